@@ -1,0 +1,127 @@
+//! The choice between CPU and GPU, and what both can do for any kernel.
+
+use crate::columns::{BLOCK, Columns, HostColumns, Layout, Read, Shared, Span, Write};
+#[cfg(feature = "gpu")]
+use crate::gpu::{DeviceColumns, Gpu};
+use crate::lane::{HostLane, Lane, Word};
+use crate::{Cpu, Pending, Simd, Task};
+
+/// Why work could not run.
+#[derive(Clone, Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what its variant means")]
+pub enum ComputeError {
+    #[error("this processor has no {wanted}; it has {available}")]
+    UnsupportedSimd { wanted: Simd, available: String },
+    #[error("cannot run on {0} threads; use 1 to {max}", max = Cpu::MAX_THREADS)]
+    ThreadCount(usize),
+    #[error("cannot start threads: {0}")]
+    Threads(String),
+    #[error("cannot allocate {} MB of memory", .0.div_ceil(1_000_000))]
+    OutOfMemory(u64),
+    #[error("no GPU adapter was found: {0}")]
+    NoAdapter(String),
+    #[error("the GPU failed: {0}")]
+    Device(String),
+    #[error("the result is not there to wait for: it was taken already, or this platform cannot block")]
+    NotReady,
+}
+
+/// Computes each element of one set of columns from the same element of others.
+pub trait MapKernel: Sync {
+    /// The work for the elements numbered `slot`. Mark it `#[inline(always)]`.
+    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>);
+}
+
+/// Where kernels run and columns live.
+#[derive(Clone)]
+pub enum Backend {
+    /// SIMD and threads.
+    Cpu(Cpu),
+    /// Compute shaders.
+    #[cfg(feature = "gpu")]
+    Gpu(Gpu),
+}
+
+impl Backend {
+    /// Columns for `len` elements, all zero.
+    pub fn columns(&self, layout: Layout, len: usize) -> Result<Columns, ComputeError> {
+        match self {
+            Self::Cpu(_) => HostColumns::new(layout, len).map(Columns::Host),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => DeviceColumns::new(gpu, layout, len).map(Columns::Device),
+        }
+    }
+
+    /// Moves columns to where this backend works on them.
+    pub fn upload(&self, host: HostColumns) -> Result<Columns, ComputeError> {
+        match self {
+            Self::Cpu(_) => Ok(Columns::Host(host)),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => DeviceColumns::from_host(gpu, &host).map(Columns::Device),
+        }
+    }
+
+    /// Runs `kernel` on the first `len` elements, and perhaps on the rest of their last vector. There
+    /// may be up to three inputs, and all the columns must come from this backend.
+    pub fn map(&self, kernel: &impl MapKernel, len: usize, inputs: &[&Columns], output: &mut Columns) {
+        match self {
+            Self::Cpu(cpu) => {
+                let inputs: Vec<_> = inputs.iter().map(|columns| columns.host()).collect();
+                let spans = output.host_mut().spans(BLOCK).take(len.div_ceil(BLOCK));
+                cpu.run_all(spans.map(|output| MapTask { kernel, len, inputs: &inputs, output }).collect());
+            }
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => gpu.map(kernel, len, inputs, output.device()),
+        }
+    }
+
+    /// The CPU's resources, if that is where it runs.
+    pub fn cpu(&self) -> Option<&Cpu> {
+        match self {
+            Self::Cpu(cpu) => Some(cpu),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(_) => None,
+        }
+    }
+
+    /// The first failure that the device has reported, if any.
+    pub fn check(&self) -> Result<(), ComputeError> {
+        match self {
+            Self::Cpu(_) => Ok(()),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => gpu.check(),
+        }
+    }
+
+    /// Arrives when all the work so far is done.
+    pub fn finished(&self) -> Pending<()> {
+        match self {
+            Self::Cpu(_) => Pending::ready(Ok(())),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => gpu.finished(),
+        }
+    }
+}
+
+struct MapTask<'a, K> {
+    kernel: &'a K,
+    len: usize,
+    inputs: &'a [&'a HostColumns],
+    output: Span<'a>,
+}
+
+impl<K: MapKernel> Task for MapTask<'_, K> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: HostLane>(mut self) {
+        let first = self.output.first();
+        let mut inputs: Vec<Shared> = self.inputs.iter().map(|columns| columns.at(first)).collect();
+        for offset in (0..self.output.len().min(self.len - first)).step_by(L::WIDTH) {
+            for (input, columns) in inputs.iter_mut().zip(self.inputs) {
+                *input = columns.at(first + offset);
+            }
+            self.kernel.run(L::count_from((first + offset) as u32), &inputs, &mut self.output.at(offset));
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Columns in this process's memory.
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Column, Layout, MAX_WORDS, Read, Stored, Write};
+use crate::ComputeError;
+use crate::lane::{HostLane, MAX_WIDTH, Word};
+
+/// Elements that a thread takes at a time. A block's hot columns fit the second-level cache.
+pub const BLOCK: usize = 4096;
+
+const WORDS_IN_CACHE_LINE: usize = 16;
+
+/// All columns lie end to end in one allocation:
+///
+/// ```text
+/// [ alignment | column 0, padding | column 1, padding | ... ]
+/// ```
+///
+/// Each starts on a cache line and is padded to whole vectors. The stride is an odd number of cache
+/// lines, so the columns of one element fall in different cache sets. Memory that is never written is
+/// never committed, so unused capacity is free.
+pub struct HostColumns {
+    layout: Layout,
+    len: usize,
+    start: usize,
+    stride: usize,
+    words: Vec<u32>,
+}
+
+impl HostColumns {
+    /// Columns for `len` elements, all zero.
+    pub fn new(layout: Layout, len: usize) -> Result<Self, ComputeError> {
+        let refusal = ComputeError::OutOfMemory((len as u64).saturating_mul(layout.bytes() as u64));
+        // A spare line lets a vector be read from any element.
+        let stride = ((len.div_ceil(WORDS_IN_CACHE_LINE) + 1) | 1).saturating_mul(WORDS_IN_CACHE_LINE);
+        let total = stride.saturating_mul(layout.words()).saturating_add(WORDS_IN_CACHE_LINE);
+        let words: Vec<u32> = bytemuck::try_zeroed_vec(total).map_err(|()| refusal)?;
+        let start = words.as_ptr().addr().wrapping_neg() % (4 * WORDS_IN_CACHE_LINE) / 4;
+        Ok(Self { layout, len, start, stride, words })
+    }
+
+    /// The fields.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// The number of elements.
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// One column.
+    #[inline(always)]
+    pub fn column(&self, column: usize) -> &[u32] {
+        &self.padded_column(column)[..self.len]
+    }
+
+    /// One column, with at least a vector's worth of padding after it.
+    #[inline(always)]
+    pub fn padded_column(&self, column: usize) -> &[u32] {
+        &self.words[self.start + column * self.stride..][..self.stride]
+    }
+
+    /// One column.
+    pub fn column_mut(&mut self, column: usize) -> &mut [u32] {
+        &mut self.words[self.start + column * self.stride..][..self.len]
+    }
+
+    /// One element's field.
+    #[inline]
+    pub fn value<T: Stored>(&self, column: Column<T>, slot: usize) -> T {
+        T::from_words(|index| self.column(column.offset() + index)[slot])
+    }
+
+    /// Replaces one element's field.
+    pub fn set_value<T: Stored>(&mut self, column: Column<T>, slot: usize, value: T) {
+        for index in 0..T::WORDS {
+            self.column_mut(column.offset() + index)[slot] = value.to_word(index);
+        }
+    }
+
+    /// A copy of the first `len` elements.
+    pub fn copy_first(&self, len: usize) -> Result<Self, ComputeError> {
+        let mut copy = Self::new(self.layout, len)?;
+        for column in 0..self.layout.words() {
+            copy.column_mut(column).copy_from_slice(&self.column(column)[..len]);
+        }
+        Ok(copy)
+    }
+
+    /// A hash of every element's bits.
+    pub fn hash(&self) -> u64 {
+        let mut hasher = Xxh3::new();
+        for column in 0..self.layout.words() {
+            hasher.update(bytemuck::cast_slice(self.column(column)));
+        }
+        hasher.digest()
+    }
+
+    /// The vector of elements that starts at `slot`, to read.
+    #[inline(always)]
+    pub fn at(&self, slot: usize) -> Shared<'_> {
+        Shared { words: &self.words[self.start + slot..], stride: self.stride }
+    }
+
+    /// Cuts the elements into runs of `len`, a multiple of the widest vector, for threads to write.
+    pub fn spans(&mut self, len: usize) -> impl Iterator<Item = Span<'_>> {
+        let (total, padded) = (self.len, self.len.next_multiple_of(MAX_WIDTH));
+        let columns = self.words[self.start..].chunks_exact_mut(self.stride).take(self.layout.words());
+        let mut runs: Vec<_> = columns.map(|column| column[..padded].chunks_mut(len)).collect();
+        (0..total).step_by(len).map(move |first| {
+            let next_run = |column| runs.get_mut(column).and_then(Iterator::next).unwrap_or_default();
+            Span { first, len: len.min(total - first), columns: std::array::from_fn(next_run) }
+        })
+    }
+}
+
+/// A run of elements that one thread may write.
+pub struct Span<'a> {
+    first: usize,
+    len: usize,
+    columns: [&'a mut [u32]; MAX_WORDS],
+}
+
+impl<'a> Span<'a> {
+    /// The slot of its first element.
+    #[inline(always)]
+    pub fn first(&self) -> usize {
+        self.first
+    }
+
+    /// The number of elements. Its last vector may reach into padding.
+    #[inline(always)]
+    #[expect(clippy::len_without_is_empty, reason = "a span is never empty")]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// One column, padded to whole vectors.
+    #[inline(always)]
+    pub fn column(&mut self, column: usize) -> &mut [u32] {
+        self.columns[column]
+    }
+
+    /// The vector of elements that starts `offset` into the span.
+    #[inline(always)]
+    pub fn at(&mut self, offset: usize) -> Row<'_, 'a> {
+        Row { span: self, offset }
+    }
+
+    /// The elements at these offsets, at most a vector of them.
+    #[inline(always)]
+    pub fn scattered<'s>(&'s mut self, offsets: &'s [u16]) -> Scattered<'s, 'a> {
+        Scattered { span: self, offsets }
+    }
+}
+
+/// A vector of neighboring elements, to read.
+pub struct Shared<'a> {
+    words: &'a [u32],
+    stride: usize,
+}
+
+impl<L: HostLane> Read<L> for Shared<'_> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        L::load(&self.words[column * self.stride..])
+    }
+}
+
+/// A vector of neighboring elements, to read and write.
+pub struct Row<'s, 'a> {
+    span: &'s mut Span<'a>,
+    offset: usize,
+}
+
+impl<L: HostLane> Read<L> for Row<'_, '_> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        L::load(&self.span.columns[column][self.offset..self.offset + L::WIDTH])
+    }
+}
+
+impl<L: HostLane> Write<L> for Row<'_, '_> {
+    #[inline(always)]
+    fn set_word(&mut self, column: usize, value: Word<L>) {
+        L::store(value, &mut self.span.columns[column][self.offset..self.offset + L::WIDTH]);
+    }
+}
+
+/// Elements from anywhere in a span, packed into one vector. Lanes beyond them read zero.
+pub struct Scattered<'s, 'a> {
+    span: &'s mut Span<'a>,
+    offsets: &'s [u16],
+}
+
+impl<L: HostLane> Read<L> for Scattered<'_, '_> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        let mut lanes = [0; MAX_WIDTH];
+        for (lane, offset) in lanes.iter_mut().zip(self.offsets) {
+            *lane = self.span.columns[column][usize::from(*offset)];
+        }
+        L::load(&lanes)
+    }
+}
+
+impl<L: HostLane> Write<L> for Scattered<'_, '_> {
+    #[inline(always)]
+    fn set_word(&mut self, column: usize, value: Word<L>) {
+        let words = &mut *self.span.columns[column];
+        for (lane, offset) in L::to_array(value).iter().zip(self.offsets) {
+            words[usize::from(*offset)] = *lane;
+        }
+    }
+}

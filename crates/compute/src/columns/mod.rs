@@ -1,0 +1,73 @@
+//! State as named columns.
+//!
+//! A system declares its per-element state once, with [`columns!`](crate::columns!). Each field is
+//! stored as one to three columns of 32-bit words, so a kernel reads a whole SIMD vector of one
+//! quantity at a time and never touches what it does not need. Hashes, snapshots and exports walk the
+//! same declaration.
+
+mod host;
+mod layout;
+
+pub use host::{BLOCK, HostColumns, Row, Scattered, Shared, Span};
+pub use layout::{Column, Declared, Layout, MAX_WORDS, Read, Stored, Write};
+
+use crate::Pending;
+#[cfg(feature = "gpu")]
+use crate::gpu::DeviceColumns;
+
+/// Columns in the memory of whichever backend made them.
+pub enum Columns {
+    /// In this process.
+    Host(HostColumns),
+    /// On a GPU.
+    #[cfg(feature = "gpu")]
+    Device(DeviceColumns),
+}
+
+impl Columns {
+    /// The number of elements.
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Host(host) => host.len(),
+            #[cfg(feature = "gpu")]
+            Self::Device(device) => device.len(),
+        }
+    }
+
+    /// A copy of the first `len` elements in this process.
+    pub fn read(&self, len: usize) -> Pending<HostColumns> {
+        match self {
+            Self::Host(host) => Pending::ready(host.copy_first(len)),
+            #[cfg(feature = "gpu")]
+            Self::Device(device) => device.read(len),
+        }
+    }
+
+    /// The columns of the CPU backend. It panics for another's.
+    pub fn host(&self) -> &HostColumns {
+        match self {
+            Self::Host(host) => host,
+            #[cfg(feature = "gpu")]
+            Self::Device(_) => panic!("the CPU backend was given columns on a GPU"),
+        }
+    }
+
+    /// The columns of the CPU backend. It panics for another's.
+    pub fn host_mut(&mut self) -> &mut HostColumns {
+        match self {
+            Self::Host(host) => host,
+            #[cfg(feature = "gpu")]
+            Self::Device(_) => panic!("the CPU backend was given columns on a GPU"),
+        }
+    }
+
+    /// The columns of the GPU backend. It panics for another's.
+    #[cfg(feature = "gpu")]
+    pub fn device(&self) -> &DeviceColumns {
+        match self {
+            Self::Device(device) => device,
+            Self::Host(_) => panic!("the GPU backend was given columns on the host"),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Columns on a GPU, cut into pages that each fit one binding.
+
+use super::{Gpu, WORKGROUP};
+use crate::columns::{HostColumns, Layout, MAX_WORDS, Read, Write};
+use crate::lane::Word;
+use crate::lane::trace::Tracer;
+use crate::{ComputeError, Pending};
+
+/// Elements in a full page. With the widest layout, that just fits WebGPU's 128 MiB a binding.
+pub const PAGE: usize = 6144 * WORKGROUP;
+
+const _: () = assert!(4 * MAX_WORDS * PAGE <= 128 << 20);
+
+/// A run of elements in one buffer. Column `c` of its element `i` is word `c * len + i`.
+#[derive(Clone)]
+pub struct Page {
+    /// The storage buffer.
+    pub buffer: wgpu::Buffer,
+    /// The slot of its first element.
+    pub first: usize,
+    /// Its number of elements.
+    pub len: usize,
+}
+
+impl Page {
+    /// The element `index` of this page, for a kernel that has it bound under `binding`.
+    pub fn row(&self, binding: &'static str, index: Word<Tracer>) -> DeviceRow {
+        DeviceRow { binding, index, stride: Word::param(self.len as u32) }
+    }
+}
+
+/// One element of a page, as a traced kernel sees it.
+#[derive(Clone, Copy)]
+pub struct DeviceRow {
+    binding: &'static str,
+    index: Word<Tracer>,
+    stride: Word<Tracer>,
+}
+
+impl Read<Tracer> for DeviceRow {
+    fn word(&self, column: usize) -> Word<Tracer> {
+        Tracer::load(self.binding, self.stride * column as u32 + self.index)
+    }
+}
+
+impl Write<Tracer> for DeviceRow {
+    fn set_word(&mut self, column: usize, value: Word<Tracer>) {
+        Tracer::store(self.binding, self.stride * column as u32 + self.index, value);
+    }
+}
+
+/// Columns in a GPU's memory.
+pub struct DeviceColumns {
+    gpu: Gpu,
+    layout: Layout,
+    len: usize,
+    pages: Vec<Page>,
+}
+
+impl DeviceColumns {
+    /// Columns for `len` elements, all zero.
+    pub fn new(gpu: &Gpu, layout: Layout, len: usize) -> Result<Self, ComputeError> {
+        let mut pages = Vec::new();
+        for first in (0..len).step_by(PAGE) {
+            let len = PAGE.min(len - first);
+            pages.push(Page { buffer: gpu.storage("columns", layout.words() * len), first, len });
+            gpu.check()?;
+        }
+        Ok(Self { gpu: gpu.clone(), layout, len, pages })
+    }
+
+    /// A copy of columns in this process.
+    pub fn from_host(gpu: &Gpu, host: &HostColumns) -> Result<Self, ComputeError> {
+        let columns = Self::new(gpu, host.layout(), host.len())?;
+        columns.write(host, host.len());
+        Ok(columns)
+    }
+
+    /// The fields.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// The number of elements.
+    #[expect(clippy::len_without_is_empty, reason = "nothing asks")]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The pages, in order.
+    pub fn pages(&self) -> &[Page] {
+        &self.pages
+    }
+
+    /// Overwrites the first `len` elements with those of `host`.
+    pub fn write(&self, host: &HostColumns, len: usize) {
+        for (page, column, slots) in self.runs(len) {
+            let words = bytemuck::cast_slice(&host.column(column)[slots]);
+            self.gpu.queue().write_buffer(&page.buffer, 4 * (column * page.len) as u64, words);
+        }
+    }
+
+    /// A copy of the first `len` elements in this process.
+    pub fn read(&self, len: usize) -> Pending<HostColumns> {
+        let mut host = match HostColumns::new(self.layout, len) {
+            Ok(host) => host,
+            Err(error) => return Pending::ready(Err(error)),
+        };
+        let places: Vec<_> = self.runs(len).map(|(_, column, slots)| (column, slots)).collect();
+        let parts = self.runs(len).map(|(page, column, slots)| {
+            self.gpu.read_words(&page.buffer, column * page.len..column * page.len + slots.len())
+        });
+        Pending::all(parts).map(move |parts| {
+            for ((column, slots), words) in places.into_iter().zip(parts) {
+                host.column_mut(column)[slots].copy_from_slice(&words);
+            }
+            host
+        })
+    }
+
+    /// Each page's share of each column, for the first `len` elements.
+    fn runs(&self, len: usize) -> impl Iterator<Item = (&Page, usize, std::ops::Range<usize>)> {
+        self.pages.iter().filter(move |page| page.first < len).flat_map(move |page| {
+            (0..self.layout.words())
+                .map(move |column| (page, column, page.first..len.min(page.first + page.len)))
+        })
+    }
+}

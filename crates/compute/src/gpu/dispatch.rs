@@ -1,0 +1,259 @@
+//! Running traced kernels.
+//!
+//! A shader has three parts: declarations of its bindings, made here; the traced program, as
+//! `fn kernel()`; and a hand-written skeleton, whose `main` calls it.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{DeviceColumns, Gpu, wgsl};
+use crate::MapKernel;
+use crate::columns::Columns;
+use crate::lane::Table;
+use crate::lane::trace::{Program, Tracer};
+
+/// Invocations in a workgroup. Skeletons see it as `WORKGROUP`.
+pub const WORKGROUP: usize = 256;
+
+/// A storage buffer, and the name by which a shader knows it as an array of words.
+#[derive(Clone, Copy)]
+pub struct Binding<'a> {
+    name: &'static str,
+    access: Access,
+    buffer: &'a wgpu::Buffer,
+}
+
+#[derive(Clone, Copy, Hash, PartialEq)]
+enum Access {
+    Read,
+    Write,
+    Atomic,
+}
+
+impl<'a> Binding<'a> {
+    /// To read.
+    pub fn read(name: &'static str, buffer: &'a wgpu::Buffer) -> Self {
+        Self { name, access: Access::Read, buffer }
+    }
+
+    /// To read and write.
+    pub fn write(name: &'static str, buffer: &'a wgpu::Buffer) -> Self {
+        Self { name, access: Access::Write, buffer }
+    }
+
+    /// As atomic words.
+    pub fn atomic(name: &'static str, buffer: &'a wgpu::Buffer) -> Self {
+        Self { name, access: Access::Atomic, buffer }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Caches {
+    /// By a hash of everything that goes into the shader.
+    pipelines: HashMap<u128, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
+    /// Uploaded sets of tables by their serials, the most recently used last.
+    tables: Vec<(Vec<u64>, wgpu::Buffer)>,
+}
+
+/// Work that goes to the device together.
+#[must_use = "nothing runs until `submit`"]
+pub struct Batch<'a> {
+    gpu: &'a Gpu,
+    encoder: wgpu::CommandEncoder,
+}
+
+impl Batch<'_> {
+    /// Runs `kernel` once for each `slot` below `len`.
+    pub fn for_each(
+        &mut self,
+        len: usize,
+        bindings: &[Binding],
+        kernel: impl FnOnce(crate::lane::Word<Tracer>),
+    ) {
+        self.dispatch(include_str!("for_each.wgsl"), len.div_ceil(WORKGROUP), bindings, || {
+            let slot = Tracer::input("slot");
+            Tracer::only_if(slot.lt(crate::lane::Word::param(len as u32)), || kernel(slot));
+        });
+    }
+
+    /// Traces `kernel` and runs `workgroups` of `skeleton` around it.
+    pub fn dispatch(
+        &mut self,
+        skeleton: &'static str,
+        workgroups: usize,
+        bindings: &[Binding],
+        kernel: impl FnOnce(),
+    ) {
+        if workgroups == 0 {
+            return;
+        }
+        let mut program = Program::trace(kernel);
+        program.params.resize(program.params.len().next_multiple_of(4).max(4), 0);
+        let tables = (!program.tables.is_empty()).then(|| self.gpu.upload_tables(&program.tables));
+        let mut bindings = bindings.to_vec();
+        bindings.extend(tables.iter().map(|buffer| Binding::read("tables", buffer)));
+        let (pipeline, layout) = self.gpu.pipeline(skeleton, &program, &bindings);
+
+        let params = self.gpu.device().create_buffer(&wgpu::BufferDescriptor {
+            label: Some("params"),
+            size: 4 * program.params.len() as u64,
+            usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        self.gpu.queue().write_buffer(&params, 0, bytemuck::cast_slice(&program.params));
+        let buffers = std::iter::once(&params).chain(bindings.iter().map(|binding| binding.buffer));
+        let entries: Vec<_> = (0..)
+            .zip(buffers)
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries };
+        let group = self.gpu.device().create_bind_group(&descriptor);
+
+        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(workgroups as u32, 1, 1);
+    }
+
+    /// For copies and clears between dispatches.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        &mut self.encoder
+    }
+
+    /// Hands the work to the device, and returns at once.
+    pub fn submit(self) {
+        self.gpu.queue().submit([self.encoder.finish()]);
+    }
+}
+
+impl Gpu {
+    /// Starts a batch of work.
+    #[doc(hidden)]
+    pub fn batch(&self) -> Batch<'_> {
+        Batch { gpu: self, encoder: self.device().create_command_encoder(&Default::default()) }
+    }
+
+    /// How many kernels have been compiled for this device.
+    #[doc(hidden)]
+    pub fn compiled_kernels(&self) -> usize {
+        self.caches().pipelines.len()
+    }
+
+    pub(crate) fn map(
+        &self,
+        kernel: &impl MapKernel,
+        len: usize,
+        inputs: &[&Columns],
+        output: &DeviceColumns,
+    ) {
+        const INPUTS: [&str; 3] = ["first_input", "second_input", "third_input"];
+        let mut batch = self.batch();
+        for (index, page) in output.pages().iter().enumerate() {
+            let inputs =
+                || INPUTS.into_iter().zip(inputs.iter().map(|columns| &columns.device().pages()[index]));
+            let mut bindings: Vec<_> =
+                inputs().map(|(name, page)| Binding::read(name, &page.buffer)).collect();
+            bindings.push(Binding::write("output", &page.buffer));
+            batch.for_each(len.saturating_sub(page.first).min(page.len), &bindings, |slot| {
+                let rows: Vec<_> = inputs().map(|(name, page)| page.row(name, slot)).collect();
+                let first = crate::lane::Word::param(page.first as u32);
+                kernel.run(slot + first, &rows, &mut page.row("output", slot));
+            });
+        }
+        batch.submit();
+    }
+
+    fn upload_tables(&self, tables: &[Table]) -> wgpu::Buffer {
+        const KEPT: usize = 8;
+        let serials: Vec<u64> = tables.iter().map(Table::serial).collect();
+        let cache = &mut self.caches().tables;
+        let buffer = match cache.iter().position(|(known, _)| *known == serials) {
+            Some(index) => cache.remove(index).1,
+            None => {
+                let words: Vec<u32> = tables.iter().flat_map(Table::words).copied().collect();
+                let buffer = self.storage("tables", words.len());
+                self.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(&words));
+                buffer
+            }
+        };
+        if cache.len() == KEPT {
+            cache.remove(0);
+        }
+        cache.push((serials, buffer.clone()));
+        buffer
+    }
+
+    fn pipeline(
+        &self,
+        skeleton: &str,
+        program: &Program,
+        bindings: &[Binding],
+    ) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
+        let mut hasher = Xxh3::new();
+        (skeleton, &program.instructions).hash(&mut hasher);
+        for binding in bindings {
+            (binding.name, binding.access).hash(&mut hasher);
+        }
+        hasher.write_usize(bindings.len());
+        let compile = || self.compile(&source(skeleton, program, bindings).unwrap_or_default(), bindings);
+        self.caches().pipelines.entry(hasher.digest128()).or_insert_with(compile).clone()
+    }
+
+    fn compile(&self, source: &str, bindings: &[Binding]) -> (wgpu::ComputePipeline, wgpu::BindGroupLayout) {
+        let device = self.device();
+        let storage = |binding: &Binding| wgpu::BufferBindingType::Storage {
+            read_only: binding.access == Access::Read,
+        };
+        let entries: Vec<_> = (0..)
+            .zip(std::iter::once(wgpu::BufferBindingType::Uniform).chain(bindings.iter().map(storage)))
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+                count: None,
+            })
+            .collect();
+        let group = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&group)],
+            immediate_size: 0,
+        });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some("kernel"),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("kernel"),
+            layout: Some(&layout),
+            module: &module,
+            entry_point: Some("main"),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        (pipeline, group)
+    }
+}
+
+fn source(skeleton: &str, program: &Program, bindings: &[Binding]) -> Result<String, fmt::Error> {
+    let mut text = format!("const WORKGROUP = {WORKGROUP}u;\n");
+    writeln!(
+        text,
+        "@group(0) @binding(0) var<uniform> params: array<vec4<u32>, {}>;",
+        program.params.len() / 4
+    )?;
+    for (index, Binding { name, access, .. }) in (1..).zip(bindings) {
+        let (mode, word) = match access {
+            Access::Read => ("read", "u32"),
+            Access::Write => ("read_write", "u32"),
+            Access::Atomic => ("read_write", "atomic<u32>"),
+        };
+        writeln!(text, "@group(0) @binding({index}) var<storage, {mode}> {name}: array<{word}>;")?;
+    }
+    wgsl::print(&program.instructions, &mut text)?;
+    Ok(text + include_str!("workgroup.wgsl") + skeleton)
+}

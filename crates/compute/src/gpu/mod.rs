@@ -1,0 +1,15 @@
+//! The GPU backend: a device, paged columns on it, and dispatches of traced kernels.
+//!
+//! Everything stays within WebGPU's default limits, and nothing here waits for the device.
+
+mod columns;
+mod device;
+mod dispatch;
+mod readback;
+mod scan;
+mod wgsl;
+
+pub use columns::{DeviceColumns, DeviceRow, PAGE, Page};
+pub use device::Gpu;
+pub use dispatch::{Batch, Binding, WORKGROUP};
+pub use scan::Scan;

@@ -1,0 +1,99 @@
+//! Blocks that may be skipped, and loops.
+//!
+//! A block hands its results out through its return value alone. On the CPU it runs for all the
+//! elements of a vector if any needs it, and the others' results are thrown away.
+
+use super::{Float, Lane, Mask, Word};
+
+/// A bundle of per-element values that can pass through a selection, a block or a loop.
+pub trait Lanes<L: Lane>: Copy {
+    /// Combines each value with its counterpart in `other`.
+    fn merge(self, other: Self, with: &mut impl Merge<L>) -> Self;
+}
+
+/// A way to combine two values of each kind.
+pub trait Merge<L: Lane> {
+    /// Combines two floats.
+    fn floats(&mut self, a: Float<L>, b: Float<L>) -> Float<L>;
+    /// Combines two words.
+    fn words(&mut self, a: Word<L>, b: Word<L>) -> Word<L>;
+    /// Combines two masks.
+    fn masks(&mut self, a: Mask<L>, b: Mask<L>) -> Mask<L>;
+}
+
+/// `body()` where `mask` holds and `otherwise` elsewhere. The work is skipped when no element needs it.
+#[inline(always)]
+pub fn when<L: Lane, S: Lanes<L>>(mask: Mask<L>, otherwise: S, body: impl FnOnce() -> S) -> S {
+    if !L::open(mask.0) {
+        return otherwise;
+    }
+    let result = body();
+    L::close();
+    mask.select(result, otherwise)
+}
+
+/// `body()` if a live switch is on, else `otherwise`. The shader is the same either way.
+#[inline(always)]
+pub fn when_set<L: Lane, S: Lanes<L>>(flag: bool, otherwise: S, body: impl FnOnce() -> S) -> S {
+    L::when_set(flag, otherwise, body)
+}
+
+/// Applies `body` to each `active` element's state until it answers that the element is done, at most
+/// `limit` times. The body is told which elements are still active. Returns the last state, and the
+/// elements that the limit cut short.
+#[inline(always)]
+pub fn repeat<L: Lane, S: Lanes<L>>(
+    limit: u32,
+    active: Mask<L>,
+    state: S,
+    body: impl FnMut(Mask<L>, S) -> (S, Mask<L>),
+) -> (S, Mask<L>) {
+    L::repeat(limit, active, state, body)
+}
+
+/// Declares a struct of per-element values, generic over a lane `L`, that implements [`Lanes`].
+#[macro_export]
+macro_rules! lanes {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident<L> {
+        $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $kind:ty),* $(,)?
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy)]
+        $visibility struct $name<L: $crate::lane::Lane> {
+            $($(#[$field_meta])* $field_visibility $field: $kind),*
+        }
+
+        impl<L: $crate::lane::Lane> $crate::lane::Lanes<L> for $name<L> {
+            #[inline(always)]
+            fn merge(self, other: Self, with: &mut impl $crate::lane::Merge<L>) -> Self {
+                Self { $($field: $crate::lane::Lanes::merge(self.$field, other.$field, with)),* }
+            }
+        }
+    };
+}
+
+macro_rules! single_values {
+    ($($value:ident $method:ident),*) => {$(
+        impl<L: Lane> Lanes<L> for $value<L> {
+            #[inline(always)]
+            fn merge(self, other: Self, with: &mut impl Merge<L>) -> Self {
+                with.$method(self, other)
+            }
+        }
+    )*};
+}
+
+single_values!(Float floats, Word words, Mask masks);
+
+macro_rules! tuples {
+    ($(($($member:ident $index:tt),*))*) => {$(
+        impl<L: Lane, $($member: Lanes<L>),*> Lanes<L> for ($($member,)*) {
+            #[inline(always)]
+            fn merge(self, other: Self, with: &mut impl Merge<L>) -> Self {
+                ($(self.$index.merge(other.$index, with),)*)
+            }
+        }
+    )*};
+}
+
+tuples!((A 0, B 1) (A 0, B 1, C 2));

@@ -1,0 +1,168 @@
+//! Per-element arithmetic, written once.
+//!
+//! A kernel is branch-free Rust over [`Float`], [`Word`], [`Mask`] and [`Vec3`], generic over a
+//! [`Lane`]. There are three kinds of lane: [`Scalar`], the plain reference; SIMD vectors; and a
+//! tracer that records the operations and prints them as WGSL.
+//!
+//! Every operation is exactly rounded and acts on one element alone, so all host lanes give the same
+//! bits. That is why there is no fused multiply-add, approximate reciprocal or sum across lanes.
+//!
+//! Two rules for kernels:
+//! - Mark every function and closure `#[inline(always)]`. One that is missed is compiled without the
+//!   SIMD level's instructions and runs about ten times slower.
+//! - A bare `f32` is a constant of the shader. Pass a value that can change while the scene runs
+//!   through `param`, and branch on it with [`when_set`], so that a slider never recompiles.
+
+mod control;
+mod erased;
+mod math;
+mod scalar;
+pub(crate) mod simd;
+mod table;
+#[cfg(feature = "gpu")]
+pub mod trace;
+mod values;
+mod vec3;
+
+pub use control::{Lanes, Merge, repeat, when, when_set};
+pub use erased::{ErasedField, Field};
+pub use scalar::Scalar;
+pub use table::Table;
+pub use values::{Float, Mask, Word};
+pub use vec3::{Basis, Vec3};
+
+/// The most elements that a host lane holds.
+pub const MAX_WIDTH: usize = 16;
+
+/// A way to evaluate a kernel. Kernels are generic over it and never name one. It cannot be
+/// implemented outside Teem.
+pub trait Lane: Primitives {}
+
+impl<L: Primitives> Lane for L {}
+
+pub(crate) use primitives::Primitives;
+
+mod primitives {
+    use super::{ErasedField, Float, Lanes, Mask, Table, Vec3};
+
+    /// What a lane supplies. The value types give these their operators and their documentation.
+    pub trait Primitives: Copy + 'static {
+        type F: Copy;
+        type W: Copy;
+        type M: Copy;
+
+        fn constant(bits: u32) -> Self::W;
+        fn param(bits: u32) -> Self::W;
+        fn from_bits(a: Self::W) -> Self::F;
+        fn to_bits(a: Self::F) -> Self::W;
+        fn from_signed(a: Self::W) -> Self::F;
+        /// Only called with values that fit an `i32`.
+        fn truncate(a: Self::F) -> Self::W;
+
+        fn add(a: Self::F, b: Self::F) -> Self::F;
+        fn sub(a: Self::F, b: Self::F) -> Self::F;
+        fn mul(a: Self::F, b: Self::F) -> Self::F;
+        fn div(a: Self::F, b: Self::F) -> Self::F;
+        fn neg(a: Self::F) -> Self::F;
+        fn abs(a: Self::F) -> Self::F;
+        fn sqrt(a: Self::F) -> Self::F;
+        fn floor(a: Self::F) -> Self::F;
+        fn lt(a: Self::F, b: Self::F) -> Self::M;
+        fn le(a: Self::F, b: Self::F) -> Self::M;
+        fn select(mask: Self::M, yes: Self::F, no: Self::F) -> Self::F;
+
+        fn word_add(a: Self::W, b: Self::W) -> Self::W;
+        fn word_sub(a: Self::W, b: Self::W) -> Self::W;
+        fn word_mul(a: Self::W, b: Self::W) -> Self::W;
+        fn word_and(a: Self::W, b: Self::W) -> Self::W;
+        fn word_or(a: Self::W, b: Self::W) -> Self::W;
+        fn word_xor(a: Self::W, b: Self::W) -> Self::W;
+        fn word_shl(a: Self::W, bits: u32) -> Self::W;
+        fn word_shr(a: Self::W, bits: u32) -> Self::W;
+        fn word_eq(a: Self::W, b: Self::W) -> Self::M;
+        fn word_lt(a: Self::W, b: Self::W) -> Self::M;
+        fn word_select(mask: Self::M, yes: Self::W, no: Self::W) -> Self::W;
+
+        fn mask_and(a: Self::M, b: Self::M) -> Self::M;
+        fn mask_or(a: Self::M, b: Self::M) -> Self::M;
+        fn mask_not(a: Self::M) -> Self::M;
+
+        fn gather(table: &Table, index: Self::W) -> Self::F;
+        fn call(
+            field: &dyn ErasedField,
+            position: Vec3<Self>,
+            velocity: Vec3<Self>,
+            time: Float<Self>,
+        ) -> Vec3<Self>;
+
+        /// Starts a block that only the elements in `mask` need. False lets the caller skip it.
+        fn open(mask: Self::M) -> bool;
+        /// Ends the block that `open` started.
+        #[inline(always)]
+        fn close() {}
+
+        #[inline(always)]
+        fn when_set<S: Lanes<Self>>(flag: bool, otherwise: S, body: impl FnOnce() -> S) -> S {
+            if flag { body() } else { otherwise }
+        }
+
+        #[inline(always)]
+        fn repeat<S: Lanes<Self>>(
+            limit: u32,
+            mut active: Mask<Self>,
+            mut state: S,
+            mut body: impl FnMut(Mask<Self>, S) -> (S, Mask<Self>),
+        ) -> (S, Mask<Self>) {
+            for _ in 0..limit {
+                if !Self::open(active.0) {
+                    break;
+                }
+                let (next, again) = body(active, state);
+                state = active.select(next, state);
+                active = active & again;
+            }
+            (state, active)
+        }
+    }
+}
+
+/// A lane whose values lie in this process's memory: what the CPU's loop skeletons work with.
+pub trait HostLane: Lane {
+    /// Elements in one value.
+    const WIDTH: usize;
+    /// The instruction set that evaluates it.
+    const SIMD: crate::Simd;
+
+    /// Reads the first `WIDTH` words.
+    fn load(words: &[u32]) -> Word<Self>;
+    /// Writes the first `WIDTH` words.
+    fn store(value: Word<Self>, words: &mut [u32]);
+    /// Bit `i` tells whether the mask holds for element `i`.
+    fn bitmask(mask: Mask<Self>) -> u32;
+
+    /// The elements, followed by zeros.
+    #[inline(always)]
+    fn to_array(value: Word<Self>) -> [u32; MAX_WIDTH] {
+        let mut words = [0; MAX_WIDTH];
+        Self::store(value, &mut words);
+        words
+    }
+
+    /// `first`, `first + 1`, and so on.
+    #[inline(always)]
+    fn count_from(first: u32) -> Word<Self> {
+        const COUNTING: [u32; MAX_WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        Self::load(&COUNTING) + first
+    }
+
+    /// Reads `words[index]` for each element. An index beyond the end reads the last word.
+    #[inline(always)]
+    fn gather_words(words: &[u32], index: Word<Self>) -> Word<Self> {
+        let Some(last) = words.len().checked_sub(1) else { return Word::splat(0) };
+        let mut lanes = Self::to_array(index);
+        for lane in &mut lanes[..Self::WIDTH] {
+            *lane = words[(*lane as usize).min(last)];
+        }
+        Self::load(&lanes)
+    }
+}

@@ -1,0 +1,126 @@
+//! A SIMD register of elements at a time.
+
+use std::marker::PhantomData;
+
+use fearless_simd::prelude::*;
+
+use super::scalar::primitives;
+use super::{ErasedField, Float, HostLane, Mask, Primitives, Table, Vec3, Word, erased};
+use crate::Task;
+
+/// An instruction set whose proof of support can be had anywhere, so that constants need no context.
+trait Level: Simd {
+    const NAME: crate::Simd;
+    fn proof() -> Self;
+}
+
+macro_rules! levels {
+    ($($target:meta => $token:ty: $name:ident, $detect:ident;)*) => {
+        $(
+            #[cfg($target)]
+            impl Level for $token {
+                const NAME: crate::Simd = crate::Simd::$name;
+
+                #[inline(always)]
+                #[allow(unsafe_code, unused_unsafe, reason = "see the safety comment; some targets need no check")]
+                fn proof() -> Self {
+                    // SAFETY: only `Vector<Self>` calls this. Both are private to this module, and `run`
+                    // names that type to a task only after detecting the instructions on this machine.
+                    unsafe { <$token>::assume_supported() }
+                }
+            }
+        )*
+
+        /// Whether this machine has the instructions.
+        pub(crate) fn is_supported(simd: crate::Simd) -> bool {
+            match simd {
+                crate::Simd::Scalar => true,
+                $(#[cfg($target)] crate::Simd::$name => fearless_simd::Level::new().$detect().is_some(),)*
+                _ => false,
+            }
+        }
+
+        /// Runs `task` with the given instructions, or with scalar ones if this machine lacks them.
+        #[inline(always)]
+        pub(crate) fn run<T: Task>(simd: crate::Simd, task: T) -> T::Output {
+            $(
+                #[cfg($target)]
+                if simd == crate::Simd::$name && let Some(token) = fearless_simd::Level::new().$detect() {
+                    return token.vectorize(#[inline(always)] || task.run::<Vector<$token>>());
+                }
+            )*
+            let _ = simd;
+            task.run::<super::Scalar>()
+        }
+    };
+}
+
+levels! {
+    any(target_arch = "x86", target_arch = "x86_64") => fearless_simd::Avx512: Avx512, as_avx512;
+    any(target_arch = "x86", target_arch = "x86_64") => fearless_simd::Avx2: Avx2, as_avx2;
+    any(target_arch = "x86", target_arch = "x86_64") => fearless_simd::Sse4_2: Sse, as_sse4_2;
+    target_arch = "aarch64" => fearless_simd::Neon: Neon, as_neon;
+    all(target_arch = "wasm32", target_feature = "simd128") => fearless_simd::WasmSimd128: Wasm, as_wasm_simd128;
+}
+
+#[derive(Clone, Copy)]
+struct Vector<S>(PhantomData<S>);
+
+impl<S: Level> Primitives for Vector<S> {
+    type F = S::f32s;
+    type W = S::u32s;
+    type M = S::mask32s;
+
+    primitives! {
+        constant(bits: u32) -> Self::W = S::u32s::splat(S::proof(), bits);
+        param(bits: u32) -> Self::W = Self::constant(bits);
+        from_bits(a: Self::W) -> Self::F = a.bitcast();
+        to_bits(a: Self::F) -> Self::W = a.bitcast();
+        from_signed(a: Self::W) -> Self::F = a.cast_signed().to_float();
+        truncate(a: Self::F) -> Self::W = a.to_int::<S::i32s>().cast_unsigned();
+
+        add(a: Self::F, b: Self::F) -> Self::F = a + b;
+        sub(a: Self::F, b: Self::F) -> Self::F = a - b;
+        mul(a: Self::F, b: Self::F) -> Self::F = a * b;
+        div(a: Self::F, b: Self::F) -> Self::F = a / b;
+        neg(a: Self::F) -> Self::F = -a;
+        abs(a: Self::F) -> Self::F = a.abs();
+        sqrt(a: Self::F) -> Self::F = a.sqrt();
+        floor(a: Self::F) -> Self::F = a.floor();
+        lt(a: Self::F, b: Self::F) -> Self::M = a.simd_lt(b);
+        le(a: Self::F, b: Self::F) -> Self::M = a.simd_le(b);
+        select(mask: Self::M, yes: Self::F, no: Self::F) -> Self::F = mask.select(yes, no);
+
+        word_add(a: Self::W, b: Self::W) -> Self::W = a + b;
+        word_sub(a: Self::W, b: Self::W) -> Self::W = a - b;
+        word_mul(a: Self::W, b: Self::W) -> Self::W = a * b;
+        word_and(a: Self::W, b: Self::W) -> Self::W = a & b;
+        word_or(a: Self::W, b: Self::W) -> Self::W = a | b;
+        word_xor(a: Self::W, b: Self::W) -> Self::W = a ^ b;
+        word_shl(a: Self::W, bits: u32) -> Self::W = a << bits;
+        word_shr(a: Self::W, bits: u32) -> Self::W = a >> bits;
+        word_eq(a: Self::W, b: Self::W) -> Self::M = a.simd_eq(b);
+        word_lt(a: Self::W, b: Self::W) -> Self::M = a.simd_lt(b);
+        word_select(mask: Self::M, yes: Self::W, no: Self::W) -> Self::W = mask.select(yes, no);
+
+        mask_and(a: Self::M, b: Self::M) -> Self::M = a & b;
+        mask_or(a: Self::M, b: Self::M) -> Self::M = a | b;
+        mask_not(a: Self::M) -> Self::M = !a;
+        open(mask: Self::M) -> bool = mask.any_true();
+
+        gather(table: &Table, index: Self::W) -> Self::F = Self::gather_words(table.words(), Word(index)).as_float().0;
+        call(field: &dyn ErasedField, position: Vec3<Self>, velocity: Vec3<Self>, time: Float<Self>)
+            -> Vec3<Self> = erased::call_on_host(field, position, velocity, time);
+    }
+}
+
+impl<S: Level> HostLane for Vector<S> {
+    const WIDTH: usize = S::u32s::LEN;
+    const SIMD: crate::Simd = S::NAME;
+
+    primitives! {
+        load(words: &[u32]) -> Word<Self> = Word(S::u32s::from_slice(S::proof(), &words[..Self::WIDTH]));
+        store(value: Word<Self>, words: &mut [u32]) -> () = value.0.store_slice(&mut words[..Self::WIDTH]);
+        bitmask(mask: Mask<Self>) -> u32 = mask.0.to_bitmask() as u32;
+    }
+}

@@ -1,0 +1,36 @@
+//! Read-only data that kernels look values up in.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// An immutable list of floats for [`Float::gather`](super::Float::gather). Clones share the data, and
+/// a GPU uploads it once.
+#[derive(Clone, Debug)]
+pub struct Table {
+    words: Arc<[u32]>,
+    serial: u64,
+}
+
+impl Table {
+    /// An empty list becomes a single zero, so that every lookup has something to read.
+    pub fn new(values: &[f32]) -> Self {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
+        let words: &[u32] = if values.is_empty() { &[0] } else { bytemuck::cast_slice(values) };
+        Self { words: words.into(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) }
+    }
+
+    /// The entries.
+    pub fn values(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.words)
+    }
+
+    /// A number that this table shares with its clones alone.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(&self) -> &[u32] {
+        &self.words
+    }
+}

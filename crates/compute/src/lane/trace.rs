@@ -1,0 +1,216 @@
+//! The lane that computes nothing and writes down what it was asked.
+//!
+//! A kernel is traced anew for each dispatch, which takes microseconds. The instructions identify the
+//! shader, so it is compiled once; the values given to `param` become the dispatch's uniform array.
+
+use std::cell::RefCell;
+
+use super::scalar::primitives;
+use super::{ErasedField, Float, Lanes, Mask, Merge, Primitives, Table, Vec3, Word, when};
+
+/// The lane that records a [`Program`]. Its values mean something only inside [`Program::trace`].
+#[derive(Clone, Copy)]
+pub struct Tracer;
+
+/// The position of the instruction that made a value.
+pub(crate) type Value = u32;
+
+/// A value's type in WGSL.
+#[derive(Clone, Copy, Hash, PartialEq)]
+pub(crate) enum Kind {
+    Float,
+    Word,
+    Mask,
+}
+
+#[derive(Clone, Copy, Hash)]
+pub(crate) enum Instruction {
+    Constant(u32),
+    /// An entry of the uniform array.
+    Param(u32),
+    /// WGSL in which `$0`, `$1` and `$2` stand for the operands.
+    Expression(Kind, &'static str, [Option<Value>; 3]),
+    /// The same with no result.
+    Statement(&'static str, [Option<Value>; 3]),
+    /// Reads a word of the named binding at an index.
+    Load(&'static str, Value),
+    /// Writes to the named binding: the index, then the word.
+    Store(&'static str, Value, Value),
+    /// A value that a loop may assign to, with its first content.
+    Variable(Kind, Value),
+    If(Value),
+    /// Runs at most so many times, while the variable holds.
+    Loop(u32, Value),
+    End,
+}
+
+/// A traced kernel.
+#[derive(Default)]
+pub struct Program {
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) params: Vec<u32>,
+    /// In the order in which they lie in the `tables` binding.
+    pub(crate) tables: Vec<Table>,
+}
+
+thread_local! {
+    static RECORDING: RefCell<Program> = RefCell::default();
+}
+
+impl Program {
+    /// Records what `kernel` does with the tracer's values.
+    pub fn trace(kernel: impl FnOnce()) -> Self {
+        let outer = RECORDING.take();
+        kernel();
+        RECORDING.replace(outer)
+    }
+}
+
+fn record(instruction: Instruction) -> Value {
+    RECORDING.with_borrow_mut(|program| {
+        program.instructions.push(instruction);
+        program.instructions.len() as Value - 1
+    })
+}
+
+fn operands(values: &[Value]) -> [Option<Value>; 3] {
+    std::array::from_fn(|index| values.get(index).copied())
+}
+
+fn expression(kind: Kind, wgsl: &'static str, values: &[Value]) -> Value {
+    record(Instruction::Expression(kind, wgsl, operands(values)))
+}
+
+/// How a traced kernel talks to the WGSL skeleton around it.
+impl Tracer {
+    /// The value of a `u32` expression that the skeleton defines.
+    pub fn input(wgsl: &'static str) -> Word<Self> {
+        Word(expression(Kind::Word, wgsl, &[]))
+    }
+
+    /// A statement in which `$0` stands for `value`.
+    pub fn output(wgsl: &'static str, value: Word<Self>) {
+        record(Instruction::Statement(wgsl, operands(&[value.0])));
+    }
+
+    /// Reads a word of a storage binding.
+    pub fn load(binding: &'static str, index: Word<Self>) -> Word<Self> {
+        Word(record(Instruction::Load(binding, index.0)))
+    }
+
+    /// Writes a word of a storage binding.
+    pub fn store(binding: &'static str, index: Word<Self>, value: Word<Self>) {
+        record(Instruction::Store(binding, index.0, value.0));
+    }
+
+    /// A true branch: unlike in [`when`], the body may write to memory.
+    pub fn only_if(mask: Mask<Self>, body: impl FnOnce()) {
+        Self::open(mask.0);
+        body();
+        Self::close();
+    }
+}
+
+macro_rules! expressions {
+    ($($kind:ident: $($name:ident($($operand:ident),*) $wgsl:literal),*;)*) => {$($(
+        fn $name($($operand: Value),*) -> Value {
+            expression(Kind::$kind, $wgsl, &[$($operand),*])
+        }
+    )*)*};
+}
+
+impl Primitives for Tracer {
+    type F = Value;
+    type W = Value;
+    type M = Value;
+
+    expressions! {
+        Float: from_bits(a) "bitcast<f32>($0)", from_signed(a) "f32(bitcast<i32>($0))";
+        Float: add(a, b) "$0 + $1", sub(a, b) "$0 - $1", mul(a, b) "$0 * $1", div(a, b) "$0 / $1";
+        Float: neg(a) "-$0", abs(a) "abs($0)", sqrt(a) "sqrt($0)", floor(a) "floor($0)";
+        Float: select(mask, yes, no) "select($2, $1, $0)";
+        Word: to_bits(a) "bitcast<u32>($0)", truncate(a) "bitcast<u32>(i32($0))";
+        Word: word_add(a, b) "$0 + $1", word_sub(a, b) "$0 - $1", word_mul(a, b) "$0 * $1";
+        Word: word_and(a, b) "$0 & $1", word_or(a, b) "$0 | $1", word_xor(a, b) "$0 ^ $1";
+        Word: word_select(mask, yes, no) "select($2, $1, $0)";
+        Mask: lt(a, b) "$0 < $1", le(a, b) "$0 <= $1", word_eq(a, b) "$0 == $1", word_lt(a, b) "$0 < $1";
+        Mask: mask_and(a, b) "$0 & $1", mask_or(a, b) "$0 | $1", mask_not(a) "!$0";
+    }
+
+    primitives! {
+        constant(bits: u32) -> Value = record(Instruction::Constant(bits));
+        word_shl(a: Value, bits: u32) -> Value = expression(Kind::Word, "$0 << $1", &[a, Self::constant(bits)]);
+        word_shr(a: Value, bits: u32) -> Value = expression(Kind::Word, "$0 >> $1", &[a, Self::constant(bits)]);
+        call(field: &dyn ErasedField, position: Vec3<Self>, velocity: Vec3<Self>, time: Float<Self>)
+            -> Vec3<Self> = field.traced(position, velocity, time);
+    }
+
+    fn param(bits: u32) -> Value {
+        let index = RECORDING.with_borrow_mut(|program| {
+            program.params.push(bits);
+            program.params.len() - 1
+        });
+        record(Instruction::Param(index as u32))
+    }
+
+    fn gather(table: &Table, index: Value) -> Value {
+        let start: usize = RECORDING.with_borrow_mut(|program| {
+            if program.tables.iter().all(|known| known.serial() != table.serial()) {
+                program.tables.push(table.clone());
+            }
+            let before = program.tables.iter().take_while(|known| known.serial() != table.serial());
+            before.map(|known| known.words().len()).sum()
+        });
+        let index = Word::<Self>(index).min(Word::param(table.words().len() as u32 - 1));
+        Self::load("tables", index + Word::param(start as u32)).as_float().0
+    }
+
+    fn open(mask: Value) -> bool {
+        record(Instruction::If(mask));
+        true
+    }
+
+    fn close() {
+        record(Instruction::End);
+    }
+
+    fn when_set<S: Lanes<Self>>(flag: bool, otherwise: S, body: impl FnOnce() -> S) -> S {
+        when(Mask::param(flag), otherwise, body)
+    }
+
+    fn repeat<S: Lanes<Self>>(
+        limit: u32,
+        active: Mask<Self>,
+        state: S,
+        mut body: impl FnMut(Mask<Self>, S) -> (S, Mask<Self>),
+    ) -> (S, Mask<Self>) {
+        let first = (state, active);
+        let variables = first.merge(first, &mut Each(|kind, a, _| record(Instruction::Variable(kind, a))));
+        record(Instruction::Loop(limit, variables.1.0));
+        // The body works on copies, so that assigning one variable cannot change what the next receives.
+        let (state, active) =
+            variables.merge(variables, &mut Each(|kind, a, _| expression(kind, "$0", &[a])));
+        let assign =
+            |_, variable, value| record(Instruction::Statement("$0 = $1", operands(&[variable, value])));
+        variables.merge(body(active, state), &mut Each(assign));
+        Self::close();
+        variables
+    }
+}
+
+/// Applies one function to values of every kind.
+struct Each<F: FnMut(Kind, Value, Value) -> Value>(F);
+
+impl<F: FnMut(Kind, Value, Value) -> Value> Merge<Tracer> for Each<F> {
+    fn floats(&mut self, a: Float<Tracer>, b: Float<Tracer>) -> Float<Tracer> {
+        Float(self.0(Kind::Float, a.0, b.0))
+    }
+
+    fn words(&mut self, a: Word<Tracer>, b: Word<Tracer>) -> Word<Tracer> {
+        Word(self.0(Kind::Word, a.0, b.0))
+    }
+
+    fn masks(&mut self, a: Mask<Tracer>, b: Mask<Tracer>) -> Mask<Tracer> {
+        Mask(self.0(Kind::Mask, a.0, b.0))
+    }
+}

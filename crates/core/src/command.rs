@@ -1,0 +1,70 @@
+//! Changes to a running scene.
+
+/// A change to a running scene. It takes effect between two steps, so a run is replayed exactly by
+/// giving the same commands at the same steps.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Command {
+    /// Made by [`Command::set`].
+    #[non_exhaustive]
+    Set {
+        /// The key's dotted path.
+        path: String,
+        /// Its new value, in TOML.
+        value: String,
+    },
+    /// Made by [`Command::remove`].
+    #[non_exhaustive]
+    Remove {
+        /// The key's dotted path.
+        path: String,
+    },
+    /// Made by [`Command::paint`] and [`Command::erase`].
+    #[non_exhaustive]
+    BeginStroke {
+        /// The painted collider's name.
+        collider: String,
+        /// On the collider's plane, in meters from its position.
+        point: [f32; 2],
+        /// The brush's radius in meters.
+        radius: f32,
+        /// Whether the stroke takes paint away.
+        erase: bool,
+    },
+    /// Made by [`Command::drag_brush`].
+    #[non_exhaustive]
+    ExtendStroke {
+        /// The painted collider's name.
+        collider: String,
+        /// On the collider's plane, in meters from its position.
+        point: [f32; 2],
+    },
+}
+
+impl Command {
+    /// Sets a key, such as `forces.gravity.acceleration`, to a TOML value, such as `[0, 0, -1.6]`. An
+    /// inline table adds a whole force or collider.
+    pub fn set(path: impl Into<String>, value: impl ToString) -> Self {
+        Self::Set { path: path.into(), value: value.to_string() }
+    }
+
+    /// Removes a force or collider, or returns a key to its default.
+    pub fn remove(path: impl Into<String>) -> Self {
+        Self::Remove { path: path.into() }
+    }
+
+    /// Puts the brush down on a painted collider.
+    pub fn paint(collider: impl Into<String>, point: [f32; 2], radius: f32) -> Self {
+        Self::BeginStroke { collider: collider.into(), point, radius, erase: false }
+    }
+
+    /// Puts the eraser down on a painted collider.
+    pub fn erase(collider: impl Into<String>, point: [f32; 2], radius: f32) -> Self {
+        Self::BeginStroke { collider: collider.into(), point, radius, erase: true }
+    }
+
+    /// Continues a painted collider's last stroke to `point`.
+    pub fn drag_brush(collider: impl Into<String>, point: [f32; 2]) -> Self {
+        Self::ExtendStroke { collider: collider.into(), point }
+    }
+}

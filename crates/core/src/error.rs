@@ -1,0 +1,168 @@
+//! The one error type.
+
+use std::fmt;
+use std::ops::Range;
+
+use teem_compute::ComputeError;
+
+/// A result whose error is Teem's.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, where, and what to do about it.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    is_bad_input: bool,
+    cause: String,
+    remedy: Option<String>,
+    key: Vec<String>,
+    file: Option<String>,
+    place: Option<Place>,
+}
+
+/// A stretch of one line in a text file.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Place {
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
+    /// The line's text, or the part of a long line around the stretch.
+    pub excerpt: String,
+    /// The stretch, in bytes of the excerpt.
+    pub span: Range<usize>,
+}
+
+impl Place {
+    /// The place of a range of bytes in `text`.
+    #[doc(hidden)]
+    pub fn of(text: &str, bytes: Range<usize>) -> Self {
+        const CONTEXT: usize = 80;
+        let start = text.floor_char_boundary(bytes.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |length| start + length);
+        let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
+        let to = text.floor_char_boundary(start + 2 * CONTEXT).min(line_end);
+        Self {
+            line: text[..start].matches('\n').count() + 1,
+            column: text[line_start..start].chars().count() + 1,
+            excerpt: text[from..to].to_owned(),
+            span: start - from..text.floor_char_boundary(bytes.end).clamp(start, to) - from,
+        }
+    }
+}
+
+impl Error {
+    /// Whether the fault lies in a scene, file or option that was given, and not in the machine.
+    pub fn is_bad_input(&self) -> bool {
+        self.0.is_bad_input
+    }
+
+    /// What is wrong, without the place or the remedy.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// What to do about it.
+    pub fn remedy(&self) -> Option<&str> {
+        self.0.remedy.as_deref()
+    }
+
+    /// The dotted path of the scene key at fault.
+    pub fn key(&self) -> Option<String> {
+        (!self.0.key.is_empty()).then(|| crate::text::key_path(&self.0.key))
+    }
+
+    /// The file at fault.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// Where in that file.
+    pub fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+}
+
+/// Making errors is for Teem's own crates.
+#[doc(hidden)]
+impl Error {
+    /// A fault in what the user gave.
+    pub fn input(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        let mut error = Self::failure(cause).with_remedy(remedy);
+        error.0.is_bad_input = true;
+        error
+    }
+
+    /// Any other failure.
+    pub fn failure(cause: impl Into<String>) -> Self {
+        let cause = cause.into();
+        Self(Box::new(Details {
+            is_bad_input: false,
+            cause,
+            remedy: None,
+            key: vec![],
+            file: None,
+            place: None,
+        }))
+    }
+
+    pub fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.0.remedy = Some(remedy.into());
+        self
+    }
+
+    /// Puts `key` in front of the key's path, as the error passes out of a table.
+    pub fn under(mut self, key: impl ToString) -> Self {
+        self.0.key.insert(0, key.to_string());
+        self
+    }
+
+    pub fn key_segments(&self) -> &[String] {
+        &self.0.key
+    }
+
+    /// Names the file, unless one is named already.
+    pub fn in_file(mut self, file: &str, place: Option<Place>) -> Self {
+        if self.0.file.is_none() {
+            (self.0.file, self.0.place) = (Some(file.to_owned()), place);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match (self.file(), self.place()) {
+            (Some(file), Some(place)) => write!(formatter, "{file}:{}:{}: ", place.line, place.column)?,
+            (Some(file), None) => write!(formatter, "{file}: ")?,
+            (None, _) => {}
+        }
+        if let Some(key) = self.key() {
+            write!(formatter, "`{key}`: ")?;
+        }
+        formatter.write_str(self.cause())?;
+        self.remedy().map_or(Ok(()), |remedy| write!(formatter, "; {remedy}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<ComputeError> for Error {
+    fn from(error: ComputeError) -> Self {
+        let cause = error.to_string();
+        match error {
+            ComputeError::UnsupportedSimd { .. } => Self::input(cause, "pick one of those, or `auto`"),
+            ComputeError::ThreadCount(_) => Self::input(cause, "or leave the number out to use every core"),
+            ComputeError::OutOfMemory(_) => Self::input(cause, "lower the scene's counts and capacities"),
+            ComputeError::NoAdapter(_) => Self::failure(cause).with_remedy(
+                "install a graphics driver (on Debian or Ubuntu: `apt-get install mesa-vulkan-drivers libvulkan1`); \
+                 simulating on the CPU backend needs none",
+            ),
+            _ => Self::failure(cause),
+        }
+    }
+}

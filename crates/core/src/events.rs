@@ -1,0 +1,78 @@
+//! What happened to elements during a step.
+//!
+//! Each slot has room for its own events, so there is no queue to overflow, nothing depends on the
+//! order of threads, and a GPU records them without atomics.
+
+use teem_compute::Pending;
+use teem_compute::columns::Columns;
+
+use crate::Origin;
+
+teem_compute::columns! {
+    /// One slot's events.
+    pub EVENTS {
+        /// [`TOUCHED`] and [`DIED`], or zero if the other columns mean nothing.
+        HAPPENED: u32,
+        /// m: where it last touched a collider.
+        CONTACT: [f32; 3],
+        /// m: where it ended the step.
+        POSITION: [f32; 3],
+        /// m/s, at the end of the step.
+        VELOCITY: [f32; 3],
+        /// The element's.
+        ID: u64,
+    }
+}
+
+/// The bit for a contact.
+pub const TOUCHED: u32 = 1;
+/// The bit for a death.
+pub const DIED: u32 = 2;
+
+/// What happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The element touched a collider. Several contacts within one step count as one, the last.
+    Contact,
+    /// It died of age or left the bounds.
+    Death,
+}
+
+/// Something that happened to one element.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// What happened.
+    pub kind: EventKind,
+    /// To which element.
+    pub id: u64,
+    /// Where its center was, in meters.
+    pub position: [f64; 3],
+    /// Its velocity at the end of the step, in meters a second.
+    pub velocity: [f32; 3],
+}
+
+/// The events in `columns`, in order of id.
+pub fn read(columns: &Columns, origin: Origin) -> Pending<Vec<Event>> {
+    columns.read(columns.len()).map(move |columns| {
+        let mut events = Vec::new();
+        for slot in 0..columns.len() {
+            for (bit, kind, place) in
+                [(TOUCHED, EventKind::Contact, CONTACT), (DIED, EventKind::Death, POSITION)]
+            {
+                if columns.value(HAPPENED, slot) & bit != 0 {
+                    let position = origin.world(columns.value(place, slot));
+                    events.push(Event {
+                        kind,
+                        id: columns.value(ID, slot),
+                        position,
+                        velocity: columns.value(VELOCITY, slot),
+                    });
+                }
+            }
+        }
+        events.sort_by_key(|event| event.id);
+        events
+    })
+}

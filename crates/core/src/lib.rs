@@ -1,0 +1,19 @@
+//! Internal to Teem: what systems, the renderer and the exporters have in common. It makes no
+//! compatibility promise; depend on the `teem` crate.
+
+mod assets;
+mod command;
+mod error;
+pub mod events;
+mod initial;
+pub mod memory;
+pub mod params;
+mod system;
+pub mod text;
+pub mod view;
+
+pub use assets::{Assets, Files, Folder};
+pub use command::Command;
+pub use error::{Error, Place, Result};
+pub use initial::Start;
+pub use system::{Origin, Plan, Report, Setup, State, Step, System};

@@ -1,0 +1,43 @@
+//! Refusing work that cannot fit in memory, before any of it is allocated.
+
+use crate::{Error, Result};
+
+/// Refuses `bytes` of state if the machine, or the container that this runs in, has less.
+pub fn check(bytes: u64) -> Result<()> {
+    let installed = installed();
+    if bytes <= installed {
+        return Ok(());
+    }
+    let gigabytes = |bytes| bytes as f64 / 1e9;
+    Err(Error::input(
+        format!(
+            "the scene needs {:.1} GB of memory and this machine has {:.1} GB",
+            gigabytes(bytes),
+            gigabytes(installed)
+        ),
+        "lower this number",
+    ))
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn installed() -> u64 {
+    static BYTES: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+        let Ok(mut system) = sysinfo::System::new() else { return u64::MAX };
+        system.refresh_memory();
+        let container = system.cgroup_limits().map(|limits| limits.total_memory);
+        // Zero means that the platform does not say.
+        container
+            .into_iter()
+            .chain([system.total_memory()])
+            .filter(|bytes| *bytes > 0)
+            .min()
+            .unwrap_or(u64::MAX)
+    });
+    *BYTES
+}
+
+/// All that 32-bit WebAssembly can address.
+#[cfg(target_family = "wasm")]
+fn installed() -> u64 {
+    1 << 32
+}

@@ -1,0 +1,136 @@
+//! What every kind of simulation provides.
+
+use glam::{DVec3, Vec3};
+use teem_compute::columns::{Columns, HostColumns};
+use teem_compute::random::Stream;
+use teem_compute::{Backend, Pending};
+
+use crate::params::Point;
+use crate::view::View;
+use crate::{Assets, Result};
+
+/// One kind of simulation, moving in a `World` of forces and colliders.
+///
+/// It is handed its parameters afresh with every call, so live changes and drivers need nothing from
+/// it. The structural ones stay as they were in [`new`](Self::new).
+pub trait System<World>: Send + Sized + 'static {
+    /// The scene table that holds systems of this kind, and their `kind` in a summary.
+    const KIND: &'static str;
+
+    /// Its parameters.
+    type Spec;
+    /// What [`plan`](Self::plan) read from files.
+    type Loaded: Send;
+
+    /// The step that it asks for, in seconds. A scene with no `dt` takes the shortest.
+    fn preferred_dt(_spec: &Self::Spec) -> f64 {
+        1.0 / 60.0
+    }
+
+    /// Refuses parameters that are each in range but make no sense together.
+    fn validate(spec: &Self::Spec) -> Result<()>;
+
+    /// Reads the files that it names and says what it will need, without allocating its state.
+    fn plan(spec: &Self::Spec, assets: &dyn Assets) -> Result<(Plan, Self::Loaded)>;
+
+    /// The system at time zero.
+    fn new(spec: &Self::Spec, loaded: Self::Loaded, world: &World, setup: Setup) -> Result<Self>;
+
+    /// Advances by one tick.
+    fn step(&mut self, spec: &Self::Spec, world: &World, step: &Step) -> Result<()>;
+
+    /// Its elements as they were `rewind` of a step ago, from 0 to 1. Above zero, the last step must
+    /// have been told to keep what it started from.
+    fn view(&mut self, spec: &Self::Spec, rewind: f32) -> Result<View<'_>>;
+
+    /// What happened in the last step, if that was told to record it: columns in the layout
+    /// [`EVENTS`](crate::events::EVENTS).
+    fn events(&self) -> Option<&Columns>;
+
+    /// Its count, measurements and warnings.
+    fn report(&self, spec: &Self::Spec) -> Pending<Report>;
+
+    /// Everything that its future depends on.
+    fn state(&self) -> Pending<State>;
+
+    /// Returns to the state that a system with the same structure had after step `number`.
+    fn restore(&mut self, state: &State, number: u32) -> Result<()>;
+}
+
+/// What a system will need.
+pub struct Plan {
+    /// The most elements it will hold.
+    pub capacity: u64,
+    /// The key that sets that number.
+    pub capacity_key: &'static str,
+    /// The memory that each takes.
+    pub bytes_each: u64,
+    /// A point near its elements.
+    pub anchor: Point,
+}
+
+/// What a system is given once.
+pub struct Setup {
+    /// Where it runs.
+    pub backend: Backend,
+    /// Its own random numbers, from the scene's seed and its name.
+    pub stream: Stream,
+    /// What its `f32` positions are measured from.
+    pub origin: Origin,
+    /// The length of a step, in seconds.
+    pub dt: f64,
+}
+
+/// One tick of the scene's clock.
+#[derive(Clone, Copy, Default)]
+pub struct Step {
+    /// Step `n` ends at `n` times `dt`. The first is 1.
+    pub number: u32,
+    /// Whether a view will be asked for at a time within this step.
+    pub keep_previous: bool,
+    /// Whether anyone will read its events.
+    pub record_events: bool,
+}
+
+/// A system's whole state in this process's memory.
+pub struct State {
+    /// Each element's.
+    pub columns: HostColumns,
+    /// The rest, as bits.
+    pub registers: Vec<u64>,
+}
+
+/// What a system says of itself.
+#[derive(Default)]
+pub struct Report {
+    /// The elements alive.
+    pub count: u64,
+    /// Further figures, by their names in the summary.
+    pub measures: Vec<(&'static str, f64)>,
+    /// What went wrong at any time in the run, each said once.
+    pub warnings: Vec<String>,
+}
+
+/// The point that a scene's `f32` positions are measured from.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Origin(pub DVec3);
+
+impl Origin {
+    /// Zero along each axis on which `anchor` is within a kilometer of it, where an `f32` resolves a
+    /// tenth of a millimeter; else the nearest hundred meters.
+    pub fn near(anchor: Point) -> Self {
+        Self(DVec3::from(
+            anchor.map(|value| if value.abs() < 1000.0 { 0.0 } else { (value / 100.0).round() * 100.0 }),
+        ))
+    }
+
+    /// From the world's coordinates to the simulation's.
+    pub fn local(self, point: Point) -> Vec3 {
+        (DVec3::from(point) - self.0).as_vec3()
+    }
+
+    /// From the simulation's coordinates to the world's.
+    pub fn world(self, local: [f32; 3]) -> Point {
+        (self.0 + Vec3::from(local).as_dvec3()).into()
+    }
+}

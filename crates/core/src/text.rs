@@ -1,0 +1,54 @@
+//! Text as people save it, and wording shared by error messages.
+
+use crate::{Error, Result};
+
+/// Decodes UTF-8, or UTF-16 with a byte order mark. Anything else that holds no NUL is taken as
+/// Windows-1252, which is what older Windows programs save.
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    let (mut text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    let has_mark = encoding_rs::Encoding::for_bom(bytes).is_some();
+    if damaged && !has_mark {
+        text = encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    }
+    if text.contains('\0') || (damaged && has_mark) {
+        return Err(Error::input(
+            "this is not a text file in an encoding that Teem knows",
+            "save it as UTF-8",
+        ));
+    }
+    let text = text.trim_start_matches('\u{FEFF}');
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+}
+
+/// The candidate that `typed` is most likely a slip for, if any is close.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.chars().take(100).flat_map(char::to_lowercase).collect();
+    let likeness = |candidate: &str| {
+        let related =
+            typed.len().min(candidate.len()) > 3 && (typed.contains(candidate) || candidate.contains(&typed));
+        strsim::normalized_damerau_levenshtein(&typed, candidate).max(if related { 0.6 } else { 0.0 })
+    };
+    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    scored
+        .filter(|(score, _)| *score >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// A remedy for a name that is not among `candidates`: the nearest if there is one, else all of them.
+pub fn suggest(typed: &str, candidates: &[&str]) -> String {
+    match nearest(typed, candidates.iter().copied()) {
+        Some(candidate) => format!("did you mean `{candidate}`?"),
+        None => format!("use one of `{}`", candidates.join("`, `")),
+    }
+}
+
+/// Joins keys with dots, quoting those that TOML would not take bare.
+pub fn key_path(segments: &[impl AsRef<str>]) -> String {
+    let spell = |key: &str| {
+        let is_bare =
+            !key.is_empty() && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-');
+        if is_bare { key.to_owned() } else { serde_json::Value::from(key).to_string() }
+    };
+    segments.iter().map(|segment| spell(segment.as_ref())).collect::<Vec<_>>().join(".")
+}

@@ -1,0 +1,127 @@
+//! What a system shows of itself. The renderer, the exporters and programs all read the same view.
+
+use teem_compute::Pending;
+use teem_compute::columns::{Columns, HostColumns};
+
+use crate::Origin;
+
+teem_compute::columns! {
+    /// One slot of a view.
+    pub ELEMENT {
+        /// m, from the view's origin.
+        POSITION: [f32; 3],
+        /// m/s
+        VELOCITY: [f32; 3],
+        /// m. It is [`EMPTY`] in a slot that holds nothing, whose other columns mean nothing.
+        RADIUS: f32,
+        /// Linear light. It may exceed one.
+        COLOR: [f32; 3],
+        /// From 0 to 1.
+        OPACITY: f32,
+        /// Seconds since it appeared.
+        AGE: f32,
+        /// Its own for the whole run.
+        ID: u64,
+    }
+}
+
+/// The radius of a slot that holds nothing.
+pub const EMPTY: f32 = -1.0;
+
+/// How a view's elements are drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Drawing {
+    /// Soft discs that face the camera.
+    Points {
+        /// Each is drawn out along the path that it covers in this many seconds.
+        stretch: f32,
+        /// From 0, where a disc covers what is behind it, to 1, where it only adds light.
+        glow: f32,
+    },
+}
+
+/// A system's elements at one moment, in the memory of its backend.
+pub struct View<'a> {
+    /// How to draw them.
+    pub drawing: Drawing,
+    /// What their positions are measured from.
+    pub origin: Origin,
+    /// In the layout [`ELEMENT`].
+    pub columns: &'a Columns,
+    /// Slots from here on hold nothing and may be stale.
+    pub len: usize,
+}
+
+impl View<'_> {
+    /// A copy in this process's memory.
+    pub fn read(&self) -> Pending<Elements> {
+        let origin = self.origin;
+        self.columns.read(self.len).map(move |columns| {
+            let mut slots: Vec<u32> = (0..columns.len() as u32).collect();
+            slots.retain(|slot| columns.value(RADIUS, *slot as usize) >= 0.0);
+            slots.sort_by_cached_key(|slot| columns.value(ID, *slot as usize));
+            Elements { origin, columns, slots }
+        })
+    }
+}
+
+/// A system's elements at one moment, in order of id.
+pub struct Elements {
+    origin: Origin,
+    columns: HostColumns,
+    slots: Vec<u32>,
+}
+
+/// One particle, bird or other moving thing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Element {
+    /// Its own for the whole run, and never reused within its system.
+    pub id: u64,
+    /// In meters.
+    pub position: [f64; 3],
+    /// In meters a second.
+    pub velocity: [f32; 3],
+    /// In meters.
+    pub radius: f32,
+    /// Seconds since it appeared.
+    pub age: f32,
+    /// Red, green and blue in linear light.
+    pub color: [f32; 3],
+    /// From 0 to 1.
+    pub opacity: f32,
+}
+
+impl Elements {
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    /// Each in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Element> + '_ {
+        self.slots.iter().map(|slot| {
+            let (columns, slot) = (&self.columns, *slot as usize);
+            Element {
+                id: columns.value(ID, slot),
+                position: self.origin.world(columns.value(POSITION, slot)),
+                velocity: columns.value(VELOCITY, slot),
+                radius: columns.value(RADIUS, slot),
+                age: columns.value(AGE, slot),
+                color: columns.value(COLOR, slot),
+                opacity: columns.value(OPACITY, slot),
+            }
+        })
+    }
+
+    /// What was added to the simulation's `f32` positions. It tells an exporter how many digits count.
+    #[doc(hidden)]
+    pub fn origin(&self) -> [f64; 3] {
+        self.origin.0.into()
+    }
+}

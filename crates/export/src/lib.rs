@@ -1,0 +1,1 @@
+//! Internal to Teem: views and pictures to files.

@@ -1,0 +1,1 @@
+//! Internal to Teem: meshes, their readers and their animation.

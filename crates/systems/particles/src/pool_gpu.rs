@@ -1,0 +1,110 @@
+//! The pool's loop on a GPU.
+//!
+//! Each workgroup leaves the number of its free slots behind. A scan turns those into the rank of each
+//! group's first free slot, and one dispatch a page then does births, motion and deaths.
+
+use teem_compute::columns::Columns;
+use teem_compute::gpu::{Binding, Gpu, Scan, WORKGROUP};
+use teem_compute::lane::trace::Tracer;
+use teem_compute::lane::{Float, Mask, Word, when};
+use teem_compute::{Pending, wgpu};
+use teem_core::events;
+
+use crate::birth::Emitter;
+use crate::life::Life;
+use crate::state::Sets;
+use crate::system::Census;
+
+pub(crate) struct GpuPool {
+    gpu: Gpu,
+    capacity: usize,
+    /// For each workgroup, the number of free slots.
+    free: wgpu::Buffer,
+    scan: Scan,
+    /// Whether the pool has overflowed, and whether a particle was lost.
+    trouble: wgpu::Buffer,
+}
+
+impl GpuPool {
+    /// `occupied` tells for each slot whether it holds a particle.
+    pub fn new(gpu: &Gpu, capacity: usize, occupied: impl Iterator<Item = bool>, census: Census) -> Self {
+        let alive = crate::system::count_by_group(capacity, WORKGROUP, occupied);
+        let sizes = (0..capacity).step_by(WORKGROUP).map(|first| WORKGROUP.min(capacity - first) as u32);
+        let counts: Vec<u32> = sizes.zip(alive).map(|(size, alive)| size - alive).collect();
+        let (free, trouble) = (gpu.storage("free slots", counts.len()), gpu.storage("pool trouble", 2));
+        gpu.queue().write_buffer(&free, 0, bytemuck::cast_slice(&counts));
+        gpu.queue().write_buffer(
+            &trouble,
+            0,
+            bytemuck::cast_slice(&[census.overflowed, census.lost_some].map(u32::from)),
+        );
+        Self { gpu: gpu.clone(), capacity, free, scan: Scan::new(gpu, counts.len()), trouble }
+    }
+
+    pub fn census(&self) -> Pending<Census> {
+        let capacity = self.capacity as u64;
+        let free = self.gpu.read_words(&self.free, 0..self.capacity.div_ceil(WORKGROUP));
+        Pending::all([free, self.gpu.read_words(&self.trouble, 0..2)]).map(move |parts| Census {
+            alive: capacity - parts[0].iter().copied().map(u64::from).sum::<u64>(),
+            overflowed: parts[1][0] != 0,
+            lost_some: parts[1][1] != 0,
+        })
+    }
+
+    pub fn step(&mut self, columns: Sets<&mut Columns>, life: &Life, emitter: Option<&Emitter>) {
+        let mut batch = self.gpu.batch();
+        self.scan.run(&mut batch, &self.free);
+        for (index, page) in columns.state.device().pages().iter().enumerate() {
+            let [previous, events] = [&columns.previous, &columns.events]
+                .map(|set| set.as_ref().map(|columns| &columns.device().pages()[index]));
+            let mut bindings = vec![
+                Binding::write("state", &page.buffer),
+                Binding::write("free", &self.free),
+                Binding::atomic("trouble", &self.trouble),
+            ];
+            bindings.extend(previous.map(|page| Binding::write("previous", &page.buffer)));
+            bindings.extend(events.map(|page| Binding::write("events", &page.buffer)));
+            if let Some(page) = events {
+                let bytes = 4 * page.len as u64;
+                batch.encoder().clear_buffer(
+                    &page.buffer,
+                    events::HAPPENED.offset() as u64 * bytes,
+                    Some(bytes),
+                );
+            }
+
+            batch.dispatch(include_str!("pool.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {
+                let slot = Tracer::input("slot");
+                let mut rows = Sets {
+                    state: page.row("state", slot),
+                    previous: previous.map(|page| page.row("previous", slot)),
+                    events: events.map(|page| page.row("events", slot)),
+                };
+                let exists = slot.lt(Word::param(page.len as u32));
+                let never = Mask::splat(false);
+                let occupied = when(exists, never, || life.is_occupied(&rows.state));
+                let vacant = exists & !occupied;
+
+                let births = Word::param(emitter.map_or(0, |emitter| emitter.births.count()));
+                Tracer::output("group += $0", Word::param((page.first / WORKGROUP) as u32));
+                Tracer::output("rank_vacancies($0)", vacant.to_word());
+                Tracer::output("note_overflow($0)", births);
+                let rank = Tracer::input("rank");
+                let born = vacant & rank.lt(births);
+
+                let mut step = Float::param(life.elapsed);
+                if let Some(emitter) = emitter {
+                    // The tracer's `when` is a true branch, so here it may write.
+                    step = when(born, step, || emitter.give_birth(&mut rows.state, rank));
+                }
+                let (alive, lost) = when(occupied | born, (never, never), || {
+                    let fate = life.advance(&mut rows, occupied | born, step);
+                    (fate.alive, fate.lost)
+                });
+                Tracer::output("count_vacancies($0)", (exists & !alive).to_word());
+                Tracer::output("note_loss($0)", lost.to_word());
+            });
+        }
+        batch.submit();
+    }
+}

@@ -1,0 +1,88 @@
+//! How many particles are born in a step, and when. The host works this out alone, so a GPU never has
+//! to be asked.
+
+use crate::spec::EmitterSpec;
+
+/// Forgives the rounding of a time or count that is meant to be a whole number of steps or births.
+const SLACK: f64 = 1e-6;
+
+/// The most births in one step. It is above any pool's capacity.
+const MAX_BIRTHS: f64 = i32::MAX as f64;
+
+/// Births that are evenly spaced within a step.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Series {
+    pub count: u32,
+    /// The share of the step that has passed at the first.
+    pub first: f32,
+    /// The share of the step between one and the next.
+    pub spacing: f32,
+}
+
+/// One step's births, in order: those of the bursts, then those of the steady stream.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Births {
+    pub first_id: u64,
+    /// Counts particles; its spacing is from one burst to the next.
+    pub bursts: Series,
+    pub burst_size: u32,
+    pub stream: Series,
+}
+
+impl Births {
+    pub fn count(&self) -> u32 {
+        self.bursts.count + self.stream.count
+    }
+}
+
+/// What an emitter remembers between steps.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Schedule {
+    /// Births that a full pool turns away use up their ids too.
+    pub next_id: u64,
+    /// The part of a particle that the steady stream has built up.
+    pub owed: f64,
+}
+
+impl Schedule {
+    /// The births after step `number - 1` ends, up to and including the end of step `number`.
+    pub fn advance(&mut self, emitter: &EmitterSpec, number: u32, dt: f64) -> Births {
+        // From here on, time is in steps from this one's start.
+        let in_steps = |seconds: f64| seconds / dt - (f64::from(number) - 1.0);
+        let (start, stop) = (in_steps(emitter.start), emitter.stop.map_or(f64::INFINITY, in_steps));
+        let bursts = bursts(emitter.burst, start, stop, emitter.burst_interval.map(|interval| interval / dt));
+        let mut stream = self.stream(emitter.rate * dt, start.max(0.0), stop.min(1.0));
+        stream.count = stream.count.min(MAX_BIRTHS as u32 - bursts.count);
+        let births = Births { first_id: self.next_id, bursts, burst_size: emitter.burst.max(1), stream };
+        self.next_id += u64::from(births.count());
+        births
+    }
+
+    fn stream(&mut self, rate: f64, from: f64, to: f64) -> Series {
+        let first = from + (1.0 - self.owed) / rate;
+        self.owed += rate * (to - from).max(0.0);
+        let count = (self.owed + SLACK).floor();
+        self.owed -= count;
+        if count < 1.0 {
+            return Series::default();
+        }
+        Series {
+            count: count.min(MAX_BIRTHS) as u32,
+            first: first as f32,
+            spacing: (1.0 / rate).min(1.0) as f32,
+        }
+    }
+}
+
+fn bursts(size: u32, start: f64, stop: f64, interval: Option<f64>) -> Series {
+    let fired_by = |time: f64| {
+        let elapsed = time.min(stop) - start + SLACK;
+        if elapsed < 0.0 { 0.0 } else { interval.map_or(1.0, |interval| (elapsed / interval).floor() + 1.0) }
+    };
+    let (earlier, spacing) = (fired_by(0.0), interval.unwrap_or(0.0));
+    Series {
+        count: ((fired_by(1.0) - earlier) * f64::from(size)).min(MAX_BIRTHS) as u32,
+        first: (start + earlier * spacing).clamp(0.0, 1.0) as f32,
+        spacing: spacing.min(1.0) as f32,
+    }
+}

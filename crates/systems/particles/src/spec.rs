@@ -1,0 +1,255 @@
+//! A particle system as a scene states it.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_core::params::{self, Color, Interval, Point};
+use teem_core::{Error, Result};
+
+/// A pool of particles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ParticlesSpec {
+    /// The most that can be alive at once. Each takes 44 bytes. The default is 100,000, or what `initial`
+    /// and one burst need if that is more.
+    #[schemars(extend("minimum" = 1, "maximum" = 2_000_000_000, "structural" = true))]
+    pub capacity: Option<u32>,
+    /// A CSV file of particles that are there at the start, with the columns `x,y[,z][,vx,vy[,vz]]`.
+    #[schemars(extend("structural" = true))]
+    pub initial: Option<String>,
+    /// How long each lives. Without it, they never die of age.
+    #[schemars(extend("unit" = "s", "exclusiveMinimum" = 0))]
+    pub lifetime: Option<Interval>,
+    /// The size at which each collides and is drawn.
+    #[schemars(extend("unit" = "m", "minimum" = 0))]
+    pub radius: Interval,
+    /// The lowest and the highest corner of a box. A particle that leaves it dies.
+    #[schemars(extend("unit" = "m"))]
+    pub bounds: Option<[Point; 2]>,
+    /// The base color.
+    pub color: Color,
+    /// Multiplies the color. Above 1, particles bloom.
+    #[schemars(extend("minimum" = 0, "maximum" = 1000))]
+    pub brightness: f32,
+    /// How much of what lies behind it a particle's center hides.
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub opacity: f32,
+    /// From 0, where particles cover what is behind them, to 1, where they only add light.
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub glow: f32,
+    /// Each is drawn out along the path that it covers in this time.
+    #[schemars(extend("unit" = "s", "minimum" = 0, "maximum" = 10))]
+    pub stretch: f32,
+    /// The time over which each appears after its birth, and the time over which it fades before its death.
+    #[schemars(extend("unit" = "s", "minimum" = 0))]
+    pub fade: [f32; 2],
+    /// Where and how particles are born.
+    pub emitter: Option<EmitterSpec>,
+    /// Blends in a color by where a particle is.
+    pub position_tint: Option<PositionTint>,
+    /// Blends in a color by how fast a particle goes.
+    pub speed_tint: Option<SpeedTint>,
+    /// Whitens particles as they are born and after they touch a collider.
+    pub foam: Option<Foam>,
+}
+
+impl Default for ParticlesSpec {
+    fn default() -> Self {
+        Self {
+            capacity: None,
+            initial: None,
+            lifetime: None,
+            radius: Interval::exactly(0.01),
+            bounds: None,
+            color: Color::hex(0x9C_CBFF),
+            brightness: 1.0,
+            opacity: 0.8,
+            glow: 0.0,
+            stretch: 0.02,
+            fade: [0.0; 2],
+            emitter: None,
+            position_tint: None,
+            speed_tint: None,
+            foam: None,
+        }
+    }
+}
+
+impl ParticlesSpec {
+    pub(crate) fn validate(&self) -> Result<()> {
+        if let Some([low, high]) = self.bounds
+            && low.iter().zip(high).any(|(low, high)| *low > high)
+        {
+            let remedy = "give the lowest corner first, as in `[[-1, -1, 0], [1, 1, 2]]`";
+            return Err(Error::input("the first corner is beyond the second", remedy).under("bounds"));
+        }
+        match &self.emitter {
+            Some(emitter) => emitter.validate().map_err(|error| error.under("emitter")),
+            None if self.initial.is_some() => Ok(()),
+            None => Err(Error::input(
+                "there would never be a particle",
+                "add an `emitter` table or an `initial` file",
+            )),
+        }
+    }
+}
+
+/// Where and how particles are born. A particle's velocity is the sum of `velocity`, its share of
+/// `velocity_spread`, and `speed` in its random direction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("defaultVariant" = "point"))]
+pub struct EmitterSpec {
+    #[serde(flatten)]
+    pub shape: EmitterShape,
+    /// Its center, or a cone's apex. When this changes, births are spread along the way.
+    #[serde(default)]
+    #[schemars(extend("unit" = "m"))]
+    pub position: Point,
+    /// A steady stream of births, spread evenly in time.
+    #[serde(default)]
+    #[schemars(extend("unit" = "1/s", "minimum" = 0))]
+    pub rate: f64,
+    /// The number born all at once at `start`.
+    #[serde(default)]
+    #[schemars(extend("maximum" = 2_000_000_000))]
+    pub burst: u32,
+    /// The time between bursts. Without it there is one.
+    #[schemars(extend("unit" = "s", "minimum" = 0.0001))]
+    pub burst_interval: Option<f64>,
+    /// When it begins.
+    #[serde(default)]
+    #[schemars(extend("unit" = "s", "minimum" = 0))]
+    pub start: f64,
+    /// When it ends. Without it, it never does.
+    #[schemars(extend("unit" = "s", "minimum" = 0))]
+    pub stop: Option<f64>,
+    /// Given to every particle.
+    #[serde(default)]
+    #[schemars(extend("unit" = "m/s"))]
+    pub velocity: [f32; 3],
+    /// Up to this much is added or taken away along each axis.
+    #[serde(default)]
+    #[schemars(extend("unit" = "m/s", "minimum" = 0))]
+    pub velocity_spread: [f32; 3],
+    /// In each particle's random direction.
+    #[serde(default = "at_rest")]
+    #[schemars(extend("unit" = "m/s", "minimum" = 0))]
+    pub speed: Interval,
+    /// The middle of the random directions. The default is up.
+    #[schemars(extend("direction" = true))]
+    pub direction: Option<[f32; 3]>,
+    /// The greatest angle between a particle's direction and `direction`. The default is 25 for a cone;
+    /// for other shapes it is 0 if `direction` is given, and else 180, which is every direction.
+    #[schemars(extend("unit" = "degrees", "minimum" = 0, "maximum" = 180))]
+    pub angle: Option<f32>,
+}
+
+fn at_rest() -> Interval {
+    Interval::exactly(0.0)
+}
+
+impl EmitterSpec {
+    fn validate(&self) -> Result<()> {
+        if self.stop.is_some_and(|stop| stop < self.start) {
+            return Err(Error::input("the emitter stops before it starts", "make it later than `start`")
+                .under("stop"));
+        }
+        Ok(())
+    }
+
+    /// In degrees.
+    pub(crate) fn half_angle(&self) -> f32 {
+        self.angle.unwrap_or(match (&self.shape, self.direction) {
+            (EmitterShape::Cone { .. }, _) => 25.0,
+            (_, Some(_)) => 0.0,
+            (_, None) => 180.0,
+        })
+    }
+}
+
+/// The region in which particles are born, evenly spread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "shape", rename_all = "kebab-case")]
+pub enum EmitterShape {
+    /// A single point.
+    Point,
+    /// Anywhere in a box.
+    Box {
+        /// The full length of its sides.
+        #[schemars(extend("unit" = "m", "minimum" = 0))]
+        size: [f32; 3],
+        /// About x, then y, then z.
+        #[serde(default)]
+        #[schemars(extend("unit" = "degrees"))]
+        rotation: [f32; 3],
+    },
+    /// Anywhere in a ball.
+    Sphere {
+        /// From its center to its surface.
+        #[schemars(extend("unit" = "m", "minimum" = 0))]
+        radius: f32,
+    },
+    /// Anywhere on a flat disc.
+    Disc {
+        /// From its center to its rim.
+        #[schemars(extend("unit" = "m", "minimum" = 0))]
+        radius: f32,
+        /// The direction that it faces.
+        #[serde(default = "params::up")]
+        #[schemars(extend("direction" = true))]
+        normal: [f32; 3],
+    },
+    /// Within `angle` of `direction` as seen from the apex, flying away from it at `speed`.
+    Cone {
+        /// How far from the apex a particle may be born.
+        #[serde(default)]
+        #[schemars(extend("unit" = "m", "minimum" = 0))]
+        length: f32,
+    },
+}
+
+/// Blends in a color by where a particle is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PositionTint {
+    /// The color at `to` and beyond.
+    pub color: Color,
+    /// Where the tint begins.
+    #[schemars(extend("unit" = "m"))]
+    pub from: Point,
+    /// Where it is complete.
+    #[schemars(extend("unit" = "m"))]
+    pub to: Point,
+}
+
+/// Blends in a color by how fast a particle goes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SpeedTint {
+    /// The color at the speed `to` and beyond.
+    pub color: Color,
+    /// The speed at which the tint begins.
+    #[serde(default)]
+    #[schemars(extend("unit" = "m/s", "minimum" = 0))]
+    pub from: f32,
+    /// The speed at which it is complete.
+    #[schemars(extend("unit" = "m/s", "minimum" = 0))]
+    pub to: f32,
+}
+
+/// Whitens particles as they are born and after they touch a collider.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Foam {
+    /// The foam's.
+    pub color: Color,
+    /// How long the foam at the lip, where particles are born, takes to clear.
+    #[schemars(extend("unit" = "s", "minimum" = 0, "maximum" = 1000))]
+    pub after_birth: f32,
+    /// How long the foam from a contact takes to clear.
+    #[schemars(extend("unit" = "s", "minimum" = 0, "maximum" = 1000))]
+    pub after_contact: f32,
+}
+
+impl Default for Foam {
+    fn default() -> Self {
+        Self { color: Color::hex(0xFF_FFFF), after_birth: 0.3, after_contact: 0.6 }
+    }
+}

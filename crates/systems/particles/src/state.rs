@@ -1,0 +1,69 @@
+//! What is stored for each particle: 44 bytes. Radius and color are derived when they are needed.
+
+use teem_compute::lane::{Float, Lane, Word};
+
+teem_compute::columns! {
+    /// One slot of the pool. A step reads the first three fields and writes the first two.
+    pub(crate) PARTICLE {
+        /// m, from the origin.
+        POSITION: [f32; 3],
+        /// m/s
+        VELOCITY: [f32; 3],
+        /// The step at whose end it is dead. Dying of age therefore writes nothing, and zero is a free slot.
+        EXPIRES: u32,
+        /// The [`Clock`] at its birth.
+        BORN: u32,
+        /// The [`Clock`] at its last contact, kept up only where foam needs it.
+        TOUCHED: u32,
+        /// Its place in the order of births.
+        ID: u64,
+    }
+}
+
+teem_compute::columns! {
+    /// Where a particle began the last step. It exists only once a time between steps is asked for.
+    pub(crate) PREVIOUS {
+        /// m
+        PREVIOUS_POSITION: [f32; 3],
+        /// m/s
+        PREVIOUS_VELOCITY: [f32; 3],
+    }
+}
+
+/// The sets of columns that a step works on, in whatever form the loop around it holds them.
+pub(crate) struct Sets<T> {
+    pub state: T,
+    pub previous: Option<T>,
+    pub events: Option<T>,
+}
+
+/// Time in 256ths of a step, in a word that wraps. Unlike an `f32` it is as exact after a day as at the
+/// start. Ages are right up to 2²³ steps, which is 38 hours at 60 a second.
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    /// The step that ends now.
+    pub step: u32,
+    /// s
+    pub dt: f32,
+}
+
+impl Clock {
+    const TICKS_IN_STEP: u32 = 256;
+
+    /// The reading `steps` ago.
+    #[inline(always)]
+    pub fn before<L: Lane>(self, steps: Float<L>) -> Word<L> {
+        self.now() - (steps * Self::TICKS_IN_STEP as f32 + 0.5).to_word()
+    }
+
+    #[inline(always)]
+    pub fn now<L: Lane>(self) -> Word<L> {
+        Word::param(self.step.wrapping_mul(Self::TICKS_IN_STEP))
+    }
+
+    /// Steps since a reading.
+    #[inline(always)]
+    pub fn since<L: Lane>(self, reading: Word<L>) -> Float<L> {
+        (self.now() - reading).min(i32::MAX as u32).to_float() * (1.0 / Self::TICKS_IN_STEP as f32)
+    }
+}

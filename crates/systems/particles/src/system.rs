@@ -1,0 +1,248 @@
+//! The particle system as the engine sees it.
+
+use teem_compute::columns::{Columns, HostColumns, Layout, Write};
+use teem_compute::lane::{Float, Scalar, Vec3, Word};
+use teem_compute::{Backend, Pending};
+use teem_core::events::EVENTS;
+use teem_core::view::{Drawing, ELEMENT, View};
+use teem_core::{Assets, Error, Plan, Report, Result, Setup, Start, State, Step, System};
+use teem_world::World;
+
+use crate::ParticlesSpec;
+use crate::birth::{Emitter, Nursery};
+use crate::life::{Life, Radius};
+use crate::look::Look;
+use crate::pool_cpu::CpuPool;
+#[cfg(feature = "gpu")]
+use crate::pool_gpu::GpuPool;
+use crate::schedule::Schedule;
+use crate::state::{Clock, EXPIRES, PARTICLE, POSITION, PREVIOUS, Sets, VELOCITY};
+
+const DEFAULT_CAPACITY: u64 = 100_000;
+
+/// A pool of particles.
+pub struct Particles {
+    setup: Setup,
+    columns: Sets<Columns>,
+    view: Option<Columns>,
+    pool: Pool,
+    last_step: Step,
+    schedule: Schedule,
+    /// Where the emitter was when the last step ended.
+    emitter_position: Option<glam::Vec3>,
+}
+
+enum Pool {
+    Cpu(CpuPool),
+    #[cfg(feature = "gpu")]
+    Gpu(GpuPool),
+}
+
+/// What a pool knows of itself.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Census {
+    pub alive: u64,
+    /// Whether it has ever turned a birth away.
+    pub overflowed: bool,
+    /// Whether a particle's numbers have ever overflowed.
+    pub lost_some: bool,
+}
+
+/// How many of each `group` slots are occupied. Slots that `occupied` does not reach are free.
+pub(crate) fn count_by_group(
+    capacity: usize,
+    group: usize,
+    occupied: impl Iterator<Item = bool>,
+) -> Vec<u32> {
+    let mut counts = vec![0; capacity.div_ceil(group)];
+    for (slot, occupied) in occupied.enumerate() {
+        counts[slot / group] += u32::from(occupied);
+    }
+    counts
+}
+
+impl Pool {
+    fn new(backend: &Backend, capacity: usize, expiries: &[u32], step: u32, census: Census) -> Self {
+        let occupied = expiries.iter().map(|expires| *expires > step);
+        match backend {
+            Backend::Cpu(cpu) => Self::Cpu(CpuPool::new(cpu, capacity, occupied, census)),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(gpu) => Self::Gpu(GpuPool::new(gpu, capacity, occupied, census)),
+        }
+    }
+
+    fn census(&self) -> Pending<Census> {
+        match self {
+            Self::Cpu(pool) => Pending::ready(Ok(pool.census())),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(pool) => pool.census(),
+        }
+    }
+}
+
+fn capacity(spec: &ParticlesSpec, start: &Start) -> u64 {
+    let at_once =
+        start.positions.len() as u64 + spec.emitter.as_ref().map_or(0, |emitter| u64::from(emitter.burst));
+    spec.capacity.map_or(DEFAULT_CAPACITY.max(at_once), u64::from)
+}
+
+impl System<World> for Particles {
+    const KIND: &'static str = "particles";
+
+    type Spec = ParticlesSpec;
+    type Loaded = Start;
+
+    fn validate(spec: &ParticlesSpec) -> Result<()> {
+        spec.validate()
+    }
+
+    fn plan(spec: &ParticlesSpec, assets: &dyn Assets) -> Result<(Plan, Start)> {
+        let start = spec.initial.as_ref().map(|path| Start::read(assets, path)).transpose();
+        let start = start.map_err(|error| error.under("initial"))?.unwrap_or_default();
+        let (capacity, rows) = (capacity(spec, &start), start.positions.len());
+        if capacity < rows as u64 {
+            let cause = format!("the pool holds {capacity} particles and `initial` has {rows}");
+            return Err(Error::input(cause, "raise it, or leave it out").under("capacity"));
+        }
+        let emitter = spec.emitter.as_ref().map(|emitter| emitter.position);
+        let anchor = start.positions.first().copied().or(emitter).unwrap_or_default();
+        Ok((Plan { capacity, capacity_key: "capacity", bytes_each: PARTICLE.bytes() as u64, anchor }, start))
+    }
+
+    fn new(spec: &ParticlesSpec, start: Start, world: &World, setup: Setup) -> Result<Self> {
+        let (capacity, rows) = (capacity(spec, &start) as usize, start.positions.len());
+        let mut host = HostColumns::new(PARTICLE, capacity)?;
+        place(&mut host, &start, spec, &setup);
+        let pool =
+            Pool::new(&setup.backend, capacity, &host.column(EXPIRES.offset())[..rows], 0, Census::default());
+        let mut particles = Self {
+            columns: Sets { state: setup.backend.upload(host)?, previous: None, events: None },
+            view: None,
+            pool,
+            last_step: Step::default(),
+            schedule: Schedule { next_id: rows as u64, owed: 0.0 },
+            emitter_position: None,
+            setup,
+        };
+        // Step zero takes no time, and fires a burst that is due at the very start.
+        particles.step(spec, world, &Step::default())?;
+        Ok(particles)
+    }
+
+    fn step(&mut self, spec: &ParticlesSpec, world: &World, step: &Step) -> Result<()> {
+        self.last_step = *step;
+        let Setup { ref backend, stream, origin, dt } = self.setup;
+        let clock = self.clock();
+        let life = Life {
+            world,
+            clock,
+            elapsed: if step.number == 0 { 0.0 } else { clock.dt },
+            time: (f64::from(step.number) * dt) as f32,
+            radius: Radius::new(spec.radius, stream),
+            bounds: spec.bounds.map(|corners| corners.map(|corner| origin.local(corner))),
+            remembers_contacts: spec.foam.is_some(),
+        };
+        let emitter = spec.emitter.as_ref().map(|emitter| {
+            let to = origin.local(emitter.position);
+            let from = self.emitter_position.replace(to).unwrap_or(to);
+            let births = self.schedule.advance(emitter, step.number, dt);
+            Emitter::new(emitter, births, Nursery::new(clock, dt, stream, spec.lifetime), stream, [from, to])
+        });
+
+        let Sets { state, previous, events } = &mut self.columns;
+        let len = state.len();
+        // A GPU goes on keeping the previous state once it has begun, since stopping would change the shader.
+        let keep_previous = step.keep_previous || (previous.is_some() && !matches!(self.pool, Pool::Cpu(_)));
+        let previous = keep_previous.then(|| allocated(previous, backend, PREVIOUS, len)).transpose()?;
+        let events = step.record_events.then(|| allocated(events, backend, EVENTS, len)).transpose()?;
+        let columns = Sets { state, previous, events };
+        match &mut self.pool {
+            Pool::Cpu(pool) => pool.step(columns, &life, emitter.as_ref()),
+            #[cfg(feature = "gpu")]
+            Pool::Gpu(pool) => pool.step(columns, &life, emitter.as_ref()),
+        }
+        Ok(())
+    }
+
+    fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
+        let Setup { ref backend, stream, origin, .. } = self.setup;
+        let look = Look::new(spec, origin, self.clock(), Radius::new(spec.radius, stream), rewind);
+        let capacity = self.columns.state.len();
+        // Births take the lowest free slots, so none is beyond the number born so far.
+        let born = self.schedule.next_id.min(capacity as u64) as usize;
+        let len = match &self.pool {
+            Pool::Cpu(pool) => pool.extent().min(born),
+            #[cfg(feature = "gpu")]
+            Pool::Gpu(_) => born,
+        };
+        let inputs: Vec<_> = std::iter::once(&self.columns.state).chain(&self.columns.previous).collect();
+        let columns = allocated(&mut self.view, backend, ELEMENT, capacity)?;
+        backend.map(&look, len, &inputs, columns);
+        Ok(View { drawing: Drawing::Points { stretch: spec.stretch, glow: spec.glow }, origin, columns, len })
+    }
+
+    fn events(&self) -> Option<&Columns> {
+        self.columns.events.as_ref().filter(|_| self.last_step.record_events)
+    }
+
+    fn report(&self, _: &ParticlesSpec) -> Pending<Report> {
+        let capacity = self.columns.state.len();
+        self.pool.census().map(move |census| {
+            let full = format!("the pool of {capacity} was full, so some particles were not born; raise `capacity`");
+            let lost = "some particles flew beyond the range of numbers and were removed; weaken the forces or shorten `dt`";
+            let warnings = [census.overflowed.then_some(full), census.lost_some.then(|| lost.to_owned())];
+            Report { count: census.alive, warnings: warnings.into_iter().flatten().collect(), ..Report::default() }
+        })
+    }
+
+    fn state(&self) -> Pending<State> {
+        let mut registers = vec![self.schedule.next_id, self.schedule.owed.to_bits()];
+        let position = self.emitter_position.iter().flat_map(glam::Vec3::to_array);
+        registers.extend(position.map(|coordinate| u64::from(coordinate.to_bits())));
+        self.columns.state.read(self.columns.state.len()).map(|columns| State { columns, registers })
+    }
+
+    fn restore(&mut self, State { columns, registers }: &State, number: u32) -> Result<()> {
+        let backend = &self.setup.backend;
+        self.columns.state = backend.upload(columns.copy_first(columns.len())?)?;
+        self.pool =
+            Pool::new(backend, columns.len(), columns.column(EXPIRES.offset()), number, Census::default());
+        self.schedule = Schedule { next_id: registers[0], owed: f64::from_bits(registers[1]) };
+        let position =
+            registers[2..].first_chunk().map(|bits: &[u64; 3]| bits.map(|bits| f32::from_bits(bits as u32)));
+        self.emitter_position = position.map(glam::Vec3::from);
+        self.last_step = Step { number, ..Step::default() };
+        Ok(())
+    }
+}
+
+impl Particles {
+    fn clock(&self) -> Clock {
+        Clock { step: self.last_step.number, dt: self.setup.dt as f32 }
+    }
+}
+
+/// Columns that are made when they are first needed.
+fn allocated<'a>(
+    columns: &'a mut Option<Columns>,
+    backend: &Backend,
+    layout: Layout,
+    len: usize,
+) -> Result<&'a mut Columns> {
+    Ok(match columns {
+        Some(columns) => columns,
+        None => columns.insert(backend.columns(layout, len)?),
+    })
+}
+
+/// Puts the particles of an `initial` file into the first slots.
+fn place(host: &mut HostColumns, start: &Start, spec: &ParticlesSpec, setup: &Setup) {
+    let nursery = Nursery::new(Clock { step: 0, dt: setup.dt as f32 }, setup.dt, setup.stream, spec.lifetime);
+    let Some(mut span) = host.spans(usize::MAX / 2).next() else { return };
+    for (slot, position) in start.positions.iter().enumerate() {
+        let mut row = span.at(slot);
+        row.set(POSITION, Vec3::<Scalar>::splat(setup.origin.local(*position)));
+        row.set(VELOCITY, Vec3::<Scalar>::splat(start.velocities.get(slot).copied().unwrap_or_default()));
+        nursery.begin_life::<Scalar>(&mut row, (Word::splat(slot as u32), Word::splat(0)), Float::splat(0.0));
+    }
+}

@@ -1,0 +1,19 @@
+//! The scenes that are built in. [`Scene::load`](crate::Scene::load) takes their names.
+
+macro_rules! scenes {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../gallery/", $name, ".toml")))),*]
+    };
+}
+
+const SCENES: &[(&str, &str)] = scenes!["waterfall", "fountain"];
+
+/// Their names.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    SCENES.iter().map(|(name, _)| *name)
+}
+
+/// A scene's TOML, to start a scene of one's own from.
+pub fn source(name: &str) -> Option<&'static str> {
+    SCENES.iter().find(|(known, _)| *known == name).map(|(_, source)| *source)
+}

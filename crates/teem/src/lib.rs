@@ -1,0 +1,50 @@
+//! An engine for many moving things, on the GPU or the CPU.
+//!
+//! A [`Scene`] is a validated TOML file. A [`Simulation`] runs it, and is changed while it runs by
+//! [`Command`]s. Units are SI, and the world is right-handed with z up.
+//!
+//! ```
+//! use teem::{Backend, Command, Options, Scene, Simulation};
+//!
+//! let scene = Scene::load("fountain")?;
+//! let mut simulation = Simulation::new(scene, Options::default().backend(Backend::Cpu))?;
+//! simulation.step(10)?;
+//! simulation.apply(Command::set("forces.gravity.acceleration", "[0, 0, -1.6]"))?;
+//! simulation.step(10)?;
+//!
+//! let drops = simulation.elements("spray").wait()?;
+//! assert!(drops.iter().all(|drop| drop.position[2] > 0.0));
+//! # Ok::<(), teem::Error>(())
+//! ```
+//!
+//! The `gpu` feature, which is on by default, brings the GPU backend and the renderer.
+//!
+//! What this documentation shows keeps working in later releases. What it hides is internal.
+
+pub mod custom;
+pub mod gallery;
+mod scene;
+mod simulation;
+mod systems;
+
+pub use scene::{Outline, Scene, SystemOutline};
+pub use simulation::{Backend, Options, Simulation, Snapshot, Summary, SystemSummary};
+pub use teem_compute::Simd;
+#[cfg(feature = "gpu")]
+pub use teem_compute::{gpu::Gpu, wgpu};
+pub use teem_core::events::{Event, EventKind};
+pub use teem_core::view::{Element, Elements};
+pub use teem_core::{Command, Error, Place, Result};
+
+/// A result that may still be on its way back from a GPU: `poll` it once a frame, or `wait` for it.
+pub type Pending<T> = teem_compute::Pending<T, Error>;
+
+/// For Teem's own window and command line. Anything here may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use {teem_compute as compute, teem_core as core, teem_render as render, teem_world as world};
+
+    pub use crate::scene::param::{Kind, Limits, Param};
+    pub use crate::scene::spec::SceneSpec;
+    pub use crate::simulation::Moment;
+}

@@ -1,0 +1,218 @@
+//! Scenes: TOML in, validated parameters out.
+//!
+//! `document` reads the text's values, `validate` holds them to the `param` tree, and serde turns them
+//! into the `spec` structs. An `edit` changes the text and goes the same way again.
+
+mod document;
+mod drivers;
+mod edit;
+mod json_schema;
+mod outline;
+pub(crate) mod param;
+pub(crate) mod spec;
+mod validate;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::Value;
+use teem_core::{Assets, Command, Error, Files, Folder, Result, text};
+use toml_edit::DocumentMut;
+
+use crate::gallery;
+use drivers::Driver;
+pub use outline::{Outline, SystemOutline};
+use param::Param;
+use spec::SceneSpec;
+
+/// Room for a million points of brush strokes.
+const FILE_LIMIT: u64 = 32 << 20;
+
+/// A validated scene. It keeps the comments and the order of its TOML, and is cheap to clone.
+#[derive(Clone)]
+pub struct Scene {
+    name: Arc<str>,
+    /// The text that it was read from, which errors point into.
+    source: Arc<str>,
+    assets: Arc<dyn Assets>,
+    content: Arc<Content>,
+}
+
+struct Content {
+    document: DocumentMut,
+    values: Value,
+    spec: Arc<SceneSpec>,
+    drivers: Vec<Driver>,
+}
+
+impl Scene {
+    /// Opens a TOML file or, if there is no such file, the [`gallery`] scene of that name.
+    pub fn load(path_or_name: impl AsRef<Path>) -> Result<Self> {
+        let path = path_or_name.as_ref();
+        let name = path.to_string_lossy();
+        if !path.is_file() {
+            if let Some(source) = gallery::source(&name) {
+                return Self::from_bytes(&name, source.as_bytes(), Arc::new(Files::default()));
+            }
+            if !path.exists() && path.extension().is_none() && path.components().count() == 1 {
+                let remedy = text::suggest(&name, &gallery::names().collect::<Vec<_>>());
+                return Err(Error::input(format!("`{name}` is neither a file nor a gallery scene"), remedy));
+            }
+        }
+        let folder = Folder(path.parent().unwrap_or(Path::new("")).to_owned());
+        Self::from_bytes(&name, &Folder::read_file(path, FILE_LIMIT)?, Arc::new(folder))
+    }
+
+    /// Reads a scene from TOML text. The files that it names are looked for in the current folder.
+    pub fn parse(toml: &str) -> Result<Self> {
+        Self::from_bytes("scene", toml.as_bytes(), Arc::new(Folder(Default::default())))
+    }
+
+    /// Reads a scene whose files come from anywhere.
+    #[doc(hidden)]
+    pub fn from_bytes(name: &str, bytes: &[u8], assets: Arc<dyn Assets>) -> Result<Self> {
+        let source = text::decode(bytes).map_err(|error| error.in_file(name, None))?;
+        let content = Content::new(document::parse(&source, name)?)
+            .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;
+        Ok(Self { name: name.into(), source: source.into(), assets, content: Arc::new(content) })
+    }
+
+    /// The scene format as a JSON Schema.
+    pub fn json_schema() -> String {
+        format!("{:#}", json_schema::document())
+    }
+
+    /// Sets a key, such as `forces.air.rate`, to a TOML value. On an error the scene stays as it was.
+    pub fn set(&mut self, path: &str, value: impl ToString) -> Result<()> {
+        self.edit(&[Command::set(path, value)])
+    }
+
+    /// Carries out all the commands, or on an error none. Only their joint result has to be valid.
+    pub fn edit(&mut self, commands: &[Command]) -> Result<()> {
+        let mut document = self.content.document.clone();
+        for command in commands {
+            edit::apply(&mut document, command)?;
+        }
+        self.content = Arc::new(Content::new(document)?);
+        Ok(())
+    }
+
+    /// The scene as it now is, with its edits and strokes.
+    pub fn to_toml(&self) -> String {
+        self.content.document.to_string()
+    }
+
+    /// The path or gallery name that it was loaded by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it says it shows.
+    pub fn description(&self) -> Option<&str> {
+        self.spec().description.as_deref()
+    }
+
+    /// The length of a step, in seconds.
+    pub fn dt(&self) -> f64 {
+        self.spec().step_length()
+    }
+
+    /// The steps of a whole run, where that is known beforehand.
+    pub fn steps(&self) -> Option<u64> {
+        Some(self.spec().run_length() as u64)
+    }
+
+    /// The parameters as written, before any driver.
+    #[doc(hidden)]
+    pub fn spec(&self) -> &SceneSpec {
+        &self.content.spec
+    }
+
+    /// The keys that are written, in one spelling. [`Param`] has the defaults of the rest.
+    #[doc(hidden)]
+    pub fn values(&self) -> &Value {
+        &self.content.values
+    }
+
+    /// Where its files come from.
+    #[doc(hidden)]
+    pub fn assets(&self) -> &Arc<dyn Assets> {
+        &self.assets
+    }
+
+    /// Whether a simulation of this scene can go on as `other` without a restart.
+    #[doc(hidden)]
+    pub fn has_structure_of(&self, other: &Self) -> bool {
+        Param::scene().structure(self.values()) == Param::scene().structure(other.values())
+    }
+
+    /// The parameters at `time`, with the drivers applied.
+    #[doc(hidden)]
+    pub fn spec_at(&self, time: f64) -> Result<Arc<SceneSpec>> {
+        self.content.spec_at(time)
+    }
+
+    /// Points an error about a key at that key's place in the file, unless the key has been edited.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        let path = error.key_segments();
+        let at = |document: &DocumentMut| {
+            path.iter().try_fold(document.as_item(), |item, key| item.get(key)).map(ToString::to_string)
+        };
+        let is_as_read =
+            self.source.parse().is_ok_and(|original| at(&original) == at(&self.content.document));
+        let place = document::locate(&self.source, path).filter(|_| is_as_read && !path.is_empty());
+        error.in_file(&self.name, place)
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Scene").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+impl Content {
+    fn new(document: DocumentMut) -> Result<Self> {
+        let values = validate::scene(&document::values(document.as_table())?)?;
+        let spec = deserialize(&values)?;
+        spec.validate()?;
+        let mut content = Self { document, values, spec: Arc::new(spec), drivers: Vec::new() };
+        for (name, spec) in &content.spec.clone().drivers {
+            content.add_driver(spec).map_err(|error| error.under(name).under("drivers"))?;
+        }
+        Ok(content)
+    }
+
+    fn add_driver(&mut self, spec: &drivers::DriverSpec) -> Result<()> {
+        let driver = Driver::new(spec, &self.values)?;
+        if self.drivers.iter().any(|other| other.path() == driver.path()) {
+            return Err(
+                Error::input("another driver has the same path", "join their keyframes").under("path")
+            );
+        }
+        let last_time = driver.times()[driver.times().len() - 1];
+        self.drivers.push(driver);
+        // A key in a table that the scene leaves out may need that table's other keys.
+        let incomplete = |error: Error| {
+            Error::input(error.cause(), "write the driven key's table out in full").under("path")
+        };
+        self.spec_at(last_time).map(drop).map_err(incomplete)
+    }
+
+    fn spec_at(&self, time: f64) -> Result<Arc<SceneSpec>> {
+        if self.drivers.is_empty() {
+            return Ok(self.spec.clone());
+        }
+        let mut values = self.values.clone();
+        for driver in &self.drivers {
+            driver.drive(&mut values, time);
+        }
+        deserialize(&values).map(Arc::new)
+    }
+}
+
+fn deserialize(values: &Value) -> Result<SceneSpec> {
+    SceneSpec::deserialize(values).map_err(|error| Error::input(error.to_string(), "see `teem schema`"))
+}

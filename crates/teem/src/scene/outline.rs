@@ -1,0 +1,65 @@
+//! What a scene will need, found out without running it.
+
+use teem_core::{Plan, Result, memory};
+
+use super::Scene;
+use crate::systems::{Entry, Starter};
+
+/// What [`Scene::check`] finds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outline {
+    /// The steps of a whole run, where that is known beforehand.
+    pub steps: Option<u64>,
+    /// The names of the forces.
+    pub forces: Vec<String>,
+    /// The names of the colliders.
+    pub colliders: Vec<String>,
+    /// The systems.
+    pub systems: Vec<SystemOutline>,
+}
+
+/// One system of an [`Outline`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SystemOutline {
+    /// Its name in the scene.
+    pub name: String,
+    /// The table that it is in, such as `particles`.
+    pub kind: &'static str,
+    /// The most elements that it can hold.
+    pub capacity: u64,
+    /// The memory that its state takes when it is full.
+    pub bytes: u64,
+}
+
+impl Scene {
+    /// Reads the files that the scene names and sees that it fits in memory, as starting it would.
+    pub fn check(&self) -> Result<Outline> {
+        let entries = self.spec().systems.entries();
+        let describe = |(entry, (plan, _)): (&Box<dyn Entry + '_>, (Plan, _))| SystemOutline {
+            name: entry.name().to_owned(),
+            kind: entry.kind(),
+            capacity: plan.capacity,
+            bytes: plan.capacity * plan.bytes_each,
+        };
+        Ok(Outline {
+            steps: self.steps(),
+            forces: self.spec().forces.keys().cloned().collect(),
+            colliders: self.spec().colliders.keys().cloned().collect(),
+            systems: entries.iter().zip(self.plan(&entries)?).map(describe).collect(),
+        })
+    }
+
+    pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {
+        let mut bytes = 0;
+        let plan_one = |entry: &'a Box<dyn Entry + '_>| {
+            let (plan, starter) = entry.plan(&*self.assets)?;
+            bytes += plan.capacity * plan.bytes_each;
+            memory::check(bytes)
+                .map_err(|error| error.under(plan.capacity_key).under(entry.name()).under(entry.kind()))?;
+            Ok((plan, starter))
+        };
+        entries.iter().map(plan_one).collect::<Result<_>>().map_err(|error| self.locate(error))
+    }
+}

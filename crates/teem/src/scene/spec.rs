@@ -1,0 +1,86 @@
+//! The top level of a scene file.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use teem_core::{Error, Result};
+use teem_render::CameraSpec;
+use teem_world::colliders::ColliderSpec;
+use teem_world::forces::ForceSpec;
+
+use super::drivers::DriverSpec;
+use crate::systems::SystemSpecs;
+
+/// The newest version of the scene format.
+pub(crate) const VERSION: i64 = 1;
+
+/// s: how long a scene runs that does not say.
+const DEFAULT_DURATION: f64 = 10.0;
+
+/// A Teem scene. Units are SI, angles are degrees, and the world is right-handed with z up.
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct SceneSpec {
+    /// The version of the scene format.
+    #[schemars(extend("minimum" = 1, "maximum" = VERSION, "structural" = true))]
+    pub version: u32,
+    /// One line that says what the scene shows.
+    pub description: Option<String>,
+    /// The length of a step. The default is the shortest that any of the scene's systems asks for: 1/60.
+    #[schemars(extend("unit" = "s", "minimum" = 1e-6, "maximum" = 1000, "structural" = true))]
+    pub dt: Option<f64>,
+    /// A run takes `round(duration / dt)` steps. The default is 10.
+    #[schemars(extend("unit" = "s", "minimum" = 0))]
+    pub duration: Option<f64>,
+    /// Picks the random numbers. The same seed gives the same run.
+    #[serde(default)]
+    #[schemars(extend("maximum" = i64::MAX, "structural" = true))]
+    pub seed: u64,
+    /// Where the scene is seen from.
+    #[serde(default)]
+    pub camera: CameraSpec,
+    /// Forces, each under a name of your choice. Every system feels them.
+    #[serde(default)]
+    pub forces: IndexMap<String, ForceSpec>,
+    /// Solids, each under a name of your choice. Every system meets them.
+    #[serde(default)]
+    pub colliders: IndexMap<String, ColliderSpec>,
+    /// The things that move.
+    #[serde(flatten)]
+    pub systems: SystemSpecs,
+    /// Changes to parameters over time, each under a name of your choice.
+    #[serde(default)]
+    pub drivers: IndexMap<String, DriverSpec>,
+}
+
+impl SceneSpec {
+    /// In seconds.
+    pub fn step_length(&self) -> f64 {
+        let asked = || self.systems.entries().iter().map(|entry| entry.preferred_dt()).reduce(f64::min);
+        self.dt.or_else(asked).unwrap_or(1.0 / 60.0)
+    }
+
+    /// The steps of a whole run.
+    pub(crate) fn run_length(&self) -> f64 {
+        (self.duration.unwrap_or(DEFAULT_DURATION) / self.step_length()).round()
+    }
+
+    /// Refuses what the schema lets through but makes no sense.
+    pub(crate) fn validate(&self) -> Result<()> {
+        if self.run_length() >= f64::from(u32::MAX) {
+            let cause =
+                format!("that is {:e} steps, and a run can have about four billion", self.run_length());
+            return Err(Error::input(cause, "shorten it or lengthen `dt`").under("duration"));
+        }
+        let entries = self.systems.entries();
+        for (index, entry) in entries.iter().enumerate() {
+            entry.validate()?;
+            if let Some(other) = entries[..index].iter().find(|other| other.name() == entry.name()) {
+                let cause = format!("a system under `{}` has the same name", other.kind());
+                return Err(Error::input(cause, "rename one of them")
+                    .under(entry.name())
+                    .under(entry.kind()));
+            }
+        }
+        Ok(())
+    }
+}

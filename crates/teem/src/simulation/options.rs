@@ -1,0 +1,118 @@
+//! How a simulation is run, as opposed to what it simulates.
+
+use std::sync::Arc;
+
+#[cfg(feature = "gpu")]
+use teem_compute::gpu::Gpu;
+use teem_compute::lane::{ErasedField, Field};
+use teem_compute::{Cpu, Simd};
+use teem_core::{Error, Result};
+
+/// Where a simulation runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU if there is one, else the CPU.
+    #[default]
+    Auto,
+    /// SIMD and threads. It needs no graphics driver.
+    Cpu,
+    /// Any GPU adapter, a software one included. If there is none, that is an error.
+    Gpu,
+}
+
+impl std::fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(["auto", "cpu", "gpu"][*self as usize])
+    }
+}
+
+impl std::str::FromStr for Backend {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = [Self::Auto, Self::Cpu, Self::Gpu]
+            .into_iter()
+            .find(|backend| text.eq_ignore_ascii_case(&backend.to_string()));
+        found.ok_or_else(|| {
+            Error::input(format!("there is no backend `{text}`"), "use `auto`, `cpu` or `gpu`")
+        })
+    }
+}
+
+/// How a [`Simulation`](crate::Simulation) is run.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Options {
+    backend: Backend,
+    threads: Option<usize>,
+    simd: Option<Simd>,
+    #[cfg(feature = "gpu")]
+    gpu: Option<Gpu>,
+    pub(super) forces: Vec<Arc<dyn ErasedField>>,
+    pub(super) record_events: bool,
+}
+
+impl Options {
+    /// Where to run.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// The CPU backend's threads. The default is one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// The CPU backend's instruction set. The default is the fastest.
+    pub fn simd(self, simd: Simd) -> Self {
+        Self { simd: Some(simd), ..self }
+    }
+
+    /// The device for the GPU backend, in place of one that Teem opens.
+    #[cfg(feature = "gpu")]
+    pub fn gpu(self, gpu: Gpu) -> Self {
+        Self { gpu: Some(gpu), ..self }
+    }
+
+    /// Adds a force of the program's own to the scene's. See [`custom`](crate::custom).
+    pub fn force(mut self, force: impl Field) -> Self {
+        self.forces.push(Arc::new(force));
+        self
+    }
+
+    /// Makes each step record its [`events`](crate::Simulation::events), at some cost in time and memory.
+    pub fn record_events(self) -> Self {
+        Self { record_events: true, ..self }
+    }
+
+    pub(super) fn open_backend(&self) -> Result<teem_compute::Backend> {
+        // Made first in any case, so that bad CPU options are refused on every machine alike.
+        let cpu = teem_compute::Backend::Cpu(Cpu::new(self.simd, self.threads)?);
+        match self.backend {
+            Backend::Cpu => Ok(cpu),
+            Backend::Gpu => self.open_gpu(true),
+            Backend::Auto => Ok(self.open_gpu(false).unwrap_or(cpu)),
+        }
+    }
+
+    #[cfg(feature = "gpu")]
+    fn open_gpu(&self, accept_software: bool) -> Result<teem_compute::Backend> {
+        let gpu = match &self.gpu {
+            Some(gpu) => gpu.clone(),
+            None if cfg!(target_family = "wasm") => {
+                return Err(Error::failure("a browser's GPU must be given in the options"));
+            }
+            None => Gpu::open()?,
+        };
+        let is_accepted = accept_software || !gpu.is_software();
+        is_accepted
+            .then_some(teem_compute::Backend::Gpu(gpu))
+            .ok_or_else(|| Error::failure("the adapter is software"))
+    }
+
+    #[cfg(not(feature = "gpu"))]
+    fn open_gpu(&self, _accept_software: bool) -> Result<teem_compute::Backend> {
+        Err(Error::failure("this build of Teem has no GPU backend").with_remedy("turn on its `gpu` feature"))
+    }
+}

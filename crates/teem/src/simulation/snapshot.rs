@@ -1,0 +1,69 @@
+//! Going back to an earlier moment.
+
+use std::collections::HashMap;
+
+use teem_core::{Command, Error, Result, State};
+use teem_world::World;
+
+use super::Simulation;
+use crate::{Pending, Scene};
+
+/// A simulation's whole state after some step, in this process's memory.
+pub struct Snapshot {
+    scene: Scene,
+    world: World,
+    steps: u32,
+    history: Vec<(u64, Command)>,
+    states: HashMap<String, State>,
+}
+
+impl Snapshot {
+    /// The steps that had been taken.
+    pub fn steps(&self) -> u64 {
+        self.steps.into()
+    }
+
+    /// The memory that the systems' state takes.
+    pub fn bytes(&self) -> u64 {
+        self.states
+            .values()
+            .map(|state| state.columns.len() as u64 * state.columns.layout().bytes() as u64)
+            .sum()
+    }
+}
+
+impl Simulation {
+    /// Everything that the rest of the run depends on.
+    pub fn snapshot(&self) -> Pending<Snapshot> {
+        let (scene, world, steps, history) =
+            (self.scene.clone(), self.world.clone(), self.steps, self.history.clone());
+        let names: Vec<String> = self.systems().map(str::to_owned).collect();
+        teem_compute::Pending::all(self.systems.iter().map(|system| system.state())).map(move |states| {
+            Snapshot { scene, world, steps, history, states: names.into_iter().zip(states).collect() }
+        })
+    }
+
+    /// Returns to a snapshot, which may come from another backend. The scene's edits since then are undone.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let fits = |(system, shape): (&Box<dyn crate::systems::Running>, &u64)| {
+            snapshot.states.get(system.name()).is_some_and(|state| state.columns.len() as u64 == *shape)
+        };
+        if !self.scene.has_structure_of(&snapshot.scene)
+            || !self.systems.iter().zip(&self.capacities).all(fits)
+        {
+            return Err(Error::input(
+                "the snapshot is of another scene",
+                "restore it in a simulation of its own scene",
+            ));
+        }
+        for system in &mut self.systems {
+            system.restore(&snapshot.states[system.name()], snapshot.steps)?;
+        }
+        self.scene = snapshot.scene.clone();
+        self.world = snapshot.world.clone();
+        self.history.clone_from(&snapshot.history);
+        (self.steps, self.rewind, self.kept_previous) = (snapshot.steps, 0.0, false);
+        self.spec = self.scene.spec_at(self.time())?;
+        Ok(())
+    }
+}

@@ -1,0 +1,90 @@
+//! What a simulation says of itself.
+
+use std::collections::BTreeMap;
+
+use teem_compute::Backend as Compute;
+use teem_core::text::key_path;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Backend, Simulation};
+use crate::Pending;
+
+/// A simulation's systems after some step.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// In the order of [`Simulation::systems`].
+    pub systems: Vec<SystemSummary>,
+    /// What has gone wrong so far, each said once.
+    pub warnings: Vec<String>,
+}
+
+/// One system of a [`Summary`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SystemSummary {
+    /// Its name in the scene.
+    pub name: String,
+    /// The table that it is in, such as `particles`.
+    pub kind: &'static str,
+    /// The elements alive.
+    pub count: u64,
+    /// The figures that its kind measures, by name.
+    pub measures: BTreeMap<&'static str, f64>,
+}
+
+impl Simulation {
+    /// Where it runs: never [`Backend::Auto`].
+    pub fn backend(&self) -> Backend {
+        if matches!(self.backend, Compute::Cpu(_)) { Backend::Cpu } else { Backend::Gpu }
+    }
+
+    /// The instruction set, such as `avx2`, or the GPU's name.
+    pub fn device(&self) -> String {
+        match &self.backend {
+            Compute::Cpu(cpu) => cpu.simd().to_string(),
+            #[cfg(feature = "gpu")]
+            Compute::Gpu(gpu) => gpu.name().to_owned(),
+        }
+    }
+
+    /// The threads that step it. One drives a GPU.
+    pub fn threads(&self) -> usize {
+        self.backend.cpu().map_or(1, teem_compute::Cpu::threads)
+    }
+
+    /// Counts, measurements and warnings after the last step.
+    pub fn summary(&self) -> Pending<Summary> {
+        let names: Vec<_> =
+            self.systems.iter().map(|system| (system.name().to_owned(), system.kind())).collect();
+        let reports = self.systems.iter().map(|system| system.report(&self.spec.systems));
+        teem_compute::Pending::all(reports).map(move |reports| {
+            let mut summary = Summary { systems: Vec::new(), warnings: Vec::new() };
+            for ((name, kind), report) in names.into_iter().zip(reports) {
+                let path = key_path(&[kind, &name]);
+                summary.warnings.extend(report.warnings.iter().map(|warning| format!("{path}: {warning}")));
+                let measures = report.measures.into_iter().collect();
+                summary.systems.push(SystemSummary { name, kind, count: report.count, measures });
+            }
+            summary
+        })
+    }
+
+    /// A hash of every bit of state.
+    ///
+    /// On the CPU, one release gives the same hash for a scene and seed on any thread count, instruction
+    /// set and platform. On a GPU it repeats on the same adapter.
+    pub fn state_hash(&self) -> Pending<u64> {
+        let mut systems: Vec<_> = self.systems.iter().collect();
+        systems.sort_by_key(|system| system.name());
+        teem_compute::Pending::all(systems.into_iter().map(|system| system.state())).map(|states| {
+            let mut hasher = Xxh3::new();
+            for state in states {
+                for word in state.registers.iter().chain([&state.columns.hash()]) {
+                    hasher.update(&word.to_le_bytes());
+                }
+            }
+            hasher.digest()
+        })
+    }
+}

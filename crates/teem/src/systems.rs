@@ -1,0 +1,141 @@
+//! The kinds of system that a scene can hold. A new kind is one entry in the list below.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use teem_compute::Pending;
+use teem_compute::columns::Columns;
+use teem_core::view::View;
+use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System};
+use teem_world::World;
+
+macro_rules! systems {
+    ($($(#[doc = $doc:literal])* $table:ident: $system:ty,)*) => {
+        #[derive(Clone, Default, Deserialize, JsonSchema)]
+        pub struct SystemSpecs {
+            $(
+                $(#[doc = $doc])*
+                #[serde(default)]
+                #[schemars(extend("structural" = true))]
+                pub $table: IndexMap<String, <$system as System<World>>::Spec>,
+            )*
+        }
+
+        impl SystemSpecs {
+            /// Every system in the scene, by kind and then in the file's order.
+            pub(crate) fn entries(&self) -> Vec<Box<dyn Entry + '_>> {
+                let mut entries: Vec<Box<dyn Entry>> = Vec::new();
+                $(for (name, spec) in &self.$table {
+                    entries.push(Box::new(Named::<$system> { name, spec, table: |specs| &specs.$table }));
+                })*
+                entries
+            }
+        }
+    };
+}
+
+systems! {
+    /// Particle systems, each under a name of your choice.
+    particles: teem_particles::Particles,
+}
+
+type Table<S> = fn(&SystemSpecs) -> &IndexMap<String, <S as System<World>>::Spec>;
+
+/// Starts a system once the world and the backend are known.
+pub(crate) type Starter<'a> = Box<dyn FnOnce(&World, Setup) -> Result<Box<dyn Running>> + 'a>;
+
+/// A system of any kind in a scene. See [`System`] for the methods.
+pub(crate) trait Entry {
+    fn name(&self) -> &str;
+    fn kind(&self) -> &'static str;
+    fn preferred_dt(&self) -> f64;
+    fn validate(&self) -> Result<()>;
+    fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)>;
+}
+
+struct Named<'a, S: System<World>> {
+    name: &'a str,
+    spec: &'a S::Spec,
+    table: Table<S>,
+}
+
+impl<S: System<World>> Entry for Named<'_, S> {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn kind(&self) -> &'static str {
+        S::KIND
+    }
+
+    fn preferred_dt(&self) -> f64 {
+        S::preferred_dt(self.spec)
+    }
+
+    fn validate(&self) -> Result<()> {
+        S::validate(self.spec).map_err(|error| error.under(self.name).under(S::KIND))
+    }
+
+    fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)> {
+        let locate = |error: teem_core::Error| error.under(self.name).under(S::KIND);
+        let (plan, loaded) = S::plan(self.spec, assets).map_err(locate)?;
+        let start = move |world: &World, setup| -> Result<Box<dyn Running>> {
+            let system = S::new(self.spec, loaded, world, setup).map_err(locate)?;
+            Ok(Box::new(Started { name: self.name.to_owned(), system, table: self.table }))
+        };
+        Ok((plan, Box::new(start)))
+    }
+}
+
+/// A running system of any kind. See [`System`] for the methods.
+pub(crate) trait Running: Send {
+    fn name(&self) -> &str;
+    fn kind(&self) -> &'static str;
+    fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()>;
+    fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
+    fn events(&self) -> Option<&Columns>;
+    fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
+    fn state(&self) -> Pending<State>;
+    fn restore(&mut self, state: &State, number: u32) -> Result<()>;
+}
+
+/// Its name is always in its table, since the names of systems are structural.
+struct Started<S: System<World>> {
+    name: String,
+    system: S,
+    table: Table<S>,
+}
+
+impl<S: System<World>> Running for Started<S> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn kind(&self) -> &'static str {
+        S::KIND
+    }
+
+    fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()> {
+        self.system.step(&(self.table)(specs)[&self.name], world, step)
+    }
+
+    fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>> {
+        self.system.view(&(self.table)(specs)[&self.name], rewind)
+    }
+
+    fn events(&self) -> Option<&Columns> {
+        self.system.events()
+    }
+
+    fn report(&self, specs: &SystemSpecs) -> Pending<Report> {
+        self.system.report(&(self.table)(specs)[&self.name])
+    }
+
+    fn state(&self) -> Pending<State> {
+        self.system.state()
+    }
+
+    fn restore(&mut self, state: &State, number: u32) -> Result<()> {
+        self.system.restore(state, number)
+    }
+}

@@ -1,0 +1,1 @@
+//! Internal to Teem: the window.

@@ -1,0 +1,68 @@
+//! How a ball leaves a surface: Newton's restitution and Coulomb's friction.
+
+use teem_compute::lane::{Float, Lane, Vec3};
+
+use super::Collider;
+use super::shapes::{Paint, Shape};
+
+/// A ball leaves at least at this share of its speed, so that rounding cannot make it touch again.
+const SEPARATION: f32 = 1e-5;
+
+/// A ball at the moment that it touches.
+#[derive(Clone, Copy)]
+pub(crate) struct Impact<L: Lane> {
+    /// m/s, relative to the collider.
+    pub velocity: Vec3<L>,
+    pub normal: Vec3<L>,
+    /// m/s², from forces.
+    pub acceleration: Vec3<L>,
+    /// s: the length of the ball's step.
+    pub step: Float<L>,
+    /// s: how much of that is left.
+    pub time_left: Float<L>,
+    /// The restitution of a contact that is merely resting.
+    pub resting_restitution: Float<L>,
+}
+
+impl Collider {
+    /// The change in the ball's velocity.
+    #[inline(always)]
+    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L>) -> Vec3<L> {
+        let Impact { velocity, normal, step, .. } = impact;
+        let approach = (-velocity.dot(normal)).max(0.0);
+        let tangent = velocity + normal * approach;
+        let slide = tangent.length();
+
+        // A step's velocity is the true one at its middle. Shifting it to the moment of impact, and the
+        // rebound back again, makes bounce heights exact to second order in the step.
+        let pressing = -impact.acceleration.dot(normal);
+        let shift = pressing * (step * 0.5 - impact.time_left);
+        let bouncing = Float::param(self.restitution) * (approach + shift) + shift;
+        // Speed that the forces gave within the last two steps is weight, and does not bounce.
+        let is_resting = approach.le(pressing * (step + step));
+        let mut rebound = is_resting.select(impact.resting_restitution * approach, bouncing);
+        if let Shape::Painted(paint) = &self.shape {
+            rebound = rebound.min(Float::param(paint.max_rebound));
+        }
+
+        let impulse = approach + rebound.max((approach + slide) * SEPARATION);
+        let braking = (Float::param(self.friction) * impulse / slide.max(1e-20)).min(1.0);
+        let change = normal * impulse - tangent * braking;
+        match &self.shape {
+            Shape::Painted(paint) => paint.nudged(velocity + change, normal) - velocity,
+            _ => change,
+        }
+    }
+}
+
+impl Paint {
+    /// A velocity that is too slow becomes a hop, off the surface and onward along it.
+    #[inline(always)]
+    fn nudged<L: Lane>(&self, velocity: Vec3<L>, normal: Vec3<L>) -> Vec3<L> {
+        let speed = Float::param(self.nudge.min(self.max_rebound));
+        let flat = self.flatten(normal);
+        let along = self.unflatten(Vec3::new(flat.y, -flat.x, flat.z));
+        let hop = normal * (speed * 0.6) + along * (speed * 0.8 * velocity.dot(along).sign());
+        self.flatten(velocity).length_squared().lt(speed * speed).select(hop, velocity)
+    }
+}

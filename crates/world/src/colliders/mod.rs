@@ -1,0 +1,111 @@
+//! Colliders: where their surfaces are, when a moving ball meets them, and how it leaves.
+//!
+//! A shape has one thing to supply, the [`Nearest`] point of its surface. Sweeping, pushing out and
+//! steering are all built on that.
+
+mod bounce;
+mod distance_field;
+mod shapes;
+mod spec;
+mod sweep;
+
+use std::sync::Arc;
+
+use teem_compute::lane::{Float, Lane, Vec3, when_set};
+use teem_core::Origin;
+use teem_core::params::{rotation, unit};
+
+pub(crate) use bounce::Impact;
+pub use distance_field::DistanceField;
+use shapes::{Paint, Shape};
+pub use spec::{ColliderSpec, PaintSpec, Plane, ShapeSpec, Stroke};
+pub use sweep::{Hit, Path};
+
+teem_compute::lanes! {
+    /// The point of a surface that is nearest to a place.
+    pub struct Nearest<L> {
+        /// m. Negative inside the solid.
+        pub distance: Float<L>,
+        /// The unit vector out of the solid there.
+        pub normal: Vec3<L>,
+    }
+}
+
+/// A collider during one step.
+#[derive(Clone)]
+pub struct Collider {
+    shape: Shape,
+    /// At the end of the step.
+    center: glam::Vec3,
+    /// What takes it there from where it was, in m/s.
+    velocity: glam::Vec3,
+    is_moving: bool,
+    restitution: f32,
+    friction: f32,
+}
+
+impl Collider {
+    pub(crate) fn new(spec: &ColliderSpec, previous: Option<&Self>, origin: Origin, dt: f32) -> Self {
+        let shape = match &spec.shape {
+            ShapeSpec::Plane { normal } => Shape::Plane { normal: unit(*normal) },
+            ShapeSpec::Sphere { radius } => Shape::Sphere { radius: *radius },
+            ShapeSpec::Box { size, rotation: degrees } => {
+                Shape::Box { half_size: glam::Vec3::from(*size) / 2.0, axes: rotation(*degrees) }
+            }
+            ShapeSpec::Capsule { radius, length, rotation: degrees } => {
+                Shape::Capsule { radius: *radius, half_length: length / 2.0, axis: rotation(*degrees).z_axis }
+            }
+            ShapeSpec::Painted(paint) => {
+                let unchanged =
+                    previous.and_then(Self::field).filter(|field| field.strokes() == paint.strokes);
+                let field =
+                    unchanged.cloned().unwrap_or_else(|| Arc::new(DistanceField::new(&paint.strokes)));
+                let max_rebound = paint.max_rebound.unwrap_or(f32::MAX);
+                Shape::Painted(Paint { plane: paint.plane, field, nudge: paint.nudge, max_rebound })
+            }
+        };
+        let center = origin.local(spec.position);
+        let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
+        let is_moving = velocity != glam::Vec3::ZERO;
+        Self { shape, center, velocity, is_moving, restitution: spec.restitution, friction: spec.friction }
+    }
+
+    fn field(&self) -> Option<&Arc<DistanceField>> {
+        match &self.shape {
+            Shape::Painted(paint) => Some(&paint.field),
+            _ => None,
+        }
+    }
+
+    /// Whether a ball that has bounced off it cannot meet it again on the same straight path.
+    #[inline(always)]
+    pub(crate) fn is_convex(&self) -> bool {
+        !matches!(self.shape, Shape::Painted(_))
+    }
+
+    /// The surface nearest to `position`, at the end of the step.
+    #[inline(always)]
+    pub fn nearest<L: Lane>(&self, position: Vec3<L>) -> Nearest<L> {
+        self.shape.nearest(position - Vec3::param(self.center))
+    }
+
+    /// A position and velocity as the collider sees them, `time_left` seconds before the step ends.
+    #[inline(always)]
+    pub fn relative<L: Lane>(
+        &self,
+        position: Vec3<L>,
+        velocity: Vec3<L>,
+        time_left: Float<L>,
+    ) -> (Vec3<L>, Vec3<L>) {
+        let offset = position - Vec3::param(self.center);
+        when_set(
+            self.is_moving,
+            (offset, velocity),
+            #[inline(always)]
+            || {
+                let own = Vec3::param(self.velocity);
+                (offset + own * time_left, velocity - own)
+            },
+        )
+    }
+}

@@ -1,0 +1,109 @@
+//! The nearest surface of each shape, from an offset to its center.
+
+use std::sync::Arc;
+
+use teem_compute::lane::{Basis, Float, Lane, Vec3, when_set};
+use teem_core::params::up;
+
+use super::{DistanceField, Nearest, Plane};
+
+#[derive(Clone)]
+pub(super) enum Shape {
+    Plane { normal: glam::Vec3 },
+    Sphere { radius: f32 },
+    Box { half_size: glam::Vec3, axes: glam::Mat3 },
+    Capsule { radius: f32, half_length: f32, axis: glam::Vec3 },
+    Painted(Paint),
+}
+
+#[derive(Clone)]
+pub(super) struct Paint {
+    pub plane: Plane,
+    pub field: Arc<DistanceField>,
+    pub nudge: f32,
+    pub max_rebound: f32,
+}
+
+impl Shape {
+    #[inline(always)]
+    pub fn nearest<L: Lane>(&self, offset: Vec3<L>) -> Nearest<L> {
+        match self {
+            Self::Plane { normal } => plane(offset, *normal),
+            Self::Sphere { radius } => ball(offset, *radius, Vec3::splat(up())),
+            Self::Box { half_size, axes } => {
+                let axes = Basis::param(axes);
+                let local = cuboid(axes.to_local(offset), Vec3::param(*half_size));
+                Nearest { normal: axes.to_world(local.normal), ..local }
+            }
+            Self::Capsule { radius, half_length, axis } => {
+                let (along, reach) = (Vec3::param(*axis), Float::param(*half_length));
+                let from_axis = offset - along * offset.dot(along).clamp(-reach, reach);
+                ball(from_axis, *radius, Vec3::param(axis.any_orthonormal_vector()))
+            }
+            Self::Painted(paint) => {
+                let nothing = Nearest { distance: Float::splat(1e18), normal: Vec3::splat(up()) };
+                when_set(
+                    !paint.field.is_blank(),
+                    nothing,
+                    #[inline(always)]
+                    || {
+                        let flat = paint.field.nearest(paint.flatten(offset));
+                        Nearest { normal: paint.unflatten(flat.normal), ..flat }
+                    },
+                )
+            }
+        }
+    }
+}
+
+impl Paint {
+    /// A vector's part in the plane, as x and y.
+    #[inline(always)]
+    pub fn flatten<L: Lane>(&self, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
+        let zero = Float::splat(0.0);
+        match self.plane {
+            Plane::Xy => Vec3::new(x, y, zero),
+            Plane::Xz => Vec3::new(x, z, zero),
+            Plane::Yz => Vec3::new(y, z, zero),
+        }
+    }
+
+    /// The inverse of [`flatten`](Self::flatten).
+    #[inline(always)]
+    pub fn unflatten<L: Lane>(&self, Vec3 { x, y, z: zero }: Vec3<L>) -> Vec3<L> {
+        match self.plane {
+            Plane::Xy => Vec3::new(x, y, zero),
+            Plane::Xz => Vec3::new(x, zero, y),
+            Plane::Yz => Vec3::new(zero, x, y),
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn plane<L: Lane>(offset: Vec3<L>, normal: glam::Vec3) -> Nearest<L> {
+    let normal = Vec3::param(normal);
+    Nearest { distance: offset.dot(normal), normal }
+}
+
+#[inline(always)]
+fn ball<L: Lane>(offset: Vec3<L>, radius: f32, normal_at_center: Vec3<L>) -> Nearest<L> {
+    let (normal, length) = offset.direction_or(normal_at_center);
+    Nearest { distance: length - Float::param(radius), normal }
+}
+
+#[inline(always)]
+fn cuboid<L: Lane>(offset: Vec3<L>, half_size: Vec3<L>) -> Nearest<L> {
+    // From inside, the way out is through the nearest face.
+    let beyond = offset.abs() - half_size;
+    let least_deep = beyond.max_element();
+    let through_z = beyond.z.ge(least_deep);
+    let through_y = beyond.y.ge(least_deep) & !through_z;
+    let through_x = !(through_y | through_z);
+    let face = Vec3::new(
+        through_x.keep(offset.x.sign()),
+        through_y.keep(offset.y.sign()),
+        through_z.keep(offset.z.sign()),
+    );
+    let (normal, outside) = (offset - offset.clamp(-half_size, half_size)).direction_or(face);
+    Nearest { distance: outside + least_deep.min(0.0), normal }
+}

@@ -1,0 +1,146 @@
+//! Colliders as a scene states them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_core::params::{self, Color, Point};
+
+/// A solid that every system bounces off or steers round.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ColliderSpec {
+    /// Its form.
+    #[serde(flatten)]
+    pub shape: ShapeSpec,
+    /// Its center, or a point on a plane. When this changes, the collider moves there over one step and
+    /// pushes what is in its way.
+    #[serde(default)]
+    #[schemars(extend("unit" = "m"))]
+    pub position: Point,
+    /// The share of the approach speed that a bounce gives back.
+    #[serde(default = "default_restitution")]
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub restitution: f32,
+    /// Coulomb's coefficient.
+    #[serde(default)]
+    #[schemars(extend("minimum" = 0, "maximum" = 100))]
+    pub friction: f32,
+    /// Whether it is drawn. It collides either way.
+    #[serde(default = "params::on")]
+    pub visible: bool,
+    /// The color that it is drawn in.
+    #[serde(default = "default_color")]
+    pub color: Color,
+}
+
+fn default_restitution() -> f32 {
+    0.5
+}
+
+fn default_color() -> Color {
+    Color::hex(0x6B_7280)
+}
+
+/// A collider's form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "shape", rename_all = "kebab-case")]
+pub enum ShapeSpec {
+    /// Everything behind an endless plane.
+    Plane {
+        /// The direction that its open side faces.
+        #[serde(default = "params::up")]
+        #[schemars(extend("direction" = true))]
+        normal: [f32; 3],
+    },
+    /// A ball.
+    Sphere {
+        /// From its center to its surface.
+        #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0))]
+        radius: f32,
+    },
+    /// A box.
+    Box {
+        /// The full length of its sides.
+        #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0))]
+        size: [f32; 3],
+        /// About x, then y, then z.
+        #[serde(default)]
+        #[schemars(extend("unit" = "degrees"))]
+        rotation: [f32; 3],
+    },
+    /// A cylinder with round ends, upright until it is rotated.
+    Capsule {
+        /// Of the cylinder and its ends.
+        #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0))]
+        radius: f32,
+        /// Between the centers of its ends.
+        #[schemars(extend("unit" = "m", "minimum" = 0))]
+        length: f32,
+        /// About x, then y, then z.
+        #[serde(default)]
+        #[schemars(extend("unit" = "degrees"))]
+        rotation: [f32; 3],
+    },
+    /// Brush strokes on a plane, which reach through the scene's whole depth.
+    Painted(PaintSpec),
+}
+
+/// Brush strokes on a plane.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct PaintSpec {
+    /// The plane through `position` that strokes lie on.
+    pub plane: Plane,
+    /// How thick the strokes are drawn. They collide at any depth.
+    #[schemars(extend("unit" = "m", "minimum" = 0))]
+    pub drawn_depth: f32,
+    /// Whatever touches the paint more slowly than this hops on at this speed, so that it does not stick.
+    #[schemars(extend("unit" = "m/s", "minimum" = 0))]
+    pub nudge: f32,
+    /// The greatest speed at which anything rebounds from the surface. Without it there is no cap.
+    #[schemars(extend("unit" = "m/s", "minimum" = 0))]
+    pub max_rebound: Option<f32>,
+    /// In the order in which they were painted.
+    pub strokes: Vec<Stroke>,
+}
+
+impl Default for PaintSpec {
+    fn default() -> Self {
+        Self { plane: Plane::Xz, drawn_depth: 1.0, nudge: 0.3, max_rebound: None, strokes: Vec::new() }
+    }
+}
+
+/// A plane by the two axes that span it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Plane {
+    /// Level, as a floor is.
+    Xy,
+    /// Upright, seen along y.
+    Xz,
+    /// Upright, seen along x.
+    Yz,
+}
+
+impl Plane {
+    /// The numbers of its two axes, then of the one through it.
+    pub fn axes(self) -> [usize; 3] {
+        match self {
+            Self::Xy => [0, 1, 2],
+            Self::Xz => [0, 2, 1],
+            Self::Yz => [1, 2, 0],
+        }
+    }
+}
+
+/// One drag of a round brush.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Stroke {
+    /// The brush's.
+    #[schemars(extend("unit" = "m", "minimum" = 0.0001, "maximum" = 100_000))]
+    pub radius: f32,
+    /// Whether it takes earlier paint away.
+    #[serde(default)]
+    pub erase: bool,
+    /// The brush's path along the plane's two axes, measured from the collider's `position`.
+    #[schemars(extend("unit" = "m", "minimum" = -100_000, "maximum" = 100_000))]
+    pub points: Vec<[f32; 2]>,
+}

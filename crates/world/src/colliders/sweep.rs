@@ -1,0 +1,100 @@
+//! When a ball on a straight path first touches a collider.
+//!
+//! By conservative advancement: the ball is moved forward only as far as is certain to be free, so no
+//! speed lets it through. A convex solid lies wholly behind the tangent plane at its nearest point, so
+//! the ball may go as far as that plane, which is Newton's method. Paint may curve toward the ball, so
+//! there it goes no farther than the distance itself (sphere tracing).
+
+use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat};
+
+use super::shapes::{self, Shape};
+use super::{Collider, Nearest};
+
+/// m. A ball this close to a surface touches it, and one deeper than this is buried.
+pub(crate) const SKIN: f32 = 1e-5;
+
+/// Advances toward one collider. A ball that is still closing in after these is taken to touch it.
+const MAX_ADVANCES: u32 = 64;
+
+/// A ball's straight path, as the collider sees it.
+#[derive(Clone, Copy)]
+pub struct Path<L: Lane> {
+    /// m, from the collider's center.
+    pub offset: Vec3<L>,
+    /// m/s
+    pub velocity: Vec3<L>,
+    /// m
+    pub radius: Float<L>,
+    /// s. Later touches are of no interest.
+    pub duration: Float<L>,
+}
+
+teem_compute::lanes! {
+    /// Where a path meets a collider.
+    pub struct Hit<L> {
+        /// Whether it does.
+        pub found: Mask<L>,
+        /// s from the path's start.
+        pub time: Float<L>,
+        /// Out of the collider, there.
+        pub normal: Vec3<L>,
+        /// Whether the ball was found inside the collider.
+        pub buried: Mask<L>,
+    }
+}
+
+impl Collider {
+    /// The first touch of each `active` element's path. A ball that is inside touches at once if it is
+    /// heading deeper.
+    #[inline(always)]
+    pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
+        if let Shape::Plane { normal } = self.shape {
+            let (gap, approach) = path.closing(shapes::plane(path.offset, normal));
+            let room = gap.max(0.0);
+            return Hit {
+                found: active & room.lt(approach * path.duration),
+                time: room / approach.max(1e-20),
+                normal: Vec3::param(normal),
+                buried: active & gap.lt(-SKIN),
+            };
+        }
+        let never = Mask::splat(false);
+        let start = Hit { found: never, time: Float::splat(0.0), normal: Vec3::zero(), buried: never };
+        let (hit, unfinished) = repeat(
+            MAX_ADVANCES,
+            active,
+            start,
+            #[inline(always)]
+            |_, hit| self.advance(path, hit),
+        );
+        Hit { found: hit.found | unfinished, ..hit }
+    }
+
+    /// One advance, and whether another is needed.
+    #[inline(always)]
+    fn advance<L: Lane>(&self, path: Path<L>, hit: Hit<L>) -> (Hit<L>, Mask<L>) {
+        let nearest = self.shape.nearest(path.offset + path.velocity * hit.time);
+        let (gap, approach) = path.closing(nearest);
+        let found = gap.le(SKIN) & approach.gt(0.0);
+        let mut free_time = gap.max(0.0) / approach.max(1e-20);
+        if let Shape::Painted(paint) = &self.shape {
+            // At least a cell, within which the field is flat, so that a ball can slide along the paint.
+            let free_path = gap.max(Float::param(paint.field.cell()));
+            let traced = free_path / paint.flatten(path.velocity).length().max(1e-12);
+            free_time = approach.gt(0.0).select(free_time.min(traced), traced);
+        }
+        let time = hit.time + free_time;
+        let may_meet = if self.is_convex() { approach.gt(0.0) } else { !found };
+        let again = !found & may_meet & time.lt(path.duration);
+        let buried = hit.buried | gap.lt(-SKIN);
+        (Hit { found, time: again.select(time, hit.time), normal: nearest.normal, buried }, again)
+    }
+}
+
+impl<L: Lane> Path<L> {
+    /// The gap between the ball and a surface, and the speed at which it closes.
+    #[inline(always)]
+    fn closing(self, nearest: Nearest<L>) -> (Float<L>, Float<L>) {
+        (nearest.distance - self.radius, -self.velocity.dot(nearest.normal))
+    }
+}

@@ -1,0 +1,29 @@
+//! `a = acceleration`
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_compute::lane::{Field, Float, Lane, Vec3};
+use teem_core::Origin;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Spec {
+    /// Gravity on Earth is `[0, 0, -9.81]`.
+    #[schemars(extend("unit" = "m/s²"))]
+    pub acceleration: [f32; 3],
+}
+
+impl Spec {
+    pub(super) fn prepare(&self, _: Origin, _dt: f32) -> Uniform {
+        Uniform(self.acceleration)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Uniform([f32; 3]);
+
+impl Field for Uniform {
+    #[inline(always)]
+    fn at<L: Lane>(&self, _: Vec3<L>, _: Vec3<L>, _: Float<L>) -> Vec3<L> {
+        Vec3::param(self.0)
+    }
+}

@@ -1,0 +1,154 @@
+//! Moving a ball through the colliders for one step.
+//!
+//! The path is a chain of straight legs. Each ends at the earliest touch among all the colliders, so a
+//! bounce off one cannot carry the ball through another.
+
+use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat, when};
+
+use crate::World;
+use crate::colliders::{Impact, Path};
+
+/// Bounces in one step. A ball that has used them all waits at the last for the next step.
+const MAX_BOUNCES: u32 = 8;
+
+/// A ball at the start of its step.
+#[derive(Clone, Copy)]
+pub struct Body<L: Lane> {
+    /// m
+    pub position: Vec3<L>,
+    /// m/s, with this step's forces already added.
+    pub velocity: Vec3<L>,
+    /// m/s²: what those forces were.
+    pub acceleration: Vec3<L>,
+    /// m
+    pub radius: Float<L>,
+    /// s. It ends with the scene's step, and is shorter for a ball that was born within it.
+    pub step: Float<L>,
+}
+
+/// A ball at the end of its step.
+#[derive(Clone, Copy)]
+pub struct Journey<L: Lane> {
+    /// m
+    pub position: Vec3<L>,
+    /// m/s
+    pub velocity: Vec3<L>,
+    /// Whether it touched a collider on the way.
+    pub touched: Mask<L>,
+    /// m: where its center was when it last did.
+    pub contact: Vec3<L>,
+}
+
+teem_compute::lanes! {
+    /// The start of a straight part of the path.
+    struct Leg<L> {
+        position: Vec3<L>,
+        velocity: Vec3<L>,
+        time_left: Float<L>,
+        bounces: Float<L>,
+        buried: Mask<L>,
+    }
+}
+
+impl World {
+    /// Moves each `active` ball to the end of the step. What it returns for the others means nothing.
+    #[inline(always)]
+    pub fn travel<L: Lane>(&self, body: Body<L>, active: Mask<L>) -> Journey<L> {
+        let (position, velocity) = (body.position, body.velocity);
+        let first = Leg {
+            position,
+            velocity,
+            time_left: body.step,
+            bounces: Float::splat(0.0),
+            buried: Mask::splat(false),
+        };
+        let one_is_enough = self.colliders().len() <= 1
+            && self.colliders().all(
+                #[inline(always)]
+                |one| one.is_convex(),
+            );
+        let limit = if one_is_enough { 1 } else { MAX_BOUNCES };
+        let (last, unfinished) = repeat(
+            limit,
+            active,
+            first,
+            #[inline(always)]
+            |active, leg| self.next_leg(body, leg, active),
+        );
+        let time_left = if one_is_enough { last.time_left } else { (!unfinished).keep(last.time_left) };
+        let end = last.position + last.velocity * time_left;
+        Journey {
+            position: when(
+                last.buried,
+                end,
+                #[inline(always)]
+                || self.dig_out(end, body.radius, last.buried),
+            ),
+            velocity: last.velocity,
+            touched: last.bounces.gt(0.0),
+            contact: last.position,
+        }
+    }
+
+    /// The leg that starts at the next touch, and whether there is one.
+    #[inline(always)]
+    fn next_leg<L: Lane>(&self, body: Body<L>, leg: Leg<L>, active: Mask<L>) -> (Leg<L>, Mask<L>) {
+        // A ball that is wedged would lose ever smaller parts of its speed to each side in turn and never
+        // get on. Reflecting it lets it run along the crease.
+        let resting_restitution = leg.bounces.ge(2.0).keep(Float::splat(1.0));
+        let (mut found, mut buried) = (Mask::splat(false), leg.buried);
+        let (mut earliest, mut change) = (leg.time_left, Vec3::zero());
+        for collider in self.colliders() {
+            let (offset, velocity) = collider.relative(leg.position, leg.velocity, leg.time_left);
+            let hit =
+                collider.sweep(Path { offset, velocity, radius: body.radius, duration: earliest }, active);
+            (earliest, change) = when(
+                hit.found,
+                (earliest, change),
+                #[inline(always)]
+                || {
+                    let Body { acceleration, step, .. } = body;
+                    let (normal, time_left) = (hit.normal, leg.time_left - hit.time);
+                    (
+                        hit.time,
+                        collider.bounce(Impact {
+                            velocity,
+                            normal,
+                            acceleration,
+                            step,
+                            time_left,
+                            resting_restitution,
+                        }),
+                    )
+                },
+            );
+            (found, buried) = (found | hit.found, buried | hit.buried);
+        }
+        let time = found.keep(earliest);
+        let next = Leg {
+            position: leg.position + leg.velocity * time,
+            velocity: leg.velocity + change,
+            time_left: leg.time_left - time,
+            bounces: leg.bounces + found.keep(Float::splat(1.0)),
+            buried,
+        };
+        (next, found)
+    }
+
+    /// Pushes a ball out of the colliders that it is in, but never into or through another.
+    #[inline(always)]
+    fn dig_out<L: Lane>(&self, position: Vec3<L>, radius: Float<L>, active: Mask<L>) -> Vec3<L> {
+        let mut push = Vec3::zero();
+        for collider in self.colliders() {
+            let nearest = collider.nearest(position + push);
+            push = push + nearest.normal * (radius - nearest.distance).max(0.0);
+        }
+        let mut share = Float::splat(1.0);
+        for collider in self.colliders() {
+            let (offset, _) = collider.relative(position, push, Float::splat(0.0));
+            let hit = collider.sweep(Path { offset, velocity: push, radius, duration: share }, active);
+            share = (hit.found & !hit.buried).select(hit.time, share);
+        }
+        position + push * share
+    }
+}
