@@ -1,1 +1,20 @@
-//! Internal to Teem: meshes, their readers and their animation.
+//! Internal to Teem: meshes, their readers and their animation. It makes no compatibility promise;
+//! depend on the `teem` crate.
+//!
+//! A scene states a [`ModelSpec`], which loads as a [`Model`]. What never changes about a model is its
+//! [`Topology`]; what does is its [`Pose`]. Poses feed physics, so they have the same bits on every platform.
+
+mod animation;
+pub mod built_in;
+mod material;
+mod mesh;
+mod model;
+mod pose;
+mod spec;
+
+pub use animation::{Channel, Clip, Interpolation, Property};
+pub use material::{Alpha, Image, Material, Texture, Wrap};
+pub use mesh::{Bounds, Influence, Mesh, Morph};
+pub use model::{Camera, Lens, Model, Node, Part, Section, Skin, Topology};
+pub use pose::{Pose, Viewpoint};
+pub use spec::{Loaded, ModelSpec, Up};

@@ -1,0 +1,101 @@
+//! How a surface looks, in the metallic-roughness terms of glTF 2.0.
+
+use std::sync::Arc;
+
+/// Eight bits a channel, with straight alpha. The top row comes first and lies at v = 0.
+pub type Image = image::RgbaImage;
+
+/// A surface's look. Factors are linear, and multiply their textures.
+#[derive(Clone, Debug)]
+pub struct Material {
+    /// Red, green, blue and alpha. Vertex colors multiply it too.
+    pub base_color: [f32; 4],
+    /// In sRGB.
+    pub base_color_texture: Option<Texture>,
+    /// From 0 to 1.
+    pub metallic: f32,
+    /// From 0 to 1.
+    pub roughness: f32,
+    /// Linear: roughness in green, metalness in blue.
+    pub metallic_roughness_texture: Option<Texture>,
+    /// Linear, in tangent space: red along +u, green along -v.
+    pub normal_texture: Option<Texture>,
+    /// Multiplies the normal texture's slopes.
+    pub normal_scale: f32,
+    /// The light that it gives off, which may exceed 1.
+    pub emissive: [f32; 3],
+    /// In sRGB.
+    pub emissive_texture: Option<Texture>,
+    /// Linear: the share of ambient light that arrives, in red.
+    pub occlusion_texture: Option<Texture>,
+    /// How much of the occlusion applies, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// What alpha means.
+    pub alpha: Alpha,
+    /// Whether its back is drawn.
+    pub double_sided: bool,
+    /// The base color that a scene's own color for the model replaces: a person's shirt, a car's paint.
+    /// Where no material of a model has this set, the scene's color multiplies all of them.
+    pub is_paint: bool,
+}
+
+impl Default for Material {
+    /// White and matte.
+    fn default() -> Self {
+        Self {
+            base_color: [1.0; 4],
+            base_color_texture: None,
+            metallic: 0.0,
+            roughness: 0.7,
+            metallic_roughness_texture: None,
+            normal_texture: None,
+            normal_scale: 1.0,
+            emissive: [0.0; 3],
+            emissive_texture: None,
+            occlusion_texture: None,
+            occlusion_strength: 1.0,
+            alpha: Alpha::Opaque,
+            double_sided: false,
+            is_paint: false,
+        }
+    }
+}
+
+/// What a material's alpha means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    /// Nothing.
+    Opaque,
+    /// The surface is absent wherever alpha is below this.
+    Mask(f32),
+    /// Coverage.
+    Blend,
+}
+
+/// An image, and how to read it.
+#[derive(Clone, Debug)]
+pub struct Texture {
+    /// Textures that use one image share the allocation.
+    pub image: Arc<Image>,
+    /// Along u and v.
+    pub wrap: [Wrap; 2],
+    /// Whether texels stay square when magnified.
+    pub is_pixelated: bool,
+}
+
+impl From<Arc<Image>> for Texture {
+    fn from(image: Arc<Image>) -> Self {
+        Self { image, wrap: [Wrap::Repeat; 2], is_pixelated: false }
+    }
+}
+
+/// What lies beyond a texture's edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// Its mirror image.
+    Mirror,
+    /// Its edge, drawn out.
+    Clamp,
+}
