@@ -1,1 +1,17 @@
-//! Internal to Teem: views and pictures to files.
+//! Internal to Teem: elements and pictures to files. It makes no compatibility promise.
+//!
+//! A [`Destination`] is a path that has been checked, and its extension picks the writer. Every writer
+//! works on a draft beside its target, which `finish` renames into place. A writer that is dropped
+//! instead removes its draft, so a failure leaves an existing file as it was.
+
+mod csv;
+mod destination;
+mod draft;
+mod ffmpeg;
+mod gif;
+mod picture;
+mod stills;
+
+pub use csv::CsvWriter;
+pub use destination::{Destination, Format};
+pub use picture::{Footage, PictureWriter, Pixels};

@@ -142,6 +142,12 @@ impl Scene {
         &self.assets
     }
 
+    /// The same scene, with its files from elsewhere.
+    #[doc(hidden)]
+    pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
+        Self { assets, ..self }
+    }
+
     /// Whether a simulation of this scene can go on as `other` without a restart.
     #[doc(hidden)]
     pub fn has_structure_of(&self, other: &Self) -> bool {

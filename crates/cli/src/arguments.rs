@@ -1,0 +1,200 @@
+//! The commands and their options. The doc comments are the help.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand, value_parser};
+use teem::{Backend, Command, Options, Result, Scene, Simd};
+
+/// What the window opens when no scene is named.
+const FIRST_SCENE: &str = "waterfall";
+
+/// WebGPU's default limit on a texture's side.
+const LONGEST_SIDE: u32 = 8192;
+
+/// Simulates many moving things, on the GPU or the CPU. With no command it opens the window.
+#[derive(Parser)]
+#[command(name = "teem", version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(after_help = "Exit status: 0 done, 2 bad input, 1 any other failure, 130 interrupted.")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    verb: Option<Verb>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+impl Arguments {
+    pub(crate) fn verb(self) -> Verb {
+        self.verb.unwrap_or(Verb::View { scene: FIRST_SCENE.into(), setup: self.setup })
+    }
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Verb {
+    /// Open a scene in the window
+    View {
+        /// A TOML file, or the name of a gallery scene
+        #[arg(default_value = FIRST_SCENE)]
+        scene: PathBuf,
+        #[command(flatten)]
+        setup: Setup,
+    },
+    /// Simulate with no window and no graphics driver
+    Run(Job),
+    /// Draw a scene to pictures or video
+    #[command(skip)]
+    Render {
+        #[command(flatten)]
+        job: Job,
+        #[command(flatten)]
+        pictures: Pictures,
+    },
+    /// Validate and describe a scene, a mesh or an `initial` CSV file
+    Check(Check),
+    /// List the gallery, or print one scene's TOML to start from
+    Scenes {
+        /// The scene to print
+        name: Option<String>,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the scene format's JSON Schema
+    Schema,
+}
+
+#[derive(Args)]
+pub(crate) struct Job {
+    /// A TOML file, or the name of a gallery scene
+    pub(crate) scene: PathBuf,
+    /// A file to write: .csv, or with `render` also .png, .exr, frames/%04d.png, .gif, .mp4, .webm. It repeats
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: Vec<PathBuf>,
+    /// Frames a second: frame k shows time k / fps. With 0, the last state alone
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = rate, allow_negative_numbers = true)]
+    pub(crate) fps: f64,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) setup: Setup,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Pictures")]
+pub(crate) struct Pictures {
+    /// The time that a single picture shows [default: the end]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    pub(crate) at: Option<f64>,
+    /// The time at which the frames begin [default: 0]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    pub(crate) start: Option<f64>,
+    /// In pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
+    pub(crate) size: [u32; 2],
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    /// A scene (a file or a gallery name), a .gltf, .glb, .obj, .ply or .stl mesh, or a .csv file
+    pub(crate) file: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) overrides: Overrides,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Resources")]
+pub(crate) struct Setup {
+    /// `auto` takes a hardware GPU, else the CPU. `gpu` accepts a software adapter, and never falls back
+    #[arg(long, value_name = "auto|cpu|gpu", default_value = "auto")]
+    backend: Backend,
+    /// The CPU backend's threads [default: one for each core]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    threads: Option<usize>,
+    /// The CPU backend's instruction set: auto, scalar, sse, avx2, avx512 or neon
+    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = level)]
+    simd: Level,
+    #[command(flatten)]
+    pub(crate) overrides: Overrides,
+}
+
+/// None stands for the fastest.
+type Level = Option<Simd>;
+
+impl Setup {
+    pub(crate) fn options(&self) -> Options {
+        let options = Options::default().backend(self.backend);
+        let options = self.threads.into_iter().fold(options, Options::threads);
+        self.simd.into_iter().fold(options, Options::simd)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Changes to the scene")]
+pub(crate) struct Overrides {
+    /// Picks the random numbers
+    #[arg(long, value_name = "N", value_parser = value_parser!(i64).range(0..), allow_negative_numbers = true)]
+    seed: Option<i64>,
+    /// How long to simulate
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Sets a key, as in `--set forces.air.rate=0.5`. It repeats
+    #[arg(long, value_name = "KEY.PATH=TOML_VALUE", value_parser = assignment)]
+    set: Vec<Command>,
+}
+
+impl Overrides {
+    /// The scene with all the changes made at once, since one of them alone may leave it invalid.
+    pub(crate) fn load(&self, path_or_name: &Path) -> Result<Scene> {
+        let mut scene = Scene::load(path_or_name)?;
+        let commands = self.commands();
+        if !commands.is_empty() {
+            scene.edit(&commands).map_err(|error| error.in_file("the command line", None))?;
+        }
+        Ok(scene)
+    }
+
+    pub(crate) fn commands(&self) -> Vec<Command> {
+        let seed = self.seed.map(|seed| Command::set("seed", seed));
+        let duration = self.duration.map(|duration| Command::set("duration", format!("{duration:?}")));
+        self.set.iter().cloned().chain(seed).chain(duration).collect()
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let valid = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    valid.ok_or("give a number of seconds from 0 to 1e9, such as `2.5`")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let valid = text.parse().ok().filter(|fps| *fps == 0.0 || (1e-6..=1e6).contains(fps));
+    valid.ok_or("give a rate up to 1e6, such as `30` or `23.976`, or `0` for the last state alone")
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    let sides =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| format!("give a width and a height from 1 to {LONGEST_SIDE}, such as `1280x720`"))
+}
+
+fn level(text: &str) -> Result<Level, String> {
+    if text.eq_ignore_ascii_case("auto") { Ok(None) } else { text.parse().map(Some) }
+}
+
+/// Parts the text at the first `=` that is not inside a quoted key.
+fn assignment(text: &str) -> Result<Command, &'static str> {
+    let mut quote = None;
+    let parts = text.split_once(|letter| {
+        match (quote, letter) {
+            (None, '"' | '\'') => quote = Some(letter),
+            (Some(open), _) if open == letter => quote = None,
+            _ => {}
+        }
+        quote.is_none() && letter == '='
+    });
+    let (path, value) = parts.ok_or("write a key, `=` and a value, such as `forces.air.rate=0.5`")?;
+    Ok(Command::set(path.trim(), value))
+}

@@ -1,0 +1,47 @@
+//! Keeping track of the files that a run reads, so that no output replaces one.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use teem::internal::core::Assets;
+use teem::{Error, Result, Scene};
+use teem_export::Destination;
+
+/// A scene's files, noted as they are read.
+pub(crate) struct Inputs {
+    assets: Arc<dyn Assets>,
+    /// Those read since the last check.
+    unchecked: Mutex<Vec<PathBuf>>,
+}
+
+impl Inputs {
+    /// Starts with the scene's own file.
+    pub(crate) fn watch(scene: Scene, path: &Path) -> (Scene, Arc<Self>) {
+        let inputs =
+            Arc::new(Self { assets: scene.assets().clone(), unchecked: Mutex::new(vec![path.to_owned()]) });
+        (scene.with_assets(inputs.clone()), inputs)
+    }
+
+    /// Refuses an output that would replace a file read so far.
+    pub(crate) fn protect(&self, outputs: &[Destination]) -> Result<()> {
+        for input in self.unchecked.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+            if let Some(output) = outputs.iter().find(|output| input.exists() && output.covers(&input)) {
+                let cause = format!("this output would overwrite {}, which the run reads", input.display());
+                return Err(Error::input(cause, "choose another name")
+                    .in_file(&output.path().to_string_lossy(), None));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Assets for Inputs {
+    fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>> {
+        self.unchecked.lock().unwrap_or_else(PoisonError::into_inner).push(self.describe(path).into());
+        self.assets.read(path, limit)
+    }
+
+    fn describe(&self, path: &str) -> String {
+        self.assets.describe(path)
+    }
+}

@@ -1,0 +1,117 @@
+//! What `--out` asks for: checked against the other options, then written frame by frame.
+
+use teem::{Error, Result, Scene, Simulation};
+use teem_export::{CsvWriter, Destination, Format};
+
+use crate::arguments::{Job, Pictures};
+use crate::timetable::{Frame, Timetable, tidy};
+
+/// The outputs, before anything is opened.
+pub(crate) struct Plan<'a> {
+    pub(crate) destinations: Vec<Destination>,
+    /// The time to simulate to, in seconds.
+    pub(crate) end: f64,
+    still: Timetable,
+    frames: Timetable,
+    pictures: Option<&'a Pictures>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(scene: &Scene, job: &Job, pictures: Option<&'a Pictures>) -> Result<Self> {
+        let destinations = job.out.iter().map(Destination::new).collect::<Result<Vec<_>>>()?;
+        for (index, destination) in destinations.iter().enumerate() {
+            let refuse = |cause: &str, remedy| {
+                Err(Error::input(cause, remedy).in_file(&destination.path().to_string_lossy(), None))
+            };
+            if pictures.is_none() && destination.format() != Format::Csv {
+                return refuse("`teem run` draws no pictures", "use `teem render`, or write `.csv`");
+            }
+            if let Some(other) = destinations[..index].iter().find(|other| other.overlaps(destination)) {
+                let cause = format!("this output and {} would overwrite each other", other.path().display());
+                return refuse(&cause, "give each its own name");
+            }
+        }
+
+        let (at, start) = pictures.map_or((None, None), |pictures| (pictures.at, pictures.start));
+        let stills = destinations.iter().filter(|destination| destination.is_still()).count();
+        let has_frames = stills < destinations.len();
+        if pictures.is_some() && destinations.is_empty() {
+            return Err(Error::input("there is no file to draw to", "name one, as in `--out picture.png`"));
+        }
+        if at.is_some() && stills == 0 {
+            return Err(Error::input(
+                "`--at` is for a single `.png` or `.exr`",
+                "use `--start` and `--duration`",
+            ));
+        }
+        if start.is_some() && !has_frames {
+            return Err(Error::input("`--start` is for a video or a sequence of frames", "use `--at`"));
+        }
+
+        let steps = scene.steps().ok_or_else(|| Error::input("the scene has no end", "give `--duration`"))?;
+        let duration = tidy(steps as f64 * scene.dt());
+        let at = at.unwrap_or(duration);
+        if at / scene.dt() >= f64::from(u32::MAX) {
+            return Err(Error::input(
+                "`--at` is more steps away than a run can have",
+                "give an earlier time",
+            ));
+        }
+        Ok(Self {
+            destinations,
+            end: if has_frames { at.max(duration) } else { at },
+            still: Timetable::once(at),
+            frames: Timetable::between(start.unwrap_or(0.0), duration, job.fps, scene.dt())?,
+            pictures,
+        })
+    }
+}
+
+/// The open outputs. Dropping them discards what they hold.
+pub(crate) struct Outputs {
+    outputs: Vec<(Timetable, Writer)>,
+}
+
+enum Writer {
+    Csv(CsvWriter),
+}
+
+impl Outputs {
+    pub(crate) fn open(plan: &Plan) -> Result<Self> {
+        let open = |destination: &Destination| {
+            let timetable = if destination.is_still() { &plan.still } else { &plan.frames };
+            Ok((timetable.clone(), Writer::Csv(CsvWriter::create(destination)?)))
+        };
+        Ok(Self { outputs: plan.destinations.iter().map(open).collect::<Result<_>>()? })
+    }
+
+    /// The earliest time that any of them still needs.
+    pub(crate) fn next_time(&self) -> Option<f64> {
+        self.outputs.iter().filter_map(|(timetable, _)| Some(timetable.upcoming()?.time)).reduce(f64::min)
+    }
+
+    /// Gives what the simulation shows to those that need `time`.
+    pub(crate) fn write(&mut self, time: f64, simulation: &mut Simulation) -> Result<()> {
+        for (timetable, writer) in &mut self.outputs {
+            let Some(frame) = timetable.upcoming().filter(|frame| frame.time == time) else { continue };
+            timetable.next();
+            match writer {
+                Writer::Csv(csv) => write_rows(csv, frame, simulation)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        self.outputs.into_iter().try_for_each(|(_, writer)| match writer {
+            Writer::Csv(csv) => csv.finish(),
+        })
+    }
+}
+
+fn write_rows(csv: &mut CsvWriter, frame: Frame, simulation: &mut Simulation) -> Result<()> {
+    let systems: Vec<String> = simulation.systems().map(str::to_owned).collect();
+    systems.iter().try_for_each(|system| {
+        csv.write(frame.number, frame.time, system, &simulation.elements(system).wait()?)
+    })
+}

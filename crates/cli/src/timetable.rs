@@ -1,0 +1,81 @@
+//! Which moments an output shows.
+
+use std::ops::Range;
+
+use teem::{Error, Result};
+
+/// A frame within this share of a step or a frame of a limit is taken to be on it, as the simulation does.
+const SLACK: f64 = 1e-4;
+
+/// The frames that an output has yet to get.
+#[derive(Clone)]
+pub(crate) struct Timetable {
+    numbers: Range<u64>,
+    pace: Pace,
+}
+
+#[derive(Clone, Copy)]
+enum Pace {
+    /// One frame, at this many seconds.
+    Once(f64),
+    /// Frame k at k over this.
+    PerSecond(f64),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub(crate) number: u64,
+    /// s
+    pub(crate) time: f64,
+}
+
+impl Timetable {
+    pub(crate) fn once(time: f64) -> Self {
+        Self { numbers: 0..1, pace: Pace::Once(time) }
+    }
+
+    /// The frames from `start` to `end`, both included, in a run whose steps last `dt`.
+    pub(crate) fn between(start: f64, end: f64, fps: f64, dt: f64) -> Result<Self> {
+        let timetable = if fps == 0.0 {
+            Self { numbers: 0..u64::from(start <= end), pace: Pace::Once(end) }
+        } else {
+            let (first, last) = ((start * fps - SLACK).ceil(), ((end + SLACK / 2.0 * dt) * fps).floor());
+            Self { numbers: first as u64..last as u64 + 1, pace: Pace::PerSecond(fps) }
+        };
+        if timetable.numbers.is_empty() {
+            let cause = format!("no frame lies between `--start {start}` and the end at {end} s");
+            return Err(Error::input(cause, "start earlier, or give a longer `--duration`"));
+        }
+        Ok(timetable)
+    }
+
+    pub(crate) fn upcoming(&self) -> Option<Frame> {
+        self.clone().next()
+    }
+
+    /// A lone frame plays for a second.
+    pub(crate) fn fps(&self) -> f64 {
+        match self.pace {
+            Pace::Once(_) => 1.0,
+            Pace::PerSecond(fps) => fps,
+        }
+    }
+}
+
+impl Iterator for Timetable {
+    type Item = Frame;
+
+    fn next(&mut self) -> Option<Frame> {
+        let number = self.numbers.next()?;
+        let time = match self.pace {
+            Pace::Once(time) => time,
+            Pace::PerSecond(fps) => number as f64 / fps,
+        };
+        Some(Frame { number, time })
+    }
+}
+
+/// A time without the noise that multiplying by `dt` leaves in its last digits.
+pub(crate) fn tidy(seconds: f64) -> f64 {
+    format!("{seconds:.13e}").parse().unwrap_or(seconds)
+}

@@ -1,0 +1,157 @@
+//! Output paths: their format, their frame numbers and whether two are the same file.
+
+use std::path::{Path, PathBuf};
+
+use teem_core::{Error, Result, text};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// The digits of the largest `u64`.
+const WIDEST_NUMBER: usize = 20;
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// A row for each element and frame.
+    Csv,
+    /// One picture in sRGB.
+    Png,
+    /// One picture in linear light.
+    Exr,
+    /// A looping animation.
+    Gif,
+    /// H.264 video.
+    Mp4,
+    /// VP9 video.
+    WebM,
+}
+
+const EXTENSIONS: [(&str, Format); 6] = [
+    (".csv", Format::Csv),
+    (".png", Format::Png),
+    (".exr", Format::Exr),
+    (".gif", Format::Gif),
+    (".mp4", Format::Mp4),
+    (".webm", Format::WebM),
+];
+
+/// Where an output goes: one file, or a numbered file for each frame.
+#[derive(Clone, Debug)]
+pub struct Destination {
+    path: PathBuf,
+    format: Format,
+    numbering: Option<Numbering>,
+}
+
+impl Destination {
+    /// Reads a path such as `drops.csv` or `frames/%04d.png`. Nothing is written yet.
+    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let refuse =
+            |cause: &str, remedy: &str| Error::input(cause, remedy).in_file(&path.to_string_lossy(), None);
+        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(refuse("this is a folder", "name a file in it"));
+        }
+        let extension = format!(".{}", path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
+        let Some((_, format)) = EXTENSIONS.into_iter().find(|(known, _)| *known == extension) else {
+            let remedy = text::suggest(&extension, &EXTENSIONS.map(|(known, _)| known));
+            return Err(refuse("the name does not end in a format that Teem writes", &remedy));
+        };
+        let numbering = Numbering::find(&path.file_name().unwrap_or_default().to_string_lossy());
+        match &numbering {
+            Some(_) if !matches!(format, Format::Png | Format::Exr) => {
+                Err(refuse("only `.png` and `.exr` files are numbered by frame", "take the number out"))
+            }
+            Some(numbering)
+                if numbering.width > WIDEST_NUMBER || Numbering::find(&numbering.after).is_some() =>
+            {
+                Err(refuse("the frame number is unclear", "give it once, as in `frames/%04d.png`"))
+            }
+            _ => Ok(Self { path: path.to_owned(), format, numbering }),
+        }
+    }
+
+    /// The path as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What its extension says.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Whether it holds a single picture.
+    pub fn is_still(&self) -> bool {
+        matches!(self.format, Format::Png | Format::Exr) && self.numbering.is_none()
+    }
+
+    /// Whether writing it may replace the file at `path`, however that is spelled.
+    pub fn covers(&self, path: &Path) -> bool {
+        let (own, other) = (resolve(&self.path), resolve(path));
+        match (&self.numbering, other.file_name()) {
+            (Some(numbering), Some(name)) => {
+                own.parent() == other.parent() && numbering.matches(&name.to_string_lossy())
+            }
+            _ => own == other,
+        }
+    }
+
+    /// Whether the two may write the same file.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.covers(&other.file_of(0)) || other.covers(&self.file_of(0))
+    }
+
+    /// The file that holds a frame.
+    pub(crate) fn file_of(&self, frame: u64) -> PathBuf {
+        match &self.numbering {
+            Some(Numbering { before, width, after }) => {
+                self.path.with_file_name(format!("{before}{frame:0width$}{after}"))
+            }
+            None => self.path.clone(),
+        }
+    }
+}
+
+/// A file name around its `%d` or `%04d`.
+#[derive(Clone, Debug)]
+struct Numbering {
+    before: String,
+    width: usize,
+    after: String,
+}
+
+impl Numbering {
+    fn find(name: &str) -> Option<Self> {
+        name.match_indices('%').find_map(|(at, _)| {
+            let (digits, after) = name[at + 1..].split_once('d')?;
+            is_digits(digits).then(|| Self {
+                before: name[..at].to_owned(),
+                width: if digits.is_empty() { 0 } else { digits.parse().unwrap_or(usize::MAX) },
+                after: after.to_owned(),
+            })
+        })
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        let number = name.strip_prefix(&self.before).and_then(|rest| rest.strip_suffix(&self.after));
+        number.is_some_and(|number| number.len() >= self.width.max(1) && is_digits(number))
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The one spelling of a path that need not exist: absolute, with every link followed.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    let mut path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { break };
+        path = path.with_file_name(target);
+    }
+    let existing =
+        path.ancestors().find_map(|part| Some((part.canonicalize().ok()?, path.strip_prefix(part).ok()?)));
+    existing.map_or_else(|| path.clone(), |(real, rest)| real.components().chain(rest.components()).collect())
+}

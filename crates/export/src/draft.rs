@@ -1,0 +1,83 @@
+//! A file that is written beside its target and renamed when it is whole.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use teem_core::{Error, Result};
+use tempfile::TempPath;
+
+use crate::destination::resolve;
+
+/// A hidden file that will replace its target. Dropping it removes it.
+pub(crate) struct Draft {
+    temporary: TempPath,
+    target: PathBuf,
+    /// The target as the user spelled it.
+    name: String,
+}
+
+impl Draft {
+    /// Starts one, or says why `path` cannot be written. A link there is written through.
+    pub(crate) fn begin(path: &Path) -> Result<(Self, File)> {
+        let (target, name) = (resolve(path), path.to_string_lossy().into_owned());
+        let refuse = |cause: &str, remedy: &str| Error::input(cause, remedy).in_file(&name, None);
+        let cannot_write = |error: std::io::Error| match error.kind() {
+            ErrorKind::NotFound => refuse("its folder does not exist", "make the folder, or check the path"),
+            kind => refuse(
+                &format!("cannot write there: {kind}"),
+                "name a file in a folder that you may write to",
+            ),
+        };
+        let permissions = match target.metadata() {
+            Ok(existing) if !existing.is_file() => {
+                return Err(refuse("this is not an ordinary file", "choose another name"));
+            }
+            Ok(existing) if existing.permissions().readonly() => {
+                return Err(refuse("this file is read-only", "choose another name, or make it writable"));
+            }
+            Ok(existing) => Some(existing.permissions()),
+            Err(error) if error.kind() == ErrorKind::NotFound => None,
+            Err(error) => return Err(cannot_write(error)),
+        };
+        // Opened as any new file is, so that it is not private as a temporary one would be.
+        let (file, temporary) = tempfile::Builder::new()
+            .prefix(".teem-")
+            .suffix(".part")
+            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))
+            .map_err(cannot_write)?
+            .into_parts();
+        if let Some(permissions) = permissions {
+            // Some file systems have none to set.
+            file.set_permissions(permissions).ok();
+        }
+        Ok((Self { temporary, target, name }, file))
+    }
+
+    /// The absolute path that it has until it is published.
+    pub(crate) fn path(&self) -> &Path {
+        &self.temporary
+    }
+
+    /// Whether publishing it would replace a file.
+    pub(crate) fn replaces(&self) -> bool {
+        self.target.exists()
+    }
+
+    /// An error for a write that failed.
+    pub(crate) fn failure(&self, cause: impl Display) -> Error {
+        failure(&self.name, cause)
+    }
+
+    /// Puts it in its target's place, once its content has reached the disk.
+    pub(crate) fn publish(self) -> Result<()> {
+        let written = File::options().write(true).open(self.path()).and_then(|file| file.sync_all());
+        written.map_err(|error| self.failure(error))?;
+        self.temporary.persist(&self.target).map_err(|refusal| failure(&self.name, refusal.error))
+    }
+}
+
+fn failure(name: &str, cause: impl Display) -> Error {
+    Error::failure(format!("writing failed: {cause}")).in_file(name, None)
+}

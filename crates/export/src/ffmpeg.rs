@@ -1,0 +1,156 @@
+//! MP4 and WebM, by piping raw frames to ffmpeg.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{ErrorKind, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use teem_core::{Error, Result};
+
+use crate::Footage;
+use crate::draft::Draft;
+
+/// Frames are sRGB, which has the primaries of BT.709. Left to itself, ffmpeg would use the matrix of
+/// BT.601 and not say so, and players would shift the colors.
+const TO_YUV: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int";
+const COLOR_TAGS: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Codec {
+    H264,
+    Vp9,
+}
+
+impl Codec {
+    fn encoder(self) -> &'static str {
+        match self {
+            Self::H264 => "libx264",
+            Self::Vp9 => "libvpx-vp9",
+        }
+    }
+
+    /// The quality is high, since fine spray is the first thing that an encoder drops.
+    fn settings(self) -> &'static str {
+        match self {
+            Self::H264 => "-crf 17 -movflags +faststart -f mp4",
+            Self::Vp9 => "-crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm",
+        }
+    }
+
+    fn filters(self, footage: Footage) -> String {
+        let layout = if footage.transparent { "yuva420p" } else { "yuv420p" };
+        let convert = format!("{TO_YUV},format={layout},{COLOR_TAGS}");
+        // H.264 as players know it has even sides, so an odd side repeats its last pixel.
+        let [right, bottom] = footage.size.map(|side| side % 2);
+        if self == Self::Vp9 || right + bottom == 0 {
+            return convert;
+        }
+        format!("pad=iw+{right}:ih+{bottom},fillborders=right={right}:bottom={bottom}:mode=smear,{convert}")
+    }
+}
+
+pub(crate) struct Ffmpeg {
+    /// Comes first, so that it has stopped when the draft is removed.
+    process: Process,
+    draft: Draft,
+}
+
+impl Ffmpeg {
+    pub(crate) fn start(path: &Path, codec: Codec, footage: Footage) -> Result<Self> {
+        let (draft, _) = Draft::begin(path)?;
+        check_encoder(codec)?;
+        let mut output = OsString::from("file:");
+        output.push(draft.path());
+        let [width, height] = footage.size;
+        let log =
+            tempfile::tempfile_in(draft.path().with_file_name("")).map_err(|error| draft.failure(error))?;
+        let child = command()
+            .args(["-y", "-f", "rawvideo", "-pixel_format", "rgba"])
+            .args(["-video_size", &format!("{width}x{height}"), "-framerate", &footage.fps.to_string()])
+            .args(["-i", "pipe:0", "-vf", &codec.filters(footage), "-c:v", codec.encoder()])
+            .args(codec.settings().split(' '))
+            .arg(output)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(log.try_clone().map_err(|error| draft.failure(error))?)
+            .spawn()
+            .map_err(cannot_start)?;
+        Ok(Self { process: Process { child, log }, draft })
+    }
+
+    pub(crate) fn write(&mut self, rgba: &[u8]) -> Result<()> {
+        if let Some(Ok(())) = self.process.child.stdin.as_mut().map(|input| input.write_all(rgba)) {
+            return Ok(());
+        }
+        let complaint = self.process.close().err();
+        Err(self.draft.failure(complaint.as_deref().unwrap_or("ffmpeg stopped early")))
+    }
+
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.process.close().map_err(|complaint| self.draft.failure(complaint))?;
+        self.draft.publish()
+    }
+}
+
+struct Process {
+    child: Child,
+    /// A file, because a pipe that nobody reads would fill and block it.
+    log: File,
+}
+
+impl Process {
+    /// Ends its input and waits for it. If it failed, the error has its own words.
+    fn close(&mut self) -> Result<(), String> {
+        let status = self.child.wait().map_err(|error| error.to_string())?;
+        let mut log = Vec::new();
+        self.log.rewind().and_then(|()| self.log.read_to_end(&mut log)).map_err(|error| error.to_string())?;
+        if status.success() {
+            return Ok(());
+        }
+        let log = String::from_utf8_lossy(&log);
+        let words: String = log.lines().take(3).map(|line| format!(": {}", line.trim())).collect();
+        Err(format!("ffmpeg ended with {status}{words}"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Either fails only if it has ended already.
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+/// ffmpeg in a process group of its own: Ctrl-C then reaches Teem alone, which closes the video in order.
+fn command() -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-hide_banner", "-nostdin", "-xerror", "-loglevel", "error"]);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+    }
+    command
+}
+
+fn check_encoder(codec: Codec) -> Result<()> {
+    let listing = command().arg("-encoders").output().map_err(cannot_start)?;
+    if String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == codec.encoder()) {
+        return Ok(());
+    }
+    Err(Error::failure(format!("this ffmpeg does not offer the encoder {}", codec.encoder()))
+        .with_remedy("install a full build of ffmpeg, or write `.gif` or `frames/%04d.png`"))
+}
+
+fn cannot_start(error: std::io::Error) -> Error {
+    let cause = match error.kind() {
+        ErrorKind::NotFound => "MP4 and WebM are written by ffmpeg, which is not on the PATH".to_owned(),
+        _ => format!("cannot start ffmpeg: {error}"),
+    };
+    Error::failure(cause).with_remedy(
+        "install it (on Debian or Ubuntu: `apt-get install ffmpeg`), or write `.gif` or `frames/%04d.png`",
+    )
+}

@@ -1,0 +1,97 @@
+//! One writer for every kind of picture file.
+
+use teem_core::{Error, Result};
+
+use crate::ffmpeg::{Codec, Ffmpeg};
+use crate::gif::Gif;
+use crate::stills::Stills;
+use crate::{Destination, Format};
+
+/// What the pictures of one output have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Footage {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// Frames a second, above zero.
+    pub fps: f64,
+    /// The number in the first name of a sequence of files.
+    pub first_frame: u64,
+    /// Whether to keep the pixels' alpha.
+    pub transparent: bool,
+}
+
+/// Red, green, blue and alpha for each pixel, the top row first.
+#[derive(Clone, Copy)]
+pub enum Pixels<'a> {
+    /// As a screen shows them, with straight alpha.
+    Srgb(&'a [u8]),
+    /// In linear light, with premultiplied alpha.
+    Linear(&'a [f32]),
+}
+
+/// Writes a picture, a sequence of pictures, a GIF or a video.
+pub struct PictureWriter {
+    encoder: Encoder,
+    is_linear: bool,
+    values_per_picture: usize,
+    is_empty: bool,
+}
+
+enum Encoder {
+    Stills(Stills),
+    Gif(Gif),
+    Video(Ffmpeg),
+}
+
+impl PictureWriter {
+    /// Starts the output, or says why it cannot be written.
+    pub fn create(destination: &Destination, footage: Footage) -> Result<Self> {
+        let path = destination.path();
+        let encoder = match destination.format() {
+            Format::Csv => Err(Error::input("CSV cannot hold a picture", "write `.png`, `.gif` or `.mp4`")),
+            Format::Gif | Format::Mp4 if footage.transparent => {
+                Err(Error::input("this format cannot be transparent", "write `.png`, `.exr` or `.webm`"))
+            }
+            Format::Png | Format::Exr => Stills::create(destination, footage).map(Encoder::Stills),
+            Format::Gif => Gif::create(path, footage).map(Encoder::Gif),
+            Format::Mp4 => Ffmpeg::start(path, Codec::H264, footage).map(Encoder::Video),
+            Format::WebM => Ffmpeg::start(path, Codec::Vp9, footage).map(Encoder::Video),
+        };
+        Ok(Self {
+            encoder: encoder.map_err(|error| error.in_file(&path.to_string_lossy(), None))?,
+            is_linear: destination.format() == Format::Exr,
+            values_per_picture: 4 * footage.size[0] as usize * footage.size[1] as usize,
+            is_empty: true,
+        })
+    }
+
+    /// Whether it takes [`Pixels::Linear`], and not [`Pixels::Srgb`].
+    pub fn is_linear(&self) -> bool {
+        self.is_linear
+    }
+
+    /// Adds the next frame.
+    pub fn write(&mut self, pixels: Pixels) -> Result<()> {
+        let fits = match pixels {
+            Pixels::Srgb(values) => !self.is_linear && values.len() == self.values_per_picture,
+            Pixels::Linear(values) => self.is_linear && values.len() == self.values_per_picture,
+        };
+        self.is_empty = false;
+        match (&mut self.encoder, pixels) {
+            (Encoder::Stills(stills), _) if fits => stills.write(pixels),
+            (Encoder::Gif(gif), Pixels::Srgb(values)) if fits => gif.write(values),
+            (Encoder::Video(video), Pixels::Srgb(values)) if fits => video.write(values),
+            _ => Err(Error::failure("a picture is not of the size or the kind that its output takes")),
+        }
+    }
+
+    /// Closes the output and puts it in place. With no frame there is no file.
+    pub fn finish(self) -> Result<()> {
+        match self.encoder {
+            _ if self.is_empty => Ok(()),
+            Encoder::Stills(stills) => stills.finish(),
+            Encoder::Gif(gif) => gif.finish(),
+            Encoder::Video(video) => video.finish(),
+        }
+    }
+}

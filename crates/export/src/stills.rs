@@ -1,0 +1,85 @@
+//! PNG and EXR files, one for each picture.
+//!
+//! A new frame of a sequence appears as soon as it is whole. One that replaces a file waits for the end,
+//! so that a failed run does not leave an older sequence partly overwritten.
+
+use std::fs::File;
+use std::io::{Cursor, Write};
+
+use image::codecs::openexr::OpenExrEncoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ExtendedColorType, ImageEncoder, ImageResult};
+use teem_core::{Error, Result};
+
+use crate::draft::Draft;
+use crate::{Destination, Footage, Pixels};
+
+pub(crate) struct Stills {
+    destination: Destination,
+    footage: Footage,
+    frame: u64,
+    waiting: Vec<Draft>,
+}
+
+impl Stills {
+    pub(crate) fn create(destination: &Destination, footage: Footage) -> Result<Self> {
+        if let Some(folder) = destination.path().parent().filter(|_| !destination.is_still()) {
+            std::fs::create_dir_all(folder).map_err(|error| {
+                Error::input(format!("cannot make its folder: {}", error.kind()), "check the path")
+            })?;
+        }
+        // A trial, so that a bad path is refused before any work.
+        Draft::begin(&destination.file_of(footage.first_frame))?;
+        Ok(Self {
+            destination: destination.clone(),
+            footage,
+            frame: footage.first_frame,
+            waiting: Vec::new(),
+        })
+    }
+
+    pub(crate) fn write(&mut self, pixels: Pixels) -> Result<()> {
+        let (draft, file) = Draft::begin(&self.destination.file_of(self.frame))?;
+        encode(pixels, self.footage, file).map_err(|error| draft.failure(error))?;
+        self.frame += 1;
+        if self.destination.is_still() || draft.replaces() {
+            self.waiting.push(draft);
+            return Ok(());
+        }
+        draft.publish()
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        self.waiting.into_iter().try_for_each(Draft::publish)
+    }
+}
+
+fn encode(pixels: Pixels, footage: Footage, mut file: File) -> ImageResult<()> {
+    let Footage { size: [width, height], transparent, .. } = footage;
+    let mut encoded = Cursor::new(Vec::new());
+    match pixels {
+        Pixels::Srgb(values) => {
+            let layout = if transparent { ExtendedColorType::Rgba8 } else { ExtendedColorType::Rgb8 };
+            PngEncoder::new_with_quality(&mut encoded, CompressionType::Level(3), FilterType::Adaptive)
+                .write_image(&channels(values, transparent), width, height, layout)?;
+        }
+        Pixels::Linear(values) => {
+            let layout = if transparent { ExtendedColorType::Rgba32F } else { ExtendedColorType::Rgb32F };
+            let values = channels(values, transparent);
+            OpenExrEncoder::new(&mut encoded).write_image(
+                bytemuck::cast_slice(&values),
+                width,
+                height,
+                layout,
+            )?;
+        }
+    }
+    Ok(file.write_all(encoded.get_ref())?)
+}
+
+fn channels<T: Copy>(rgba: &[T], keep_alpha: bool) -> Vec<T> {
+    if keep_alpha {
+        return rgba.to_vec();
+    }
+    rgba.as_chunks().0.iter().flat_map(|[red, green, blue, _]| [*red, *green, *blue]).collect()
+}
