@@ -25,6 +25,18 @@ teem_compute::columns! {
     }
 }
 
+teem_compute::columns! {
+    /// One slot of a view of things that face some way.
+    pub ORIENTED extends ELEMENT {
+        /// The unit vector that it looks along.
+        FORWARD: [f32; 3],
+        /// The unit vector out of its back, at right angles to that.
+        UP: [f32; 3],
+        /// How far it is through its animation's cycle, from 0 to 1.
+        PHASE: f32,
+    }
+}
+
 /// The radius of a slot that holds nothing.
 pub const EMPTY: f32 = -1.0;
 
@@ -38,6 +50,10 @@ pub enum Drawing {
         /// From 0, where a disc covers what is behind it, to 1, where it only adds light.
         glow: f32,
     },
+    /// Flat arrowheads, each reaching its radius ahead. The layout is [`ORIENTED`].
+    Arrowheads,
+    /// Flapping birds, each with a wingspan of twice its radius. The layout is [`ORIENTED`].
+    Birds,
 }
 
 /// A system's elements at one moment, in the memory of its backend.
@@ -46,7 +62,7 @@ pub struct View<'a> {
     pub drawing: Drawing,
     /// What their positions are measured from.
     pub origin: Origin,
-    /// In the layout [`ELEMENT`].
+    /// In the layout [`ELEMENT`], or one that extends it.
     pub columns: &'a Columns,
     /// Slots from here on hold nothing and may be stale.
     pub len: usize,

@@ -4,6 +4,7 @@
 //! A scene's tables are turned into a [`World`] once a step. That is where parameter arithmetic is
 //! done, so that the lane code has only what differs by element left to do.
 
+mod coast;
 pub mod colliders;
 pub mod forces;
 mod travel;
@@ -11,11 +12,12 @@ mod travel;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use teem_compute::lane::{ErasedField, Float, Lane, Vec3};
+use teem_compute::lane::{ErasedField, Field, Float, Lane, Vec3};
 use teem_core::Origin;
 
 use colliders::{Collider, ColliderSpec};
-use forces::{Force, ForceSpec};
+use forces::{Drag, Force, ForceSpec, Uniform};
+pub use coast::Survey;
 pub use travel::{Body, Journey};
 
 /// The forces and colliders during one step.
@@ -23,16 +25,21 @@ pub use travel::{Body, Journey};
 pub struct World {
     origin: Origin,
     dt: f32,
+    /// The uniform forces and drags of a scene, added up: `a = uniform + drag v`.
+    linear: (Uniform, Drag),
+    /// The others.
     forces: Vec<Force>,
     custom_forces: Vec<Force>,
     colliders: IndexMap<String, Collider>,
+    /// The first collider that is a plane at rest.
+    ground: Option<usize>,
 }
 
 impl World {
     /// A world with only a program's own forces in it.
     pub fn new(origin: Origin, dt: f64, custom_forces: &[Arc<dyn ErasedField>]) -> Self {
         let custom_forces = custom_forces.iter().cloned().map(Force::Custom).collect();
-        Self { origin, dt: dt as f32, forces: Vec::new(), custom_forces, colliders: IndexMap::new() }
+        Self { origin, dt: dt as f32, linear: Default::default(), forces: Vec::new(), custom_forces, colliders: IndexMap::new(), ground: None }
     }
 
     /// Takes on the parameters that hold at the end of the coming step. A collider whose position has
@@ -42,10 +49,19 @@ impl World {
         forces: &IndexMap<String, ForceSpec>,
         colliders: &IndexMap<String, ColliderSpec>,
     ) {
-        let built_in = forces.values().map(|force| force.prepare(self.origin, self.dt));
-        self.forces = built_in.chain(self.custom_forces.iter().cloned()).collect();
+        self.linear = Default::default();
+        self.forces.clear();
+        for force in forces.values().map(|force| force.prepare(self.origin, self.dt)) {
+            match force {
+                Force::Uniform(uniform) => self.linear.0.add(&uniform),
+                Force::Drag(drag) => self.linear.1.add(&drag, self.dt),
+                other => self.forces.push(other),
+            }
+        }
+        self.forces.extend_from_slice(&self.custom_forces);
         let prepare = |name, spec| Collider::new(spec, self.colliders.get(name), self.origin, self.dt);
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
+        self.ground = self.colliders().position(Collider::is_still_plane);
     }
 
     /// The colliders, in the scene's order.
@@ -61,6 +77,12 @@ impl World {
         for force in &self.forces {
             sum = sum + force.acceleration(position, velocity, time);
         }
-        sum
+        sum + self.linear_acceleration(position, velocity)
+    }
+
+    #[inline(always)]
+    fn linear_acceleration<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>) -> Vec3<L> {
+        let any_time = Float::splat(0.0);
+        self.linear.0.at(position, velocity, any_time) + self.linear.1.at(position, velocity, any_time)
     }
 }

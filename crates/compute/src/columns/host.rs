@@ -2,6 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::zeroed::Zeroed;
 use super::{Column, Layout, MAX_WORDS, Read, Stored, Write};
 use crate::ComputeError;
 use crate::lane::{HostLane, MAX_WIDTH, Word};
@@ -14,7 +15,7 @@ const WORDS_IN_CACHE_LINE: usize = 16;
 /// All columns lie end to end in one allocation:
 ///
 /// ```text
-/// [ alignment | column 0, padding | column 1, padding | ... ]
+/// [ column 0, padding | column 1, padding | ... ]
 /// ```
 ///
 /// Each starts on a cache line and is padded to whole vectors. The stride is an odd number of cache
@@ -23,21 +24,19 @@ const WORDS_IN_CACHE_LINE: usize = 16;
 pub struct HostColumns {
     layout: Layout,
     len: usize,
-    start: usize,
     stride: usize,
-    words: Vec<u32>,
+    words: Zeroed,
 }
 
 impl HostColumns {
     /// Columns for `len` elements, all zero.
     pub fn new(layout: Layout, len: usize) -> Result<Self, ComputeError> {
         let refusal = ComputeError::OutOfMemory((len as u64).saturating_mul(layout.bytes() as u64));
-        // A spare line lets a vector be read from any element.
-        let stride = ((len.div_ceil(WORDS_IN_CACHE_LINE) + 1) | 1).saturating_mul(WORDS_IN_CACHE_LINE);
-        let total = stride.saturating_mul(layout.words()).saturating_add(WORDS_IN_CACHE_LINE);
-        let words: Vec<u32> = bytemuck::try_zeroed_vec(total).map_err(|()| refusal)?;
-        let start = words.as_ptr().addr().wrapping_neg() % (4 * WORDS_IN_CACHE_LINE) / 4;
-        Ok(Self { layout, len, start, stride, words })
+        // The spare lines let a vector be read from any element.
+        let lines = (len.saturating_add(MAX_WIDTH).div_ceil(WORDS_IN_CACHE_LINE)) | 1;
+        let stride = lines.saturating_mul(WORDS_IN_CACHE_LINE);
+        let words = Zeroed::new(stride.saturating_mul(layout.words())).ok_or(refusal)?;
+        Ok(Self { layout, len, stride, words })
     }
 
     /// The fields.
@@ -60,12 +59,12 @@ impl HostColumns {
     /// One column, with at least a vector's worth of padding after it.
     #[inline(always)]
     pub fn padded_column(&self, column: usize) -> &[u32] {
-        &self.words[self.start + column * self.stride..][..self.stride]
+        &self.words[column * self.stride..][..self.stride]
     }
 
     /// One column.
     pub fn column_mut(&mut self, column: usize) -> &mut [u32] {
-        &mut self.words[self.start + column * self.stride..][..self.len]
+        &mut self.words[column * self.stride..][..self.len]
     }
 
     /// One element's field.
@@ -102,13 +101,13 @@ impl HostColumns {
     /// The vector of elements that starts at `slot`, to read.
     #[inline(always)]
     pub fn at(&self, slot: usize) -> Shared<'_> {
-        Shared { words: &self.words[self.start + slot..], stride: self.stride }
+        Shared { words: &self.words[slot..], stride: self.stride }
     }
 
     /// Cuts the elements into runs of `len`, a multiple of the widest vector, for threads to write.
     pub fn spans(&mut self, len: usize) -> impl Iterator<Item = Span<'_>> {
         let (total, padded) = (self.len, self.len.next_multiple_of(MAX_WIDTH));
-        let columns = self.words[self.start..].chunks_exact_mut(self.stride).take(self.layout.words());
+        let columns = self.words.chunks_exact_mut(self.stride).take(self.layout.words());
         let mut runs: Vec<_> = columns.map(|column| column[..padded].chunks_mut(len)).collect();
         (0..total).step_by(len).map(move |first| {
             let next_run = |column| runs.get_mut(column).and_then(Iterator::next).unwrap_or_default();
@@ -144,16 +143,42 @@ impl<'a> Span<'a> {
         self.columns[column]
     }
 
+    /// Asks the cache for a vector of some columns. The offset may lie beyond the span.
+    #[inline(always)]
+    pub fn prefetch<L: HostLane>(&self, columns: std::ops::Range<usize>, offset: usize) {
+        for column in &self.columns[columns] {
+            for line in 0..L::WIDTH.div_ceil(WORDS_IN_CACHE_LINE) {
+                prefetch(column.as_ptr().wrapping_add(offset + line * WORDS_IN_CACHE_LINE));
+            }
+        }
+    }
+
     /// The vector of elements that starts `offset` into the span.
     #[inline(always)]
-    pub fn at(&mut self, offset: usize) -> Row<'_, 'a> {
+    pub fn at(&mut self, offset: usize) -> Row<&mut Self> {
         Row { span: self, offset }
     }
 
-    /// The elements at these offsets, at most a vector of them.
+    /// The same, only to read.
     #[inline(always)]
-    pub fn scattered<'s>(&'s mut self, offsets: &'s [u16]) -> Scattered<'s, 'a> {
+    pub fn at_shared(&self, offset: usize) -> Row<&Self> {
+        Row { span: self, offset }
+    }
+
+    /// The elements at these offsets. If one comes twice, a kernel must give both the same result.
+    #[inline(always)]
+    pub fn scattered<'s>(&'s mut self, offsets: &'s [u32; MAX_WIDTH]) -> Scattered<'s, 'a> {
         Scattered { span: self, offsets }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_address: *const u32) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code, reason = "the standard library has no safe prefetch")]
+    // SAFETY: a prefetch reads nothing and cannot fault at any address, and every x86-64 has SSE.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }
 
@@ -170,49 +195,46 @@ impl<L: HostLane> Read<L> for Shared<'_> {
     }
 }
 
-/// A vector of neighboring elements, to read and write.
-pub struct Row<'s, 'a> {
-    span: &'s mut Span<'a>,
+/// A vector of neighboring elements in a span.
+pub struct Row<S> {
+    span: S,
     offset: usize,
 }
 
-impl<L: HostLane> Read<L> for Row<'_, '_> {
+impl<'a, L: HostLane, S: std::ops::Deref<Target = Span<'a>>> Read<L> for Row<S> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         L::load(&self.span.columns[column][self.offset..self.offset + L::WIDTH])
     }
 }
 
-impl<L: HostLane> Write<L> for Row<'_, '_> {
+impl<L: HostLane> Write<L> for Row<&mut Span<'_>> {
     #[inline(always)]
     fn set_word(&mut self, column: usize, value: Word<L>) {
         L::store(value, &mut self.span.columns[column][self.offset..self.offset + L::WIDTH]);
     }
 }
 
-/// Elements from anywhere in a span, packed into one vector. Lanes beyond them read zero.
+/// Elements from anywhere in a span, packed into one vector.
 pub struct Scattered<'s, 'a> {
     span: &'s mut Span<'a>,
-    offsets: &'s [u16],
+    offsets: &'s [u32; MAX_WIDTH],
 }
 
 impl<L: HostLane> Read<L> for Scattered<'_, '_> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
-        let mut lanes = [0; MAX_WIDTH];
-        for (lane, offset) in lanes.iter_mut().zip(self.offsets) {
-            *lane = self.span.columns[column][usize::from(*offset)];
-        }
-        L::load(&lanes)
+        L::gather_words(self.span.columns[column], L::load(self.offsets))
     }
 }
 
 impl<L: HostLane> Write<L> for Scattered<'_, '_> {
     #[inline(always)]
     fn set_word(&mut self, column: usize, value: Word<L>) {
-        let words = &mut *self.span.columns[column];
-        for (lane, offset) in L::to_array(value).iter().zip(self.offsets) {
-            words[usize::from(*offset)] = *lane;
+        // One length for all columns lets the compiler check each offset once.
+        let words = &mut self.span.columns[column][..self.span.len];
+        for (lane, offset) in L::to_array(value)[..L::WIDTH].iter().zip(self.offsets) {
+            words[*offset as usize] = *lane;
         }
     }
 }

@@ -20,12 +20,17 @@ pub struct Declared {
 
 /// The fields of an element, in order.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Layout(pub &'static [Declared]);
+pub struct Layout {
+    /// The layout whose fields come first.
+    pub base: Option<&'static Layout>,
+    /// Its own.
+    pub fields: &'static [Declared],
+}
 
 impl Layout {
     /// The number of 32-bit columns.
     pub const fn words(self) -> usize {
-        match self.0.last() {
+        match self.fields.last() {
             Some(last) => last.offset + last.words,
             None => 0,
         }
@@ -53,16 +58,18 @@ impl Layout {
 /// ```
 #[macro_export]
 macro_rules! columns {
-    ($(#[$meta:meta])* $visibility:vis $layout:ident { $($(#[$field_meta:meta])* $field:ident: $kind:ty),* $(,)? }) => {
-        $crate::columns!(@fields $visibility, 0; $($(#[$field_meta])* $field: $kind,)*);
+    ($(#[$meta:meta])* $visibility:vis $layout:ident $(extends $base:ident)? {
+        $($(#[$field_meta:meta])* $field:ident: $kind:ty),* $(,)?
+    }) => {
+        $crate::columns!(@fields $visibility, 0 $(+ $base.words())?; $($(#[$field_meta])* $field: $kind,)*);
         $(#[$meta])*
-        $visibility const $layout: $crate::columns::Layout = $crate::columns::Layout(&[$(
+        $visibility const $layout: $crate::columns::Layout = $crate::columns::Layout { base: [$(Some(&$base),)? None][0], fields: &[$(
             $crate::columns::Declared {
                 name: stringify!($field),
                 offset: $field.offset(),
                 words: <$kind as $crate::columns::Stored>::WORDS,
             }
-        ),*]);
+        ),*] };
         const _: () = assert!($layout.words() <= $crate::columns::MAX_WORDS);
     };
     (@fields $visibility:vis, $offset:expr; $(#[$meta:meta])* $field:ident: $kind:ty, $($rest:tt)*) => {
@@ -113,11 +120,17 @@ pub trait Write<L: Lane>: Read<L> {
         T::store(value, self, column.0);
     }
 
-    /// Replaces a field where `mask` holds. If it holds nowhere, the memory is not touched.
+    /// Replaces a field where `mask` holds.
+    #[inline(always)]
+    fn set_masked<T: Stored>(&mut self, mask: Mask<L>, column: Column<T>, value: T::Lanes<L>) {
+        self.set(column, mask.select(value, self.get(column)));
+    }
+
+    /// The same for a mask that seldom holds. If it holds nowhere, the memory is not touched.
     #[inline(always)]
     fn set_where<T: Stored>(&mut self, mask: Mask<L>, column: Column<T>, value: T::Lanes<L>) {
         if L::open(mask.0) {
-            self.set(column, mask.select(value, self.get(column)));
+            self.set_masked(mask, column, value);
             L::close();
         }
     }

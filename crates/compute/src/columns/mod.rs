@@ -7,6 +7,7 @@
 
 mod host;
 mod layout;
+mod zeroed;
 
 pub use host::{BLOCK, HostColumns, Row, Scattered, Shared, Span};
 pub use layout::{Column, Declared, Layout, MAX_WORDS, Read, Stored, Write};

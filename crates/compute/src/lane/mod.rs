@@ -21,6 +21,7 @@ pub(crate) mod simd;
 mod table;
 #[cfg(feature = "gpu")]
 pub mod trace;
+mod twice;
 mod values;
 mod vec3;
 
@@ -28,11 +29,12 @@ pub use control::{Lanes, Merge, repeat, when, when_set};
 pub use erased::{ErasedField, Field};
 pub use scalar::Scalar;
 pub use table::Table;
+pub use twice::Twice;
 pub use values::{Float, Mask, Word};
 pub use vec3::{Basis, Vec3};
 
 /// The most elements that a host lane holds.
-pub const MAX_WIDTH: usize = 16;
+pub const MAX_WIDTH: usize = 32;
 
 /// A way to evaluate a kernel. Kernels are generic over it and never name one. It cannot be
 /// implemented outside Teem.
@@ -70,6 +72,16 @@ mod primitives {
         fn lt(a: Self::F, b: Self::F) -> Self::M;
         fn le(a: Self::F, b: Self::F) -> Self::M;
         fn select(mask: Self::M, yes: Self::F, no: Self::F) -> Self::F;
+
+        #[inline(always)]
+        fn min(a: Self::F, b: Self::F) -> Self::F {
+            Self::select(Self::lt(a, b), a, b)
+        }
+
+        #[inline(always)]
+        fn max(a: Self::F, b: Self::F) -> Self::F {
+            Self::select(Self::lt(b, a), a, b)
+        }
 
         fn word_add(a: Self::W, b: Self::W) -> Self::W;
         fn word_sub(a: Self::W, b: Self::W) -> Self::W;
@@ -139,6 +151,9 @@ pub trait HostLane: Lane {
     fn store(value: Word<Self>, words: &mut [u32]);
     /// Bit `i` tells whether the mask holds for element `i`.
     fn bitmask(mask: Mask<Self>) -> u32;
+    /// Writes the elements for which the mask holds one after another, and returns their number. The
+    /// rest of the first `WIDTH` words may be overwritten.
+    fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize;
 
     /// The elements, followed by zeros.
     #[inline(always)]
@@ -151,7 +166,15 @@ pub trait HostLane: Lane {
     /// `first`, `first + 1`, and so on.
     #[inline(always)]
     fn count_from(first: u32) -> Word<Self> {
-        const COUNTING: [u32; MAX_WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        const COUNTING: [u32; MAX_WIDTH] = {
+            let mut numbers = [0; MAX_WIDTH];
+            let mut index = 0;
+            while index < MAX_WIDTH {
+                numbers[index] = index as u32;
+                index += 1;
+            }
+            numbers
+        };
         Self::load(&COUNTING) + first
     }
 
@@ -159,9 +182,12 @@ pub trait HostLane: Lane {
     #[inline(always)]
     fn gather_words(words: &[u32], index: Word<Self>) -> Word<Self> {
         let Some(last) = words.len().checked_sub(1) else { return Word::splat(0) };
-        let mut lanes = Self::to_array(index);
+        let mut lanes = Self::to_array(index.min(u32::try_from(last).unwrap_or(u32::MAX)));
         for lane in &mut lanes[..Self::WIDTH] {
-            *lane = words[(*lane as usize).min(last)];
+            #[allow(unsafe_code, reason = "a check for each lane would double the cost of a gather")]
+            // SAFETY: every index was just lowered to at most `last`.
+            let word = unsafe { words.get_unchecked(*lane as usize) };
+            *lane = *word;
         }
         Self::load(&lanes)
     }

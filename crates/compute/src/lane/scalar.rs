@@ -75,6 +75,12 @@ impl HostLane for Scalar {
         store(value: Word<Self>, words: &mut [u32]) -> () = words[0] = value.0;
         bitmask(mask: Mask<Self>) -> u32 = mask.0.into();
     }
+
+    #[inline(always)]
+    fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize {
+        words[0] = value.0;
+        mask.0.into()
+    }
 }
 
 impl From<Float<Scalar>> for f32 {

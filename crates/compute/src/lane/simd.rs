@@ -41,12 +41,16 @@ macro_rules! levels {
         }
 
         /// Runs `task` with the given instructions, or with scalar ones if this machine lacks them.
-        #[inline(always)]
+        /// It is never inlined, so that a task that starts another does not swallow it.
+        #[inline(never)]
         pub(crate) fn run<T: Task>(simd: crate::Simd, task: T) -> T::Output {
             $(
                 #[cfg($target)]
                 if simd == crate::Simd::$name && let Some(token) = fearless_simd::Level::new().$detect() {
-                    return token.vectorize(#[inline(always)] || task.run::<Vector<$token>>());
+                    return token.vectorize(#[inline(always)] || {
+                        align_stack();
+                        task.run::<Vector<$token>>()
+                    });
                 }
             )*
             let _ = simd;
@@ -63,6 +67,14 @@ levels! {
     all(target_arch = "wasm32", target_feature = "simd128") => fearless_simd::WasmSimd128: Wasm, as_wasm_simd128;
 }
 
+/// Makes the compiler align the calling function's frame. It otherwise spills vectors across cache lines.
+#[inline(always)]
+fn align_stack() {
+    #[repr(align(64))]
+    struct CacheLine(#[expect(dead_code, reason = "it is there to take up room")] u8);
+    std::hint::black_box(&mut CacheLine(0));
+}
+
 #[derive(Clone, Copy)]
 struct Vector<S>(PhantomData<S>);
 
@@ -70,6 +82,13 @@ impl<S: Level> Primitives for Vector<S> {
     type F = S::f32s;
     type W = S::u32s;
     type M = S::mask32s;
+
+    // Only x86's instructions treat NaN and signed zeros as the defining selection does.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    primitives! {
+        min(a: Self::F, b: Self::F) -> Self::F = a.min(b);
+        max(a: Self::F, b: Self::F) -> Self::F = a.max(b);
+    }
 
     primitives! {
         constant(bits: u32) -> Self::W = S::u32s::splat(S::proof(), bits);
@@ -122,5 +141,11 @@ impl<S: Level> HostLane for Vector<S> {
         load(words: &[u32]) -> Word<Self> = Word(S::u32s::from_slice(S::proof(), &words[..Self::WIDTH]));
         store(value: Word<Self>, words: &mut [u32]) -> () = value.0.store_slice(&mut words[..Self::WIDTH]);
         bitmask(mask: Mask<Self>) -> u32 = mask.0.to_bitmask() as u32;
+    }
+
+    #[inline(always)]
+    fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize {
+        Self::store(Word(value.0.compress(mask.0)), words);
+        Self::bitmask(mask).count_ones() as usize
     }
 }

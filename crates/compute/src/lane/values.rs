@@ -117,15 +117,13 @@ impl<L: Lane> Float<L> {
     /// The lesser of the two; `other` if either is NaN.
     #[inline(always)]
     pub fn min(self, other: impl Into<Self>) -> Self {
-        let other = other.into();
-        self.lt(other).select(self, other)
+        Self(L::min(self.0, other.into().0))
     }
 
     /// The greater of the two; `other` if either is NaN.
     #[inline(always)]
     pub fn max(self, other: impl Into<Self>) -> Self {
-        let other = other.into();
-        self.gt(other).select(self, other)
+        Self(L::max(self.0, other.into().0))
     }
 
     /// Held between `low` and `high`. NaN gives `low`.

@@ -5,7 +5,7 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when_set};
 use teem_compute::random::Stream;
 use teem_core::events;
 use teem_core::params::Interval;
-use teem_world::{Body, Journey, World};
+use teem_world::{Body, Journey, Survey, World};
 
 use crate::state::{
     Clock, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, Sets, TOUCHED, VELOCITY,
@@ -63,53 +63,64 @@ impl Life<'_> {
 
     /// Takes the `occupied` slots through the last `step` seconds of the step, by semi-implicit Euler.
     #[inline(always)]
-    pub fn advance<L: Lane>(
-        &self,
-        rows: &mut Sets<impl Write<L>>,
-        occupied: Mask<L>,
-        step: Float<L>,
-    ) -> Fate<L> {
-        let state = &mut rows.state;
-        let (position, velocity) = (state.get(POSITION), state.get(VELOCITY));
-        if let Some(previous) = &mut rows.previous {
-            previous.set(PREVIOUS_POSITION, position);
-            previous.set(PREVIOUS_VELOCITY, velocity);
-        }
-
+    pub fn advance<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, occupied: Mask<L>, step: Float<L>) -> Fate<L> {
+        let (position, velocity) = set_out(rows);
         let acceleration = self.world.acceleration(position, velocity, Float::param(self.time) - step);
-        let body = Body {
-            position,
-            velocity: velocity + acceleration * step,
-            acceleration,
-            radius: self.radius.of(state),
-            step,
-        };
+        let body = Body { position, velocity: velocity + acceleration * step, acceleration, radius: self.radius.of(&rows.state), step };
         let moving = occupied & step.gt(0.0);
         let journey = self.world.travel(body, moving);
+        let lost = moving & !is_finite(journey.position);
+        rows.state.set_where(lost, EXPIRES, Word::splat(0));
+        Fate { alive: self.arrive(rows, journey, occupied, moving & !lost), lost }
+    }
 
-        let end = journey.position;
-        let lost = moving & !(end.x + end.y + end.z).is_finite();
-        let moved = moving & !lost;
-        state.set(POSITION, moved.select(end, position));
-        state.set(VELOCITY, moved.select(journey.velocity, velocity));
+    /// Takes the `occupied` slots through the whole step by the world's shortcut. Returns which took it
+    /// and are alive after it, and which could not and are left for [`advance`](Self::advance).
+    #[inline(always)]
+    pub fn coast<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, survey: &Survey<L>, occupied: Mask<L>) -> (Mask<L>, Mask<L>) {
+        let (journey, holds) = self.world.coast(survey, set_out(rows), self.radius.of(&rows.state), Float::param(self.elapsed));
+        let coasted = occupied & Mask::param(self.elapsed > 0.0) & holds & is_finite(journey.position);
+        (self.arrive(rows, journey, coasted, coasted), occupied & !coasted)
+    }
+
+    /// Stores the journeys of those that `moved`, and returns which of the `occupied` slots live on.
+    #[inline(always)]
+    fn arrive<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, journey: Journey<L>, occupied: Mask<L>, moved: Mask<L>) -> Mask<L> {
+        let state = &mut rows.state;
+        state.set_masked(moved, POSITION, journey.position);
+        state.set_masked(moved, VELOCITY, journey.velocity);
         if self.remembers_contacts {
             state.set_where(moved & journey.touched, TOUCHED, self.clock.now());
         }
-
-        let removed = lost | (moved & self.is_out_of_bounds(end));
-        state.set_where(removed, EXPIRES, Word::splat(0));
-        let alive = Word::param(self.clock.step).lt(state.get(EXPIRES));
+        if let Some(bounds) = self.bounds {
+            state.set_where(moved & is_outside(bounds, journey.position), EXPIRES, Word::splat(0));
+        }
+        let alive = occupied & Word::param(self.clock.step).lt(state.get(EXPIRES));
         if let Some(row) = &mut rows.events {
             record(row, state, journey, moved & journey.touched, occupied & !alive);
         }
-        Fate { alive, lost }
+        alive
     }
+}
 
-    #[inline(always)]
-    fn is_out_of_bounds<L: Lane>(&self, position: Vec3<L>) -> Mask<L> {
-        let Some([low, high]) = self.bounds else { return Mask::splat(false) };
-        (Vec3::param(low) - position).max_element().max((position - Vec3::param(high)).max_element()).gt(0.0)
+/// The position and velocity that the step starts from, kept for drawing if that is wanted.
+#[inline(always)]
+fn set_out<L: Lane>(rows: &mut Sets<impl Write<L>>) -> (Vec3<L>, Vec3<L>) {
+    if let Some(previous) = &mut rows.previous {
+        previous.set(PREVIOUS_POSITION, rows.state.get(POSITION));
+        previous.set(PREVIOUS_VELOCITY, rows.state.get(VELOCITY));
     }
+    (rows.state.get(POSITION), rows.state.get(VELOCITY))
+}
+
+#[inline(always)]
+fn is_finite<L: Lane>(position: Vec3<L>) -> Mask<L> {
+    (position.x + position.y + position.z).is_finite()
+}
+
+#[inline(always)]
+fn is_outside<L: Lane>([low, high]: [glam::Vec3; 2], position: Vec3<L>) -> Mask<L> {
+    (Vec3::param(low) - position).max_element().max((position - Vec3::param(high)).max_element()).gt(0.0)
 }
 
 #[inline(always)]

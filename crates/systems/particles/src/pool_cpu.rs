@@ -1,18 +1,28 @@
 //! The pool's loop on the CPU.
 //!
 //! The number alive in each block is known from the last step, so each block's share of the births is
-//! known before the threads start, and a step is one pass over memory. Births are few and scattered;
-//! they are packed into full vectors after the block's other particles have moved.
+//! known before the threads start, and a step is one pass over memory.
+//!
+//! Within a block, most particles take the world's shortcut. Births and contacts with anything but the
+//! ground are long work that only a few scattered particles need, so those are then packed into full
+//! vectors while the block is still in the cache.
 
-use teem_compute::columns::{BLOCK, Columns, Span};
-use teem_compute::lane::{Float, HostLane, MAX_WIDTH, Mask};
+use teem_compute::columns::{BLOCK, Columns, Read, Span};
+use teem_compute::lane::{Float, HostLane, MAX_WIDTH, Mask, Twice};
 use teem_compute::{Cpu, Task};
 use teem_core::events;
+use teem_world::Survey;
 
 use crate::birth::Emitter;
 use crate::life::Life;
-use crate::state::Sets;
+use crate::state::{EXPIRES, POSITION, Sets, VELOCITY};
 use crate::system::Census;
+
+/// Vectors that go through each stage of the shortcut together.
+const BATCH: usize = 4;
+
+/// Slots by which memory is asked for ahead of the loop.
+const PREFETCH_DISTANCE: usize = 256;
 
 pub(crate) struct CpuPool {
     cpu: Cpu,
@@ -101,56 +111,101 @@ impl Task for BlockStep<'_> {
 
     #[inline(always)]
     fn run<L: HostLane>(mut self) -> bool {
-        let (mut alive, mut lost) = (0, 0);
+        let mut queue = Queue { offsets: [0; _], len: 0 };
         let mut occupied: Slots = [0; _];
-        for offset in (0..self.spans.state.len()).step_by(L::WIDTH) {
-            let mut rows = rows!(self.spans, at(offset));
-            let here = self.life.is_occupied::<L>(&rows.state);
-            if L::bitmask(here) != 0 {
-                occupied[offset / 64] |= u64::from(L::bitmask(here)) << (offset % 64);
-                let fate = self.life.advance(&mut rows, here, Float::param(self.life.elapsed));
-                alive += L::bitmask(fate.alive).count_ones();
-                lost |= L::bitmask(fate.lost);
-            }
-        }
+        *self.alive = L::SIMD.run(Coast { life: self.life, spans: &mut self.spans, queue: &mut queue, occupied: &mut occupied });
+        let first_birth = queue.len;
+        queue.push_vacancies(occupied, self.quota as usize);
 
-        if let Some(emitter) = self.emitter {
-            let mut vacancies = Vacancies { occupied, word: 0 };
-            for born in (0..self.quota).step_by(L::WIDTH) {
-                let mut offsets = [0; MAX_WIDTH];
-                let offsets = &mut offsets[..L::WIDTH.min((self.quota - born) as usize)];
-                offsets.fill_with(
-                    #[inline(always)]
-                    || vacancies.take_lowest(),
-                );
-                let mut rows = rows!(self.spans, scattered(offsets));
-                let step = emitter.give_birth(&mut rows.state, L::count_from(self.first_rank + born));
-                let here: Mask<L> = L::count_from(0).lt(offsets.len() as u32);
-                let fate = self.life.advance(&mut rows, here, step);
-                alive += L::bitmask(fate.alive).count_ones();
+        let mut lost = 0;
+        for (emitter, entries) in [(None, 0..first_birth), (self.emitter, first_birth..queue.len)] {
+            for first in entries.clone().step_by(L::WIDTH) {
+                // The last vector is filled up with copies of its last entry.
+                let count = L::WIDTH.min(entries.end - first);
+                let lanes = L::count_from(0).min(count as u32 - 1);
+                let offsets = L::to_array(L::gather_words(&queue.offsets, lanes + first as u32));
+                let mut rows = rows!(self.spans, scattered(&offsets));
+                let step = match emitter {
+                    Some(emitter) => emitter.give_birth(&mut rows.state, lanes + (self.first_rank + (first - first_birth) as u32)),
+                    None => Float::param(self.life.elapsed),
+                };
+                let fate = self.life.advance(&mut rows, Mask::splat(true), step);
+                *self.alive += (L::bitmask(fate.alive) & ((1 << count) - 1)).count_ones();
                 lost |= L::bitmask(fate.lost);
             }
         }
-        *self.alive = alive;
         lost != 0
     }
 }
 
-/// A block's free slots, lowest first.
-struct Vacancies {
-    occupied: Slots,
-    word: usize,
+/// The short loop. It is a task of its own so that it does not share registers with the long one.
+struct Coast<'t, 'a> {
+    life: &'t Life<'t>,
+    spans: &'t mut Sets<Span<'a>>,
+    queue: &'t mut Queue,
+    occupied: &'t mut Slots,
 }
 
-impl Vacancies {
-    /// The quota guarantees that there is one.
+impl Task for Coast<'_, '_> {
+    /// How many of those that coasted are alive.
+    type Output = u32;
+
     #[inline(always)]
-    fn take_lowest(&mut self) -> u16 {
-        while self.occupied[self.word] == u64::MAX {
-            self.word += 1;
+    fn run<L: HostLane>(self) -> u32 {
+        self.run_on::<Twice<L>>()
+    }
+}
+
+impl Coast<'_, '_> {
+    #[inline(always)]
+    fn run_on<L: HostLane>(self) -> u32 {
+        let (mut alive, mut queued) = (0, 0);
+        let start_time = Float::param(self.life.time - self.life.elapsed);
+        let mut surveys = [Survey::<L>::blank(); BATCH];
+        let len = self.spans.state.len();
+        for first in (0..len).step_by(BATCH * L::WIDTH) {
+            let surveys = &mut surveys[..BATCH.min((len - first).div_ceil(L::WIDTH))];
+            let state = &self.spans.state;
+            self.life.world.survey(surveys, #[inline(always)] |index| {
+                let row = state.at_shared(first + index * L::WIDTH);
+                (row.get(POSITION), row.get(VELOCITY))
+            }, start_time);
+            for (index, survey) in surveys.iter_mut().enumerate() {
+                let offset = first + index * L::WIDTH;
+                self.spans.state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
+                let mut rows = rows!(self.spans, at(offset));
+                let occupied = self.life.is_occupied(&rows.state);
+                self.occupied[offset / 64] |= u64::from(L::bitmask(occupied)) << (offset % 64);
+                let (survivors, others) = self.life.coast(&mut rows, survey, occupied);
+                *survey = Survey::blank();
+                alive += L::bitmask(survivors).count_ones();
+                if L::bitmask(others) != 0 {
+                    queued += L::store_packed(L::count_from(offset as u32), others, &mut self.queue.offsets[queued..]);
+                }
+            }
         }
-        let bit = self.occupied[self.word].trailing_ones();
-        self.occupied[self.word] |= 1 << bit;
-        (64 * self.word) as u16 + bit as u16
+        self.queue.len = queued;
+        alive
+    }
+}
+
+/// The slots of a block that need the long way.
+struct Queue {
+    offsets: [u32; BLOCK + MAX_WIDTH],
+    len: usize,
+}
+
+impl Queue {
+    /// Adds the `count` lowest slots that are not `occupied`.
+    #[inline(always)]
+    fn push_vacancies(&mut self, occupied: Slots, count: usize) {
+        let end = self.len + count;
+        for (word, mut occupied) in (0..).zip(occupied) {
+            while occupied != u64::MAX && self.len < end {
+                self.offsets[self.len] = 64 * word + occupied.trailing_ones();
+                self.len += 1;
+                occupied |= occupied + 1;
+            }
+        }
     }
 }

@@ -83,10 +83,26 @@ impl Collider {
         !matches!(self.shape, Shape::Painted(_))
     }
 
+    pub(crate) fn is_still_plane(&self) -> bool {
+        matches!(self.shape, Shape::Plane { .. }) && !self.is_moving
+    }
+
+    /// A distance from `position` within which it will not come in the `dt` seconds of the step.
+    #[inline(always)]
+    pub(crate) fn room_around<L: Lane>(&self, position: Vec3<L>, dt: f32) -> Float<L> {
+        self.nearest(position).distance - Float::param(self.velocity.length() * dt + sweep::SKIN)
+    }
+
     /// The surface nearest to `position`, at the end of the step.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, position: Vec3<L>) -> Nearest<L> {
-        self.shape.nearest(position - Vec3::param(self.center))
+        self.shape.nearest(self.offset_of(position))
+    }
+
+    /// From its center at the end of the step.
+    #[inline(always)]
+    pub(crate) fn offset_of<L: Lane>(&self, position: Vec3<L>) -> Vec3<L> {
+        position - Vec3::param(self.center)
     }
 
     /// A position and velocity as the collider sees them, `time_left` seconds before the step ends.
@@ -97,7 +113,7 @@ impl Collider {
         velocity: Vec3<L>,
         time_left: Float<L>,
     ) -> (Vec3<L>, Vec3<L>) {
-        let offset = position - Vec3::param(self.center);
+        let offset = self.offset_of(position);
         when_set(
             self.is_moving,
             (offset, velocity),

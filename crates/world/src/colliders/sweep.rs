@@ -44,19 +44,26 @@ teem_compute::lanes! {
 }
 
 impl Collider {
+    /// [`sweep`](Self::sweep) for a plane, which needs no loop. Other shapes are taken to be level ones.
+    #[inline(always)]
+    pub(crate) fn sweep_plane<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
+        let normal = if let Shape::Plane { normal } = self.shape { normal } else { glam::Vec3::Z };
+        let (gap, approach) = path.closing(shapes::plane(path.offset, normal));
+        let room = gap.max(0.0);
+        Hit {
+            found: active & room.lt(approach * path.duration),
+            time: room / approach.max(1e-20),
+            normal: Vec3::param(normal),
+            buried: active & gap.lt(-SKIN),
+        }
+    }
+
     /// The first touch of each `active` element's path. A ball that is inside touches at once if it is
     /// heading deeper.
     #[inline(always)]
     pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
-        if let Shape::Plane { normal } = self.shape {
-            let (gap, approach) = path.closing(shapes::plane(path.offset, normal));
-            let room = gap.max(0.0);
-            return Hit {
-                found: active & room.lt(approach * path.duration),
-                time: room / approach.max(1e-20),
-                normal: Vec3::param(normal),
-                buried: active & gap.lt(-SKIN),
-            };
+        if matches!(self.shape, Shape::Plane { .. }) {
+            return self.sweep_plane(path, active);
         }
         let never = Mask::splat(false);
         let start = Hit { found: never, time: Float::splat(0.0), normal: Vec3::zero(), buried: never };

@@ -13,15 +13,21 @@ pub struct Spec {
 }
 
 impl Spec {
-    pub(super) fn prepare(&self, _: Origin, dt: f32) -> Drag {
-        // Beyond 1 / dt an explicit step would reverse the velocity, and beyond twice that amplify it.
-        Drag { factor: -self.rate.min(1.0 / dt) }
+    pub(super) fn prepare(&self, _: Origin, _dt: f32) -> Drag {
+        Drag { factor: -self.rate }
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Drag {
     factor: f32,
+}
+
+impl Drag {
+    pub fn add(&mut self, other: &Self, dt: f32) {
+        // Beyond 1 / dt an explicit step would reverse the velocity, and beyond twice that amplify it.
+        self.factor = (self.factor + other.factor).max(-1.0 / dt);
+    }
 }
 
 impl Field for Drag {

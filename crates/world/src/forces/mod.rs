@@ -13,6 +13,10 @@ use serde::{Deserialize, Serialize};
 use teem_compute::lane::{ErasedField, Field, Float, Lane, Vec3};
 use teem_core::Origin;
 
+use crate::Survey;
+pub(crate) use drag::Drag;
+pub(crate) use uniform::Uniform;
+
 macro_rules! forces {
     ($($(#[doc = $doc:literal])* $name:ident in $module:ident,)*) => {
         /// A force, felt by every system.
@@ -42,6 +46,25 @@ macro_rules! forces {
                 match self {
                     $(Self::$name(force) => force.at(position, velocity, time),)*
                     Self::Custom(force) => force.evaluate(position, velocity, time),
+                }
+            }
+
+            #[inline(always)]
+            pub(crate) fn accelerate_all<L: Lane>(
+                &self,
+                surveys: &mut [Survey<L>],
+                motion: &impl Fn(usize) -> (Vec3<L>, Vec3<L>),
+                time: Float<L>,
+            ) {
+                match self {
+                    $(Self::$name(force) => for (index, survey) in surveys.iter_mut().enumerate() {
+                        let (position, velocity) = motion(index);
+                        survey.acceleration = survey.acceleration + force.at(position, velocity, time);
+                    },)*
+                    Self::Custom(force) => for (index, survey) in surveys.iter_mut().enumerate() {
+                        let (position, velocity) = motion(index);
+                        survey.acceleration = survey.acceleration + force.evaluate(position, velocity, time);
+                    },
                 }
             }
         }

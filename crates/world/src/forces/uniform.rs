@@ -14,12 +14,18 @@ pub struct Spec {
 
 impl Spec {
     pub(super) fn prepare(&self, _: Origin, _dt: f32) -> Uniform {
-        Uniform(self.acceleration)
+        Uniform(self.acceleration.into())
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct Uniform([f32; 3]);
+#[derive(Clone, Default)]
+pub(crate) struct Uniform(glam::Vec3);
+
+impl Uniform {
+    pub fn add(&mut self, other: &Self) {
+        self.0 += other.0;
+    }
+}
 
 impl Field for Uniform {
     #[inline(always)]

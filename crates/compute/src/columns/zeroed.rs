@@ -1,0 +1,46 @@
+//! Large zeroed allocations that start on a cache line.
+
+/// Words that are zero until they are written, and take no memory until then.
+pub(super) struct Zeroed(Storage);
+
+/// Straight from the operating system, so on a page boundary.
+#[cfg(not(target_family = "wasm"))]
+type Storage = memmap2::MmapMut;
+
+/// WebAssembly's vectors need no alignment.
+#[cfg(target_family = "wasm")]
+type Storage = Vec<u32>;
+
+impl Zeroed {
+    /// None if the memory is refused.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn new(words: usize) -> Option<Self> {
+        let map = memmap2::MmapMut::map_anon(words.checked_mul(4)?).ok()?;
+        // The processor prefetches only within a page, so small pages stall a loop over many columns.
+        // A refusal only costs that speed.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Some(Self(map))
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub fn new(words: usize) -> Option<Self> {
+        bytemuck::try_zeroed_vec(words).ok().map(Self)
+    }
+}
+
+impl std::ops::Deref for Zeroed {
+    type Target = [u32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl std::ops::DerefMut for Zeroed {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}

@@ -1,0 +1,77 @@
+//! A shortcut through the step for balls that are near nothing but the ground.
+//!
+//! It gives what [`World::acceleration`] and [`World::travel`] would, for the CPU. Those pick each force
+//! and shape anew for every vector, inside one long chain of dependent operations. Here a batch of vectors
+//! goes through one short loop for each force and collider, which keeps the processor full.
+
+use teem_compute::lane::{Float, Lane, Mask, Vec3, when};
+
+use crate::colliders::{Impact, Path};
+use crate::{Journey, World};
+
+/// What a ball's surroundings hold for it.
+#[derive(Clone, Copy)]
+pub struct Survey<L: Lane> {
+    /// m/s², from all but the linear forces.
+    pub(crate) acceleration: Vec3<L>,
+    /// m, from its center to the nearest collider other than the ground.
+    room: Float<L>,
+}
+
+impl<L: Lane> Survey<L> {
+    /// No forces and endless room.
+    #[inline(always)]
+    pub fn blank() -> Self {
+        Self { acceleration: Vec3::zero(), room: Float::splat(f32::MAX) }
+    }
+}
+
+impl World {
+    /// The first stage, which fills in blank surveys. `motion` gives the position and velocity that go
+    /// with each, and the step begins at `time`.
+    #[inline(always)]
+    pub fn survey<L: Lane>(&self, surveys: &mut [Survey<L>], motion: impl Fn(usize) -> (Vec3<L>, Vec3<L>), time: Float<L>) {
+        for force in &self.forces {
+            force.accelerate_all(surveys, &motion, time);
+        }
+        for (index, collider) in self.colliders().enumerate() {
+            if Some(index) != self.ground {
+                for (index, survey) in surveys.iter_mut().enumerate() {
+                    survey.room = collider.room_around(motion(index).0, self.dt).min(survey.room);
+                }
+            }
+        }
+    }
+
+    /// The second stage: a semi-implicit Euler step of `step` seconds, and where the shortcut holds.
+    #[inline(always)]
+    pub fn coast<L: Lane>(
+        &self,
+        survey: &Survey<L>,
+        (position, velocity): (Vec3<L>, Vec3<L>),
+        radius: Float<L>,
+        step: Float<L>,
+    ) -> (Journey<L>, Mask<L>) {
+        let acceleration = survey.acceleration + self.linear_acceleration(position, velocity);
+        let velocity = velocity + acceleration * step;
+        let mut holds = Mask::splat(true);
+        if self.colliders().len() > usize::from(self.ground.is_some()) {
+            // A bounce adds no more speed than the forces do in a step.
+            holds = survey.room.gt(radius + (velocity.length() + acceleration.length() * step) * step);
+        }
+
+        let (mut contact, mut rebound, mut time_left, mut touched) = (position, velocity, step, Mask::splat(false));
+        if let Some(index) = self.ground {
+            let ground = &self.colliders[index];
+            let offset = ground.offset_of(position);
+            let hit = ground.sweep_plane(Path { offset, velocity, radius, duration: step }, holds);
+            (contact, rebound, time_left) = when(hit.found, (contact, rebound, time_left), #[inline(always)] || {
+                let (time_left, resting_restitution) = (step - hit.time, Float::splat(0.0));
+                let impact = Impact { velocity, normal: hit.normal, acceleration, step, time_left, resting_restitution };
+                (position + velocity * hit.time, velocity + ground.bounce(impact), time_left)
+            });
+            (touched, holds) = (hit.found, holds & !hit.buried);
+        }
+        (Journey { position: contact + rebound * time_left, velocity: rebound, touched, contact }, holds)
+    }
+}
