@@ -1,5 +1,17 @@
 //! Internal to Teem: views to pixels. It makes no compatibility promise; depend on the `teem` crate.
+//!
+//! [`spec`] is what a scene says about its picture. `forms` turns colliders and models into triangles,
+//! and `draw` puts those and the systems' views on a GPU.
 
-mod spec;
+mod bounds;
+mod camera;
+#[cfg(feature = "gpu")]
+mod draw;
+#[cfg(feature = "gpu")]
+mod forms;
+pub mod spec;
 
-pub use spec::CameraSpec;
+pub use bounds::Bounds;
+pub use camera::Camera;
+#[cfg(feature = "gpu")]
+pub use draw::{Overlay, Renderer, Stage};

@@ -23,10 +23,14 @@
 
 pub mod custom;
 pub mod gallery;
+#[cfg(feature = "gpu")]
+mod picture;
 mod scene;
 mod simulation;
 mod systems;
 
+#[cfg(feature = "gpu")]
+pub use picture::{Picture, Renderer};
 pub use scene::{Outline, Scene, SystemOutline};
 pub use simulation::{Backend, Options, Simulation, Snapshot, Summary, SystemSummary};
 pub use teem_compute::Simd;
@@ -44,6 +48,8 @@ pub type Pending<T> = teem_compute::Pending<T, Error>;
 pub mod internal {
     pub use {teem_compute as compute, teem_core as core, teem_render as render, teem_world as world};
 
+    #[cfg(feature = "gpu")]
+    pub use crate::picture::Viewing;
     pub use crate::scene::param::{Kind, Limits, Param};
     pub use crate::scene::spec::SceneSpec;
     pub use crate::simulation::Moment;

@@ -21,5 +21,5 @@ mod spec;
 mod state;
 mod system;
 
-pub use spec::ParticlesSpec;
+pub use spec::{EmitterShape, EmitterSpec, ParticlesSpec};
 pub use system::Particles;

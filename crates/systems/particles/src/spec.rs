@@ -98,6 +98,7 @@ impl ParticlesSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("defaultVariant" = "point"))]
 pub struct EmitterSpec {
+    /// Its form.
     #[serde(flatten)]
     pub shape: EmitterShape,
     /// Its center, or a cone's apex. When this changes, births are spread along the way.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_core::{Error, Result};
-use teem_render::CameraSpec;
+use teem_render::spec::StageSpec;
 use teem_world::colliders::ColliderSpec;
 use teem_world::forces::ForceSpec;
 
@@ -35,9 +35,9 @@ pub struct SceneSpec {
     #[serde(default)]
     #[schemars(extend("maximum" = i64::MAX, "structural" = true))]
     pub seed: u64,
-    /// Where the scene is seen from.
-    #[serde(default)]
-    pub camera: CameraSpec,
+    /// The camera, the light and the scenery.
+    #[serde(flatten)]
+    pub stage: StageSpec,
     /// Forces, each under a name of your choice. Every system feels them.
     #[serde(default)]
     pub forces: IndexMap<String, ForceSpec>,
@@ -71,6 +71,7 @@ impl SceneSpec {
                 format!("that is {:e} steps, and a run can have about four billion", self.run_length());
             return Err(Error::input(cause, "shorten it or lengthen `dt`").under("duration"));
         }
+        self.stage.validate()?;
         let entries = self.systems.entries();
         for (index, entry) in entries.iter().enumerate() {
             entry.validate()?;

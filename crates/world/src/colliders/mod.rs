@@ -18,7 +18,7 @@ use teem_core::params::{rotation, unit};
 pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
 use shapes::{Paint, Shape};
-pub use spec::{ColliderSpec, PaintSpec, Plane, ShapeSpec, Stroke};
+pub use spec::{ColliderSpec, Look, PaintSpec, Plane, ShapeSpec, Stroke, Surface};
 pub use sweep::{Hit, Path};
 
 teem_compute::lanes! {

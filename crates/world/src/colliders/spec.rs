@@ -29,6 +29,45 @@ pub struct ColliderSpec {
     /// The color that it is drawn in.
     #[serde(default = "default_color")]
     pub color: Color,
+    /// The rest of how it is drawn.
+    #[serde(flatten)]
+    pub look: Look,
+}
+
+/// What a solid is made of, to the eye.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Look {
+    /// The detail that it is drawn with. It collides as its plain shape.
+    #[serde(default)]
+    pub surface: Surface,
+    /// From 0, polished, to 1, matte. The default suits its surface, or is a model's own.
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub roughness: Option<f32>,
+    /// From 0, paint or stone, to 1, bare metal. The default is 0, or a model's own.
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub metallic: Option<f32>,
+    /// How much of a rock is overgrown, from the top down.
+    #[serde(default)]
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub moss: f32,
+    /// Whether it only hides what is behind it, leaving a hole for compositing. It still casts shadows.
+    #[serde(default)]
+    pub holdout: bool,
+}
+
+/// The detail that a solid is drawn with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Surface {
+    /// None.
+    #[default]
+    Smooth,
+    /// Crags, cracks and grain.
+    Rock,
+    /// Moving ripples. On a plane, it mirrors the scene.
+    Water,
+    /// Polished. On a plane, it mirrors the scene.
+    Mirror,
 }
 
 fn default_restitution() -> f32 {

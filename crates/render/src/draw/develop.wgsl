@@ -1,0 +1,90 @@
+@group(0) @binding(0) var<uniform> film: Film;
+@group(0) @binding(1) var source: texture_2d<f32>;
+@group(0) @binding(2) var bloom: texture_2d<f32>;
+@group(0) @binding(3) var clamped: sampler;
+
+fn brightest(color: vec3f) -> f32 {
+    return max(color.r, max(color.g, color.b));
+}
+
+// Many glowing particles in one pixel can add up to infinity.
+fn finite(light: vec3f) -> vec3f {
+    return clamp(light, vec3f(0.0), vec3f(60000.0));
+}
+
+// The mean of four bilinear taps, `reach` texels away along the diagonals.
+fn around(uv: vec2f, reach: f32) -> vec3f {
+    let step = reach / vec2f(textureDimensions(source));
+    let other = vec2f(step.x, -step.y);
+    return 0.25 * finite(textureSampleLevel(source, clamped, uv + step, 0.0).rgb
+        + textureSampleLevel(source, clamped, uv - step, 0.0).rgb
+        + textureSampleLevel(source, clamped, uv + other, 0.0).rgb
+        + textureSampleLevel(source, clamped, uv - other, 0.0).rgb);
+}
+
+@fragment
+fn keep_bright(in: Covered) -> @location(0) vec4f {
+    let light = around(in.uv, 0.75) * film.gain;
+    let peak = brightest(light);
+    // The cap keeps one glint from flashing over the whole picture.
+    return vec4f(light * smoothstep(0.6, 1.8, peak) * min(1.0, 30.0 / max(peak, 1e-6)), 0.0);
+}
+
+@fragment
+fn halve(in: Covered) -> @location(0) vec4f {
+    return vec4f(around(in.uv, 0.9), 0.0);
+}
+
+@fragment
+fn spread(in: Covered) -> @location(0) vec4f {
+    return vec4f(around(in.uv, 0.6), 0.0);
+}
+
+fn exposed(in: Covered) -> vec4f {
+    let light = textureLoad(source, vec2i(in.pixel.xy), 0);
+    let glow = textureSampleLevel(bloom, clamped, in.uv, 0.0).rgb;
+    return vec4f(finite(finite(light.rgb) * film.gain + glow * film.bloom), saturate(light.a));
+}
+
+@fragment
+fn expose(in: Covered) -> @location(0) vec4f {
+    return exposed(in);
+}
+
+// Colors stay as they are up to a knee. Above it, the brightest channel closes in on one and the color
+// pales, after the Khronos PBR Neutral tone mapper (2024).
+fn tone_map(light: vec3f) -> vec3f {
+    const KNEE = 0.7;
+    let peak = brightest(light);
+    if peak <= KNEE {
+        return light;
+    }
+    let shown = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return mix(vec3f(shown), light * shown / peak, 1.0 / (0.2 * (peak - shown) + 1.0));
+}
+
+fn to_srgb(light: vec3f) -> vec3f {
+    return select(1.055 * pow(light, vec3f(1.0 / 2.4)) - 0.055, 12.92 * light, light <= vec3f(0.0031308));
+}
+
+fn from_srgb(code: vec3f) -> vec3f {
+    return select(pow((code + 0.055) / 1.055, vec3f(2.4)), code / 12.92, code <= vec3f(0.04045));
+}
+
+@fragment
+fn print(in: Covered) -> @location(0) vec4f {
+    let light = exposed(in);
+    var code = to_srgb(tone_map(light.rgb));
+    var alpha = 1.0;
+    if film.is_transparent != 0u {
+        // Straight alpha cannot say "adds light and hides nothing", so light gets the least alpha that
+        // can carry it. Over black, that gives exactly the opaque picture.
+        alpha = max(light.a, brightest(code));
+        code /= max(alpha, 1e-6);
+    } else {
+        // Less than half a level of dither hides bands in the sky, and leaves exact colors alone.
+        code += (fract(dot(in.pixel.xy, vec2f(0.7548777, 0.5698403))) - 0.5) * (0.9 / 255.0);
+    }
+    code = saturate(code);
+    return vec4f(select(code, from_srgb(code), film.target_encodes != 0u), alpha);
+}

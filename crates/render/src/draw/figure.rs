@@ -1,0 +1,155 @@
+//! A form on the GPU.
+//!
+//! Animation is baked: every pose's vertices lie in one storage buffer, and the vertex shader blends the
+//! two around an instance's own phase. Levels of detail share those vertices and differ in their indices.
+
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec4};
+use teem_compute::gpu::Gpu;
+use teem_compute::wgpu::{self, BufferUsages};
+use teem_geometry::Topology;
+
+use super::device::Make;
+use super::materials::{self, Materials, Needs};
+use crate::Bounds;
+use crate::forms::Form;
+
+/// The plain part of a material rides on its vertices, so that one call draws many materials.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Vertex {
+    position: Vec3,
+    normal: Vec3,
+    uv: Vec2,
+    color: Vec4,
+    /// Roughness, metalness, and whether the scene's color multiplies its own.
+    finish: [u8; 4],
+}
+
+pub const VERTICES: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Float32x4, 4 => Unorm8x4],
+};
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Posed {
+    position: Vec3,
+    normal: [i8; 4],
+}
+
+/// Triangles that one call draws.
+pub struct Batch {
+    pub indices: Range<u32>,
+    pub material: wgpu::BindGroup,
+    pub needs: Needs,
+}
+
+pub struct Level {
+    pub batches: Vec<Batch>,
+    /// m: how far it strays from the whole form.
+    pub error: f32,
+}
+
+pub struct Figure {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+    pub poses: wgpu::Buffer,
+    pub pose_count: u32,
+    pub vertex_count: u32,
+    /// Finest first.
+    pub levels: Vec<Level>,
+    /// Around every pose.
+    pub bounds: Bounds,
+    /// Its mean color is the first plus the second times the scene's color for it.
+    pub mean_color: [Vec3; 2],
+}
+
+impl Figure {
+    /// There is none of a form without triangles.
+    pub fn new(gpu: &Gpu, materials: &Materials, form: &Form, coarser: &[(Topology, f32)]) -> Option<Self> {
+        form.topology.triangles.first()?;
+        let vertices = vertices(form);
+        let groups = materials.bind(&form.materials);
+        let mut indices = Vec::new();
+        let mut level = |topology: &Topology, error| {
+            let mut sections: Vec<_> = topology.sections.iter().collect();
+            let mut batches = Vec::new();
+            while let Some(index) = sections.first().map(|section| section.material) {
+                let (material, first) = (&form.materials[index], indices.len() as u32);
+                let shared = sections.extract_if(.., |other| {
+                    other.material == index || materials::can_share(material, &form.materials[other.material])
+                });
+                indices.extend(
+                    shared.flat_map(|section| topology.triangles[section.triangles.clone()].as_flattened()),
+                );
+                batches.push(Batch {
+                    indices: first..indices.len() as u32,
+                    material: groups[index].clone(),
+                    needs: Needs::of(material),
+                });
+            }
+            Level { batches, error }
+        };
+        let mut levels = vec![level(&form.topology, 0.0)];
+        levels.extend(coarser.iter().map(|(topology, error)| level(topology, *error)));
+
+        let posed = |(&position, normal): (&Vec3, &Vec3)| Posed {
+            position,
+            normal: (*normal * 127.0).extend(0.0).round().to_array().map(|value| value as i8),
+        };
+        let moving = form.poses.iter().filter(|_| form.poses.len() > 1);
+        let poses: Vec<Posed> =
+            moving.flat_map(|pose| pose.positions.iter().zip(&pose.normals).map(posed)).collect();
+        Some(Self {
+            vertices: gpu.buffer(BufferUsages::VERTEX, &vertices),
+            indices: gpu.buffer::<u32>(BufferUsages::INDEX, &indices),
+            poses: gpu.buffer(BufferUsages::STORAGE, &poses),
+            pose_count: form.poses.len() as u32,
+            vertex_count: vertices.len() as u32,
+            levels,
+            bounds: Bounds::around(form.poses.iter().flat_map(|pose| pose.positions.iter().copied()))?,
+            mean_color: mean_color(form, &vertices),
+        })
+    }
+}
+
+fn vertices(Form { topology, materials, poses }: &Form) -> Vec<Vertex> {
+    let bare = |index: usize| Vertex {
+        position: poses[0].positions[index],
+        normal: poses[0].normals[index],
+        uv: topology.uvs[index],
+        color: Vec4::ZERO,
+        finish: [0; 4],
+    };
+    let mut vertices: Vec<Vertex> = (0..topology.uvs.len()).map(bare).collect();
+    let has_paint = materials.iter().any(|material| material.is_paint);
+    for section in &topology.sections {
+        let material = &materials[section.material];
+        let finish = [material.roughness, material.metallic, (material.is_paint || !has_paint).into(), 0.0];
+        for index in
+            topology.triangles[section.triangles.clone()].as_flattened().iter().map(|index| *index as usize)
+        {
+            vertices[index].color = Vec4::from(topology.colors[index]) * Vec4::from(material.base_color);
+            vertices[index].finish = finish.map(|value| (value * 255.0).round() as u8);
+        }
+    }
+    vertices
+}
+
+fn mean_color(Form { topology, materials, .. }: &Form, vertices: &[Vertex]) -> [Vec3; 2] {
+    let (mut sums, mut total) = ([Vec3::ZERO; 2], f32::MIN_POSITIVE);
+    for section in &topology.sections {
+        for triangle in &topology.triangles[section.triangles.clone()] {
+            let [a, b, c] = triangle.map(|corner| vertices[corner as usize]);
+            let area = (b.position - a.position).cross(c.position - a.position).length();
+            let color = materials::color_at(&materials[section.material], (a.uv + b.uv + c.uv) / 3.0);
+            sums[usize::from(a.finish[2] > 0)] +=
+                area * color * Vec3::from_slice(&topology.colors[triangle[0] as usize]);
+            total += area;
+        }
+    }
+    sums.map(|sum| sum / total)
+}

@@ -1,0 +1,61 @@
+//! Flocks, as flat arrowheads or flapping birds. The vertex shader makes their few triangles up from the
+//! view's buffer, so a page is one call.
+
+use teem_compute::gpu::Gpu;
+use teem_compute::wgpu;
+use teem_core::view::{Drawing, ORIENTED};
+
+use super::device::{HDR, Make, Pipeline, STORAGE, UNIFORM};
+use super::globals::Globals;
+use super::pages::{self, PageParams, Run};
+
+pub struct Flocks {
+    gpu: Gpu,
+    module: wgpu::ShaderModule,
+    /// The globals' and the page's.
+    layouts: [wgpu::BindGroupLayout; 2],
+    arrowheads: Option<wgpu::RenderPipeline>,
+    birds: Option<wgpu::RenderPipeline>,
+}
+
+impl Flocks {
+    pub fn new(gpu: &Gpu, globals: &Globals) -> Self {
+        let parts = [&globals.wgsl, &PageParams::wgsl(), &pages::wgsl(ORIENTED), include_str!("flocks.wgsl")];
+        let layouts = [globals.layout.clone(), gpu.layout(wgpu::ShaderStages::VERTEX, &[UNIFORM, STORAGE])];
+        Self {
+            gpu: gpu.clone(),
+            module: gpu.shader("flocks", &parts),
+            layouts,
+            arrowheads: None,
+            birds: None,
+        }
+    }
+
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, runs: &[Run]) {
+        for run in runs {
+            let (pipeline, vertex, corners) = match run.drawing {
+                Drawing::Arrowheads => (&mut self.arrowheads, "arrowhead", 6),
+                Drawing::Birds => (&mut self.birds, "bird", 24),
+                Drawing::Points { .. } => continue,
+            };
+            pass.set_pipeline(pipeline.get_or_insert_with(|| {
+                let pipeline = Pipeline {
+                    groups: &self.layouts.each_ref(),
+                    vertex,
+                    fragment: Some("flat_color"),
+                    format: Some(HDR),
+                    blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+                    tests_depth: true,
+                    multisampled: true,
+                    ..Pipeline::default()
+                };
+                self.gpu.pipeline(&self.module, &pipeline)
+            }));
+            let params =
+                self.gpu.uniform(PageParams { stride: run.page.len as u32, ..PageParams::default() });
+            let resources = [params.as_entire_binding(), run.page.buffer.as_entire_binding()];
+            pass.set_bind_group(1, &self.gpu.group(&self.layouts[1], &resources), &[]);
+            pass.draw(0..corners * run.len, 0..1);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+const PI = 3.14159265;
+// Under the greatest half float, with room for a few such lights to add up.
+const BRIGHTEST = 4000.0;
+// Outside clip space: a triangle with all its corners here is dropped.
+const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
+
+@group(0) @binding(0) var<uniform> eye: Eye;
+@group(0) @binding(1) var<uniform> lighting: Lighting;
+@group(0) @binding(2) var surroundings_map: texture_2d<f32>;
+@group(0) @binding(3) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(4) var mirror_image: texture_2d<f32>;
+@group(0) @binding(5) var noise_volume: texture_3d<f32>;
+@group(0) @binding(6) var repeating: sampler;
+@group(0) @binding(7) var clamped: sampler;
+@group(0) @binding(8) var comparing: sampler_comparison;
+
+fn to_clip(position: vec3f) -> vec4f {
+    return eye.to_clip * vec4f(position - eye.position, 1.0);
+}
+
+// The ray through a pixel, with a length of one along the eye's axis.
+fn ray_through(pixel: vec2f) -> vec3f {
+    let place = pixel / eye.size * 2.0 - 1.0;
+    return eye.forward + place.x * eye.right - place.y * eye.up;
+}
+
+// Fractal noise that repeats every unit: its slope, then its value, each within ±1. Detail finer than
+// `footprint` is averaged away.
+fn noise(place: vec3f, footprint: f32) -> vec4f {
+    let level = log2(max(footprint * f32(textureDimensions(noise_volume).x), 1.0));
+    return (textureSampleLevel(noise_volume, repeating, place, level) * 255.0 - 128.0) / 127.0;
+}
+
+// Where a direction is in a panorama that has +y in its middle.
+fn panorama_place(direction: vec3f) -> vec2f {
+    return vec2f(atan2(direction.x, direction.y + 1e-9) / (2.0 * PI) + 0.5, acos(clamp(direction.z, -1.0, 1.0)) / PI);
+}
+
+// The sky's light from around a direction. A `blur` of 0 is sharp, and 1 takes in the hemisphere.
+fn surroundings(direction: vec3f, blur: f32) -> vec3f {
+    let level = blur * f32(textureNumLevels(surroundings_map) - 1u);
+    let margin = exp2(ceil(level) - 1.0) / f32(textureDimensions(surroundings_map).y);
+    let place = panorama_place(direction);
+    return textureSampleLevel(surroundings_map, repeating, vec2f(place.x, clamp(place.y, margin, 1.0 - margin)), level).rgb;
+}
+
+// A color as it looks through the air between the eye and `position`.
+fn through_haze(color: vec3f, position: vec3f) -> vec3f {
+    if lighting.haze == 0.0 {
+        return color;
+    }
+    let offset = position - eye.position;
+    return mix(surroundings(normalize(offset), 0.0), color, exp(-lighting.haze * length(offset)));
+}

@@ -1,0 +1,68 @@
+//! Views in storage buffers. Those of the GPU backend are used where they are; the CPU's are uploaded.
+
+use teem_compute::columns::{Columns, Layout};
+use teem_compute::gpu::{DeviceColumns, Gpu, Page};
+use teem_core::Result;
+use teem_core::view::{Drawing, View};
+
+use super::uniform::uniforms;
+
+uniforms! {
+    /// How to draw a page of elements.
+    pub struct PageParams {
+        /// Words from one column to the next.
+        stride: u32,
+        /// One element in this many is drawn, as large as all of them together.
+        thinning: u32,
+        stretch: f32,
+        glow: f32,
+    }
+}
+
+/// A run of a view's elements in one buffer.
+pub struct Run {
+    pub drawing: Drawing,
+    pub page: Page,
+    /// How many of the page's slots are in use.
+    pub len: u32,
+}
+
+/// Room on the GPU for each view of the CPU backend.
+#[derive(Default)]
+pub struct Uploads(Vec<Option<DeviceColumns>>);
+
+impl Uploads {
+    pub fn runs(&mut self, gpu: &Gpu, views: &[View]) -> Result<Vec<Run>> {
+        self.0.resize_with(views.len(), || None);
+        let mut runs = Vec::new();
+        for (view, room) in views.iter().zip(&mut self.0) {
+            let columns = match view.columns {
+                Columns::Device(columns) => columns,
+                Columns::Host(host) => {
+                    let fitting =
+                        room.take().filter(|room| room.len() == host.len() && room.layout() == host.layout());
+                    let room = room.insert(
+                        fitting.map_or_else(|| DeviceColumns::new(gpu, host.layout(), host.len()), Ok)?,
+                    );
+                    room.write(host, view.len);
+                    room
+                }
+            };
+            let run = |page: &Page| Run {
+                drawing: view.drawing,
+                page: page.clone(),
+                len: page.len.min(view.len - page.first) as u32,
+            };
+            runs.extend(columns.pages().iter().filter(|page| page.first < view.len).map(run));
+        }
+        Ok(runs)
+    }
+}
+
+/// A constant for each field's first column, and functions that read them. The shader declares the
+/// buffer `elements` and the function `stride`.
+pub fn wgsl(layout: Layout) -> String {
+    let fields = std::iter::successors(Some(&layout), |layout| layout.base).flat_map(|layout| layout.fields);
+    let constants = fields.map(|field| format!("const {} = {}u;\n", field.name, field.offset));
+    constants.collect::<String>() + include_str!("pages.wgsl")
+}

@@ -1,0 +1,80 @@
+//! Cascaded shadow maps (Dimitrov, 2007).
+//!
+//! Each cascade covers the ball around a slice of the camera's view, and moves in whole texels so that
+//! edges do not crawl. As soon as one map can hold everything that casts a shadow, it does, and is the
+//! last: a tabletop gets a single sharp map, and a field gets four.
+
+use glam::{Affine3A, Mat3, Vec2, Vec3};
+use teem_compute::gpu::Gpu;
+use teem_compute::wgpu::{self, TextureView, TextureViewDimension};
+
+use super::device::{DEPTH, canvas};
+use super::eye::Eye;
+use crate::Bounds;
+
+pub const CASCADES: usize = 4;
+/// Texels along a map's side.
+pub const SIDE: u32 = 2048;
+
+/// An array of [`CASCADES`] maps.
+pub fn maps(gpu: &Gpu, side: u32) -> TextureView {
+    let mut descriptor = canvas(DEPTH, [side; 2]);
+    descriptor.size.depth_or_array_layers = CASCADES as u32;
+    gpu.device().create_texture(&descriptor).create_view(&Default::default())
+}
+
+/// One of the maps, to draw into.
+pub fn layer(maps: &TextureView, index: usize) -> TextureView {
+    maps.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(TextureViewDimension::D2),
+        base_array_layer: index as u32,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+/// The sun's views, finest first. `focus` is the distance to what the camera looks at.
+pub fn cascades(eye: &Eye, focus: f32, toward_sun: Vec3, casters: Bounds) -> Vec<Eye> {
+    let right = Vec3::Z.cross(toward_sun).normalize_or(Vec3::X);
+    let axes = Mat3::from_cols(right, toward_sun.cross(right), toward_sun);
+    let casters_in_light = casters.transformed(Affine3A::from_mat3(axes.transpose()));
+    // The margin leaves room for the filter.
+    let all = Bounds::centered(
+        casters_in_light.center(),
+        casters_in_light.size() * 0.51 + 0.01 * casters.radius() + 1e-4,
+    );
+
+    let shadow_length = casters.size().z / toward_sun.z.abs().max(0.1);
+    let far = casters.center().distance(eye.position) + casters.radius() + shadow_length;
+    let first =
+        (2.0 * casters.distance_to(eye.position)).max((far / 30.0).min(2.0 * focus)).clamp(far / 1e3, far);
+    let growth = (far / first).powf(1.0 / (CASCADES - 1) as f32).max(2.5);
+
+    let mut cascades = Vec::new();
+    let (mut from, mut to) = (0.0, first);
+    while cascades.len() < CASCADES && from < far {
+        let (depth, radius) = ball_around_slice(eye, from, to);
+        // A cascade that is nearly as coarse as a map of everything is not worth drawing.
+        if 3.0 * radius >= all.size().truncate().max_element() {
+            cascades.push(Eye::parallel(axes, all, SIDE));
+            break;
+        }
+        let texel = 2.0 * radius / SIDE as f32;
+        let center =
+            ((axes.transpose() * (eye.position + eye.forward * depth)).truncate() / texel).round() * texel;
+        let within =
+            Bounds::centered(center.extend(all.center().z), Vec2::splat(radius).extend(all.size().z / 2.0));
+        cascades.push(Eye::parallel(axes, within, SIDE));
+        (from, to) = (to, to * growth);
+    }
+    cascades
+}
+
+/// The depth of the center and the radius of the smallest ball around the view between two depths. The
+/// radius is rounded up to one of a few sizes, so that it stays the same while the camera moves a little.
+fn ball_around_slice(eye: &Eye, from: f32, to: f32) -> (f32, f32) {
+    let spread = (eye.right + eye.up).length_squared();
+    let depth = (from.midpoint(to) * (1.0 + spread)).min(to);
+    let radius = ((to - depth).powi(2) + spread * to * to).sqrt();
+    (depth, ((4.0 * radius.log2()).ceil() / 4.0).exp2())
+}

@@ -1,0 +1,150 @@
+override IS_ANIMATED: bool;
+override HAS_TEXTURES: bool;
+override IS_ROCK: bool;
+override IS_WATER: bool;
+override IS_HOLDOUT: bool;
+override SHOWS_MIRROR_IMAGE: bool;
+
+struct Posed {
+    position: vec3f,
+    normal: u32,
+}
+
+@group(1) @binding(0) var<uniform> object: Object;
+@group(1) @binding(1) var<storage, read> poses: array<Posed>;
+
+@group(2) @binding(0) var<uniform> material: MaterialParams;
+@group(2) @binding(1) var color_map: texture_2d<f32>;
+@group(2) @binding(2) var color_sampler: sampler;
+@group(2) @binding(3) var emissive_map: texture_2d<f32>;
+@group(2) @binding(4) var emissive_sampler: sampler;
+@group(2) @binding(5) var finish_map: texture_2d<f32>;
+@group(2) @binding(6) var finish_sampler: sampler;
+@group(2) @binding(7) var normal_map: texture_2d<f32>;
+@group(2) @binding(8) var normal_sampler: sampler;
+@group(2) @binding(9) var occlusion_map: texture_2d<f32>;
+@group(2) @binding(10) var occlusion_sampler: sampler;
+
+struct Vertex {
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) finish: vec4f,
+}
+
+struct Fragment {
+    @builtin(position) pixel: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    // Roughness and metalness.
+    @location(4) finish: vec2f,
+}
+
+fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, tint: vec3f) -> Fragment {
+    var position = vertex.position;
+    var normal = vertex.normal;
+    if IS_ANIMATED {
+        let time = fract(phase) * f32(object.pose_count);
+        let before = poses[u32(time) % object.pose_count * object.vertex_count + vertex.index];
+        let after = poses[(u32(time) + 1u) % object.pose_count * object.vertex_count + vertex.index];
+        position = mix(before.position, after.position, fract(time));
+        normal = mix(unpack4x8snorm(before.normal), unpack4x8snorm(after.normal), fract(time)).xyz;
+    }
+    position = (transform * vec4f(position, 1.0)).xyz;
+    let color = vec4f(vertex.color.rgb * mix(vec3f(1.0), tint, vertex.finish.z), vertex.color.a);
+    return Fragment(to_clip(position), position, (transform * vec4f(normal, 0.0)).xyz, vertex.uv, color, vertex.finish.xy);
+}
+
+@vertex
+fn place(vertex: Vertex) -> Fragment {
+    return placed(vertex, object.transform, object.phase, object.color);
+}
+
+// Applies the normal texture in axes that come from how `uv` changes across the screen (Schüler, "Normal
+// mapping without precomputed tangents", 2006).
+fn mapped_normal(in: Fragment, normal: vec3f) -> vec3f {
+    let texel = textureSample(normal_map, normal_sampler, in.uv).xyz * 2.0 - 1.0;
+    let across = cross(dpdy(in.position), normal);
+    let down = cross(normal, dpdx(in.position));
+    let handedness = sign(dot(dpdx(in.position), across));
+    let u = across * dpdx(in.uv.x) + down * dpdy(in.uv.x);
+    let v = across * dpdx(in.uv.y) + down * dpdy(in.uv.y);
+    let scale = handedness * material.normal_scale * inverseSqrt(max(max(dot(u, u), dot(v, v)), 1e-36));
+    return normalize((u * texel.x - v * texel.y) * scale + normal * max(texel.z, 0.05));
+}
+
+// What a surface would show if it were a perfect mirror.
+fn mirrored(surface: Surface, to_eye: vec3f, pixel: vec2f) -> vec3f {
+    let sky = surroundings(reflect(-to_eye, surface.normal), surface.roughness) + lighting.fill * surface.roughness;
+    if !SHOWS_MIRROR_IMAGE {
+        return sky;
+    }
+    let tilt = surface.normal - surface.smooth_normal;
+    let place = pixel / eye.size + vec2f(0.25 * dot(tilt, normalize(eye.right)), 0.6 * dot(tilt, to_eye));
+    let image = textureSampleLevel(mirror_image, clamped, vec2f(1.0 - place.x, place.y), 0.0).rgb;
+    return mix(min(image, vec3f(BRIGHTEST)), sky, smoothstep(0.15, 0.6, surface.roughness));
+}
+
+fn lit(in: Fragment, is_front: bool) -> vec4f {
+    let to_eye = normalize(eye.position - in.position);
+    if IS_HOLDOUT {
+        return select(vec4f(surroundings(-to_eye, 0.0), 1.0), vec4f(0.0), lighting.is_transparent != 0u);
+    }
+    let normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
+    var surface = Surface(in.position, normal, normal, max(in.color.rgb, vec3f(0.0)), in.finish.x, in.finish.y, 1.0);
+    var emissive = material.emissive;
+    if HAS_TEXTURES {
+        let finish = textureSample(finish_map, finish_sampler, in.uv);
+        surface.color *= textureSample(color_map, color_sampler, in.uv).rgb;
+        surface.roughness *= finish.g;
+        surface.metallic *= finish.b;
+        surface.normal = mapped_normal(in, normal);
+        surface.openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, in.uv).r, material.occlusion_strength);
+        emissive *= textureSample(emissive_map, emissive_sampler, in.uv).rgb;
+    }
+    surface.roughness = saturate(select(surface.roughness, object.roughness, object.roughness >= 0.0));
+    surface.metallic = saturate(select(surface.metallic, object.metallic, object.metallic >= 0.0));
+
+    let footprint = sqrt(length(dpdx(in.position)) * length(dpdy(in.position)));
+    if IS_ROCK {
+        surface = as_rock(surface, in.position - object.anchor, footprint, object.moss);
+    }
+    if IS_WATER {
+        surface = as_water(surface, in.position - object.anchor, footprint);
+    }
+    let light = shade(surface, to_eye, mirrored(surface, to_eye, in.pixel.xy)) + min(emissive, vec3f(BRIGHTEST));
+    return vec4f(through_haze(light, in.position), 1.0);
+}
+
+@fragment
+fn whole(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return lit(in, is_front);
+}
+
+fn coverage(in: Fragment) -> f32 {
+    let alpha = in.color.a * textureSample(color_map, color_sampler, in.uv).a;
+    return saturate(alpha * material.coverage_scale + material.coverage_offset);
+}
+
+struct Samples {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) mask: u32,
+}
+
+// Covers a share of the pixel's samples, which needs no sorting. Dither gives the shares in between.
+@fragment
+fn cut_out(in: Fragment, @builtin(front_facing) is_front: bool) -> Samples {
+    let dither = fract(dot(in.pixel.xy, vec2f(0.7548777, 0.5698403)));
+    return Samples(lit(in, is_front), (1u << u32(4.0 * coverage(in) + 0.99 * dither)) - 1u);
+}
+
+@fragment
+fn cut_out_shadow(in: Fragment) {
+    if coverage(in) < 0.5 {
+        discard;
+    }
+}

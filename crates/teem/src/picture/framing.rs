@@ -1,0 +1,98 @@
+//! Aiming the camera of a scene that does not say where it is.
+//!
+//! It goes by what the scene states and not by where things happen to be, so the camera holds still.
+
+use glam::{Affine3A, DVec3, Vec3};
+use teem_core::Origin;
+use teem_core::params::{rotation, unit};
+use teem_particles::{EmitterShape, EmitterSpec};
+use teem_render::spec::CameraSpec;
+use teem_render::{Bounds, Camera};
+use teem_world::colliders::{ColliderSpec, ShapeSpec};
+use teem_world::forces::ForceSpec;
+
+use crate::scene::spec::SceneSpec;
+
+/// From the target toward the eye: in front, a little to the right and above.
+const STANDPOINT: DVec3 = DVec3::new(0.3, -0.9, 0.32);
+/// s: how long a particle is followed if gravity does not bring it back.
+const FLIGHT: f32 = 1.0;
+
+/// Fills in what `spec` leaves out so that the bounds are in view.
+pub fn camera(spec: &CameraSpec, origin: Origin, bounds: impl FnOnce() -> Bounds) -> Camera {
+    if let (Some(eye), Some(target)) = (spec.position, spec.target) {
+        return Camera::new(eye.into(), target.into(), spec.field_of_view);
+    }
+    let bounds = bounds();
+    let center = DVec3::from(origin.world(bounds.center().into()));
+    let target = spec.target.map_or(center, DVec3::from);
+    let radius = 0.85 * f64::from(bounds.radius()) + target.distance(center);
+    let distance = radius / (f64::from(spec.field_of_view).to_radians() / 2.0).sin();
+    Camera::new(spec.position.map_or(target + STANDPOINT * distance, DVec3::from), target, spec.field_of_view)
+}
+
+/// Around the colliders, the emitters and the first flight of their particles.
+pub fn bounds(spec: &SceneSpec, origin: Origin) -> Bounds {
+    let pulls = spec.forces.values().filter_map(|force| match force {
+        ForceSpec::Uniform(uniform) => Some(Vec3::from(uniform.acceleration)),
+        _ => None,
+    });
+    let gravity: Vec3 = pulls.sum();
+    let solids = spec.colliders.values().filter_map(|collider| around_collider(collider, origin));
+    let flights = spec
+        .systems
+        .particles
+        .values()
+        .filter_map(|particles| Some(around_flight(particles.emitter.as_ref()?, gravity, origin)));
+    let Some(mut bounds) = solids.chain(flights).reduce(Bounds::union) else {
+        return Bounds::centered(Vec3::ZERO, Vec3::splat(2.0));
+    };
+    // A floor or a wall comes in where it is nearest.
+    for collider in spec.colliders.values() {
+        if let ShapeSpec::Plane { normal } = collider.shape {
+            let height = (bounds.center() - origin.local(collider.position)).dot(unit(normal));
+            bounds = bounds.union(Bounds::centered(bounds.center() - height * unit(normal), Vec3::ZERO));
+        }
+    }
+    if bounds.radius() < 1e-4 { Bounds::centered(bounds.center(), Vec3::ONE) } else { bounds }
+}
+
+fn around_collider(collider: &ColliderSpec, origin: Origin) -> Option<Bounds> {
+    let center = origin.local(collider.position);
+    match &collider.shape {
+        ShapeSpec::Plane { .. } | ShapeSpec::Painted(_) => None,
+        ShapeSpec::Sphere { radius } => Some(Bounds::centered(center, Vec3::splat(*radius))),
+        ShapeSpec::Box { size, rotation } => Some(around_box(center, *size, *rotation)),
+        ShapeSpec::Capsule { radius, length, rotation } => {
+            Some(around_box(center, [2.0 * radius, 2.0 * radius, 2.0 * radius + length], *rotation))
+        }
+    }
+}
+
+fn around_box(center: Vec3, size: [f32; 3], degrees: [f32; 3]) -> Bounds {
+    Bounds::centered(Vec3::ZERO, Vec3::from(size) / 2.0)
+        .transformed(Affine3A::from_mat3_translation(rotation(degrees), center))
+}
+
+fn around_flight(emitter: &EmitterSpec, gravity: Vec3, origin: Origin) -> Bounds {
+    let center = origin.local(emitter.position);
+    let source = match emitter.shape {
+        EmitterShape::Point => Bounds::centered(center, Vec3::ZERO),
+        EmitterShape::Box { size, rotation } => around_box(center, size, rotation),
+        EmitterShape::Sphere { radius }
+        | EmitterShape::Disc { radius, .. }
+        | EmitterShape::Cone { length: radius } => Bounds::centered(center, Vec3::splat(radius)),
+    };
+    let speed = emitter.speed.0[0].max(emitter.speed.0[1]);
+    let is_aimed = emitter.direction.is_some() || matches!(emitter.shape, EmitterShape::Cone { .. });
+    let aim = if is_aimed { unit(emitter.direction.unwrap_or_default()) * speed } else { Vec3::ZERO };
+    let spread = Vec3::from(emitter.velocity_spread) + speed * if is_aimed { 0.3 } else { 1.0 };
+    let launches = Bounds::centered(Vec3::from(emitter.velocity) + aim, spread).corners();
+    // Each is followed until gravity has brought it back to where it began.
+    let path = |velocity: Vec3| {
+        let back = -2.0 * velocity.dot(gravity) / gravity.length_squared();
+        let flight = if back.is_finite() { back.clamp(0.0, 4.0 * FLIGHT) } else { FLIGHT };
+        [flight / 2.0, flight].map(|time| center + (velocity + gravity * time / 2.0) * time)
+    };
+    Bounds::around(launches.into_iter().flat_map(path)).map_or(source, |flight| flight.union(source))
+}

@@ -1,0 +1,146 @@
+//! Pictures of a simulation.
+
+mod framing;
+
+use teem_render::{Camera, Overlay, Stage};
+
+use crate::{Gpu, Pending, Result, Simulation, wgpu};
+
+/// Draws simulations, into a texture of yours or into memory. Both give the same picture.
+///
+/// A simulation on the CPU backend can be drawn by any renderer. One on the GPU backend must be on the
+/// renderer's [`Gpu`], and is drawn from its own buffers.
+///
+/// ```no_run
+/// # fn draw(gpu: &teem::Gpu) -> teem::Result<()> {
+/// use teem::{Options, Renderer, Scene, Simulation, wgpu};
+///
+/// let mut simulation = Simulation::new(Scene::load("waterfall")?, Options::default().gpu(gpu.clone()))?;
+/// simulation.advance_to(4.0)?;
+/// let mut renderer = Renderer::new(gpu, wgpu::TextureFormat::Rgba8UnormSrgb);
+/// let picture = renderer.capture(&mut simulation, [1280, 720]).wait()?;
+/// assert_eq!(picture.rgba.len(), 4 * 1280 * 720);
+/// # Ok(()) }
+/// ```
+pub struct Renderer {
+    inner: teem_render::Renderer,
+    format: wgpu::TextureFormat,
+    transparent: bool,
+    viewing: Viewing,
+}
+
+/// How a window departs from the scene's own picture.
+#[derive(Clone, Debug, Default)]
+pub struct Viewing {
+    /// Stands in for the scene's camera.
+    pub camera: Option<Camera>,
+    /// Whether to leave out all colliders but planes.
+    pub hide_obstacles: bool,
+    /// Drawn over the picture.
+    pub overlay: Overlay,
+}
+
+/// Pixels in memory.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Picture<T = u8> {
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Red, green, blue and alpha for each pixel, row by row from the top.
+    pub rgba: Vec<T>,
+}
+
+impl Renderer {
+    /// `format` is that of the textures that [`draw`](Self::draw) will be given. One of floats receives
+    /// linear light, and any other sRGB.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        Self {
+            inner: teem_render::Renderer::new(gpu),
+            format,
+            transparent: false,
+            viewing: Viewing::default(),
+        }
+    }
+
+    /// Whether to leave the sky out, so that pictures can be laid over others. It still gives its light.
+    pub fn set_transparent(&mut self, transparent: bool) {
+        self.transparent = transparent;
+    }
+
+    /// The most pixels along a picture's side.
+    pub fn max_side(&self) -> u32 {
+        self.inner.max_side()
+    }
+
+    /// Draws the time that the simulation shows over all of `target`, which is `size` pixels wide and high.
+    /// The work is submitted to the queue and not waited for.
+    pub fn draw(
+        &mut self,
+        simulation: &mut Simulation,
+        target: &wgpu::TextureView,
+        size: [u32; 2],
+    ) -> Result<()> {
+        let format = self.format;
+        self.on_stage(simulation, |inner, stage| inner.draw(stage, target, format, size))
+    }
+
+    /// A picture to look at: tone-mapped sRGB with straight alpha.
+    pub fn capture(&mut self, simulation: &mut Simulation, size: [u32; 2]) -> Pending<Picture> {
+        self.capture_as(simulation, size, wgpu::TextureFormat::Rgba8Unorm)
+    }
+
+    /// A picture to composite: linear light that may exceed one, with premultiplied alpha.
+    pub fn capture_linear(&mut self, simulation: &mut Simulation, size: [u32; 2]) -> Pending<Picture<f32>> {
+        self.capture_as(simulation, size, wgpu::TextureFormat::Rgba32Float)
+    }
+
+    /// What a window changes about the picture.
+    #[doc(hidden)]
+    pub fn viewing_mut(&mut self) -> &mut Viewing {
+        &mut self.viewing
+    }
+
+    /// The scene's own camera at the time that is shown.
+    #[doc(hidden)]
+    pub fn scene_camera(&mut self, simulation: &Simulation) -> Result<Camera> {
+        let scene = simulation.scene();
+        let origin = teem_core::Origin(simulation.origin().into());
+        let spec = scene.spec_at(simulation.time())?;
+        Ok(framing::camera(&spec.stage.camera, origin, || framing::bounds(scene.spec(), origin)))
+    }
+
+    fn capture_as<T: bytemuck::Pod + Send>(
+        &mut self,
+        simulation: &mut Simulation,
+        size: [u32; 2],
+        format: wgpu::TextureFormat,
+    ) -> Pending<Picture<T>> {
+        match self.on_stage(simulation, |inner, stage| inner.capture(stage, format, size)) {
+            Ok(words) => {
+                words.map(move |words| Picture { size, rgba: bytemuck::cast_slice(&words).to_vec() })
+            }
+            Err(error) => Pending::ready(Err(error)),
+        }
+    }
+
+    fn on_stage<T>(
+        &mut self,
+        simulation: &mut Simulation,
+        act: impl FnOnce(&mut teem_render::Renderer, &Stage) -> Result<T>,
+    ) -> Result<T> {
+        let camera = self.viewing.camera.map_or_else(|| self.scene_camera(simulation), Ok)?;
+        let moment = simulation.moment()?;
+        let stage = Stage {
+            time: moment.time,
+            origin: moment.origin,
+            camera,
+            spec: &moment.spec.stage,
+            colliders: &moment.spec.colliders,
+            views: &moment.views,
+            overlay: &self.viewing.overlay,
+            hide_obstacles: self.viewing.hide_obstacles,
+            transparent: self.transparent,
+        };
+        act(&mut self.inner, &stage)
+    }
+}
