@@ -6,15 +6,22 @@
 
 mod animation;
 pub mod built_in;
+mod describe;
 mod material;
 mod mesh;
 mod model;
 mod pose;
+mod read;
+mod sample;
+mod simplify;
 mod spec;
 
 pub use animation::{Channel, Clip, Interpolation, Property};
+pub use describe::{ClipDescription, Description, describe};
 pub use material::{Alpha, Image, Material, Texture, Wrap};
 pub use mesh::{Bounds, Influence, Mesh, Morph};
 pub use model::{Camera, Lens, Model, Node, Part, Section, Skin, Topology};
 pub use pose::{Pose, Viewpoint};
+pub use read::{is_mesh_file, read_image};
+pub use sample::{Sampler, SurfacePoint};
 pub use spec::{Loaded, ModelSpec, Up};

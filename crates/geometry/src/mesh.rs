@@ -21,6 +21,35 @@ pub struct Mesh {
     pub morphs: Vec<Morph>,
 }
 
+impl Mesh {
+    /// These of its vertices, in this order, with no triangles.
+    pub(crate) fn select(&self, vertices: &[u32]) -> Self {
+        let pick_morph = |morph: &Morph| Morph {
+            positions: self.pick(&morph.positions, vertices),
+            normals: self.pick(&morph.normals, vertices),
+        };
+        Self {
+            positions: self.pick(&self.positions, vertices),
+            normals: self.pick(&self.normals, vertices),
+            uvs: self.pick(&self.uvs, vertices),
+            colors: self.pick(&self.colors, vertices),
+            triangles: Vec::new(),
+            influences: self.pick(&self.influences, vertices),
+            morphs: self.morphs.iter().map(pick_morph).collect(),
+        }
+    }
+
+    fn pick<T: Copy>(&self, values: &[T], vertices: &[u32]) -> Vec<T> {
+        let width = values.len() / self.positions.len().max(1);
+        vertices.iter().flat_map(|vertex| &values[*vertex as usize * width..][..width]).copied().collect()
+    }
+}
+
+/// A triangle's normal, as long as twice its area.
+pub(crate) fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a)
+}
+
 /// A joint's pull on a vertex.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Influence {

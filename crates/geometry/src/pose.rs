@@ -19,6 +19,11 @@ impl Pose {
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.positions.iter().copied())
     }
+
+    /// Whether every coordinate is a number that is small enough for the product of four to fit an `f32`.
+    pub(crate) fn is_within_reach(&self) -> bool {
+        self.positions.iter().all(|position| position.abs().cmple(Vec3::splat(1e9)).all())
+    }
 }
 
 /// A camera at one moment, in the model's frame.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use teem_core::text::suggest;
 use teem_core::{Assets, Error, Result};
 
+use crate::read::{self, Opened};
 use crate::{Model, Pose, built_in};
 
 /// The keys that name a model. Other tables flatten them in.
@@ -88,7 +89,7 @@ impl ModelSpec {
 
     /// Reads or builds the model. An error names the key at fault.
     pub fn load(&self, assets: &dyn Assets) -> Result<Loaded> {
-        let (mut model, up, warnings) = self.open(assets).map_err(|error| error.under("model"))?;
+        let Opened { mut model, up, warnings } = self.open(assets).map_err(|error| error.under("model"))?;
         let clip = match &self.clip {
             Some(name) => Some(model.find_clip(name).map_err(|error| error.under("clip"))?),
             None => (!model.clips.is_empty()).then_some(0),
@@ -97,15 +98,26 @@ impl ModelSpec {
         model.frame = Affine3A::from_mat3(upright);
         let fit = self.height.map_or(Ok(1.0), |height| fit(&model, height))?;
         model.frame = Affine3A::from_mat3(upright * (fit * self.scale));
+        if !model.pose(clip, 0.0).is_within_reach() {
+            let remedy = "lower `scale` or `height`";
+            return Err(Error::input("the model is too large to compute with", remedy).under("model"));
+        }
         Ok(Loaded { model, clip, warnings })
     }
 
-    fn open(&self, _assets: &dyn Assets) -> Result<(Model, Up, Vec<String>)> {
+    fn open(&self, assets: &dyn Assets) -> Result<Opened> {
+        if self.model.contains(['.', '/', '\\']) {
+            return read::open(assets, &self.model);
+        }
         let unknown = || {
-            let cause = format!("there is no built-in model `{}`", self.model);
+            let cause = format!("`{}` is neither a built-in model nor a file with an extension", self.model);
             Error::input(cause, suggest(&self.model, &built_in::names()))
         };
-        Ok((built_in::model(&self.model).ok_or_else(unknown)?, Up::Z, Vec::new()))
+        Ok(Opened {
+            model: built_in::model(&self.model).ok_or_else(unknown)?,
+            up: Up::Z,
+            warnings: Vec::new(),
+        })
     }
 }
 

@@ -1,0 +1,7 @@
+//! Models, from files that the tests write themselves.
+
+mod bad_input;
+mod files;
+mod gltf;
+mod polygons;
+mod surfaces;
