@@ -30,7 +30,12 @@ impl World {
     /// The first stage, which fills in blank surveys. `motion` gives the position and velocity that go
     /// with each, and the step begins at `time`.
     #[inline(always)]
-    pub fn survey<L: Lane>(&self, surveys: &mut [Survey<L>], motion: impl Fn(usize) -> (Vec3<L>, Vec3<L>), time: Float<L>) {
+    pub fn survey<L: Lane>(
+        &self,
+        surveys: &mut [Survey<L>],
+        motion: impl Fn(usize) -> (Vec3<L>, Vec3<L>),
+        time: Float<L>,
+    ) {
         for force in &self.forces {
             force.accelerate_all(surveys, &motion, time);
         }
@@ -60,16 +65,29 @@ impl World {
             holds = survey.room.gt(radius + (velocity.length() + acceleration.length() * step) * step);
         }
 
-        let (mut contact, mut rebound, mut time_left, mut touched) = (position, velocity, step, Mask::splat(false));
+        let (mut contact, mut rebound, mut time_left, mut touched) =
+            (position, velocity, step, Mask::splat(false));
         if let Some(index) = self.ground {
             let ground = &self.colliders[index];
             let offset = ground.offset_of(position);
             let hit = ground.sweep_plane(Path { offset, velocity, radius, duration: step }, holds);
-            (contact, rebound, time_left) = when(hit.found, (contact, rebound, time_left), #[inline(always)] || {
-                let (time_left, resting_restitution) = (step - hit.time, Float::splat(0.0));
-                let impact = Impact { velocity, normal: hit.normal, acceleration, step, time_left, resting_restitution };
-                (position + velocity * hit.time, velocity + ground.bounce(impact), time_left)
-            });
+            (contact, rebound, time_left) = when(
+                hit.found,
+                (contact, rebound, time_left),
+                #[inline(always)]
+                || {
+                    let (time_left, resting_restitution) = (step - hit.time, Float::splat(0.0));
+                    let impact = Impact {
+                        velocity,
+                        normal: hit.normal,
+                        acceleration,
+                        step,
+                        time_left,
+                        resting_restitution,
+                    };
+                    (position + velocity * hit.time, velocity + ground.bounce(impact), time_left)
+                },
+            );
             (touched, holds) = (hit.found, holds & !hit.buried);
         }
         (Journey { position: contact + rebound * time_left, velocity: rebound, touched, contact }, holds)

@@ -15,9 +15,9 @@ use indexmap::IndexMap;
 use teem_compute::lane::{ErasedField, Field, Float, Lane, Vec3};
 use teem_core::Origin;
 
+pub use coast::Survey;
 use colliders::{Collider, ColliderSpec};
 use forces::{Drag, Force, ForceSpec, Uniform};
-pub use coast::Survey;
 pub use travel::{Body, Journey};
 
 /// The forces and colliders during one step.
@@ -39,7 +39,15 @@ impl World {
     /// A world with only a program's own forces in it.
     pub fn new(origin: Origin, dt: f64, custom_forces: &[Arc<dyn ErasedField>]) -> Self {
         let custom_forces = custom_forces.iter().cloned().map(Force::Custom).collect();
-        Self { origin, dt: dt as f32, linear: Default::default(), forces: Vec::new(), custom_forces, colliders: IndexMap::new(), ground: None }
+        Self {
+            origin,
+            dt: dt as f32,
+            linear: Default::default(),
+            forces: Vec::new(),
+            custom_forces,
+            colliders: IndexMap::new(),
+            ground: None,
+        }
     }
 
     /// Takes on the parameters that hold at the end of the coming step. A collider whose position has

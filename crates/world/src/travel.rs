@@ -9,7 +9,7 @@ use crate::World;
 use crate::colliders::{Impact, Path};
 
 /// Bounces in one step. A ball that has used them all waits at the last for the next step.
-const MAX_BOUNCES: u32 = 8;
+const MAX_BOUNCES: u32 = 16;
 
 /// A ball at the start of its step.
 #[derive(Clone, Copy)]

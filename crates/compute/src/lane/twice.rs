@@ -50,7 +50,12 @@ impl<L: HostLane> Primitives for Twice<L> {
     }
 
     #[inline(always)]
-    fn call(field: &dyn ErasedField, position: Vec3<Self>, velocity: Vec3<Self>, time: Float<Self>) -> Vec3<Self> {
+    fn call(
+        field: &dyn ErasedField,
+        position: Vec3<Self>,
+        velocity: Vec3<Self>,
+        time: Float<Self>,
+    ) -> Vec3<Self> {
         let (position, velocity) = (halves(position), halves(velocity));
         let low = L::call(field, position.0, velocity.0, Float(time.0.0));
         let high = L::call(field, position.1, velocity.1, Float(time.0.1));

@@ -63,10 +63,21 @@ impl Life<'_> {
 
     /// Takes the `occupied` slots through the last `step` seconds of the step, by semi-implicit Euler.
     #[inline(always)]
-    pub fn advance<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, occupied: Mask<L>, step: Float<L>) -> Fate<L> {
+    pub fn advance<L: Lane>(
+        &self,
+        rows: &mut Sets<impl Write<L>>,
+        occupied: Mask<L>,
+        step: Float<L>,
+    ) -> Fate<L> {
         let (position, velocity) = set_out(rows);
         let acceleration = self.world.acceleration(position, velocity, Float::param(self.time) - step);
-        let body = Body { position, velocity: velocity + acceleration * step, acceleration, radius: self.radius.of(&rows.state), step };
+        let body = Body {
+            position,
+            velocity: velocity + acceleration * step,
+            acceleration,
+            radius: self.radius.of(&rows.state),
+            step,
+        };
         let moving = occupied & step.gt(0.0);
         let journey = self.world.travel(body, moving);
         let lost = moving & !is_finite(journey.position);
@@ -77,15 +88,27 @@ impl Life<'_> {
     /// Takes the `occupied` slots through the whole step by the world's shortcut. Returns which took it
     /// and are alive after it, and which could not and are left for [`advance`](Self::advance).
     #[inline(always)]
-    pub fn coast<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, survey: &Survey<L>, occupied: Mask<L>) -> (Mask<L>, Mask<L>) {
-        let (journey, holds) = self.world.coast(survey, set_out(rows), self.radius.of(&rows.state), Float::param(self.elapsed));
+    pub fn coast<L: Lane>(
+        &self,
+        rows: &mut Sets<impl Write<L>>,
+        survey: &Survey<L>,
+        occupied: Mask<L>,
+    ) -> (Mask<L>, Mask<L>) {
+        let (journey, holds) =
+            self.world.coast(survey, set_out(rows), self.radius.of(&rows.state), Float::param(self.elapsed));
         let coasted = occupied & Mask::param(self.elapsed > 0.0) & holds & is_finite(journey.position);
         (self.arrive(rows, journey, coasted, coasted), occupied & !coasted)
     }
 
     /// Stores the journeys of those that `moved`, and returns which of the `occupied` slots live on.
     #[inline(always)]
-    fn arrive<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, journey: Journey<L>, occupied: Mask<L>, moved: Mask<L>) -> Mask<L> {
+    fn arrive<L: Lane>(
+        &self,
+        rows: &mut Sets<impl Write<L>>,
+        journey: Journey<L>,
+        occupied: Mask<L>,
+        moved: Mask<L>,
+    ) -> Mask<L> {
         let state = &mut rows.state;
         state.set_masked(moved, POSITION, journey.position);
         state.set_masked(moved, VELOCITY, journey.velocity);

@@ -113,7 +113,12 @@ impl Task for BlockStep<'_> {
     fn run<L: HostLane>(mut self) -> bool {
         let mut queue = Queue { offsets: [0; _], len: 0 };
         let mut occupied: Slots = [0; _];
-        *self.alive = L::SIMD.run(Coast { life: self.life, spans: &mut self.spans, queue: &mut queue, occupied: &mut occupied });
+        *self.alive = L::SIMD.run(Coast {
+            life: self.life,
+            spans: &mut self.spans,
+            queue: &mut queue,
+            occupied: &mut occupied,
+        });
         let first_birth = queue.len;
         queue.push_vacancies(occupied, self.quota as usize);
 
@@ -126,7 +131,10 @@ impl Task for BlockStep<'_> {
                 let offsets = L::to_array(L::gather_words(&queue.offsets, lanes + first as u32));
                 let mut rows = rows!(self.spans, scattered(&offsets));
                 let step = match emitter {
-                    Some(emitter) => emitter.give_birth(&mut rows.state, lanes + (self.first_rank + (first - first_birth) as u32)),
+                    Some(emitter) => emitter.give_birth(
+                        &mut rows.state,
+                        lanes + (self.first_rank + (first - first_birth) as u32),
+                    ),
                     None => Float::param(self.life.elapsed),
                 };
                 let fate = self.life.advance(&mut rows, Mask::splat(true), step);
@@ -166,10 +174,15 @@ impl Coast<'_, '_> {
         for first in (0..len).step_by(BATCH * L::WIDTH) {
             let surveys = &mut surveys[..BATCH.min((len - first).div_ceil(L::WIDTH))];
             let state = &self.spans.state;
-            self.life.world.survey(surveys, #[inline(always)] |index| {
-                let row = state.at_shared(first + index * L::WIDTH);
-                (row.get(POSITION), row.get(VELOCITY))
-            }, start_time);
+            self.life.world.survey(
+                surveys,
+                #[inline(always)]
+                |index| {
+                    let row = state.at_shared(first + index * L::WIDTH);
+                    (row.get(POSITION), row.get(VELOCITY))
+                },
+                start_time,
+            );
             for (index, survey) in surveys.iter_mut().enumerate() {
                 let offset = first + index * L::WIDTH;
                 self.spans.state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
@@ -180,7 +193,11 @@ impl Coast<'_, '_> {
                 *survey = Survey::blank();
                 alive += L::bitmask(survivors).count_ones();
                 if L::bitmask(others) != 0 {
-                    queued += L::store_packed(L::count_from(offset as u32), others, &mut self.queue.offsets[queued..]);
+                    queued += L::store_packed(
+                        L::count_from(offset as u32),
+                        others,
+                        &mut self.queue.offsets[queued..],
+                    );
                 }
             }
         }

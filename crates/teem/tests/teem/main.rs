@@ -1,0 +1,10 @@
+//! The engine, tested through its public interface against closed forms and brute force.
+
+mod colliders;
+mod commands;
+mod conformance;
+mod emitters;
+mod forces;
+mod paint;
+mod scenes;
+mod support;
