@@ -1,5 +1,6 @@
 //! Keyframes, interpolated as in appendix C of the glTF 2.0 specification.
 
+use std::ops::{Add, Mul};
 use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
@@ -99,16 +100,21 @@ impl Channel {
             (Interpolation::Linear, _) => from.iter().zip(to).map(|(a, b)| a + (b - a) * t).collect(),
             (Interpolation::Cubic, _) => {
                 let (leaving, arriving) = (slot(last, 2), slot(next, 0));
-                let (rest, ease) = (1.0 - t, t * t * (3.0 - 2.0 * t));
-                let hermite = |i: usize| {
-                    from[i]
-                        + (to[i] - from[i]) * ease
-                        + span * t * rest * (rest * leaving[i] - t * arriving[i])
-                };
-                (0..width).map(hermite).collect()
+                (0..width)
+                    .map(|i| hermite([from[i], to[i]], [span * leaving[i], span * arriving[i]], t))
+                    .collect()
             }
         }
     }
+}
+
+/// The cubic that has these values and slopes at 0 and 1.
+pub(crate) fn hermite<T>([from, to]: [T; 2], [leaving, arriving]: [T; 2], t: f32) -> T
+where
+    T: Mul<f32, Output = T> + Add<Output = T>,
+{
+    let (rest, ease) = (1.0 - t, t * t * (3.0 - 2.0 * t));
+    from * (1.0 - ease) + to * ease + leaving * (t * rest * rest) + arriving * (-t * t * rest)
 }
 
 /// The rotation of four numbers at any length. Zero gives none.

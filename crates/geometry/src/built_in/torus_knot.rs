@@ -1,36 +1,31 @@
-//! A trefoil: a tube that winds twice round a torus's axis and three times through its hole.
+//! A gold trefoil of 1 m, which is the (2, 3) torus knot.
 
-use std::f32::consts::TAU;
+use glam::{Vec3, vec3};
 
-use glam::{Vec2, Vec3};
-
-use crate::{Material, Mesh, Model};
+use super::circle;
+use super::kit::{Finish, Kit};
+use super::shape::Shape;
+use crate::{Bounds, Model};
 
 pub(super) fn model() -> Model {
-    const RINGS: u32 = 160;
-    const SIDES: u32 = 16;
-    let mut mesh = Mesh::default();
-    for (ring, side) in (0..=RINGS).flat_map(|ring| (0..=SIDES).map(move |side| (ring, side))) {
-        let uv = Vec2::new(ring as f32 / RINGS as f32, side as f32 / SIDES as f32);
-        let [behind, center, ahead] = [-0.002, 0.0, 0.002].map(|step| curve(uv.x + step));
+    const RINGS: u16 = 180;
+    const SIDES: u16 = 18;
+    let ring = |ring: u16| {
+        let along = f32::from(ring % RINGS) / f32::from(RINGS);
+        let [behind, center, ahead] = [-0.005, 0.0, 0.005].map(|step| curve(along + step));
         let across = (ahead - behind).cross(ahead + behind - 2.0 * center).normalize();
-        let turn = Vec2::from_angle(TAU * uv.y);
-        let normal = across.cross(ahead - behind).normalize() * turn.x + across * turn.y;
-        mesh.positions.push(center + 0.075 * normal + 0.48 * Vec3::Z);
-        mesh.normals.push(normal);
-        mesh.uvs.push(uv);
-        if ring < RINGS && side < SIDES {
-            let (here, next) = (ring * (SIDES + 1) + side, (ring + 1) * (SIDES + 1) + side);
-            mesh.triangles.extend([[here, here + 1, next + 1], [here, next + 1, next]]);
-        }
-    }
-    let gold =
-        Material { base_color: [1.0, 0.72, 0.3, 1.0], metallic: 1.0, roughness: 0.3, ..Material::default() };
-    Model::rigid([(mesh, 0)], vec![gold])
+        let inward = across.cross(ahead - behind).normalize();
+        let outline = (0..SIDES).map(|side| 0.085 * circle(f32::from(side) / f32::from(SIDES)));
+        outline.map(|out| center + inward * out.x + across * out.y).collect()
+    };
+    let tube = Shape((0..=RINGS).map(ring).collect());
+    let lowest = Bounds::of(tube.0.iter().flatten().copied()).min.z;
+    let mut kit = Kit::new(0, 0.0);
+    kit.add((Finish::Metal, 0xFF_D98C), tube.at(0.0, 0.0, -lowest));
+    kit.finish()
 }
 
 fn curve(along: f32) -> Vec3 {
-    let (round, through) = (Vec2::from_angle(2.0 * TAU * along), Vec2::from_angle(3.0 * TAU * along));
-    let radius = 0.3 + 0.14 * through.x;
-    Vec3::new(0.14 * through.y, radius * round.y, radius * round.x)
+    let [once, twice, thrice] = [1.0, 2.0, 3.0].map(|turns| circle(turns * along));
+    0.155 * vec3(0.8 * thrice.y, once.y + 2.0 * twice.y, once.x - 2.0 * twice.x)
 }

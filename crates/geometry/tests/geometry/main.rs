@@ -1,6 +1,7 @@
 //! Models, from files that the tests write themselves.
 
 mod bad_input;
+mod built_in;
 mod files;
 mod gltf;
 mod polygons;
