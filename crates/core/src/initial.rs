@@ -14,6 +14,12 @@ const LARGEST: f64 = 1e9;
 
 const NAMES: [&str; 6] = ["x", "y", "z", "vx", "vy", "vz"];
 
+/// What a row of units may say under each of [`NAMES`].
+const UNITS: [&str; 6] = ["m", "m", "m", "m/s", "m/s", "m/s"];
+
+/// What a spreadsheet calls a row that sums up the others.
+const SUMMARY_LABELS: [&str; 6] = ["total", "grand total", "subtotal", "sum", "average", "mean"];
+
 /// Where a system's elements begin, in the order of the file's rows.
 #[derive(Debug, Default, PartialEq)]
 pub struct Start {
@@ -89,7 +95,8 @@ impl Header {
                 let record = reader(line.trim_start_matches('#'), delimiter).into_records().flatten().next();
                 let names: Vec<String> = record.iter().flatten().map(plain_name).collect();
                 let columns = NAMES.map(|wanted| names.iter().position(|name| name == wanted));
-                if columns[0].is_some() && columns[1].is_some() {
+                let is_named = |wanted| names.iter().any(|name| name == wanted || has_unit(name, wanted));
+                if is_named("x") && is_named("y") {
                     let header = Self { delimiter, names, columns, end };
                     return header.check().map(|()| header).map_err(|error| (error, end - line.len()));
                 }
@@ -97,6 +104,14 @@ impl Header {
         }
         let remedy = "begin the file with a header such as `x,y,z,vx,vy,vz`, in meters and meters a second";
         Err((Error::input("no row names the columns `x` and `y`", remedy), 0))
+    }
+
+    fn is_row_of_units(&self, record: &csv::StringRecord) -> bool {
+        let cell = |column| record.get(column).map(|cell: &str| cell.trim_matches(['(', ')', '[', ']']));
+        self.columns
+            .into_iter()
+            .zip(UNITS)
+            .all(|(column, unit)| column.is_none_or(|column| cell(column) == Some(unit)))
     }
 
     fn check(&self) -> Result<()> {
@@ -107,9 +122,7 @@ impl Header {
                     "remove or rename one",
                 ));
             }
-            let with_unit =
-                |name: &&String| name.strip_prefix(wanted).is_some_and(|rest| rest.starts_with(['(', '[']));
-            if let Some(name) = self.names.iter().find(with_unit) {
+            if let Some(name) = self.names.iter().find(|name| has_unit(name, wanted)) {
                 let remedy = format!("convert it to meters or meters a second and name it `{wanted}`");
                 return Err(Error::input(format!("the column `{name}` is in another unit"), remedy));
             }
@@ -128,6 +141,11 @@ fn plain_name(name: &str) -> String {
     bare.unwrap_or(&name).to_owned()
 }
 
+/// Whether a plain name is `wanted` with a unit, which is then not an SI one.
+fn has_unit(name: &str, wanted: &str) -> bool {
+    name.strip_prefix(wanted).is_some_and(|rest| rest.starts_with(['(', '[']))
+}
+
 /// Reads the rows below a header, and holds them to what the earlier ones showed.
 struct Rows<'a> {
     header: &'a Header,
@@ -136,11 +154,18 @@ struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    /// The values in the order of [`NAMES`], or none for a blank row or a comment.
+    /// The values in the order of [`NAMES`], or none for a blank row, a comment or a row of SI units.
     fn read(&mut self, record: &csv::StringRecord) -> Result<Option<[f64; 6]>> {
         let is_comment = record.len() == 1 && record[0].starts_with('#');
-        if is_comment || record.iter().all(str::is_empty) {
+        if is_comment || record.iter().all(str::is_empty) || self.header.is_row_of_units(record) {
             return Ok(None);
+        }
+        let is_summary = |cell: &&str| {
+            SUMMARY_LABELS.iter().any(|label| cell.trim_end_matches(':').eq_ignore_ascii_case(label))
+        };
+        if let Some(label) = record.iter().find(is_summary) {
+            let cause = format!("this row is labeled `{label}`, so it seems to sum up the others");
+            return Err(Error::input(cause, "remove the row, or relabel it if it is an element"));
         }
         if record.iter().skip(self.header.names.len()).any(|cell| !cell.is_empty()) {
             let cause =

@@ -1,0 +1,4 @@
+//! Reading text and tables as people save them.
+
+mod initial;
+mod text;
