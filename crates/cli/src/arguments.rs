@@ -41,7 +41,6 @@ pub(crate) enum Verb {
     /// Simulate with no window and no graphics driver
     Run(Job),
     /// Draw a scene to pictures or video
-    #[command(skip)]
     Render {
         #[command(flatten)]
         job: Job,
@@ -91,12 +90,18 @@ pub(crate) struct Pictures {
     /// In pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
     pub(crate) size: [u32; 2],
+    /// Leave the sky out and keep alpha, in .png, .exr and .webm
+    #[arg(long)]
+    pub(crate) transparent: bool,
 }
 
 #[derive(Args)]
 pub(crate) struct Check {
     /// A scene (a file or a gallery name), a .gltf, .glb, .obj, .ply or .stl mesh, or a .csv file
     pub(crate) file: PathBuf,
+    /// Pose a mesh this far into its first clip
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    pub(crate) at: Option<f64>,
     /// Print one JSON object
     #[arg(long)]
     pub(crate) json: bool,

@@ -1,12 +1,13 @@
 //! `teem run` and `teem render`: check everything, step from frame to frame, and sum up.
 
 use serde_json::{Map, Value, json};
-use teem::{Backend, Result, Simulation};
+use teem::{Backend, Gpu, Options, Result, Simulation};
 
 use crate::arguments::{Job, Pictures};
 use crate::inputs::Inputs;
 use crate::outputs::{Outputs, Plan};
 use crate::stepper::{Interrupt, Stepper};
+use crate::studio::Studio;
 use crate::timetable::tidy;
 use crate::{Status, terminal};
 
@@ -14,17 +15,21 @@ use crate::{Status, terminal};
 pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
     let (scene, inputs) = Inputs::watch(job.setup.overrides.load(&job.scene)?, &job.scene);
     let plan = Plan::new(&scene, job, pictures)?;
-    let simulation = Simulation::new(scene, job.setup.options())?;
+    // Having no GPU is told last, so that bad input exits with 2 on every machine.
+    let gpu = pictures.map(|_| Gpu::open());
+    let options = gpu.iter().flatten().cloned().fold(job.setup.options(), Options::gpu);
+    let simulation = Simulation::new(scene, options)?;
     inputs.protect(&plan.destinations)?;
 
     // From here on there are drafts to close or to remove.
     let interrupt = Interrupt::catch()?;
     let mut outputs = Outputs::open(&plan)?;
+    let mut studio = gpu.transpose()?.zip(pictures).map(|(gpu, pictures)| Studio::new(&gpu, pictures));
     let mut stepper = Stepper::new(simulation, plan.end, interrupt);
     while let Some(time) = outputs.next_time()
         && stepper.reach(time)?
     {
-        outputs.write(time, &mut stepper.simulation)?;
+        outputs.write(time, &mut stepper.simulation, studio.as_mut())?;
         inputs.protect(&plan.destinations)?;
     }
     let is_complete = outputs.next_time().is_none() && stepper.reach(plan.end)?;

@@ -7,6 +7,7 @@ mod inputs;
 mod job;
 mod outputs;
 mod stepper;
+mod studio;
 mod terminal;
 mod timetable;
 

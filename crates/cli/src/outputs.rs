@@ -1,10 +1,11 @@
 //! What `--out` asks for: checked against the other options, then written frame by frame.
 
-use teem::{Error, Result, Scene, Simulation};
-use teem_export::{CsvWriter, Destination, Format};
+use teem::{Elements, Error, Result, Scene, Simulation};
+use teem_export::{CsvWriter, Destination, Footage, Format, PictureWriter};
 
 use crate::arguments::{Job, Pictures};
-use crate::timetable::{Frame, Timetable, tidy};
+use crate::studio::Studio;
+use crate::timetable::{Timetable, tidy};
 
 /// The outputs, before anything is opened.
 pub(crate) struct Plan<'a> {
@@ -74,13 +75,22 @@ pub(crate) struct Outputs {
 
 enum Writer {
     Csv(CsvWriter),
+    Pictures(Box<PictureWriter>),
 }
 
 impl Outputs {
     pub(crate) fn open(plan: &Plan) -> Result<Self> {
         let open = |destination: &Destination| {
             let timetable = if destination.is_still() { &plan.still } else { &plan.frames };
-            Ok((timetable.clone(), Writer::Csv(CsvWriter::create(destination)?)))
+            let writer = match plan.pictures.filter(|_| destination.format() != Format::Csv) {
+                None => Writer::Csv(CsvWriter::create(destination)?),
+                Some(&Pictures { size, transparent, .. }) => {
+                    let first_frame = timetable.upcoming().map_or(0, |frame| frame.number);
+                    let footage = Footage { size, fps: timetable.fps(), first_frame, transparent };
+                    Writer::Pictures(Box::new(PictureWriter::create(destination, footage)?))
+                }
+            };
+            Ok((timetable.clone(), writer))
         };
         Ok(Self { outputs: plan.destinations.iter().map(open).collect::<Result<_>>()? })
     }
@@ -91,12 +101,21 @@ impl Outputs {
     }
 
     /// Gives what the simulation shows to those that need `time`.
-    pub(crate) fn write(&mut self, time: f64, simulation: &mut Simulation) -> Result<()> {
+    pub(crate) fn write(
+        &mut self,
+        time: f64,
+        simulation: &mut Simulation,
+        mut studio: Option<&mut Studio>,
+    ) -> Result<()> {
         for (timetable, writer) in &mut self.outputs {
             let Some(frame) = timetable.upcoming().filter(|frame| frame.time == time) else { continue };
             timetable.next();
-            match writer {
-                Writer::Csv(csv) => write_rows(csv, frame, simulation)?,
+            match (writer, &mut studio) {
+                (Writer::Csv(csv), _) => csv.write(frame.number, time, &elements(simulation)?)?,
+                (Writer::Pictures(writer), Some(studio)) => {
+                    writer.write(studio.picture(simulation, writer.is_linear())?)?;
+                }
+                (Writer::Pictures(_), None) => unreachable!("only `render` opens pictures"),
             }
         }
         Ok(())
@@ -105,13 +124,12 @@ impl Outputs {
     pub(crate) fn finish(self) -> Result<()> {
         self.outputs.into_iter().try_for_each(|(_, writer)| match writer {
             Writer::Csv(csv) => csv.finish(),
+            Writer::Pictures(writer) => writer.finish(),
         })
     }
 }
 
-fn write_rows(csv: &mut CsvWriter, frame: Frame, simulation: &mut Simulation) -> Result<()> {
-    let systems: Vec<String> = simulation.systems().map(str::to_owned).collect();
-    systems.iter().try_for_each(|system| {
-        csv.write(frame.number, frame.time, system, &simulation.elements(system).wait()?)
-    })
+fn elements(simulation: &mut Simulation) -> Result<Vec<(String, Elements)>> {
+    let names: Vec<String> = simulation.systems().map(str::to_owned).collect();
+    names.into_iter().map(|name| simulation.elements(&name).wait().map(|elements| (name, elements))).collect()
 }

@@ -15,6 +15,7 @@ const HEADER: &str = "frame,time,system,id,x,y,z,vx,vy,vz,radius,age,red,green,b
 pub struct CsvWriter {
     file: BufWriter<File>,
     draft: Draft,
+    is_empty: bool,
 }
 
 impl CsvWriter {
@@ -23,11 +24,16 @@ impl CsvWriter {
         let (draft, file) = Draft::begin(destination.path())?;
         let mut file = BufWriter::with_capacity(1 << 20, file);
         file.write_all(HEADER.as_bytes()).map_err(|error| draft.failure(error))?;
-        Ok(Self { file, draft })
+        Ok(Self { file, draft, is_empty: true })
     }
 
-    /// Adds one system's part of a frame. `time` is in seconds.
-    pub fn write(&mut self, frame: u64, time: f64, system: &str, elements: &Elements) -> Result<()> {
+    /// Adds a frame, from each system's name and elements. `time` is in seconds.
+    pub fn write(&mut self, frame: u64, time: f64, systems: &[(String, Elements)]) -> Result<()> {
+        self.is_empty = false;
+        systems.iter().try_for_each(|(name, elements)| self.write_system(frame, time, name, elements))
+    }
+
+    fn write_system(&mut self, frame: u64, time: f64, system: &str, elements: &Elements) -> Result<()> {
         let mut row = format!("{frame},{time},{},", text_cell(system)).into_bytes();
         let (shared, origin) = (row.len(), elements.origin());
         for element in elements.iter() {
@@ -38,8 +44,11 @@ impl CsvWriter {
         Ok(())
     }
 
-    /// Closes the file and puts it in place.
+    /// Closes the file and puts it in place. With no frame there is no file.
     pub fn finish(self) -> Result<()> {
+        if self.is_empty {
+            return Ok(());
+        }
         self.file.into_inner().map_err(|error| self.draft.failure(error.error()))?;
         self.draft.publish()
     }

@@ -1,16 +1,13 @@
 //! Describing a file of start positions.
 
-use std::path::Path;
-
 use serde_json::json;
 use teem::Result;
 use teem::internal::core::{Folder, Start};
 
 use super::Description;
 
-pub(super) fn describe(path: &Path) -> Result<Description> {
-    let name = path.to_string_lossy();
-    let start = Start::read(&Folder(Default::default()), &name)?;
+pub(super) fn describe(name: &str) -> Result<Description> {
+    let start = Start::read(&Folder(Default::default()), name)?;
     let extreme = |pick: fn(f64, f64) -> f64| {
         [0, 1, 2].map(|axis| start.positions.iter().map(|position| position[axis]).fold(f64::NAN, pick))
     };

@@ -1,6 +1,7 @@
 //! `teem check`: reads a file as a run would, and describes it. Its extension says what it is.
 
 mod initial;
+mod mesh;
 mod scene;
 
 use serde_json::Value;
@@ -17,16 +18,17 @@ struct Description {
 }
 
 pub(crate) fn run(check: &Check) -> Result<()> {
-    let extension = check.file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let not_a_scene = || match check.overrides.commands()[..] {
-        [] => Ok(()),
-        _ => Err(Error::input(
-            "`--set`, `--seed` and `--duration` change a scene",
-            "leave them out for this file",
-        )),
-    };
-    let mut description = match extension.as_str() {
-        "csv" | "tsv" => not_a_scene().and_then(|()| initial::describe(&check.file))?,
+    let name = check.file.to_string_lossy();
+    let is_mesh = teem_geometry::is_mesh_file(&name);
+    let is_table = [".csv", ".tsv"].iter().any(|extension| name.to_lowercase().ends_with(extension));
+    let misplaced = |cause| Err(Error::input(cause, "leave that out for this file").in_file(&name, None));
+    if (is_mesh || is_table) && !check.overrides.commands().is_empty() {
+        return misplaced("`--set`, `--seed` and `--duration` change a scene");
+    }
+    let mut description = match (is_mesh, is_table) {
+        (true, _) => mesh::describe(&name, check.at)?,
+        _ if check.at.is_some() => return misplaced("`--at` poses a mesh"),
+        (_, true) => initial::describe(&name)?,
         _ => scene::describe(&check.overrides.load(&check.file)?)?,
     };
     description.warnings.iter().for_each(|warning| terminal::warn(warning));

@@ -74,7 +74,7 @@ impl Mix {
         let color = color.map(i32::from);
         let near = nearest(color);
         let error = offset(palette[usize::from(near)], color);
-        let far = nearest(array::from_fn(|axis| color[axis] + 3 * error[axis]));
+        let far = nearest(array::from_fn(|axis| color[axis] + 2 * error[axis]));
         let span = offset(palette[usize::from(near)], palette[usize::from(far)].map(i32::from));
         let share = dot(error, span) as f32 / dot(span, span).max(1) as f32;
         Self { near, far, sixteenths: (16.0 * share).round() as u8 }

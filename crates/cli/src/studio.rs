@@ -1,0 +1,46 @@
+//! The renderer, and the pictures that it last took, which outputs of the same moment share.
+
+use teem::{Gpu, Pending, Picture, Renderer, Result, Simulation, wgpu};
+use teem_export::Pixels;
+
+use crate::arguments::Pictures;
+
+pub(crate) struct Studio {
+    renderer: Renderer,
+    size: [u32; 2],
+    srgb: Latest<u8>,
+    linear: Latest<f32>,
+}
+
+impl Studio {
+    pub(crate) fn new(gpu: &Gpu, pictures: &Pictures) -> Self {
+        let mut renderer = Renderer::new(gpu, wgpu::TextureFormat::Rgba8Unorm);
+        renderer.set_transparent(pictures.transparent);
+        Self { renderer, size: pictures.size, srgb: Latest::default(), linear: Latest::default() }
+    }
+
+    /// What the simulation now shows.
+    pub(crate) fn picture(&mut self, simulation: &mut Simulation, is_linear: bool) -> Result<Pixels<'_>> {
+        let time = simulation.time();
+        if is_linear {
+            self.linear.at(time, || self.renderer.capture_linear(simulation, self.size)).map(Pixels::Linear)
+        } else {
+            self.srgb.at(time, || self.renderer.capture(simulation, self.size)).map(Pixels::Srgb)
+        }
+    }
+}
+
+#[derive(Default)]
+struct Latest<T> {
+    time: Option<f64>,
+    rgba: Vec<T>,
+}
+
+impl<T: Send + 'static> Latest<T> {
+    fn at(&mut self, time: f64, capture: impl FnOnce() -> Pending<Picture<T>>) -> Result<&[T]> {
+        if self.time != Some(time) {
+            *self = Self { time: Some(time), rgba: capture().wait()?.rgba };
+        }
+        Ok(&self.rgba)
+    }
+}

@@ -1,0 +1,97 @@
+//! Runs that are interrupted or that fail halfway.
+
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Output, Stdio};
+use std::time::Duration;
+
+use crate::desk::{Desk, ends_with};
+use crate::render::crossing;
+
+/// Starts a run that would take hours, and signals its whole process group, as a terminal does.
+fn interrupt(mut teem: Command, signal: &str, is_under_way: impl Fn() -> bool) -> Output {
+    let mut child = teem.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    while !is_under_way() {
+        assert!(child.try_wait().unwrap().is_none(), "{:?}", child.wait_with_output());
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let kill = format!("kill -s {signal} -- -{}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    child.wait_with_output().unwrap()
+}
+
+#[test]
+fn an_interrupted_run_closes_its_csv_after_a_whole_frame() {
+    for signal in ["INT", "TERM"] {
+        let desk = Desk::new();
+        let teem = desk.teem("run slab.toml --backend cpu --set particles.drops.lifetime=1e6 --duration 1e6 --out a.csv --json");
+        let has_grown = |name: &String| desk.path(name).metadata().is_ok_and(|file| file.len() > 0);
+        let output = interrupt(teem, signal, || desk.new_files(".").iter().any(has_grown));
+        let summary: serde_json::Value = serde_json::from_str(&ends_with(130, output).0).unwrap();
+
+        assert_eq!(desk.new_files("."), ["a.csv"]);
+        let rows = desk.rows("a.csv");
+        let last = rows.last().unwrap();
+        assert_eq!(rows.len(), 1000 * (last[0].parse::<usize>().unwrap() + 1));
+        assert!(last[1].parse::<f64>().unwrap() <= summary["time"].as_f64().unwrap());
+    }
+}
+
+#[test]
+fn a_run_that_is_interrupted_before_its_first_frame_keeps_the_old_file() {
+    let desk = Desk::new();
+    desk.write("a.csv", "old");
+    let teem = desk.teem("run slab.toml --backend cpu --duration 8e7 --fps 0 --out a.csv");
+    ends_with(130, interrupt(teem, "INT", || desk.new_files(".").len() > 1));
+    assert_eq!((desk.new_files("."), desk.read("a.csv")), (vec!["a.csv".to_owned()], "old".to_owned()));
+}
+
+#[test]
+fn a_write_that_fails_keeps_the_old_file() {
+    let desk = Desk::new();
+    desk.write("a.csv", "old");
+    // A limit on the size of files stands in for a full disk.
+    let script = "trap '' XFSZ; ulimit -f 100; exec \"$0\" run slab.toml --backend cpu --out a.csv";
+    let mut shell = Command::new("sh");
+    shell.current_dir(desk.path(".")).args(["-c", script, env!("CARGO_BIN_EXE_teem")]);
+    let (_, complaint) = ends_with(1, shell.output().unwrap());
+    assert!(complaint.contains("writing failed") && complaint.contains("a.csv"), "{complaint}");
+    assert_eq!((desk.new_files("."), desk.read("a.csv")), (vec!["a.csv".to_owned()], "old".to_owned()));
+}
+
+#[test]
+fn an_interrupted_render_closes_its_videos_after_the_same_frame() {
+    let desk = crossing();
+    let outputs = "--out a.mp4 --out a.webm --out a.gif --out frames/%04d.png";
+    let teem = desk.teem(&format!("render coast.toml --size 32x24 --duration 1e6 {outputs}"));
+    ends_with(130, interrupt(teem, "INT", || desk.path("frames/0003.png").exists()));
+    assert_eq!(desk.new_files("."), ["a.gif", "a.mp4", "a.webm", "frames"]);
+    let frames = desk.new_files("frames").len();
+    for name in ["a.mp4", "a.webm", "a.gif"] {
+        assert_eq!(desk.probe(name), format!("32,24,{frames}"), "{name}");
+    }
+}
+
+#[test]
+fn an_ffmpeg_that_dies_is_quoted_and_keeps_the_old_file() {
+    let desk = crossing();
+    desk.write("a.mp4", "old");
+    // The stand-in is installed by another process: a program that this one has open for writing cannot be run.
+    desk.write(
+        "script",
+        "#!/bin/sh\ncase \"$*\" in *-encoders) echo libx264;; *) echo 'out of tape' >&2; exit 3;; esac\n",
+    );
+    assert!(
+        Command::new("install").args([desk.path("script"), desk.path("ffmpeg")]).status().unwrap().success()
+    );
+    // The first fits in the pipe and fails at its end; the second fails on the way.
+    for options in ["--size 8x8 --duration 0", "--size 256x256 --duration 1e6"] {
+        let output = desk
+            .teem(&format!("render coast.toml {options} --out a.mp4"))
+            .env("PATH", desk.path("."))
+            .output();
+        let (_, complaint) = ends_with(1, output.unwrap());
+        assert!(complaint.contains("out of tape"), "{complaint}");
+        assert_eq!(desk.new_files("."), ["a.mp4", "ffmpeg", "script"]);
+        assert_eq!(desk.read("a.mp4"), "old");
+    }
+}
