@@ -1,2 +1,53 @@
-//! The project's chores.
-fn main() {}
+//! The project's chores, run as `cargo xtask CHORE`.
+//!
+//! It drives cargo and the `teem` command and does not depend on the engine, so it builds in seconds.
+
+mod bench;
+mod packages;
+mod pictures;
+mod reference;
+mod shell;
+mod suites;
+
+use std::process::ExitCode;
+
+type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
+const USAGE: &str = "\
+Usage: cargo xtask CHORE
+
+  demo                   Open the waterfall, or with no display render it to a file
+  test [--with-shared]   Run the tests; with the option, fail if ../shared is not there
+  full                   Run the slow tests, and check the packages and the installed program
+  docs [--check]         Regenerate docs/scene-reference.md, or fail if it is stale
+  gallery [NAME...]      Regenerate docs/images/NAME.jpg
+  bench [particles|boids] [--rounds N] [--binary FILE]
+                         Time Teem beside its peer; FILE is another build of the `bench` example";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let outcome =
+        std::env::set_current_dir(shell::root()).map_err(Into::into).and_then(|()| match &arguments[..] {
+            ["demo"] => pictures::demo(),
+            ["test"] => suites::test(false),
+            ["test", "--with-shared"] => suites::test(true),
+            ["full"] => suites::full(),
+            ["docs"] => reference::regenerate(),
+            ["docs", "--check"] => reference::check(),
+            ["gallery", names @ ..] => pictures::gallery(names),
+            ["bench", options @ ..] => bench::run(options),
+            [] | ["help" | "--help" | "-h"] => {
+                println!("{USAGE}");
+                Ok(())
+            }
+            _ => Err(format!("`{}` is no chore\n\n{USAGE}", arguments.join(" ")).into()),
+        });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Teem beside its peer.
+//!
+//! Timings on one machine drift by a third, so every round runs each case once, in turn. A ratio is taken
+//! within a round, and the median over the rounds is shown.
+
+mod workloads;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::Result;
+use crate::packages::{self, PYTHON, PYTHON_PROGRAM};
+use crate::shell::{self, cargo};
+use workloads::{WORKLOADS, Workload};
+
+const PEERS: &str = "bench/peers";
+
+/// What one run of Teem or of the peer measured.
+struct Timing {
+    /// For one element and one step.
+    nanoseconds: f64,
+    count: f64,
+    /// The most memory that was resident, where the system tells.
+    peak_bytes: Option<f64>,
+    /// The instruction set and the state hash, or the peer's version.
+    note: String,
+}
+
+/// The timings of one round, by case.
+type Round = BTreeMap<&'static str, Timing>;
+
+struct Runner {
+    teem: PathBuf,
+    python: PathBuf,
+}
+
+pub fn run(mut options: &[&str]) -> Result {
+    let (mut chosen, mut rounds, mut binary) = (None, 5, None);
+    while !options.is_empty() {
+        options = match options {
+            ["--rounds", count, rest @ ..] => {
+                rounds =
+                    count.parse().ok().filter(|count| *count > 0).ok_or("`--rounds` takes a count from 1")?;
+                rest
+            }
+            ["--binary", path, rest @ ..] => {
+                binary = Some(PathBuf::from(path));
+                rest
+            }
+            [name, rest @ ..] if WORKLOADS.iter().any(|workload| workload.name == *name) => {
+                chosen = Some(*name);
+                rest
+            }
+            _ => return Err(format!("`{}` is not understood\n\n{}", options[0], crate::USAGE).into()),
+        };
+    }
+    let runner = Runner { python: install_peers()?, teem: binary.map_or_else(build_teem, Ok)? };
+    let mut workloads = WORKLOADS.iter().filter(|workload| chosen.is_none_or(|name| name == workload.name));
+    workloads.try_for_each(|workload| runner.compare(workload, rounds))
+}
+
+fn build_teem() -> Result<PathBuf> {
+    shell::run(&mut cargo("build --release --package teem --no-default-features --example bench"))?;
+    Ok(shell::program(shell::target()?.join("release/examples/bench")))
+}
+
+/// The Python of a virtual environment that has the peers' libraries.
+fn install_peers() -> Result<PathBuf> {
+    let home = shell::target()?.join("peers");
+    let python = shell::program(home.join(if cfg!(windows) { "Scripts" } else { "bin" }).join("python"));
+    if !python.exists() {
+        packages::ensure(&[PYTHON])?;
+        shell::run(Command::new(PYTHON_PROGRAM).args(["-m", "venv"]).arg(&home))?;
+    }
+    let mut pip = Command::new(&python);
+    pip.args("-m pip install --quiet --disable-pip-version-check --requirement".split(' '));
+    shell::run(pip.arg(Path::new(PEERS).join("requirements.txt")))?;
+    Ok(python)
+}
+
+impl Runner {
+    fn compare(&self, workload: &Workload, count: usize) -> Result {
+        let levels = shell::read(Command::new(&self.teem).arg("--levels"))?;
+        let mut rounds = Vec::new();
+        for number in 1..=count {
+            eprintln!("{}: round {number} of {count}", workload.name);
+            let mut round = Round::from([(workloads::PEER, self.time_peer(workload.name)?)]);
+            for case in workload.cases {
+                let can_run =
+                    case.level.is_none_or(|level| levels.split_whitespace().any(|known| known == level));
+                if can_run && (number == 1 || !case.is_slow) {
+                    let level = case.level.iter().flat_map(|level| ["--simd", level]);
+                    let arguments = workload.arguments.split(' ').chain(case.arguments.split_whitespace());
+                    round.insert(case.name, self.time_teem(arguments.chain(level))?);
+                }
+            }
+            rounds.push(round);
+        }
+        print_table(workload, &rounds);
+        Ok(())
+    }
+
+    fn time_teem<'a>(&self, arguments: impl Iterator<Item = &'a str>) -> Result<Timing> {
+        let result = json(Command::new(&self.teem).args(arguments))?;
+        let count = number(&result, "count")?;
+        let text = |key| result[key].as_str().unwrap_or_default();
+        Ok(Timing {
+            nanoseconds: 1e9 * number(&result, "step_seconds")? / count,
+            count,
+            peak_bytes: result["peak_bytes"].as_f64(),
+            note: format!("{:7} {}", text("device"), text("state_hash")),
+        })
+    }
+
+    /// The faster of its two builds, each on one thread.
+    fn time_peer(&self, workload: &str) -> Result<Timing> {
+        let time = |variant| -> Result<Timing> {
+            let mut peer = Command::new(&self.python);
+            peer.arg(Path::new(PEERS).join("numba_peer.py")).args([workload, "--variant", variant]);
+            let result = json(peer.env("NUMBA_NUM_THREADS", "1").env("OPENBLAS_NUM_THREADS", "1"))?;
+            Ok(Timing {
+                nanoseconds: number(&result, "wall_ns_per_element_step")?,
+                count: number(&result, "count")?,
+                peak_bytes: None,
+                note: format!("Numba {}, {variant}", result["version"].as_str().unwrap_or_default()),
+            })
+        };
+        Ok(std::cmp::min_by(time("serial")?, time("parallel")?, |a, b| {
+            a.nanoseconds.total_cmp(&b.nanoseconds)
+        }))
+    }
+}
+
+fn print_table(workload: &Workload, rounds: &[Round]) {
+    println!("\n{:36} {:>9} {:>9} {:>16}", workload.name, "count", "ns each", "range");
+    for name in [workloads::PEER].into_iter().chain(workload.cases.iter().map(|case| case.name)) {
+        if let Some([least, median, most]) = spread(rounds, |round| Some(round.get(name)?.nanoseconds)) {
+            let Timing { count, note, .. } = &rounds[0][name];
+            println!("  {name:34} {count:9} {median:9.2} {:>16}  {note}", format!("{least:.2} to {most:.2}"));
+        }
+    }
+    for target in workload.targets {
+        if let Some([least, median, most]) = spread(rounds, |round| target.figure.of(round)) {
+            let range = format!("{least:.2} to {most:.2}");
+            println!("  {:44} {median:9.2} {range:>16}  {}", target.name, target.limit.judge(median));
+        }
+    }
+}
+
+/// The least, the median and the most of a figure, over the rounds that have it.
+fn spread(rounds: &[Round], figure: impl Fn(&Round) -> Option<f64>) -> Option<[f64; 3]> {
+    let mut values: Vec<f64> = rounds.iter().filter_map(figure).collect();
+    values.sort_by(f64::total_cmp);
+    let last = values.len().checked_sub(1)?;
+    Some([values[0], values[last / 2].midpoint(values[last.div_ceil(2)]), values[last]])
+}
+
+fn json(command: &mut Command) -> Result<Value> {
+    Ok(serde_json::from_str(&shell::read(command)?)?)
+}
+
+fn number(result: &Value, key: &str) -> Result<f64> {
+    Ok(result[key].as_f64().ok_or_else(|| format!("no `{key}` in {result}"))?)
+}

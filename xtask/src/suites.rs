@@ -1,0 +1,58 @@
+//! The test suites.
+//!
+//! Tests that read `../shared`, which holds files that are not ours to publish, are the test targets
+//! named `shared`. They have `test = false`, so cargo runs them only by name.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::Result;
+use crate::packages::{self, DRAWING, FFMPEG, VIRTUAL_DISPLAY, X_LIBRARIES};
+use crate::shell::{self, cargo, run};
+
+const SHARED: &str = "../shared/meshes";
+
+pub fn test(require_shared: bool) -> Result {
+    if require_shared && !Path::new(SHARED).is_dir() {
+        return Err(format!("there is no folder {SHARED}").into());
+    }
+    prepare()?;
+    run(&mut cargo("test --workspace --doc"))?;
+    let has_nextest = cargo("nextest --version").output().is_ok_and(|output| output.status.success());
+    run_tests(if has_nextest { "nextest run" } else { "test" }, "")
+}
+
+pub fn full() -> Result {
+    prepare()?;
+    run_tests("test", "-- --ignored")?;
+    run(&mut cargo("package --workspace --exclude xtask --allow-dirty"))?;
+    run_installed_gallery()
+}
+
+fn prepare() -> Result {
+    packages::ensure(&[DRAWING, X_LIBRARIES, VIRTUAL_DISPLAY, FFMPEG])
+}
+
+fn run_tests(runner: &str, filter: &str) -> Result {
+    let has_shared = Path::new(SHARED).is_dir();
+    let shared = if has_shared { "--test shared" } else { "" };
+    run(&mut cargo(&format!("{runner} --workspace --no-fail-fast --tests {shared} {filter}")))?;
+    if !has_shared {
+        eprintln!("Left out: the `shared` suite, which reads other people's files from {SHARED}.");
+    }
+    Ok(())
+}
+
+/// Installs the command as a user does, and runs the whole gallery far from the repository.
+fn run_installed_gallery() -> Result {
+    let (target, elsewhere) = (shell::target()?, std::env::temp_dir());
+    let prefix = target.join("installed");
+    run(cargo("install --locked --force --path crates/cli --root").arg(&prefix))?;
+    let teem = shell::program(prefix.join("bin/teem"));
+    for name in shell::gallery_names(&teem)? {
+        let mut render = Command::new(&teem);
+        render.current_dir(&elsewhere).args(["render", &name, "--at", "0.5", "--size", "320x180", "--out"]);
+        run(render.arg(prefix.join(format!("{name}.png"))))?;
+    }
+    Ok(())
+}
