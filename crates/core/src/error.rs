@@ -121,6 +121,12 @@ impl Error {
         self
     }
 
+    /// Drops the key's path, for a caller whose own key is at fault.
+    pub fn without_key(mut self) -> Self {
+        self.0.key.clear();
+        self
+    }
+
     pub fn key_segments(&self) -> &[String] {
         &self.0.key
     }

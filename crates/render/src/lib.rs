@@ -5,13 +5,16 @@
 
 mod bounds;
 mod camera;
+mod camera_file;
 #[cfg(feature = "gpu")]
 mod draw;
 #[cfg(feature = "gpu")]
 mod forms;
+mod panorama;
 pub mod spec;
 
 pub use bounds::Bounds;
 pub use camera::Camera;
+pub use camera_file::CameraFile;
 #[cfg(feature = "gpu")]
 pub use draw::{Overlay, Renderer, Stage};

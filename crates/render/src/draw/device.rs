@@ -44,6 +44,13 @@ pub fn canvas(format: wgpu::TextureFormat, [width, height]: [u32; 2]) -> wgpu::T
     }
 }
 
+/// What a pipeline does with its pass's depth buffer, in which nearer is greater.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Tested,
+    Ignored,
+}
+
 /// What differs between the render pipelines.
 #[derive(Default)]
 pub struct Pipeline<'a> {
@@ -54,8 +61,7 @@ pub struct Pipeline<'a> {
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub format: Option<wgpu::TextureFormat>,
     pub blend: Option<wgpu::BlendState>,
-    /// Nearer is greater, in every depth buffer.
-    pub tests_depth: bool,
+    pub depth: Option<Depth>,
     pub multisampled: bool,
     pub culls_back: bool,
 }
@@ -158,10 +164,13 @@ impl Make for Gpu {
                 cull_mode: pipeline.culls_back.then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: pipeline.tests_depth.then(|| wgpu::DepthStencilState {
+            depth_stencil: pipeline.depth.map(|depth| wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(true),
-                depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+                depth_write_enabled: Some(depth == Depth::Tested),
+                depth_compare: Some(match depth {
+                    Depth::Tested => wgpu::CompareFunction::GreaterEqual,
+                    Depth::Ignored => wgpu::CompareFunction::Always,
+                }),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),

@@ -8,6 +8,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3, Vec4};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BufferUsages};
+use teem_core::{Error, Result};
 use teem_geometry::Topology;
 
 use super::device::Make;
@@ -53,12 +54,22 @@ pub struct Level {
     pub error: f32,
 }
 
+impl Level {
+    pub fn triangles(&self) -> u32 {
+        self.batches.iter().map(|batch| batch.indices.len() as u32 / 3).sum()
+    }
+}
+
 pub struct Figure {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub poses: wgpu::Buffer,
     pub pose_count: u32,
     pub vertex_count: u32,
+    /// s: one loop of its animation.
+    pub duration: f32,
+    /// m: how far one loop carries it, if that is known.
+    pub stride: Option<f32>,
     /// Finest first.
     pub levels: Vec<Level>,
     /// Around every pose.
@@ -69,8 +80,21 @@ pub struct Figure {
 
 impl Figure {
     /// There is none of a form without triangles.
-    pub fn new(gpu: &Gpu, materials: &Materials, form: &Form, coarser: &[(Topology, f32)]) -> Option<Self> {
-        form.topology.triangles.first()?;
+    pub fn new(
+        gpu: &Gpu,
+        materials: &Materials,
+        form: &Form,
+        coarser: &[(Topology, f32)],
+    ) -> Result<Option<Self>> {
+        let bounds = Bounds::around(form.poses.iter().flat_map(|pose| pose.positions.iter().copied()));
+        let Some(bounds) = bounds.filter(|_| !form.topology.triangles.is_empty()) else { return Ok(None) };
+        // The coarser levels together have fewer triangles than the finest.
+        let bytes = (form.topology.uvs.len() * size_of::<Vertex>())
+            .max(size_of_val(&*form.topology.triangles) * if coarser.is_empty() { 1 } else { 2 });
+        if bytes as u64 > gpu.device().limits().max_buffer_size {
+            let cause = format!("{} triangles are too many to draw", form.topology.triangles.len());
+            return Err(Error::input(cause, "simplify the model").under("model"));
+        }
         let vertices = vertices(form);
         let groups = materials.bind(&form.materials);
         let mut indices = Vec::new();
@@ -103,20 +127,22 @@ impl Figure {
         let moving = form.poses.iter().filter(|_| form.poses.len() > 1);
         let poses: Vec<Posed> =
             moving.flat_map(|pose| pose.positions.iter().zip(&pose.normals).map(posed)).collect();
-        Some(Self {
+        Ok(Some(Self {
+            duration: form.duration,
+            stride: form.stride,
             vertices: gpu.buffer(BufferUsages::VERTEX, &vertices),
             indices: gpu.buffer::<u32>(BufferUsages::INDEX, &indices),
             poses: gpu.buffer(BufferUsages::STORAGE, &poses),
             pose_count: form.poses.len() as u32,
             vertex_count: vertices.len() as u32,
             levels,
-            bounds: Bounds::around(form.poses.iter().flat_map(|pose| pose.positions.iter().copied()))?,
+            bounds,
             mean_color: mean_color(form, &vertices),
-        })
+        }))
     }
 }
 
-fn vertices(Form { topology, materials, poses }: &Form) -> Vec<Vertex> {
+fn vertices(Form { topology, materials, poses, .. }: &Form) -> Vec<Vertex> {
     let bare = |index: usize| Vertex {
         position: poses[0].positions[index],
         normal: poses[0].normals[index],

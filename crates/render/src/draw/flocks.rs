@@ -5,7 +5,7 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu;
 use teem_core::view::{Drawing, ORIENTED};
 
-use super::device::{HDR, Make, Pipeline, STORAGE, UNIFORM};
+use super::device::{Depth, HDR, Make, Pipeline, STORAGE, UNIFORM};
 use super::globals::Globals;
 use super::pages::{self, PageParams, Run};
 
@@ -45,7 +45,7 @@ impl Flocks {
                     fragment: Some("flat_color"),
                     format: Some(HDR),
                     blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
-                    tests_depth: true,
+                    depth: Some(Depth::Tested),
                     multisampled: true,
                     ..Pipeline::default()
                 };

@@ -4,7 +4,7 @@ const LEAST_RADIUS = 1.6;
 const LEAST_SPECK = 0.8;
 
 @group(1) @binding(0) var<uniform> page: PageParams;
-@group(1) @binding(1) var<storage, read> elements: array<f32>;
+@group(1) @binding(1) var<storage, read> elements: array<u32>;
 
 fn stride() -> u32 {
     return page.stride;

@@ -36,7 +36,7 @@ uniforms! {
         time: f32,
         lamp_count: u32,
         cascade_count: u32,
-        is_transparent: u32,
+        spare: u32,
         /// From the world to each shadow map's clip space.
         cascades: [Mat4; CASCADES],
         /// m: the width of a texel in each.
@@ -56,7 +56,7 @@ impl Lighting {
             time: stage.time as f32,
             lamp_count: stage.spec.lamps.len().min(LampSpec::MAX) as u32,
             cascade_count: cascades.len() as u32,
-            is_transparent: stage.transparent.into(),
+
             ..Self::default()
         };
         for (index, cascade) in cascades.iter().enumerate() {

@@ -1,5 +1,5 @@
-//! Draws a frame. The phases are in [`Renderer::draw`], and each module here serves one of them or is
-//! shared plumbing.
+//! Draws a frame. The phases are listed in [`Renderer::draw`], and each module here serves one of them
+//! or is shared plumbing.
 
 mod capture;
 mod develop;
@@ -8,10 +8,14 @@ mod eye;
 mod figure;
 mod flocks;
 mod globals;
+mod herds;
+mod kept;
 mod materials;
 mod noise;
+mod object;
 mod overlay;
 mod pages;
+mod painters;
 mod points;
 mod props;
 mod shadows;
@@ -20,31 +24,34 @@ mod solids;
 mod targets;
 mod uniform;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use indexmap::IndexMap;
+use teem_compute::Pending;
 use teem_compute::gpu::Gpu;
-use teem_compute::wgpu::{self, CommandEncoder, TextureFormat, TextureView};
+use teem_compute::wgpu::{TextureFormat, TextureView};
 use teem_core::view::View;
-use teem_core::{Error, Origin, Result};
-use teem_world::colliders::ColliderSpec;
+use teem_core::{Assets, Error, Origin, Result};
+use teem_world::colliders::{ColliderSpec, Surface};
 
-use crate::spec::StageSpec;
-use crate::{Bounds, Camera};
+use crate::Camera;
+use crate::spec::{SkySpec, StageSpec};
 use develop::Develop;
-use device::{Make, cleared_depth, paint_over};
+use device::{Make, paint_over};
 use eye::Eye;
-use figure::Figure;
-use flocks::Flocks;
 use globals::{Drawn, Globals, Lighting};
+use herds::Sorted;
 use overlay::Lines;
 pub use overlay::Overlay;
-use pages::{Run, Uploads};
-use points::Points;
-use props::{Prop, Props};
-use sky::Sky;
-use solids::{Object, Solids};
+use pages::Uploads;
+use painters::{Painters, Sight};
+use props::Props;
+use shadows::Shadows;
 use targets::Targets;
+
+/// With no sky stated, haze hides what is this many times as far as the camera's target, so that a floor
+/// fades out instead of ending in a line.
+const STUDIO_VISIBILITY: f32 = 14.0;
 
 /// All that one picture shows.
 pub struct Stage<'a> {
@@ -58,8 +65,10 @@ pub struct Stage<'a> {
     pub spec: &'a StageSpec,
     /// The solids.
     pub colliders: &'a IndexMap<String, ColliderSpec>,
-    /// The things that move. Those on a GPU must be on the renderer's.
-    pub views: &'a [View<'a>],
+    /// Where the files come from that those name. Files are read again when this is another.
+    pub assets: &'a Arc<dyn Assets>,
+    /// The things that move, by system. Those on a GPU must be on the renderer's.
+    pub views: &'a [(String, View<'a>)],
     /// Drawn over the rest.
     pub overlay: &'a Overlay,
     /// Whether to leave out all colliders but planes.
@@ -68,61 +77,56 @@ pub struct Stage<'a> {
     pub transparent: bool,
 }
 
+impl Stage<'_> {
+    /// m: from the eye to the camera's target.
+    fn focus(&self) -> f32 {
+        (self.camera.eye.distance(self.camera.target) as f32).max(1e-3)
+    }
+
+    fn sky(&self) -> SkySpec {
+        let studio = || SkySpec { visibility: Some(STUDIO_VISIBILITY * self.focus()), ..SkySpec::default() };
+        self.spec.sky.clone().unwrap_or_else(studio)
+    }
+
+    fn has_model_for(&self, system: &str) -> bool {
+        self.spec.models.values().any(|model| model.system.as_deref() == Some(system))
+    }
+}
+
 /// Draws stages, and keeps on the GPU what it can use again.
 pub struct Renderer {
     gpu: Gpu,
     globals: Globals,
+    assets: Option<Weak<dyn Assets>>,
     props: Props,
     uploads: Uploads,
+    shadows: Shadows,
     painters: Painters,
     develop: Develop,
     lines: Lines,
-    shadow_maps: Option<TextureView>,
-    /// What the shadow maps were last drawn from.
-    shadowed: (Vec<Eye>, Vec<(Arc<Figure>, Object)>),
     mirror: Option<Targets>,
     main: Option<Targets>,
-}
-
-struct Painters {
-    sky: Sky,
-    solids: Solids,
-    flocks: Flocks,
-    points: Points,
-}
-
-/// One point of view on a frame's content.
-struct Sight<'a> {
-    eye: &'a Eye,
-    globals: &'a wgpu::BindGroup,
-    targets: &'a Targets,
-    /// The index of the prop whose mirror image has been drawn.
-    mirror: Option<usize>,
-    shows_sky: bool,
+    /// What the camera last saw of each herd.
+    herds: Vec<Sorted>,
 }
 
 impl Renderer {
     /// One that has drawn nothing yet.
     pub fn new(gpu: &Gpu) -> Self {
         let (globals, props) = (Globals::new(gpu), Props::new(gpu));
-        let solids = Solids::new(gpu, &globals, &props.materials);
         Self {
             gpu: gpu.clone(),
-            painters: Painters {
-                sky: Sky::new(gpu, &globals),
-                solids,
-                flocks: Flocks::new(gpu, &globals),
-                points: Points::new(gpu, &globals),
-            },
+            painters: Painters::new(gpu, &globals, &props.materials),
             globals,
+            assets: None,
             props,
             uploads: Uploads::default(),
+            shadows: Shadows::new(gpu),
             develop: Develop::new(gpu),
             lines: Lines::new(gpu),
-            shadow_maps: None,
-            shadowed: Default::default(),
             mirror: None,
             main: None,
+            herds: Vec::new(),
         }
     }
 
@@ -140,63 +144,65 @@ impl Renderer {
         size: [u32; 2],
     ) -> Result<()> {
         self.check_size(size)?;
-        let gpu = self.gpu.clone();
+        self.notice_new_files(stage.assets);
+        let Self { gpu, globals, painters, .. } = self;
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
+
+        // What there is to draw.
         let eye = Eye::new(&stage.camera, stage.origin, size);
-        let props = self.props.gather(stage, &eye);
-        let runs = self.uploads.runs(&gpu, stage.views)?;
+        let mut runs = self.uploads.runs(gpu, stage.views)?;
+        let props = self.props.gather(stage, &eye, &runs)?;
+        let solids: Vec<_> =
+            props.into_iter().map(|prop| painters.solids.prepare(prop, stage.time)).collect();
+        runs.retain(|run| !stage.has_model_for(run.system));
 
-        let sky = stage.spec.sky.clone().unwrap_or_default();
-        let cascades = cascades(stage, &eye, &props);
+        // The light: the sky's, and the sun's shadows.
+        let (sky, cascades) = (stage.sky(), shadows::cascades(stage, &eye, &solids));
         let lighting = Lighting::new(stage, &sky, &cascades);
-        self.painters.sky.prepare(&mut encoder, &self.globals, &sky, &lighting);
+        let surroundings = painters.sky.prepare(&mut encoder, globals, (&sky, &**stage.assets), &lighting)?;
         let lighting = gpu.uniform(lighting);
-        self.cast_shadows(&mut encoder, cascades, &props, &lighting);
-
-        let surroundings = self.painters.sky.surroundings.clone();
+        let bind = |eye: &Eye, drawn| globals.bind(eye, &lighting, drawn);
+        self.shadows
+            .cast(&mut encoder, &mut painters.solids, &solids, cascades, |eye| bind(eye, Drawn::default()));
         let mut drawn =
-            Drawn { surroundings: Some(&surroundings), shadows: self.shadow_maps.as_ref(), mirror: None };
-        let mirror =
-            props.iter().enumerate().find_map(|(index, prop)| Some((index, prop.mirror(eye.position)?)));
-        if let Some((index, (point, normal))) = mirror {
-            // Ripples hide what half the resolution loses.
-            let is_rippled = props[index].look.surface == teem_world::colliders::Surface::Water;
-            let targets = Targets::sized(
-                &mut self.mirror,
-                &gpu,
-                size.map(|side| side.div_ceil(1 + u32::from(is_rippled))),
-            );
+            Drawn { surroundings: Some(&surroundings), shadows: self.shadows.maps.as_ref(), mirror: None };
+
+        // The view in the mirror. Ripples hide what half the resolution loses.
+        let mirror = solids.iter().find_map(|solid| Some((solid, solid.prop.mirror(eye.position)?)));
+        if let Some((solid, (point, normal))) = mirror {
+            let shrink = if solid.prop.look.surface == Surface::Water { 2 } else { 1 };
+            let targets = Targets::sized(&mut self.mirror, gpu, size.map(|side| side.div_ceil(shrink)));
             let eye = &eye.mirrored(point, normal, targets.size);
-            let globals = &self.globals.bind(eye, &lighting, drawn);
-            self.painters.paint(
-                &mut encoder,
-                &props,
-                &runs,
-                &Sight { eye, globals, targets, mirror: None, shows_sky: true },
-            );
+            let sight = Sight { eye, globals: &bind(eye, drawn), targets, mirror: None, shows_sky: true };
+            painters.paint(&mut encoder, &solids, &runs, &sight);
             drawn.mirror = Some(&targets.light);
         }
 
-        let targets = Targets::sized(&mut self.main, &gpu, size);
-        let globals = &self.globals.bind(&eye, &lighting, drawn);
+        // The camera's view, and the picture of it.
+        let (targets, group) = (Targets::sized(&mut self.main, gpu, size), &bind(&eye, drawn));
         let sight = Sight {
             eye: &eye,
-            globals,
+            globals: group,
             targets,
-            mirror: mirror.map(|(index, _)| index),
+            mirror: mirror.map(|(solid, _)| solid),
             shows_sky: !stage.transparent,
         };
-        self.painters.paint(&mut encoder, &props, &runs, &sight);
+        self.herds = painters.paint(&mut encoder, &solids, &runs, &sight);
         self.develop.run(&mut encoder, stage, targets, (target, format));
-
         if *stage.overlay != Overlay::default() && format != TextureFormat::Rgba32Float {
             let mut pass = paint_over(&mut encoder, target);
-            self.lines.begin(&mut pass, &self.globals, format);
-            pass.set_bind_group(0, globals, &[]);
+            self.lines.begin(&mut pass, globals, format);
+            pass.set_bind_group(0, group, &[]);
             self.lines.draw(&mut pass, stage.overlay, stage.origin, &targets.depth);
         }
         gpu.queue().submit([encoder.finish()]);
         Ok(gpu.check()?)
+    }
+
+    /// The triangles of instanced models in the camera's view in the last frame, as the GPU counted them.
+    pub fn instanced_triangles(&self) -> Pending<u64> {
+        Pending::all(self.herds.iter().map(|herd| herd.triangles(&self.gpu)))
+            .map(|counts| counts.iter().sum())
     }
 
     fn check_size(&self, [width, height]: [u32; 2]) -> Result<()> {
@@ -207,62 +213,11 @@ impl Renderer {
         Ok(())
     }
 
-    /// Draws the shadow maps, unless nothing in them has changed.
-    fn cast_shadows(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        cascades: Vec<Eye>,
-        props: &[Prop],
-        lighting: &wgpu::Buffer,
-    ) {
-        let casters = props.iter().filter(|prop| prop.bounds.is_some());
-        let casters: Vec<_> = casters.map(|prop| (prop.figure.clone(), Object::new(prop))).collect();
-        let (last_cascades, last_casters) = &self.shadowed;
-        let is_unmoved = |(figure, object): &(Arc<Figure>, Object)| {
-            last_casters.iter().any(|last| Arc::ptr_eq(figure, &last.0) && *object == last.1)
-        };
-        if cascades == *last_cascades && casters.len() == last_casters.len() && casters.iter().all(is_unmoved)
-        {
-            return;
+    fn notice_new_files(&mut self, assets: &Arc<dyn Assets>) {
+        let assets = Arc::downgrade(assets);
+        if self.assets.replace(assets.clone()).is_some_and(|last| !last.ptr_eq(&assets)) {
+            self.props.forget();
+            self.painters.sky.forget();
         }
-        for (index, eye) in cascades.iter().enumerate() {
-            let map = shadows::layer(
-                self.shadow_maps.get_or_insert_with(|| shadows::maps(&self.gpu, shadows::SIDE)),
-                index,
-            );
-            let descriptor = wgpu::RenderPassDescriptor {
-                depth_stencil_attachment: Some(cleared_depth(&map)),
-                ..Default::default()
-            };
-            let mut pass = encoder.begin_render_pass(&descriptor);
-            pass.set_bind_group(0, &self.globals.bind(eye, lighting, Drawn::default()), &[]);
-            self.painters.solids.draw(&mut pass, props, eye, None);
-        }
-        self.shadowed = (cascades, casters);
     }
-}
-
-impl Painters {
-    fn paint(&mut self, encoder: &mut CommandEncoder, props: &[Prop], runs: &[Run], sight: &Sight) {
-        let mut pass = sight.targets.begin(encoder);
-        pass.set_bind_group(0, sight.globals, &[]);
-        self.solids.draw(&mut pass, props, sight.eye, sight.mirror);
-        if sight.shows_sky {
-            self.sky.draw(&mut pass, sight.globals);
-        }
-        self.flocks.draw(&mut pass, runs);
-        drop(pass);
-
-        let mut pass = paint_over(encoder, &sight.targets.light);
-        pass.set_bind_group(0, sight.globals, &[]);
-        self.points.draw(&mut pass, runs, &sight.targets.depth, sight.eye.is_mirrored != 0);
-    }
-}
-
-fn cascades(stage: &Stage, eye: &Eye, props: &[Prop]) -> Vec<Eye> {
-    let sun = &stage.spec.sun;
-    let casters = props.iter().filter_map(|prop| prop.bounds).reduce(Bounds::union);
-    let focus = stage.camera.eye.distance(stage.camera.target) as f32;
-    let casters = casters.filter(|_| sun.shadows && sun.brightness > 0.0);
-    casters.map_or(Vec::new(), |casters| shadows::cascades(eye, focus, sun.direction(), casters))
 }

@@ -3,7 +3,7 @@
 use teem_compute::columns::{Columns, Layout};
 use teem_compute::gpu::{DeviceColumns, Gpu, Page};
 use teem_core::Result;
-use teem_core::view::{Drawing, View};
+use teem_core::view::{Drawing, ORIENTED, View};
 
 use super::uniform::uniforms;
 
@@ -20,7 +20,9 @@ uniforms! {
 }
 
 /// A run of a view's elements in one buffer.
-pub struct Run {
+pub struct Run<'a> {
+    pub system: &'a str,
+    pub is_oriented: bool,
     pub drawing: Drawing,
     pub page: Page,
     /// How many of the page's slots are in use.
@@ -32,10 +34,10 @@ pub struct Run {
 pub struct Uploads(Vec<Option<DeviceColumns>>);
 
 impl Uploads {
-    pub fn runs(&mut self, gpu: &Gpu, views: &[View]) -> Result<Vec<Run>> {
+    pub fn runs<'a>(&mut self, gpu: &Gpu, views: &'a [(String, View)]) -> Result<Vec<Run<'a>>> {
         self.0.resize_with(views.len(), || None);
         let mut runs = Vec::new();
-        for (view, room) in views.iter().zip(&mut self.0) {
+        for ((system, view), room) in views.iter().zip(&mut self.0) {
             let columns = match view.columns {
                 Columns::Device(columns) => columns,
                 Columns::Host(host) => {
@@ -49,6 +51,8 @@ impl Uploads {
                 }
             };
             let run = |page: &Page| Run {
+                system,
+                is_oriented: columns.layout().words() >= ORIENTED.words(),
                 drawing: view.drawing,
                 page: page.clone(),
                 len: page.len.min(view.len - page.first) as u32,

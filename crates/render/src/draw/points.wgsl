@@ -5,7 +5,7 @@ const LEAST_RADIUS = 1.4;
 const SOFT_EDGE = 1.732;
 
 @group(1) @binding(0) var<uniform> page: PageParams;
-@group(1) @binding(1) var<storage, read> elements: array<f32>;
+@group(1) @binding(1) var<storage, read> elements: array<u32>;
 @group(1) @binding(2) var scene_depth: texture_depth_multisampled_2d;
 
 fn stride() -> u32 {
@@ -52,7 +52,9 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
 
     out.pixel = vec4f(head.xy / head.w + offset / half_size, 0.5, 1.0);
     out.place = corner;
-    let color = vector(COLOR, slot);
+    // Each catches the light a little differently, which gives a dense cloud its grain.
+    let glint = f32((word(ID, slot) * 0x9e3779b9u) >> 8u) / 16777216.0;
+    let color = vector(COLOR, slot) * (0.7 + 0.6 * glint);
     let clear_air = exp(-lighting.haze * distance(position, eye.position));
     out.color = vec4f(color, 1.0 - page.glow) * opacity * clear_air;
     out.depth = vec2f(head.w - 0.3 * radius, 1.0 / radius);

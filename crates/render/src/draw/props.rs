@@ -1,36 +1,58 @@
-//! Turns a scene's colliders into the solids of one frame, keeping their figures from frame to frame.
+//! Turns a scene's colliders and models into the solids of one frame.
 
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat3, Vec3};
-use teem_compute::gpu::Gpu;
+use glam::{Affine3A, Mat3, Vec2, Vec3};
+use teem_compute::gpu::{DeviceColumns, Gpu, Page};
+use teem_core::Result;
 use teem_core::params::{axes_around, rotation};
+use teem_geometry::ModelSpec;
 use teem_world::colliders::{ColliderSpec, Look, PaintSpec, ShapeSpec, Surface};
 
 use super::Stage;
 use super::eye::Eye;
 use super::figure::Figure;
+use super::kept::Kept;
 use super::materials::Materials;
+use super::pages::Run;
 use crate::Bounds;
 use crate::forms::{self, Block, Form};
-
-/// Rows of triangles across a smooth and a craggy shape.
-const CELLS: [u32; 2] = [20, 36];
+use crate::spec::{Copies, PlacedModel};
 
 /// A figure in its place.
+#[derive(Clone)]
 pub struct Prop {
     pub figure: Arc<Figure>,
-    /// A rotation, a uniform scale and a shift.
+    /// A rotation, a uniform scale and a shift. In a herd, it applies before each member's own.
     pub transform: Affine3A,
-    /// What the grain of its surface is fixed to.
+    /// What the grain of its surface is fixed to, and what a herd's positions are measured from.
     pub anchor: Vec3,
     /// Linear.
     pub color: Vec3,
     pub look: Look,
-    /// From 0 to 1 over a loop of its animation.
-    pub phase: f32,
-    /// An endless plane has none.
+    /// An endless plane has none. That of a system's herd is only where it casts shadows.
     pub bounds: Option<Bounds>,
+    pub herd: Option<Herd>,
+}
+
+/// Many of a figure: one for each element in a page.
+#[derive(Clone)]
+pub struct Herd {
+    pub page: Page,
+    pub len: u32,
+    pub members: Members,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Members {
+    /// They face the way that they move.
+    Unoriented,
+    Oriented,
+    /// They are oriented and scaled, and move by themselves within an area of this size.
+    Copies {
+        area: Vec2,
+        is_moving: bool,
+    },
 }
 
 impl Prop {
@@ -49,42 +71,65 @@ enum Recipe {
     Ground,
     Block(Block),
     Strokes(PaintSpec),
+    Model { source: ModelSpec, is_repainted: bool },
 }
-
-type Made = Vec<(Recipe, Option<Arc<Figure>>)>;
 
 pub struct Props {
     gpu: Gpu,
     pub materials: Materials,
-    /// The figures that this frame has used.
-    used: Made,
-    /// Those that only the last frame has used so far.
-    spare: Made,
+    /// By recipe, and by whether there are levels of detail.
+    figures: Kept<(Recipe, bool), Option<Arc<Figure>>>,
+    copies: Kept<(Copies, u32), Page>,
 }
 
 impl Props {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), materials: Materials::new(gpu), used: Vec::new(), spare: Vec::new() }
+        Self {
+            gpu: gpu.clone(),
+            materials: Materials::new(gpu),
+            figures: Kept::default(),
+            copies: Kept::default(),
+        }
+    }
+
+    /// Makes the next frame read its files again.
+    pub fn forget(&mut self) {
+        self.figures = Kept::default();
     }
 
     /// Nearest first, so that hidden surfaces are not shaded.
-    pub fn gather(&mut self, stage: &Stage, eye: &Eye) -> Vec<Prop> {
-        self.spare = std::mem::take(&mut self.used);
-        let shown = |collider: &ColliderSpec| {
-            collider.visible && (!stage.hide_obstacles || matches!(collider.shape, ShapeSpec::Plane { .. }))
-        };
-        let colliders = stage.colliders.iter().filter(|(_, collider)| shown(collider));
-        let mut props: Vec<Prop> =
-            colliders.filter_map(|(name, collider)| self.collider(name, collider, stage, eye)).collect();
-        self.spare.clear();
-        let distance = |prop: &Prop| prop.bounds.map_or(f32::MAX, |bounds| bounds.distance_to(eye.position));
+    pub fn gather(&mut self, stage: &Stage, eye: &Eye, runs: &[Run]) -> Result<Vec<Prop>> {
+        let mut props = Vec::new();
+        for (name, spec) in stage.colliders {
+            if spec.visible && (!stage.hide_obstacles || matches!(spec.shape, ShapeSpec::Plane { .. })) {
+                props.extend(
+                    self.collider(name, spec, stage, eye)
+                        .map_err(|error| error.under(name).under("colliders"))?,
+                );
+            }
+        }
+        for (name, spec) in &stage.spec.models {
+            props.extend(
+                self.model(name, spec, stage, runs).map_err(|error| error.under(name).under("models"))?,
+            );
+        }
+        self.figures.end_frame();
+        self.copies.end_frame();
+        let distance =
+            |prop: &Prop| prop.bounds.map_or(f32::MAX, |bounds| bounds.center().distance(eye.position));
         props.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        props
+        Ok(props)
     }
 
-    fn collider(&mut self, name: &str, spec: &ColliderSpec, stage: &Stage, eye: &Eye) -> Option<Prop> {
+    fn collider(
+        &mut self,
+        name: &str,
+        spec: &ColliderSpec,
+        stage: &Stage,
+        eye: &Eye,
+    ) -> Result<Option<Prop>> {
         let anchor = stage.origin.local(spec.position);
-        let crags = (spec.look.surface == Surface::Rock).then(|| seed(name));
+        let crags = crags(name, &spec.look);
         let rounded = |core, radius| Recipe::Block(Block { core, radius, crags });
         let mut center = anchor;
         let (recipe, axes) = match &spec.shape {
@@ -106,37 +151,103 @@ impl Props {
                 (Recipe::Strokes(paint.clone()), Mat3::from_cols(x, y, x.cross(y)))
             }
         };
-        let is_endless = recipe == Recipe::Ground;
-        let (figure, transform) = (self.figure(recipe)?, Affine3A::from_mat3_translation(axes, center));
-        let bounds = (!is_endless).then(|| figure.bounds.transformed(transform));
-        Some(Prop {
-            figure,
-            transform,
-            anchor,
-            color: spec.color.linear().into(),
-            look: spec.look.clone(),
-            phase: 0.0,
-            bounds,
-        })
+        let (is_endless, transform) =
+            (recipe == Recipe::Ground, Affine3A::from_mat3_translation(axes, center));
+        Ok(self.figure(recipe, false, stage)?.map(|figure| {
+            let bounds = (!is_endless).then(|| figure.bounds.transformed(transform));
+            Prop {
+                figure,
+                transform,
+                anchor,
+                color: spec.color.linear().into(),
+                look: spec.look.clone(),
+                bounds,
+                herd: None,
+            }
+        }))
     }
 
-    fn figure(&mut self, recipe: Recipe) -> Option<Arc<Figure>> {
-        let find =
-            |made: &Made| made.iter().find(|(known, _)| *known == recipe).map(|(_, figure)| figure.clone());
-        if let Some(figure) = find(&self.used) {
-            return figure;
-        }
-        let figure = find(&self.spare).unwrap_or_else(|| {
-            let mesh = match &recipe {
-                Recipe::Ground => forms::ground(),
-                Recipe::Block(block) => block.mesh(CELLS[usize::from(block.crags.is_some())]),
-                Recipe::Strokes(paint) => forms::strokes(paint),
+    fn model(&mut self, name: &str, spec: &PlacedModel, stage: &Stage, runs: &[Run]) -> Result<Vec<Prop>> {
+        let has_palette = spec.copies.as_ref().is_some_and(|copies| !copies.colors.is_empty());
+        let is_repainted = spec.color.is_some() || has_palette || spec.system.is_some();
+        let recipe = match spec.block() {
+            Some(size) => Recipe::Block(Block::sized(size, crags(name, &spec.look))),
+            None => Recipe::Model { source: spec.source.clone(), is_repainted },
+        };
+        let Some(figure) = self.figure(recipe, spec.copies.is_some() || spec.system.is_some(), stage)? else {
+            return Ok(Vec::new());
+        };
+        let (anchor, transform) =
+            (stage.origin.local(spec.position), Affine3A::from_mat3(rotation(spec.rotation)));
+        let turned = figure.bounds.transformed(transform);
+        let color = spec.color.map_or(Vec3::ONE, |color| color.linear().into());
+        let prop =
+            Prop { figure, transform, anchor, color, look: spec.look.clone(), bounds: None, herd: None };
+
+        if let Some(copies) = &spec.copies {
+            let upload = |(copies, seed): &(Copies, u32)| {
+                Ok(DeviceColumns::from_host(&self.gpu, &forms::lay_out(copies, *seed)?)?.pages()[0].clone())
             };
-            Figure::new(&self.gpu, &self.materials, &Form::from(mesh), &[]).map(Arc::new)
-        });
-        self.used.push((recipe, figure.clone()));
-        figure
+            let page = self.copies.get((copies.clone(), seed(name)), upload)?;
+            let herd = Herd {
+                page,
+                len: copies.count,
+                members: Members::Copies { area: copies.area.into(), is_moving: copies.speed.is_some() },
+            };
+            return Ok(vec![Prop {
+                bounds: Some(around_copies(copies, turned, anchor)),
+                herd: Some(herd),
+                ..prop
+            }]);
+        }
+        if let Some(system) = &spec.system {
+            let bounds = Some(Bounds::centered(
+                stage.origin.local(stage.camera.target.into()),
+                stage.focus() * Vec3::new(2.0, 2.0, 1.0),
+            ));
+            let herd = |run: &Run| {
+                let members = if run.is_oriented { Members::Oriented } else { Members::Unoriented };
+                let herd = Some(Herd { page: run.page.clone(), len: run.len, members });
+                Prop {
+                    anchor: spec.position.map(|offset| offset as f32).into(),
+                    bounds,
+                    herd,
+                    ..prop.clone()
+                }
+            };
+            return Ok(runs.iter().filter(|run| run.system == system).map(herd).collect());
+        }
+        let shift = Affine3A::from_translation(anchor);
+        Ok(vec![Prop { transform: shift * transform, bounds: Some(turned.transformed(shift)), ..prop }])
     }
+
+    fn figure(&mut self, recipe: Recipe, is_many: bool, stage: &Stage) -> Result<Option<Arc<Figure>>> {
+        self.figures.get((recipe, is_many), |(recipe, _)| {
+            let form = match recipe {
+                Recipe::Ground => forms::ground().into(),
+                Recipe::Block(block) => block.mesh().into(),
+                Recipe::Strokes(paint) => forms::strokes(paint).into(),
+                Recipe::Model { source, is_repainted } => {
+                    Form::baked(&source.load(&**stage.assets)?, *is_repainted)
+                }
+            };
+            let coarser = if is_many { form.coarser() } else { Vec::new() };
+            Ok(Figure::new(&self.gpu, &self.materials, &form, &coarser)?.map(Arc::new))
+        })
+    }
+}
+
+fn around_copies(copies: &Copies, one: Bounds, center: Vec3) -> Bounds {
+    let scale = copies.scale.0[0].max(copies.scale.0[1]);
+    let reach = Vec2::from(copies.area) / 2.0 + scale * one.low.abs().max(one.high.abs()).truncate().length();
+    Bounds {
+        low: center + (-reach).extend(scale * one.low.z.min(0.0)),
+        high: center + reach.extend(scale * one.high.z.max(0.0)),
+    }
+}
+
+fn crags(name: &str, look: &Look) -> Option<u32> {
+    (look.surface == Surface::Rock).then(|| seed(name))
 }
 
 /// A thing's name picks its random details, so that they stay as they are when it moves.

@@ -4,17 +4,23 @@
 //! edges do not crawl. As soon as one map can hold everything that casts a shadow, it does, and is the
 //! last: a tabletop gets a single sharp map, and a field gets four.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Mat3, Vec2, Vec3};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, TextureView, TextureViewDimension};
 
-use super::device::{DEPTH, canvas};
+use super::Stage;
+use super::device::{DEPTH, canvas, cleared_depth};
 use super::eye::Eye;
+use super::object::Object;
+use super::props::{Members, Prop};
+use super::solids::{Solid, Solids};
 use crate::Bounds;
 
 pub const CASCADES: usize = 4;
 /// Texels along a map's side.
-pub const SIDE: u32 = 2048;
+const SIDE: u32 = 2048;
 
 /// An array of [`CASCADES`] maps.
 pub fn maps(gpu: &Gpu, side: u32) -> TextureView {
@@ -23,8 +29,65 @@ pub fn maps(gpu: &Gpu, side: u32) -> TextureView {
     gpu.device().create_texture(&descriptor).create_view(&Default::default())
 }
 
+pub struct Shadows {
+    gpu: Gpu,
+    /// They are made when the first shadow is cast.
+    pub maps: Option<TextureView>,
+    /// What they were last drawn from.
+    cascades: Vec<Eye>,
+    casters: Vec<(Prop, Object)>,
+}
+
+impl Shadows {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), maps: None, cascades: Vec::new(), casters: Vec::new() }
+    }
+
+    /// Draws the maps, unless nothing in them has changed.
+    pub fn cast(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        painter: &mut Solids,
+        solids: &[Solid],
+        cascades: Vec<Eye>,
+        bind: impl Fn(&Eye) -> wgpu::BindGroup,
+    ) {
+        let casters = solids.iter().filter(|solid| solid.prop.bounds.is_some());
+        let casters: Vec<_> = casters.map(|solid| (solid.prop.clone(), solid.object)).collect();
+        if cascades == self.cascades
+            && casters.len() == self.casters.len()
+            && casters.iter().zip(&self.casters).all(is_unchanged)
+        {
+            return;
+        }
+        for (index, eye) in cascades.iter().enumerate() {
+            let seen = painter.cull(encoder, solids, eye);
+            let map = layer(self.maps.get_or_insert_with(|| maps(&self.gpu, SIDE)), index);
+            let descriptor = wgpu::RenderPassDescriptor {
+                depth_stencil_attachment: Some(cleared_depth(&map)),
+                ..Default::default()
+            };
+            let mut pass = encoder.begin_render_pass(&descriptor);
+            pass.set_bind_group(0, &bind(eye), &[]);
+            painter.draw(&mut pass, &seen, eye, None);
+        }
+        (self.cascades, self.casters) = (cascades, casters);
+    }
+}
+
+fn is_unchanged(((now, object), (before, last_object)): (&(Prop, Object), &(Prop, Object))) -> bool {
+    // A system's elements may have moved within their buffer.
+    let same_members = match (&now.herd, &before.herd) {
+        (Some(now), Some(before)) => {
+            matches!(now.members, Members::Copies { .. }) && now.page.buffer == before.page.buffer
+        }
+        (now, before) => now.is_none() && before.is_none(),
+    };
+    same_members && Arc::ptr_eq(&now.figure, &before.figure) && object == last_object
+}
+
 /// One of the maps, to draw into.
-pub fn layer(maps: &TextureView, index: usize) -> TextureView {
+fn layer(maps: &TextureView, index: usize) -> TextureView {
     maps.texture().create_view(&wgpu::TextureViewDescriptor {
         dimension: Some(TextureViewDimension::D2),
         base_array_layer: index as u32,
@@ -33,8 +96,12 @@ pub fn layer(maps: &TextureView, index: usize) -> TextureView {
     })
 }
 
-/// The sun's views, finest first. `focus` is the distance to what the camera looks at.
-pub fn cascades(eye: &Eye, focus: f32, toward_sun: Vec3, casters: Bounds) -> Vec<Eye> {
+/// The sun's views, finest first.
+pub fn cascades(stage: &Stage, eye: &Eye, solids: &[Solid]) -> Vec<Eye> {
+    let (sun, focus) = (&stage.spec.sun, stage.focus());
+    let casters = solids.iter().filter_map(|solid| solid.prop.bounds).reduce(Bounds::union);
+    let Some(casters) = casters.filter(|_| sun.shadows && sun.brightness > 0.0) else { return Vec::new() };
+    let toward_sun = sun.direction();
     let right = Vec3::Z.cross(toward_sun).normalize_or(Vec3::X);
     let axes = Mat3::from_cols(right, toward_sun.cross(right), toward_sun);
     let casters_in_light = casters.transformed(Affine3A::from_mat3(axes.transpose()));
@@ -47,7 +114,7 @@ pub fn cascades(eye: &Eye, focus: f32, toward_sun: Vec3, casters: Bounds) -> Vec
     let shadow_length = casters.size().z / toward_sun.z.abs().max(0.1);
     let far = casters.center().distance(eye.position) + casters.radius() + shadow_length;
     let first =
-        (2.0 * casters.distance_to(eye.position)).max((far / 30.0).min(2.0 * focus)).clamp(far / 1e3, far);
+        (2.0 * casters.distance_to(eye.position)).max((far / 30.0).min(2.0 * focus)).max(far / 1e3).min(far);
     let growth = (far / first).powf(1.0 / (CASCADES - 1) as f32).max(2.5);
 
     let mut cascades = Vec::new();

@@ -4,14 +4,19 @@
 //! widely. Surfaces read their sky light from the level that suits their roughness (Karis, "Real shading
 //! in Unreal Engine 4", 2013).
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
+use half::f16;
+use image::Rgb32FImage;
 use teem_compute::gpu::Gpu;
-use teem_compute::wgpu::{self, TextureView};
+use teem_compute::wgpu::{self, BindingResource, TextureView};
+use teem_core::{Assets, Result};
 
-use super::device::{HDR, Make, Pipeline, UNIFORM, canvas, cover, paint_over};
+use super::device::{Depth, HDR, IMAGE, Make, Pipeline, UNIFORM, canvas, cover, paint_over};
 use super::eye::Eye;
 use super::globals::{Drawn, Globals, Lighting};
+use super::kept::Kept;
 use super::uniform::uniforms;
+use crate::panorama;
 use crate::spec::{Backdrop, SkySpec};
 
 const SIZE: [u32; 2] = [256, 128];
@@ -26,6 +31,10 @@ uniforms! {
         brightness: f32,
         bottom: Vec3,
         clouds: f32,
+        /// In whole turns.
+        turn: f32,
+        spare: f32,
+        more_spare: Vec2,
     }
 }
 
@@ -39,6 +48,9 @@ impl SkyParams {
                 Self { kind: 0, top, horizon, bottom, ..params }
             }
             Backdrop::Procedural { clouds } => Self { kind: 1, clouds, ..params },
+            Backdrop::Panorama { rotation, .. } | Backdrop::Cube { rotation, .. } => {
+                Self { kind: 2, turn: rotation / 360.0, ..params }
+            }
         }
     }
 }
@@ -46,35 +58,46 @@ impl SkyParams {
 pub struct Sky {
     gpu: Gpu,
     layout: wgpu::BindGroupLayout,
-    background: wgpu::RenderPipeline,
+    /// For the pixels that nothing is drawn in, and for those that holdouts have left clear too.
+    backgrounds: [wgpu::RenderPipeline; 2],
     unwrap: wgpu::RenderPipeline,
     blur: wgpu::RenderPipeline,
-    pub surroundings: TextureView,
+    /// By the files that it is read from.
+    panorama: Kept<Vec<String>, TextureView>,
+    surroundings: TextureView,
     /// What `surroundings` was drawn from.
-    current: Option<((SkyParams, [Vec3; 2]), wgpu::BindGroup)>,
+    current: Option<((SkyParams, Vec3, TextureView), wgpu::BindGroup)>,
 }
 
 impl Sky {
     pub fn new(gpu: &Gpu, globals: &Globals) -> Self {
         let module = gpu.shader("sky", &[&globals.wgsl, &SkyParams::wgsl(), include_str!("sky.wgsl")]);
-        let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[UNIFORM]);
-        let pipeline = |fragment, in_scene| {
+        let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[UNIFORM, IMAGE]);
+        let under = wgpu::BlendComponent {
+            src_factor: wgpu::BlendFactor::OneMinusDstAlpha,
+            dst_factor: wgpu::BlendFactor::One,
+            operation: wgpu::BlendOperation::Add,
+        };
+        let pipeline = |fragment, depth| {
             let pipeline = Pipeline {
                 groups: &[&globals.layout, &layout],
                 vertex: "cover",
                 fragment: Some(fragment),
                 format: Some(HDR),
-                tests_depth: in_scene,
-                multisampled: in_scene,
+                blend: (depth == Some(Depth::Ignored))
+                    .then_some(wgpu::BlendState { color: under, alpha: under }),
+                depth,
+                multisampled: depth.is_some(),
                 ..Pipeline::default()
             };
             gpu.pipeline(&module, &pipeline)
         };
         Self {
             gpu: gpu.clone(),
-            background: pipeline("background", true),
-            unwrap: pipeline("unwrap", false),
-            blur: pipeline("blur", false),
+            backgrounds: [Depth::Tested, Depth::Ignored].map(|depth| pipeline("background", Some(depth))),
+            unwrap: pipeline("unwrap", None),
+            blur: pipeline("blur", None),
+            panorama: Kept::default(),
             surroundings: gpu
                 .texture(&wgpu::TextureDescriptor { mip_level_count: LEVELS, ..canvas(HDR, SIZE) }),
             layout,
@@ -82,40 +105,81 @@ impl Sky {
         }
     }
 
+    /// Makes the next frame read its files again.
+    pub fn forget(&mut self) {
+        self.panorama = Kept::default();
+    }
+
+    /// Gives the blurred panorama, which it draws if need be.
     pub fn prepare(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         globals: &Globals,
-        spec: &SkySpec,
+        (spec, assets): (&SkySpec, &dyn Assets),
         lighting: &Lighting,
-    ) {
-        let key = (SkyParams::new(spec), [lighting.toward_sun, lighting.sunlight]);
-        if self.current.as_ref().is_some_and(|(current, _)| *current == key) {
-            return;
+    ) -> Result<TextureView> {
+        let panorama = self.panorama.get(spec.backdrop.files().to_vec(), |_| {
+            let light = panorama::read(&spec.backdrop, assets).map_err(|error| error.under("sky"))?;
+            Ok(upload(&self.gpu, light.unwrap_or_else(|| Rgb32FImage::new(1, 1))))
+        })?;
+        self.panorama.end_frame();
+        let key = (SkyParams::new(spec), lighting.toward_sun, panorama);
+        if self.current.as_ref().is_none_or(|(current, _)| *current != key) {
+            let params = self.gpu.uniform(key.0);
+            let group = self
+                .gpu
+                .group(&self.layout, &[params.as_entire_binding(), BindingResource::TextureView(&key.2)]);
+            // Clouds drift too slowly to change the light, which must not depend on when it was drawn.
+            let lighting = self.gpu.uniform(Lighting { time: 0.0, ..*lighting });
+            let mut sharper = None;
+            for base_mip_level in 0..LEVELS {
+                let level = wgpu::TextureViewDescriptor {
+                    base_mip_level,
+                    mip_level_count: Some(1),
+                    ..Default::default()
+                };
+                let level = self.surroundings.texture().create_view(&level);
+                let drawn = Drawn { surroundings: sharper.as_ref(), ..Drawn::default() };
+                let globals = globals.bind(&Eye::default(), &lighting, drawn);
+                let pipeline = if sharper.is_some() { &self.blur } else { &self.unwrap };
+                cover(&mut paint_over(encoder, &level), pipeline, &[&globals, &group]);
+                sharper = Some(level);
+            }
+            self.current = Some((key, group));
         }
-        let group = self.gpu.group(&self.layout, &[self.gpu.uniform(key.0).as_entire_binding()]);
-        let lighting = self.gpu.uniform(*lighting);
-        let mut sharper = None;
-        for base_mip_level in 0..LEVELS {
-            let level = wgpu::TextureViewDescriptor {
-                base_mip_level,
-                mip_level_count: Some(1),
-                ..Default::default()
-            };
-            let level = self.surroundings.texture().create_view(&level);
-            let drawn = Drawn { surroundings: sharper.as_ref(), ..Drawn::default() };
-            let globals = globals.bind(&Eye::default(), &lighting, drawn);
-            let pipeline = if sharper.is_some() { &self.blur } else { &self.unwrap };
-            cover(&mut paint_over(encoder, &level), pipeline, &[&globals, &group]);
-            sharper = Some(level);
-        }
-        self.current = Some((key, group));
+        Ok(self.surroundings.clone())
     }
 
-    /// Fills the pixels that nothing has been drawn in.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, globals: &wgpu::BindGroup) {
+    /// Fills in behind the solids.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, globals: &wgpu::BindGroup, has_holdouts: bool) {
         if let Some((_, group)) = &self.current {
-            cover(pass, &self.background, &[globals, group]);
+            cover(pass, &self.backgrounds[usize::from(has_holdouts)], &[globals, group]);
         }
     }
+}
+
+/// With all the mipmap levels that the device can hold.
+fn upload(gpu: &Gpu, light: Rgb32FImage) -> TextureView {
+    let halve = |level: &Rgb32FImage| {
+        let (width, height) = level.dimensions();
+        let texel = |x: u32, y: u32| Vec3::from(level[(x.min(width - 1), y.min(height - 1))].0);
+        let mean = |x, y| {
+            ((0..4).map(|part| texel(2 * x + part % 2, 2 * y + part / 2)).sum::<Vec3>() / 4.0)
+                .to_array()
+                .into()
+        };
+        (width.max(height) > 1).then(|| Rgb32FImage::from_fn((width / 2).max(1), (height / 2).max(1), mean))
+    };
+    let limit = gpu.device().limits().max_texture_dimension_2d;
+    let (mut size, mut mip_level_count, mut texels) = (None, 0, Vec::new());
+    for level in
+        std::iter::successors(Some(light), halve).filter(|level| level.width().max(level.height()) <= limit)
+    {
+        size.get_or_insert(level.dimensions());
+        mip_level_count += 1;
+        texels.extend(level.pixels().map(|texel| [texel[0], texel[1], texel[2], 1.0].map(f16::from_f32)));
+    }
+    let descriptor =
+        wgpu::TextureDescriptor { mip_level_count, ..canvas(HDR, size.unwrap_or_default().into()) };
+    gpu.image(&descriptor, bytemuck::cast_slice(&texels))
 }

@@ -1,7 +1,9 @@
 const GRADIENT = 0u;
 const PROCEDURAL = 1u;
+const PANORAMA = 2u;
 
 @group(1) @binding(0) var<uniform> sky: SkyParams;
+@group(1) @binding(1) var panorama_map: texture_2d<f32>;
 
 fn gradient(direction: vec3f) -> vec3f {
     let pole = select(sky.bottom, sky.top, direction.z > 0.0);
@@ -48,10 +50,19 @@ fn procedural(direction: vec3f, footprint: f32) -> vec3f {
     return mix(color, mix(shade, shine, lit), 0.92 * smoothstep(0.0, 0.35, thickness) * smoothstep(0.01, 0.14, height));
 }
 
+fn panorama(direction: vec3f, footprint: f32) -> vec3f {
+    let size = vec2f(textureDimensions(panorama_map));
+    let level = log2(max(footprint * size.x / (2.0 * PI), 1.0));
+    let margin = min(exp2(ceil(level) - 1.0) / size.y, 0.5);
+    let place = panorama_place(direction);
+    return textureSampleLevel(panorama_map, repeating, vec2f(place.x + sky.turn, clamp(place.y, margin, 1.0 - margin)), level).rgb;
+}
+
 fn radiance(direction: vec3f, footprint: f32) -> vec4f {
     var color: vec3f;
     switch sky.kind {
         case PROCEDURAL: { color = procedural(direction, footprint); }
+        case PANORAMA: { color = panorama(direction, footprint); }
         case GRADIENT, default: { color = gradient(direction); }
     }
     return vec4f(min(color * sky.brightness, vec3f(BRIGHTEST)), 1.0);

@@ -2,63 +2,54 @@
 
 use std::collections::HashMap;
 
-use glam::{Mat4, Vec3};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu;
+use teem_geometry::Material;
 use teem_world::colliders::Surface;
 
-use super::device::{HDR, Make, Pipeline, STORAGE, UNIFORM};
+use super::device::{Depth, HDR, Make, Pipeline, STORAGE, UNIFORM};
 use super::eye::Eye;
 use super::figure::VERTICES;
 use super::globals::Globals;
+use super::herds::{Call, Herds, Sorted};
 use super::materials::{MaterialParams, Materials, Needs};
+use super::object::{self, Object};
 use super::props::Prop;
-use super::uniform::uniforms;
 
-/// In place of a roughness or a metalness, it leaves the material's own.
-const UNSET: f32 = -1.0;
+const SLOTS: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
+    array_stride: 4,
+    step_mode: wgpu::VertexStepMode::Instance,
+    attributes: &wgpu::vertex_attr_array![5 => Uint32],
+};
 
-uniforms! {
-    pub struct Object {
-        transform: Mat4,
-        anchor: Vec3,
-        roughness: f32,
-        color: Vec3,
-        metallic: f32,
-        moss: f32,
-        phase: f32,
-        pose_count: u32,
-        vertex_count: u32,
-    }
+/// A prop that is ready to be drawn from any point of view.
+pub struct Solid {
+    pub prop: Prop,
+    pub object: Object,
+    uniform: wgpu::Buffer,
+    group: wgpu::BindGroup,
 }
 
-impl Object {
-    pub fn new(prop: &Prop) -> Self {
-        let usual_roughness = match prop.look.surface {
-            Surface::Smooth | Surface::Rock => UNSET,
-            Surface::Water => 0.12,
-            Surface::Mirror => 0.0,
-        };
-        Self {
-            transform: prop.transform.into(),
-            anchor: prop.anchor,
-            roughness: prop.look.roughness.unwrap_or(usual_roughness),
-            color: prop.color,
-            metallic: prop.look.metallic.unwrap_or(UNSET),
-            moss: prop.look.moss,
-            phase: prop.phase,
-            pose_count: prop.figure.pose_count,
-            vertex_count: prop.figure.vertex_count,
-        }
-    }
+/// A solid that one point of view may see.
+pub struct Seen<'a> {
+    pub solid: &'a Solid,
+    pub sorted: Option<Sorted>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Variant {
+    placing: Placing,
     needs: Needs,
     is_animated: bool,
     /// There is none in a shadow map.
     shading: Option<Shading>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Placing {
+    One,
+    Members,
+    Dots,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,87 +65,145 @@ pub struct Solids {
     /// The globals', the object's and the material's.
     layouts: [wgpu::BindGroupLayout; 3],
     pipelines: HashMap<Variant, wgpu::RenderPipeline>,
+    plain_material: wgpu::BindGroup,
+    herds: Herds,
 }
 
 impl Solids {
     pub fn new(gpu: &Gpu, globals: &Globals, materials: &Materials) -> Self {
-        let structs = [Object::wgsl(), MaterialParams::wgsl()].join("\n");
-        let parts = [
-            &globals.wgsl,
-            &structs,
+        let shared = [Object::wgsl(), MaterialParams::wgsl(), object::members_wgsl()].join("\n");
+        let own = [
             include_str!("light.wgsl"),
             include_str!("surfaces.wgsl"),
+            include_str!("placing.wgsl"),
             include_str!("solids.wgsl"),
         ];
-        let object = gpu.layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[UNIFORM, STORAGE]);
+        let object = gpu.layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[UNIFORM, STORAGE, STORAGE]);
         Self {
             gpu: gpu.clone(),
-            module: gpu.shader("solids", &parts),
+            module: gpu.shader("solids", &[&globals.wgsl, &shared, &own.join("\n")]),
             layouts: [globals.layout.clone(), object, materials.layout.clone()],
             pipelines: HashMap::new(),
+            plain_material: materials.bind(&[Material::default()]).remove(0),
+            herds: Herds::new(gpu),
         }
     }
 
-    /// `mirror` is the index of the prop whose mirror image has been drawn.
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, props: &[Prop], eye: &Eye, mirror: Option<usize>) {
-        let is_lit = eye.is_parallel == 0;
-        for (index, prop) in props.iter().enumerate() {
-            if !prop.bounds.map_or(is_lit, |bounds| eye.may_see(bounds)) {
-                continue;
+    pub fn prepare(&self, prop: Prop, time: f64) -> Solid {
+        let object = Object::new(&prop, time);
+        let (uniform, poses) = (self.gpu.uniform(object), &prop.figure.poses);
+        let buffers = [&uniform, poses, prop.herd.as_ref().map_or(poses, |herd| &herd.page.buffer)];
+        let group = self.gpu.group(&self.layouts[1], &buffers.map(wgpu::Buffer::as_entire_binding));
+        Solid { prop, object, uniform, group }
+    }
+
+    /// Endless planes cast no shadows, so the sun does not see them.
+    pub fn cull<'a>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        solids: &'a [Solid],
+        eye: &Eye,
+    ) -> Vec<Seen<'a>> {
+        let (mut seen, mut herds) = (Vec::new(), 0);
+        for solid in solids {
+            if let Some(herd) = &solid.prop.herd {
+                let sorted = self.herds.sort(encoder, herds, (&solid.prop.figure, herd), &solid.uniform, eye);
+                seen.push(Seen { solid, sorted: Some(sorted) });
+                herds += 1;
+            } else if solid.prop.bounds.map_or(eye.is_parallel == 0, |bounds| eye.may_see(bounds)) {
+                seen.push(Seen { solid, sorted: None });
             }
-            let (figure, object) = (&prop.figure, self.gpu.uniform(Object::new(prop)));
-            let resources = [object.as_entire_binding(), figure.poses.as_entire_binding()];
-            pass.set_bind_group(1, &self.gpu.group(&self.layouts[1], &resources), &[]);
+        }
+        seen
+    }
+
+    /// `mirror` is the solid whose mirror image has been drawn.
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, seen: &[Seen], eye: &Eye, mirror: Option<&Solid>) {
+        for Seen { solid, sorted } in seen {
+            let Prop { figure, look, herd, .. } = &solid.prop;
+            let shows_mirror_image = mirror.is_some_and(|mirror| std::ptr::eq(mirror, *solid));
+            let shading = (eye.is_parallel == 0).then_some(Shading {
+                surface: look.surface,
+                is_holdout: look.holdout,
+                shows_mirror_image,
+            });
+            let mut dress = |pass: &mut wgpu::RenderPass, placing, needs, material: &wgpu::BindGroup| {
+                pass.set_pipeline(
+                    self.pipelines
+                        .entry(Variant { placing, needs, is_animated: figure.pose_count > 1, shading })
+                        .or_insert_with_key(|variant| {
+                            variant.compile(&self.gpu, &self.module, &self.layouts)
+                        }),
+                );
+                pass.set_bind_group(2, material, &[]);
+            };
+            pass.set_bind_group(1, &solid.group, &[]);
             pass.set_vertex_buffer(0, figure.vertices.slice(..));
             pass.set_index_buffer(figure.indices.slice(..), wgpu::IndexFormat::Uint32);
-            let shading = Shading {
-                surface: prop.look.surface,
-                is_holdout: prop.look.holdout,
-                shows_mirror_image: mirror == Some(index),
+            let Some((Sorted { lists, calls }, herd)) = sorted.as_ref().zip(herd.as_ref()) else {
+                for batch in &figure.levels[0].batches {
+                    dress(pass, Placing::One, batch.needs, &batch.material);
+                    pass.draw_indexed(batch.indices.clone(), 0, 0..1);
+                }
+                continue;
             };
-            for batch in &figure.levels[0].batches {
-                let variant = Variant {
-                    needs: batch.needs,
-                    is_animated: figure.pose_count > 1,
-                    shading: is_lit.then_some(shading),
-                };
-                pass.set_pipeline(self.pipeline(variant));
-                pass.set_bind_group(2, &batch.material, &[]);
-                pass.draw_indexed(batch.indices.clone(), 0, 0..1);
+
+            let list = |level: usize| lists.slice(4 * (level * herd.page.len) as u64..);
+            let mut call = 0;
+            for (index, level) in figure.levels.iter().enumerate() {
+                pass.set_vertex_buffer(1, list(index));
+                for batch in &level.batches {
+                    dress(pass, Placing::Members, batch.needs, &batch.material);
+                    pass.draw_indexed_indirect(calls, call);
+                    call += size_of::<Call>() as u64;
+                }
             }
+            pass.set_vertex_buffer(0, list(figure.levels.len()));
+            dress(pass, Placing::Dots, Needs::default(), &self.plain_material);
+            pass.draw_indirect(calls, call);
         }
     }
+}
 
-    fn pipeline(&mut self, variant: Variant) -> &wgpu::RenderPipeline {
-        let Variant { needs, is_animated, shading } = variant;
-        self.pipelines.entry(variant).or_insert_with(|| {
-            let switches = [
-                ("IS_ANIMATED", is_animated),
-                ("HAS_TEXTURES", needs.textures),
-                ("IS_ROCK", shading.is_some_and(|shading| shading.surface == Surface::Rock)),
-                ("IS_WATER", shading.is_some_and(|shading| shading.surface == Surface::Water)),
-                ("IS_HOLDOUT", shading.is_some_and(|shading| shading.is_holdout)),
-                ("SHOWS_MIRROR_IMAGE", shading.is_some_and(|shading| shading.shows_mirror_image)),
-            ];
-            let pipeline = Pipeline {
-                groups: &self.layouts.each_ref(),
-                vertex: "place",
-                fragment: match (shading, needs.cutting) {
-                    (Some(_), false) => Some("whole"),
-                    (Some(_), true) => Some("cut_out"),
-                    (None, true) => Some("cut_out_shadow"),
-                    (None, false) => None,
-                },
-                constants: &switches.map(|(name, is_on)| (name, is_on.into())),
-                buffers: &[Some(VERTICES)],
-                format: shading.map(|_| HDR),
-                tests_depth: true,
-                multisampled: shading.is_some(),
-                // An open mesh casts its shadow whichever side the sun is on.
-                culls_back: shading.is_some() && !needs.both_sides,
-                ..Pipeline::default()
-            };
-            self.gpu.pipeline(&self.module, &pipeline)
-        })
+impl Variant {
+    fn compile(
+        self,
+        gpu: &Gpu,
+        module: &wgpu::ShaderModule,
+        layouts: &[wgpu::BindGroupLayout; 3],
+    ) -> wgpu::RenderPipeline {
+        let Self { placing, needs, is_animated, shading } = self;
+        let switches = [
+            ("IS_ANIMATED", is_animated),
+            ("HAS_TEXTURES", needs.textures),
+            ("IS_ROCK", shading.is_some_and(|shading| shading.surface == Surface::Rock)),
+            ("IS_WATER", shading.is_some_and(|shading| shading.surface == Surface::Water)),
+            ("IS_HOLDOUT", shading.is_some_and(|shading| shading.is_holdout)),
+            ("SHOWS_MIRROR_IMAGE", shading.is_some_and(|shading| shading.shows_mirror_image)),
+        ];
+        let (vertex, buffers): (_, &[_]) = match placing {
+            Placing::One => ("place_one", &[Some(VERTICES)]),
+            Placing::Members => ("place_member", &[Some(VERTICES), Some(SLOTS)]),
+            Placing::Dots => ("place_dot", &[Some(SLOTS)]),
+        };
+        let pipeline = Pipeline {
+            groups: &layouts.each_ref(),
+            vertex,
+            fragment: match (shading, needs.cutting) {
+                (Some(_), false) => Some("whole"),
+                (Some(_), true) => Some("cut_out"),
+                (None, true) => Some("cut_out_shadow"),
+                (None, false) => None,
+            },
+            constants: &switches.map(|(name, is_on)| (name, is_on.into())),
+            buffers,
+            format: shading.map(|_| HDR),
+            depth: Some(Depth::Tested),
+            multisampled: shading.is_some(),
+            // An open mesh casts its shadow whichever side the sun is on.
+            culls_back: shading.is_some() && !needs.both_sides,
+            ..Pipeline::default()
+        };
+        gpu.pipeline(module, &pipeline)
     }
 }

@@ -1,17 +1,10 @@
-override IS_ANIMATED: bool;
+// What color the pixels of solids are.
+
 override HAS_TEXTURES: bool;
 override IS_ROCK: bool;
 override IS_WATER: bool;
 override IS_HOLDOUT: bool;
 override SHOWS_MIRROR_IMAGE: bool;
-
-struct Posed {
-    position: vec3f,
-    normal: u32,
-}
-
-@group(1) @binding(0) var<uniform> object: Object;
-@group(1) @binding(1) var<storage, read> poses: array<Posed>;
 
 @group(2) @binding(0) var<uniform> material: MaterialParams;
 @group(2) @binding(1) var color_map: texture_2d<f32>;
@@ -24,45 +17,6 @@ struct Posed {
 @group(2) @binding(8) var normal_sampler: sampler;
 @group(2) @binding(9) var occlusion_map: texture_2d<f32>;
 @group(2) @binding(10) var occlusion_sampler: sampler;
-
-struct Vertex {
-    @builtin(vertex_index) index: u32,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
-    @location(3) color: vec4f,
-    @location(4) finish: vec4f,
-}
-
-struct Fragment {
-    @builtin(position) pixel: vec4f,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
-    @location(3) color: vec4f,
-    // Roughness and metalness.
-    @location(4) finish: vec2f,
-}
-
-fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, tint: vec3f) -> Fragment {
-    var position = vertex.position;
-    var normal = vertex.normal;
-    if IS_ANIMATED {
-        let time = fract(phase) * f32(object.pose_count);
-        let before = poses[u32(time) % object.pose_count * object.vertex_count + vertex.index];
-        let after = poses[(u32(time) + 1u) % object.pose_count * object.vertex_count + vertex.index];
-        position = mix(before.position, after.position, fract(time));
-        normal = mix(unpack4x8snorm(before.normal), unpack4x8snorm(after.normal), fract(time)).xyz;
-    }
-    position = (transform * vec4f(position, 1.0)).xyz;
-    let color = vec4f(vertex.color.rgb * mix(vec3f(1.0), tint, vertex.finish.z), vertex.color.a);
-    return Fragment(to_clip(position), position, (transform * vec4f(normal, 0.0)).xyz, vertex.uv, color, vertex.finish.xy);
-}
-
-@vertex
-fn place(vertex: Vertex) -> Fragment {
-    return placed(vertex, object.transform, object.phase, object.color);
-}
 
 // Applies the normal texture in axes that come from how `uv` changes across the screen (Schüler, "Normal
 // mapping without precomputed tangents", 2006).
@@ -92,7 +46,7 @@ fn mirrored(surface: Surface, to_eye: vec3f, pixel: vec2f) -> vec3f {
 fn lit(in: Fragment, is_front: bool) -> vec4f {
     let to_eye = normalize(eye.position - in.position);
     if IS_HOLDOUT {
-        return select(vec4f(surroundings(-to_eye, 0.0), 1.0), vec4f(0.0), lighting.is_transparent != 0u);
+        return vec4f(0.0);
     }
     let normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
     var surface = Surface(in.position, normal, normal, max(in.color.rgb, vec3f(0.0)), in.finish.x, in.finish.y, 1.0);
@@ -111,7 +65,9 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
 
     let footprint = sqrt(length(dpdx(in.position)) * length(dpdy(in.position)));
     if IS_ROCK {
-        surface = as_rock(surface, in.position - object.anchor, footprint, object.moss);
+        let facet = cross(dpdx(in.position), dpdy(in.position));
+        let outward = facet * sign(dot(facet, normal)) / max(length(facet), 1e-18);
+        surface = as_rock(surface, outward, in.position - object.anchor, footprint, object.moss);
     }
     if IS_WATER {
         surface = as_water(surface, in.position - object.anchor, footprint);

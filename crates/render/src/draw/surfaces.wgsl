@@ -5,16 +5,23 @@ fn bumped(normal: vec3f, slope: vec3f) -> vec3f {
     return normalize(normal - slope + normal * dot(slope, normal));
 }
 
-fn as_rock(plain: Surface, place: vec3f, footprint: f32, moss: f32) -> Surface {
-    let patches = noise(place * vec3f(0.11, 0.11, 0.2), footprint * 0.15);
-    let grain = noise(place * vec3f(0.6, 0.6, 1.1), footprint * 0.8);
+// `facet` is the normal of the triangle itself, a share of which gives broken stone its edges.
+fn as_rock(plain: Surface, facet: vec3f, place: vec3f, footprint: f32, moss: f32) -> Surface {
+    let patches = noise(place * vec3f(0.1, 0.1, 0.07), footprint * 0.1);
+    let chips = noise(place * vec3f(0.3, 0.3, 0.45) + 0.04 * patches.xyz, footprint * 0.3);
+    let grain = noise(place * 1.7, footprint * 1.2);
     var surface = plain;
-    surface.normal = bumped(plain.normal, 0.5 * patches.xyz + 0.45 * grain.xyz);
-    surface.color *= (1.0 + 0.5 * grain.w) * (1.0 + patches.w * vec3f(0.7, 0.55, 0.35));
-    surface.openness *= saturate(0.95 + 0.5 * grain.w);
-    let growth = 0.75 * surface.normal.z - 0.7 * patches.w + 0.3 * grain.w;
-    let overgrown = smoothstep(0.0, 0.25, growth + 1.8 * moss - 1.2) * saturate(8.0 * moss);
-    let green = mix(vec3f(0.025, 0.06, 0.012), vec3f(0.12, 0.18, 0.03), saturate(0.5 + patches.x + 0.8 * grain.w));
+    // Folding the noise where it crosses zero makes creases, and dirt gathers in them.
+    let creases = 0.3 * sign(patches.w) * patches.xyz + 0.4 * sign(chips.w) * chips.xyz;
+    surface.normal = bumped(normalize(plain.normal + 0.6 * facet), creases + 0.3 * grain.xyz);
+    let clean = mix(0.55, 1.0, saturate(abs(patches.w) / 0.035)) * mix(0.7, 1.0, saturate(abs(chips.w) / 0.1));
+    surface.color *= clean * (1.15 + 0.7 * grain.w) * (1.0 + patches.w * vec3f(0.7, 0.55, 0.3));
+    // Overhangs see little of the sky.
+    surface.openness *= clean * saturate(0.7 + 0.5 * plain.normal.z);
+
+    let growth = 0.8 * plain.normal.z - 0.5 * patches.w + 0.3 * chips.w + 0.35 * grain.w;
+    let overgrown = smoothstep(0.0, 0.18, growth + 1.8 * moss - 1.2) * saturate(8.0 * moss);
+    let green = mix(vec3f(0.012, 0.032, 0.006), vec3f(0.085, 0.125, 0.018), saturate(0.5 + 0.7 * chips.w + grain.w));
     surface.color = mix(surface.color, green, overgrown);
     surface.roughness = mix(surface.roughness, 1.0, overgrown);
     return surface;

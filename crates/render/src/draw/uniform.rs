@@ -1,6 +1,6 @@
 //! Structs that Rust and the shaders share, declared once.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Mat4, UVec4, Vec2, Vec3, Vec4};
 
 /// A type that WGSL has too.
 pub trait Wgsl {
@@ -26,6 +26,7 @@ built_in! {
     Vec2: "vec2f", 8;
     Vec3: "vec3f", 16;
     Vec4: "vec4f", 16;
+    UVec4: "vec4u", 16;
     Mat4: "mat4x4f", 16;
 }
 

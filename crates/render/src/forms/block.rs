@@ -25,11 +25,16 @@ impl Block {
         Self { core: size / 2.0 - radius, radius, crags }
     }
 
-    /// With about `cells` rows of triangles across it where it is round or craggy.
-    pub fn mesh(&self, cells: u32) -> Mesh {
+    pub fn mesh(&self) -> Mesh {
+        // Rows of triangles across it, where it is round or craggy.
+        let cells = if self.crags.is_some() {
+            (22.0 * self.core.max_element().max(self.radius).sqrt() + 8.0).clamp(20.0, 56.0)
+        } else {
+            24.0
+        };
         let half = self.core + self.radius;
         let mean_side = ((half * Vec3::new(half.y, half.z, half.x)).element_sum() / 3.0).sqrt();
-        let cell = (2.0 * mean_side / cells as f32).max(half.max_element() / 128.0);
+        let cell = (2.0 * mean_side / cells).max(half.max_element() / 128.0);
         let lines = self.core.to_array().map(|core| self.grid_lines(core, cell));
 
         let (mut mesh, mut known) = (Mesh::default(), HashMap::new());

@@ -1,6 +1,8 @@
 //! Triangles for what a scene only describes.
 
+mod baking;
 mod block;
+mod copies;
 pub mod noise;
 mod rock;
 mod strokes;
@@ -9,6 +11,7 @@ use glam::{Vec2, Vec3};
 use teem_geometry::{Material, Mesh, Model, Pose, Topology};
 
 pub use block::Block;
+pub use copies::lay_out;
 pub use strokes::strokes;
 
 /// All that it takes to draw a thing.
@@ -17,12 +20,22 @@ pub struct Form {
     pub materials: Vec<Material>,
     /// Evenly spaced over one loop of its animation. There is at least one.
     pub poses: Vec<Pose>,
+    /// s: that loop.
+    pub duration: f32,
+    /// m: how far one loop carries it, if that is known.
+    pub stride: Option<f32>,
 }
 
 impl From<Mesh> for Form {
     fn from(mesh: Mesh) -> Self {
         let model = Model::rigid([(mesh, 0)], vec![Material::default()]);
-        Self { topology: model.topology(), poses: vec![model.pose(None, 0.0)], materials: model.materials }
+        Self {
+            topology: model.topology(),
+            poses: vec![model.pose(None, 0.0)],
+            materials: model.materials,
+            duration: 0.0,
+            stride: None,
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use teem_geometry::Mesh;
 use super::noise::random;
 
 /// The width of the slabs and their relief, as shares of the shape's thickness, for each scale.
-const SCALES: [(f32, f32); 2] = [(1.1, 0.19), (0.37, 0.05)];
+const SCALES: [(f32, f32); 2] = [(0.9, 0.17), (0.33, 0.06)];
 /// Slabs are flatter than they are wide, as strata are.
 const BEDDING: Vec3 = Vec3::new(1.0, 1.0, 1.5);
 
@@ -22,7 +22,7 @@ pub fn weather(mesh: &mut Mesh, thickness: f32, seed: u32) {
             let dipping = *position + Vec3::Z * (0.15 * position.x + 0.1 * position.y);
             let (height, crack) = slab(dipping * BEDDING / (width * thickness) + offset);
             lift += relief * thickness * (height - 0.3 * crack);
-            light *= (1.0 + 0.3 * height) * (1.0 - 0.45 * crack);
+            light *= (1.0 + 0.3 * height) * (1.0 - 0.6 * crack);
         }
         *position += *normal * lift;
         mesh.colors.push([light, light, light, 1.0]);

@@ -54,6 +54,36 @@ pub enum Backdrop {
         #[schemars(extend("minimum" = 0, "maximum" = 1))]
         clouds: f32,
     },
+    /// A picture of all directions by longitude and latitude, with +y in its middle.
+    Panorama {
+        /// A PNG, JPEG or EXR file.
+        file: String,
+        /// Turns it about z.
+        #[serde(default)]
+        #[schemars(extend("unit" = "degrees", "minimum" = -360, "maximum" = 360))]
+        rotation: f32,
+    },
+    /// Six square pictures, as OpenGL lays a cube map out.
+    Cube {
+        /// Right, left, top, bottom, front and back, where the front is toward +y. They are often named
+        /// `px`, `nx`, `py`, `ny`, `pz` and `nz`.
+        files: [String; 6],
+        /// Turns it about z.
+        #[serde(default)]
+        #[schemars(extend("unit" = "degrees", "minimum" = -360, "maximum" = 360))]
+        rotation: f32,
+    },
+}
+
+impl Backdrop {
+    /// Those that it names.
+    pub fn files(&self) -> &[String] {
+        match self {
+            Self::Gradient { .. } | Self::Procedural { .. } => &[],
+            Self::Panorama { file, .. } => std::slice::from_ref(file),
+            Self::Cube { files, .. } => files,
+        }
+    }
 }
 
 fn one() -> f32 {

@@ -1,14 +1,17 @@
 //! What a scene says about its picture.
 
 mod light;
+mod model;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_core::params::Point;
-use teem_core::{Error, Result};
+use teem_core::{Assets, Error, Result};
 
+use crate::{CameraFile, panorama};
 pub use light::{Backdrop, LampSpec, SkySpec, SunSpec};
+pub use model::{Copies, PlacedModel};
 
 /// The tables of a scene that change its picture and nothing else.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
@@ -24,16 +27,37 @@ pub struct StageSpec {
     /// Lights nearby, each under a name of your choice. They cast no shadows.
     #[serde(default)]
     pub lamps: IndexMap<String, LampSpec>,
+    /// Scenery, each under a name of your choice. Nothing collides with it.
+    #[serde(default)]
+    pub models: IndexMap<String, PlacedModel>,
 }
 
 impl StageSpec {
     /// Refuses what the schema lets through but makes no sense.
-    pub fn validate(&self) -> Result<()> {
+    pub fn validate(&self, systems: &[&str]) -> Result<()> {
         if let Some((name, _)) = self.lamps.get_index(LampSpec::MAX) {
             let cause = format!("a scene can have {} lamps", LampSpec::MAX);
             return Err(Error::input(cause, "remove some").under(name).under("lamps"));
         }
-        Ok(())
+        for (name, model) in &self.models {
+            model.validate(systems).map_err(|error| error.under(name).under("models"))?;
+        }
+        self.camera.validate().map_err(|error| error.under("camera"))
+    }
+
+    /// Reads every file that it names, and gives what was amiss in them without making them useless.
+    pub fn check_files(&self, assets: &dyn Assets) -> Result<Vec<String>> {
+        self.camera.read_file(assets)?;
+        if let Some(sky) = &self.sky {
+            panorama::read(&sky.backdrop, assets).map_err(|error| error.under("sky"))?;
+        }
+        let mut warnings = Vec::new();
+        for (name, model) in self.models.iter().filter(|(_, model)| model.block().is_none()) {
+            warnings.extend(
+                model.source.load(assets).map_err(|error| error.under(name).under("models"))?.warnings,
+            );
+        }
+        Ok(warnings)
     }
 }
 
@@ -50,6 +74,10 @@ pub struct CameraSpec {
     /// From the bottom of the picture to the top.
     #[schemars(extend("unit" = "degrees", "minimum" = 1, "maximum" = 150))]
     pub field_of_view: f32,
+    /// A glTF file whose camera, with its lens and its movement, takes the place of the three keys above.
+    pub file: Option<String>,
+    /// Which of that file's cameras. The default is its first.
+    pub name: Option<String>,
     /// Each stop doubles the light in the picture.
     #[schemars(extend("unit" = "stops", "minimum" = -16, "maximum" = 16))]
     pub exposure: f32,
@@ -60,6 +88,38 @@ pub struct CameraSpec {
 
 impl Default for CameraSpec {
     fn default() -> Self {
-        Self { position: None, target: None, field_of_view: 40.0, exposure: 0.0, bloom: 0.25 }
+        Self {
+            position: None,
+            target: None,
+            field_of_view: 40.0,
+            file: None,
+            name: None,
+            exposure: 0.0,
+            bloom: 0.25,
+        }
+    }
+}
+
+impl CameraSpec {
+    /// The camera in `file`, if there is one.
+    pub fn read_file(&self, assets: &dyn Assets) -> Result<Option<CameraFile>> {
+        let read = |file: &String| CameraFile::read(file, self.name.as_deref(), assets);
+        self.file.as_ref().map(read).transpose().map_err(|error| error.under("camera"))
+    }
+
+    fn validate(&self) -> Result<()> {
+        let (key, cause, remedy) = match self {
+            Self { file: None, name: Some(_), .. } => {
+                ("name", "there is no file to pick a camera from", "add `file`")
+            }
+            Self { file: Some(_), position, target, .. } if position.or(*target).is_some() => {
+                ("file", "the camera is placed twice", "leave out this, or `position` and `target`")
+            }
+            Self { position: Some(eye), target: Some(target), .. } if eye == target => {
+                ("target", "the camera looks at its own position", "move one of them")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::input(cause, remedy).under(key))
     }
 }

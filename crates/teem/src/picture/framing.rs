@@ -2,15 +2,18 @@
 //!
 //! It goes by what the scene states and not by where things happen to be, so the camera holds still.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, DVec3, Vec3};
-use teem_core::Origin;
 use teem_core::params::{rotation, unit};
+use teem_core::{Assets, Origin, Result};
 use teem_particles::{EmitterShape, EmitterSpec};
-use teem_render::spec::CameraSpec;
-use teem_render::{Bounds, Camera};
+use teem_render::spec::{CameraSpec, PlacedModel};
+use teem_render::{Bounds, Camera, CameraFile};
 use teem_world::colliders::{ColliderSpec, ShapeSpec};
 use teem_world::forces::ForceSpec;
 
+use crate::Simulation;
 use crate::scene::spec::SceneSpec;
 
 /// From the target toward the eye: in front, a little to the right and above.
@@ -18,8 +21,39 @@ const STANDPOINT: DVec3 = DVec3::new(0.3, -0.9, 0.32);
 /// s: how long a particle is followed if gravity does not bring it back.
 const FLIGHT: f32 = 1.0;
 
+/// Finds a scene's camera, and keeps what it had to read for that.
+#[derive(Default)]
+pub struct Aim {
+    assets: Option<Arc<dyn Assets>>,
+    /// By the file's and the camera's name.
+    file: Option<([Option<String>; 2], Option<CameraFile>)>,
+    /// What was in view when the scene was first seen. Editing it does not move the camera.
+    bounds: Option<Bounds>,
+}
+
+impl Aim {
+    pub fn camera(&mut self, simulation: &Simulation) -> Result<Camera> {
+        let (scene, origin) = (simulation.scene(), Origin(simulation.origin().into()));
+        if !self.assets.as_ref().is_some_and(|assets| Arc::ptr_eq(assets, scene.assets())) {
+            *self = Self { assets: Some(scene.assets().clone()), ..Self::default() };
+        }
+        let spec = scene.spec_at(simulation.time())?;
+        let camera = &spec.stage.camera;
+        let names = [camera.file.clone(), camera.name.clone()];
+        if self.file.as_ref().is_none_or(|(known, _)| *known != names) {
+            self.file = Some((names, camera.read_file(&**scene.assets())?));
+        }
+        if let Some((_, Some(file))) = &self.file {
+            return Ok(file.at(simulation.time()));
+        }
+        Ok(framed(camera, origin, || {
+            *self.bounds.get_or_insert_with(|| bounds(scene.spec(), origin, &**scene.assets()))
+        }))
+    }
+}
+
 /// Fills in what `spec` leaves out so that the bounds are in view.
-pub fn camera(spec: &CameraSpec, origin: Origin, bounds: impl FnOnce() -> Bounds) -> Camera {
+fn framed(spec: &CameraSpec, origin: Origin, bounds: impl FnOnce() -> Bounds) -> Camera {
     if let (Some(eye), Some(target)) = (spec.position, spec.target) {
         return Camera::new(eye.into(), target.into(), spec.field_of_view);
     }
@@ -31,8 +65,8 @@ pub fn camera(spec: &CameraSpec, origin: Origin, bounds: impl FnOnce() -> Bounds
     Camera::new(spec.position.map_or(target + STANDPOINT * distance, DVec3::from), target, spec.field_of_view)
 }
 
-/// Around the colliders, the emitters and the first flight of their particles.
-pub fn bounds(spec: &SceneSpec, origin: Origin) -> Bounds {
+/// Around the colliders, the models, the emitters and the first flight of their particles.
+fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
     let pulls = spec.forces.values().filter_map(|force| match force {
         ForceSpec::Uniform(uniform) => Some(Vec3::from(uniform.acceleration)),
         _ => None,
@@ -44,7 +78,8 @@ pub fn bounds(spec: &SceneSpec, origin: Origin) -> Bounds {
         .particles
         .values()
         .filter_map(|particles| Some(around_flight(particles.emitter.as_ref()?, gravity, origin)));
-    let Some(mut bounds) = solids.chain(flights).reduce(Bounds::union) else {
+    let models = spec.stage.models.values().filter_map(|model| around_model(model, origin, assets));
+    let Some(mut bounds) = solids.chain(models).chain(flights).reduce(Bounds::union) else {
         return Bounds::centered(Vec3::ZERO, Vec3::splat(2.0));
     };
     // A floor or a wall comes in where it is nearest.
@@ -67,6 +102,18 @@ fn around_collider(collider: &ColliderSpec, origin: Origin) -> Option<Bounds> {
             Some(around_box(center, [2.0 * radius, 2.0 * radius, 2.0 * radius + length], *rotation))
         }
     }
+}
+
+fn around_model(model: &PlacedModel, origin: Origin, assets: &dyn Assets) -> Option<Bounds> {
+    let own = match model.block() {
+        _ if model.system.is_some() => return None,
+        Some(size) => Bounds::centered(Vec3::ZERO, size / 2.0),
+        None => Bounds::around(model.source.load(assets).ok()?.pose(0.0).positions)?,
+    };
+    let one = own
+        .transformed(Affine3A::from_mat3_translation(rotation(model.rotation), origin.local(model.position)));
+    let [x, y] = model.copies.as_ref().map_or([0.0; 2], |copies| copies.area);
+    Some(Bounds::centered(one.center(), (one.size() + Vec3::new(x, y, 0.0)) / 2.0))
 }
 
 fn around_box(center: Vec3, size: [f32; 3], degrees: [f32; 3]) -> Bounds {

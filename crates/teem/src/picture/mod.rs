@@ -4,6 +4,8 @@ mod framing;
 
 use teem_render::{Camera, Overlay, Stage};
 
+use framing::Aim;
+
 use crate::{Gpu, Pending, Result, Simulation, wgpu};
 
 /// Draws simulations, into a texture of yours or into memory. Both give the same picture.
@@ -27,6 +29,7 @@ pub struct Renderer {
     format: wgpu::TextureFormat,
     transparent: bool,
     viewing: Viewing,
+    aim: Aim,
 }
 
 /// How a window departs from the scene's own picture.
@@ -59,6 +62,7 @@ impl Renderer {
             format,
             transparent: false,
             viewing: Viewing::default(),
+            aim: Aim::default(),
         }
     }
 
@@ -103,10 +107,13 @@ impl Renderer {
     /// The scene's own camera at the time that is shown.
     #[doc(hidden)]
     pub fn scene_camera(&mut self, simulation: &Simulation) -> Result<Camera> {
-        let scene = simulation.scene();
-        let origin = teem_core::Origin(simulation.origin().into());
-        let spec = scene.spec_at(simulation.time())?;
-        Ok(framing::camera(&spec.stage.camera, origin, || framing::bounds(scene.spec(), origin)))
+        self.aim.camera(simulation).map_err(|error| simulation.scene().locate(error))
+    }
+
+    /// The triangles of instanced models that the camera saw in the last picture.
+    #[doc(hidden)]
+    pub fn instanced_triangles(&self) -> Pending<u64> {
+        self.inner.instanced_triangles().map(|count| count)
     }
 
     fn capture_as<T: bytemuck::Pod + Send>(
@@ -129,18 +136,23 @@ impl Renderer {
         act: impl FnOnce(&mut teem_render::Renderer, &Stage) -> Result<T>,
     ) -> Result<T> {
         let camera = self.viewing.camera.map_or_else(|| self.scene_camera(simulation), Ok)?;
+        let (scene, names) =
+            (simulation.scene().clone(), simulation.systems().map(str::to_owned).collect::<Vec<_>>());
         let moment = simulation.moment()?;
+        let views: Vec<_> = names.into_iter().zip(moment.views).collect();
         let stage = Stage {
             time: moment.time,
             origin: moment.origin,
             camera,
             spec: &moment.spec.stage,
             colliders: &moment.spec.colliders,
-            views: &moment.views,
+            assets: scene.assets(),
+            views: &views,
             overlay: &self.viewing.overlay,
             hide_obstacles: self.viewing.hide_obstacles,
             transparent: self.transparent,
         };
         act(&mut self.inner, &stage)
+            .map_err(|error| if error.key().is_some() { scene.locate(error) } else { error })
     }
 }

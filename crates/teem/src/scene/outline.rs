@@ -52,6 +52,7 @@ impl Scene {
     }
 
     pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {
+        self.spec().stage.check_files(&*self.assets).map_err(|error| self.locate(error))?;
         let mut bytes = 0;
         let plan_one = |entry: &'a Box<dyn Entry + '_>| {
             let (plan, starter) = entry.plan(&*self.assets)?;

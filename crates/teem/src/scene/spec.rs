@@ -71,8 +71,8 @@ impl SceneSpec {
                 format!("that is {:e} steps, and a run can have about four billion", self.run_length());
             return Err(Error::input(cause, "shorten it or lengthen `dt`").under("duration"));
         }
-        self.stage.validate()?;
         let entries = self.systems.entries();
+        self.stage.validate(&entries.iter().map(|entry| entry.name()).collect::<Vec<_>>())?;
         for (index, entry) in entries.iter().enumerate() {
             entry.validate()?;
             if let Some(other) = entries[..index].iter().find(|other| other.name() == entry.name()) {

@@ -1,0 +1,74 @@
+// Where the vertices of solids go.
+
+override IS_ANIMATED: bool;
+
+struct Posed {
+    position: vec3f,
+    normal: u32,
+}
+
+@group(1) @binding(0) var<uniform> object: Object;
+@group(1) @binding(1) var<storage, read> poses: array<Posed>;
+@group(1) @binding(2) var<storage, read> elements: array<u32>;
+
+struct Vertex {
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) finish: vec4f,
+}
+
+struct Fragment {
+    @builtin(position) pixel: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    // Roughness and metalness.
+    @location(4) finish: vec2f,
+}
+
+fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, tint: vec3f) -> Fragment {
+    var position = vertex.position;
+    var normal = vertex.normal;
+    if IS_ANIMATED {
+        let time = fract(phase) * f32(object.pose_count);
+        let before = poses[u32(time) % object.pose_count * object.vertex_count + vertex.index];
+        let after = poses[(u32(time) + 1u) % object.pose_count * object.vertex_count + vertex.index];
+        position = mix(before.position, after.position, fract(time));
+        normal = mix(unpack4x8snorm(before.normal), unpack4x8snorm(after.normal), fract(time)).xyz;
+    }
+    position = (transform * vec4f(position, 1.0)).xyz;
+    let color = vec4f(vertex.color.rgb * mix(vec3f(1.0), tint, vertex.finish.z), vertex.color.a);
+    return Fragment(to_clip(position), position, (transform * vec4f(normal, 0.0)).xyz, vertex.uv, color, vertex.finish.xy);
+}
+
+@vertex
+fn place_one(vertex: Vertex) -> Fragment {
+    return placed(vertex, object.transform, object.phase, object.color);
+}
+
+@vertex
+fn place_member(vertex: Vertex, @location(5) slot: u32) -> Fragment {
+    let member = member(slot);
+    return placed(vertex, member.transform, member.phase, member.tint);
+}
+
+// A figure fills about this much of the width and height of its bounds.
+const FULLNESS = vec3f(0.5, 0.5, 0.85);
+
+// The coarsest level of detail: a quad of the figure's mean color that faces the eye.
+@vertex
+fn place_dot(@builtin(vertex_index) index: u32, @location(5) slot: u32) -> Fragment {
+    let member = member(slot);
+    let axes = mat3x3f(member.transform[0].xyz, member.transform[1].xyz, member.transform[2].xyz);
+    let right = normalize(eye.right);
+    let up = normalize(eye.up);
+    let reach = object.half_size * FULLNESS;
+    let corner = quad_corner(index) * vec2f(length(reach * (right * axes)), length(reach * (up * axes)));
+    let position = (member.transform * vec4f(object.center, 1.0)).xyz + right * corner.x + up * corner.y;
+    let color = vec4f(object.own_color + object.painted_color * member.tint, 1.0);
+    return Fragment(to_clip(position), position, 0.4 * up - eye.forward, vec2f(0.0), color, vec2f(0.9, 0.0));
+}
