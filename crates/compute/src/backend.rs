@@ -18,6 +18,8 @@ pub enum ComputeError {
     Threads(String),
     #[error("cannot allocate {} MB of memory", .0.div_ceil(1_000_000))]
     OutOfMemory(u64),
+    #[error("a GPU can find the neighbors of at most {0} elements")]
+    TooManyForGpu(usize),
     #[error("no GPU adapter was found: {0}")]
     NoAdapter(String),
     #[error("the GPU failed: {0}")]
@@ -50,6 +52,19 @@ impl Backend {
             #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => DeviceColumns::new(gpu, layout, len).map(Columns::Device),
         }
+    }
+
+    /// The columns in `place`, which are made when they are first needed.
+    pub fn columns_on_demand<'a>(
+        &self,
+        place: &'a mut Option<Columns>,
+        layout: Layout,
+        len: usize,
+    ) -> Result<&'a mut Columns, ComputeError> {
+        Ok(match place {
+            Some(columns) => columns,
+            None => place.insert(self.columns(layout, len)?),
+        })
     }
 
     /// Moves columns to where this backend works on them.

@@ -9,6 +9,7 @@ pub mod columns;
 mod cpu;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+pub mod grid;
 pub mod lane;
 mod pending;
 pub mod random;

@@ -39,6 +39,19 @@ pub enum Command {
         /// On the collider's plane, in meters from its position.
         point: [f32; 2],
     },
+    /// Made by [`Command::pointer`].
+    #[non_exhaustive]
+    Pointer {
+        /// In meters.
+        position: [f64; 3],
+        /// From -1 to 1.
+        strength: f32,
+        /// In meters.
+        radius: f32,
+    },
+    /// Made by [`Command::release_pointer`].
+    #[non_exhaustive]
+    ReleasePointer,
 }
 
 impl Command {
@@ -61,6 +74,18 @@ impl Command {
     /// Puts the eraser down on a painted collider.
     pub fn erase(collider: impl Into<String>, point: [f32; 2], radius: f32) -> Self {
         Self::BeginStroke { collider: collider.into(), point, radius, erase: true }
+    }
+
+    /// Holds the pointer at a place in the world. It draws the birds within `radius` meters toward it with
+    /// a share `strength` of their greatest acceleration, or scares them off if that is negative. It is no
+    /// part of the scene, and is not saved with it.
+    pub fn pointer(position: [f64; 3], strength: f32, radius: f32) -> Self {
+        Self::Pointer { position, strength, radius }
+    }
+
+    /// Lets go of the pointer.
+    pub fn release_pointer() -> Self {
+        Self::ReleasePointer
     }
 
     /// Continues a painted collider's last stroke to `point`.

@@ -164,6 +164,7 @@ impl From<ComputeError> for Error {
             ComputeError::UnsupportedSimd { .. } => Self::input(cause, "pick one of those, or `auto`"),
             ComputeError::ThreadCount(_) => Self::input(cause, "or leave the number out to use every core"),
             ComputeError::OutOfMemory(_) => Self::input(cause, "lower the scene's counts and capacities"),
+            ComputeError::TooManyForGpu(_) => Self::input(cause, "lower the count, or use the CPU backend"),
             ComputeError::NoAdapter(_) => Self::failure(cause).with_remedy(
                 "install a graphics driver (on Debian or Ubuntu: `apt-get install mesa-vulkan-drivers libvulkan1`); \
                  simulating on the CPU backend needs none",

@@ -30,6 +30,13 @@ pub struct Start {
 }
 
 impl Start {
+    /// The file that a system's `initial` key names, or nothing if it has none.
+    pub fn read_if_named(assets: &dyn Assets, path: Option<&str>) -> Result<Self> {
+        path.map_or(Ok(Self::default()), |path| {
+            Self::read(assets, path).map_err(|error| error.under("initial"))
+        })
+    }
+
     /// Reads the columns `x,y[,z][,vx,vy[,vz]]` of the file at `path`. Other columns are passed over.
     pub fn read(assets: &dyn Assets, path: &str) -> Result<Self> {
         let file = assets.describe(path);

@@ -54,7 +54,7 @@ pub trait System<World>: Send + Sized + 'static {
     fn state(&self) -> Pending<State>;
 
     /// Returns to the state that a system with the same structure had after step `number`.
-    fn restore(&mut self, state: &State, number: u32) -> Result<()>;
+    fn restore(&mut self, spec: &Self::Spec, world: &World, state: &State, number: u32) -> Result<()>;
 }
 
 /// What a system will need.

@@ -6,7 +6,7 @@ macro_rules! scenes {
     };
 }
 
-const SCENES: &[(&str, &str)] = scenes!["waterfall", "fountain"];
+const SCENES: &[(&str, &str)] = scenes!["waterfall", "fountain", "boids", "murmuration"];
 
 /// Their names.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -37,6 +37,8 @@ macro_rules! systems {
 systems! {
     /// Particle systems, each under a name of your choice.
     particles: teem_particles::Particles,
+    /// Flocks, each under a name of your choice.
+    flock: teem_flock::Flock,
 }
 
 type Table<S> = fn(&SystemSpecs) -> &IndexMap<String, <S as System<World>>::Spec>;
@@ -96,7 +98,7 @@ pub(crate) trait Running: Send {
     fn events(&self) -> Option<&Columns>;
     fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
     fn state(&self) -> Pending<State>;
-    fn restore(&mut self, state: &State, number: u32) -> Result<()>;
+    fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()>;
 }
 
 /// Its name is always in its table, since the names of systems are structural.
@@ -135,7 +137,7 @@ impl<S: System<World>> Running for Started<S> {
         self.system.state()
     }
 
-    fn restore(&mut self, state: &State, number: u32) -> Result<()> {
-        self.system.restore(state, number)
+    fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()> {
+        self.system.restore(&(self.table)(specs)[&self.name], world, state, number)
     }
 }

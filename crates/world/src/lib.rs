@@ -33,6 +33,19 @@ pub struct World {
     colliders: IndexMap<String, Collider>,
     /// The first collider that is a plane at rest.
     ground: Option<usize>,
+    /// The user's, while it is held.
+    pub pointer: Option<Pointer>,
+}
+
+/// The user's hand in the scene. See [`Command::pointer`](teem_core::Command::pointer).
+#[derive(Clone, Copy, Default)]
+pub struct Pointer {
+    /// m, from the origin.
+    pub position: glam::Vec3,
+    /// From -1 to 1.
+    pub strength: f32,
+    /// m
+    pub radius: f32,
 }
 
 impl World {
@@ -47,6 +60,7 @@ impl World {
             custom_forces,
             colliders: IndexMap::new(),
             ground: None,
+            pointer: None,
         }
     }
 

@@ -53,18 +53,24 @@ impl HostColumns {
     /// One column.
     #[inline(always)]
     pub fn column(&self, column: usize) -> &[u32] {
-        &self.padded_column(column)[..self.len]
-    }
-
-    /// One column, with at least a vector's worth of padding after it.
-    #[inline(always)]
-    pub fn padded_column(&self, column: usize) -> &[u32] {
-        &self.words[column * self.stride..][..self.stride]
+        &self.words[column * self.stride..][..self.len]
     }
 
     /// One column.
     pub fn column_mut(&mut self, column: usize) -> &mut [u32] {
         &mut self.words[column * self.stride..][..self.len]
+    }
+
+    /// One column to read, and a later one to write.
+    pub fn column_pair_mut(&mut self, earlier: usize, later: usize) -> (&[u32], &mut [u32]) {
+        let (before, after) = self.words.split_at_mut(later * self.stride);
+        (&before[earlier * self.stride..][..self.len], &mut after[..self.len])
+    }
+
+    /// All the words, and the distance from one column to the next.
+    #[inline(always)]
+    pub(crate) fn raw(&self) -> (&[u32], usize) {
+        (&self.words, self.stride)
     }
 
     /// One element's field.

@@ -209,6 +209,11 @@ stored! {
         |value| [value.0, value.1],
         |word| u64::from(word(0)) | u64::from(word(1)) << 32,
         |value, index| (value >> (32 * index)) as u32;
+    [f32; 2]: 2 as Vec3<L>,
+        |row, first| Vec3::new(f32::load(row, first), f32::load(row, first + 1), Float::splat(0.0)),
+        |value| [value.x.as_word(), value.y.as_word()],
+        |word| [0, 1].map(|index| f32::from_bits(word(index))),
+        |value, index| value[index].to_bits();
     [f32; 3]: 3 as Vec3<L>,
         |row, first| Vec3::new(f32::load(row, first), f32::load(row, first + 1), f32::load(row, first + 2)),
         |value| [value.x.as_word(), value.y.as_word(), value.z.as_word()],

@@ -7,9 +7,11 @@ mod device;
 mod dispatch;
 mod readback;
 mod scan;
+mod sort;
 mod wgsl;
 
 pub use columns::{DeviceColumns, DeviceRow, PAGE, Page};
 pub use device::Gpu;
 pub use dispatch::{Batch, Binding, WORKGROUP};
 pub use scan::Scan;
+pub use sort::RadixSort;

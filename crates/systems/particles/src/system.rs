@@ -1,6 +1,6 @@
 //! The particle system as the engine sees it.
 
-use teem_compute::columns::{Columns, HostColumns, Layout, Write};
+use teem_compute::columns::{Columns, HostColumns, Write};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
 use teem_core::events::EVENTS;
@@ -97,8 +97,7 @@ impl System<World> for Particles {
     }
 
     fn plan(spec: &ParticlesSpec, assets: &dyn Assets) -> Result<(Plan, Start)> {
-        let start = spec.initial.as_ref().map(|path| Start::read(assets, path)).transpose();
-        let start = start.map_err(|error| error.under("initial"))?.unwrap_or_default();
+        let start = Start::read_if_named(assets, spec.initial.as_deref())?;
         let (capacity, rows) = (capacity(spec, &start), start.positions.len());
         if capacity < rows as u64 {
             let cause = format!("the pool holds {capacity} particles and `initial` has {rows}");
@@ -153,8 +152,10 @@ impl System<World> for Particles {
         let len = state.len();
         // A GPU goes on keeping the previous state once it has begun, since stopping would change the shader.
         let keep_previous = step.keep_previous || (previous.is_some() && !matches!(self.pool, Pool::Cpu(_)));
-        let previous = keep_previous.then(|| allocated(previous, backend, PREVIOUS, len)).transpose()?;
-        let events = step.record_events.then(|| allocated(events, backend, EVENTS, len)).transpose()?;
+        let previous =
+            keep_previous.then(|| backend.columns_on_demand(previous, PREVIOUS, len)).transpose()?;
+        let events =
+            step.record_events.then(|| backend.columns_on_demand(events, EVENTS, len)).transpose()?;
         let columns = Sets { state, previous, events };
         match &mut self.pool {
             Pool::Cpu(pool) => pool.step(columns, &life, emitter.as_ref()),
@@ -176,7 +177,7 @@ impl System<World> for Particles {
             Pool::Gpu(_) => born,
         };
         let inputs: Vec<_> = std::iter::once(&self.columns.state).chain(&self.columns.previous).collect();
-        let columns = allocated(&mut self.view, backend, ELEMENT, capacity)?;
+        let columns = backend.columns_on_demand(&mut self.view, ELEMENT, capacity)?;
         backend.map(&look, len, &inputs, columns);
         Ok(View { drawing: Drawing::Points { stretch: spec.stretch, glow: spec.glow }, origin, columns, len })
     }
@@ -202,7 +203,13 @@ impl System<World> for Particles {
         self.columns.state.read(self.columns.state.len()).map(|columns| State { columns, registers })
     }
 
-    fn restore(&mut self, State { columns, registers }: &State, number: u32) -> Result<()> {
+    fn restore(
+        &mut self,
+        _: &ParticlesSpec,
+        _: &World,
+        State { columns, registers }: &State,
+        number: u32,
+    ) -> Result<()> {
         let backend = &self.setup.backend;
         self.columns.state = backend.upload(columns.copy_first(columns.len())?)?;
         self.pool =
@@ -220,19 +227,6 @@ impl Particles {
     fn clock(&self) -> Clock {
         Clock { step: self.last_step.number, dt: self.setup.dt as f32 }
     }
-}
-
-/// Columns that are made when they are first needed.
-fn allocated<'a>(
-    columns: &'a mut Option<Columns>,
-    backend: &Backend,
-    layout: Layout,
-    len: usize,
-) -> Result<&'a mut Columns> {
-    Ok(match columns {
-        Some(columns) => columns,
-        None => columns.insert(backend.columns(layout, len)?),
-    })
 }
 
 /// Puts the particles of an `initial` file into the first slots.

@@ -42,6 +42,7 @@ pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()>
                 .push(pair(*point));
             Ok(())
         }
+        // The pointer is no part of a scene.
         _ => Ok(()),
     }
 }

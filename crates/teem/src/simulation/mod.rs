@@ -10,7 +10,7 @@ use teem_compute::random::Stream;
 use teem_core::events::{self, Event};
 use teem_core::view::{Elements, View};
 use teem_core::{Command, Error, Origin, Result, Setup, Step, text};
-use teem_world::World;
+use teem_world::{Pointer, World};
 
 use crate::scene::spec::SceneSpec;
 use crate::systems::Running;
@@ -147,8 +147,26 @@ impl Simulation {
     /// Changes the scene from the next step on. A structural parameter, such as `capacity`, is refused:
     /// edit the [`scene`](Self::scene) and start a new simulation.
     pub fn apply(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Pointer { position, strength, radius, .. } => {
+                let is_near = position.iter().all(|coordinate| coordinate.abs() <= 1e9);
+                if !(is_near && (-1.0..=1.0).contains(&strength) && (1e-6..=1e9).contains(&radius)) {
+                    let remedy = "give a finite position, a strength from -1 to 1 and a positive radius";
+                    return Err(Error::input("the pointer is out of range", remedy));
+                }
+                self.world.pointer =
+                    Some(Pointer { position: self.origin.local(position), strength, radius });
+            }
+            Command::ReleasePointer { .. } => self.world.pointer = None,
+            _ => self.edit_scene(&command)?,
+        }
+        self.history.push((self.steps(), command));
+        Ok(())
+    }
+
+    fn edit_scene(&mut self, command: &Command) -> Result<()> {
         let mut scene = self.scene.clone();
-        scene.edit(std::slice::from_ref(&command))?;
+        scene.edit(std::slice::from_ref(command))?;
         if !scene.has_structure_of(&self.scene) {
             let remedy = "make the change in the scene and start a new simulation";
             return Err(Error::input(
@@ -158,7 +176,6 @@ impl Simulation {
         }
         self.spec = scene.spec_at(f64::from(self.steps) * self.dt)?;
         self.scene = scene;
-        self.history.push((self.steps(), command));
         Ok(())
     }
 

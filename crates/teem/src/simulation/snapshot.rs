@@ -56,14 +56,19 @@ impl Simulation {
                 "restore it in a simulation of its own scene",
             ));
         }
-        for system in &mut self.systems {
-            system.restore(&snapshot.states[system.name()], snapshot.steps)?;
-        }
         self.scene = snapshot.scene.clone();
         self.world = snapshot.world.clone();
         self.history.clone_from(&snapshot.history);
         (self.steps, self.rewind, self.kept_previous) = (snapshot.steps, 0.0, false);
         self.spec = self.scene.spec_at(self.time())?;
+        for system in &mut self.systems {
+            system.restore(
+                &self.spec.systems,
+                &self.world,
+                &snapshot.states[system.name()],
+                snapshot.steps,
+            )?;
+        }
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ mod colliders;
 mod commands;
 mod conformance;
 mod emitters;
+mod flocks;
 mod forces;
 mod paint;
 mod scenes;

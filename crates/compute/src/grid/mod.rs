@@ -1,0 +1,182 @@
+//! Finding each element's neighbors.
+//!
+//! Every step, the elements are sorted by the key of the cell that they are in, so that the candidates
+//! for being a neighbor are a few runs of consecutive slots. The sort is stable and each element meets
+//! its candidates in an order that only its own cell decides, so sums over neighbors come out the same
+//! on any number of threads and at any lane width. A cell holds any number of elements.
+//!
+//! `cells` maps space to keys. Sorting and the loop over neighbors exist twice: `sort_cpu` and
+//! `visit_cpu`, and `gpu`.
+
+mod cells;
+#[cfg(feature = "gpu")]
+mod gpu;
+mod sort_cpu;
+mod visit_cpu;
+
+pub use cells::{Space, Wrap};
+
+use crate::columns::{Column, Columns, Layout, Read, Write};
+use crate::lane::{Float, Lane, Lanes, Mask, Vec3, Word};
+use crate::{Backend, ComputeError, Cpu, Pending};
+use cells::Cells;
+
+/// How many whole numbers a kernel can have added up over all elements.
+pub const TALLIES: usize = 4;
+
+/// Another element, as one element sees it.
+#[derive(Clone, Copy)]
+pub struct Neighbor<L: Lane> {
+    /// m: the way to it, across the seam where that is shorter.
+    pub offset: Vec3<L>,
+    /// m²
+    pub distance_squared: Float<L>,
+    /// Whether it is nearer than the radius that was asked for. One beyond the space's own radius must
+    /// add nothing to a sum, since whether it is met at all depends on the lane's width.
+    pub is_near: Mask<L>,
+}
+
+/// The elements around the ones that a kernel is working on.
+pub trait Neighborhood<L: Lane> {
+    /// Another element's columns.
+    type Other<'a>: Read<L>
+    where
+        Self: 'a;
+
+    /// Folds over each element that is nearer than `radius`, the element itself included, and perhaps
+    /// over some that are not. The radius is at most the space's, and `FLAT` says that the space is.
+    fn fold<const FLAT: bool, S: Lanes<L>>(
+        &self,
+        radius: Float<L>,
+        start: S,
+        add: impl FnMut(S, Neighbor<L>, &Self::Other<'_>) -> S,
+    ) -> S;
+
+    /// Folds over the offsets to the elements in `count` slots that lie `stride` apart, however far away.
+    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, start: S, add: impl FnMut(S, Vec3<L>) -> S) -> S;
+}
+
+/// Evenly spaced slots of the sorted elements.
+#[derive(Clone, Copy)]
+pub struct Slots {
+    /// The first.
+    pub first: u32,
+    /// From one to the next.
+    pub stride: u32,
+    /// How many.
+    pub count: u32,
+}
+
+/// Works out each element's next state from its own and its neighbors'.
+pub trait NeighborKernel: Sync {
+    /// Returns numbers to add up over all elements: each an `i32`, with 256 of them still within one.
+    /// Mark it `#[inline(always)]`.
+    fn run<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        around: &impl Neighborhood<L>,
+        next: &mut impl Write<L>,
+    ) -> [Word<L>; TALLIES];
+}
+
+/// The elements with a number from `from` on in `column`. They sort last, and are neighbors only of one
+/// another. That lets everyone else find the few that matter from far away, such as predators.
+#[derive(Clone, Copy)]
+pub struct Apart {
+    /// Where the number is.
+    pub column: Column<u32>,
+    /// The least that sets an element apart.
+    pub from: u32,
+}
+
+/// A sorted copy of some columns, whose first field is a position of two or three `f32`.
+pub struct Grid {
+    sorted: Columns,
+    engine: Engine,
+}
+
+enum Engine {
+    Cpu {
+        cpu: Cpu,
+        /// For each key, the slot of its first element. The last entry is the number of elements.
+        starts: Vec<u32>,
+        tallies: [i64; TALLIES],
+    },
+    #[cfg(feature = "gpu")]
+    Gpu(gpu::GpuGrid),
+}
+
+/// One pass of a [`Grid`].
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// Where the elements are.
+    pub space: Space,
+    /// Which elements to keep out of the cells.
+    pub apart: Option<Apart>,
+    /// Whether the kernel's results replace the state. If not, only its tallies are kept.
+    pub commits: bool,
+}
+
+impl Grid {
+    /// The most elements that a GPU's grid can hold: a kernel has bindings for this many pages.
+    #[cfg(feature = "gpu")]
+    pub const GPU_LIMIT: usize = gpu::MAX_PAGES * crate::gpu::PAGE;
+
+    /// For `len` elements of this layout, which has at least three words.
+    pub fn new(backend: &Backend, layout: Layout, len: usize) -> Result<Self, ComputeError> {
+        let engine = match backend {
+            Backend::Cpu(cpu) => Engine::Cpu { cpu: cpu.clone(), starts: Vec::new(), tallies: [0; _] },
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(_) if len > Self::GPU_LIMIT => {
+                return Err(ComputeError::TooManyForGpu(Self::GPU_LIMIT));
+            }
+            #[cfg(feature = "gpu")]
+            Backend::Gpu(gpu) => Engine::Gpu(gpu::GpuGrid::new(gpu, len)),
+        };
+        Ok(Self { sorted: backend.columns(layout, len)?, engine })
+    }
+
+    /// Sorts `state` into the grid, and runs `kernel` to fill it again, in the sorted order.
+    pub fn run(&mut self, pass: Pass, state: &mut Columns, kernel: &impl NeighborKernel) {
+        let cells = Cells::new(pass.space, pass.apart, state.len());
+        match &mut self.engine {
+            Engine::Cpu { cpu, starts, tallies } => {
+                sort_cpu::sort(cpu, &cells, state.host(), self.sorted.host_mut(), starts);
+                let sorted = visit_cpu::Sorted { cells: &cells, columns: self.sorted.host(), starts };
+                *tallies = visit_cpu::visit(cpu, sorted, kernel, state.host_mut(), pass.commits);
+            }
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(grid) => grid.run(&cells, state.device(), self.sorted.device(), kernel, pass.commits),
+        }
+    }
+
+    /// The state as the last pass found it, slot for slot in the order that the pass left.
+    pub fn previous(&self) -> &Columns {
+        &self.sorted
+    }
+
+    /// The sums of what the last pass's kernel returned.
+    pub fn tallies(&self) -> Pending<[i64; TALLIES]> {
+        match &self.engine {
+            Engine::Cpu { tallies, .. } => Pending::ready(Ok(*tallies)),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(grid) => grid.tallies(),
+        }
+    }
+}
+
+/// A position, from the first columns of a row.
+#[inline(always)]
+fn position<L: Lane>(row: &impl Read<L>, is_flat: bool) -> Vec3<L> {
+    let z = if is_flat { Float::splat(0.0) } else { row.word(2).as_float() };
+    Vec3::new(row.word(0).as_float(), row.word(1).as_float(), z)
+}
+
+impl<L: Lane> Neighbor<L> {
+    #[inline(always)]
+    fn at<const FLAT: bool>(offset: Vec3<L>, radius_squared: Float<L>) -> Self {
+        let level = offset.x * offset.x + offset.y * offset.y;
+        let distance_squared = if FLAT { level } else { level + offset.z * offset.z };
+        Self { offset, distance_squared, is_near: distance_squared.lt(radius_squared) }
+    }
+}

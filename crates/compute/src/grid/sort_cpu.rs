@@ -1,0 +1,141 @@
+//! A stable counting sort on the CPU's threads.
+//!
+//! Each thread takes a range of keys, and passes over the stretches of elements that hold none of them.
+//! Elements are nearly in order from the step before, so that is most stretches. The keys and the new
+//! order are kept in the first two columns of the destination until it is filled, so the sort needs no
+//! memory for each element.
+
+use std::ops::Range;
+
+use super::cells::Cells;
+use crate::columns::{BLOCK, HostColumns, Span};
+use crate::lane::{HostLane, MAX_WIDTH};
+use crate::{Cpu, Task};
+
+const KEYS: usize = 0;
+const ORDER: usize = 1;
+
+/// Elements whose least and greatest key are noted together.
+const STRETCH: usize = 256;
+
+/// Copies `from` to `to` in order of key, and leaves each key's first slot in `starts`.
+pub(super) fn sort(
+    cpu: &Cpu,
+    cells: &Cells,
+    from: &HostColumns,
+    to: &mut HostColumns,
+    starts: &mut Vec<u32>,
+) {
+    let stretches =
+        cpu.run_all(to.spans(BLOCK).map(|span| FindKeys { cells, from, span }).collect()).concat();
+    let ranges = share_keys(&stretches, cpu.threads(), cells.keys + 1);
+    let (keys, mut order) = to.column_pair_mut(KEYS, ORDER);
+    let keys = Keys { keys, stretches: &stretches };
+
+    // Entry `k + 1` counts key `k`, then holds its next free slot, and so ends as the start of `k + 1`.
+    starts.resize(cells.keys as usize + 2, 0);
+    let mut rest = &mut starts[1..];
+    let tables =
+        ranges.into_iter().map(|range| (rest.split_off_mut(..range.len()).unwrap_or_default(), range));
+    let counted = cpu.map(tables.collect(), |(table, range)| {
+        table.fill(0);
+        keys.each_within(&range, |_, entry| table[entry] += 1);
+        let total = table.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
+        (table, range, total)
+    });
+
+    let mut first = 0;
+    let shares = counted.into_iter().map(|(table, range, total)| {
+        first += total;
+        (table, range, first - total, order.split_off_mut(..total as usize).unwrap_or_default())
+    });
+    cpu.map(shares.collect(), |(table, range, first, order)| {
+        keys.each_within(&range, |slot, entry| {
+            order[table[entry] as usize] = slot as u32;
+            table[entry] += 1;
+        });
+        table.iter_mut().for_each(|end| *end += first);
+    });
+
+    cpu.run_all(to.spans(BLOCK).map(|span| Gather { from, span }).collect());
+}
+
+/// Cuts the keys into one range for each thread, with about as many elements in each.
+fn share_keys(stretches: &[[u32; 2]], threads: usize, keys: u32) -> Vec<Range<u32>> {
+    let threads = threads.min(stretches.len().div_ceil(BLOCK / STRETCH)).max(1);
+    let mut cuts: Vec<u32> =
+        (1..threads).map(|thread| stretches[thread * stretches.len() / threads][0]).collect();
+    cuts.extend([0, keys]);
+    cuts.sort_unstable();
+    cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
+}
+
+struct Keys<'a> {
+    keys: &'a [u32],
+    /// The least and the greatest key of each stretch.
+    stretches: &'a [[u32; 2]],
+}
+
+impl Keys<'_> {
+    /// Calls `found` with the slot of each element whose key is in `range`, and the key's place there.
+    #[inline(always)]
+    fn each_within(&self, range: &Range<u32>, mut found: impl FnMut(usize, usize)) {
+        for ((index, keys), [least, greatest]) in self.keys.chunks(STRETCH).enumerate().zip(self.stretches) {
+            if *least < range.end && *greatest >= range.start {
+                for (offset, key) in keys.iter().enumerate().filter(|(_, key)| range.contains(key)) {
+                    found(index * STRETCH + offset, (key - range.start) as usize);
+                }
+            }
+        }
+    }
+}
+
+struct FindKeys<'a> {
+    cells: &'a Cells,
+    from: &'a HostColumns,
+    span: Span<'a>,
+}
+
+impl Task for FindKeys<'_> {
+    type Output = Vec<[u32; 2]>;
+
+    #[inline(always)]
+    fn run<L: HostLane>(mut self) -> Self::Output {
+        let (first, len) = (self.span.first(), self.span.len());
+        let keys = self.span.column(KEYS);
+        for offset in (0..len).step_by(L::WIDTH) {
+            L::store(self.cells.key(&self.from.at(first + offset)), &mut keys[offset..]);
+        }
+        let mut stretches = Vec::with_capacity(BLOCK / STRETCH);
+        for stretch in keys[..len].chunks(STRETCH) {
+            let (mut least, mut greatest) = (u32::MAX, 0);
+            for key in stretch {
+                (least, greatest) = (least.min(*key), greatest.max(*key));
+            }
+            stretches.push([least, greatest]);
+        }
+        stretches
+    }
+}
+
+struct Gather<'a> {
+    from: &'a HostColumns,
+    span: Span<'a>,
+}
+
+impl Task for Gather<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: HostLane>(mut self) {
+        let mut order = [0; BLOCK + MAX_WIDTH];
+        let len = self.span.len();
+        order[..len].copy_from_slice(&self.span.column(ORDER)[..len]);
+        for column in 0..self.from.layout().words() {
+            let (from, to) = (self.from.column(column), self.span.column(column));
+            for (word, slot) in to.iter_mut().zip(&order[..len]) {
+                *word = from[*slot as usize];
+            }
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! The loop over neighbors on the CPU.
+//!
+//! A vector's lanes are consecutive elements of one row of cells. Each candidate of any of them is
+//! broadcast to all, so there is no gather, and no sum across lanes.
+
+use std::ops::Range;
+
+use super::cells::{Cells, Numbering};
+use super::{Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
+use crate::columns::{BLOCK, HostColumns, Read, Row, Span, Write};
+use crate::lane::{Float, HostLane, Lanes, Mask, Vec3, Word};
+use crate::{Cpu, Task};
+
+/// The most cells by which a vector's lanes differ. It is below the distance between a lattice's rows.
+const MAX_SPREAD: u32 = 48;
+
+/// Nine rows, each of which may wrap.
+const MAX_RUNS: usize = 18;
+
+#[derive(Clone, Copy)]
+pub(super) struct Sorted<'a> {
+    pub cells: &'a Cells,
+    pub columns: &'a HostColumns,
+    pub starts: &'a [u32],
+}
+
+pub(super) fn visit(
+    cpu: &Cpu,
+    sorted: Sorted,
+    kernel: &impl NeighborKernel,
+    next: &mut HostColumns,
+    commits: bool,
+) -> [i64; TALLIES] {
+    // Smaller than a block, since a crowded stretch takes far longer than others.
+    let tasks = next.spans(BLOCK / 4).map(|span| Visit { sorted, kernel, span, commits }).collect();
+    cpu.run_all(tasks)
+        .into_iter()
+        .fold([0; _], |sums, more| std::array::from_fn(|index| sums[index] + more[index]))
+}
+
+struct Visit<'a, K> {
+    sorted: Sorted<'a>,
+    kernel: &'a K,
+    span: Span<'a>,
+    commits: bool,
+}
+
+impl<K: NeighborKernel> Task for Visit<'_, K> {
+    type Output = [i64; TALLIES];
+
+    #[inline(always)]
+    fn run<L: HostLane>(mut self) -> [i64; TALLIES] {
+        let (Sorted { cells, columns, .. }, len) = (self.sorted, self.span.len());
+        let mut sums = [0; TALLIES];
+        let mut done = 0;
+        while done < len {
+            // The vector is moved back where it would reach beyond the span.
+            let offset = done.min(len.next_multiple_of(L::WIDTH) - L::WIDTH);
+            let own = columns.at(self.span.first() + offset);
+            let keys = cells.key::<L>(&own);
+            let (skipped, listed) = (done - offset, L::to_array(keys));
+            let first_key = listed[skipped];
+            let lanes = L::count_from(offset as u32);
+            let active =
+                !lanes.lt(done as u32) & lanes.lt(len as u32) & keys.lt(self.sorted.end_of_group(first_key));
+            let count = L::bitmask(active).count_ones() as usize;
+
+            let own_position = position(&own, cells.space.is_flat);
+            let mut around = Around {
+                sorted: self.sorted,
+                position: own_position,
+                runs: [const { 0..0 }; _],
+                run_count: 0,
+                nears_seam: false,
+            };
+            around.find_runs(first_key, listed[skipped + count - 1], active);
+            let mut next = Masked { row: self.span.at(offset), mask: active & Mask::param(self.commits) };
+            let tallies = self.kernel.run(&own, &around, &mut next);
+            for (sum, tally) in sums.iter_mut().zip(tallies) {
+                let lanes = L::to_array(active.select(tally, Word::splat(0)));
+                *sum += i64::from(lanes[..L::WIDTH].iter().fold(
+                    0,
+                    #[inline(always)]
+                    |sum: u32, lane| sum.wrapping_add(*lane),
+                ) as i32);
+            }
+            done += count;
+        }
+        sums
+    }
+}
+
+impl Sorted<'_> {
+    /// The first key that cannot share a vector with `key`.
+    #[inline(always)]
+    fn end_of_group(&self, key: u32) -> u32 {
+        let end_of_row = match self.cells.numbering {
+            _ if key == self.cells.keys => return key + 1,
+            Numbering::Lattice { .. } => self.cells.keys,
+            Numbering::Table { size } => key - key % size[0] + size[0],
+        };
+        end_of_row.min(key + MAX_SPREAD)
+    }
+}
+
+struct Around<'a, L: HostLane> {
+    sorted: Sorted<'a>,
+    position: Vec3<L>,
+    /// The slots of the candidates.
+    runs: [Range<u32>; MAX_RUNS],
+    run_count: usize,
+    /// Whether the way to a neighbor may cross the seam.
+    nears_seam: bool,
+}
+
+impl<L: HostLane> Around<'_, L> {
+    #[inline(always)]
+    fn find_runs(&mut self, first_key: u32, last_key: u32, active: Mask<L>) {
+        let cells = self.sorted.cells;
+        if let Some(wrap) = cells.space.wrap {
+            let mut inner =
+                wrap.size / 2.0 - 1.01 * cells.space.radius - 1e-6 * (wrap.size + wrap.center.abs());
+            inner.z = if cells.space.is_flat { f32::MAX } else { inner.z };
+            let beyond = (self.position - Vec3::param(wrap.center)).abs() - Vec3::param(inner);
+
+            self.nears_seam = L::bitmask(active & beyond.max_element().gt(0.0)) != 0;
+        }
+        if first_key == cells.keys {
+            return self.add_run(first_key..first_key + 1);
+        }
+        let [along_y, along_z] = cells.rows_around();
+        match cells.numbering {
+            Numbering::Lattice { strides } => {
+                for z in 0..along_z {
+                    for y in 0..along_y {
+                        let row = y
+                            .wrapping_sub(1)
+                            .wrapping_mul(strides[0])
+                            .wrapping_add(z.wrapping_sub(along_z / 2).wrapping_mul(strides[1]));
+                        let start = first_key.wrapping_add(row).wrapping_sub(1) & (cells.keys - 1);
+                        let end = start + (last_key - first_key) + 3;
+                        self.add_run(start..end.min(cells.keys));
+                        if end > cells.keys {
+                            self.add_run(0..end - cells.keys);
+                        }
+                    }
+                }
+            }
+            Numbering::Table { size: [width, height, depth] } => {
+                let (own_row, first_x) = (first_key / width, first_key % width);
+                let last_x = first_x + (last_key - first_key);
+                // A row's cells are met in rising order, so a wrapped cell comes before or after the rest.
+                let middle = first_x.saturating_sub(1)..(last_x + 2).min(width);
+                for z in 0..along_z {
+                    for y in 0..along_y {
+                        let row = (beside(own_row % height, y, height)
+                            + beside(own_row / height, z, depth) * height)
+                            * width;
+                        if last_x == width - 1 && middle.start > 0 {
+                            self.add_run(row..row + 1);
+                        }
+                        self.add_run(row + middle.start..row + middle.end);
+                        if first_x == 0 && middle.end < width {
+                            self.add_run(row + width - 1..row + width);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_run(&mut self, keys: Range<u32>) {
+        self.runs[self.run_count] =
+            self.sorted.starts[keys.start as usize]..self.sorted.starts[keys.end as usize];
+        self.run_count += 1;
+    }
+
+    #[inline(always)]
+    fn fold_runs<'s, const FLAT: bool, const SEAM: bool, S>(
+        &'s self,
+        radius: Float<L>,
+        mut sum: S,
+        mut add: impl FnMut(S, Neighbor<L>, &Broadcast<'s>) -> S,
+    ) -> S {
+        let (words, stride) = self.sorted.columns.raw();
+        let radius_squared = radius * radius;
+        for run in &self.runs[..self.run_count] {
+            let (first, len) = (run.start as usize, run.len());
+            for index in 0..len {
+                let other = Broadcast { words: &words[first..], stride, len, index };
+                let mut offset = position(&other, FLAT) - self.position;
+                if SEAM && let Some(wrap) = &self.sorted.cells.space.wrap {
+                    offset = wrap.shortest(offset);
+                }
+                sum = add(sum, Neighbor::at::<FLAT>(offset, radius_squared), &other);
+            }
+        }
+        sum
+    }
+}
+
+/// Place `step` of those from the one before `place` on, in a ring of `size`.
+#[inline(always)]
+fn beside(place: u32, step: u32, size: u32) -> u32 {
+    match place + step {
+        0 => size - 1,
+        past if past > size => past - 1 - size,
+        past => past - 1,
+    }
+}
+
+impl<L: HostLane> Neighborhood<L> for Around<'_, L> {
+    type Other<'a>
+        = Broadcast<'a>
+    where
+        Self: 'a;
+
+    #[inline(always)]
+    fn fold<const FLAT: bool, S: Lanes<L>>(
+        &self,
+        radius: Float<L>,
+        start: S,
+        add: impl FnMut(S, Neighbor<L>, &Broadcast) -> S,
+    ) -> S {
+        if self.nears_seam {
+            self.fold_runs::<FLAT, true, S>(radius, start, add)
+        } else {
+            self.fold_runs::<FLAT, false, S>(radius, start, add)
+        }
+    }
+
+    #[inline(always)]
+    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, mut sum: S, mut add: impl FnMut(S, Vec3<L>) -> S) -> S {
+        let (space, (words, stride)) = (&self.sorted.cells.space, self.sorted.columns.raw());
+        for index in 0..slots.count {
+            let other = Broadcast {
+                words: &words[(slots.first + index * slots.stride) as usize..],
+                stride,
+                len: 1,
+                index: 0,
+            };
+            let offset = position(&other, space.is_flat) - self.position;
+            sum = add(sum, if let Some(wrap) = &space.wrap { wrap.shortest(offset) } else { offset });
+        }
+        sum
+    }
+}
+
+/// One element of a run, the same in every lane.
+pub(super) struct Broadcast<'a> {
+    /// From the run's first element on.
+    words: &'a [u32],
+    stride: usize,
+    len: usize,
+    index: usize,
+}
+
+impl<L: HostLane> Read<L> for Broadcast<'_> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        // Slicing to the run first lets the compiler check bounds once for the whole loop.
+        Word::splat(self.words[column * self.stride..][..self.len][self.index])
+    }
+}
+
+/// A row in which only some lanes are written.
+struct Masked<'s, 'a, L: HostLane> {
+    row: Row<&'s mut Span<'a>>,
+    mask: Mask<L>,
+}
+
+impl<L: HostLane> Read<L> for Masked<'_, '_, L> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        self.row.word(column)
+    }
+}
+
+impl<L: HostLane> Write<L> for Masked<'_, '_, L> {
+    #[inline(always)]
+    fn set_word(&mut self, column: usize, value: Word<L>) {
+        let kept = self.mask.select(value, self.row.word(column));
+        self.row.set_word(column, kept);
+    }
+}

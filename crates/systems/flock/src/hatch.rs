@@ -1,0 +1,47 @@
+//! The birds at the start.
+
+use std::f32::consts::TAU;
+
+use teem_compute::columns::HostColumns;
+use teem_compute::lane::{Float, Scalar, Vec3, Word};
+use teem_core::{Result, Setup, Start};
+
+use crate::FlockSpec;
+use crate::species::Species;
+use crate::state::Bird;
+
+/// Those that `start` does not place are spread evenly through the box, and those that it gives no
+/// velocity fly in a random direction, midway between their speed limits.
+pub(crate) fn hatch(
+    spec: &FlockSpec,
+    species: &Species,
+    start: &Start,
+    setup: &Setup,
+) -> Result<HostColumns> {
+    let (form, stream) = (spec.form(), setup.stream.branch("start"));
+    let (center, half_size) = (Vec3::splat(spec.center(setup.origin)), Vec3::splat(spec.sides() / 2.0));
+    let wrap = spec.wrap(setup.origin);
+    let mut columns = HostColumns::new(form.layout(), species.total as usize)?;
+    if let Some(mut span) = columns.spans(usize::MAX / 2).next() {
+        for slot in 0..span.len() {
+            let id = Word::<Scalar>::splat(slot as u32);
+            let (mut dice, nature) = (stream.dice((id, Word::splat(0))), species.nature(id));
+            let anywhere = center + dice.in_cube() * half_size;
+            let any_way = if form.is_flat { dice.on_circle() } else { dice.on_sphere() };
+
+            let position =
+                start.positions.get(slot).map_or(anywhere, |given| Vec3::splat(setup.origin.local(*given)));
+            let cruising = any_way * ((nature.min_speed + nature.max_speed) * 0.5);
+            let velocity =
+                form.confine(start.velocities.get(slot).map_or(cruising, |given| Vec3::splat(*given)));
+            let (forward, _) = velocity.direction_or(any_way);
+            let heading = Float::splat(libm::atan2f(forward.y.into(), forward.x.into()) / TAU);
+            let position = wrap.map_or(position, |wrap| wrap.inside(position));
+            form.write(
+                &mut span.at(slot),
+                Bird { position, velocity, id, forward, spin: Vec3::zero(), heading },
+            );
+        }
+    }
+    Ok(columns)
+}

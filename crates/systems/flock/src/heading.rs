@@ -1,0 +1,50 @@
+//! Turning to look where it is going, with bounded angular speed and acceleration.
+//!
+//! Where a bird looks is for the eye alone: it never feeds back into where it flies.
+
+use std::f32::consts::TAU;
+
+use teem_compute::lane::{Float, Lane, Vec3};
+
+use crate::flight::Flight;
+use crate::state::Bird;
+
+impl Flight<'_> {
+    /// The bird after a step of turning toward the unit vector `course`.
+    #[inline(always)]
+    pub(crate) fn turn<L: Lane>(&self, bird: Bird<L>, course: Vec3<L>) -> Bird<L> {
+        let dt = Float::param(self.dt);
+        let max_rate = Float::param(self.spec.max_turn_rate.to_radians());
+        let max_change = Float::param(self.spec.max_turn_acceleration.to_radians());
+
+        // The chord stands in for the angle. It is never longer, so the turn cannot overshoot.
+        let angle = (course - bird.forward).length();
+        let (axis, _) = bird.forward.cross(course).direction_or(self.about_face_axis(bird.forward));
+        // Half the angular acceleration is enough to stop from this rate in time.
+        let rate = max_rate.min((max_change * angle).sqrt()).min(angle * Float::param(0.5 / self.dt));
+        let spin = bird.spin + (axis * rate - bird.spin).capped(max_change * dt);
+
+        if self.form.is_flat {
+            let heading = bird.heading + spin.z * dt * (1.0 / TAU);
+            return Bird { spin, heading: heading - heading.floor(), ..bird };
+        }
+        let (forward, _) = (bird.forward + spin.cross(bird.forward) * dt).direction_or(course);
+        Bird { spin, forward, ..bird }
+    }
+
+    /// An axis at right angles to `forward`, for when the course is exactly behind it.
+    #[inline(always)]
+    fn about_face_axis<L: Lane>(&self, forward: Vec3<L>) -> Vec3<L> {
+        if self.form.is_flat {
+            Vec3::splat([0.0, 0.0, 1.0])
+        } else {
+            across(Vec3::splat([0.0, 0.0, 1.0]), forward)
+        }
+    }
+}
+
+/// The unit vector at right angles to the unit vector `forward` that is nearest to `wanted`.
+#[inline(always)]
+pub(crate) fn across<L: Lane>(wanted: Vec3<L>, forward: Vec3<L>) -> Vec3<L> {
+    (wanted - forward * wanted.dot(forward)).direction_or(Vec3::splat([1.0, 0.0, 0.0])).0
+}
