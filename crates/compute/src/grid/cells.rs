@@ -63,7 +63,9 @@ pub(super) enum Numbering {
     Lattice { strides: [u32; 2] },
     /// In a wrapped one, row by row through a table of this size. A box with more cells than that is a
     /// whole number of tables across, so the table wraps where the box does.
-    Table { size: [u32; 3] },
+    ///
+    /// Where keys are to spare, cells are cut into `slices` along x, which fits the runs closer to the radius.
+    Table { size: [u32; 3], slices: u32 },
 }
 
 pub(super) struct Cells {
@@ -83,7 +85,7 @@ impl Cells {
         len.max(MIN_KEYS)
     }
 
-    pub fn new(space: Space, apart: Option<Apart>, len: usize) -> Self {
+    pub fn new(space: Space, apart: Option<Apart>, len: usize, max_slices: u32) -> Self {
         let cell = (space.radius * SLACK).max(1e-9);
         let Some(Wrap { center, size }) = space.wrap else {
             let keys = 1u32 << Self::budget(len).ilog2();
@@ -100,12 +102,14 @@ impl Cells {
             let longest = (across / folds).max_position();
             folds[longest] += 1;
         }
-        let table = across / folds;
+        let mut table = across / folds;
+        let slices = (Self::budget(len) as u32 / table.element_product()).min(max_slices);
+        table.x *= slices;
         let (corner, scale) = (center - size / 2.0, (table * folds).as_vec3() / size);
         Self {
             space,
             apart,
-            numbering: Numbering::Table { size: table.into() },
+            numbering: Numbering::Table { size: table.into(), slices },
             keys: table.element_product(),
             corner,
             scale,
@@ -117,7 +121,7 @@ impl Cells {
     pub fn rows_around(&self) -> [u32; 2] {
         match self.numbering {
             Numbering::Lattice { .. } => [3, if self.space.is_flat { 1 } else { 3 }],
-            Numbering::Table { size } => [size[1].min(3), size[2].min(3)],
+            Numbering::Table { size, .. } => [size[1].min(3), size[2].min(3)],
         }
     }
 
@@ -128,7 +132,7 @@ impl Cells {
         let z = if self.space.is_flat { Float::splat(0.0) } else { place.z.floor() };
         match self.numbering {
             Numbering::Lattice { .. } => [place.x.floor().to_word(), place.y.floor().to_word(), z.to_word()],
-            Numbering::Table { size } => {
+            Numbering::Table { size, .. } => {
                 [modulo(place.x.floor(), size[0]), modulo(place.y.floor(), size[1]), modulo(z, size[2])]
             }
         }
@@ -141,7 +145,7 @@ impl Cells {
             Numbering::Lattice { strides } => {
                 (x + y * Word::param(strides[0]) + z * Word::param(strides[1])) & Word::param(self.keys - 1)
             }
-            Numbering::Table { size } => x + (y + z * Word::param(size[1])) * Word::param(size[0]),
+            Numbering::Table { size, .. } => x + (y + z * Word::param(size[1])) * Word::param(size[0]),
         }
     }
 

@@ -189,7 +189,7 @@ impl Around<'_> {
             match self.cells.numbering {
                 _ if axis == 2 && self.cells.space.is_flat => cell[axis],
                 Numbering::Lattice { .. } => place,
-                Numbering::Table { size } => {
+                Numbering::Table { size, .. } => {
                     let size = Word::param(size[axis]);
                     place.is(u32::MAX).select(size - 1, place.lt(size).select(place, place - size))
                 }
@@ -225,7 +225,8 @@ impl Neighborhood<Tracer> for Around<'_> {
     ) -> S {
         let (cell, own_key) = (self.cells.cell(self.position), self.cells.key(&self.own));
         let is_apart = own_key.is(Word::param(self.cells.keys));
-        let along_x = if let Numbering::Table { size } = self.cells.numbering { size[0].min(3) } else { 3 };
+        let along_x =
+            if let Numbering::Table { size, .. } = self.cells.numbering { size[0].min(3) } else { 3 };
         let [along_y, along_z] = self.cells.rows_around();
         let [along_x, along_y, along_z] =
             [along_x, along_y, along_z].map(|count| is_apart.select(Word::splat(1), Word::param(count)));

@@ -138,7 +138,9 @@ impl Grid {
 
     /// Sorts `state` into the grid, and runs `kernel` to fill it again, in the sorted order.
     pub fn run(&mut self, pass: Pass, state: &mut Columns, kernel: &impl NeighborKernel) {
-        let cells = Cells::new(pass.space, pass.apart, state.len());
+        // A GPU's loop goes cell by cell, so it gains nothing from thinner ones.
+        let max_slices = if matches!(self.engine, Engine::Cpu { .. }) { 4 } else { 1 };
+        let cells = Cells::new(pass.space, pass.apart, state.len(), max_slices);
         match &mut self.engine {
             Engine::Cpu { cpu, starts, tallies } => {
                 sort_cpu::sort(cpu, &cells, state.host(), self.sorted.host_mut(), starts);

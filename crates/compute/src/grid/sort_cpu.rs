@@ -133,8 +133,8 @@ impl Task for Gather<'_> {
         order[..len].copy_from_slice(&self.span.column(ORDER)[..len]);
         for column in 0..self.from.layout().words() {
             let (from, to) = (self.from.column(column), self.span.column(column));
-            for (word, slot) in to.iter_mut().zip(&order[..len]) {
-                *word = from[*slot as usize];
+            for offset in (0..len).step_by(L::WIDTH) {
+                L::store(L::gather_words(from, L::load(&order[offset..])), &mut to[offset..]);
             }
         }
     }

@@ -14,8 +14,8 @@ use crate::{Cpu, Task};
 /// The most cells by which a vector's lanes differ. It is below the distance between a lattice's rows.
 const MAX_SPREAD: u32 = 48;
 
-/// Nine rows, each of which may wrap.
-const MAX_RUNS: usize = 18;
+/// Nine rows, each of which may wrap at either end.
+const MAX_RUNS: usize = 27;
 
 #[derive(Clone, Copy)]
 pub(super) struct Sorted<'a> {
@@ -51,7 +51,15 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
     #[inline(always)]
     fn run<L: HostLane>(mut self) -> [i64; TALLIES] {
         let (Sorted { cells, columns, .. }, len) = (self.sorted, self.span.len());
-        let mut sums = [0; TALLIES];
+        let mut sums = [Word::<L>::splat(0); TALLIES];
+        let mut totals = [0; TALLIES];
+        let mut around = Around {
+            sorted: self.sorted,
+            position: Vec3::zero(),
+            runs: [const { 0..0 }; _],
+            run_count: 0,
+            nears_seam: false,
+        };
         let mut done = 0;
         while done < len {
             // The vector is moved back where it would reach beyond the span.
@@ -65,28 +73,24 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
                 !lanes.lt(done as u32) & lanes.lt(len as u32) & keys.lt(self.sorted.end_of_group(first_key));
             let count = L::bitmask(active).count_ones() as usize;
 
-            let own_position = position(&own, cells.space.is_flat);
-            let mut around = Around {
-                sorted: self.sorted,
-                position: own_position,
-                runs: [const { 0..0 }; _],
-                run_count: 0,
-                nears_seam: false,
-            };
+            (around.position, around.run_count) = (position(&own, cells.space.is_flat), 0);
             around.find_runs(first_key, listed[skipped + count - 1], active);
             let mut next = Masked { row: self.span.at(offset), mask: active & Mask::param(self.commits) };
             let tallies = self.kernel.run(&own, &around, &mut next);
-            for (sum, tally) in sums.iter_mut().zip(tallies) {
-                let lanes = L::to_array(active.select(tally, Word::splat(0)));
-                *sum += i64::from(lanes[..L::WIDTH].iter().fold(
-                    0,
-                    #[inline(always)]
-                    |sum: u32, lane| sum.wrapping_add(*lane),
-                ) as i32);
+            for index in 0..TALLIES {
+                sums[index] = active.select(sums[index] + tallies[index], sums[index]);
+            }
+            // The lanes' sums are taken out before any holds 256 tallies.
+            if (done + count) / 128 > done / 128 || done + count == len {
+                for (total, sum) in totals.iter_mut().zip(&mut sums) {
+                    for lane in L::to_array(std::mem::replace(sum, Word::splat(0))) {
+                        *total += i64::from(lane as i32);
+                    }
+                }
             }
             done += count;
         }
-        sums
+        totals
     }
 }
 
@@ -97,7 +101,7 @@ impl Sorted<'_> {
         let end_of_row = match self.cells.numbering {
             _ if key == self.cells.keys => return key + 1,
             Numbering::Lattice { .. } => self.cells.keys,
-            Numbering::Table { size } => key - key % size[0] + size[0],
+            Numbering::Table { size, .. } => key - key % size[0] + size[0],
         };
         end_of_row.min(key + MAX_SPREAD)
     }
@@ -146,22 +150,23 @@ impl<L: HostLane> Around<'_, L> {
                     }
                 }
             }
-            Numbering::Table { size: [width, height, depth] } => {
+            Numbering::Table { size: [width, height, depth], slices } => {
                 let (own_row, first_x) = (first_key / width, first_key % width);
                 let last_x = first_x + (last_key - first_key);
                 // A row's cells are met in rising order, so a wrapped cell comes before or after the rest.
-                let middle = first_x.saturating_sub(1)..(last_x + 2).min(width);
+                let middle = first_x.saturating_sub(slices)..(last_x + slices + 1).min(width);
+                let before = (last_x + slices + 1).saturating_sub(width).min(middle.start);
+                let after = (first_x + width - slices).max(middle.end);
+                let (own_y, own_z) = (own_row % height, own_row / height);
                 for z in 0..along_z {
                     for y in 0..along_y {
-                        let row = (beside(own_row % height, y, height)
-                            + beside(own_row / height, z, depth) * height)
-                            * width;
-                        if last_x == width - 1 && middle.start > 0 {
-                            self.add_run(row..row + 1);
+                        let row = (beside(own_y, y, height) + beside(own_z, z, depth) * height) * width;
+                        if before > 0 {
+                            self.add_run(row..row + before);
                         }
                         self.add_run(row + middle.start..row + middle.end);
-                        if first_x == 0 && middle.end < width {
-                            self.add_run(row + width - 1..row + width);
+                        if after < width {
+                            self.add_run(row + after..row + width);
                         }
                     }
                 }

@@ -24,8 +24,7 @@ pub fn lay_out(copies: &Copies, seed: u32) -> Result<HostColumns> {
         );
         let shares = if area.x >= area.y { shares } else { DVec2::new(shares.y, shares.x) };
         let place = (shares.as_vec2() - 0.5) * area + 0.55 * spacing * (jitter.truncate() - 0.5);
-        let forward =
-            Vec2::from_angle(within(copies.heading, shape.x).to_radians()).extend(0.0);
+        let forward = Vec2::from_angle(within(copies.heading, shape.x).to_radians()).extend(0.0);
         let color = copies.colors.get((look.x * copies.colors.len() as f32) as usize);
 
         columns.set_value(POSITION, slot, place.clamp(-area / 2.0, area / 2.0).extend(0.0).into());

@@ -2,7 +2,7 @@
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, TALLIES, Wrap};
-use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
 use teem_compute::random::Stream;
 use teem_core::Origin;
 use teem_world::{Body, World};
@@ -65,17 +65,24 @@ impl NeighborKernel for Flight<'_> {
             speed,
         };
 
+        // It turns toward the course that it has now, which need not wait for the rest.
+        let turned = self.turn(bird, course);
         let (flocking, neighbors) = self.flock(&pilot, around);
         let wish = flocking
             + self.wander(&pilot)
             + self.seek_goals(&pilot)
             + self.heed_pointer(&pilot)
             + self.flee_or_chase(&pilot, around);
-        let wish = wish.capped(pilot.nature.max_acceleration);
+        let limit = pilot.nature.max_acceleration;
+        let wish = when(
+            wish.length_squared().gt(limit * limit),
+            wish,
+            #[inline(always)]
+            || wish.capped(limit),
+        );
         let steering = self.avoid_colliders(&pilot, self.stay_in_box(&pilot, wish));
-        let (position, velocity) = self.fly(&pilot, steering);
-        let (new_course, _) = velocity.direction_or(course);
-        self.form.write(next, self.turn(Bird { position, velocity, ..bird }, new_course));
+        let (position, velocity, new_course) = self.fly(&pilot, steering);
+        self.form.write(next, Bird { position, velocity, ..turned });
 
         let course = Mask::param(self.commits).select(new_course, course) * Float::splat(TALLY_SCALE);
         [neighbors.to_word(), course.x.to_word(), course.y.to_word(), course.z.to_word()]
@@ -83,9 +90,9 @@ impl NeighborKernel for Flight<'_> {
 }
 
 impl Flight<'_> {
-    /// The next position and velocity. A bird that could not steer clear of a collider bounces off it.
+    /// The next position, velocity and course. A bird that could not steer clear of a collider bounces off it.
     #[inline(always)]
-    fn fly<L: Lane>(&self, pilot: &Pilot<L>, steering: Vec3<L>) -> (Vec3<L>, Vec3<L>) {
+    fn fly<L: Lane>(&self, pilot: &Pilot<L>, steering: Vec3<L>) -> (Vec3<L>, Vec3<L>, Vec3<L>) {
         let (Bird { position, velocity, .. }, nature, step) =
             (pilot.bird, &pilot.nature, Float::param(self.dt));
         let acceleration = self
@@ -93,7 +100,7 @@ impl Flight<'_> {
             .confine(steering + self.world.acceleration(position, velocity, Float::param(self.time as f32)));
         let wanted = velocity + acceleration * step;
         // A force beyond the range of numbers is ignored, so that no bird is ever lost.
-        let (course, speed) =
+        let (mut course, speed) =
             wanted.length_squared().is_finite().select(wanted, velocity).direction_or(pilot.course);
         let velocity = course * speed.clamp(nature.min_speed, nature.max_speed);
 
@@ -107,11 +114,9 @@ impl Flight<'_> {
                 step,
             };
             let journey = self.world.travel(body, Mask::splat(true));
-            (position, velocity) = (journey.position, journey.velocity);
+            (position, velocity) = (journey.position, self.form.confine(journey.velocity));
+            course = velocity.direction_or(course).0;
         }
-        (
-            if let Some(wrap) = &self.wrap { wrap.inside(position) } else { position },
-            self.form.confine(velocity),
-        )
+        (if let Some(wrap) = &self.wrap { wrap.inside(position) } else { position }, velocity, course)
     }
 }
