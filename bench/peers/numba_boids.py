@@ -48,7 +48,7 @@ def flock(ordered: Floats, state: Floats, starts: Indices, side: np.float32, acr
         us = np.empty(room, np.float32)
         vs = np.empty(room, np.float32)
         for column in range(across):
-            listed = 0
+            listed = np.int64(0)
             for row_step in range(-1, 2):
                 near_row = np.int64(row) + row_step
                 shift_y = ZERO

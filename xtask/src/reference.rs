@@ -116,6 +116,7 @@ impl<'a> Page<'a> {
             return words.iter().map(|word| format!("`{word}`")).collect::<Vec<_>>().join(", ");
         }
         match (key["type"].as_str(), key["maxItems"].as_u64()) {
+            _ if key["const"].is_string() => format!("`{}`", key["const"]),
             _ if key["format"] == "color" => "`\"#rrggbb\"` or 3 numbers".to_owned(),
             (Some("object"), _) => {
                 format!(
