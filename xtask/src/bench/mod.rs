@@ -140,6 +140,8 @@ fn print_table(workload: &Workload, rounds: &[Round]) {
         if let Some([least, median, most]) = spread(rounds, |round| Some(round.get(name)?.nanoseconds)) {
             let Timing { count, note, .. } = &rounds[0][name];
             println!("  {name:34} {count:9} {median:9.2} {:>16}  {note}", format!("{least:.2} to {most:.2}"));
+        } else {
+            println!("  {name:34} left out: this processor or build lacks those instructions");
         }
     }
     for target in workload.targets {

@@ -19,6 +19,16 @@ fn the_summary_has_the_documented_keys() {
 }
 
 #[test]
+fn a_systems_measures_stand_beside_its_count() {
+    let desk = Desk::new();
+    desk.write("start.csv", "x,y,vx,vy\n0,0,2,0\n0,0.5,2,0\n");
+    desk.write("pair.toml", "version = 1\n[flock.birds]\ninitial = 'start.csv'\nsize = [20, 20]\n");
+    let birds = &desk.json("run pair.toml --backend cpu --duration 0")["systems"]["birds"];
+    assert_eq!([&birds["kind"], &birds["count"]], [&json!("flock"), &json!(2)]);
+    assert!((birds["polarization"].as_f64().unwrap() - 1.0).abs() < 1e-3, "{birds}");
+}
+
+#[test]
 fn no_drop_is_ever_below_the_slab_on_either_backend() {
     let desk = Desk::new();
     for backend in ["cpu", "gpu"] {
