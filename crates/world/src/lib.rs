@@ -16,7 +16,7 @@ use teem_compute::lane::{ErasedField, Field, Float, Lane, Vec3};
 use teem_core::Origin;
 
 pub use coast::Survey;
-use colliders::{Collider, ColliderSpec};
+use colliders::{Collider, ColliderSpec, Meshes};
 use forces::{Drag, Force, ForceSpec, Uniform};
 pub use travel::{Body, Journey};
 
@@ -30,6 +30,8 @@ pub struct World {
     /// The others.
     forces: Vec<Force>,
     custom_forces: Vec<Force>,
+    /// Those of the mesh colliders. Set them before the first [`update`](Self::update).
+    pub meshes: Meshes,
     colliders: IndexMap<String, Collider>,
     /// The first collider that is a plane at rest.
     ground: Option<usize>,
@@ -58,6 +60,7 @@ impl World {
             linear: Default::default(),
             forces: Vec::new(),
             custom_forces,
+            meshes: Meshes::default(),
             colliders: IndexMap::new(),
             ground: None,
             pointer: None,
@@ -81,7 +84,8 @@ impl World {
             }
         }
         self.forces.extend_from_slice(&self.custom_forces);
-        let prepare = |name, spec| Collider::new(spec, self.colliders.get(name), self.origin, self.dt);
+        let prepare =
+            |name, spec| Collider::new(spec, self.colliders.get(name), &self.meshes, self.origin, self.dt);
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
         self.ground = self.colliders().position(Collider::is_still_plane);
     }

@@ -76,7 +76,10 @@ impl World {
             |active, leg| self.next_leg(body, leg, active),
         );
         let time_left = if one_is_enough { last.time_left } else { (!unfinished).keep(last.time_left) };
-        let end = last.position + last.velocity * time_left;
+        let mut end = last.position + last.velocity * time_left;
+        for collider in self.colliders() {
+            end = collider.carry((end, body.radius), last.time_left, unfinished);
+        }
         Journey {
             position: when(
                 last.buried,
@@ -140,14 +143,12 @@ impl World {
     fn dig_out<L: Lane>(&self, position: Vec3<L>, radius: Float<L>, active: Mask<L>) -> Vec3<L> {
         let mut push = Vec3::zero();
         for collider in self.colliders() {
-            let nearest = collider.nearest(position + push);
+            let nearest = collider.nearest_where(position + push, active);
             push = push + nearest.normal * (radius - nearest.distance).max(0.0);
         }
         let mut share = Float::splat(1.0);
         for collider in self.colliders() {
-            let (offset, _) = collider.relative(position, push, Float::splat(0.0));
-            let hit = collider.sweep(Path { offset, velocity: push, radius, duration: share }, active);
-            share = (hit.found & !hit.buried).select(hit.time, share);
+            share = collider.free_share((position, radius), push, share, active);
         }
         position + push * share
     }

@@ -13,6 +13,7 @@
 //! - A bare `f32` is a constant of the shader. Pass a value that can change while the scene runs
 //!   through `param`, and branch on it with [`when_set`], so that a slider never recompiles.
 
+mod alone;
 mod control;
 mod erased;
 mod math;
@@ -25,6 +26,7 @@ mod twice;
 mod values;
 mod vec3;
 
+pub use alone::{Routine, alone};
 pub use control::{Lanes, Merge, repeat, when, when_set};
 pub use erased::{ErasedField, Field};
 pub use scalar::Scalar;
@@ -45,7 +47,7 @@ impl<L: Primitives> Lane for L {}
 pub(crate) use primitives::Primitives;
 
 mod primitives {
-    use super::{ErasedField, Float, Lanes, Mask, Table, Vec3};
+    use super::{ErasedField, Float, Lanes, Mask, Routine, Table, Vec3};
 
     /// What a lane supplies. The value types give these their operators and their documentation.
     pub trait Primitives: Copy + 'static {
@@ -106,6 +108,11 @@ mod primitives {
             velocity: Vec3<Self>,
             time: Float<Self>,
         ) -> Vec3<Self>;
+        fn alone<const IN: usize, const OUT: usize>(
+            routine: &impl Routine<IN, OUT>,
+            active: Mask<Self>,
+            inputs: [Float<Self>; IN],
+        ) -> [Float<Self>; OUT];
 
         /// Starts a block that only the elements in `mask` need. False lets the caller skip it.
         fn open(mask: Self::M) -> bool;

@@ -23,6 +23,8 @@ impl Primitives for Scalar {
     type W = u32;
     type M = bool;
 
+    super::alone::alone_on_host!();
+
     primitives! {
         constant(bits: u32) -> u32 = bits;
         param(bits: u32) -> u32 = bits;

@@ -89,6 +89,8 @@ impl<S: Level> Primitives for Vector<S> {
     type W = S::u32s;
     type M = S::mask32s;
 
+    super::alone::alone_on_host!();
+
     // Only x86's instructions treat NaN and signed zeros as the defining selection does.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     primitives! {

@@ -165,6 +165,17 @@ impl Primitives for Tracer {
         Self::load("tables", index + Word::param(start as u32)).as_float().0
     }
 
+    fn alone<const IN: usize, const OUT: usize>(
+        routine: &impl super::Routine<IN, OUT>,
+        active: Mask<Self>,
+        inputs: [Float<Self>; IN],
+    ) -> [Float<Self>; OUT] {
+        Self::open(active.0);
+        let outputs = routine.run(inputs);
+        Self::close();
+        outputs.map(|output| active.keep(output))
+    }
+
     fn open(mask: Value) -> bool {
         record(Instruction::If(mask));
         true

@@ -26,6 +26,8 @@ impl<L: HostLane> Primitives for Twice<L> {
     type W = (L::W, L::W);
     type M = (L::M, L::M);
 
+    super::alone::alone_on_host!();
+
     by_half! {
         from_bits, from_signed: (a: W) -> F;
         to_bits, truncate: (a: F) -> W;

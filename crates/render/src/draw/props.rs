@@ -72,6 +72,7 @@ enum Recipe {
     Block(Block),
     Strokes(PaintSpec),
     Model { source: ModelSpec, is_repainted: bool },
+    Still { source: ModelSpec, is_repainted: bool },
 }
 
 pub struct Props {
@@ -131,7 +132,7 @@ impl Props {
         let anchor = stage.origin.local(spec.position);
         let crags = crags(name, &spec.look);
         let rounded = |core, radius| Recipe::Block(Block { core, radius, crags });
-        let mut center = anchor;
+        let (mut center, mut color) = (anchor, Vec3::from(spec.color.linear()));
         let (recipe, axes) = match &spec.shape {
             ShapeSpec::Plane { normal } => {
                 let axes = axes_around(*normal);
@@ -146,6 +147,11 @@ impl Props {
             ShapeSpec::Box { size, rotation: degrees } => {
                 (Recipe::Block(Block::sized((*size).into(), crags)), rotation(*degrees))
             }
+            ShapeSpec::Mesh(mesh) => {
+                let is_repainted = spec.is_colored();
+                color = if is_repainted { color } else { Vec3::ONE };
+                (Recipe::Still { source: mesh.model.clone(), is_repainted }, rotation(mesh.rotation))
+            }
             ShapeSpec::Painted(paint) => {
                 let [x, y, _] = paint.plane.axes().map(|axis| Vec3::AXES[axis]);
                 (Recipe::Strokes(paint.clone()), Mat3::from_cols(x, y, x.cross(y)))
@@ -155,15 +161,7 @@ impl Props {
             (recipe == Recipe::Ground, Affine3A::from_mat3_translation(axes, center));
         Ok(self.figure(recipe, false, stage)?.map(|figure| {
             let bounds = (!is_endless).then(|| figure.bounds.transformed(transform));
-            Prop {
-                figure,
-                transform,
-                anchor,
-                color: spec.color.linear().into(),
-                look: spec.look.clone(),
-                bounds,
-                herd: None,
-            }
+            Prop { figure, transform, anchor, color, look: spec.look.clone(), bounds, herd: None }
         }))
     }
 
@@ -229,6 +227,11 @@ impl Props {
                 Recipe::Strokes(paint) => forms::strokes(paint).into(),
                 Recipe::Model { source, is_repainted } => {
                     Form::baked(&source.load(&**stage.assets)?, *is_repainted)
+                }
+                Recipe::Still { source, is_repainted } => {
+                    let mut form = Form::baked(&source.load(&**stage.assets)?, *is_repainted);
+                    form.poses.truncate(1);
+                    form
                 }
             };
             let coarser = if is_many { form.coarser() } else { Vec::new() };

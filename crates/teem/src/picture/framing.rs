@@ -72,7 +72,7 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
         _ => None,
     });
     let gravity: Vec3 = pulls.sum();
-    let solids = spec.colliders.values().filter_map(|collider| around_collider(collider, origin));
+    let solids = spec.colliders.values().filter_map(|collider| around_collider(collider, origin, assets));
     let flights = spec
         .systems
         .particles
@@ -92,10 +92,14 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
     if bounds.radius() < 1e-4 { Bounds::centered(bounds.center(), Vec3::ONE) } else { bounds }
 }
 
-fn around_collider(collider: &ColliderSpec, origin: Origin) -> Option<Bounds> {
+fn around_collider(collider: &ColliderSpec, origin: Origin, assets: &dyn Assets) -> Option<Bounds> {
     let center = origin.local(collider.position);
     match &collider.shape {
         ShapeSpec::Plane { .. } | ShapeSpec::Painted(_) => None,
+        ShapeSpec::Mesh(mesh) => {
+            let own = Bounds::around(mesh.model.load(assets).ok()?.pose(0.0).positions)?;
+            Some(own.transformed(Affine3A::from_mat3_translation(rotation(mesh.rotation), center)))
+        }
         ShapeSpec::Sphere { radius } => Some(Bounds::centered(center, Vec3::splat(*radius))),
         ShapeSpec::Box { size, rotation } => Some(around_box(center, *size, *rotation)),
         ShapeSpec::Capsule { radius, length, rotation } => {

@@ -1,6 +1,7 @@
 //! What a scene will need, found out without running it.
 
 use teem_core::{Plan, Result, memory};
+use teem_world::colliders::Meshes;
 
 use super::Scene;
 use crate::systems::{Entry, Starter};
@@ -36,6 +37,7 @@ pub struct SystemOutline {
 impl Scene {
     /// Reads the files that the scene names and sees that it fits in memory, as starting it would.
     pub fn check(&self) -> Result<Outline> {
+        self.load_meshes()?;
         let entries = self.spec().systems.entries();
         let describe = |(entry, (plan, _)): (&Box<dyn Entry + '_>, (Plan, _))| SystemOutline {
             name: entry.name().to_owned(),
@@ -49,6 +51,10 @@ impl Scene {
             colliders: self.spec().colliders.keys().cloned().collect(),
             systems: entries.iter().zip(self.plan(&entries)?).map(describe).collect(),
         })
+    }
+
+    pub(crate) fn load_meshes(&self) -> Result<Meshes> {
+        Meshes::load(&self.spec().colliders, &*self.assets).map_err(|error| self.locate(error))
     }
 
     pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {

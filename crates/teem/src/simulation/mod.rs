@@ -63,6 +63,7 @@ impl Simulation {
         let backend = options.open_backend()?;
         let origin = plans.first().map_or(Origin::default(), |(plan, _)| Origin::near(plan.anchor));
         let mut world = World::new(origin, dt, &options.forces);
+        world.meshes = scene.load_meshes()?;
         world.update(&spec.forces, &spec.colliders);
 
         let (mut systems, mut capacities) = (Vec::new(), Vec::new());

@@ -6,6 +6,7 @@ mod conformance;
 mod emitters;
 mod flocks;
 mod forces;
+mod mesh_colliders;
 mod paint;
 mod scenes;
 mod support;

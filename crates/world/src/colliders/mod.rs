@@ -1,24 +1,27 @@
 //! Colliders: where their surfaces are, when a moving ball meets them, and how it leaves.
 //!
 //! A shape has one thing to supply, the [`Nearest`] point of its surface. Sweeping, pushing out and
-//! steering are all built on that.
+//! steering are all built on that. A mesh does the same for each triangle that lies near the ball.
 
 mod bounce;
 mod distance_field;
+mod mesh;
 mod shapes;
 mod spec;
 mod sweep;
 
 use std::sync::Arc;
 
-use teem_compute::lane::{Float, Lane, Vec3, when_set};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
 use teem_core::params::{rotation, unit};
 
 pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
+use mesh::Mesh;
+pub use mesh::Meshes;
 use shapes::{Paint, Shape};
-pub use spec::{ColliderSpec, Look, PaintSpec, Plane, ShapeSpec, Stroke, Surface};
+pub use spec::{ColliderSpec, Look, MeshSpec, PaintSpec, Plane, ShapeSpec, Stroke, Surface};
 pub use sweep::{Hit, Path};
 
 teem_compute::lanes! {
@@ -45,7 +48,14 @@ pub struct Collider {
 }
 
 impl Collider {
-    pub(crate) fn new(spec: &ColliderSpec, previous: Option<&Self>, origin: Origin, dt: f32) -> Self {
+    pub(crate) fn new(
+        spec: &ColliderSpec,
+        previous: Option<&Self>,
+        meshes: &Meshes,
+        origin: Origin,
+        dt: f32,
+    ) -> Self {
+        let center = origin.local(spec.position);
         let shape = match &spec.shape {
             ShapeSpec::Plane { normal } => Shape::Plane { normal: unit(*normal) },
             ShapeSpec::Sphere { radius } => Shape::Sphere { radius: *radius },
@@ -63,8 +73,12 @@ impl Collider {
                 let max_rebound = paint.max_rebound.unwrap_or(f32::MAX);
                 Shape::Painted(Paint { plane: paint.plane, field, nudge: paint.nudge, max_rebound })
             }
+            ShapeSpec::Mesh(mesh) => {
+                let hierarchy =
+                    meshes.find(&mesh.model).expect("the world was given the meshes of this scene");
+                Shape::Mesh(Mesh::new(hierarchy, rotation(mesh.rotation), center))
+            }
         };
-        let center = origin.local(spec.position);
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
         let is_moving = velocity != glam::Vec3::ZERO;
         Self { shape, center, velocity, is_moving, restitution: spec.restitution, friction: spec.friction }
@@ -80,7 +94,7 @@ impl Collider {
     /// Whether a ball that has bounced off it cannot meet it again on the same straight path.
     #[inline(always)]
     pub(crate) fn is_convex(&self) -> bool {
-        !matches!(self.shape, Shape::Painted(_))
+        !matches!(self.shape, Shape::Painted(_) | Shape::Mesh(_))
     }
 
     pub(crate) fn is_still_plane(&self) -> bool {
@@ -90,13 +104,23 @@ impl Collider {
     /// A distance from `position` within which it will not come in the `dt` seconds of the step.
     #[inline(always)]
     pub(crate) fn room_around<L: Lane>(&self, position: Vec3<L>, dt: f32) -> Float<L> {
-        self.nearest(position).distance - Float::param(self.velocity.length() * dt + sweep::SKIN)
+        self.shape.nearest(self.offset_of(position)).distance
+            - Float::param(self.velocity.length() * dt + sweep::SKIN)
     }
 
     /// The surface nearest to `position`, at the end of the step.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, position: Vec3<L>) -> Nearest<L> {
-        self.shape.nearest(self.offset_of(position))
+        self.nearest_where(position, Mask::splat(true))
+    }
+
+    /// The same, for the `active` elements at least.
+    #[inline(always)]
+    pub(crate) fn nearest_where<L: Lane>(&self, position: Vec3<L>, active: Mask<L>) -> Nearest<L> {
+        match &self.shape {
+            Shape::Mesh(mesh) => mesh.nearest(self.offset_of(position), active),
+            shape => shape.nearest(self.offset_of(position)),
+        }
     }
 
     /// From its center at the end of the step.

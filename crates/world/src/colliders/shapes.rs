@@ -5,7 +5,7 @@ use std::sync::Arc;
 use teem_compute::lane::{Basis, Float, Lane, Vec3, when_set};
 use teem_core::params::up;
 
-use super::{DistanceField, Nearest, Plane};
+use super::{DistanceField, Mesh, Nearest, Plane};
 
 #[derive(Clone)]
 pub(super) enum Shape {
@@ -14,6 +14,7 @@ pub(super) enum Shape {
     Box { half_size: glam::Vec3, axes: glam::Mat3 },
     Capsule { radius: f32, half_length: f32, axis: glam::Vec3 },
     Painted(Paint),
+    Mesh(Mesh),
 }
 
 #[derive(Clone)]
@@ -25,16 +26,14 @@ pub(super) struct Paint {
 }
 
 impl Shape {
+    /// For a mesh, this is only the nearest surface of the box around it.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, offset: Vec3<L>) -> Nearest<L> {
         match self {
             Self::Plane { normal } => plane(offset, *normal),
             Self::Sphere { radius } => ball(offset, *radius, Vec3::splat(up())),
-            Self::Box { half_size, axes } => {
-                let axes = Basis::param(axes);
-                let local = cuboid(axes.to_local(offset), Vec3::param(*half_size));
-                Nearest { normal: axes.to_world(local.normal), ..local }
-            }
+            Self::Box { half_size, axes } => turned_cuboid(offset, *half_size, axes),
+            Self::Mesh(mesh) => turned_cuboid(offset - Vec3::param(mesh.middle), mesh.half_size, &mesh.axes),
             Self::Capsule { radius, half_length, axis } => {
                 let (along, reach) = (Vec3::param(*axis), Float::param(*half_length));
                 let from_axis = offset - along * offset.dot(along).clamp(-reach, reach);
@@ -89,6 +88,13 @@ pub(super) fn plane<L: Lane>(offset: Vec3<L>, normal: glam::Vec3) -> Nearest<L> 
 fn ball<L: Lane>(offset: Vec3<L>, radius: f32, normal_at_center: Vec3<L>) -> Nearest<L> {
     let (normal, length) = offset.direction_or(normal_at_center);
     Nearest { distance: length - Float::param(radius), normal }
+}
+
+#[inline(always)]
+fn turned_cuboid<L: Lane>(offset: Vec3<L>, half_size: glam::Vec3, axes: &glam::Mat3) -> Nearest<L> {
+    let axes = Basis::param(axes);
+    let local = cuboid(axes.to_local(offset), Vec3::param(half_size));
+    Nearest { normal: axes.to_world(local.normal), ..local }
 }
 
 #[inline(always)]

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::{self, Color, Point};
+use teem_geometry::ModelSpec;
 
 /// A solid that every system bounces off or steers round.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,7 +27,7 @@ pub struct ColliderSpec {
     /// Whether it is drawn. It collides either way.
     #[serde(default = "params::on")]
     pub visible: bool,
-    /// The color that it is drawn in.
+    /// The color that it is drawn in. At the default, a mesh keeps its own colors.
     #[serde(default = "default_color")]
     pub color: Color,
     /// The rest of how it is drawn.
@@ -68,6 +69,13 @@ pub enum Surface {
     Water,
     /// Polished. On a plane, it mirrors the scene.
     Mirror,
+}
+
+impl ColliderSpec {
+    /// Whether its color is other than the default.
+    pub fn is_colored(&self) -> bool {
+        self.color != default_color()
+    }
 }
 
 fn default_restitution() -> f32 {
@@ -120,6 +128,20 @@ pub enum ShapeSpec {
     },
     /// Brush strokes on a plane, which reach through the scene's whole depth.
     Painted(PaintSpec),
+    /// The triangles of a model, solid from both sides, so that it may be open or thin. It has no inside.
+    Mesh(MeshSpec),
+}
+
+/// The triangles of a model, as it stands at the start of its clip. Its origin lies at `position`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MeshSpec {
+    /// Which model, and how large.
+    #[serde(flatten)]
+    pub model: ModelSpec,
+    /// About x, then y, then z.
+    #[serde(default)]
+    #[schemars(extend("unit" = "degrees"))]
+    pub rotation: [f32; 3],
 }
 
 /// Brush strokes on a plane.

@@ -5,7 +5,7 @@
 //! the ball may go as far as that plane, which is Newton's method. Paint may curve toward the ball, so
 //! there it goes no farther than the distance itself (sphere tracing).
 
-use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat, when};
 
 use super::shapes::{self, Shape};
 use super::{Collider, Nearest};
@@ -43,6 +43,15 @@ teem_compute::lanes! {
     }
 }
 
+impl<L: Lane> Hit<L> {
+    /// No touch, at the path's start.
+    #[inline(always)]
+    pub(super) fn none() -> Self {
+        let never = Mask::splat(false);
+        Self { found: never, time: Float::splat(0.0), normal: Vec3::zero(), buried: never }
+    }
+}
+
 impl Collider {
     /// [`sweep`](Self::sweep) for a plane, which needs no loop. Other shapes are taken to be level ones.
     #[inline(always)]
@@ -62,15 +71,60 @@ impl Collider {
     /// heading deeper.
     #[inline(always)]
     pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
-        if matches!(self.shape, Shape::Plane { .. }) {
-            return self.sweep_plane(path, active);
+        match &self.shape {
+            Shape::Plane { .. } => self.sweep_plane(path, active),
+            Shape::Mesh(mesh) => mesh.sweep(path, active),
+            _ => self.sweep_solid(path, active),
         }
-        let never = Mask::splat(false);
-        let start = Hit { found: never, time: Float::splat(0.0), normal: Vec3::zero(), buried: never };
+    }
+
+    /// Where a ball ends up that waits at `position` for the last `time_left` seconds of the step. A solid
+    /// that overruns it pushes it out afterward. A mesh has no inside, so it takes the ball along.
+    #[inline(always)]
+    pub(crate) fn carry<L: Lane>(
+        &self,
+        (position, radius): (Vec3<L>, Float<L>),
+        time_left: Float<L>,
+        active: Mask<L>,
+    ) -> Vec3<L> {
+        let Shape::Mesh(mesh) = &self.shape else { return position };
+        when(
+            active & Mask::param(self.is_moving),
+            position,
+            #[inline(always)]
+            || {
+                let (offset, velocity) = self.relative(position, Vec3::zero(), time_left);
+                let hit = mesh.sweep(Path { offset, velocity, radius, duration: time_left }, active);
+                position - velocity * hit.found.keep(time_left - hit.time)
+            },
+        )
+    }
+
+    /// How much of a `push`, up to `share`, a ball at `position` can take without entering it.
+    #[inline(always)]
+    pub(crate) fn free_share<L: Lane>(
+        &self,
+        (position, radius): (Vec3<L>, Float<L>),
+        push: Vec3<L>,
+        share: Float<L>,
+        active: Mask<L>,
+    ) -> Float<L> {
+        let offset = self.offset_of(position);
+        let path = Path { offset, velocity: push, radius, duration: share };
+        let hit = match &self.shape {
+            Shape::Mesh(mesh) => return mesh.safe_share(offset, push, active).min(share),
+            Shape::Plane { .. } => self.sweep_plane(path, active),
+            _ => self.sweep_solid(path, active),
+        };
+        (hit.found & !hit.buried).select(hit.time, share)
+    }
+
+    #[inline(always)]
+    fn sweep_solid<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
         let (hit, unfinished) = repeat(
             MAX_ADVANCES,
             active,
-            start,
+            Hit::none(),
             #[inline(always)]
             |_, hit| self.advance(path, hit),
         );
@@ -101,7 +155,7 @@ impl Collider {
 impl<L: Lane> Path<L> {
     /// The gap between the ball and a surface, and the speed at which it closes.
     #[inline(always)]
-    fn closing(self, nearest: Nearest<L>) -> (Float<L>, Float<L>) {
+    pub(super) fn closing(self, nearest: Nearest<L>) -> (Float<L>, Float<L>) {
         (nearest.distance - self.radius, -self.velocity.dot(nearest.normal))
     }
 }

@@ -1,0 +1,110 @@
+//! The two walks through a hierarchy. Each skips the boxes that cannot beat the best that it has found.
+
+use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, repeat, when};
+
+use super::hierarchy::{Hierarchy, Node};
+use crate::colliders::{Hit, Nearest, Path};
+
+/// More than any hierarchy has, so that a walk ends by itself.
+const MAX_NODES: u32 = 1 << 22;
+
+/// From a point to its distance and normal.
+pub(super) struct NearestWalk<'a>(pub &'a Hierarchy);
+
+impl Routine<3, 4> for NearestWalk<'_> {
+    fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 4] {
+        let (tree, point) = (self.0, Vec3::new(x, y, z));
+        // The order of the walk is fixed, so it needs a good first guess to skip much.
+        let guess = tree.triangle(self.descend(point)).nearest(point).0;
+        let ((_, best), _) =
+            repeat(MAX_NODES, Mask::splat(true), (Word::splat(0), guess), |_, (start, best)| {
+                let node = tree.node(start);
+                let is_needed = squared_distance(node, point).lt(best.distance * best.distance);
+                let best: Nearest<L> = when(is_needed & node.is_leaf(), best, || {
+                    let (own, _) = tree.triangle(node).nearest(point);
+                    own.distance.lt(best.distance).select(own, best)
+                });
+                let next = node.next(is_needed);
+                ((next, best), tree.goes_on(next))
+            });
+        [best.distance, best.normal.x, best.normal.y, best.normal.z]
+    }
+}
+
+impl NearestWalk<'_> {
+    /// The leaf that is reached by always taking the nearer child.
+    fn descend<L: Lane>(&self, point: Vec3<L>) -> Node<L> {
+        let (tree, root) = (self.0, Word::splat(0));
+        let (leaf, _) = repeat(MAX_NODES, !tree.node(root).is_leaf(), root, |_, start| {
+            let left = tree.node(start).first_child();
+            let right = tree.node(left).link;
+            let [to_left, to_right] = [left, right].map(|child| squared_distance(tree.node(child), point));
+            let nearer = to_left.le(to_right).select(left, right);
+            (nearer, !tree.node(nearer).is_leaf())
+        });
+        tree.node(leaf)
+    }
+}
+
+fn squared_distance<L: Lane>(node: Node<L>, point: Vec3<L>) -> Float<L> {
+    (point - point.clamp(node.min, node.max)).length_squared()
+}
+
+/// From the members of a [`Path`] to those of a [`Hit`], with its masks first, as one or zero.
+pub(super) struct SweepWalk<'a> {
+    pub hierarchy: &'a Hierarchy,
+    /// m
+    pub thickness: f32,
+}
+
+impl Routine<8, 6> for SweepWalk<'_> {
+    fn run<L: Lane>(&self, [x, y, z, vx, vy, vz, radius, duration]: [Float<L>; 8]) -> [Float<L>; 6] {
+        let path = Path { offset: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), radius, duration };
+        let (tree, thickness) = (self.hierarchy, Float::param(self.thickness));
+        let ray = Ray::new(path, radius + thickness * 2.0);
+        let first = (Word::splat(0), Hit { time: duration, ..Hit::none() });
+        let ((_, hit), _) =
+            repeat(MAX_NODES, (x + y + z + vx + vy + vz).is_finite(), first, |_, (start, best)| {
+                let node = tree.node(start);
+                let (enters, leaves) = ray.crossing(node);
+                let is_needed = enters.le(leaves.min(best.time));
+                let best = when(is_needed & node.is_leaf(), best, || {
+                    let own =
+                        tree.triangle(node).sweep(Path { duration: best.time, ..path }, enters, thickness);
+                    Hit { buried: own.buried | best.buried, ..own.found.select(own, best) }
+                });
+                let next = node.next(is_needed);
+                ((next, best), tree.goes_on(next))
+            });
+        let one = Float::splat(1.0);
+        [hit.found.keep(one), hit.buried.keep(one), hit.time, hit.normal.x, hit.normal.y, hit.normal.z]
+    }
+}
+
+/// A path, ready for the slab test against boxes that are grown by a margin.
+struct Ray<L: Lane> {
+    /// The start plus the margin, and less it.
+    origins: [Vec3<L>; 2],
+    /// s/m along each axis.
+    pace: Vec3<L>,
+}
+
+impl<L: Lane> Ray<L> {
+    fn new(Path { offset, velocity, .. }: Path<L>, margin: Float<L>) -> Self {
+        let pace = |speed: Float<L>| 1.0 / speed.abs().gt(1e-18).select(speed, Float::splat(1e-18));
+        let margin = Vec3::new(margin, margin, margin);
+        Self {
+            origins: [offset + margin, offset - margin],
+            pace: Vec3::new(pace(velocity.x), pace(velocity.y), pace(velocity.z)),
+        }
+    }
+
+    /// When it enters the box, from zero on, and when it leaves. It misses if these are out of order.
+    #[inline(always)]
+    fn crossing(&self, node: Node<L>) -> (Float<L>, Float<L>) {
+        let (low, high) =
+            ((node.min - self.origins[0]) * self.pace, (node.max - self.origins[1]) * self.pace);
+        let enters = low.x.min(high.x).max(low.y.min(high.y)).max(low.z.min(high.z)).max(0.0);
+        (enters, low.x.max(high.x).min(low.y.max(high.y)).min(low.z.max(high.z)))
+    }
+}
