@@ -78,6 +78,14 @@ impl Draft {
     }
 }
 
+/// Writes a file whole or not at all.
+pub fn write_whole(path: &Path, content: &[u8]) -> Result<()> {
+    let (draft, mut file) = Draft::begin(path)?;
+    std::io::Write::write_all(&mut file, content).map_err(|error| draft.failure(error))?;
+    drop(file);
+    draft.publish()
+}
+
 fn failure(name: &str, cause: impl Display) -> Error {
     Error::failure(format!("writing failed: {cause}")).in_file(name, None)
 }

@@ -14,4 +14,5 @@ mod stills;
 
 pub use csv::CsvWriter;
 pub use destination::{Destination, Format};
+pub use draft::write_whole;
 pub use picture::{Footage, PictureWriter, Pixels};

@@ -1,23 +1,26 @@
-//! Internal to Teem: the window.
+//! Internal to Teem: the window. It makes no compatibility promise.
+//!
+//! | Module | Its job |
+//! |---|---|
+//! | `session` | The scene, its undo steps and its timeline, with no interface |
+//! | `app`, `action` | One frame, and what the menus and keys ask for |
+//! | `viewport`, `tools` | The picture and the camera; a module for each mouse tool |
+//! | `inspector` | Every key of the scene, from its schema |
+//! | `chrome` | The bars, the help and the notices around the picture |
+//! | `files`, `capture` | Opening, saving and reloading; screenshots and recordings |
+//! | `platform` | All that a browser does otherwise: the window, the disk, dialogs and threads |
 
-use eframe::egui;
-use teem::{Error, Options, Result, Scene, Simulation};
+mod action;
+mod app;
+mod capture;
+mod chrome;
+mod files;
+mod inspector;
+mod platform;
+mod session;
+mod tools;
+mod viewport;
 
-/// Opens the window on `scene`, and returns when it is closed.
-pub fn open(scene: Scene, options: Options) -> Result<()> {
-    let simulation = Simulation::new(scene, options)?;
-    eframe::run_native("Teem", Default::default(), Box::new(|_| Ok(Box::new(Viewer(simulation))))).map_err(
-        |error| {
-            Error::failure(format!("cannot open a window: {error}"))
-                .with_remedy("`teem render` draws a scene to a file without one")
-        },
-    )
-}
-
-struct Viewer(Simulation);
-
-impl eframe::App for Viewer {
-    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
-        ui.label(self.0.scene().name());
-    }
-}
+pub use app::Viewer;
+pub use platform::open;
+pub use session::{Document, Timeline};

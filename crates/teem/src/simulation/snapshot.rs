@@ -43,6 +43,17 @@ impl Simulation {
         })
     }
 
+    /// Goes on as `scene`, which has the same structure. The [`history`](Self::history) does not note it.
+    #[doc(hidden)]
+    pub fn continue_as(&mut self, scene: Scene) -> Result<()> {
+        if !scene.has_structure_of(&self.scene) {
+            return Err(Error::failure("a run cannot go on as a scene of another structure"));
+        }
+        self.spec = scene.spec_at(f64::from(self.steps) * self.dt)?;
+        self.scene = scene;
+        Ok(())
+    }
+
     /// Returns to a snapshot, which may come from another backend. The scene's edits since then are undone.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let fits = |(system, shape): (&Box<dyn crate::systems::Running>, &u64)| {

@@ -1,0 +1,139 @@
+//! All that a menu, a button or a key can ask for. The menus, the keyboard and the help share this table.
+
+use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
+
+use crate::tools::ToolKind;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action {
+    Open,
+    Gallery(&'static str),
+    Save,
+    SaveAs,
+    Screenshot,
+    Record,
+    Quit,
+    Undo,
+    Redo,
+    Delete,
+    PlayPause,
+    StepForward,
+    StepBack,
+    Restart,
+    Loop,
+    Slower,
+    Faster,
+    Tool(ToolKind),
+    SmallerBrush,
+    LargerBrush,
+    ResetCamera,
+    LockCamera,
+    KeepCamera,
+    HideObstacles,
+    Inspector,
+    Help,
+}
+
+use Action::*;
+
+/// The actions that have keys, under the headings that the help gives them.
+pub const GROUPS: [(&str, &[Action]); 4] = [
+    ("Time", &[PlayPause, StepForward, StepBack, Restart, Loop, Slower, Faster]),
+    (
+        "Tools",
+        &[
+            Tool(ToolKind::Look),
+            Tool(ToolKind::Select),
+            Tool(ToolKind::Brush),
+            Tool(ToolKind::Eraser),
+            SmallerBrush,
+            LargerBrush,
+            Delete,
+        ],
+    ),
+    ("View", &[ResetCamera, LockCamera, HideObstacles, Inspector, Help]),
+    ("File", &[Open, Save, SaveAs, Undo, Redo, Screenshot, Record, Quit]),
+];
+
+impl Action {
+    pub fn label(self) -> &'static str {
+        self.describe().0
+    }
+
+    pub fn shortcut(self) -> Option<KeyboardShortcut> {
+        self.describe().1
+    }
+
+    /// Its key as this platform writes it.
+    pub fn shortcut_text(self, context: &egui::Context) -> String {
+        match self.shortcut() {
+            Some(shortcut) if matches!(shortcut.logical_key, Key::OpenBracket | Key::CloseBracket) => {
+                shortcut.logical_key.symbol_or_name().to_owned()
+            }
+            shortcut => shortcut.map(|shortcut| context.format_shortcut(&shortcut)).unwrap_or_default(),
+        }
+    }
+
+    /// The actions whose keys were pressed this frame, in that order.
+    pub fn pressed(context: &egui::Context) -> Vec<Self> {
+        let bound_to = |key, held: Modifiers| {
+            let fits = |shortcut: KeyboardShortcut| {
+                shortcut.logical_key == key && held.matches_logically(shortcut.modifiers)
+            };
+            let actions = GROUPS.iter().flat_map(|(_, actions)| actions.iter().copied());
+            // Shift is forgiven, since some layouts need it for a bracket, unless it picks another action.
+            actions
+                .filter(|action| action.shortcut().is_some_and(fits))
+                .max_by_key(|action| action.shortcut().is_some_and(|shortcut| shortcut.modifiers.shift))
+        };
+        let action_of = |event: &egui::Event| match *event {
+            egui::Event::Key { key, pressed: true, repeat, modifiers, .. } => {
+                bound_to(key, modifiers).filter(|action| !repeat || action.repeats())
+            }
+            _ => None,
+        };
+        context.input(|input| input.events.iter().filter_map(action_of).collect())
+    }
+
+    /// Whether holding its key down does it again and again.
+    fn repeats(self) -> bool {
+        matches!(self, StepForward | StepBack | SmallerBrush | LargerBrush | Undo | Redo)
+    }
+
+    fn describe(self) -> (&'static str, Option<KeyboardShortcut>) {
+        let plain = |key| Some(KeyboardShortcut::new(Modifiers::NONE, key));
+        let command = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
+        let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
+        match self {
+            Open => ("Open…", command(Key::O)),
+            Gallery(name) => (name, None),
+            Save => ("Save", command(Key::S)),
+            SaveAs => ("Save as…", shifted(Key::S)),
+            Screenshot => ("Screenshot…", command(Key::P)),
+            Record => ("Record…", command(Key::R)),
+            Quit => ("Quit", command(Key::Q)),
+            Undo => ("Undo", command(Key::Z)),
+            Redo => ("Redo", shifted(Key::Z)),
+            Delete => ("Delete the selection", plain(Key::Delete)),
+            PlayPause => ("Play or pause", plain(Key::Space)),
+            StepForward => ("Step forward", plain(Key::ArrowRight)),
+            StepBack => ("Step back", plain(Key::ArrowLeft)),
+            Restart => ("Restart", plain(Key::R)),
+            Loop => ("Loop", plain(Key::L)),
+            Slower => ("Slower", plain(Key::ArrowDown)),
+            Faster => ("Faster", plain(Key::ArrowUp)),
+            Tool(ToolKind::Look) => ("Camera", plain(Key::C)),
+            Tool(ToolKind::Select) => ("Select and move", plain(Key::V)),
+            Tool(ToolKind::Brush) => ("Brush", plain(Key::B)),
+            Tool(ToolKind::Eraser) => ("Eraser", plain(Key::E)),
+            SmallerBrush => ("Smaller brush", plain(Key::OpenBracket)),
+            LargerBrush => ("Larger brush", plain(Key::CloseBracket)),
+            ResetCamera => ("Reset the camera", plain(Key::F)),
+            LockCamera => ("Lock the camera", plain(Key::K)),
+            KeepCamera => ("Make this view the scene's camera", None),
+            HideObstacles => ("Hide obstacles", plain(Key::O)),
+            Inspector => ("Inspector", plain(Key::I)),
+            Help => ("Help", plain(Key::H)),
+        }
+    }
+}

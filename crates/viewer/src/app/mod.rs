@@ -1,0 +1,237 @@
+//! One frame of the window: take the keys, let time pass, then lay out the panels and draw.
+
+mod perform;
+
+use std::time::Duration;
+
+use eframe::egui::{self, CentralPanel, Frame, Margin, Panel, Pos2, Ui, ViewportCommand};
+use teem::{Error, Gpu, Options, Result};
+
+use crate::action::Action;
+use crate::capture::Capture;
+use crate::chrome::{self, Controls, Status, theme};
+use crate::files::{Exit, Files};
+use crate::inspector::Inspector;
+use crate::session::{Document, Session, Timeline};
+use crate::tools::{ToolKind, Toolbox};
+use crate::viewport::{Canvas, Viewport};
+
+/// s: a frame that takes longer moves the scene on by only this much.
+const LONGEST_FRAME: f64 = 0.1;
+
+/// The least and the most of a frame that goes to stepping. Between them it gets half.
+const SLICES: [Duration; 2] = [Duration::from_millis(10), Duration::from_millis(50)];
+
+/// The application, which is the same in any window.
+pub struct Viewer {
+    gpu: Gpu,
+    session: Session,
+    viewport: Viewport,
+    tools: Toolbox,
+    inspector: Inspector,
+    status: Status,
+    files: Files,
+    captures: Vec<Capture>,
+    shows_inspector: bool,
+    shows_help: bool,
+    title: String,
+    may_close: bool,
+}
+
+impl Viewer {
+    /// Starts running `document` on the window's own device.
+    pub fn new(creation: &eframe::CreationContext, document: Document, options: Options) -> Result<Self> {
+        let state =
+            creation.wgpu_render_state.clone().ok_or_else(|| Error::failure("the window has no GPU"))?;
+        let gpu = Gpu::from_device(state.device.clone(), state.queue.clone());
+        gpu.catch_errors();
+        theme::apply(&creation.egui_ctx);
+        let session = Session::new(document, options.gpu(gpu.clone()))?;
+        let mut files = Files::default();
+        files.watch(&session.document);
+        Ok(Self {
+            viewport: Viewport::new(Canvas::new(state, &gpu), &session)?,
+            tools: Toolbox::new(ToolKind::first_for(session.scene())),
+            gpu,
+            session,
+            inspector: Inspector::default(),
+            status: Status::default(),
+            files,
+            captures: Vec::new(),
+            shows_inspector: true,
+            shows_help: false,
+            title: String::new(),
+            may_close: false,
+        })
+    }
+
+    /// The scene that is being edited.
+    pub fn document(&self) -> &Document {
+        &self.session.document
+    }
+
+    /// The run.
+    pub fn timeline(&self) -> &Timeline {
+        &self.session.timeline
+    }
+
+    /// Where in the window a place in the world is seen, unless it is behind the camera.
+    pub fn project(&self, place: [f64; 3]) -> Option<Pos2> {
+        self.viewport.lens().project(place.into())
+    }
+
+    /// Why the window's device no longer works, if it does not. The window then closes itself.
+    pub fn device_failure(&self) -> Option<Error> {
+        self.gpu.check().err().map(Error::from)
+    }
+
+    pub(crate) fn use_system_dialogs(&mut self) {
+        self.files.has_dialogs = true;
+    }
+
+    /// Takes over from a window whose device failed. It waits, in case running is what made it fail.
+    pub(crate) fn carry_on_after(&mut self, failure: &Error) {
+        self.session.timeline.is_playing = false;
+        let message = format!("The window was opened again with your edits, because {}", failure.cause());
+        self.session.notices.report::<()>(Err(Error::failure(message)));
+    }
+
+    fn recording(&self) -> Option<f64> {
+        self.captures.iter().find_map(Capture::recorded)
+    }
+
+    fn let_time_pass(&mut self, elapsed: f64) -> Result<()> {
+        let is_recording = self.recording().is_some();
+        let Session { document, timeline, notices, .. } = &mut self.session;
+        self.captures.retain_mut(|capture| {
+            let Some(outcome) = capture.update(elapsed, &mut self.viewport.canvas, timeline) else {
+                return true;
+            };
+            if notices.report(outcome).is_some() {
+                notices.tell(format!("Saved {}", capture.file.display()));
+            }
+            false
+        });
+        if timeline.is_at_end_of_loop() {
+            timeline.restart(document.scene()).inspect_err(|_| timeline.is_playing = false)?;
+        }
+        if !is_recording {
+            timeline.play(elapsed);
+        }
+        timeline.work(Duration::from_secs_f64(elapsed / 2.0).clamp(SLICES[0], SLICES[1]))
+    }
+
+    /// Lays out the bars and the inspector, and returns what was asked of them.
+    fn show_panels(&mut self, ui: &mut Ui) -> Vec<Action> {
+        let bar = |top, bottom| {
+            Frame::NONE.fill(theme::PANEL).inner_margin(Margin { left: 10, right: 10, top, bottom })
+        };
+        let mut controls = Controls {
+            recording: self.recording(),
+            session: &mut self.session,
+            viewport: &self.viewport,
+            tools: &mut self.tools,
+            shows_inspector: self.shows_inspector,
+            asked: Vec::new(),
+        };
+        Panel::top("menus").frame(bar(5, 5)).show(ui, |ui| controls.menu_bar(ui));
+        Panel::bottom("time").frame(bar(6, 6)).show(ui, |ui| {
+            controls.transport(ui);
+            self.status.show(ui, &controls.session.timeline);
+        });
+        if self.shows_inspector {
+            let panel = Panel::right("inspector").default_size(340.0).size_range(300.0..=560.0);
+            panel.frame(Frame::NONE.fill(theme::PANEL)).show(ui, |ui| {
+                self.inspector.show(ui, controls.session, self.viewport.lens());
+            });
+        }
+        controls.palette(ui, ui.available_rect_before_wrap());
+        controls.asked
+    }
+
+    fn show_picture(&mut self, ui: &mut Ui) {
+        let rect = ui.available_rect_before_wrap();
+        CentralPanel::no_frame().show(ui, |ui| {
+            let drawing = self.viewport.show(ui, &mut self.session, &mut self.tools);
+            self.session.notices.report(drawing);
+            let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
+            chrome::hint(
+                ui,
+                rect,
+                if is_dropping { "Drop a scene to open it" } else { self.tools.active().hint() },
+            );
+        });
+        self.session.notices.show(ui, rect, self.files.fault(), self.status.warnings());
+        if self.shows_help {
+            self.shows_help = chrome::help(ui, self.session.scene());
+        }
+    }
+
+    fn update_title(&mut self, context: &egui::Context) {
+        let document = self.document();
+        let title = format!("{}{} – Teem", document.name(), if document.is_unsaved() { "*" } else { "" });
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+}
+
+impl eframe::App for Viewer {
+    /// This runs for a minimized window too.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        if self.device_failure().is_some() {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        } else if context.input(|input| input.viewport().close_requested())
+            && !self.may_close
+            && self.document().is_unsaved()
+        {
+            for command in
+                [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus]
+            {
+                context.send_viewport_cmd(command);
+            }
+            self.files.leave(Exit::Quit);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        if self.device_failure().is_some() {
+            return;
+        }
+        let takes_keys = !ui.egui_wants_keyboard_input() && !self.files.is_asking();
+        let pressed = if takes_keys { Action::pressed(ui) } else { Vec::new() };
+        // While idle, egui gives a usual frame's time in place of the long wait.
+        let passing = self.let_time_pass(f64::from(ui.input(|input| input.stable_dt)).min(LONGEST_FRAME));
+        self.session.notices.report(passing);
+
+        let clicked = self.show_panels(ui);
+        self.show_picture(ui);
+        // After the mouse, so that a stroke and the Save that follows it keep their order in a slow frame.
+        for action in pressed.into_iter().chain(clicked) {
+            let result = self.perform(action);
+            self.session.notices.report(result);
+            ui.request_repaint();
+        }
+        let result = self.handle_files(ui);
+        self.session.notices.report(result);
+
+        if !ui.input(|input| input.pointer.any_down()) {
+            self.session.document.end_gesture();
+        }
+        self.update_title(ui);
+        if self.session.timeline.is_busy()
+            || !self.captures.is_empty()
+            || self.viewport.is_stale(&self.session)
+        {
+            ui.request_repaint();
+        }
+    }
+
+    fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
+        // egui's painter panics on a lost device, unless it has nothing to paint.
+        if self.device_failure().is_some() {
+            output.shapes.clear();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Screenshots and recordings of the view.
+//!
+//! While it records, the recording sets the pace: the scene moves on by exactly one frame's time for each
+//! picture taken. So a slow machine takes longer to record, and its video still plays at the true speed.
+
+use std::path::{Path, PathBuf};
+
+use teem::{Pending, Picture, Result};
+
+use crate::platform::Encoder;
+use crate::session::Timeline;
+use crate::viewport::Canvas;
+
+const FRAMES_PER_SECOND: f64 = 30.0;
+
+pub struct Capture {
+    pub file: PathBuf,
+    size: [u32; 2],
+    encoder: Encoder,
+    arriving: Option<Pending<Picture>>,
+    is_recording: bool,
+    frames: u32,
+    /// s: the real time that has passed and not been recorded.
+    owed: f64,
+}
+
+impl Capture {
+    pub fn screenshot(file: &Path, canvas: &mut Canvas, timeline: &mut Timeline) -> Result<Self> {
+        let mut capture = Self::start(file, canvas.size(), false)?;
+        capture.arriving = Some(canvas.capture(timeline, capture.size));
+        Ok(capture)
+    }
+
+    pub fn recording(file: &Path, canvas: &Canvas) -> Result<Self> {
+        // Video codecs want even sides.
+        Self::start(file, canvas.size().map(|side| (side - side % 2).max(2)), true)
+    }
+
+    fn start(file: &Path, size: [u32; 2], is_recording: bool) -> Result<Self> {
+        let encoder = Encoder::start(file, size, FRAMES_PER_SECOND)?;
+        Ok(Self { file: file.to_owned(), size, encoder, arriving: None, is_recording, frames: 0, owed: 0.0 })
+    }
+
+    /// s: the length so far, if it is recording.
+    pub fn recorded(&self) -> Option<f64> {
+        self.is_recording.then(|| f64::from(self.frames) / FRAMES_PER_SECOND)
+    }
+
+    pub fn stop(&mut self) {
+        self.is_recording = false;
+    }
+
+    /// Does a frame's work after `elapsed` seconds, and says how it ended once the file is written.
+    pub fn update(
+        &mut self,
+        elapsed: f64,
+        canvas: &mut Canvas,
+        timeline: &mut Timeline,
+    ) -> Option<Result<()>> {
+        match self.arriving.as_mut().and_then(Pending::poll) {
+            Some(Ok(picture)) => {
+                self.encoder.write(picture);
+                self.arriving = None;
+            }
+            Some(Err(error)) => return Some(Err(error)),
+            None => {}
+        }
+        let period = 1.0 / FRAMES_PER_SECOND;
+        self.owed = (self.owed + elapsed).min(2.0 * period);
+        let is_ready = self.arriving.is_none() && self.encoder.has_room() && !timeline.is_seeking();
+        if self.is_recording && is_ready && self.owed >= period {
+            self.arriving = Some(canvas.capture(timeline, self.size));
+            (self.frames, self.owed) = (self.frames + 1, self.owed - period);
+            timeline.play_in_full(period);
+        }
+        if !self.is_recording && self.arriving.is_none() {
+            self.encoder.close();
+        }
+        self.encoder.outcome()
+    }
+}

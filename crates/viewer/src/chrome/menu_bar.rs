@@ -1,0 +1,121 @@
+//! The bar along the top.
+
+use std::sync::LazyLock;
+
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{
+    Align, Button, FontId, Label, Layout, MenuBar, RichText, ScrollArea, TextFormat, Ui, vec2,
+};
+use teem::{Scene, gallery};
+
+use super::{Controls, Icon, theme};
+use crate::action::Action;
+use crate::inspector::add_menu;
+use crate::tools::ToolKind;
+
+/// In points.
+const BUTTON_SIZE: f32 = 26.0;
+
+/// Each gallery scene's name and description.
+static GALLERY: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
+    let description = |name| Some(Scene::parse(gallery::source(name)?).ok()?.description()?.to_owned());
+    gallery::names().map(|name| (name, description(name).unwrap_or_default())).collect()
+});
+
+impl Controls<'_> {
+    pub fn menu_bar(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().interact_size.y = BUTTON_SIZE;
+        MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 9.0;
+            ui.spacing_mut().item_spacing.x = 2.0;
+            self.menus(ui);
+            ui.add_space(10.0);
+            let (can_undo, can_redo) = (self.session.document.can_undo(), self.session.document.can_redo());
+            ui.add_enabled_ui(can_undo, |ui| self.button(ui, Action::Undo, Icon::Undo, BUTTON_SIZE, None));
+            ui.add_enabled_ui(can_redo, |ui| self.button(ui, Action::Redo, Icon::Redo, BUTTON_SIZE, None));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                self.corner_buttons(ui);
+                self.title(ui);
+            });
+        });
+    }
+
+    fn menus(&mut self, ui: &mut Ui) {
+        use Action::*;
+        ui.menu_button("File", |ui| self.items(ui, &[&[Open, Save, SaveAs], &[Screenshot, Record], &[Quit]]));
+        ui.menu_button("Gallery", |ui| self.gallery(ui));
+        ui.menu_button("Add", |ui| {
+            ui.set_min_width(130.0);
+            if add_menu(ui, self.session, self.viewport.lens()) {
+                self.asked.push(Tool(ToolKind::Select));
+            }
+        });
+        ui.menu_button("View", |ui| {
+            self.items(ui, &[&[ResetCamera, LockCamera, KeepCamera], &[HideObstacles, Inspector], &[Help]]);
+        });
+    }
+
+    fn items(&mut self, ui: &mut Ui, groups: &[&[Action]]) {
+        ui.set_min_width(220.0);
+        ui.spacing_mut().button_padding.x = 8.0;
+        for (index, group) in groups.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            for &action in *group {
+                let is_stop = action == Action::Record && self.recording.is_some();
+                let label = if is_stop { "Stop recording" } else { action.label() };
+                if ui.add(Button::new(label).shortcut_text(action.shortcut_text(ui))).clicked() {
+                    self.asked.push(action);
+                }
+            }
+        }
+    }
+
+    fn gallery(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().button_padding = vec2(10.0, 6.0);
+        ScrollArea::vertical().show(ui, |ui| {
+            for (name, description) in GALLERY.iter() {
+                let is_open = self.session.scene().name() == *name;
+                let mut text = LayoutJob::default();
+                let color = if is_open { theme::ACCENT } else { theme::TEXT };
+                text.append(&format!("{name}\n"), 0.0, TextFormat::simple(FontId::proportional(15.0), color));
+                text.append(description, 0.0, TextFormat::simple(FontId::proportional(12.0), theme::MUTED));
+                if ui.button(text).accessible_name(*name).clicked() {
+                    self.asked.push(Action::Gallery(name));
+                }
+            }
+        });
+    }
+
+    /// From right to left.
+    fn corner_buttons(&mut self, ui: &mut Ui) {
+        self.button(ui, Action::Inspector, Icon::Sliders, BUTTON_SIZE, Some(self.shows_inspector));
+        self.button(ui, Action::Help, Icon::Help, BUTTON_SIZE, None);
+        ui.add_space(10.0);
+        self.button(ui, Action::Screenshot, Icon::Photo, BUTTON_SIZE, None);
+        let icon = if self.recording.is_some() { Icon::Stop } else { Icon::Record };
+        self.button(ui, Action::Record, icon, BUTTON_SIZE, Some(self.recording.is_some()));
+        if let Some(seconds) = self.recording {
+            ui.add_space(6.0);
+            ui.colored_label(theme::ERROR, format!("Recording {seconds:.1} s"));
+        }
+    }
+
+    fn title(&self, ui: &mut Ui) {
+        let document = &self.session.document;
+        ui.add_space(12.0);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add_space(16.0);
+            ui.spacing_mut().item_spacing.x = 10.0;
+            ui.add(Label::new(RichText::new(document.name()).size(15.0)).truncate());
+            if document.is_unsaved() {
+                ui.label(RichText::new("edited").size(12.0).color(theme::WARNING));
+            }
+            ui.add(
+                Label::new(RichText::new(document.scene().description().unwrap_or_default()).weak())
+                    .truncate(),
+            );
+        });
+    }
+}

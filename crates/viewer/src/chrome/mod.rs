@@ -1,0 +1,98 @@
+//! What stands around and over the picture. The bars only ask for [`Action`]s, which the app performs.
+
+mod help;
+mod icons;
+mod menu_bar;
+mod notices;
+mod palette;
+mod status;
+pub mod theme;
+mod transport;
+
+use eframe::egui::{
+    self, Align, Align2, Button, Color32, FontId, Frame, Layout, Modal, Rect, RichText, Ui, vec2,
+};
+
+use crate::action::Action;
+use crate::session::Session;
+use crate::tools::Toolbox;
+use crate::viewport::Viewport;
+pub use help::help;
+pub use icons::{Icon, icon_button, window_icon};
+pub use notices::Notices;
+pub use status::Status;
+pub use transport::SPEEDS;
+
+/// What the bars show in one frame, and what they are asked for.
+pub struct Controls<'a> {
+    pub session: &'a mut Session,
+    pub viewport: &'a Viewport,
+    pub tools: &'a mut Toolbox,
+    /// s: the length of the recording in progress.
+    pub recording: Option<f64>,
+    pub shows_inspector: bool,
+    pub asked: Vec<Action>,
+}
+
+impl Controls<'_> {
+    /// `is_on` is given for a switch.
+    fn button(&mut self, ui: &mut Ui, action: Action, icon: Icon, size: f32, is_on: Option<bool>) {
+        let response = icon_button(ui, icon, size, is_on, action.label()).on_hover_ui(|ui| {
+            ui.horizontal(|ui| {
+                ui.label(action.label());
+                ui.weak(action.shortcut_text(ui));
+            });
+        });
+        self.asked.extend(response.clicked().then_some(action));
+    }
+}
+
+/// Writes a line along the bottom of the picture in `rect`, if it fits.
+pub fn hint(ui: &Ui, rect: Rect, text: &str) {
+    let painter = ui.painter_at(rect);
+    let line = painter.layout_no_wrap(text.to_owned(), FontId::proportional(13.0), theme::TEXT);
+    let place = Align2::CENTER_BOTTOM.anchor_size(rect.center_bottom() - vec2(0.0, 16.0), line.size());
+    let backing = place.expand2(vec2(14.0, 5.0));
+    if rect.contains_rect(backing) {
+        painter.rect_filled(backing, 14, theme::GLASS);
+        painter.galley(place.min, line, theme::TEXT);
+    }
+}
+
+/// Asks a question over the whole window, and gives the number of the answer once there is one. The first
+/// is the usual answer, and Escape gives the last.
+pub fn prompt(
+    context: &egui::Context,
+    title: &str,
+    answers: &[&str],
+    body: impl FnOnce(&mut Ui),
+) -> Option<usize> {
+    let modal = sheet(context, title).show(context, |ui| {
+        ui.set_width(400.0);
+        ui.heading(title);
+        ui.add_space(6.0);
+        body(ui);
+        ui.add_space(12.0);
+        let row = ui.allocate_ui_with_layout(vec2(400.0, 28.0), Layout::right_to_left(Align::Center), |ui| {
+            let mut chosen = None;
+            for (index, answer) in answers.iter().enumerate() {
+                let button = match index {
+                    0 => Button::new(RichText::new(*answer).color(Color32::WHITE)).fill(theme::ACCENT_FILL),
+                    _ => Button::new(*answer),
+                };
+                if ui.add_sized(vec2(if answer.len() > 8 { 112.0 } else { 80.0 }, 28.0), button).clicked() {
+                    chosen = Some(index);
+                }
+            }
+            chosen
+        });
+        row.inner
+    });
+    modal.inner.or_else(|| modal.should_close().then(|| answers.len() - 1))
+}
+
+/// A card in the middle of a dimmed window.
+fn sheet(context: &egui::Context, name: &str) -> Modal {
+    let frame = Frame::popup(&context.global_style()).inner_margin(22).corner_radius(10);
+    Modal::new(egui::Id::unique(name)).frame(frame).backdrop_color(Color32::from_black_alpha(140))
+}

@@ -1,0 +1,88 @@
+//! The line along the bottom: counts, step time and backend.
+//!
+//! The counts are asked for a few times a second and shown when they come, so no frame waits for the GPU.
+
+use std::time::Duration;
+
+use eframe::egui::{Align, Label, Layout, RichText, Ui};
+use teem::{Backend, Pending, Simulation, Summary};
+
+use super::theme;
+use crate::session::Timeline;
+
+/// How often the figures change.
+const PERIOD: Duration = Duration::from_millis(250);
+
+#[derive(Default)]
+pub struct Status {
+    summary: Option<Summary>,
+    arriving: Option<Pending<Summary>>,
+    /// When the figures were last asked for: on egui's clock, in frames, and in the timeline's revisions.
+    asked: Option<(f64, u64, u64)>,
+    speed: String,
+}
+
+impl Status {
+    /// What has gone wrong in the run so far.
+    pub fn warnings(&self) -> &[String] {
+        self.summary.as_ref().map_or(&[], |summary| &summary.warnings)
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, timeline: &Timeline) {
+        self.refresh(ui, timeline);
+        let small = |text: String, color| Label::new(RichText::new(text).size(12.0).color(color)).truncate();
+        ui.spacing_mut().interact_size.y = 16.0;
+        ui.horizontal(|ui| {
+            ui.add_space(4.0);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.spacing_mut().item_spacing.x = 18.0;
+                ui.add(small(backend(timeline.simulation()), theme::MUTED));
+                let memory =
+                    format!("Snapshots for seeking take {} MB.", timeline.snapshot_bytes() / 1_000_000);
+                ui.add(small(self.speed.clone(), theme::MUTED)).on_hover_text(memory);
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    for system in self.summary.iter().flat_map(|summary| &summary.systems) {
+                        ui.add(small(format!("{} {}", system.name, grouped(system.count)), theme::TEXT));
+                        for (name, value) in &system.measures {
+                            ui.add(small(format!("{} {value:.2}", name.replace('_', " ")), theme::MUTED));
+                        }
+                    }
+                });
+            });
+        });
+    }
+
+    fn refresh(&mut self, ui: &Ui, timeline: &Timeline) {
+        let (time, frame) = (ui.time(), ui.cumulative_frame_nr());
+        let is_stale = self.asked.is_none_or(|(_, _, revision)| revision != timeline.revision());
+        let is_due = self.asked.is_none_or(|(then, ..)| time - then >= PERIOD.as_secs_f64());
+        if is_stale && is_due && self.arriving.is_none() {
+            let step = timeline.step_time().map(|step| format!("{:.2} ms a step", step.as_secs_f64() * 1e3));
+            let since = self.asked.filter(|_| timeline.is_playing);
+            let rate =
+                since.map(|(then, first, _)| format!("{:.0} fps", (frame - first) as f64 / (time - then)));
+            self.speed = rate.into_iter().chain(step).collect::<Vec<_>>().join("      ");
+            self.arriving = Some(timeline.simulation().summary());
+            self.asked = Some((time, frame, timeline.revision()));
+        }
+        if let Some(summary) = self.arriving.as_mut().and_then(Pending::poll) {
+            (self.summary, self.arriving) = (summary.ok(), None);
+        }
+        if is_stale || self.arriving.is_some() {
+            ui.request_repaint_after(PERIOD);
+        }
+    }
+}
+
+fn backend(simulation: &Simulation) -> String {
+    match (simulation.backend(), simulation.threads()) {
+        (Backend::Gpu, _) => format!("GPU · {}", simulation.device()),
+        (_, 1) => format!("CPU · {}", simulation.device()),
+        (_, threads) => format!("CPU · {} · {threads} threads", simulation.device()),
+    }
+}
+
+/// With commas between the thousands.
+fn grouped(count: u64) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}

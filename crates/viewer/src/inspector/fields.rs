@@ -1,0 +1,160 @@
+//! The editor for each kind of value. Each fills the width that is left, and returns the new value if the
+//! user has changed it.
+
+use eframe::egui::{self, ComboBox, DragValue, TextEdit, Ui, vec2};
+use serde_json::{Value, json};
+use teem::internal::core::params::Color;
+use teem::internal::{Kind, Limits, Param};
+
+use super::to_toml;
+
+/// A list of more numbers than this is edited as text.
+const NUMBERS_IN_A_ROW: usize = 4;
+
+pub enum Edited {
+    Value(Value),
+    /// As the user typed it.
+    Toml(String),
+}
+
+/// `name` is what a screen reader calls it.
+pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edited> {
+    let items = value.as_array().map_or(&[][..], Vec::as_slice);
+    let changed = match &param.kind {
+        Kind::Switch => {
+            let mut is_on = value == true;
+            ui.checkbox(&mut is_on, "").accessible_name(name).changed().then(|| is_on.into())
+        }
+        Kind::Number(_) | Kind::Count(_) => number(ui, name, &param.kind, value, ui.available_width()),
+        Kind::Interval(limits) => interval(ui, name, *limits, value),
+        Kind::Color => ui.name_inputs(name, |ui| color(ui, value)),
+        Kind::Text => text(ui, name, value.as_str().unwrap_or_default()).map(Value::from),
+        Kind::Choice(words) => {
+            let options = words.iter().map(|(word, meaning)| (word.as_str(), meaning.as_str()));
+            choice(ui, name, value.as_str().unwrap_or_default(), options).map(Value::from)
+        }
+        Kind::List { item, .. } if is_numeric(item) && (1..=NUMBERS_IN_A_ROW).contains(&items.len()) => {
+            numbers(ui, name, &item.kind, items)
+        }
+        Kind::List { item, len: Some(_), .. } => return ui.vertical(|ui| rows(ui, name, item, items)).inner,
+        Kind::List { item, .. } if matches!(item.kind, Kind::Table(_)) => {
+            ui.label(items.len().to_string());
+            None
+        }
+        _ => return text(ui, name, &to_toml(value)).map(Edited::Toml),
+    };
+    changed.map(Edited::Value)
+}
+
+fn is_numeric(param: &Param) -> bool {
+    matches!(param.kind, Kind::Number(_) | Kind::Count(_))
+}
+
+fn number(ui: &mut Ui, name: &str, kind: &Kind, value: &Value, width: f32) -> Option<Value> {
+    let (Kind::Number(limits) | Kind::Count(limits)) = *kind else { return None };
+    let is_whole = matches!(kind, Kind::Count(_));
+    let before = value.as_f64().unwrap_or_default();
+    // A drag changes a number by about a hundredth of itself for each point, but a coordinate far from
+    // zero is no coarser for that.
+    let magnitude = if limits.min < 0.0 { before.abs().clamp(1.0, 100.0) } else { before.max(0.05) };
+    let speed = if limits.max - limits.min <= 1.0 { 0.004 } else { 0.01 * magnitude };
+    let least = if limits.excludes_min { limits.min + 1e-6 } else { limits.min };
+    let mut number = before;
+    let field = DragValue::new(&mut number)
+        .range(least..=limits.max)
+        .clamp_existing_to_range(false)
+        .speed(if is_whole { speed.max(0.1) } else { speed })
+        .max_decimals(if is_whole { 0 } else { 9 })
+        .custom_formatter(|number, _| number.to_string())
+        .update_while_editing(false)
+        .clip_text(true);
+    ui.add_sized(vec2(width, ui.spacing().interact_size.y), field).accessible_name(name);
+    (number != before && number.is_finite()).then(|| json!(if is_whole { number.round() } else { number }))
+}
+
+fn numbers(ui: &mut Ui, name: &str, kind: &Kind, items: &[Value]) -> Option<Value> {
+    let gaps = ui.spacing().item_spacing.x * (items.len() - 1) as f32;
+    let width = ((ui.available_width() - gaps) / items.len() as f32).floor();
+    let mut changed = None;
+    for (index, item) in items.iter().enumerate() {
+        if let Some(number) = number(ui, &format!("{name}[{index}]"), kind, item, width) {
+            changed = Some(with_item(items, index, number));
+        }
+    }
+    changed
+}
+
+fn rows(ui: &mut Ui, name: &str, param: &Param, items: &[Value]) -> Option<Edited> {
+    let mut changed = None;
+    for (index, item) in items.iter().enumerate() {
+        let edited = ui.horizontal(|ui| edit(ui, &format!("{name}[{index}]"), param, item)).inner;
+        if let Some(Edited::Value(row)) = edited {
+            changed = Some(Edited::Value(with_item(items, index, row)));
+        }
+    }
+    changed
+}
+
+fn with_item(items: &[Value], index: usize, item: Value) -> Value {
+    let mut items = items.to_vec();
+    items[index] = item;
+    items.into()
+}
+
+/// An end that is dragged past the other takes it along.
+fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
+    let ends = [0, 1].map(|end| value.get(end).unwrap_or(value).clone());
+    let changed = numbers(ui, name, &Kind::Number(limits), &ends)?;
+    let (low, high) = (changed[0].as_f64()?, changed[1].as_f64()?);
+    Some(match low < high {
+        true => changed,
+        false if ends[0].as_f64() == Some(low) => json!(high),
+        false => json!(low),
+    })
+}
+
+fn color(ui: &mut Ui, value: &Value) -> Option<Value> {
+    let Color(channels) = serde_json::from_value(value.clone()).ok()?;
+    let before = channels.map(|channel| (channel * 255.0).round() as u8);
+    let mut bytes = before;
+    ui.spacing_mut().interact_size.x = ui.available_width();
+    ui.color_edit_button_srgb(&mut bytes);
+    (bytes != before).then(|| Color(bytes.map(|byte| f32::from(byte) / 255.0)).to_hex().into())
+}
+
+/// What is typed counts once the field is left.
+fn text(ui: &mut Ui, name: &str, current: &str) -> Option<String> {
+    let id = egui::Id::unique(("typed", name));
+    let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
+    let response =
+        ui.add(TextEdit::singleline(&mut typed).desired_width(f32::INFINITY)).accessible_name(name);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    let is_canceled = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (typed != current && !is_canceled).then_some(typed)
+}
+
+/// `options` are words, each with its meaning.
+fn choice<'a>(
+    ui: &mut Ui,
+    name: &str,
+    current: &str,
+    options: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Option<&'a str> {
+    let list = ComboBox::from_id_salt(name).selected_text(current).width(ui.available_width());
+    let shown = list.show_ui(ui, |ui| {
+        let mut chosen = None;
+        for (word, meaning) in options {
+            if ui.selectable_label(word == current, word).on_hover_text(meaning).clicked() && word != current
+            {
+                chosen = Some(word);
+            }
+        }
+        chosen
+    });
+    shown.response.accessible_name(name);
+    shown.inner.flatten()
+}

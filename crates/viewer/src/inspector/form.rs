@@ -1,0 +1,181 @@
+//! A table as rows of labeled fields.
+
+use eframe::egui::{self, Align, Label, Layout, RichText, Sense, Ui, text::LayoutJob, vec2};
+use serde_json::Value;
+use teem::internal::core::text::key_path;
+use teem::internal::{Kind, Param};
+use teem::{Command, Scene};
+
+use super::fields::{self, Edited};
+use super::templates::Site;
+use super::{is_driven, to_toml};
+use crate::chrome::{Icon, icon_button, theme};
+use crate::session::Keys;
+
+/// The share of a row that its label takes.
+const LABEL_SHARE: f32 = 0.38;
+
+/// In points.
+const BUTTON_SIZE: f32 = 18.0;
+
+/// One frame's forms, and the edits made in them.
+pub struct Form<'a> {
+    pub scene: &'a Scene,
+    pub site: &'a Site,
+    /// A structural value that is being dragged. The run restarts once, when the drag ends.
+    pub draft: &'a mut Option<(String, Value)>,
+    pub commands: Vec<Command>,
+}
+
+impl Form<'_> {
+    /// The keys of the table at `keys` that pass `is_shown`: first the plain ones, then the tables.
+    pub fn table(
+        &mut self,
+        ui: &mut Ui,
+        keys: &[String],
+        param: &Param,
+        table: &Value,
+        is_shown: fn(&str, &Param) -> bool,
+    ) {
+        let members = param.keys(table).into_iter().flatten().filter(|(key, param)| is_shown(key, param));
+        let (tables, plain): (Vec<_>, Vec<_>) = members.partition(|(_, param)| is_table(param));
+        for (key, member) in plain.into_iter().chain(tables) {
+            let path: Keys = [keys, std::slice::from_ref(key)].concat();
+            ui.push_id(key, |ui| match &param.kind {
+                Kind::Variants { tag, .. } if tag == key => {
+                    if let Some(Edited::Value(Value::String(variant))) =
+                        self.row(ui, &path, member, &table[key], false)
+                    {
+                        self.commands.extend(self.site.change_variant(keys, param, table, &variant));
+                    }
+                }
+                _ if is_table(member) => self.inner_table(ui, &path, member, &table[key]),
+                _ => self.key(ui, &path, member, &table[key]),
+            });
+        }
+    }
+
+    fn key(&mut self, ui: &mut Ui, keys: &[String], param: &Param, written: &Value) {
+        let path = key_path(keys);
+        let draft = self.draft.clone().filter(|(drafted, _)| *drafted == path).map(|(_, value)| value);
+        match self.row(ui, keys, param, draft.as_ref().unwrap_or(written), !param.required) {
+            Some(Edited::Value(value)) if value == "" && !param.required => {
+                self.commands.push(Command::remove(path))
+            }
+            Some(Edited::Value(value)) if param.structural => *self.draft = Some((path, value)),
+            Some(Edited::Value(value)) => self.commands.push(Command::set(path, to_toml(&value))),
+            Some(Edited::Toml(text)) => self.commands.push(Command::set(path, text)),
+            None => {}
+        }
+    }
+
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        keys: &[String],
+        param: &Param,
+        written: &Value,
+        can_unset: bool,
+    ) -> Option<Edited> {
+        let path = key_path(keys);
+        let is_driven = is_driven(self.scene, &path);
+        let value = Some(written).filter(|value| !value.is_null()).or(param.default.as_ref());
+        let row = ui.horizontal_top(|ui| {
+            label(ui, keys, param, !written.is_null(), is_driven);
+            let size = vec2(
+                ui.available_width() - BUTTON_SIZE - ui.spacing().item_spacing.x,
+                ui.spacing().interact_size.y,
+            );
+            let field = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+                ui.set_width(size.x.max(0.0));
+                if is_driven {
+                    ui.disable();
+                }
+                match value {
+                    Some(value) => fields::edit(ui, &path, param, value),
+                    None if matches!(param.kind, Kind::Text) => fields::edit(ui, &path, param, &Value::Null),
+                    None => {
+                        self.add_button(ui, keys, param, "Set");
+                        None
+                    }
+                }
+            });
+            if can_unset && !written.is_null() {
+                self.remove_button(ui, &path, if param.default.is_some() { "Reset" } else { "Remove" });
+            }
+            field.inner
+        });
+        row.inner
+    }
+
+    fn inner_table(&mut self, ui: &mut Ui, keys: &[String], param: &Param, table: &Value) {
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            label(ui, keys, param, !table.is_null(), false);
+            if table.is_null() {
+                return self.add_button(ui, keys, param, "Add");
+            }
+            let width = ui.available_width() - BUTTON_SIZE - ui.spacing().item_spacing.x;
+            let (rule, _) = ui.allocate_exact_size(vec2(width.max(0.0), 1.0), Sense::hover());
+            ui.painter().rect_filled(rule, 0, theme::RULE);
+            if !param.required {
+                self.remove_button(ui, &key_path(keys), "Remove");
+            }
+        });
+        if !table.is_null() {
+            ui.indent("keys", |ui| self.table(ui, keys, param, table, |_, _| true));
+        }
+    }
+
+    fn add_button(&mut self, ui: &mut Ui, keys: &[String], param: &Param, verb: &str) {
+        let path = key_path(keys);
+        let button = egui::Button::new(RichText::new(verb).color(theme::ACCENT)).frame_when_inactive(false);
+        if ui.add(button).accessible_name(format!("{verb} {path}")).clicked() {
+            self.commands.push(Command::set(path, to_toml(&self.site.value(keys, param, self.scene))));
+        }
+    }
+
+    fn remove_button(&mut self, ui: &mut Ui, path: &str, verb: &str) {
+        if icon_button(ui, Icon::Close, BUTTON_SIZE, None, &format!("{verb} {path}"))
+            .on_hover_text(verb)
+            .clicked()
+        {
+            self.commands.push(Command::remove(path));
+        }
+    }
+}
+
+pub fn is_table(param: &Param) -> bool {
+    matches!(param.kind, Kind::Table(_) | Kind::Variants { .. })
+}
+
+/// A key's name and unit, brighter if the scene states it, with all that the schema knows as its tooltip.
+fn label(ui: &mut Ui, keys: &[String], param: &Param, is_written: bool, is_driven: bool) {
+    let format = |size, color| egui::TextFormat {
+        valign: Align::Center,
+        ..egui::TextFormat::simple(egui::FontId::proportional(size), color)
+    };
+    let mut text = LayoutJob::default();
+    let name = keys.last().map(|key| key.replace('_', " ")).unwrap_or_default();
+    text.append(&name, 0.0, format(13.0, if is_written { theme::TEXT } else { theme::MUTED }));
+    text.append(&param.unit.replace("degrees", "°"), 5.0, format(11.0, theme::FAINT));
+
+    // Measured from the panel's edge, so that fields line up however deep their tables lie.
+    let panel = ui.clip_rect();
+    let width = (panel.left() + LABEL_SHARE * panel.width() + 16.0 - ui.cursor().left()).max(20.0);
+    let size = vec2(width, ui.spacing().interact_size.y);
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_size(size);
+        ui.add(Label::new(text).truncate().show_tooltip_when_elided(false)).on_hover_ui(|ui| {
+            ui.label(RichText::new(key_path(keys)).monospace().color(theme::ACCENT));
+            let default = param.default.as_ref().map(|value| format!("The default is {}.", to_toml(value)));
+            let notes = [
+                Some(param.description.as_str()).filter(|text| !text.is_empty()),
+                default.as_deref(),
+                param.structural.then_some("Changing it restarts the run."),
+                is_driven.then_some("A driver sets it."),
+            ];
+            ui.label(notes.into_iter().flatten().collect::<Vec<_>>().join(" "));
+        });
+    });
+}

@@ -1,0 +1,139 @@
+//! First values for the keys and tables that the user adds.
+//!
+//! The schema says what a key takes. A few well-known keys have a better first value, fitted to the view.
+
+use glam::DVec3;
+use serde_json::{Map, Value, json};
+use teem::internal::core::text::key_path;
+use teem::internal::{Kind, Limits, Param};
+use teem::{Command, Scene};
+
+use super::to_toml;
+use crate::viewport::{Lens, round_to};
+
+/// Optional keys without which a new table would be out of sight, or do nothing.
+const WANTED: [&str; 3] = ["position", "lifetime", "emitter"];
+
+/// Where new things go.
+pub struct Site {
+    center: DVec3,
+    eye: DVec3,
+    /// m: a size that is easily seen from the eye.
+    size: f64,
+}
+
+impl Site {
+    /// The middle of the view.
+    pub fn seen_through(lens: &Lens) -> Self {
+        let size = 40.0 * lens.scale_at(lens.camera.target);
+        let eye = lens.camera.eye.map(|value| round_to(value, size / 40.0));
+        Self { center: lens.round(lens.camera.target), eye, size: round_to(size, size) }
+    }
+
+    /// A first value for the key at `keys`.
+    pub fn value(&self, keys: &[String], param: &Param, scene: &Scene) -> Value {
+        let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+        match keys[..] {
+            ["dt"] => json!(scene.dt()),
+            ["duration"] => json!(round_to(scene.steps().unwrap_or(0) as f64 * scene.dt(), 1e-3)),
+            ["camera", "position"] => json!(self.eye.to_array()),
+            _ => self.guess(keys.last().copied().unwrap_or_default(), param),
+        }
+    }
+
+    /// A new table, of the given variant if it has variants.
+    pub fn table(&self, param: &Param, variant: Option<&str>) -> Value {
+        let mut table = Map::new();
+        if let Kind::Variants { tag, default, tables } = &param.kind {
+            table.insert(
+                tag.clone(),
+                json!(variant.or(default.as_deref()).or(tables.keys().next().map(String::as_str))),
+            );
+        }
+        let mut table = Value::Object(table);
+        for (key, param) in param.keys(&table).into_iter().flatten() {
+            // A plane through the middle of the view would bury half the scene.
+            let is_wanted = WANTED.contains(&key.as_str()) && variant != Some("plane");
+            if (param.required || is_wanted) && table.get(key).is_none() {
+                table[key] = self.guess(key, param);
+            }
+        }
+        table
+    }
+
+    /// The edits that turn `table`, which is at `keys`, into another variant. The keys that both have stay.
+    pub fn change_variant(
+        &self,
+        keys: &[String],
+        param: &Param,
+        table: &Value,
+        variant: &str,
+    ) -> Vec<Command> {
+        let Kind::Variants { tag, .. } = &param.kind else { return Vec::new() };
+        let path = |key: &str| format!("{}.{}", key_path(keys), key_path(&[key]));
+        let fresh = self.table(param, Some(variant));
+        let written = table.as_object().into_iter().flat_map(Map::keys);
+        let stale =
+            written.filter(|key| param.child(&fresh, key).is_none()).map(|key| Command::remove(path(key)));
+        let is_needed = |key: &str| {
+            key == tag
+                || (table.get(key).is_none() && param.child(&fresh, key).is_some_and(|key| key.required))
+        };
+        let needed = fresh.as_object().into_iter().flatten().filter(|(key, _)| is_needed(key));
+        stale.chain(needed.map(|(key, value)| Command::set(path(key), to_toml(value)))).collect()
+    }
+
+    fn guess(&self, key: &str, param: &Param) -> Value {
+        let Self { center, size, .. } = *self;
+        let is_vector = matches!(param.kind, Kind::List { len: Some(3), .. });
+        match (key, &param.kind) {
+            ("position" | "target" | "from", _) if is_vector => json!(center.to_array()),
+            ("to", _) if is_vector => json!((center - DVec3::Z * (4.0 * size).ceil()).to_array()),
+            ("size", _) if is_vector => json!([2.0 * size, 2.0 * size, size]),
+            ("acceleration", _) if is_vector => json!([0, 0, -9.81]),
+            ("radius", Kind::Number(_)) => json!(size),
+            ("length", Kind::Number(_)) => json!(4.0 * size),
+            ("strength" | "to" | "stop" | "angle", Kind::Number(limits)) => within(10.0, *limits),
+            ("lifetime", _) => json!([2, 3]),
+            ("capacity", _) => json!(100_000),
+            ("count", _) => json!(2000),
+            ("bounds", _) => json!([-20.0, 20.0].map(|reach| (center + reach * size).round().to_array())),
+            ("emitter", _) => {
+                json!({ "position": center.to_array(), "rate": 5000, "speed": [2.0 * size, 4.0 * size] })
+            }
+            _ => param.default.clone().unwrap_or_else(|| self.plain(param)),
+        }
+    }
+
+    /// Some value of the right kind.
+    fn plain(&self, param: &Param) -> Value {
+        match &param.kind {
+            Kind::Switch => json!(true),
+            Kind::Number(limits) | Kind::Count(limits) | Kind::Interval(limits) => within(1.0, *limits),
+            Kind::Color => json!("#ffffff"),
+            Kind::Text | Kind::Any => json!(""),
+            Kind::Choice(words) => json!(words.keys().next()),
+            Kind::List { len: Some(3), is_direction: true, .. } => json!([0, 0, 1]),
+            Kind::List { item, len, .. } => json!(vec![self.plain(item); len.unwrap_or(1)]),
+            Kind::Table(_) | Kind::Variants { .. } | Kind::Named(_) => self.table(param, None),
+        }
+    }
+}
+
+fn within(value: f64, limits: Limits) -> Value {
+    json!(value.clamp(limits.min, limits.max))
+}
+
+/// `stem`, with a number after it if the table `section`, or any system, has that name already.
+pub fn free_name(scene: &Scene, section: &str, stem: &str) -> String {
+    let is_system =
+        |section: &str| Param::scene().child(&Value::Null, section).is_some_and(|param| param.structural);
+    let is_taken = |name: &String| {
+        let mut sections = scene.values().as_object().into_iter().flatten();
+        sections.any(|(other, entries)| {
+            (other == section || (is_system(other) && is_system(section))) && entries.get(name).is_some()
+        })
+    };
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}

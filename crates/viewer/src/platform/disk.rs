@@ -1,0 +1,101 @@
+//! Scene files: saving them, and noticing when another program changes them.
+
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use serde_json::Value;
+use teem::internal::core::text::key_path;
+use teem::internal::{Kind, Param};
+use teem::{Command, Result, Scene};
+
+use crate::inspector::to_toml;
+
+pub fn exists(path: &Path) -> bool {
+    path.exists()
+}
+
+/// The file that `scene` was loaded from. A gallery scene has none.
+pub fn file_of(scene: &Scene) -> Option<PathBuf> {
+    Some(PathBuf::from(scene.name())).filter(|path| path.is_file())
+}
+
+/// Writes `scene` whole or not at all. The files that it names are still found from there.
+pub fn save(scene: &Scene, file: &Path) -> Result<()> {
+    let folder = file.parent().unwrap_or(file);
+    let mut moved = scene.clone();
+    let mut commands = Vec::new();
+    for_each_text(Vec::new(), Param::scene(), scene.values(), &mut |keys, text| {
+        if let Some(path) = path_from(folder, text, scene) {
+            commands.push(Command::set(key_path(keys), to_toml(&path.into())));
+        }
+    });
+    moved.edit(&commands)?;
+    let mut text = moved.to_toml();
+    if file.is_file() && std::fs::read(file).is_ok_and(|old| old.windows(2).any(|pair| pair == b"\r\n")) {
+        text = text.replace('\n', "\r\n");
+    }
+    teem_export::write_whole(file, text.as_bytes())
+}
+
+fn for_each_text(keys: Vec<&str>, param: &Param, value: &Value, visit: &mut impl FnMut(&[&str], &str)) {
+    match (&param.kind, value) {
+        (Kind::Text, Value::String(text)) if keys != ["description"] => visit(&keys, text),
+        (_, Value::Object(members)) => {
+            for (key, member) in members {
+                if let Some(child) = param.child(value, key) {
+                    for_each_text([keys.as_slice(), &[key]].concat(), child, member, visit);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// If `text` names a file of `scene`'s that it would not name from `folder`, the path that does.
+fn path_from(folder: &Path, text: &str, scene: &Scene) -> Option<String> {
+    let file = PathBuf::from(scene.assets().describe(text));
+    let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
+    let is_same = |path: String| folder.join(path).canonicalize().ok() == file.canonicalize().ok();
+    if !file.is_file() || is_same(text.to_owned()) || is_same(text.replace('\\', "/")) {
+        return None;
+    }
+    let (folder, file) = (real(folder)?, real(file.parent()?)?.join(file.file_name()?));
+    let shared = folder.components().zip(file.components()).take_while(|(own, other)| own == other).count();
+    if shared == 0 {
+        // It is on another drive.
+        return Some(file.to_string_lossy().into_owned());
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let parts: Vec<_> =
+        up.chain(file.components().skip(shared)).map(|part| part.as_os_str().to_string_lossy()).collect();
+    Some(parts.join("/"))
+}
+
+/// Looks at a file's time and size. Unlike the system's notifications, that also works on a network
+/// drive, and when an editor saves by renaming.
+pub struct Watch {
+    pub file: PathBuf,
+    known: Option<Stamp>,
+    last_seen: Option<Stamp>,
+}
+
+type Stamp = (Option<SystemTime>, u64);
+
+impl Watch {
+    pub fn new(file: &Path) -> Self {
+        let known = stamp(file);
+        Self { file: file.to_owned(), known, last_seen: known }
+    }
+
+    /// Whether it has changed, and then stayed the same from one call to the next: a file that is still
+    /// being written, or is missing for the moment, is left alone.
+    pub fn has_changed(&mut self) -> bool {
+        let now = stamp(&self.file);
+        let is_settled = std::mem::replace(&mut self.last_seen, now) == now;
+        is_settled && now.is_some() && std::mem::replace(&mut self.known, now) != now
+    }
+}
+
+fn stamp(file: &Path) -> Option<Stamp> {
+    file.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()))
+}

@@ -1,0 +1,67 @@
+//! Writes pictures on a thread of its own, so that the window does not wait for a codec.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::thread::JoinHandle;
+
+use teem::{Error, Picture, Result};
+use teem_export::{Destination, Footage, PictureWriter, Pixels};
+
+/// The pictures that may wait for the codec.
+const BACKLOG: usize = 4;
+
+/// Dropping it finishes the file, so closing the window keeps a recording.
+pub struct Encoder {
+    pictures: Option<Sender<Picture>>,
+    waiting: Arc<AtomicUsize>,
+    thread: Option<JoinHandle<Result<()>>>,
+}
+
+impl Encoder {
+    /// The extension of `file` picks the format.
+    pub fn start(file: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
+        let footage = Footage { size, fps, first_frame: 0, transparent: false };
+        let mut writer = PictureWriter::create(&Destination::new(file)?, footage)?;
+        let (pictures, inbox) = mpsc::channel::<Picture>();
+        let waiting = Arc::new(AtomicUsize::new(0));
+        let backlog = waiting.clone();
+        let thread = std::thread::spawn(move || {
+            for picture in inbox {
+                writer.write(Pixels::Srgb(&picture.rgba))?;
+                backlog.fetch_sub(1, Ordering::Relaxed);
+            }
+            writer.finish()
+        });
+        Ok(Self { pictures: Some(pictures), waiting, thread: Some(thread) })
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.waiting.load(Ordering::Relaxed) < BACKLOG
+    }
+
+    pub fn write(&self, picture: Picture) {
+        self.waiting.fetch_add(1, Ordering::Relaxed);
+        // If the thread has failed, `outcome` says why.
+        self.pictures.as_ref().and_then(|pictures| pictures.send(picture).ok());
+    }
+
+    /// Says that no more pictures will come.
+    pub fn close(&mut self) {
+        self.pictures = None;
+    }
+
+    /// How it ended, once it has.
+    pub fn outcome(&mut self) -> Option<Result<()>> {
+        let thread = self.thread.take_if(|thread| thread.is_finished())?;
+        Some(thread.join().unwrap_or_else(|_| Err(Error::failure("the encoder stopped"))))
+    }
+}
+
+impl Drop for Encoder {
+    fn drop(&mut self) {
+        self.close();
+        self.thread.take().map(JoinHandle::join);
+    }
+}

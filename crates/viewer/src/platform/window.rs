@@ -1,0 +1,130 @@
+//! Opening the window, and opening it again when its graphics device fails.
+//!
+//! The interface is drawn by the same device as the scene, so a window cannot outlive it. The document
+//! does: it goes on in a new window with a new device.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::PathBuf;
+
+use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+use eframe::{CreationContext, NativeOptions, egui};
+use teem::internal::compute::ComputeError;
+use teem::{Error, Options, Result, Scene, wgpu};
+
+use super::disk;
+use crate::{Document, Viewer};
+
+/// The windows that one call opens before it gives up on a device that keeps failing.
+const ATTEMPTS: usize = 3;
+
+/// Opens the window on `scene`, and returns when it is closed.
+pub fn open(scene: Scene, options: Options) -> Result<()> {
+    scene.check()?;
+    let file = disk::file_of(&scene);
+    let (mut document, mut failures) = (Document::new(scene, file), Vec::new());
+    loop {
+        match run(document.clone(), &options, failures.last()) {
+            Ok(None) => return Ok(()),
+            Ok(Some((rescued, failure))) if failures.len() + 1 < ATTEMPTS => {
+                document = rescued;
+                failures.push(failure);
+            }
+            Ok(Some((rescued, failure))) => return Err(give_up(&rescued, failure)),
+            Err(error) => return Err(give_up(&document, error)),
+        }
+    }
+}
+
+/// Runs one window. If its device fails, that gives the document as it then was, and the failure.
+fn run(document: Document, options: &Options, failure: Option<&Error>) -> Result<Option<(Document, Error)>> {
+    let rescued = RefCell::new(None);
+    let create = |creation: &CreationContext| {
+        let mut viewer = Viewer::new(creation, document, options.clone())?;
+        viewer.use_system_dialogs();
+        if let Some(failure) = failure {
+            viewer.carry_on_after(failure);
+        }
+        Ok(Box::new(Window { viewer, rescued: &rescued }) as Box<dyn eframe::App>)
+    };
+    // egui's painter panics if the device is lost in the middle of a frame.
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| eframe::run_native("Teem", native_options(), Box::new(create))));
+    match (rescued.take(), outcome) {
+        (Some(rescued), _) => Ok(Some(rescued)),
+        (None, Ok(result)) => result.map(|()| None).map_err(explain),
+        (None, Err(panic)) => resume_unwind(panic),
+    }
+}
+
+fn native_options() -> NativeOptions {
+    let mut setup = WgpuSetupCreateNew::without_display_handle();
+    // The simulation and the renderer need compute shaders and storage buffers, which rules out OpenGL.
+    setup.instance_descriptor.backends -= wgpu::Backends::GL;
+    setup.instance_descriptor.flags = wgpu::InstanceFlags::empty().with_env();
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("teem")
+        .with_inner_size([1280.0, 800.0])
+        .with_min_inner_size([560.0, 360.0])
+        .with_icon(crate::chrome::window_icon())
+        .with_drag_and_drop(true);
+    let wgpu_options = WgpuConfiguration { wgpu_setup: WgpuSetup::CreateNew(setup), ..Default::default() };
+    NativeOptions { viewport, wgpu_options, ..Default::default() }
+}
+
+fn explain(error: eframe::Error) -> Error {
+    match error {
+        eframe::Error::AppCreation(error) => {
+            error.downcast::<Error>().map_or_else(|other| Error::failure(other.to_string()), |error| *error)
+        }
+        eframe::Error::Wgpu(error) => ComputeError::NoAdapter(error.to_string()).into(),
+        error => {
+            // winit's messages begin with a place in its own source.
+            let message = error.to_string();
+            let reason = message.split_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
+            Error::failure(format!(
+                "cannot open a window: {}",
+                reason.map_or(&*message, |(_, reason)| reason)
+            ))
+            .with_remedy("run it on a desktop, or draw the scene to a file with `teem render`")
+        }
+    }
+}
+
+/// The error to end on. Unsaved edits go to a new file, which it names.
+fn give_up(document: &Document, error: Error) -> Error {
+    let beside = document.file().map(PathBuf::from).unwrap_or_default();
+    let name = |number| beside.with_file_name(format!("{}-recovered-{number}.toml", document.name()));
+    let file = (1..).map(name).find(|file| !file.exists()).filter(|_| document.is_unsaved());
+    match file.filter(|file| disk::save(document.scene(), file).is_ok()) {
+        Some(file) => error.with_remedy(format!("your unsaved edits are in {}", file.display())),
+        None => error,
+    }
+}
+
+/// A viewer that hands its document back if its device has failed, however the window ends.
+struct Window<'a> {
+    viewer: Viewer,
+    rescued: &'a RefCell<Option<(Document, Error)>>,
+}
+
+impl eframe::App for Window<'_> {
+    fn logic(&mut self, context: &egui::Context, frame: &mut eframe::Frame) {
+        self.viewer.logic(context, frame);
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        self.viewer.ui(ui, frame);
+    }
+
+    fn output_hook(&mut self, context: &egui::Context, output: &mut egui::FullOutput) {
+        self.viewer.output_hook(context, output);
+    }
+}
+
+impl Drop for Window<'_> {
+    fn drop(&mut self) {
+        self.rescued
+            .replace(self.viewer.device_failure().map(|failure| (self.viewer.document().clone(), failure)));
+    }
+}

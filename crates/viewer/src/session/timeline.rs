@@ -1,0 +1,276 @@
+//! A run that can be played, paused and sought through.
+//!
+//! A run is its starting scene and a log of changes, each with the step at which it was made. Seeking
+//! restores the nearest earlier snapshot and replays the log from there, so it ends in exactly the state
+//! that playing did. A change made in the past brings the later edits forward to that step: none is lost.
+//!
+//! Playing and seeking only move the `clock`. [`Timeline::work`] steps toward it for a slice of each frame.
+
+use std::time::Duration;
+
+use teem::{Command, Options, Result, Scene, Simulation};
+
+use super::pace::Pace;
+use super::snapshots::Snapshots;
+
+/// A scene in time.
+pub struct Timeline {
+    /// Whether time passes.
+    pub is_playing: bool,
+    /// Whether it starts again at the scene's duration.
+    pub is_looping: bool,
+    /// Simulated seconds for each real one.
+    pub speed: f64,
+    options: Options,
+    run: Run,
+    /// Grows whenever there is something new to draw.
+    revision: u64,
+}
+
+struct Run {
+    simulation: Simulation,
+    first_scene: Scene,
+    log: Vec<(u64, Change)>,
+    /// How many of the log's changes the simulation has had.
+    applied: usize,
+    snapshots: Snapshots,
+    pace: Pace,
+    /// s: the time that should be shown.
+    clock: f64,
+    /// Whether the clock must be reached, however many frames that takes.
+    is_seeking: bool,
+    /// s: the latest time that has been shown.
+    reached: f64,
+}
+
+pub(super) enum Change {
+    Edit(Vec<Command>),
+    /// To a whole other version of the scene.
+    Scene(Scene),
+}
+
+impl Timeline {
+    pub(super) fn new(scene: Scene, options: Options) -> Result<Self> {
+        let run = Run::new(scene, &options)?;
+        Ok(Self { is_playing: true, is_looping: false, speed: 1.0, options, run, revision: 0 })
+    }
+
+    /// Begins a new run. On an error the old one goes on.
+    pub(super) fn start(&mut self, scene: &Scene) -> Result<()> {
+        self.run = Run::new(scene.clone(), &self.options)?;
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// Goes back to time zero, with all the edits that led to `scene` in place from the start.
+    pub(crate) fn restart(&mut self, scene: &Scene) -> Result<()> {
+        if self.run.log.is_empty() { self.seek(0.0) } else { self.start(scene) }
+    }
+
+    /// Makes a change that leads to `scene`. A structural one begins a new run.
+    pub(super) fn change(&mut self, change: Change, scene: &Scene) -> Result<()> {
+        if !scene.has_structure_of(self.simulation().scene()) {
+            return self.start(scene);
+        }
+        let run = &mut self.run;
+        run.simulation.continue_as(scene.clone())?;
+        let change = if run.applied < run.log.len() { Change::Scene(scene.clone()) } else { change };
+        run.record(change);
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// Goes on as `scene`.
+    pub(crate) fn become_scene(&mut self, scene: &Scene) -> Result<()> {
+        self.change(Change::Scene(scene.clone()), scene)
+    }
+
+    /// Heads for the step that is nearest to `time` seconds.
+    pub(crate) fn seek(&mut self, time: f64) -> Result<()> {
+        let (dt, run) = (self.dt(), &mut self.run);
+        let step = (time / dt).round().max(0.0) as u64;
+        let now = run.simulation.steps();
+        run.snapshots.collect()?;
+        match run.snapshots.before(step) {
+            Some(bookmark) if step < now || bookmark.step > now => {
+                run.simulation.restore(&bookmark.state)?;
+                run.applied = bookmark.changes;
+            }
+            None if step < now => {
+                run.simulation = Simulation::new(run.first_scene.clone(), self.options.clone())?;
+                run.applied = 0;
+            }
+            _ => {}
+        }
+        (run.clock, run.is_seeking) = (step as f64 * dt, true);
+        run.replay()
+    }
+
+    /// Pauses, and goes `count` steps on or back.
+    pub(crate) fn step(&mut self, count: i32) -> Result<()> {
+        self.is_playing = false;
+        self.seek(self.time() + f64::from(count) * self.dt())
+    }
+
+    /// Lets `seconds` of real time pass. What a slow machine cannot simulate in a frame is let go, which
+    /// slows the scene down.
+    pub(crate) fn play(&mut self, seconds: f64) {
+        if self.is_playing && !self.run.is_seeking {
+            self.run.clock += seconds * self.speed;
+        }
+    }
+
+    /// As [`play`](Self::play), but all of that time is simulated however long it takes.
+    pub(crate) fn play_in_full(&mut self, seconds: f64) {
+        self.play(seconds);
+        self.run.is_seeking = true;
+    }
+
+    /// Steps toward the clock, for about `slice` at most.
+    pub(crate) fn work(&mut self, slice: Duration) -> Result<()> {
+        self.run.snapshots.collect()?;
+        if !self.is_busy() {
+            return Ok(());
+        }
+        self.revision += 1;
+        let run = &mut self.run;
+        run.pace.begin(&run.simulation, slice);
+        let outcome = run.step_toward_clock();
+        run.pace.end(&run.simulation);
+        match outcome {
+            Ok(true) => run.is_seeking = false,
+            Ok(false) if run.is_seeking => {}
+            Ok(false) => run.clock = run.simulation.time(),
+            Err(_) => (run.clock, run.is_seeking, self.is_playing) = (run.simulation.time(), false, false),
+        }
+        run.reached = run.reached.max(run.simulation.time());
+        outcome.map(drop)
+    }
+
+    /// Whether it is time to go round again.
+    pub(crate) fn is_at_end_of_loop(&self) -> bool {
+        self.is_looping && self.is_playing && !self.is_seeking() && self.time() >= self.duration()
+    }
+
+    /// As far as it has got.
+    pub fn simulation(&self) -> &Simulation {
+        &self.run.simulation
+    }
+
+    /// Drawing interpolates, which needs the simulation's scratch space.
+    pub(crate) fn simulation_to_draw(&mut self) -> &mut Simulation {
+        &mut self.run.simulation
+    }
+
+    /// s: the time that is shown, or that a seek is heading for.
+    pub fn time(&self) -> f64 {
+        self.run.clock
+    }
+
+    /// s: the latest time that this run has got to.
+    pub(crate) fn reached(&self) -> f64 {
+        self.run.reached
+    }
+
+    /// s: the scene's. A run goes on past it unless it loops.
+    pub(crate) fn duration(&self) -> f64 {
+        self.simulation().scene().steps().unwrap_or(0).max(1) as f64 * self.dt()
+    }
+
+    /// s: when the changes were made.
+    pub(crate) fn change_times(&self) -> impl Iterator<Item = f64> {
+        let dt = self.dt();
+        self.run.log.iter().map(move |(step, _)| *step as f64 * dt)
+    }
+
+    /// Whether it has yet to reach the time that it was sent to.
+    pub fn is_seeking(&self) -> bool {
+        self.run.is_seeking
+    }
+
+    /// Whether the next frame has steps to take.
+    pub(crate) fn is_busy(&self) -> bool {
+        self.is_playing || self.is_seeking()
+    }
+
+    pub(crate) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// How long recent steps took, once that is known.
+    pub(crate) fn step_time(&self) -> Option<Duration> {
+        self.run.pace.step_time()
+    }
+
+    /// The memory that snapshots take.
+    pub fn snapshot_bytes(&self) -> u64 {
+        self.run.snapshots.bytes()
+    }
+
+    fn dt(&self) -> f64 {
+        self.run.first_scene.dt()
+    }
+}
+
+impl Run {
+    fn new(scene: Scene, options: &Options) -> Result<Self> {
+        let simulation = Simulation::new(scene.clone(), options.clone())?;
+        let mut snapshots = Snapshots::new(&simulation)?;
+        snapshots.offer(&simulation, 0);
+        Ok(Self {
+            pace: Pace::new(&simulation),
+            simulation,
+            first_scene: scene,
+            log: Vec::new(),
+            applied: 0,
+            snapshots,
+            clock: 0.0,
+            is_seeking: false,
+            reached: 0.0,
+        })
+    }
+
+    /// Logs a change that the simulation has just had, in place of all that came after.
+    fn record(&mut self, change: Change) {
+        let now = self.simulation.steps();
+        self.snapshots.retain(|step| step <= now);
+        self.log.truncate(self.applied);
+        self.log.push((now, change));
+        (self.applied, self.reached) = (self.log.len(), self.clock);
+    }
+
+    /// Returns whether it got there.
+    fn step_toward_clock(&mut self) -> Result<bool> {
+        loop {
+            let before = self.simulation.steps();
+            let end_of_step = (before + 1) as f64 * self.first_scene.dt();
+            self.simulation.advance_to(self.clock.min(end_of_step))?;
+            if self.simulation.steps() == before {
+                return Ok(true);
+            }
+            self.snapshots.offer(&self.simulation, self.applied);
+            self.replay()?;
+            let has_time = self.pace.count_step();
+            if self.clock <= end_of_step || !has_time {
+                return Ok(self.clock <= end_of_step);
+            }
+        }
+    }
+
+    /// Makes the changes that were made at this step.
+    fn replay(&mut self) -> Result<()> {
+        let now = self.simulation.steps();
+        for (_, change) in self.log[self.applied..].iter().take_while(|(step, _)| *step <= now) {
+            match change {
+                Change::Edit(commands) => {
+                    let mut scene = self.simulation.scene().clone();
+                    scene.edit(commands)?;
+                    self.simulation.continue_as(scene)?;
+                }
+                Change::Scene(scene) => self.simulation.continue_as(scene.clone())?,
+            }
+            self.applied += 1;
+        }
+        Ok(())
+    }
+}

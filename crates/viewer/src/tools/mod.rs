@@ -1,0 +1,96 @@
+//! What the mouse does in the picture. A new tool is a module here, a [`ToolKind`] and an icon.
+
+mod brush;
+mod look;
+mod outline;
+mod select;
+
+use eframe::egui::{Color32, CursorIcon, Painter, PointerButton, Pos2, Stroke};
+use glam::DVec3;
+use teem::Scene;
+
+use crate::session::Session;
+use crate::viewport::Lens;
+pub use brush::Brush;
+
+/// What a tool works on.
+pub struct Stage<'a> {
+    pub session: &'a mut Session,
+    pub lens: &'a Lens,
+}
+
+pub trait Tool {
+    /// One line on how to use it.
+    fn hint(&self) -> &'static str;
+
+    /// Returns whether it takes the drag that begins here. If not, the drag orbits the camera.
+    fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool;
+
+    /// The mouse has moved through these points since the last call.
+    fn drag(&mut self, _path: &[Pos2], _stage: &mut Stage) {}
+
+    fn release(&mut self, _stage: &mut Stage) {}
+
+    /// Draws its marks over the picture, and picks the cursor.
+    fn mark(&self, painter: &Painter, hover: Option<Pos2>, stage: &Stage) -> CursorIcon;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ToolKind {
+    Look,
+    Select,
+    Brush,
+    Eraser,
+}
+
+impl ToolKind {
+    /// Those that are of use in `scene`.
+    pub fn offered(_scene: &Scene) -> Vec<Self> {
+        vec![Self::Look, Self::Select, Self::Brush, Self::Eraser]
+    }
+
+    /// The one that `scene` invites.
+    pub fn first_for(scene: &Scene) -> Self {
+        if brush::painted_colliders(scene).next().is_some() { Self::Brush } else { Self::Look }
+    }
+}
+
+pub struct Toolbox {
+    pub kind: ToolKind,
+    /// The eraser is the same brush, so the two have one size.
+    pub brush: Brush,
+    look: look::Look,
+    select: select::Select,
+}
+
+impl Toolbox {
+    pub fn new(kind: ToolKind) -> Self {
+        Self { kind, brush: Brush::default(), look: look::Look, select: select::Select::default() }
+    }
+
+    /// Fresh tools, with the brush's size kept.
+    pub fn for_new_scene(&self, scene: &Scene) -> Self {
+        let mut tools = Self::new(ToolKind::first_for(scene));
+        tools.brush.radius = self.brush.radius;
+        tools
+    }
+
+    pub fn active(&mut self) -> &mut dyn Tool {
+        self.brush.erases = self.kind == ToolKind::Eraser;
+        match self.kind {
+            ToolKind::Look => &mut self.look,
+            ToolKind::Select => &mut self.select,
+            ToolKind::Brush | ToolKind::Eraser => &mut self.brush,
+        }
+    }
+}
+
+/// Draws a line through places in the world, with a dark edge that shows on any picture.
+fn trace(painter: &Painter, lens: &Lens, places: &[DVec3], stroke: Stroke) {
+    let points: Vec<Option<Pos2>> = places.iter().map(|place| lens.project(*place)).collect();
+    for visible in points.split(Option::is_none) {
+        let line: Vec<Pos2> = visible.iter().flatten().copied().collect();
+        painter.line(line.clone(), Stroke::new(stroke.width + 2.0, Color32::from_black_alpha(90)));
+        painter.line(line, stroke);
+    }
+}

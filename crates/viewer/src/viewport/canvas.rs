@@ -1,0 +1,100 @@
+//! The texture that the scene is drawn into, by the same renderer that draws to files.
+
+use eframe::egui::TextureId;
+use eframe::egui_wgpu::RenderState;
+use teem::internal::render::Camera;
+use teem::{Gpu, Pending, Picture, Renderer, Result, wgpu};
+
+use crate::session::Timeline;
+
+/// egui takes a texture's values as already encoded for the screen.
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+pub struct Canvas {
+    state: RenderState,
+    renderer: Renderer,
+    texture: Option<(wgpu::TextureView, TextureId)>,
+    /// What is in the texture, and at which of the timeline's revisions.
+    drawn: Option<(Framing, u64)>,
+}
+
+/// All that a picture depends on beside the simulation.
+#[derive(Clone, PartialEq)]
+pub struct Framing {
+    /// In pixels.
+    pub size: [u32; 2],
+    /// In place of the scene's.
+    pub camera: Option<Camera>,
+    pub hide_obstacles: bool,
+}
+
+impl Canvas {
+    pub fn new(state: RenderState, gpu: &Gpu) -> Self {
+        Self { state, renderer: Renderer::new(gpu, FORMAT), texture: None, drawn: None }
+    }
+
+    /// The scene's own camera at the time that is shown.
+    pub fn scene_camera(&mut self, timeline: &Timeline) -> Result<Camera> {
+        self.renderer.scene_camera(timeline.simulation())
+    }
+
+    /// Brings the texture up to date. The steps on the way to a seek's goal are not drawn.
+    pub fn draw(&mut self, timeline: &mut Timeline, mut framing: Framing) -> Result<()> {
+        framing.size = framing.size.map(|side| side.clamp(1, self.renderer.max_side()));
+        let is_current = |(drawn, revision): &(Framing, u64)| {
+            *drawn == framing && (*revision == timeline.revision() || timeline.is_seeking())
+        };
+        if self.drawn.as_ref().is_some_and(is_current) {
+            return Ok(());
+        }
+        let view = self.target(framing.size);
+        let viewing = self.renderer.viewing_mut();
+        (viewing.camera, viewing.hide_obstacles) = (framing.camera, framing.hide_obstacles);
+        let size = framing.size;
+        self.drawn = Some((framing, timeline.revision()));
+        self.renderer.draw(timeline.simulation_to_draw(), &view, size)
+    }
+
+    pub fn texture(&self) -> Option<TextureId> {
+        self.texture.as_ref().map(|(_, id)| *id)
+    }
+
+    /// The timeline's, when it was last drawn.
+    pub fn revision(&self) -> Option<u64> {
+        self.drawn.as_ref().map(|(_, revision)| *revision)
+    }
+
+    /// In pixels, as it was last drawn.
+    pub fn size(&self) -> [u32; 2] {
+        self.drawn.as_ref().map_or([1, 1], |(framing, _)| framing.size)
+    }
+
+    /// The present view, without the tools' marks.
+    pub fn capture(&mut self, timeline: &mut Timeline, size: [u32; 2]) -> Pending<Picture> {
+        self.renderer.capture(timeline.simulation_to_draw(), size)
+    }
+
+    fn target(&mut self, size: [u32; 2]) -> wgpu::TextureView {
+        if let Some((view, _)) = self.texture.as_ref().filter(|_| self.size() == size) {
+            return view.clone();
+        }
+        let device = &self.state.device;
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("viewport"),
+            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: FORMAT,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let view = texture.create_view(&Default::default());
+        let mut interface = self.state.renderer.write();
+        let id = interface.register_native_texture(device, &view, wgpu::FilterMode::Linear);
+        if let Some((_, old)) = self.texture.replace((view.clone(), id)) {
+            interface.free_texture(&old);
+        }
+        view
+    }
+}

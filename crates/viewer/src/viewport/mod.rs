@@ -1,0 +1,215 @@
+//! The picture of the scene, and the mouse within it.
+//!
+//! The mouse's events are taken one by one in their order, not summed over a frame, so a stroke keeps
+//! its shape on a machine that draws few frames. Each drag goes either to the camera or to the tool.
+
+mod canvas;
+mod lens;
+mod navigation;
+
+use eframe::egui::{self, Color32, CursorIcon, Event, Modifiers, PointerButton, Pos2, Rect, Sense, Ui, pos2};
+use serde_json::{Value, json};
+use teem::internal::render::Camera;
+use teem::{Command, Result};
+
+use crate::inspector::to_toml;
+use crate::session::Session;
+use crate::tools::{Stage, Toolbox};
+pub use canvas::Canvas;
+use canvas::Framing;
+pub use lens::{Lens, round_to};
+
+/// The zoom for each point scrolled, as a logarithm.
+const ZOOM_RATE: f32 = 0.003;
+
+/// In points: the rim of the picture, where a press takes hold of a panel's edge.
+const RIM: f32 = 5.0;
+
+pub struct Viewport {
+    pub canvas: Canvas,
+    pub is_locked: bool,
+    pub hides_obstacles: bool,
+    /// In place of the scene's camera, once the user has moved it.
+    moved_camera: Option<Camera>,
+    /// The scene's `camera` table. When that is edited, the view follows it again.
+    written_camera: Value,
+    lens: Lens,
+    drag: Option<Drag>,
+}
+
+struct Drag {
+    button: PointerButton,
+    purpose: Purpose,
+    last: Pos2,
+    /// The points that the tool has not yet been given.
+    path: Vec<Pos2>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Orbit,
+    Pan,
+    Tool,
+}
+
+impl Viewport {
+    pub fn new(mut canvas: Canvas, session: &Session) -> Result<Self> {
+        let lens = Lens { camera: canvas.scene_camera(&session.timeline)?, rect: Rect::ZERO };
+        Ok(Self {
+            canvas,
+            is_locked: false,
+            hides_obstacles: false,
+            moved_camera: None,
+            written_camera: Value::Null,
+            lens,
+            drag: None,
+        })
+    }
+
+    /// As it was last drawn.
+    pub fn lens(&self) -> &Lens {
+        &self.lens
+    }
+
+    /// Whether the scene has changed since it was drawn.
+    pub fn is_stale(&self, session: &Session) -> bool {
+        self.canvas.revision().is_some_and(|drawn| drawn != session.timeline.revision())
+    }
+
+    /// Goes back to the scene's own camera.
+    pub fn reset_camera(&mut self) {
+        self.moved_camera = None;
+    }
+
+    /// The edits that make the present view the scene's own.
+    pub fn keep_camera(&self) -> Vec<Command> {
+        let grain = self.lens.scale_at(self.lens.camera.target);
+        let places = [("camera.position", self.lens.camera.eye), ("camera.target", self.lens.camera.target)];
+        let set = |(key, place): (&str, glam::DVec3)| {
+            Command::set(key, to_toml(&json!(place.to_array().map(|value| round_to(value, grain)))))
+        };
+        places.map(set).into()
+    }
+
+    /// Fills what is left of `ui`.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, tools: &mut Toolbox) -> Result<()> {
+        let rect = ui.available_rect_before_wrap();
+        let size = [rect.width(), rect.height()].map(|side| (side * ui.pixels_per_point()).round() as u32);
+        if size.contains(&0) {
+            return Ok(());
+        }
+        let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Canvas, true, "Viewport"));
+
+        let written_camera = &session.scene().values()["camera"];
+        if *written_camera != self.written_camera {
+            (self.written_camera, self.moved_camera) = (written_camera, None);
+        }
+        let camera = self.moved_camera.map_or_else(|| self.canvas.scene_camera(&session.timeline), Ok)?;
+        self.lens = Lens { camera, rect };
+        self.follow_mouse(ui, session, tools);
+        if response.hovered() {
+            self.zoom(
+                ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y * ZOOM_RATE).exp()),
+            );
+        }
+
+        let framing = Framing { size, camera: self.moved_camera, hide_obstacles: self.hides_obstacles };
+        let drawing = self.canvas.draw(&mut session.timeline, framing);
+        let painter = ui.painter_at(rect);
+        if let Some(texture) = self.canvas.texture() {
+            painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+        }
+        let is_moving_camera = self.drag.as_ref().is_some_and(|drag| drag.purpose != Purpose::Tool);
+        let hover = response.hover_pos().filter(|_| !is_moving_camera);
+        let cursor = tools.active().mark(&painter, hover, &Stage { session, lens: &self.lens });
+        response.on_hover_and_drag_cursor(if is_moving_camera { CursorIcon::Grabbing } else { cursor });
+        drawing
+    }
+
+    fn follow_mouse(&mut self, ui: &Ui, session: &mut Session, tools: &mut Toolbox) {
+        let inside = self.lens.rect.shrink(RIM);
+        // A press that closes a menu is not meant for the scene.
+        let is_free = |at| {
+            inside.contains(at)
+                && ui.layer_id_at(at).is_none_or(|top| top == ui.layer_id())
+                && !ui.any_popup_open()
+        };
+        for event in ui.input(|input| input.events.clone()) {
+            let held = self.drag.as_ref().map(|drag| drag.button);
+            match event {
+                Event::PointerButton { pos, button, pressed: true, modifiers }
+                    if held.is_none() && is_free(pos) =>
+                {
+                    self.press(pos, button, modifiers, session, tools);
+                }
+                Event::PointerButton { button, pressed: false, .. } if held == Some(button) => {
+                    self.release(session, tools);
+                }
+                Event::PointerMoved(to) => self.move_to(to),
+                _ => {}
+            }
+        }
+        self.hand_path_to_tool(session, tools);
+        // The release is never reported if the window has lost the mouse.
+        if self.drag.as_ref().is_some_and(|drag| !ui.input(|input| input.pointer.button_down(drag.button))) {
+            self.release(session, tools);
+        }
+    }
+
+    fn press(
+        &mut self,
+        at: Pos2,
+        button: PointerButton,
+        held: Modifiers,
+        session: &mut Session,
+        tools: &mut Toolbox,
+    ) {
+        let mut stage = Stage { session, lens: &self.lens };
+        let purpose = match button {
+            PointerButton::Middle => Purpose::Pan,
+            _ if held.shift => Purpose::Pan,
+            _ if !held.alt && tools.active().press(at, button, &mut stage) => Purpose::Tool,
+            _ => Purpose::Orbit,
+        };
+        self.drag = Some(Drag { button, purpose, last: at, path: Vec::new() });
+    }
+
+    fn move_to(&mut self, to: Pos2) {
+        let Some(drag) = &mut self.drag else { return };
+        let moved = to - std::mem::replace(&mut drag.last, to);
+        match drag.purpose {
+            _ if moved == egui::Vec2::ZERO => {}
+            Purpose::Orbit => self.look_through(navigation::orbit(&self.lens, moved)),
+            Purpose::Pan => self.look_through(navigation::pan(&self.lens, moved)),
+            Purpose::Tool => drag.path.push(to),
+        }
+    }
+
+    fn hand_path_to_tool(&mut self, session: &mut Session, tools: &mut Toolbox) {
+        if let Some(drag) = self.drag.as_mut().filter(|drag| !drag.path.is_empty()) {
+            tools.active().drag(&std::mem::take(&mut drag.path), &mut Stage { session, lens: &self.lens });
+        }
+    }
+
+    /// Ends the drag, if there is one.
+    pub fn release(&mut self, session: &mut Session, tools: &mut Toolbox) {
+        self.hand_path_to_tool(session, tools);
+        if self.drag.take().is_some_and(|drag| drag.purpose == Purpose::Tool) {
+            tools.active().release(&mut Stage { session, lens: &self.lens });
+            session.document.end_gesture();
+        }
+    }
+
+    fn zoom(&mut self, factor: f32) {
+        if factor != 1.0 {
+            self.look_through(navigation::zoom(&self.lens, factor));
+        }
+    }
+
+    fn look_through(&mut self, camera: Camera) {
+        if !self.is_locked {
+            (self.moved_camera, self.lens.camera) = (Some(camera), camera);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Moving the camera as on a turntable: it circles its target, and the world's z stays up.
+
+use std::f64::consts::FRAC_PI_2;
+
+use eframe::egui::Vec2;
+use glam::DQuat;
+use teem::internal::render::Camera;
+
+use super::Lens;
+
+/// The turn for each point that the mouse moves, in radians.
+const ORBIT_RATE: f64 = 0.006;
+
+/// m: the nearest and the farthest that the eye gets from its target.
+const DISTANCES: [f64; 2] = [0.01, 1e6];
+
+/// The view after a drag that turns the world as if it were held.
+pub fn orbit(lens: &Lens, drag: Vec2) -> Camera {
+    let mut camera = lens.camera;
+    let [right, up, forward] = camera.axes();
+    let pitch = forward.z.atan2(up.z);
+    let tilt = (pitch - f64::from(drag.y) * ORBIT_RATE).clamp(-FRAC_PI_2, FRAC_PI_2) - pitch;
+    let turn = DQuat::from_rotation_z(-f64::from(drag.x) * ORBIT_RATE) * DQuat::from_axis_angle(right, tilt);
+    camera.eye = camera.target + turn * (camera.eye - camera.target);
+    camera.up = turn * up;
+    camera
+}
+
+/// The view after a drag that takes the target's surroundings along.
+pub fn pan(lens: &Lens, drag: Vec2) -> Camera {
+    let mut camera = lens.camera;
+    let [right, up, _] = camera.axes();
+    let shift = (up * f64::from(drag.y) - right * f64::from(drag.x)) * lens.scale_at(camera.target);
+    camera.eye += shift;
+    camera.target += shift;
+    camera
+}
+
+/// The view in which the target looks `factor` times as large.
+pub fn zoom(lens: &Lens, factor: f32) -> Camera {
+    let mut camera = lens.camera;
+    let distance = camera.eye.distance(camera.target) / f64::from(factor);
+    camera.eye = camera.target - lens.forward() * distance.clamp(DISTANCES[0], DISTANCES[1]);
+    camera
+}
