@@ -1,0 +1,226 @@
+//! The real window, on an X server of the test's own, under a mouse that xdotool moves.
+//!
+//! Every wait is for something that the screen or a file shows, so a slow machine only takes longer.
+
+#![cfg(target_os = "linux")]
+
+use std::io::{BufRead, BufReader};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use teem::{Backend, Options, Scene, Simulation};
+
+const TEEM: &str = env!("CARGO_BIN_EXE_teem");
+
+/// After this a wait counts as a hang.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// A curtain of drops in a color that nothing else in the window has.
+const CURTAIN: &str = r##"# Paint into this.
+version = 1
+
+[camera]
+position = [0, -12, 3]
+target = [0, 0, 3]
+
+[forces.gravity]
+type = "uniform"
+acceleration = [0, 0, -9.81]
+
+[colliders.paint]
+shape = "painted"
+restitution = 0.2
+
+[particles.drops]
+capacity = 8000
+lifetime = 1.1
+radius = 0.02
+color = "#ff00ff"
+
+[particles.drops.emitter]
+shape = "box"
+position = [0, 0, 6]
+size = [4, 0.2, 0]
+rate = 4000
+"##;
+
+/// A process that ends with the test.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+struct Screen {
+    display: String,
+    /// The server keeps its pixels in this file.
+    dump: PathBuf,
+    _server: Process,
+}
+
+impl Screen {
+    fn start(folder: &Path) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args([
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-screen",
+            "0",
+            "900x600x24",
+            "-fbdir",
+        ]);
+        let mut server =
+            Process(server.arg(folder).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        assert!(!number.is_empty(), "Xvfb did not start");
+        Self { display: format!(":{}", number.trim()), dump: folder.join("Xvfb_screen0"), _server: server }
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY")
+            .env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+    }
+
+    fn xdotool(&self, words: &str) {
+        let status = self.command("xdotool").args(words.split(' ')).status().expect("xdotool is installed");
+        assert!(status.success(), "xdotool {words}");
+    }
+
+    /// The column and row of each pixel that shows a drop.
+    fn drops(&self) -> Vec<[usize; 2]> {
+        // An X window dump: a header of big-endian words, 12 bytes for each named color, then BGRx pixels.
+        let dump = std::fs::read(&self.dump).unwrap();
+        let word = |index: usize| u32::from_be_bytes(dump[4 * index..][..4].try_into().unwrap()) as usize;
+        let (start, width) = (word(0) + 12 * word(19), word(12) / 4);
+        let is_magenta = |pixel: &[u8]| pixel[0].min(pixel[2]).saturating_sub(pixel[1]) > 60;
+        let pixels = dump[start..].chunks_exact(4).enumerate();
+        pixels
+            .filter(|(_, pixel)| is_magenta(pixel))
+            .map(|(index, _)| [index % width, index / width])
+            .collect()
+    }
+}
+
+fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(found) = check() {
+            return found;
+        }
+        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+fn count_in(pixels: &[[usize; 2]], columns: &Range<usize>, rows: &Range<usize>) -> usize {
+    pixels.iter().filter(|[column, row]| columns.contains(column) && rows.contains(row)).count()
+}
+
+/// The drops within these ranges of x and z, once the curtain is steady.
+fn count_in_run(scene: Scene, across: Range<f64>, heights: Range<f64>) -> usize {
+    let mut simulation = Simulation::new(scene, Options::default().backend(Backend::Cpu)).unwrap();
+    simulation.advance_to(2.0).unwrap();
+    let drops = simulation.elements("drops").wait().unwrap();
+    drops
+        .iter()
+        .filter(|drop| across.contains(&drop.position[0]) && heights.contains(&drop.position[2]))
+        .count()
+}
+
+#[test]
+fn a_stroke_painted_with_the_mouse_shelters_what_is_beneath_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("curtain.toml");
+    std::fs::write(&file, CURTAIN).unwrap();
+    let screen = Screen::start(folder.path());
+    let mut teem = Process(screen.command(TEEM).arg("view").arg(&file).spawn().unwrap());
+
+    // The curtain is 4 m wide and falls 5.9 m. Its own width on the screen gives the scale.
+    let (left, top, meter) = wait_for("the curtain to fall", || {
+        assert_eq!(teem.0.try_wait().unwrap(), None, "the window closed");
+        let drops = screen.drops();
+        let extent = |axis: usize| {
+            Some((drops.iter().map(|at| at[axis]).min()?, drops.iter().map(|at| at[axis]).max()?))
+        };
+        let ((left, right), (top, bottom)) = (extent(0)?, extent(1)?);
+        let meter = (right - left) / 4;
+        (meter > 20 && bottom - top > 5 * meter).then_some((left, top, meter))
+    });
+    let row = top + 2 * meter;
+    let beneath = row + meter / 2..row + 2 * meter;
+    let (sheltered, open) = (left + 3 * meter / 2..left + 5 * meter / 2, left..left + meter / 2);
+    let unpainted = count_in(&screen.drops(), &sheltered, &beneath);
+    assert!(unpainted > 200, "only {unpainted} pixels show drops");
+
+    screen.xdotool(&format!(
+        "search --name Teem windowfocus --sync mousemove {} {row} mousedown 1",
+        left + meter
+    ));
+    for part in 1..=8 {
+        screen.xdotool(&format!("mousemove {} {row}", left + meter + part * meter / 4));
+    }
+    screen.xdotool("mouseup 1");
+    wait_for("the stroke's shadow, with drops still falling beside it", || {
+        let drops = screen.drops();
+        let is_shadowed = 10 * count_in(&drops, &sheltered, &beneath) < unpainted;
+        (is_shadowed && 4 * count_in(&drops, &open, &beneath) > unpainted).then_some(())
+    });
+
+    screen.xdotool("key ctrl+s");
+    let saved = wait_for("the save", || std::fs::read_to_string(&file).ok().filter(|text| text != CURTAIN));
+    assert!(saved.starts_with("# Paint into this.\n"));
+    let painted = Scene::load(&file).unwrap();
+    let stroke = &painted.values()["colliders"]["paint"]["strokes"][0];
+    let points: Vec<[f64; 2]> = serde_json::from_value(stroke["points"].clone()).unwrap();
+    let ([from, height], [to, _]) = (points[0], points[points.len() - 1]);
+    assert!((from + 1.0).abs() < 0.2 && (to - 1.0).abs() < 0.2 && (height - 4.0).abs() < 0.2, "{stroke}");
+
+    let underside = height - stroke["radius"].as_f64().unwrap();
+    let count = |scene| count_in_run(scene, from..to, underside - 1.0..underside);
+    let (with_stroke, without) = (count(painted), count(Scene::parse(CURTAIN).unwrap()));
+    assert!(without > 200 && 10 * with_stroke <= without, "{with_stroke} drops against {without}");
+
+    screen.xdotool("key ctrl+q");
+    assert!(wait_for("the window to close", || teem.0.try_wait().unwrap()).success());
+}
+
+#[test]
+fn without_a_display_it_says_so() {
+    let mut teem = Command::new(TEEM);
+    let output =
+        teem.arg("view").env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    let output = output.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(1), "{message}");
+    assert!(message.contains("cannot open a window") && message.contains("teem render"), "{message}");
+}
+
+#[test]
+fn without_a_graphics_driver_it_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let screen = Screen::start(folder.path());
+    let no_driver = folder.path().join("none.json");
+    let mut teem = screen.command(TEEM);
+    let output = teem
+        .arg("view")
+        .env("VK_DRIVER_FILES", &no_driver)
+        .env("VK_ICD_FILENAMES", &no_driver)
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(1), "{message}");
+    assert!(message.contains("install a graphics driver"), "{message}");
+}

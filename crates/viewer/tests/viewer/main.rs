@@ -1,0 +1,7 @@
+//! The viewer's actions, through its widgets, its keys and the mouse, with no display.
+
+mod editing;
+mod files;
+mod timeline;
+mod user;
+mod view;
