@@ -7,7 +7,7 @@ use teem::internal::{Kind, Param};
 use teem::{Command, Scene};
 
 use super::fields::{self, Edited};
-use super::templates::Site;
+use super::templates::{Site, numbered};
 use super::{is_driven, to_toml};
 use crate::chrome::{Icon, icon_button, theme};
 use crate::session::Keys;
@@ -38,7 +38,8 @@ impl Form<'_> {
         is_shown: fn(&str, &Param) -> bool,
     ) {
         let members = param.keys(table).into_iter().flatten().filter(|(key, param)| is_shown(key, param));
-        let (tables, plain): (Vec<_>, Vec<_>) = members.partition(|(_, param)| is_table(param));
+        let (tables, plain): (Vec<_>, Vec<_>) =
+            members.partition(|(_, param)| is_table(param) || matches!(param.kind, Kind::Named(_)));
         for (key, member) in plain.into_iter().chain(tables) {
             let path: Keys = [keys, std::slice::from_ref(key)].concat();
             ui.push_id(key, |ui| match &param.kind {
@@ -49,8 +50,11 @@ impl Form<'_> {
                         self.commands.extend(self.site.change_variant(keys, param, table, &variant));
                     }
                 }
-                _ if is_table(member) => self.inner_table(ui, &path, member, &table[key]),
-                _ => self.key(ui, &path, member, &table[key]),
+                _ => match &member.kind {
+                    Kind::Named(entry) => self.named_tables(ui, &path, member, entry, &table[key]),
+                    _ if is_table(member) => self.inner_table(ui, &path, member, &table[key]),
+                    _ => self.key(ui, &path, member, &table[key]),
+                },
             });
         }
     }
@@ -124,6 +128,20 @@ impl Form<'_> {
         });
         if !table.is_null() {
             ui.indent("keys", |ui| self.table(ui, keys, param, table, |_, _| true));
+        }
+    }
+
+    /// Such as a flock's goals.
+    fn named_tables(&mut self, ui: &mut Ui, keys: &[String], param: &Param, entry: &Param, tables: &Value) {
+        let path_of = |name: &String| [keys, std::slice::from_ref(name)].concat();
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            label(ui, keys, param, !tables.is_null(), false);
+            let name = numbered("new", |name| tables.get(name).is_some());
+            self.add_button(ui, &path_of(&name), entry, "Add");
+        });
+        for (name, table) in tables.as_object().into_iter().flatten() {
+            ui.indent(name, |ui| self.inner_table(ui, &path_of(name), entry, table));
         }
     }
 

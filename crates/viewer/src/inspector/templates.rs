@@ -94,9 +94,10 @@ impl Site {
             ("radius", Kind::Number(_)) => json!(size),
             ("length", Kind::Number(_)) => json!(4.0 * size),
             ("strength" | "to" | "stop" | "angle", Kind::Number(limits)) => within(10.0, *limits),
+            ("model", Kind::Text) => json!("torus-knot"),
             ("lifetime", _) => json!([2, 3]),
             ("capacity", _) => json!(100_000),
-            ("count", _) => json!(2000),
+            ("count", _) => json!(100),
             ("bounds", _) => json!([-20.0, 20.0].map(|reach| (center + reach * size).round().to_array())),
             ("emitter", _) => {
                 json!({ "position": center.to_array(), "rate": 5000, "speed": [2.0 * size, 4.0 * size] })
@@ -128,12 +129,17 @@ fn within(value: f64, limits: Limits) -> Value {
 pub fn free_name(scene: &Scene, section: &str, stem: &str) -> String {
     let is_system =
         |section: &str| Param::scene().child(&Value::Null, section).is_some_and(|param| param.structural);
-    let is_taken = |name: &String| {
+    let is_taken = |name: &str| {
         let mut sections = scene.values().as_object().into_iter().flatten();
         sections.any(|(other, entries)| {
             (other == section || (is_system(other) && is_system(section))) && entries.get(name).is_some()
         })
     };
-    let numbered = (2..).map(|number| format!("{stem}-{number}"));
-    std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+    numbered(stem, is_taken)
+}
+
+/// The first of `stem`, `stem-2`, `stem-3` and so on that is not taken.
+pub fn numbered(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let later = (2..).map(|number| format!("{stem}-{number}"));
+    std::iter::once(stem.to_owned()).chain(later).find(|name| !is_taken(name)).unwrap_or_default()
 }

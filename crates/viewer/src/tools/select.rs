@@ -63,7 +63,7 @@ impl Tool for Select {
         let picked = pick(&things, at, stage);
         stage.session.selection = picked.map(|(thing, _)| thing.owner().to_vec());
         self.grip = picked.map(|(thing, axis)| Grip {
-            key: format!("{}.position", key_path(&thing.keys)),
+            key: thing.position_key(),
             start: thing.position,
             pressed_at: at,
             axis,
@@ -76,12 +76,7 @@ impl Tool for Select {
         let (Some(grip), Some(&at)) = (&mut self.grip, path.last()) else { return };
         grip.has_moved |= at.distance(grip.pressed_at) > SLACK;
         let Some(place) = grip.place(at, stage.lens).filter(|_| grip.has_moved) else { return };
-        if is_driven(stage.session.scene(), &grip.key) {
-            stage.session.notices.tell("A driver moves this. Edit its keyframes in the inspector.");
-            self.grip = None;
-        } else {
-            stage.session.edit(vec![Command::set(&grip.key, to_toml(&json!(place.to_array())))]);
-        }
+        stage.session.edit(vec![Command::set(&grip.key, to_toml(&json!(place.to_array())))]);
     }
 
     fn release(&mut self, _: &mut Stage) {
@@ -128,9 +123,11 @@ impl Grip {
     }
 }
 
+/// Those whose positions are live, and not set by a driver.
 fn things(scene: &Scene) -> Vec<Thing<'_>> {
     fn gather<'a>(keys: Keys, param: &Param, table: &'a Value, found: &mut Vec<Thing<'a>>) {
-        let position = param.keys(table).and_then(|keys| keys.get("position"));
+        let position =
+            param.keys(table).and_then(|keys| keys.get("position")).filter(|param| !param.structural);
         let position = position.and_then(|param| table.get("position").or(param.default.as_ref()));
         if let Some(position) = position.and_then(outline::vector) {
             found.push(Thing { keys: keys.clone(), table, position });
@@ -147,6 +144,7 @@ fn things(scene: &Scene) -> Vec<Thing<'_>> {
     }
     let mut found = Vec::new();
     gather(Vec::new(), Param::scene(), scene.values(), &mut found);
+    found.retain(|thing| !is_driven(scene, &thing.position_key()));
     found
 }
 
@@ -185,6 +183,10 @@ impl Thing<'_> {
     /// The force, collider or system that it is or belongs to.
     fn owner(&self) -> &[String] {
         &self.keys[..2]
+    }
+
+    fn position_key(&self) -> String {
+        format!("{}.position", key_path(&self.keys))
     }
 
     fn is_selected(&self, stage: &Stage) -> bool {

@@ -13,6 +13,10 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub struct Canvas {
     state: RenderState,
     renderer: Renderer,
+    /// Whether the renderer runs on the CPU. A moving picture is then drawn at half the size.
+    is_software: bool,
+    /// In pixels, on the screen.
+    size: [u32; 2],
     texture: Option<(wgpu::TextureView, TextureId)>,
     /// What is in the texture, and at which of the timeline's revisions.
     drawn: Option<(Framing, u64)>,
@@ -30,7 +34,8 @@ pub struct Framing {
 
 impl Canvas {
     pub fn new(state: RenderState, gpu: &Gpu) -> Self {
-        Self { state, renderer: Renderer::new(gpu, FORMAT), texture: None, drawn: None }
+        let (renderer, is_software) = (Renderer::new(gpu, FORMAT), gpu.is_software());
+        Self { state, renderer, is_software, size: [1, 1], texture: None, drawn: None }
     }
 
     /// The scene's own camera at the time that is shown.
@@ -40,7 +45,9 @@ impl Canvas {
 
     /// Brings the texture up to date. The steps on the way to a seek's goal are not drawn.
     pub fn draw(&mut self, timeline: &mut Timeline, mut framing: Framing) -> Result<()> {
-        framing.size = framing.size.map(|side| side.clamp(1, self.renderer.max_side()));
+        self.size = framing.size.map(|side| side.clamp(1, self.renderer.max_side()));
+        framing.size =
+            self.size.map(|side| side.div_ceil(if self.is_software && timeline.is_playing { 2 } else { 1 }));
         let is_current = |(drawn, revision): &(Framing, u64)| {
             *drawn == framing && (*revision == timeline.revision() || timeline.is_seeking())
         };
@@ -64,9 +71,9 @@ impl Canvas {
         self.drawn.as_ref().map(|(_, revision)| *revision)
     }
 
-    /// In pixels, as it was last drawn.
+    /// In pixels, on the screen.
     pub fn size(&self) -> [u32; 2] {
-        self.drawn.as_ref().map_or([1, 1], |(framing, _)| framing.size)
+        self.size
     }
 
     /// The present view, without the tools' marks.
@@ -75,7 +82,8 @@ impl Canvas {
     }
 
     fn target(&mut self, size: [u32; 2]) -> wgpu::TextureView {
-        if let Some((view, _)) = self.texture.as_ref().filter(|_| self.size() == size) {
+        let fits = self.drawn.as_ref().is_some_and(|(framing, _)| framing.size == size);
+        if let Some((view, _)) = self.texture.as_ref().filter(|_| fits) {
             return view.clone();
         }
         let device = &self.state.device;

@@ -103,7 +103,7 @@ impl Viewport {
 
         let written_camera = &session.scene().values()["camera"];
         if *written_camera != self.written_camera {
-            (self.written_camera, self.moved_camera) = (written_camera, None);
+            (self.written_camera, self.moved_camera) = (written_camera.clone(), None);
         }
         let camera = self.moved_camera.map_or_else(|| self.canvas.scene_camera(&session.timeline), Ok)?;
         self.lens = Lens { camera, rect };
@@ -129,11 +129,10 @@ impl Viewport {
 
     fn follow_mouse(&mut self, ui: &Ui, session: &mut Session, tools: &mut Toolbox) {
         let inside = self.lens.rect.shrink(RIM);
-        // A press that closes a menu is not meant for the scene.
+        // A press that closes a menu or a prompt is not meant for the scene.
+        let is_covered = ui.any_popup_open() || ui.memory(|memory| memory.top_modal_layer().is_some());
         let is_free = |at| {
-            inside.contains(at)
-                && ui.layer_id_at(at).is_none_or(|top| top == ui.layer_id())
-                && !ui.any_popup_open()
+            inside.contains(at) && ui.layer_id_at(at).is_none_or(|top| top == ui.layer_id()) && !is_covered
         };
         for event in ui.input(|input| input.events.clone()) {
             let held = self.drag.as_ref().map(|drag| drag.button);
