@@ -17,7 +17,10 @@ const TEEM: &str = env!("CARGO_BIN_EXE_teem");
 /// After this a wait counts as a hang.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-/// A curtain of drops in a color that nothing else in the window has.
+/// The inspector, which shows the drops' color too, lies to the right of this column.
+const PICTURE_WIDTH: usize = 540;
+
+/// A curtain of drops in a color that nothing else in the picture has.
 const CURTAIN: &str = r##"# Paint into this.
 version = 1
 
@@ -77,8 +80,14 @@ impl Screen {
             "900x600x24",
             "-fbdir",
         ]);
-        let mut server =
-            Process(server.arg(folder).stdout(Stdio::piped()).spawn().expect("Xvfb is installed"));
+        let mut server = Process(
+            server
+                .arg(folder)
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .expect("Xvfb is installed"),
+        );
         let mut number = String::new();
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         assert!(!number.is_empty(), "Xvfb did not start");
@@ -110,6 +119,7 @@ impl Screen {
         pixels
             .filter(|(_, pixel)| is_magenta(pixel))
             .map(|(index, _)| [index % width, index / width])
+            .filter(|[column, _]| *column < PICTURE_WIDTH)
             .collect()
     }
 }

@@ -219,6 +219,9 @@ impl eframe::App for Viewer {
         if !ui.input(|input| input.pointer.any_down()) {
             self.session.document.end_gesture();
         }
+        if !ToolKind::offered(self.session.scene()).contains(&self.tools.kind) {
+            self.tools = self.tools.for_new_scene(self.session.scene());
+        }
         self.update_title(ui);
         if self.session.timeline.is_busy()
             || !self.captures.is_empty()

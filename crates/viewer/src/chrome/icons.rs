@@ -21,6 +21,7 @@ pub enum Icon {
     Arrow,
     Brush,
     Eraser,
+    Magnet,
     Frame,
     Lock,
     Hidden,
@@ -95,6 +96,13 @@ impl Icon {
                 pen.outline(&[[14., 4.], [21., 11.], [12., 20.], [7.5, 20.], [3., 15.]]);
                 pen.line(&[[8.5, 9.5], [15.5, 16.5]]);
                 pen.line(&[[12., 20.], [21., 20.]]);
+            }
+            Self::Magnet => {
+                for radius in [3., 8.5] {
+                    pen.arc([12., 12.5], [radius; 2], 0., 180.);
+                    [12. - radius, 12. + radius].into_iter().for_each(|x| pen.line(&[[x, 12.5], [x, 4.]]));
+                }
+                [3., 14.5].into_iter().for_each(|left| pen.bar([left, 3.], [left + 6.5, 8.]));
             }
             Self::Frame => {
                 for [x, y] in [[-1., -1.], [1., -1.], [1., 1.], [-1., 1.]] {

@@ -65,7 +65,8 @@ impl Controls<'_> {
             for &action in *group {
                 let is_stop = action == Action::Record && self.recording.is_some();
                 let label = if is_stop { "Stop recording" } else { action.label() };
-                if ui.add(Button::new(label).shortcut_text(action.shortcut_text(ui))).clicked() {
+                let button = Button::new(label).shortcut_text(action.shortcut_text(ui));
+                if ui.add(button).accessible_name(label).clicked() {
                     self.asked.push(action);
                 }
             }

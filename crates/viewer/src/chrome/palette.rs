@@ -50,6 +50,7 @@ impl Controls<'_> {
                 ToolKind::Select => Icon::Arrow,
                 ToolKind::Brush => Icon::Brush,
                 ToolKind::Eraser => Icon::Eraser,
+                ToolKind::Lure => Icon::Magnet,
             };
             self.button(ui, Action::Tool(kind), icon, BUTTON_SIZE, Some(self.tools.kind == kind));
         }

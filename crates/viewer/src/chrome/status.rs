@@ -19,7 +19,8 @@ pub struct Status {
     arriving: Option<Pending<Summary>>,
     /// When the figures were last asked for: on egui's clock, in frames, and in the timeline's revisions.
     asked: Option<(f64, u64, u64)>,
-    speed: String,
+    frames_per_second: Option<f64>,
+    step_time: Option<Duration>,
 }
 
 impl Status {
@@ -39,7 +40,13 @@ impl Status {
                 ui.add(small(backend(timeline.simulation()), theme::MUTED));
                 let memory =
                     format!("Snapshots for seeking take {} MB.", timeline.snapshot_bytes() / 1_000_000);
-                ui.add(small(self.speed.clone(), theme::MUTED)).on_hover_text(memory);
+                if let Some(step) = self.step_time {
+                    let text = format!("{:.2} ms a step", step.as_secs_f64() * 1e3);
+                    ui.add(small(text, theme::MUTED)).on_hover_text(memory);
+                }
+                if let Some(rate) = self.frames_per_second.filter(|_| timeline.is_playing) {
+                    ui.add(small(format!("{rate:.*} fps", usize::from(rate < 10.0)), theme::MUTED));
+                }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     for system in self.summary.iter().flat_map(|summary| &summary.systems) {
                         ui.add(small(format!("{} {}", system.name, grouped(system.count)), theme::TEXT));
@@ -57,11 +64,9 @@ impl Status {
         let is_stale = self.asked.is_none_or(|(_, _, revision)| revision != timeline.revision());
         let is_due = self.asked.is_none_or(|(then, ..)| time - then >= PERIOD.as_secs_f64());
         if is_stale && is_due && self.arriving.is_none() {
-            let step = timeline.step_time().map(|step| format!("{:.2} ms a step", step.as_secs_f64() * 1e3));
-            let since = self.asked.filter(|_| timeline.is_playing);
-            let rate =
-                since.map(|(then, first, _)| format!("{:.0} fps", (frame - first) as f64 / (time - then)));
-            self.speed = rate.into_iter().chain(step).collect::<Vec<_>>().join("      ");
+            self.frames_per_second =
+                self.asked.map(|(then, first, _)| (frame - first) as f64 / (time - then));
+            self.step_time = timeline.step_time();
             self.arriving = Some(timeline.simulation().summary());
             self.asked = Some((time, frame, timeline.revision()));
         }

@@ -64,4 +64,5 @@ pub fn apply(context: &egui::Context) {
 pub fn heading(ui: &mut egui::Ui, text: &str) {
     ui.add_space(8.0);
     ui.label(egui::RichText::new(text.to_uppercase()).size(10.5).extra_letter_spacing(1.2).color(MUTED));
+    ui.add_space(2.0);
 }

@@ -68,7 +68,7 @@ impl Inspector {
     }
 }
 
-/// The tables of named things, systems first: the key, its parameter, and that of each entry.
+/// The tables of named things, what moves before what is only seen: the key, its parameter, and that of each entry.
 fn sections() -> Vec<(&'static str, &'static Param, &'static Param)> {
     let keys = Param::scene().keys(&Value::Null).into_iter().flatten();
     let named = keys.filter_map(|(key, param)| match &param.kind {
@@ -76,7 +76,7 @@ fn sections() -> Vec<(&'static str, &'static Param, &'static Param)> {
         _ => None,
     });
     let mut sections: Vec<_> = named.collect();
-    sections.sort_by_key(|(_, param, _)| !param.structural);
+    sections.sort_by_key(|(key, param, _)| (!param.structural, !["forces", "colliders"].contains(key)));
     sections
 }
 

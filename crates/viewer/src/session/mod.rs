@@ -55,6 +55,12 @@ impl Session {
         is_done
     }
 
+    /// Holds or releases the pointer, which is no edit.
+    pub fn point(&mut self, command: Command) {
+        let result = self.timeline.change(Change::Pointer(command), self.document.scene());
+        self.notices.report(result);
+    }
+
     /// Takes on the scene that its file now holds, as a step that can be undone.
     pub fn reload(&mut self, scene: Scene) -> Result<()> {
         self.timeline.become_scene(&scene)?;

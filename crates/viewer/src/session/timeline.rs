@@ -47,6 +47,7 @@ pub(super) enum Change {
     Edit(Vec<Command>),
     /// To a whole other version of the scene.
     Scene(Scene),
+    Pointer(Command),
 }
 
 impl Timeline {
@@ -73,9 +74,15 @@ impl Timeline {
             return self.start(scene);
         }
         let run = &mut self.run;
-        run.simulation.continue_as(scene.clone())?;
-        let change = if run.applied < run.log.len() { Change::Scene(scene.clone()) } else { change };
-        run.record(change);
+        let is_in_past = run.applied < run.log.len();
+        if is_in_past {
+            // The log may have been cut where the pointer was held.
+            run.record(Change::Pointer(Command::release_pointer()), scene)?;
+            run.record(Change::Scene(scene.clone()), scene)?;
+        }
+        if !is_in_past || matches!(change, Change::Pointer(_)) {
+            run.record(change, scene)?;
+        }
         self.revision += 1;
         Ok(())
     }
@@ -230,13 +237,18 @@ impl Run {
         })
     }
 
-    /// Logs a change that the simulation has just had, in place of all that came after.
-    fn record(&mut self, change: Change) {
+    /// Makes a change that leads to `scene`, and logs it in place of all that came after.
+    fn record(&mut self, change: Change, scene: &Scene) -> Result<()> {
+        match &change {
+            Change::Pointer(command) => self.simulation.apply(command.clone())?,
+            Change::Edit(_) | Change::Scene(_) => self.simulation.continue_as(scene.clone())?,
+        }
         let now = self.simulation.steps();
         self.snapshots.retain(|step| step <= now);
         self.log.truncate(self.applied);
         self.log.push((now, change));
         (self.applied, self.reached) = (self.log.len(), self.clock);
+        Ok(())
     }
 
     /// Returns whether it got there.
@@ -267,6 +279,7 @@ impl Run {
                     scene.edit(commands)?;
                     self.simulation.continue_as(scene)?;
                 }
+                Change::Pointer(command) => self.simulation.apply(command.clone())?,
                 Change::Scene(scene) => self.simulation.continue_as(scene.clone())?,
             }
             self.applied += 1;

@@ -2,6 +2,7 @@
 
 mod brush;
 mod look;
+mod lure;
 mod outline;
 mod select;
 
@@ -41,17 +42,23 @@ pub enum ToolKind {
     Select,
     Brush,
     Eraser,
+    Lure,
 }
 
 impl ToolKind {
     /// Those that are of use in `scene`.
-    pub fn offered(_scene: &Scene) -> Vec<Self> {
-        vec![Self::Look, Self::Select, Self::Brush, Self::Eraser]
+    pub fn offered(scene: &Scene) -> Vec<Self> {
+        let lure = lure::flocks(scene).next().map(|_| Self::Lure);
+        [Self::Look, Self::Select, Self::Brush, Self::Eraser].into_iter().chain(lure).collect()
     }
 
     /// The one that `scene` invites.
     pub fn first_for(scene: &Scene) -> Self {
-        if brush::painted_colliders(scene).next().is_some() { Self::Brush } else { Self::Look }
+        match (lure::flocks(scene).next(), brush::painted_colliders(scene).next()) {
+            (Some(_), _) => Self::Lure,
+            (None, Some(_)) => Self::Brush,
+            (None, None) => Self::Look,
+        }
     }
 }
 
@@ -60,12 +67,19 @@ pub struct Toolbox {
     /// The eraser is the same brush, so the two have one size.
     pub brush: Brush,
     look: look::Look,
+    lure: lure::Lure,
     select: select::Select,
 }
 
 impl Toolbox {
     pub fn new(kind: ToolKind) -> Self {
-        Self { kind, brush: Brush::default(), look: look::Look, select: select::Select::default() }
+        Self {
+            kind,
+            brush: Brush::default(),
+            look: look::Look,
+            lure: lure::Lure::default(),
+            select: select::Select::default(),
+        }
     }
 
     /// Fresh tools, with the brush's size kept.
@@ -79,6 +93,7 @@ impl Toolbox {
         self.brush.erases = self.kind == ToolKind::Eraser;
         match self.kind {
             ToolKind::Look => &mut self.look,
+            ToolKind::Lure => &mut self.lure,
             ToolKind::Select => &mut self.select,
             ToolKind::Brush | ToolKind::Eraser => &mut self.brush,
         }

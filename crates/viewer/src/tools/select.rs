@@ -92,7 +92,7 @@ impl Tool for Select {
             let color = if is_selected { theme::ACCENT } else { Color32::WHITE };
             if is_selected || is_hovered {
                 for line in thing.outline(stage.lens) {
-                    trace(painter, stage.lens, &line, Stroke::new(1.0, color));
+                    trace(painter, stage.lens, &line, Stroke::new(1.5, color));
                 }
             }
             if is_selected {

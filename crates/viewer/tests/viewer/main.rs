@@ -2,6 +2,7 @@
 
 mod editing;
 mod files;
+mod flock;
 mod timeline;
 mod user;
 mod view;

@@ -34,6 +34,7 @@ fn frame_rate_speed_and_stepping_never_change_the_result() {
     let before = user.timeline().time();
     user.harness.input_mut().time = Some(1000.0);
     user.frame([]);
+    user.harness.input_mut().time = None;
     user.frame([]);
     assert!(user.timeline().time() - before < 0.41);
 

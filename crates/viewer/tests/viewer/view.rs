@@ -20,7 +20,8 @@ fn the_camera_orbits_pans_zooms_locks_and_resets_under_any_tool() {
     user.press(Key::F);
     assert_eq!(user.at(BALL), ball);
 
-    let (unit, phase, source) = (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Unknown);
+    let (unit, phase, source) =
+        (egui::MouseWheelUnit::Point, egui::TouchPhase::Move, egui::MouseWheelSource::Unknown);
     user.frame([Event::MouseWheel {
         unit,
         delta: vec2(0.0, 100.0),
