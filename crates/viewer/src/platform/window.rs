@@ -3,12 +3,11 @@
 //! The interface is drawn by the same device as the scene, so a window cannot outlive it. The document
 //! does: it goes on in a new window with a new device.
 
-use std::cell::RefCell;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
-use eframe::{CreationContext, NativeOptions, egui};
+use eframe::{AppCreator, NativeOptions, egui};
 use teem::internal::compute::ComputeError;
 use teem::{Error, Options, Result, Scene, wgpu};
 
@@ -24,36 +23,31 @@ pub fn open(scene: Scene, options: Options) -> Result<()> {
     let file = disk::file_of(&scene);
     let (mut document, mut failures) = (Document::new(scene, file), Vec::new());
     loop {
-        match run(document.clone(), &options, failures.last()) {
+        match run(&mut document, &options, failures.last()) {
             Ok(None) => return Ok(()),
-            Ok(Some((rescued, failure))) if failures.len() + 1 < ATTEMPTS => {
-                document = rescued;
-                failures.push(failure);
-            }
-            Ok(Some((rescued, failure))) => return Err(give_up(&rescued, failure)),
-            Err(error) => return Err(give_up(&document, error)),
+            Ok(Some(failure)) if failures.len() + 1 < ATTEMPTS => failures.push(failure),
+            Ok(Some(error)) | Err(error) => return Err(give_up(&document, error)),
         }
     }
 }
 
-/// Runs one window. If its device fails, that gives the document as it then was, and the failure.
-fn run(document: Document, options: &Options, failure: Option<&Error>) -> Result<Option<(Document, Error)>> {
-    let rescued = RefCell::new(None);
-    let create = |creation: &CreationContext| {
-        let mut viewer = Viewer::new(creation, document, options.clone())?;
+/// Runs one window, which leaves its edits in `document`. If its device failed, that gives the failure.
+fn run(document: &mut Document, options: &Options, earlier: Option<&Error>) -> Result<Option<Error>> {
+    let mut failure = None;
+    let failure_place = &mut failure;
+    let create: AppCreator = Box::new(move |creation| {
+        let mut viewer = Viewer::new(creation, document.clone(), options.clone())?;
         viewer.use_system_dialogs();
-        if let Some(failure) = failure {
-            viewer.carry_on_after(failure);
+        if let Some(earlier) = earlier {
+            viewer.carry_on_after(earlier);
         }
-        Ok(Box::new(Window { viewer, rescued: &rescued }) as Box<dyn eframe::App>)
-    };
-    // egui's painter panics if the device is lost in the middle of a frame.
-    let outcome =
-        catch_unwind(AssertUnwindSafe(|| eframe::run_native("Teem", native_options(), Box::new(create))));
-    match (rescued.take(), outcome) {
-        (Some(rescued), _) => Ok(Some(rescued)),
-        (None, Ok(result)) => result.map(|()| None).map_err(explain),
-        (None, Err(panic)) => resume_unwind(panic),
+        Ok(Box::new(Window { viewer, document, failure: failure_place }))
+    });
+    // egui's painter panics if the device is lost in the middle of a frame, and no window can follow that.
+    let outcome = catch_unwind(AssertUnwindSafe(|| eframe::run_native("Teem", native_options(), create)));
+    match outcome {
+        Ok(result) => result.map(|()| failure).map_err(explain),
+        Err(_) => Err(failure.unwrap_or_else(|| Error::failure("the window could not go on"))),
     }
 }
 
@@ -102,10 +96,11 @@ fn give_up(document: &Document, error: Error) -> Error {
     }
 }
 
-/// A viewer that hands its document back if its device has failed, however the window ends.
+/// A viewer that hands back its document and its device's failure, however the window ends.
 struct Window<'a> {
     viewer: Viewer,
-    rescued: &'a RefCell<Option<(Document, Error)>>,
+    document: &'a mut Document,
+    failure: &'a mut Option<Error>,
 }
 
 impl eframe::App for Window<'_> {
@@ -124,7 +119,6 @@ impl eframe::App for Window<'_> {
 
 impl Drop for Window<'_> {
     fn drop(&mut self) {
-        self.rescued
-            .replace(self.viewer.device_failure().map(|failure| (self.viewer.document().clone(), failure)));
+        (*self.document, *self.failure) = (self.viewer.document().clone(), self.viewer.device_failure());
     }
 }

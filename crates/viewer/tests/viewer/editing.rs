@@ -1,7 +1,7 @@
 use eframe::egui::{Event, Key, Modifiers, PointerButton, vec2};
 use egui_kittest::kittest::Queryable;
 use serde_json::json;
-use teem::{Backend, Scene, gallery};
+use teem::{Backend, Command, Scene, gallery};
 use teem_viewer::Document;
 
 use crate::user::{RAIN, User, assert_near, button_event};
@@ -128,7 +128,10 @@ fn the_menu_adds_emitters_forces_and_colliders() {
 
 #[test]
 fn a_newcomer_can_paint_into_the_waterfall_at_once_and_pick_another_scene() {
-    let mut user = User::start(Document::new(Scene::load("waterfall").unwrap(), None), Backend::Cpu);
+    // Its scenery is slow to draw in software.
+    let mut waterfall = Scene::load("waterfall").unwrap();
+    waterfall.edit(&[Command::remove("models"), Command::set("colliders.pool.surface", "smooth")]).unwrap();
+    let mut user = User::start(Document::new(waterfall, None), Backend::Cpu);
     let middle = user.harness.get_by_label("Viewport").rect().center();
     user.drag(PointerButton::Primary, &[middle, middle + vec2(50.0, 0.0)]);
     assert!(user.document().is_unsaved() && user.toml().contains("points = "));

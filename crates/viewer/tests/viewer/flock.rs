@@ -5,6 +5,10 @@ use crate::user::{User, button_event};
 const BIRDS: &str = "version = 1
 duration = 4
 
+[camera]
+position = [0, -1, 50]
+target = [0, 0, 0]
+
 [flock.birds]
 count = 600
 size = [30, 30]

@@ -73,7 +73,7 @@ fn seeking_replays_strokes_sliders_and_undo(backend: Backend) {
     }
     user.seek(0.0, 4.0);
     assert!(user.value("colliders.paint").is_null(), "the stroke is yet to come");
-    user.play_to(150);
+    user.play_to(165);
     (user.steps()..180).for_each(|_| user.press(Key::ArrowRight));
     assert_eq!((user.steps(), user.hash(), user.toml()), (180, played, edited));
 }
