@@ -61,6 +61,12 @@ impl HostColumns {
         &mut self.words[column * self.stride..][..self.len]
     }
 
+    /// One column, with at least a vector's worth of padding after it.
+    #[inline(always)]
+    pub(crate) fn padded_column(&self, column: usize) -> &[u32] {
+        &self.words[column * self.stride..][..self.stride]
+    }
+
     /// One column to read, and a later one to write.
     pub fn column_pair_mut(&mut self, earlier: usize, later: usize) -> (&[u32], &mut [u32]) {
         let (before, after) = self.words.split_at_mut(later * self.stride);

@@ -1,7 +1,7 @@
 //! The grid on a GPU: a radix sort of keys, and one invocation for each element's neighbors.
 
 use super::cells::{Cells, Numbering};
-use super::{Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
+use super::{Guarded, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
 use crate::Pending;
 use crate::columns::{Read, Write};
 use crate::gpu::{Batch, Binding, DeviceColumns, DeviceRow, Gpu, PAGE, RadixSort, WORKGROUP};
@@ -88,7 +88,7 @@ impl GpuGrid {
                         let outputs = ["tally.x = $0", "tally.y = $0", "tally.z = $0", "tally.w = $0"];
                         outputs
                             .into_iter()
-                            .zip(kernel.run(&own, &around, &mut next))
+                            .zip(kernel.act(&own, kernel.perceive(&own, &around), &around, &mut next))
                             .for_each(|(wgsl, tally)| Tracer::output(wgsl, tally));
                     });
                 },
@@ -148,24 +148,6 @@ impl Read<Tracer> for AnyPage<'_> {
                 when(index.lt(PAGE as u32), word, || page.row(name, index).word(column))
             }),
         }
-    }
-}
-
-/// A row that is written only in a pass that commits.
-struct Guarded {
-    row: DeviceRow,
-    commits: Mask<Tracer>,
-}
-
-impl Read<Tracer> for Guarded {
-    fn word(&self, column: usize) -> Word<Tracer> {
-        self.row.word(column)
-    }
-}
-
-impl Write<Tracer> for Guarded {
-    fn set_word(&mut self, column: usize, value: Word<Tracer>) {
-        Tracer::only_if(self.commits, || self.row.set_word(column, value));
     }
 }
 
@@ -248,7 +230,9 @@ impl Neighborhood<Tracer> for Around<'_> {
             })
         })
     }
+}
 
+impl Outlook<Tracer> for Around<'_> {
     fn fold_slots<S: Lanes<Tracer>>(
         &self,
         slots: Slots,

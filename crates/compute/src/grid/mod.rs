@@ -51,7 +51,10 @@ pub trait Neighborhood<L: Lane> {
         start: S,
         add: impl FnMut(S, Neighbor<L>, &Self::Other<'_>) -> S,
     ) -> S;
+}
 
+/// All the elements, as the ones that a kernel is working on see them.
+pub trait Outlook<L: Lane> {
     /// Folds over the offsets to the elements in `count` slots that lie `stride` apart, however far away.
     fn fold_slots<S: Lanes<L>>(&self, slots: Slots, start: S, add: impl FnMut(S, Vec3<L>) -> S) -> S;
 }
@@ -67,14 +70,21 @@ pub struct Slots {
     pub count: u32,
 }
 
-/// Works out each element's next state from its own and its neighbors'.
+/// Works out each element's next state from its own and its neighbors'. Mark both stages `#[inline(always)]`.
 pub trait NeighborKernel: Sync {
-    /// Returns numbers to add up over all elements: each an `i32`, with 256 of them still within one.
-    /// Mark it `#[inline(always)]`.
-    fn run<L: Lane>(
+    /// What an element learns of its neighbors.
+    type Percept<L: Lane>: Lanes<L>;
+
+    /// The first stage.
+    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L>;
+
+    /// The second. It returns numbers to add up over all elements: each an `i32`, with 1,024 of them
+    /// still within one.
+    fn act<L: Lane>(
         &self,
         own: &impl Read<L>,
-        around: &impl Neighborhood<L>,
+        percept: Self::Percept<L>,
+        outlook: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES];
 }
@@ -163,6 +173,29 @@ impl Grid {
             Engine::Cpu { tallies, .. } => Pending::ready(Ok(*tallies)),
             #[cfg(feature = "gpu")]
             Engine::Gpu(grid) => grid.tallies(),
+        }
+    }
+}
+
+/// A row that is written only in a pass that commits.
+struct Guarded<W, L: Lane> {
+    row: W,
+    commits: Mask<L>,
+}
+
+impl<L: Lane, W: Write<L>> Read<L> for Guarded<W, L> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        self.row.word(column)
+    }
+}
+
+impl<L: Lane, W: Write<L>> Write<L> for Guarded<W, L> {
+    #[inline(always)]
+    fn set_word(&mut self, column: usize, value: Word<L>) {
+        if L::open(self.commits.0) {
+            self.row.set_word(column, value);
+            L::close();
         }
     }
 }

@@ -128,12 +128,27 @@ impl Task for Gather<'_> {
 
     #[inline(always)]
     fn run<L: HostLane>(mut self) {
-        let mut order = [0; BLOCK + MAX_WIDTH];
+        let mut order = [0; BLOCK + MAX_WIDTH + 1];
         let len = self.span.len();
-        order[..len].copy_from_slice(&self.span.column(ORDER)[..len]);
+        order[1..=len].copy_from_slice(&self.span.column(ORDER)[..len]);
+
+        // Most elements follow the same one as before, and such a run is copied as one vector. What that
+        // writes beyond the run is overwritten by the next, so the span's last vectors are gathered instead.
+        let copied = len.saturating_sub(L::WIDTH) / L::WIDTH * L::WIDTH;
+        let (mut runs, mut run_count) = ([0; BLOCK + MAX_WIDTH], 0);
+        for offset in (0..copied).step_by(L::WIDTH) {
+            let follows =
+                (L::load(&order[offset..]) + 1).is(L::load(&order[offset + 1..])) & !L::count_from(0).is(0);
+            run_count += L::store_packed(L::count_from(offset as u32), !follows, &mut runs[run_count..]);
+        }
+        let order = &order[1..];
         for column in 0..self.from.layout().words() {
-            let (from, to) = (self.from.column(column), self.span.column(column));
-            for offset in (0..len).step_by(L::WIDTH) {
+            let (from, to) = (self.from.padded_column(column), self.span.column(column));
+            for run in &runs[..run_count] {
+                let (source, target) = (order[*run as usize % BLOCK] as usize, *run as usize);
+                L::store(L::load(&from[source..source + L::WIDTH]), &mut to[target..target + L::WIDTH]);
+            }
+            for offset in (copied..len).step_by(L::WIDTH) {
                 L::store(L::gather_words(from, L::load(&order[offset..])), &mut to[offset..]);
             }
         }

@@ -1,15 +1,23 @@
 //! The loop over neighbors on the CPU.
 //!
 //! A vector's lanes are consecutive elements of one row of cells. Each candidate of any of them is
-//! broadcast to all, so there is no gather, and no sum across lanes.
+//! broadcast to all, so there is no gather, and no sum across lanes. Many vectors perceive before any
+//! acts: the ends of the loops over candidates are hard to predict, and each would expose the long chain
+//! of operations that acting is.
 
 use std::ops::Range;
 
 use super::cells::{Cells, Numbering};
-use super::{Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
-use crate::columns::{BLOCK, HostColumns, Read, Row, Span, Write};
+use super::{Guarded, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
+use crate::columns::{HostColumns, Read, Span};
 use crate::lane::{Float, HostLane, Lanes, Mask, Vec3, Word};
 use crate::{Cpu, Task};
+
+/// Elements that a thread takes at a time. It is few, since a crowded stretch takes far longer than others.
+const SPAN: usize = 1024;
+
+/// Vectors that go through each stage together.
+const BATCH: usize = 16;
 
 /// The most cells by which a vector's lanes differ. It is below the distance between a lattice's rows.
 const MAX_SPREAD: u32 = 48;
@@ -31,8 +39,7 @@ pub(super) fn visit(
     next: &mut HostColumns,
     commits: bool,
 ) -> [i64; TALLIES] {
-    // Smaller than a block, since a crowded stretch takes far longer than others.
-    let tasks = next.spans(BLOCK / 4).map(|span| Visit { sorted, kernel, span, commits }).collect();
+    let tasks = next.spans(SPAN).map(|span| Visit { sorted, kernel, span, commits }).collect();
     cpu.run_all(tasks)
         .into_iter()
         .fold([0; _], |sums, more| std::array::from_fn(|index| sums[index] + more[index]))
@@ -50,9 +57,13 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
 
     #[inline(always)]
     fn run<L: HostLane>(mut self) -> [i64; TALLIES] {
-        let (Sorted { cells, columns, .. }, len) = (self.sorted, self.span.len());
+        let (Sorted { cells, columns, .. }, first, len) = (self.sorted, self.span.first(), self.span.len());
+        let mut keys = [0; SPAN];
+        for offset in (0..len).step_by(L::WIDTH) {
+            L::store(cells.key(&columns.at(first + offset)), &mut keys[offset..]);
+        }
+
         let mut sums = [Word::<L>::splat(0); TALLIES];
-        let mut totals = [0; TALLIES];
         let mut around = Around {
             sorted: self.sorted,
             position: Vec3::zero(),
@@ -60,37 +71,35 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
             run_count: 0,
             nears_seam: false,
         };
-        let mut done = 0;
-        while done < len {
-            // The vector is moved back where it would reach beyond the span.
-            let offset = done.min(len.next_multiple_of(L::WIDTH) - L::WIDTH);
-            let own = columns.at(self.span.first() + offset);
-            let keys = cells.key::<L>(&own);
-            let (skipped, listed) = (done - offset, L::to_array(keys));
-            let first_key = listed[skipped];
-            let lanes = L::count_from(offset as u32);
-            let active =
-                !lanes.lt(done as u32) & lanes.lt(len as u32) & keys.lt(self.sorted.end_of_group(first_key));
-            let count = L::bitmask(active).count_ones() as usize;
-
-            (around.position, around.run_count) = (position(&own, cells.space.is_flat), 0);
-            around.find_runs(first_key, listed[skipped + count - 1], active);
-            let mut next = Masked { row: self.span.at(offset), mask: active & Mask::param(self.commits) };
-            let tallies = self.kernel.run(&own, &around, &mut next);
-            for index in 0..TALLIES {
-                sums[index] = active.select(sums[index] + tallies[index], sums[index]);
+        let mut percepts = Vec::with_capacity(BATCH);
+        for batch in (0..len).step_by(BATCH * L::WIDTH) {
+            let offsets = (batch..len.min(batch + BATCH * L::WIDTH)).step_by(L::WIDTH);
+            for offset in offsets.clone() {
+                percepts.push(around.perceive(
+                    self.kernel,
+                    first + offset,
+                    &keys[offset..],
+                    L::WIDTH.min(len - offset),
+                ));
             }
-            // The lanes' sums are taken out before any holds 256 tallies.
-            if (done + count) / 128 > done / 128 || done + count == len {
-                for (total, sum) in totals.iter_mut().zip(&mut sums) {
-                    for lane in L::to_array(std::mem::replace(sum, Word::splat(0))) {
-                        *total += i64::from(lane as i32);
-                    }
+            for (offset, percept) in offsets.zip(&percepts) {
+                let own = columns.at(first + offset);
+                let outlook =
+                    Viewpoint { sorted: self.sorted, position: position(&own, cells.space.is_flat) };
+                let mut next = Guarded { row: self.span.at(offset), commits: Mask::param(self.commits) };
+                let tallies = self.kernel.act(&own, *percept, &outlook, &mut next);
+                for index in 0..TALLIES {
+                    sums[index] = L::count_from(offset as u32)
+                        .lt(len as u32)
+                        .select(sums[index] + tallies[index], sums[index]);
                 }
             }
-            done += count;
+            percepts.clear();
         }
-        totals
+        sums.map(
+            #[inline(always)]
+            |sum| L::to_array(sum).iter().map(|lane| i64::from(*lane as i32)).sum(),
+        )
     }
 }
 
@@ -118,9 +127,42 @@ struct Around<'a, L: HostLane> {
 }
 
 impl<L: HostLane> Around<'_, L> {
+    /// For the vector of `count` elements from `slot` on. Those in different rows of cells take turns.
+    #[inline(always)]
+    fn perceive<K: NeighborKernel>(
+        &mut self,
+        kernel: &K,
+        slot: usize,
+        keys: &[u32],
+        count: usize,
+    ) -> K::Percept<L> {
+        let own = self.sorted.columns.at(slot);
+        self.position = position(&own, self.sorted.cells.space.is_flat);
+        let (mut done, mut merged) = (0, None);
+        loop {
+            let end_key = self.sorted.end_of_group(keys[done]);
+            let end = if keys[count - 1] < end_key {
+                count
+            } else {
+                keys[..count].partition_point(|key| *key < end_key)
+            };
+            let active = !L::count_from(0).lt(done as u32) & L::count_from(0).lt(end as u32);
+            self.find_runs(keys[done], keys[end - 1], active);
+            let mut percept = kernel.perceive(&own, self);
+            if let Some(earlier) = merged {
+                percept = active.select(percept, earlier);
+            }
+            if end == count {
+                return percept;
+            }
+            (done, merged) = (end, Some(percept));
+        }
+    }
+
     #[inline(always)]
     fn find_runs(&mut self, first_key: u32, last_key: u32, active: Mask<L>) {
         let cells = self.sorted.cells;
+        self.run_count = 0;
         if let Some(wrap) = cells.space.wrap {
             let mut inner =
                 wrap.size / 2.0 - 1.01 * cells.space.radius - 1e-6 * (wrap.size + wrap.center.abs());
@@ -234,7 +276,14 @@ impl<L: HostLane> Neighborhood<L> for Around<'_, L> {
             self.fold_runs::<FLAT, false, S>(radius, start, add)
         }
     }
+}
 
+struct Viewpoint<'a, L: HostLane> {
+    sorted: Sorted<'a>,
+    position: Vec3<L>,
+}
+
+impl<L: HostLane> Outlook<L> for Viewpoint<'_, L> {
     #[inline(always)]
     fn fold_slots<S: Lanes<L>>(&self, slots: Slots, mut sum: S, mut add: impl FnMut(S, Vec3<L>) -> S) -> S {
         let (space, (words, stride)) = (&self.sorted.cells.space, self.sorted.columns.raw());
@@ -266,26 +315,5 @@ impl<L: HostLane> Read<L> for Broadcast<'_> {
     fn word(&self, column: usize) -> Word<L> {
         // Slicing to the run first lets the compiler check bounds once for the whole loop.
         Word::splat(self.words[column * self.stride..][..self.len][self.index])
-    }
-}
-
-/// A row in which only some lanes are written.
-struct Masked<'s, 'a, L: HostLane> {
-    row: Row<&'s mut Span<'a>>,
-    mask: Mask<L>,
-}
-
-impl<L: HostLane> Read<L> for Masked<'_, '_, L> {
-    #[inline(always)]
-    fn word(&self, column: usize) -> Word<L> {
-        self.row.word(column)
-    }
-}
-
-impl<L: HostLane> Write<L> for Masked<'_, '_, L> {
-    #[inline(always)]
-    fn set_word(&mut self, column: usize, value: Word<L>) {
-        let kept = self.mask.select(value, self.row.word(column));
-        self.row.set_word(column, kept);
     }
 }

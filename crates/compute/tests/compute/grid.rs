@@ -4,7 +4,7 @@ use glam::Vec3 as Point;
 use proptest::prelude::*;
 use teem_compute::Backend;
 use teem_compute::columns::{HostColumns, Read, Write};
-use teem_compute::grid::{Apart, Grid, NeighborKernel, Neighborhood, Pass, Space, TALLIES, Wrap};
+use teem_compute::grid::{Apart, Grid, NeighborKernel, Neighborhood, Outlook, Pass, Space, TALLIES, Wrap};
 use teem_compute::lane::{Float, Lane, Scalar, Word};
 use teem_compute::random::mix;
 
@@ -45,15 +45,21 @@ impl ListNeighbors {
 }
 
 impl NeighborKernel for ListNeighbors {
+    type Percept<L: Lane> = ((Word<L>, Word<L>, Word<L>), Word<L>);
+
     #[inline(always)]
-    fn run<L: Lane>(
+    fn perceive<L: Lane>(&self, _: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
+        if self.0.is_flat { self.list::<true, L>(around) } else { self.list::<false, L>(around) }
+    }
+
+    #[inline(always)]
+    fn act<L: Lane>(
         &self,
         own: &impl Read<L>,
-        around: &impl Neighborhood<L>,
+        ((count, who, order), candidates): Self::Percept<L>,
+        _: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
-        let ((count, who, order), candidates) =
-            if self.0.is_flat { self.list::<true, L>(around) } else { self.list::<false, L>(around) };
         next.set(POSITION, own.get(POSITION));
         next.set(ID, own.get(ID));
         next.set(WHO, who);

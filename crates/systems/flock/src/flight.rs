@@ -1,13 +1,14 @@
 //! One step of a bird's flight.
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, TALLIES, Wrap};
+use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES, Wrap};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
 use teem_compute::random::Stream;
 use teem_core::Origin;
 use teem_world::{Body, World};
 
 use crate::FlockSpec;
+use crate::flocking::Sums;
 use crate::species::{Nature, Species};
 use crate::state::{Bird, Form};
 
@@ -47,12 +48,24 @@ pub(crate) struct Pilot<L: Lane> {
 }
 
 impl NeighborKernel for Flight<'_> {
+    type Percept<L: Lane> = Sums<L>;
+
+    #[inline(always)]
+    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Sums<L> {
+        if self.form.is_flat {
+            self.look_around::<true, L>(own, around)
+        } else {
+            self.look_around::<false, L>(own, around)
+        }
+    }
+
     /// The tallies are the number of neighbors and the direction of flight.
     #[inline(always)]
-    fn run<L: Lane>(
+    fn act<L: Lane>(
         &self,
         own: &impl Read<L>,
-        around: &impl Neighborhood<L>,
+        sums: Sums<L>,
+        outlook: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let bird = self.form.read(own);
@@ -67,12 +80,12 @@ impl NeighborKernel for Flight<'_> {
 
         // It turns toward the course that it has now, which need not wait for the rest.
         let turned = self.turn(bird, course);
-        let (flocking, neighbors) = self.flock(&pilot, around);
+        let (flocking, neighbors) = self.flock(&pilot, sums);
         let wish = flocking
             + self.wander(&pilot)
             + self.seek_goals(&pilot)
             + self.heed_pointer(&pilot)
-            + self.flee_or_chase(&pilot, around);
+            + self.flee_or_chase(&pilot, outlook);
         let limit = pilot.nature.max_acceleration;
         let wish = when(
             wish.length_squared().gt(limit * limit),

@@ -12,7 +12,7 @@ const SAME_POINT: f32 = 1e-12;
 
 teem_compute::lanes! {
     /// Sums over the birds around one. They include the bird itself, which spares the loop a test.
-    struct Sums<L> {
+    pub(crate) struct Sums<L> {
         count: Float<L>,
         offset: Vec3<L>,
         velocity: Vec3<L>,
@@ -26,16 +26,7 @@ teem_compute::lanes! {
 impl Flight<'_> {
     /// The acceleration from the three rules, and the number of neighbors.
     #[inline(always)]
-    pub(crate) fn flock<L: Lane>(
-        &self,
-        pilot: &Pilot<L>,
-        around: &impl Neighborhood<L>,
-    ) -> (Vec3<L>, Float<L>) {
-        let sums = if self.form.is_flat {
-            self.look_around::<true, L>(pilot, around)
-        } else {
-            self.look_around::<false, L>(pilot, around)
-        };
+    pub(crate) fn flock<L: Lane>(&self, pilot: &Pilot<L>, sums: Sums<L>) -> (Vec3<L>, Float<L>) {
         let Pilot { bird, nature, .. } = pilot;
         let neighbors = (sums.count - 1.0).max(0.0);
         let share = neighbors.gt(0.0).keep(1.0 / neighbors.max(1.0));
@@ -56,9 +47,9 @@ impl Flight<'_> {
     }
 
     #[inline(always)]
-    fn look_around<const FLAT: bool, L: Lane>(
+    pub(crate) fn look_around<const FLAT: bool, L: Lane>(
         &self,
-        pilot: &Pilot<L>,
+        own: &impl Read<L>,
         around: &impl Neighborhood<L>,
     ) -> Sums<L> {
         let zero = Float::splat(0.0);
@@ -74,13 +65,13 @@ impl Flight<'_> {
             is_choosy,
             nothing,
             #[inline(always)]
-            || self.add_up::<FLAT, true, L>(pilot, around, nothing),
+            || self.add_up::<FLAT, true, L>(own, around, nothing),
         );
         when_set(
             !is_choosy,
             sums,
             #[inline(always)]
-            || self.add_up::<FLAT, false, L>(pilot, around, nothing),
+            || self.add_up::<FLAT, false, L>(own, around, nothing),
         )
     }
 
@@ -88,46 +79,61 @@ impl Flight<'_> {
     #[inline(always)]
     fn add_up<const FLAT: bool, const CHOOSY: bool, L: Lane>(
         &self,
-        pilot: &Pilot<L>,
+        own: &impl Read<L>,
         around: &impl Neighborhood<L>,
         nothing: Sums<L>,
     ) -> Sums<L> {
-        let (form, nature) = (Form { is_flat: FLAT }, &pilot.nature);
+        let form = Form { is_flat: FLAT };
+        let nature = self.species.nature(own.get(form.id()));
+        let (course, _) = form.velocity(own).direction_or(Vec3::zero());
         let too_close_squared = nature.separation_radius * nature.separation_radius;
         let blind_spot = Float::param(if self.view_cosine > -1.0 {
             self.view_cosine * self.view_cosine.abs()
         } else {
             -2.0
         });
-        around.fold::<FLAT, _>(
+
+        // A bird's push is added when the next is met, by which time the division is done.
+        let no_push = (Vec3::zero(), Float::splat(0.0));
+        let (sums, last_push) = around.fold::<FLAT, _>(
             nature.neighbor_radius,
-            nothing,
+            (nothing, no_push),
             #[inline(always)]
-            |sums, neighbor, other| {
+            |(sums, push), neighbor, other| {
                 let (offset, square) = (form.confine(neighbor.offset), neighbor.distance_squared);
                 let mut is_seen = neighbor.is_near;
                 if CHOOSY {
                     // Signed squares compare the cosines without a root.
-                    let ahead = offset.dot(pilot.course);
+                    let ahead = offset.dot(course);
                     is_seen = is_seen
                         & (ahead * ahead.abs()).ge(blind_spot * square)
                         & (other.get(form.id()) - nature.kin.0).lt(nature.kin.1);
                 }
-                let seen = (sums.count + 1.0, sums.offset + offset, sums.velocity + form.velocity(other));
-                let (count, offset_sum, velocity) =
-                    is_seen.select(seen, (sums.count, sums.offset, sums.velocity));
-                let weight = 1.0 / square.max(SAME_POINT);
-                let crowded = (sums.crowding + offset * weight, sums.nearness + weight);
-                let (crowding, nearness) =
-                    square.lt(too_close_squared).select(crowded, (sums.crowding, sums.nearness));
-                Sums {
-                    count,
-                    offset: form.confine(offset_sum),
-                    velocity: form.confine(velocity),
-                    crowding: form.confine(crowding),
-                    nearness,
-                }
+                let sums = sums.pushed(push, form);
+                let seen = Sums {
+                    count: sums.count + 1.0,
+                    offset: form.confine(sums.offset + offset),
+                    velocity: form.confine(sums.velocity + form.velocity(other)),
+                    ..sums
+                };
+                (
+                    is_seen.select(seen, sums),
+                    (offset, square.lt(too_close_squared).keep(1.0 / square.max(SAME_POINT))),
+                )
             },
-        )
+        );
+        sums.pushed(last_push, form)
+    }
+}
+
+impl<L: Lane> Sums<L> {
+    /// With one more bird's offset and `1 / |d|²`, which is zero unless it is too close.
+    #[inline(always)]
+    fn pushed(self, (offset, weight): (Vec3<L>, Float<L>), form: Form) -> Self {
+        Self {
+            crowding: form.confine(self.crowding + offset * weight),
+            nearness: self.nearness + weight,
+            ..self
+        }
     }
 }

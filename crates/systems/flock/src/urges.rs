@@ -1,6 +1,6 @@
 //! What moves a bird besides its neighbors: whims, goals, the chase, the pointer and what lies ahead.
 
-use teem_compute::grid::{Neighborhood, Slots};
+use teem_compute::grid::{Outlook, Slots};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when, when_set};
 use teem_world::colliders::Path;
 
@@ -82,13 +82,13 @@ impl Flight<'_> {
 
     /// Prey flee from the predators near them, and predators make for the prey that is nearest.
     #[inline(always)]
-    pub(crate) fn flee_or_chase<L: Lane>(&self, pilot: &Pilot<L>, around: &impl Neighborhood<L>) -> Vec3<L> {
+    pub(crate) fn flee_or_chase<L: Lane>(&self, pilot: &Pilot<L>, outlook: &impl Outlook<L>) -> Vec3<L> {
         let (prey, predators) = (self.species.prey, self.species.total - self.species.prey);
         if prey == 0 || predators == 0 {
             return Vec3::zero();
         }
         let per_meter = Float::param(1.0 / self.spec.flee_radius.max(1e-6));
-        let threat = around.fold_slots(
+        let threat = outlook.fold_slots(
             Slots { first: prey, stride: 1, count: predators },
             Vec3::zero(),
             #[inline(always)]
@@ -107,7 +107,7 @@ impl Flight<'_> {
             || {
                 let count = prey.min(WATCHED_PREY);
                 let nobody = (Vec3::zero(), Float::splat(f32::MAX));
-                let (nearest, _) = around.fold_slots(
+                let (nearest, _) = outlook.fold_slots(
                     Slots { first: 0, stride: prey / count, count },
                     nobody,
                     #[inline(always)]

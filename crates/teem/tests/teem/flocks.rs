@@ -233,7 +233,7 @@ fn wander_bends_each_birds_path_its_own_way() {
 fn a_predator_closes_in_and_prey_keep_away_from_it() {
     let distance_to_prey = |chase: f64, flee: f64, options| {
         let keys = format!("count = 60\nsize = [30, 30]\nboundary = 'wrap'\nchase = {chase}\nflee = {flee}");
-        let hawk = "species.hawk = { count = 1, predator = true, speed_limits = [2, 3.2] }";
+        let hawk = "species.hawk = { count = 1, predator = true, speed_limits = [2, 2.5] }";
         let mut simulation = start(&scene(&["[flock.birds]", &keys, hawk]), options);
         mean((4..20).map(|half| {
             let flock = elements_at(&mut simulation, f64::from(half) / 2.0);

@@ -146,3 +146,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_manuals_scenes_run() {
+    let manual = include_str!("../../../../docs/simulating.md");
+    let examples: Vec<_> =
+        manual.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    assert_eq!(examples.len(), 3);
+    for example in examples {
+        let mut simulation = start(&Scene::parse(example).unwrap(), cpu());
+        simulation.step(10).unwrap();
+        let summary = simulation.summary().wait().unwrap();
+        assert!(summary.warnings.is_empty() && summary.systems.iter().all(|system| system.count > 0));
+    }
+}
