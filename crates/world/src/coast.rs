@@ -1,4 +1,4 @@
-//! A shortcut through the step for balls that are near nothing but the ground.
+//! A shortcut through the step for balls that are near nothing but a level ground.
 //!
 //! It gives what [`World::acceleration`] and [`World::travel`] would, for the CPU. Those pick each force
 //! and shape anew for every vector, inside one long chain of dependent operations. Here a batch of vectors
@@ -6,7 +6,7 @@
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3, when};
 
-use crate::colliders::{Impact, Path};
+use crate::colliders::{Impact, Path, Up};
 use crate::{Journey, World};
 
 /// What a ball's surroundings hold for it.
@@ -70,21 +70,15 @@ impl World {
         if let Some(index) = self.ground {
             let ground = &self.colliders[index];
             let offset = ground.offset_of(position);
-            let hit = ground.sweep_plane(Path { offset, velocity, radius, duration: step }, holds);
+            let hit = Path { offset, velocity, radius, duration: step }.meet_plane(Up, holds);
             (contact, rebound, time_left) = when(
                 hit.found,
                 (contact, rebound, time_left),
                 #[inline(always)]
                 || {
                     let (time_left, resting_restitution) = (step - hit.time, Float::splat(0.0));
-                    let impact = Impact {
-                        velocity,
-                        normal: hit.normal,
-                        acceleration,
-                        step,
-                        time_left,
-                        resting_restitution,
-                    };
+                    let impact =
+                        Impact { velocity, normal: Up, acceleration, step, time_left, resting_restitution };
                     (position + velocity * hit.time, velocity + ground.bounce(impact), time_left)
                 },
             );

@@ -33,7 +33,7 @@ pub struct World {
     /// Those of the mesh colliders. Set them before the first [`update`](Self::update).
     pub meshes: Meshes,
     colliders: IndexMap<String, Collider>,
-    /// The first collider that is a plane at rest.
+    /// The first collider that is a level plane at rest.
     ground: Option<usize>,
     /// The user's, while it is held.
     pub pointer: Option<Pointer>,
@@ -87,7 +87,7 @@ impl World {
         let prepare =
             |name, spec| Collider::new(spec, self.colliders.get(name), &self.meshes, self.origin, self.dt);
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
-        self.ground = self.colliders().position(Collider::is_still_plane);
+        self.ground = self.colliders().position(Collider::is_floor);
     }
 
     /// The colliders, in the scene's order.

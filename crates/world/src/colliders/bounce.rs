@@ -2,18 +2,18 @@
 
 use teem_compute::lane::{Float, Lane, Vec3};
 
-use super::Collider;
 use super::shapes::{Paint, Shape};
+use super::{Collider, Normal};
 
 /// A ball leaves at least at this share of its speed, so that rounding cannot make it touch again.
 const SEPARATION: f32 = 1e-5;
 
 /// A ball at the moment that it touches.
 #[derive(Clone, Copy)]
-pub(crate) struct Impact<L: Lane> {
+pub(crate) struct Impact<L: Lane, N> {
     /// m/s, relative to the collider.
     pub velocity: Vec3<L>,
-    pub normal: Vec3<L>,
+    pub normal: N,
     /// m/s², from forces.
     pub acceleration: Vec3<L>,
     /// s: the length of the ball's step.
@@ -27,15 +27,15 @@ pub(crate) struct Impact<L: Lane> {
 impl Collider {
     /// The change in the ball's velocity.
     #[inline(always)]
-    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L>) -> Vec3<L> {
+    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L, impl Normal<L>>) -> Vec3<L> {
         let Impact { velocity, normal, step, .. } = impact;
-        let approach = (-velocity.dot(normal)).max(0.0);
-        let tangent = velocity + normal * approach;
+        let approach = (-normal.along(velocity)).max(0.0);
+        let tangent = normal.added_to(velocity, approach);
         let slide = tangent.length();
 
         // A step's velocity is the true one at its middle. Shifting it to the moment of impact, and the
         // rebound back again, makes bounce heights exact to second order in the step.
-        let pressing = -impact.acceleration.dot(normal);
+        let pressing = -normal.along(impact.acceleration);
         let shift = pressing * (step * 0.5 - impact.time_left);
         let bouncing = Float::param(self.restitution) * (approach + shift) + shift;
         // Speed that the forces gave within the last two steps is weight, and does not bounce.
@@ -47,9 +47,9 @@ impl Collider {
 
         let impulse = approach + rebound.max((approach + slide) * SEPARATION);
         let braking = (Float::param(self.friction) * impulse / slide.max(1e-20)).min(1.0);
-        let change = normal * impulse - tangent * braking;
+        let change = normal.added_to(tangent * -braking, impulse);
         match &self.shape {
-            Shape::Painted(paint) => paint.nudged(velocity + change, normal) - velocity,
+            Shape::Painted(paint) => paint.nudged(velocity + change, normal.vector()) - velocity,
             _ => change,
         }
     }

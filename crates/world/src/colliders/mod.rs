@@ -6,6 +6,7 @@
 mod bounce;
 mod distance_field;
 mod mesh;
+mod normal;
 mod shapes;
 mod spec;
 mod sweep;
@@ -20,6 +21,7 @@ pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
 use mesh::Mesh;
 pub use mesh::Meshes;
+pub(crate) use normal::{Normal, Up};
 use shapes::{Paint, Shape};
 pub use spec::{ColliderSpec, Look, MeshSpec, PaintSpec, Plane, ShapeSpec, Stroke, Surface};
 pub use sweep::{Hit, Path};
@@ -97,8 +99,9 @@ impl Collider {
         !matches!(self.shape, Shape::Painted(_) | Shape::Mesh(_))
     }
 
-    pub(crate) fn is_still_plane(&self) -> bool {
-        matches!(self.shape, Shape::Plane { .. }) && !self.is_moving
+    /// Whether it is a level plane at rest.
+    pub(crate) fn is_floor(&self) -> bool {
+        matches!(self.shape, Shape::Plane { normal } if normal == glam::Vec3::Z) && !self.is_moving
     }
 
     /// A distance from `position` within which it will not come in the `dt` seconds of the step.

@@ -79,7 +79,7 @@ impl Paint {
 }
 
 #[inline(always)]
-pub(super) fn plane<L: Lane>(offset: Vec3<L>, normal: glam::Vec3) -> Nearest<L> {
+fn plane<L: Lane>(offset: Vec3<L>, normal: glam::Vec3) -> Nearest<L> {
     let normal = Vec3::param(normal);
     Nearest { distance: offset.dot(normal), normal }
 }

@@ -7,7 +7,7 @@
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat, when};
 
-use super::shapes::{self, Shape};
+use super::shapes::Shape;
 use super::{Collider, Nearest};
 
 /// m. A ball this close to a surface touches it, and one deeper than this is buried.
@@ -57,14 +57,7 @@ impl Collider {
     #[inline(always)]
     pub(crate) fn sweep_plane<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
         let normal = if let Shape::Plane { normal } = self.shape { normal } else { glam::Vec3::Z };
-        let (gap, approach) = path.closing(shapes::plane(path.offset, normal));
-        let room = gap.max(0.0);
-        Hit {
-            found: active & room.lt(approach * path.duration),
-            time: room / approach.max(1e-20),
-            normal: Vec3::param(normal),
-            buried: active & gap.lt(-SKIN),
-        }
+        path.meet_plane(Vec3::param(normal), active)
     }
 
     /// The first touch of each `active` element's path. A ball that is inside touches at once if it is
@@ -157,5 +150,20 @@ impl<L: Lane> Path<L> {
     #[inline(always)]
     pub(super) fn closing(self, nearest: Nearest<L>) -> (Float<L>, Float<L>) {
         (nearest.distance - self.radius, -self.velocity.dot(nearest.normal))
+    }
+}
+
+impl<L: Lane> Path<L> {
+    /// Its touch on a plane through the collider's center.
+    #[inline(always)]
+    pub(crate) fn meet_plane(self, normal: impl super::Normal<L>, active: Mask<L>) -> Hit<L> {
+        let (gap, approach) = (normal.along(self.offset) - self.radius, -normal.along(self.velocity));
+        let room = gap.max(0.0);
+        Hit {
+            found: active & room.lt(approach * self.duration),
+            time: room / approach.max(1e-20),
+            normal: normal.vector(),
+            buried: active & gap.lt(-SKIN),
+        }
     }
 }
