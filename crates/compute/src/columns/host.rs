@@ -61,12 +61,6 @@ impl HostColumns {
         &mut self.words[column * self.stride..][..self.len]
     }
 
-    /// One column, with at least a vector's worth of padding after it.
-    #[inline(always)]
-    pub(crate) fn padded_column(&self, column: usize) -> &[u32] {
-        &self.words[column * self.stride..][..self.stride]
-    }
-
     /// One column to read, and a later one to write.
     pub fn column_pair_mut(&mut self, earlier: usize, later: usize) -> (&[u32], &mut [u32]) {
         let (before, after) = self.words.split_at_mut(later * self.stride);
@@ -153,6 +147,18 @@ impl<'a> Span<'a> {
     #[inline(always)]
     pub fn column(&mut self, column: usize) -> &mut [u32] {
         self.columns[column]
+    }
+
+    /// The same elements' first `words` columns. As a local value with one length for all of them, it
+    /// lets the compiler check a vector's bounds once and not for each column.
+    #[inline(always)]
+    pub fn narrowed(&mut self, words: usize) -> Span<'_> {
+        let padded = self.len.next_multiple_of(MAX_WIDTH);
+        let mut narrow = Span { first: self.first, len: self.len, columns: Default::default() };
+        for (to, from) in narrow.columns[..words].iter_mut().zip(&mut self.columns) {
+            *to = &mut from[..padded];
+        }
+        narrow
     }
 
     /// Asks the cache for a vector of some columns. The offset may lie beyond the span.

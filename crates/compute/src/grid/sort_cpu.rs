@@ -128,28 +128,40 @@ impl Task for Gather<'_> {
 
     #[inline(always)]
     fn run<L: HostLane>(mut self) {
+        /// Columns that are copied together.
+        const GROUP: usize = 7;
+        let (len, last_column) = (self.span.len(), self.from.layout().words() - 1);
+        let (words, stride) = self.from.raw();
         let mut order = [0; BLOCK + MAX_WIDTH + 1];
-        let len = self.span.len();
         order[1..=len].copy_from_slice(&self.span.column(ORDER)[..len]);
 
-        // Most elements follow the same one as before, and such a run is copied as one vector. What that
-        // writes beyond the run is overwritten by the next, so the span's last vectors are gathered instead.
-        let copied = len.saturating_sub(L::WIDTH) / L::WIDTH * L::WIDTH;
-        let (mut runs, mut run_count) = ([0; BLOCK + MAX_WIDTH], 0);
-        for offset in (0..copied).step_by(L::WIDTH) {
-            let follows =
-                (L::load(&order[offset..]) + 1).is(L::load(&order[offset + 1..])) & !L::count_from(0).is(0);
-            run_count += L::store_packed(L::count_from(offset as u32), !follows, &mut runs[run_count..]);
-        }
-        let order = &order[1..];
-        for column in 0..self.from.layout().words() {
-            let (from, to) = (self.from.padded_column(column), self.span.column(column));
-            for run in &runs[..run_count] {
-                let (source, target) = (order[*run as usize % BLOCK] as usize, *run as usize);
-                L::store(L::load(&from[source..source + L::WIDTH]), &mut to[target..target + L::WIDTH]);
-            }
-            for offset in (copied..len).step_by(L::WIDTH) {
-                L::store(L::gather_words(from, L::load(&order[offset..])), &mut to[offset..]);
+        for group in (0..=last_column).step_by(GROUP) {
+            let columns: [usize; GROUP] = std::array::from_fn(|index| (group + index).min(last_column));
+            let from = columns.map(|column| &words[column * stride..][..stride]);
+            for offset in (0..len).step_by(L::WIDTH) {
+                let sources = L::load(&order[offset + 1..]);
+                let mut values = [sources; GROUP];
+                if L::bitmask(sources.lt(L::WIDTH as u32)) != 0 {
+                    for index in 0..GROUP {
+                        values[index] = L::gather_words(from[index], sources);
+                    }
+                } else {
+                    // Most elements follow the same one as before, so a few shifted loads make up a vector.
+                    let mut run_starts = L::bitmask(!(L::load(&order[offset..]) + 1).is(sources)) | 1;
+                    while run_starts != 0 {
+                        let lane = run_starts.trailing_zeros();
+                        let start = (order[offset + 1 + lane as usize] - lane) as usize;
+                        let is_earlier = L::count_from(0).lt(lane);
+                        for index in 0..GROUP {
+                            values[index] = is_earlier
+                                .select(values[index], L::load(&from[index][start..start + L::WIDTH]));
+                        }
+                        run_starts &= run_starts - 1;
+                    }
+                }
+                for index in 0..GROUP {
+                    L::store(values[index], &mut self.span.column(columns[index])[offset..]);
+                }
             }
         }
     }

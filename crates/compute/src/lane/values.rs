@@ -282,7 +282,7 @@ impl<L: Lane> ops::Shl<u32> for Word<L> {
     type Output = Self;
     #[inline(always)]
     fn shl(self, bits: u32) -> Self {
-        Self(L::word_shl(self.0, bits & 31))
+        Self(L::word_shl(self.0, within_word(bits)))
     }
 }
 
@@ -290,6 +290,12 @@ impl<L: Lane> ops::Shr<u32> for Word<L> {
     type Output = Self;
     #[inline(always)]
     fn shr(self, bits: u32) -> Self {
-        Self(L::word_shr(self.0, bits & 31))
+        Self(L::word_shr(self.0, within_word(bits)))
     }
+}
+
+/// Instruction sets differ on longer shifts.
+#[inline(always)]
+fn within_word(bits: u32) -> u32 {
+    bits % u32::BITS
 }

@@ -19,27 +19,20 @@ impl Flight<'_> {
 
         // The chord stands in for the angle. It is never longer, so the turn cannot overshoot.
         let angle = (course - bird.forward).length();
-        let (axis, _) = bird.forward.cross(course).direction_or(self.about_face_axis(bird.forward));
         // Half the angular acceleration is enough to stop from this rate in time.
         let rate = max_rate.min((max_change * angle).sqrt()).min(angle * Float::param(0.5 / self.dt));
-        let spin = bird.spin + (axis * rate - bird.spin).capped(max_change * dt);
+        let (axis, most) = (bird.forward.cross(course), max_change * dt);
 
         if self.form.is_flat {
-            let heading = bird.heading + spin.z * dt * (1.0 / TAU);
-            return Bird { spin, heading: heading - heading.floor(), ..bird };
+            let spin = bird.spin.z + (rate * axis.z.sign() - bird.spin.z).clamp(-most, most);
+            let heading = bird.heading + spin * dt * (1.0 / TAU);
+            return Bird { spin: Vec3 { z: spin, ..bird.spin }, heading: heading - heading.floor(), ..bird };
         }
+        // With its course exactly behind it, it turns on the level.
+        let (axis, _) = axis.direction_or(across(Vec3::splat([0.0, 0.0, 1.0]), bird.forward));
+        let spin = bird.spin + (axis * rate - bird.spin).capped(most);
         let (forward, _) = (bird.forward + spin.cross(bird.forward) * dt).direction_or(course);
         Bird { spin, forward, ..bird }
-    }
-
-    /// An axis at right angles to `forward`, for when the course is exactly behind it.
-    #[inline(always)]
-    fn about_face_axis<L: Lane>(&self, forward: Vec3<L>) -> Vec3<L> {
-        if self.form.is_flat {
-            Vec3::splat([0.0, 0.0, 1.0])
-        } else {
-            across(Vec3::splat([0.0, 0.0, 1.0]), forward)
-        }
     }
 }
 

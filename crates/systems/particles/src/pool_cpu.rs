@@ -15,7 +15,7 @@ use teem_world::Survey;
 
 use crate::birth::Emitter;
 use crate::life::Life;
-use crate::state::{EXPIRES, POSITION, Sets, VELOCITY};
+use crate::state::{BORN, EXPIRES, PARTICLE, POSITION, PREVIOUS, Sets, VELOCITY};
 use crate::system::Census;
 
 /// Vectors that go through each stage of the shortcut together.
@@ -121,6 +121,9 @@ impl Task for BlockStep<'_> {
         });
         let first_birth = queue.len;
         queue.push_vacancies(occupied, self.quota as usize);
+        for offset in &queue.offsets[first_birth..queue.len] {
+            self.spans.state.prefetch::<L>(BORN.offset()..PARTICLE.words(), *offset as usize);
+        }
 
         let mut lost = 0;
         for (emitter, entries) in [(None, 0..first_birth), (self.emitter, first_birth..queue.len)] {
@@ -167,13 +170,18 @@ impl Task for Coast<'_, '_> {
 impl Coast<'_, '_> {
     #[inline(always)]
     fn run_on<L: HostLane>(self) -> u32 {
+        let mut spans = Sets {
+            state: self.spans.state.narrowed(PARTICLE.words()),
+            previous: self.spans.previous.as_mut().map(|span| span.narrowed(PREVIOUS.words())),
+            events: self.spans.events.as_mut().map(|span| span.narrowed(events::EVENTS.words())),
+        };
         let (mut alive, mut queued) = (0, 0);
         let start_time = Float::param(self.life.time - self.life.elapsed);
         let mut surveys = [Survey::<L>::blank(); BATCH];
-        let len = self.spans.state.len();
+        let len = spans.state.len();
         for first in (0..len).step_by(BATCH * L::WIDTH) {
             let surveys = &mut surveys[..BATCH.min((len - first).div_ceil(L::WIDTH))];
-            let state = &self.spans.state;
+            let state = &spans.state;
             self.life.world.survey(
                 surveys,
                 #[inline(always)]
@@ -185,8 +193,8 @@ impl Coast<'_, '_> {
             );
             for (index, survey) in surveys.iter_mut().enumerate() {
                 let offset = first + index * L::WIDTH;
-                self.spans.state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
-                let mut rows = rows!(self.spans, at(offset));
+                spans.state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
+                let mut rows = rows!(spans, at(offset));
                 let occupied = self.life.is_occupied(&rows.state);
                 self.occupied[offset / 64] |= u64::from(L::bitmask(occupied)) << (offset % 64);
                 let (survivors, others) = self.life.coast(&mut rows, survey, occupied);

@@ -168,6 +168,12 @@ impl Simulation {
     fn edit_scene(&mut self, command: &Command) -> Result<()> {
         let mut scene = self.scene.clone();
         scene.edit(std::slice::from_ref(command))?;
+        self.continue_as(scene)
+    }
+
+    /// Goes on as `scene`, which has the same structure. The [`history`](Self::history) does not note it.
+    #[doc(hidden)]
+    pub fn continue_as(&mut self, scene: Scene) -> Result<()> {
         if !scene.has_structure_of(&self.scene) {
             let remedy = "make the change in the scene and start a new simulation";
             return Err(Error::input(

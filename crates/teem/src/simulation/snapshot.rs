@@ -43,24 +43,12 @@ impl Simulation {
         })
     }
 
-    /// Goes on as `scene`, which has the same structure. The [`history`](Self::history) does not note it.
-    #[doc(hidden)]
-    pub fn continue_as(&mut self, scene: Scene) -> Result<()> {
-        if !scene.has_structure_of(&self.scene) {
-            return Err(Error::failure("a run cannot go on as a scene of another structure"));
-        }
-        self.spec = scene.spec_at(f64::from(self.steps) * self.dt)?;
-        self.scene = scene;
-        Ok(())
-    }
-
     /// Returns to a snapshot, which may come from another backend. The scene's edits since then are undone.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let fits = |(system, shape): (&Box<dyn crate::systems::Running>, &u64)| {
-            snapshot.states.get(system.name()).is_some_and(|state| state.columns.len() as u64 == *shape)
-        };
+        let held =
+            self.systems().map(|name| snapshot.states.get(name).map(|state| state.columns.len() as u64));
         if !self.scene.has_structure_of(&snapshot.scene)
-            || !self.systems.iter().zip(&self.capacities).all(fits)
+            || !held.eq(self.capacities.iter().copied().map(Some))
         {
             return Err(Error::input(
                 "the snapshot is of another scene",
