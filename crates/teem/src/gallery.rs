@@ -6,7 +6,7 @@ macro_rules! scenes {
     };
 }
 
-const SCENES: &[(&str, &str)] = scenes!["waterfall", "fountain", "boids", "murmuration"];
+const SCENES: &[(&str, &str)] = scenes!["waterfall", "fountain", "boids", "murmuration", "harbor", "walkers"];
 
 /// Their names.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -55,6 +55,9 @@ pub struct Level {
 }
 
 impl Level {
+    /// Pixels by which a level may stray from the whole form.
+    pub const TOLERANCE: f32 = 0.8;
+
     pub fn triangles(&self) -> u32 {
         self.batches.iter().map(|batch| batch.indices.len() as u32 / 3).sum()
     }

@@ -12,9 +12,6 @@ use super::uniform::uniforms;
 use super::{Stage, noise};
 use crate::spec::{LampSpec, SkySpec};
 
-/// The share of its contrast that a thing keeps at the distance of visibility is e to the minus this.
-const EXTINCTION: f32 = 3.0;
-
 uniforms! {
     pub struct Lamp {
         position: Vec3,
@@ -30,7 +27,7 @@ uniforms! {
         toward_sun: Vec3,
         fill: f32,
         sunlight: Vec3,
-        /// 1/m
+        /// 1/m: one over the visibility.
         haze: f32,
         /// s
         time: f32,
@@ -52,7 +49,7 @@ impl Lighting {
             toward_sun: sun.direction(),
             fill: sky.fill,
             sunlight: Vec3::from(sun.color.linear()) * sun.brightness,
-            haze: sky.visibility.map_or(0.0, |distance| EXTINCTION / distance),
+            haze: sky.visibility.map_or(0.0, f32::recip),
             time: stage.time as f32,
             lamp_count: stage.spec.lamps.len().min(LampSpec::MAX) as u32,
             cascade_count: cascades.len() as u32,

@@ -44,11 +44,16 @@ fn surroundings(direction: vec3f, blur: f32) -> vec3f {
     return textureSampleLevel(surroundings_map, repeating, vec2f(place.x, clamp(place.y, margin, 1.0 - margin)), level).rgb;
 }
 
+// The share of its contrast that a thing keeps. The square leaves the foreground clear.
+fn clarity(position: vec3f) -> f32 {
+    let depth = lighting.haze * distance(position, eye.position);
+    return exp(-3.0 * depth * depth);
+}
+
 // A color as it looks through the air between the eye and `position`.
 fn through_haze(color: vec3f, position: vec3f) -> vec3f {
     if lighting.haze == 0.0 {
         return color;
     }
-    let offset = position - eye.position;
-    return mix(surroundings(normalize(offset), 0.0), color, exp(-lighting.haze * length(offset)));
+    return mix(surroundings(normalize(position - eye.position), 0.0), color, clarity(position));
 }

@@ -18,8 +18,6 @@ use super::uniform::uniforms;
 
 /// The most triangles of one herd in one view, unless even dots are more.
 const BUDGET: f32 = 4e6;
-/// Pixels by which a level may stray from the whole form.
-const TOLERANCE: f32 = 0.8;
 /// Pixels: anything narrower is a dot.
 const DOT: f32 = 6.0;
 const LEVELS: usize = 8;
@@ -175,7 +173,7 @@ impl Culling {
         };
         for (index, level) in figure.levels.iter().enumerate() {
             // A level gives way when the next is good enough, or when it has more triangles than pixels.
-            let good_enough = |next: &Level| TOLERANCE * 2.0 * radius / next.error;
+            let good_enough = |next: &Level| Level::TOLERANCE * 2.0 * radius / next.error;
             let crowded = (level.triangles() as f32).sqrt();
             let least_size =
                 figure.levels.get(index + 1).map_or(DOT, |next| good_enough(next).max(crowded).max(DOT));

@@ -51,7 +51,7 @@ use targets::Targets;
 
 /// With no sky stated, haze hides what is this many times as far as the camera's target, so that a floor
 /// fades out instead of ending in a line.
-const STUDIO_VISIBILITY: f32 = 14.0;
+const STUDIO_VISIBILITY: f32 = 7.0;
 
 /// All that one picture shows.
 pub struct Stage<'a> {

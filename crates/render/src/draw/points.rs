@@ -48,7 +48,7 @@ impl Points {
                 BindingResource::TextureView(depth),
             ];
             pass.set_bind_group(1, &self.gpu.group(&self.layout, &resources), &[]);
-            pass.draw(0..6 * run.len.div_ceil(thinning), 0..1);
+            pass.draw(0..3 * run.len.div_ceil(thinning), 0..1);
         }
     }
 }

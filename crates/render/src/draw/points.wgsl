@@ -1,6 +1,6 @@
 // Pixels. A smaller particle is drawn this large and that much fainter, so that it gives the same light
 // wherever it falls between the pixels' centers.
-const LEAST_RADIUS = 1.4;
+const LEAST_RADIUS = 1.6;
 // The profile (1 - r²)² holds a third of a solid disc's light, so it is drawn this much wider.
 const SOFT_EDGE = 1.732;
 
@@ -14,7 +14,7 @@ fn stride() -> u32 {
 
 struct Splat {
     @builtin(position) pixel: vec4f,
-    // From -1 to 1, along the streak and across it.
+    // Along the streak and across it. The particle fills the unit circle.
     @location(0) @interpolate(linear) place: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
     // Its depth along the eye's axis, and one over the distance in which it fades into a solid.
@@ -23,7 +23,7 @@ struct Splat {
 
 @vertex
 fn billboard(@builtin(vertex_index) index: u32) -> Splat {
-    let slot = index / 6u * page.thinning;
+    let slot = index / 3u * page.thinning;
     let radius = scalar(RADIUS, slot) * SOFT_EDGE * sqrt(f32(page.thinning));
     let position = vector(POSITION, slot);
     let head = to_clip(position);
@@ -44,7 +44,8 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
     let true_radius = radius * eye.focal_length / head.w;
     let true_axes = vec2f(true_radius + 0.5 * streak_length, true_radius);
     let axes = max(true_axes, vec2f(LEAST_RADIUS));
-    let corner = quad_corner(index);
+    // One triangle around the unit circle costs half the vertices of a quad.
+    let corner = array(vec2f(2.0, 0.0), vec2f(-1.0, 1.733), vec2f(-1.0, -1.733))[index % 3u];
     let offset = along * (corner.x * axes.x - 0.5 * streak_length) + vec2f(-along.y, along.x) * corner.y * axes.y;
     let coverage = true_axes / axes;
     // One that the eye is about to pass through fades away.
@@ -55,8 +56,7 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
     // Each catches the light a little differently, which gives a dense cloud its grain.
     let glint = f32((word(ID, slot) * 0x9e3779b9u) >> 8u) / 16777216.0;
     let color = vector(COLOR, slot) * (0.7 + 0.6 * glint);
-    let clear_air = exp(-lighting.haze * distance(position, eye.position));
-    out.color = vec4f(color, 1.0 - page.glow) * opacity * clear_air;
+    out.color = vec4f(color, 1.0 - page.glow) * opacity * clarity(position);
     out.depth = vec2f(head.w - 0.3 * radius, 1.0 / radius);
     return out;
 }

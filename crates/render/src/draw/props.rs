@@ -11,7 +11,7 @@ use teem_world::colliders::{ColliderSpec, Look, PaintSpec, ShapeSpec, Surface};
 
 use super::Stage;
 use super::eye::Eye;
-use super::figure::Figure;
+use super::figure::{Figure, Level};
 use super::kept::Kept;
 use super::materials::Materials;
 use super::pages::Run;
@@ -56,6 +56,14 @@ pub enum Members {
 }
 
 impl Prop {
+    /// The coarsest level of detail that looks right from there.
+    pub fn level(&self, eye: &Eye) -> &Level {
+        let distance = self.bounds.map_or(0.0, |bounds| bounds.distance_to(eye.position));
+        let pixel = if eye.is_parallel == 0 { distance } else { 1.0 } / eye.focal_length;
+        let levels = &self.figure.levels;
+        levels.iter().rfind(|level| level.error <= Level::TOLERANCE * pixel).unwrap_or(&levels[0])
+    }
+
     /// A point on it and its normal, if it is a plane that mirrors the scene for an eye there.
     pub fn mirror(&self, eye: Vec3) -> Option<(Vec3, Vec3)> {
         let normal = Vec3::from(self.transform.z_axis).normalize_or_zero();
@@ -234,7 +242,8 @@ impl Props {
                     form
                 }
             };
-            let coarser = if is_many { form.coarser() } else { Vec::new() };
+            let is_rock = matches!(recipe, Recipe::Block(Block { crags: Some(_), .. }));
+            let coarser = if is_many || is_rock { form.coarser() } else { Vec::new() };
             Ok(Figure::new(&self.gpu, &self.materials, &form, &coarser)?.map(Arc::new))
         })
     }

@@ -141,7 +141,7 @@ impl Solids {
             pass.set_vertex_buffer(0, figure.vertices.slice(..));
             pass.set_index_buffer(figure.indices.slice(..), wgpu::IndexFormat::Uint32);
             let Some((Sorted { lists, calls }, herd)) = sorted.as_ref().zip(herd.as_ref()) else {
-                for batch in &figure.levels[0].batches {
+                for batch in &solid.prop.level(eye).batches {
                     dress(pass, Placing::One, batch.needs, &batch.material);
                     pass.draw_indexed(batch.indices.clone(), 0, 0..1);
                 }

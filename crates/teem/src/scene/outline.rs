@@ -18,6 +18,8 @@ pub struct Outline {
     pub colliders: Vec<String>,
     /// The systems.
     pub systems: Vec<SystemOutline>,
+    /// What is amiss in the files that it names, but does not stop it.
+    pub warnings: Vec<String>,
 }
 
 /// One system of an [`Outline`].
@@ -37,7 +39,7 @@ pub struct SystemOutline {
 impl Scene {
     /// Reads the files that the scene names and sees that it fits in memory, as starting it would.
     pub fn check(&self) -> Result<Outline> {
-        self.load_meshes()?;
+        let meshes = self.load_meshes()?;
         let entries = self.spec().systems.entries();
         let describe = |(entry, (plan, _)): (&Box<dyn Entry + '_>, (Plan, _))| SystemOutline {
             name: entry.name().to_owned(),
@@ -47,6 +49,7 @@ impl Scene {
         };
         Ok(Outline {
             steps: self.steps(),
+            warnings: [meshes.warnings(), &self.check_picture()?].concat(),
             forces: self.spec().forces.keys().cloned().collect(),
             colliders: self.spec().colliders.keys().cloned().collect(),
             systems: entries.iter().zip(self.plan(&entries)?).map(describe).collect(),
@@ -57,8 +60,12 @@ impl Scene {
         Meshes::load(&self.spec().colliders, &*self.assets).map_err(|error| self.locate(error))
     }
 
+    /// Reads the files that only the picture needs, and gives their warnings.
+    pub(crate) fn check_picture(&self) -> Result<Vec<String>> {
+        self.spec().stage.check_files(&*self.assets).map_err(|error| self.locate(error))
+    }
+
     pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {
-        self.spec().stage.check_files(&*self.assets).map_err(|error| self.locate(error))?;
         let mut bytes = 0;
         let plan_one = |entry: &'a Box<dyn Entry + '_>| {
             let (plan, starter) = entry.plan(&*self.assets)?;

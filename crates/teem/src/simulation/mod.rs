@@ -40,6 +40,8 @@ pub struct Simulation {
     kept_previous: bool,
     record_events: bool,
     history: Vec<(u64, Command)>,
+    /// About the files that the scene names.
+    warnings: Vec<String>,
 }
 
 /// All that there is to draw at one time.
@@ -60,6 +62,7 @@ impl Simulation {
         let (spec, dt) = (scene.spec_at(0.0)?, scene.dt());
         let entries = spec.systems.entries();
         let plans = scene.plan(&entries)?;
+        let warnings = scene.check_picture()?;
         let backend = options.open_backend()?;
         let origin = plans.first().map_or(Origin::default(), |(plan, _)| Origin::near(plan.anchor));
         let mut world = World::new(origin, dt, &options.forces);
@@ -88,6 +91,7 @@ impl Simulation {
             kept_previous: false,
             record_events: options.record_events,
             history: Vec::new(),
+            warnings,
         })
     }
 

@@ -8,5 +8,6 @@ mod flocks;
 mod forces;
 mod mesh_colliders;
 mod paint;
+mod picture;
 mod scenes;
 mod support;

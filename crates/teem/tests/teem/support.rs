@@ -21,8 +21,9 @@ pub fn cpu() -> Options {
 }
 
 /// One device for all tests, so that each shader is compiled once. No adapter is a failure.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap());
+
 pub fn gpu() -> Options {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open().unwrap());
     Options::default().backend(Backend::Gpu).gpu(GPU.clone())
 }
 
