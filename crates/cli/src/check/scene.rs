@@ -33,5 +33,5 @@ pub(super) fn describe(scene: &Scene) -> Result<Description> {
     lines.extend(outline.systems.iter().map(|SystemOutline { name, kind, capacity, bytes, .. }| {
         format!("  {name} ({kind}): up to {capacity}, in {}", DecimalBytes(*bytes))
     }));
-    Ok(Description { json, lines, warnings: Vec::new() })
+    Ok(Description { json, lines, warnings: outline.warnings })
 }

@@ -76,6 +76,11 @@ impl DeviceColumns {
         Ok(columns)
     }
 
+    /// The device that they are on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     /// The fields.
     pub fn layout(&self) -> Layout {
         self.layout

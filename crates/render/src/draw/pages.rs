@@ -2,8 +2,8 @@
 
 use teem_compute::columns::{Columns, Layout};
 use teem_compute::gpu::{DeviceColumns, Gpu, Page};
-use teem_core::Result;
 use teem_core::view::{Drawing, ORIENTED, View};
+use teem_core::{Error, Result};
 
 use super::uniform::uniforms;
 
@@ -39,7 +39,11 @@ impl Uploads {
         let mut runs = Vec::new();
         for ((system, view), room) in views.iter().zip(&mut self.0) {
             let columns = match view.columns {
-                Columns::Device(columns) => columns,
+                Columns::Device(columns) if columns.gpu().device() == gpu.device() => columns,
+                Columns::Device(_) => {
+                    let remedy = "start it with `Options::gpu` and the renderer's `Gpu`";
+                    return Err(Error::input("the simulation is on another GPU device", remedy));
+                }
                 Columns::Host(host) => {
                     let fitting =
                         room.take().filter(|room| room.len() == host.len() && room.layout() == host.layout());

@@ -6,80 +6,94 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DVec3, Vec3};
 use teem_core::params::{rotation, unit};
-use teem_core::{Assets, Origin, Result};
+use teem_core::{Assets, Origin, Result, Start};
 use teem_particles::{EmitterShape, EmitterSpec};
 use teem_render::spec::{CameraSpec, PlacedModel};
 use teem_render::{Bounds, Camera, CameraFile};
 use teem_world::colliders::{ColliderSpec, ShapeSpec};
 use teem_world::forces::ForceSpec;
 
-use crate::Simulation;
 use crate::scene::spec::SceneSpec;
+use crate::{Scene, Simulation};
 
 /// From the target toward the eye: in front, a little to the right and above.
 const STANDPOINT: DVec3 = DVec3::new(0.3, -0.9, 0.32);
 /// s: how long a particle is followed if gravity does not bring it back.
 const FLIGHT: f32 = 1.0;
+/// The width of the picture that a flat flock is fitted to, over its height.
+const ASPECT: f32 = 16.0 / 9.0;
 
 /// Finds a scene's camera, and keeps what it had to read for that.
 #[derive(Default)]
 pub struct Aim {
-    assets: Option<Arc<dyn Assets>>,
+    /// As it was before any command, so that dragging things about does not move the camera.
+    scene: Option<Scene>,
+    bounds: Option<Bounds>,
     /// By the file's and the camera's name.
     file: Option<([Option<String>; 2], Option<CameraFile>)>,
-    /// What was in view when the scene was first seen. Editing it does not move the camera.
-    bounds: Option<Bounds>,
 }
 
 impl Aim {
     pub fn camera(&mut self, simulation: &Simulation) -> Result<Camera> {
         let (scene, origin) = (simulation.scene(), Origin(simulation.origin().into()));
-        if !self.assets.as_ref().is_some_and(|assets| Arc::ptr_eq(assets, scene.assets())) {
-            *self = Self { assets: Some(scene.assets().clone()), ..Self::default() };
+        let is_known = |known: &Scene| {
+            let is_edited = !simulation.history().is_empty() && Arc::ptr_eq(known.assets(), scene.assets());
+            is_edited || std::ptr::eq(known.spec(), scene.spec())
+        };
+        if !self.scene.as_ref().is_some_and(is_known) {
+            *self = Self { scene: Some(scene.clone()), ..Self::default() };
         }
-        let spec = scene.spec_at(simulation.time())?;
+        let (spec, assets) = (scene.spec_at(simulation.time())?, &**scene.assets());
         let camera = &spec.stage.camera;
         let names = [camera.file.clone(), camera.name.clone()];
         if self.file.as_ref().is_none_or(|(known, _)| *known != names) {
-            self.file = Some((names, camera.read_file(&**scene.assets())?));
+            self.file = Some((names, camera.read_file(assets)?));
         }
         if let Some((_, Some(file))) = &self.file {
             return Ok(file.at(simulation.time()));
         }
-        Ok(framed(camera, origin, || {
-            *self.bounds.get_or_insert_with(|| bounds(scene.spec(), origin, &**scene.assets()))
-        }))
+        if let (Some(eye), Some(target)) = (camera.position, camera.target) {
+            return Ok(Camera::new(eye.into(), target.into(), camera.field_of_view));
+        }
+        let bounds = *self.bounds.get_or_insert_with(|| bounds(scene.spec(), origin, assets));
+        Ok(framed(camera, origin, bounds, spec.systems.flock.values().any(|flock| flock.size.len() == 2)))
     }
 }
 
 /// Fills in what `spec` leaves out so that the bounds are in view.
-fn framed(spec: &CameraSpec, origin: Origin, bounds: impl FnOnce() -> Bounds) -> Camera {
-    if let (Some(eye), Some(target)) = (spec.position, spec.target) {
-        return Camera::new(eye.into(), target.into(), spec.field_of_view);
-    }
-    let bounds = bounds();
+fn framed(spec: &CameraSpec, origin: Origin, bounds: Bounds, from_above: bool) -> Camera {
     let center = DVec3::from(origin.world(bounds.center().into()));
     let target = spec.target.map_or(center, DVec3::from);
-    let radius = 0.85 * f64::from(bounds.radius()) + target.distance(center);
-    let distance = radius / (f64::from(spec.field_of_view).to_radians() / 2.0).sin();
-    Camera::new(spec.position.map_or(target + STANDPOINT * distance, DVec3::from), target, spec.field_of_view)
+    let half_angle = f64::from(spec.field_of_view).to_radians() / 2.0;
+    let offset = if from_above {
+        let height = bounds.size().y.max(bounds.size().x / ASPECT);
+        DVec3::Z * f64::from(height) / 2.0 / half_angle.tan()
+    } else {
+        STANDPOINT * (0.85 * f64::from(bounds.radius()) + target.distance(center)) / half_angle.sin()
+    };
+    Camera::new(spec.position.map_or(target + offset, DVec3::from), target, spec.field_of_view)
 }
 
-/// Around the colliders, the models, the emitters and the first flight of their particles.
+/// Around the colliders, the models, the flocks' boxes, and where particles start and first fly.
 fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
     let pulls = spec.forces.values().filter_map(|force| match force {
         ForceSpec::Uniform(uniform) => Some(Vec3::from(uniform.acceleration)),
         _ => None,
     });
     let gravity: Vec3 = pulls.sum();
-    let solids = spec.colliders.values().filter_map(|collider| around_collider(collider, origin, assets));
-    let flights = spec
-        .systems
-        .particles
-        .values()
-        .filter_map(|particles| Some(around_flight(particles.emitter.as_ref()?, gravity, origin)));
-    let models = spec.stage.models.values().filter_map(|model| around_model(model, origin, assets));
-    let Some(mut bounds) = solids.chain(models).chain(flights).reduce(Bounds::union) else {
+    let mut parts = Vec::new();
+    parts.extend(spec.colliders.values().map(|collider| around_collider(collider, origin, assets)));
+    parts.extend(spec.stage.models.values().map(|model| around_model(model, origin, assets)));
+    for particles in spec.systems.particles.values() {
+        parts.push(particles.emitter.as_ref().map(|emitter| around_flight(emitter, gravity, origin)));
+        let start = Start::read_if_named(assets, particles.initial.as_deref()).unwrap_or_default();
+        parts.push(Bounds::around(start.positions.into_iter().map(|position| origin.local(position))));
+    }
+    for flock in spec.systems.flock.values() {
+        let size = [0, 1, 2].map(|axis| flock.size.get(axis).copied().unwrap_or(0.0));
+        parts.push(Some(around_box(origin.local(flock.position), size, [0.0; 3])));
+    }
+    let Some(mut bounds) = parts.into_iter().flatten().reduce(Bounds::union) else {
         return Bounds::centered(Vec3::ZERO, Vec3::splat(2.0));
     };
     // A floor or a wall comes in where it is nearest.

@@ -71,3 +71,11 @@ fn a_gltf_camera_gives_its_lens_and_its_movement() {
         ("camera.name", Some("did you mean `Dolly`?"))
     );
 }
+
+#[test]
+fn a_flat_flock_fills_the_picture_from_above() {
+    let simulation =
+        start(&scene(&["flock.birds = { count = 1, size = [32, 18], position = [5, 0, 0] }"]), cpu());
+    let (camera, size) = (renderer().scene_camera(&simulation).unwrap(), Vec2::new(160.0, 90.0));
+    assert!(camera.project(DVec3::new(21.0, -9.0, 0.0), size).unwrap().abs_diff_eq(size, 0.01));
+}

@@ -74,3 +74,40 @@ fn bright_light_blooms_and_dim_light_does_not() {
     };
     assert!(halo(30.0) > 0.01 && halo(0.4) == 0.0);
 }
+
+#[test]
+fn a_simulation_on_another_device_is_refused() {
+    let mut simulation =
+        start(&scene(&["particles.one.emitter.burst = 1"]), gpu().gpu(teem::Gpu::open().unwrap()));
+    assert!(renderer().capture(&mut simulation, SIZE).wait().unwrap_err().cause().contains("another GPU"));
+}
+
+/// One bird at the origin that flies along +y, from straight above.
+fn one_bird(size: &str, height: f64, options: teem::Options) -> Shot {
+    let flock = format!("flock.one = {{ initial = 'start.csv', size = {size}, radius = 1 }}");
+    let scene =
+        scene_with_start(&[&camera([0.0, 0.0, height], [0.0; 3]), &flock], &[[0.0, 0.0, 0.0, 0.0, 2.0, 0.0]]);
+    let mut renderer = renderer();
+    renderer.set_transparent(true);
+    Shot::take(&mut renderer, &mut start(&scene, options))
+}
+
+#[test]
+fn an_arrowhead_points_where_it_flies_and_a_bird_spreads_its_wings_across() {
+    let arrowhead = one_bird("[20, 20]", 6.0, gpu());
+    assert_eq!(
+        [[0.0, 0.7], [0.4, -0.55], [0.0, -0.7], [0.4, 0.55]].map(|[x, y]| arrowhead.at([x, y, 0.0]).w),
+        [1.0, 1.0, 0.0, 0.0]
+    );
+    let bird = one_bird("[20, 20, 20]", 6.0, cpu());
+    assert_eq!(
+        [[0.3, 0.0], [-0.3, 0.0], [0.3, 0.5], [1.2, 0.0]].map(|[x, y]| bird.at([x, y, 0.0]).w),
+        [1.0, 1.0, 0.0, 0.0]
+    );
+}
+
+#[test]
+fn a_far_bird_is_still_a_speck() {
+    let coverage = one_bird("[20, 20, 20]", 5000.0, cpu()).weigh(|pixel| pixel.w).0;
+    assert!((0.25..=1.0).contains(&coverage), "{coverage}");
+}
