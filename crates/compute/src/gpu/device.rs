@@ -62,6 +62,12 @@ impl Gpu {
         &self.0.queue
     }
 
+    /// Whether one is a clone of the other. wgpu's own comparison cannot tell two instances' devices apart.
+    #[doc(hidden)]
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The adapter's name.
     pub fn name(&self) -> &str {
         &self.0.info.name

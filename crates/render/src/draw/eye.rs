@@ -32,7 +32,7 @@ uniforms! {
         size: Vec2,
         /// A ray from `position` meets depth `d` at `w = depth_scale / (d - depth_base(ray))`.
         depth_scale: f32,
-        spare: f32,
+        padding: f32,
     }
 }
 

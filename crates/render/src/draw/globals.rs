@@ -33,7 +33,7 @@ uniforms! {
         time: f32,
         lamp_count: u32,
         cascade_count: u32,
-        spare: u32,
+        padding: u32,
         /// From the world to each shadow map's clip space.
         cascades: [Mat4; CASCADES],
         /// m: the width of a texel in each.

@@ -31,17 +31,17 @@ fn noise(place: vec3f, footprint: f32) -> vec4f {
     return (textureSampleLevel(noise_volume, repeating, place, level) * 255.0 - 128.0) / 127.0;
 }
 
-// Where a direction is in a panorama that has +y in its middle.
-fn panorama_place(direction: vec3f) -> vec2f {
-    return vec2f(atan2(direction.x, direction.y + 1e-9) / (2.0 * PI) + 0.5, acos(clamp(direction.z, -1.0, 1.0)) / PI);
+// Reads a panorama that has +y in its middle until it is given a `turn`, without wrapping over its poles.
+fn look_around(map: texture_2d<f32>, direction: vec3f, turn: f32, level: f32) -> vec3f {
+    let margin = min(exp2(ceil(level) - 1.0) / f32(textureDimensions(map).y), 0.5);
+    let across = atan2(direction.x, direction.y + 1e-9) / (2.0 * PI) + 0.5 + turn;
+    let down = clamp(acos(clamp(direction.z, -1.0, 1.0)) / PI, margin, 1.0 - margin);
+    return textureSampleLevel(map, repeating, vec2f(across, down), level).rgb;
 }
 
 // The sky's light from around a direction. A `blur` of 0 is sharp, and 1 takes in the hemisphere.
 fn surroundings(direction: vec3f, blur: f32) -> vec3f {
-    let level = blur * f32(textureNumLevels(surroundings_map) - 1u);
-    let margin = exp2(ceil(level) - 1.0) / f32(textureDimensions(surroundings_map).y);
-    let place = panorama_place(direction);
-    return textureSampleLevel(surroundings_map, repeating, vec2f(place.x, clamp(place.y, margin, 1.0 - margin)), level).rgb;
+    return look_around(surroundings_map, direction, 0.0, blur * f32(textureNumLevels(surroundings_map) - 1u));
 }
 
 // The share of its contrast that a thing keeps. The square leaves the foreground clear.

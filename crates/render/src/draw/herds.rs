@@ -35,7 +35,7 @@ uniforms! {
         /// The level that is a dot.
         last_level: u32,
         budget: f32,
-        spare: f32,
+        padding: f32,
         /// For each level, the least bin that it serves, and its triangles.
         levels: [UVec4; LEVELS],
     }

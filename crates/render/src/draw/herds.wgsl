@@ -55,7 +55,8 @@ fn settle() {
     for (; coarsening < BINS; coarsening++) {
         var triangles = 0.0;
         for (var bin = 0; bin < BINS; bin++) {
-            triangles += f32(atomicLoad(&tally.by_size[bin])) * f32(culling.levels[level_for(bin - coarsening)].y);
+            let each = culling.levels[level_for(bin - coarsening)].y;
+            triangles += f32(atomicLoad(&tally.by_size[bin])) * f32(each);
         }
         if triangles <= culling.budget {
             break;

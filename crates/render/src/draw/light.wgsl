@@ -23,7 +23,8 @@ fn sunshine(position: vec3f, normal: vec3f) -> f32 {
     let cosine = dot(normal, lighting.toward_sun);
     let clearance = normal * (0.3 + 2.4 * sqrt(saturate(1.0 - cosine * cosine))) + 0.7 * lighting.toward_sun;
     for (var cascade = 0u; cascade < lighting.cascade_count; cascade++) {
-        let place = (lighting.cascades[cascade] * vec4f(position + clearance * lighting.shadow_texels[cascade], 1.0)).xyz;
+        let lifted = position + clearance * lighting.shadow_texels[cascade];
+        let place = (lighting.cascades[cascade] * vec4f(lifted, 1.0)).xyz;
         if max(abs(place.x), abs(place.y)) < 0.997 {
             let corners = shadow_tap(place, cascade, -1.0, -1.0) + shadow_tap(place, cascade, 1.0, -1.0)
                 + shadow_tap(place, cascade, -1.0, 1.0) + shadow_tap(place, cascade, 1.0, 1.0);
@@ -71,8 +72,8 @@ fn shade(surface: Surface, to_eye: vec3f, mirrored: vec3f) -> vec3f {
 
     let facing_sun = dot(surface.smooth_normal, lighting.toward_sun);
     if facing_sun > 0.0 {
-        let sun = lighting.sunlight * sunshine(surface.position, surface.smooth_normal) * saturate(12.0 * facing_sun);
-        light += sun * reflected(surface, to_eye, lighting.toward_sun);
+        let share = sunshine(surface.position, surface.smooth_normal) * saturate(12.0 * facing_sun);
+        light += share * lighting.sunlight * reflected(surface, to_eye, lighting.toward_sun);
     }
     for (var index = 0u; index < lighting.lamp_count; index++) {
         let lamp = lighting.lamps[index];

@@ -21,7 +21,7 @@ uniforms! {
         coverage_scale: f32,
         coverage_offset: f32,
         occlusion_strength: f32,
-        spare: f32,
+        padding: f32,
     }
 }
 
@@ -147,7 +147,7 @@ impl MaterialParams {
             coverage_scale,
             coverage_offset,
             occlusion_strength: material.occlusion_strength,
-            spare: 0.0,
+            padding: 0.0,
         }
     }
 }

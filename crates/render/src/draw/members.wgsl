@@ -26,7 +26,8 @@ fn member(slot: u32) -> Member {
         scale = scalar(RADIUS, slot);
         let traveled = velocity.xy * object.time;
         let area = max(object.area, vec2f(1e-6));
-        position += vec3f(traveled - area * trunc((position.xy + traveled) / area + 0.499999 * sign(traveled)), 0.0);
+        let laps = trunc((position.xy + traveled) / area + 0.499999 * sign(traveled));
+        position += vec3f(traveled - area * laps, 0.0);
         // One loop for each stride keeps feet from sliding.
         let is_paced = object.loops_a_meter > 0.0 && any(velocity != vec3f(0.0));
         phase += select(object.phase, length(traveled) * object.loops_a_meter / scale, is_paced);

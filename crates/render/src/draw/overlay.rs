@@ -60,7 +60,9 @@ impl Lines {
             let lines = wgpu::VertexBufferLayout {
                 array_stride: size_of::<Line>() as u64,
                 step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4],
+                attributes: &wgpu::vertex_attr_array![
+                    0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4
+                ],
             };
             let pipeline = Pipeline {
                 groups: &[&globals.layout, &self.layout],
@@ -72,7 +74,8 @@ impl Lines {
                 blend: Some(wgpu::BlendState::ALPHA_BLENDING),
                 ..Pipeline::default()
             };
-            self.gpu.pipeline(&self.gpu.shader("overlay", &[&globals.wgsl, include_str!("overlay.wgsl")]), &pipeline)
+            let module = self.gpu.shader("overlay", &[&globals.wgsl, include_str!("overlay.wgsl")]);
+            self.gpu.pipeline(&module, &pipeline)
         }));
     }
 

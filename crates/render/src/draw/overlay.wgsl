@@ -46,5 +46,6 @@ fn ribbon(
 fn ink(in: Ribbon) -> @location(0) vec4f {
     let from_line = length(vec2f(max(abs(in.place.x) - in.reach.x, 0.0), in.place.y));
     let is_hidden = textureLoad(scene_depth, vec2i(in.pixel.xy), 0) > 1.02 * in.pixel.z;
-    return vec4f(in.color.rgb, in.color.a * saturate(in.reach.y + 0.5 - from_line) * select(1.0, 0.45, is_hidden));
+    let coverage = saturate(in.reach.y + 0.5 - from_line) * select(1.0, 0.45, is_hidden);
+    return vec4f(in.color.rgb, in.color.a * coverage);
 }

@@ -39,9 +39,9 @@ impl Uploads {
         let mut runs = Vec::new();
         for ((system, view), room) in views.iter().zip(&mut self.0) {
             let columns = match view.columns {
-                Columns::Device(columns) if columns.gpu().device() == gpu.device() => columns,
+                Columns::Device(columns) if columns.gpu().is_same(gpu) => columns,
                 Columns::Device(_) => {
-                    let remedy = "start it with `Options::gpu` and the renderer's `Gpu`";
+                    let remedy = "start it with `Options::gpu` and a clone of the renderer's `Gpu`";
                     return Err(Error::input("the simulation is on another GPU device", remedy));
                 }
                 Columns::Host(host) => {

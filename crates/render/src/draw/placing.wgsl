@@ -42,7 +42,8 @@ fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, tint: vec3f) -> Fragme
     }
     position = (transform * vec4f(position, 1.0)).xyz;
     let color = vec4f(vertex.color.rgb * mix(vec3f(1.0), tint, vertex.finish.z), vertex.color.a);
-    return Fragment(to_clip(position), position, (transform * vec4f(normal, 0.0)).xyz, vertex.uv, color, vertex.finish.xy);
+    normal = (transform * vec4f(normal, 0.0)).xyz;
+    return Fragment(to_clip(position), position, normal, vertex.uv, color, vertex.finish.xy);
 }
 
 @vertex

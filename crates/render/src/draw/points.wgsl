@@ -46,7 +46,7 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
     let axes = max(true_axes, vec2f(LEAST_RADIUS));
     // One triangle around the unit circle costs half the vertices of a quad.
     let corner = array(vec2f(2.0, 0.0), vec2f(-1.0, 1.733), vec2f(-1.0, -1.733))[index % 3u];
-    let offset = along * (corner.x * axes.x - 0.5 * streak_length) + vec2f(-along.y, along.x) * corner.y * axes.y;
+    let offset = mat2x2f(along, vec2f(-along.y, along.x)) * (corner * axes) - 0.5 * streak;
     let coverage = true_axes / axes;
     // One that the eye is about to pass through fades away.
     let opacity = scalar(OPACITY, slot) * coverage.x * coverage.y * saturate(head.w / radius - 1.0);

@@ -4,7 +4,7 @@
 //! widely. Surfaces read their sky light from the level that suits their roughness (Karis, "Real shading
 //! in Unreal Engine 4", 2013).
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use half::f16;
 use image::Rgb32FImage;
 use teem_compute::gpu::Gpu;
@@ -31,10 +31,9 @@ uniforms! {
         brightness: f32,
         bottom: Vec3,
         clouds: f32,
+        padding: Vec3,
         /// In whole turns.
         turn: f32,
-        spare: f32,
-        more_spare: Vec2,
     }
 }
 

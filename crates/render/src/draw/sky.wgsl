@@ -26,8 +26,10 @@ fn procedural(direction: vec3f, footprint: f32) -> vec3f {
     let facing = dot(direction, lighting.toward_sun);
     let sunward = exp(2.2 * (facing - 1.0));
     let zenith = by_hour(vec3f(0.002, 0.004, 0.012), vec3f(0.045, 0.085, 0.22), vec3f(0.09, 0.24, 0.62));
-    let middle = by_hour(vec3f(0.005, 0.008, 0.02), mix(vec3f(0.2, 0.2, 0.36), vec3f(0.62, 0.4, 0.42), sunward), vec3f(0.28, 0.5, 0.85));
-    let horizon = by_hour(vec3f(0.012, 0.016, 0.03), mix(vec3f(0.42, 0.27, 0.32), vec3f(1.25, 0.48, 0.13), sunward), vec3f(0.7, 0.8, 0.9));
+    let middle_at_dusk = mix(vec3f(0.2, 0.2, 0.36), vec3f(0.62, 0.4, 0.42), sunward);
+    let middle = by_hour(vec3f(0.005, 0.008, 0.02), middle_at_dusk, vec3f(0.28, 0.5, 0.85));
+    let horizon_at_dusk = mix(vec3f(0.42, 0.27, 0.32), vec3f(1.25, 0.48, 0.13), sunward);
+    let horizon = by_hour(vec3f(0.012, 0.016, 0.03), horizon_at_dusk, vec3f(0.7, 0.8, 0.9));
     let glow = by_hour(vec3f(0.0), vec3f(1.0, 0.5, 0.16), vec3f(0.6, 0.55, 0.45));
     var color = mix(mix(zenith, middle, exp(-3.2 * height)), horizon, exp(-9.0 * height));
     color += glow * (0.3 * exp(14.0 * (facing - 1.0)) + 0.9 * exp(260.0 * (facing - 1.0)));
@@ -42,20 +44,20 @@ fn procedural(direction: vec3f, footprint: f32) -> vec3f {
     let reach = 0.11 / (height + 0.1);
     let place = vec3f(direction.xy * reach + vec2f(0.0008 * lighting.time, 0.0), 0.37);
     let blur = footprint * reach / (height + 0.1);
-    let billow = noise(place, 0.0) + 0.3 * noise(place * 4.7, blur * 4.7) + 0.07 * noise(place * 19.0, blur * 19.0);
+    let billow = noise(place, 0.0) + 0.3 * noise(place * 4.7, blur * 4.7)
+        + 0.07 * noise(place * 19.0, blur * 19.0);
     let thickness = billow.w + 1.1 * (sky.clouds - 0.5);
     let lit = saturate(0.85 - 1.1 * thickness - 0.5 * dot(billow.xy, lighting.toward_sun.xy));
     let shade = by_hour(vec3f(0.004, 0.005, 0.01), vec3f(0.15, 0.12, 0.2), vec3f(0.48, 0.55, 0.68));
-    let shine = by_hour(vec3f(0.015, 0.018, 0.03), mix(vec3f(0.55, 0.3, 0.36), vec3f(1.35, 0.58, 0.3), sunward), vec3f(1.05, 1.02, 0.98));
-    return mix(color, mix(shade, shine, lit), 0.92 * smoothstep(0.0, 0.35, thickness) * smoothstep(0.01, 0.14, height));
+    let shine_at_dusk = mix(vec3f(0.55, 0.3, 0.36), vec3f(1.35, 0.58, 0.3), sunward);
+    let shine = by_hour(vec3f(0.015, 0.018, 0.03), shine_at_dusk, vec3f(1.05, 1.02, 0.98));
+    let density = 0.92 * smoothstep(0.0, 0.35, thickness) * smoothstep(0.01, 0.14, height);
+    return mix(color, mix(shade, shine, lit), density);
 }
 
 fn panorama(direction: vec3f, footprint: f32) -> vec3f {
-    let size = vec2f(textureDimensions(panorama_map));
-    let level = log2(max(footprint * size.x / (2.0 * PI), 1.0));
-    let margin = min(exp2(ceil(level) - 1.0) / size.y, 0.5);
-    let place = panorama_place(direction);
-    return textureSampleLevel(panorama_map, repeating, vec2f(place.x + sky.turn, clamp(place.y, margin, 1.0 - margin)), level).rgb;
+    let texels = footprint * f32(textureDimensions(panorama_map).x) / (2.0 * PI);
+    return look_around(panorama_map, direction, sky.turn, log2(max(texels, 1.0)));
 }
 
 fn radiance(direction: vec3f, footprint: f32) -> vec4f {
@@ -73,7 +75,7 @@ fn background(in: Covered) -> @location(0) vec4f {
     return radiance(normalize(ray_through(in.pixel.xy)), 1.0 / eye.focal_length);
 }
 
-// The inverse of `panorama_place`.
+// The direction that `look_around` finds at a place.
 fn panorama_direction(uv: vec2f) -> vec3f {
     let bearing = (uv.x - 0.5) * 2.0 * PI;
     return vec3f(vec2f(sin(bearing), cos(bearing)) * sin(uv.y * PI), cos(uv.y * PI));

@@ -33,7 +33,8 @@ fn mapped_normal(in: Fragment, normal: vec3f) -> vec3f {
 
 // What a surface would show if it were a perfect mirror.
 fn mirrored(surface: Surface, to_eye: vec3f, pixel: vec2f) -> vec3f {
-    let sky = surroundings(reflect(-to_eye, surface.normal), surface.roughness) + lighting.fill * surface.roughness;
+    let sky = surroundings(reflect(-to_eye, surface.normal), surface.roughness)
+        + lighting.fill * surface.roughness;
     if !SHOWS_MIRROR_IMAGE {
         return sky;
     }
@@ -49,7 +50,8 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
         return vec4f(0.0);
     }
     let normal = normalize(in.normal) * select(-1.0, 1.0, is_front);
-    var surface = Surface(in.position, normal, normal, max(in.color.rgb, vec3f(0.0)), in.finish.x, in.finish.y, 1.0);
+    let color = max(in.color.rgb, vec3f(0.0));
+    var surface = Surface(in.position, normal, normal, color, in.finish.x, in.finish.y, 1.0);
     var emissive = material.emissive;
     if HAS_TEXTURES {
         let finish = textureSample(finish_map, finish_sampler, in.uv);
@@ -57,7 +59,8 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
         surface.roughness *= finish.g;
         surface.metallic *= finish.b;
         surface.normal = mapped_normal(in, normal);
-        surface.openness = mix(1.0, textureSample(occlusion_map, occlusion_sampler, in.uv).r, material.occlusion_strength);
+        let openness = textureSample(occlusion_map, occlusion_sampler, in.uv).r;
+        surface.openness = mix(1.0, openness, material.occlusion_strength);
         emissive *= textureSample(emissive_map, emissive_sampler, in.uv).rgb;
     }
     surface.roughness = saturate(select(surface.roughness, object.roughness, object.roughness >= 0.0));
@@ -72,8 +75,8 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
     if IS_WATER {
         surface = as_water(surface, in.position - object.anchor, footprint);
     }
-    let light = shade(surface, to_eye, mirrored(surface, to_eye, in.pixel.xy)) + min(emissive, vec3f(BRIGHTEST));
-    return vec4f(through_haze(light, in.position), 1.0);
+    let light = shade(surface, to_eye, mirrored(surface, to_eye, in.pixel.xy));
+    return vec4f(through_haze(light + min(emissive, vec3f(BRIGHTEST)), in.position), 1.0);
 }
 
 @fragment

@@ -21,7 +21,8 @@ fn as_rock(plain: Surface, facet: vec3f, place: vec3f, footprint: f32, moss: f32
 
     let growth = 0.8 * plain.normal.z - 0.5 * patches.w + 0.3 * chips.w + 0.35 * grain.w;
     let overgrown = smoothstep(0.0, 0.18, growth + 1.8 * moss - 1.2) * saturate(8.0 * moss);
-    let green = mix(vec3f(0.012, 0.032, 0.006), vec3f(0.085, 0.125, 0.018), saturate(0.5 + 0.7 * chips.w + grain.w));
+    let freshness = saturate(0.5 + 0.7 * chips.w + grain.w);
+    let green = mix(vec3f(0.012, 0.032, 0.006), vec3f(0.085, 0.125, 0.018), freshness);
     surface.color = mix(surface.color, green, overgrown);
     surface.roughness = mix(surface.roughness, 1.0, overgrown);
     return surface;

@@ -40,7 +40,10 @@ impl<T: Wgsl, const N: usize> Wgsl for [T; N] {
 /// Declares structs with a `wgsl()` that gives the same to a shader. One whose layout would differ there
 /// does not compile.
 macro_rules! uniforms {
-    ($($(#[$meta:meta])* $visibility:vis struct $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* })*) => {$(
+    ($(
+        $(#[$meta:meta])*
+        $visibility:vis struct $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* }
+    )*) => {$(
         $(#[$meta])*
         #[derive(Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
         #[repr(C)]
@@ -49,7 +52,8 @@ macro_rules! uniforms {
         }
 
         const _: () = {
-            $(assert!(std::mem::offset_of!($name, $field) % <$kind as $crate::draw::uniform::Wgsl>::ALIGN == 0);)*
+            use $crate::draw::uniform::Wgsl;
+            $(assert!(std::mem::offset_of!($name, $field) % <$kind as Wgsl>::ALIGN == 0);)*
             assert!(size_of::<$name>() % 16 == 0);
         };
 
@@ -62,7 +66,8 @@ macro_rules! uniforms {
 
         impl $name {
             pub fn wgsl() -> String {
-                let fields = [$(format!("{}: {}", stringify!($field), <$kind as $crate::draw::uniform::Wgsl>::name())),*];
+                use $crate::draw::uniform::Wgsl;
+                let fields = [$(format!("{}: {}", stringify!($field), <$kind as Wgsl>::name())),*];
                 format!("struct {} {{ {} }}", stringify!($name), fields.join(", "))
             }
         }
