@@ -91,7 +91,7 @@ fn one() -> f32 {
 }
 
 fn default_fill() -> f32 {
-    0.1
+    0.2
 }
 
 fn default_top() -> Color {
