@@ -89,6 +89,8 @@ impl Action {
         };
         let action_of = |event: &egui::Event| match *event {
             egui::Event::Key { key, pressed: true, repeat, modifiers, .. } => {
+                // A Mac's delete key is a backspace.
+                let key = if key == Key::Backspace { Key::Delete } else { key };
                 bound_to(key, modifiers).filter(|action| !repeat || action.repeats())
             }
             _ => None,

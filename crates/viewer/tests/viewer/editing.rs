@@ -127,6 +127,32 @@ fn the_menu_adds_emitters_forces_and_colliders() {
 }
 
 #[test]
+fn the_menu_adds_scenery_and_flocks_and_the_inspector_their_parts() {
+    let mut user = User::with("version = 1\n\n[camera]\nposition = [0, -10, 2]\ntarget = [0, 0, 2]\n");
+    let additions: [(&[&str], &str); 4] = [
+        (&["Lamp"], "lamps.lamp"),
+        (&["Model"], "models.model"),
+        (&["Collider", "Mesh"], "colliders.mesh"),
+        (&["Flock"], "flock.flock"),
+    ];
+    for (items, path) in additions {
+        user.click("Add");
+        items.iter().for_each(|item| user.click(item));
+        assert!(user.value(path).is_object(), "{path}");
+    }
+    (0..3).for_each(|_| user.settle());
+    user.click("Add flock.flock.goals.new");
+    user.enter("flock.flock.goals.new.position[0]", "3");
+    assert_near(&user.value("flock.flock.goals.new.position"), &[3.0, 0.0, 2.0], 0.0);
+    user.click("Remove flock.flock.goals.new");
+    user.click("Add flock.flock.species.new");
+    assert!(
+        user.value("flock.flock.goals.new").is_null() && user.value("flock.flock.species.new").is_object()
+    );
+    user.play_to(5);
+}
+
+#[test]
 fn a_newcomer_can_paint_into_the_waterfall_at_once_and_pick_another_scene() {
     // Its scenery is slow to draw in software.
     let mut waterfall = Scene::load("waterfall").unwrap();
