@@ -1,5 +1,6 @@
 //! One frame of the window: take the keys, let time pass, then lay out the panels and draw.
 
+mod input;
 mod perform;
 
 use std::time::Duration;
@@ -32,6 +33,7 @@ pub struct Viewer {
     status: Status,
     files: Files,
     captures: Vec<Capture>,
+    backlog: input::Backlog,
     shows_inspector: bool,
     shows_help: bool,
     title: String,
@@ -46,6 +48,8 @@ impl Viewer {
         let gpu = Gpu::from_device(state.device.clone(), state.queue.clone());
         gpu.catch_errors();
         theme::apply(&creation.egui_ctx);
+        // A click that spans a slow frame is still a click.
+        creation.egui_ctx.options_mut(|options| options.input_options.max_click_duration = 60.0);
         let session = Session::new(document, options.gpu(gpu.clone()))?;
         let mut files = Files::default();
         files.watch(&session.document);
@@ -58,6 +62,7 @@ impl Viewer {
             status: Status::default(),
             files,
             captures: Vec::new(),
+            backlog: input::Backlog::default(),
             shows_inspector: true,
             shows_help: false,
             title: String::new(),
@@ -229,6 +234,10 @@ impl eframe::App for Viewer {
         {
             ui.request_repaint();
         }
+    }
+
+    fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
+        self.backlog.pace(context, input);
     }
 
     fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {

@@ -112,6 +112,10 @@ impl eframe::App for Window<'_> {
         self.viewer.ui(ui, frame);
     }
 
+    fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
+        self.viewer.raw_input_hook(context, input);
+    }
+
     fn output_hook(&mut self, context: &egui::Context, output: &mut egui::FullOutput) {
         self.viewer.output_hook(context, output);
     }

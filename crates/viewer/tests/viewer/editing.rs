@@ -16,13 +16,14 @@ fn the_brush_paints_and_erases_and_each_stroke_is_one_step() {
     assert_near(&user.value("colliders.paint.strokes.0.points.2"), &[1.0, 0.5], 0.01);
     let painted = user.toml();
 
-    // A slow machine gets a whole stroke in one frame.
+    // A slow machine gets a whole stroke at once.
     user.press(Key::E);
     user.press(Key::CloseBracket);
     let path = [[0.0, 0.0, 1.0], [0.5, 0.0, 3.0], [1.0, 0.0, 1.0]].map(|place| user.at(place));
     let [press, release] =
         [(0, true), (2, false)].map(|(at, down)| button_event(path[at], PointerButton::Primary, down));
     user.frame([press].into_iter().chain(path.map(Event::PointerMoved)).chain([release]));
+    user.settle();
     assert_eq!(user.value("colliders.paint.strokes.1.erase"), true);
     assert_near(&user.value("colliders.paint.strokes.1.points.1"), &[0.5, 1.0], 0.01);
     let radius = |stroke| user.value(&format!("colliders.paint.strokes.{stroke}.radius")).as_f64().unwrap();

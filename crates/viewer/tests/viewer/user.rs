@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, ViewportCommand, ViewportId};
+use eframe::App;
+use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, ViewportCommand, ViewportId};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use serde_json::Value;
@@ -124,7 +125,10 @@ impl User {
 
     /// One frame, in which all these events arrive.
     pub fn frame(&mut self, events: impl IntoIterator<Item = Event>) {
-        self.harness.input_mut().events.extend(events);
+        let (context, mut input) = (self.harness.ctx.clone(), RawInput::default());
+        input.events.extend(events);
+        self.harness.state_mut().raw_input_hook(&context, &mut input);
+        self.harness.input_mut().events = input.events;
         self.harness.step();
         // A screen would hold the frames back to the renderer's pace.
         self.device.poll(wgpu::PollType::wait_indefinitely()).ok();

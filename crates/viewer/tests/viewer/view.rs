@@ -3,7 +3,7 @@ use egui_kittest::kittest::Queryable;
 use teem::{Backend, Scene};
 use teem_viewer::Document;
 
-use crate::user::{RAIN, User, assert_near};
+use crate::user::{RAIN, User, assert_near, button_event};
 
 const TARGET: [f64; 3] = [0.0, 0.0, 2.0];
 const BALL: [f64; 3] = [-1.0, 0.0, 1.0];
@@ -65,6 +65,16 @@ fn a_screenshot_shows_the_view_with_or_without_obstacles() {
     assert!(is_ball_red(user.screenshot(folder.path(), "shown.png")));
     user.click("Hide obstacles");
     assert!(!is_ball_red(user.screenshot(folder.path(), "hidden.png")));
+}
+
+#[test]
+fn a_click_counts_though_the_mouse_moves_on_within_the_frame() {
+    let mut user = User::with(RAIN);
+    let at = user.harness.get_by_label("Loop").rect().center();
+    let [press, release] = [true, false].map(|down| button_event(at, PointerButton::Primary, down));
+    user.frame([Event::PointerMoved(at), press, release, Event::PointerMoved(user.at(TARGET))]);
+    user.settle();
+    assert!(user.timeline().is_looping);
 }
 
 #[test]
