@@ -52,8 +52,9 @@ impl Site {
         }
         let mut table = Value::Object(table);
         for (key, param) in param.keys(&table).into_iter().flatten() {
-            // A plane through the middle of the view would bury half the scene.
-            let is_wanted = WANTED.contains(&key.as_str()) && variant != Some("plane");
+            // A plane through the middle of the view would bury half the scene, and a flock's box, whose
+            // position is structural, may have to stay on the ground.
+            let is_wanted = WANTED.contains(&key.as_str()) && variant != Some("plane") && !param.structural;
             if (param.required || is_wanted) && table.get(key).is_none() {
                 table[key] = self.guess(key, param);
             }
