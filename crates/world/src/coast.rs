@@ -59,31 +59,33 @@ impl World {
     ) -> (Journey<L>, Mask<L>) {
         let acceleration = survey.acceleration + self.linear_acceleration(position, velocity);
         let velocity = velocity + acceleration * step;
-        let mut holds = Mask::splat(true);
+        // This leaves to the long way every ball whose numbers might overflow, or have.
+        let mut holds = (velocity.x.abs() + velocity.y.abs() + velocity.z.abs()).lt(1e15);
         if self.colliders().len() > usize::from(self.ground.is_some()) {
             // A bounce adds no more speed than the forces do in a step.
-            holds = survey.room.gt(radius + (velocity.length() + acceleration.length() * step) * step);
+            holds =
+                holds & survey.room.gt(radius + (velocity.length() + acceleration.length() * step) * step);
         }
 
-        let (mut contact, mut rebound, mut time_left, mut touched) =
-            (position, velocity, step, Mask::splat(false));
+        let (mut time, mut rebound, mut touched) = (Float::splat(0.0), velocity, Mask::splat(false));
         if let Some(index) = self.ground {
             let ground = &self.colliders[index];
             let offset = ground.offset_of(position);
             let hit = Path { offset, velocity, radius, duration: step }.meet_plane(Up, holds);
-            (contact, rebound, time_left) = when(
+            (time, rebound) = when(
                 hit.found,
-                (contact, rebound, time_left),
+                (time, rebound),
                 #[inline(always)]
                 || {
                     let (time_left, resting_restitution) = (step - hit.time, Float::splat(0.0));
                     let impact =
                         Impact { velocity, normal: Up, acceleration, step, time_left, resting_restitution };
-                    (position + velocity * hit.time, velocity + ground.bounce(impact), time_left)
+                    (hit.time, velocity + ground.rebound(impact, None))
                 },
             );
             (touched, holds) = (hit.found, holds & !hit.buried);
         }
-        (Journey { position: contact + rebound * time_left, velocity: rebound, touched, contact }, holds)
+        let contact = position + velocity * time;
+        (Journey { position: contact + rebound * (step - time), velocity: rebound, touched, contact }, holds)
     }
 }

@@ -96,7 +96,7 @@ impl Life<'_> {
     ) -> (Mask<L>, Mask<L>) {
         let (journey, holds) =
             self.world.coast(survey, set_out(rows), self.radius.of(&rows.state), Float::param(self.elapsed));
-        let coasted = occupied & Mask::param(self.elapsed > 0.0) & holds & is_finite(journey.position);
+        let coasted = occupied & Mask::param(self.elapsed > 0.0) & holds;
         (self.arrive(rows, journey, coasted, coasted), occupied & !coasted)
     }
 

@@ -15,7 +15,7 @@ use teem_world::Survey;
 
 use crate::birth::Emitter;
 use crate::life::Life;
-use crate::state::{BORN, EXPIRES, PARTICLE, POSITION, PREVIOUS, Sets, VELOCITY};
+use crate::state::{BORN, EXPIRES, PARTICLE, POSITION, Sets, VELOCITY};
 use crate::system::Census;
 
 /// Vectors that go through each stage of the shortcut together.
@@ -163,55 +163,50 @@ impl Task for Coast<'_, '_> {
 
     #[inline(always)]
     fn run<L: HostLane>(self) -> u32 {
-        self.run_on::<Twice<L>>()
+        // Most steps keep nothing but the state, and a loop that knows so has far less to carry.
+        if self.spans.previous.is_none() && self.spans.events.is_none() {
+            let mut spans =
+                Sets { state: self.spans.state.narrowed(PARTICLE.words()), previous: None, events: None };
+            return coast::<Twice<L>>(self.life, &mut spans, self.queue, self.occupied);
+        }
+        coast::<L>(self.life, self.spans, self.queue, self.occupied)
     }
 }
 
-impl Coast<'_, '_> {
-    #[inline(always)]
-    fn run_on<L: HostLane>(self) -> u32 {
-        let mut spans = Sets {
-            state: self.spans.state.narrowed(PARTICLE.words()),
-            previous: self.spans.previous.as_mut().map(|span| span.narrowed(PREVIOUS.words())),
-            events: self.spans.events.as_mut().map(|span| span.narrowed(events::EVENTS.words())),
-        };
-        let (mut alive, mut queued) = (0, 0);
-        let start_time = Float::param(self.life.time - self.life.elapsed);
-        let mut surveys = [Survey::<L>::blank(); BATCH];
-        let len = spans.state.len();
-        for first in (0..len).step_by(BATCH * L::WIDTH) {
-            let surveys = &mut surveys[..BATCH.min((len - first).div_ceil(L::WIDTH))];
-            let state = &spans.state;
-            self.life.world.survey(
-                surveys,
-                #[inline(always)]
-                |index| {
-                    let row = state.at_shared(first + index * L::WIDTH);
-                    (row.get(POSITION), row.get(VELOCITY))
-                },
-                start_time,
-            );
-            for (index, survey) in surveys.iter_mut().enumerate() {
-                let offset = first + index * L::WIDTH;
-                spans.state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
-                let mut rows = rows!(spans, at(offset));
-                let occupied = self.life.is_occupied(&rows.state);
-                self.occupied[offset / 64] |= u64::from(L::bitmask(occupied)) << (offset % 64);
-                let (survivors, others) = self.life.coast(&mut rows, survey, occupied);
-                *survey = Survey::blank();
-                alive += L::bitmask(survivors).count_ones();
-                if L::bitmask(others) != 0 {
-                    queued += L::store_packed(
-                        L::count_from(offset as u32),
-                        others,
-                        &mut self.queue.offsets[queued..],
-                    );
-                }
+#[inline(always)]
+fn coast<L: HostLane>(life: &Life, spans: &mut Sets<Span>, queue: &mut Queue, bits: &mut Slots) -> u32 {
+    let (mut alive, mut queued) = (0, 0);
+    let start_time = Float::param(life.time - life.elapsed);
+    let mut surveys = [Survey::<L>::blank(); BATCH];
+    let len = spans.state.len();
+    for first in (0..len).step_by(BATCH * L::WIDTH) {
+        let surveys = &mut surveys[..BATCH.min((len - first).div_ceil(L::WIDTH))];
+        let state = &spans.state;
+        life.world.survey(
+            surveys,
+            #[inline(always)]
+            |index| {
+                let row = state.at_shared(first + index * L::WIDTH);
+                (row.get(POSITION), row.get(VELOCITY))
+            },
+            start_time,
+        );
+        for (index, survey) in surveys.iter_mut().enumerate() {
+            let offset = first + index * L::WIDTH;
+            spans.state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
+            let mut rows = rows!(spans, at(offset));
+            let occupied = life.is_occupied(&rows.state);
+            bits[offset / 64] |= u64::from(L::bitmask(occupied)) << (offset % 64);
+            let (survivors, others) = life.coast(&mut rows, survey, occupied);
+            *survey = Survey::blank();
+            alive += L::bitmask(survivors).count_ones();
+            if L::bitmask(others) != 0 {
+                queued += L::store_packed(L::count_from(offset as u32), others, &mut queue.offsets[queued..]);
             }
         }
-        self.queue.len = queued;
-        alive
     }
+    queue.len = queued;
+    alive
 }
 
 /// The slots of a block that need the long way.

@@ -27,7 +27,24 @@ pub(crate) struct Impact<L: Lane, N> {
 impl Collider {
     /// The change in the ball's velocity.
     #[inline(always)]
-    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L, impl Normal<L>>) -> Vec3<L> {
+    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L, Vec3<L>>) -> Vec3<L> {
+        let paint = if let Shape::Painted(paint) = &self.shape { Some(paint) } else { None };
+        let change = self.rebound(
+            impact,
+            paint.map(
+                #[inline(always)]
+                |paint| paint.max_rebound,
+            ),
+        );
+        match paint {
+            Some(paint) => paint.nudged(impact.velocity + change, impact.normal) - impact.velocity,
+            None => change,
+        }
+    }
+
+    /// The same without paint's nudge. The speed off the surface is at most `limit`.
+    #[inline(always)]
+    pub(crate) fn rebound<L: Lane>(&self, impact: Impact<L, impl Normal<L>>, limit: Option<f32>) -> Vec3<L> {
         let Impact { velocity, normal, step, .. } = impact;
         let approach = (-normal.along(velocity)).max(0.0);
         let tangent = normal.added_to(velocity, approach);
@@ -41,17 +58,13 @@ impl Collider {
         // Speed that the forces gave within the last two steps is weight, and does not bounce.
         let is_resting = approach.le(pressing * (step + step));
         let mut rebound = is_resting.select(impact.resting_restitution * approach, bouncing);
-        if let Shape::Painted(paint) = &self.shape {
-            rebound = rebound.min(Float::param(paint.max_rebound));
+        if let Some(limit) = limit {
+            rebound = rebound.min(Float::param(limit));
         }
 
         let impulse = approach + rebound.max((approach + slide) * SEPARATION);
-        let braking = (Float::param(self.friction) * impulse / slide.max(1e-20)).min(1.0);
-        let change = normal.added_to(tangent * -braking, impulse);
-        match &self.shape {
-            Shape::Painted(paint) => paint.nudged(velocity + change, normal.vector()) - velocity,
-            _ => change,
-        }
+        let braking = (impulse * (Float::param(self.friction) / slide.max(1e-20))).min(1.0);
+        normal.added_to(tangent * -braking, impulse)
     }
 }
 
