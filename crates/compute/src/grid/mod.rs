@@ -113,7 +113,7 @@ enum Engine {
         tallies: [i64; TALLIES],
     },
     #[cfg(feature = "gpu")]
-    Gpu(gpu::GpuGrid),
+    Gpu(Box<gpu::GpuGrid>),
 }
 
 /// One pass of a [`Grid`].
@@ -141,7 +141,7 @@ impl Grid {
                 return Err(ComputeError::TooManyForGpu(Self::GPU_LIMIT));
             }
             #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => Engine::Gpu(gpu::GpuGrid::new(gpu, len)),
+            Backend::Gpu(gpu) => Engine::Gpu(Box::new(gpu::GpuGrid::new(gpu, len))),
         };
         Ok(Self { sorted: backend.columns(layout, len)?, engine })
     }

@@ -14,12 +14,6 @@ trait Level: Simd {
     fn proof() -> Self;
 }
 
-/// Kernels take most of a build's time, and each level repeats it. Building with `TEEM_ONLY_AVX512` set
-/// leaves the narrower x86 levels out, for quicker rounds of work.
-const fn is_built(simd: crate::Simd) -> bool {
-    option_env!("TEEM_ONLY_AVX512").is_none() || !matches!(simd, crate::Simd::Sse | crate::Simd::Avx2)
-}
-
 macro_rules! levels {
     ($($target:meta => $token:ty: $name:ident, $detect:ident;)*) => {
         $(
@@ -41,7 +35,7 @@ macro_rules! levels {
         pub(crate) fn is_supported(simd: crate::Simd) -> bool {
             match simd {
                 crate::Simd::Scalar => true,
-                $(#[cfg($target)] crate::Simd::$name => is_built(simd) && fearless_simd::Level::new().$detect().is_some(),)*
+                $(#[cfg($target)] crate::Simd::$name => fearless_simd::Level::new().$detect().is_some(),)*
                 _ => false,
             }
         }
@@ -52,7 +46,7 @@ macro_rules! levels {
         pub(crate) fn run<T: Task>(simd: crate::Simd, task: T) -> T::Output {
             $(
                 #[cfg($target)]
-                if const { is_built(crate::Simd::$name) } && simd == crate::Simd::$name && let Some(token) = fearless_simd::Level::new().$detect() {
+                if simd == crate::Simd::$name && let Some(token) = fearless_simd::Level::new().$detect() {
                     return token.vectorize(#[inline(always)] || {
                         align_stack();
                         task.run::<Vector<$token>>()

@@ -21,14 +21,14 @@ teem_compute::columns! {
     }
 }
 
+/// The neighbors' number, `WHO` and `ORDER`; and the number of candidates.
+type Listing<L> = ((Word<L>, Word<L>, Word<L>), Word<L>);
+
 struct ListNeighbors(Space);
 
 impl ListNeighbors {
     #[inline(always)]
-    fn list<const FLAT: bool, L: Lane>(
-        &self,
-        around: &impl Neighborhood<L>,
-    ) -> ((Word<L>, Word<L>, Word<L>), Word<L>) {
+    fn list<const FLAT: bool, L: Lane>(&self, around: &impl Neighborhood<L>) -> Listing<L> {
         let zero = Word::splat(0);
         around.fold::<FLAT, _>(
             Float::param(self.0.radius),
@@ -45,7 +45,7 @@ impl ListNeighbors {
 }
 
 impl NeighborKernel for ListNeighbors {
-    type Percept<L: Lane> = ((Word<L>, Word<L>, Word<L>), Word<L>);
+    type Percept<L: Lane> = Listing<L>;
 
     #[inline(always)]
     fn perceive<L: Lane>(&self, _: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {

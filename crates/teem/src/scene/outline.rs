@@ -41,18 +41,19 @@ impl Scene {
     pub fn check(&self) -> Result<Outline> {
         let meshes = self.load_meshes()?;
         let entries = self.spec().systems.entries();
-        let describe = |(entry, (plan, _)): (&Box<dyn Entry + '_>, (Plan, _))| SystemOutline {
+        let plans = self.plan(&entries)?;
+        let systems = entries.iter().zip(plans).map(|(entry, (plan, _))| SystemOutline {
             name: entry.name().to_owned(),
             kind: entry.kind(),
             capacity: plan.capacity,
             bytes: plan.capacity * plan.bytes_each,
-        };
+        });
         Ok(Outline {
             steps: self.steps(),
             warnings: [meshes.warnings(), &self.check_picture()?].concat(),
             forces: self.spec().forces.keys().cloned().collect(),
             colliders: self.spec().colliders.keys().cloned().collect(),
-            systems: entries.iter().zip(self.plan(&entries)?).map(describe).collect(),
+            systems: systems.collect(),
         })
     }
 
@@ -67,13 +68,18 @@ impl Scene {
 
     pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {
         let mut bytes = 0;
-        let plan_one = |entry: &'a Box<dyn Entry + '_>| {
+        let plan_one = |entry: &'a dyn Entry| {
             let (plan, starter) = entry.plan(&*self.assets)?;
             bytes += plan.capacity * plan.bytes_each;
             memory::check(bytes)
                 .map_err(|error| error.under(plan.capacity_key).under(entry.name()).under(entry.kind()))?;
             Ok((plan, starter))
         };
-        entries.iter().map(plan_one).collect::<Result<_>>().map_err(|error| self.locate(error))
+        entries
+            .iter()
+            .map(|entry| &**entry as &dyn Entry)
+            .map(plan_one)
+            .collect::<Result<_>>()
+            .map_err(|error| self.locate(error))
     }
 }
