@@ -28,7 +28,7 @@ pub fn read(backdrop: &Backdrop, assets: &dyn Assets) -> Result<Option<Rgb32FIma
 fn picture(path: &str, assets: &dyn Assets) -> Result<Rgb32FImage> {
     let refuse = |cause: String| {
         let cause = format!("{} cannot be read as a picture: {cause}", assets.describe(path));
-        Error::input(cause, "save it as a PNG, JPEG or EXR file at most 8192 pixels wide")
+        Error::input(cause, "save it as a PNG, JPEG, EXR or HDR file at most 8192 pixels wide")
     };
     let reader = ImageReader::new(Cursor::new(assets.read(path, FILE_LIMIT)?)).with_guessed_format();
     let image = reader

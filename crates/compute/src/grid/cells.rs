@@ -86,7 +86,7 @@ impl Cells {
     }
 
     pub fn new(space: Space, apart: Option<Apart>, len: usize, max_slices: u32) -> Self {
-        let cell = (space.radius * SLACK).max(1e-9);
+        let cell = (space.radius * SLACK).max(1e-6);
         let Some(Wrap { center, size }) = space.wrap else {
             let keys = 1u32 << Self::budget(len).ilog2();
             // The golden section, and a third of the silver one: the nine sums of up to one of each

@@ -56,7 +56,7 @@ pub enum Backdrop {
     },
     /// A picture of all directions by longitude and latitude, with +y in its middle.
     Panorama {
-        /// A PNG, JPEG or EXR file.
+        /// A PNG, JPEG, EXR or Radiance HDR file.
         file: String,
         /// Turns it about z.
         #[serde(default)]

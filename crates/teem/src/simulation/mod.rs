@@ -63,7 +63,7 @@ impl Simulation {
         let entries = spec.systems.entries();
         let plans = scene.plan(&entries)?;
         let warnings = scene.check_picture()?;
-        let backend = options.open_backend()?;
+        let backend = options.open_backend(&spec)?;
         let origin = plans.first().map_or(Origin::default(), |(plan, _)| Origin::near(plan.anchor));
         let mut world = World::new(origin, dt, &options.forces);
         world.meshes = scene.load_meshes()?;
@@ -184,6 +184,9 @@ impl Simulation {
                 "this change is structural and cannot be made while the scene runs",
                 remedy,
             ));
+        }
+        if self.backend() == Backend::Gpu {
+            options::fits_gpu(scene.spec())?;
         }
         self.spec = scene.spec_at(f64::from(self.steps) * self.dt)?;
         self.scene = scene;

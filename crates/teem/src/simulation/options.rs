@@ -8,11 +8,30 @@ use teem_compute::lane::{ErasedField, Field};
 use teem_compute::{Cpu, Simd};
 use teem_core::{Error, Result};
 
+use crate::scene::spec::SceneSpec;
+
+/// Each is written out in the shader, whose parameters must fit WebGPU's 64 KiB of uniforms.
+const MAX_GPU_COLLIDERS: usize = 100;
+const MAX_GPU_FORCES: usize = 500;
+
+/// Refuses a scene whose shader would be too large.
+pub(super) fn fits_gpu(spec: &SceneSpec) -> Result<()> {
+    let tables = [
+        ("colliders", spec.colliders.len(), MAX_GPU_COLLIDERS),
+        ("forces", spec.forces.len(), MAX_GPU_FORCES),
+    ];
+    tables.into_iter().find(|(_, count, limit)| count > limit).map_or(Ok(()), |(table, count, limit)| {
+        let cause = format!("there are {count} {table}, and the GPU backend takes {limit}");
+        Err(Error::input(cause, "use the CPU backend, or fewer; one mesh can stand for many colliders")
+            .under(table))
+    })
+}
+
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one, else the CPU.
+    /// A hardware GPU if there is one and it can take the forces and colliders, else the CPU.
     #[default]
     Auto,
     /// SIMD and threads. It needs no graphics driver.
@@ -86,13 +105,13 @@ impl Options {
         Self { record_events: true, ..self }
     }
 
-    pub(super) fn open_backend(&self) -> Result<teem_compute::Backend> {
+    pub(super) fn open_backend(&self, spec: &SceneSpec) -> Result<teem_compute::Backend> {
         // Made first in any case, so that bad CPU options are refused on every machine alike.
         let cpu = teem_compute::Backend::Cpu(Cpu::new(self.simd, self.threads)?);
         match self.backend {
             Backend::Cpu => Ok(cpu),
-            Backend::Gpu => self.open_gpu(true),
-            Backend::Auto => Ok(self.open_gpu(false).unwrap_or(cpu)),
+            Backend::Gpu => fits_gpu(spec).and_then(|()| self.open_gpu(true)),
+            Backend::Auto => Ok(fits_gpu(spec).and_then(|()| self.open_gpu(false)).unwrap_or(cpu)),
         }
     }
 
