@@ -33,6 +33,14 @@ fn a_panorama_keeps_its_bearings_and_its_light_above_white() {
 }
 
 #[test]
+fn a_radiance_panorama_is_linear_light() {
+    let sky = encoded(Rgb32FImage::from_pixel(8, 4, [4.0, 0.5, 0.25].into()), ImageFormat::Hdr);
+    let seen =
+        sky_toward([0.0, 1.0, 0.0], "sky = { type = 'panorama', file = 'sky.hdr' }", &[("sky.hdr", &*sky)]);
+    assert!(seen.abs_diff_eq([4.0, 0.5, 0.25].into(), 0.02), "{seen}");
+}
+
+#[test]
 fn each_face_of_a_cube_map_is_in_its_place_and_the_right_way_up() {
     let names = ["px", "nx", "py", "ny", "pz", "nz"];
     let face = |index| {
