@@ -1,0 +1,1 @@
+//! Internal to Teem: billiards. It makes no compatibility promise; depend on the `teem` crate.
