@@ -139,7 +139,7 @@ impl System<World> for Particles {
             time: (f64::from(step.number) * dt) as f32,
             radius: Radius::new(spec.radius, stream),
             bounds: spec.bounds.map(|corners| corners.map(|corner| origin.local(corner))),
-            remembers_contacts: spec.foam.is_some(),
+            remembers_contacts: spec.look.foam.is_some(),
         };
         let emitter = spec.emitter.as_ref().map(|emitter| {
             let to = origin.local(emitter.position);
@@ -167,7 +167,7 @@ impl System<World> for Particles {
 
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, stream, origin, .. } = self.setup;
-        let look = Look::new(spec, origin, self.clock(), Radius::new(spec.radius, stream), rewind);
+        let look = Look::new(&spec.look, origin, self.clock(), Radius::new(spec.radius, stream), rewind);
         let capacity = self.columns.state.len();
         // Births take the lowest free slots, so none is beyond the number born so far.
         let born = self.schedule.next_id.min(capacity as u64) as usize;
@@ -179,7 +179,8 @@ impl System<World> for Particles {
         let inputs: Vec<_> = std::iter::once(&self.columns.state).chain(&self.columns.previous).collect();
         let columns = backend.columns_on_demand(&mut self.view, ELEMENT, capacity)?;
         backend.map(&look, len, &inputs, columns);
-        Ok(View { drawing: Drawing::Points { stretch: spec.stretch, glow: spec.glow }, origin, columns, len })
+        let drawing = Drawing::Points { stretch: spec.look.stretch, glow: spec.look.glow };
+        Ok(View { drawing, origin, columns, len })
     }
 
     fn events(&self) -> Option<&Columns> {

@@ -1,15 +1,17 @@
 //! How particles look at one moment: what fills the system's view.
 
+mod spec;
+
 use teem_compute::MapKernel;
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 use teem_core::{Origin, view};
 
-use crate::ParticlesSpec;
 use crate::life::Radius;
 use crate::state::{
     BORN, Clock, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, TOUCHED, VELOCITY,
 };
+pub use spec::LookSpec;
 
 /// A color that is blended in as some quantity goes from `from` to `from + 1 / scale`.
 #[derive(Clone, Copy)]
@@ -41,7 +43,7 @@ fn rate(seconds: f32) -> f32 {
 }
 
 impl Look {
-    pub fn new(spec: &ParticlesSpec, origin: Origin, clock: Clock, radius: Radius, rewind: f32) -> Self {
+    pub fn new(spec: &LookSpec, origin: Origin, clock: Clock, radius: Radius, rewind: f32) -> Self {
         let by_position = spec.position_tint.as_ref().map(|tint| {
             let (from, to) = (origin.local(tint.from), origin.local(tint.to));
             Tint { color: tint.color.linear(), from, scale: (to - from) * rate(from.distance_squared(to)) }
