@@ -8,6 +8,7 @@ pub mod events;
 mod initial;
 pub mod memory;
 pub mod params;
+pub mod sprites;
 mod system;
 pub mod text;
 pub mod view;

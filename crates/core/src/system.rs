@@ -55,6 +55,16 @@ pub trait System<World>: Send + Sized + 'static {
 
     /// Returns to the state that a system with the same structure had after step `number`.
     fn restore(&mut self, spec: &Self::Spec, world: &World, state: &State, number: u32) -> Result<()>;
+
+    /// What it remembers only in order to show it, such as trails. No result depends on it.
+    fn traces(&self) -> Option<Pending<State>> {
+        None
+    }
+
+    /// Returns to those, after a [`restore`](Self::restore).
+    fn restore_traces(&mut self, _traces: Option<&State>) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// What a system will need.

@@ -4,6 +4,7 @@ use teem_compute::Pending;
 use teem_compute::columns::{Columns, HostColumns};
 
 use crate::Origin;
+use crate::sprites::{Sprites, Trail};
 
 teem_compute::columns! {
     /// One slot of a view.
@@ -37,19 +38,30 @@ teem_compute::columns! {
     }
 }
 
+teem_compute::columns! {
+    /// One slot of a view of particles.
+    pub SPRITE extends ELEMENT {
+        /// The share of its life that has passed.
+        LIFE: f32,
+    }
+}
+
+teem_compute::columns! {
+    /// One place that an element has been.
+    pub WAYPOINTS {
+        /// m, from the view's origin.
+        WAYPOINT: [f32; 3],
+    }
+}
+
 /// The radius of a slot that holds nothing.
 pub const EMPTY: f32 = -1.0;
 
 /// How a view's elements are drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Drawing {
-    /// Soft discs that face the camera.
-    Points {
-        /// Each is drawn out along the path that it covers in this many seconds.
-        stretch: f32,
-        /// From 0, where a disc covers what is behind it, to 1, where it only adds light.
-        glow: f32,
-    },
+    /// Flat pictures that face the camera. The layout is [`SPRITE`].
+    Points(Sprites),
     /// Flat arrowheads, each reaching its radius ahead. The layout is [`ORIENTED`].
     Arrowheads,
     /// Flapping birds, each with a wingspan of twice its radius. The layout is [`ORIENTED`].
@@ -66,6 +78,21 @@ pub struct View<'a> {
     pub columns: &'a Columns,
     /// Slots from here on hold nothing and may be stale.
     pub len: usize,
+    /// Where they have been, if that is to be drawn.
+    pub trails: Option<Trails<'a>>,
+}
+
+/// Where some of a view's elements have been. Track `n` is that of the slot `n * look.every`.
+pub struct Trails<'a> {
+    /// How to draw them.
+    pub look: Trail,
+    /// In the layout [`WAYPOINTS`] and in one page: a ring of `look.segments` for each track in turn.
+    pub waypoints: &'a Columns,
+    /// How many tracks are in use.
+    pub tracks: usize,
+    /// The newest first: a place in the rings, and how many seconds ago its waypoints were taken. One that
+    /// is older than an element is not that element's.
+    pub taken: Vec<(u32, f32)>,
 }
 
 impl View<'_> {

@@ -11,10 +11,12 @@ mod draw;
 #[cfg(feature = "gpu")]
 mod forms;
 mod panorama;
+mod sheet;
 pub mod spec;
 
 pub use bounds::Bounds;
 pub use camera::Camera;
 pub use camera_file::CameraFile;
+pub use sheet::read_sheet;
 #[cfg(feature = "gpu")]
 pub use draw::{Overlay, Renderer, Stage};

@@ -99,6 +99,8 @@ pub(crate) trait Running: Send {
     fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
     fn state(&self) -> Pending<State>;
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()>;
+    fn traces(&self) -> Option<Pending<State>>;
+    fn restore_traces(&mut self, traces: Option<&State>) -> Result<()>;
 }
 
 /// Its name is always in its table, since the names of systems are structural.
@@ -139,5 +141,13 @@ impl<S: System<World>> Running for Started<S> {
 
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()> {
         self.system.restore(&(self.table)(specs)[&self.name], world, state, number)
+    }
+
+    fn traces(&self) -> Option<Pending<State>> {
+        self.system.traces()
+    }
+
+    fn restore_traces(&mut self, traces: Option<&State>) -> Result<()> {
+        self.system.restore_traces(traces)
     }
 }

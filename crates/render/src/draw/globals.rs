@@ -34,6 +34,10 @@ uniforms! {
         lamp_count: u32,
         cascade_count: u32,
         padding: u32,
+        /// Where the user's pointer is held.
+        pointer: Vec3,
+        /// Above zero it attracts, below it repels, and at zero it is not held.
+        pointer_strength: f32,
         /// From the world to each shadow map's clip space.
         cascades: [Mat4; CASCADES],
         /// m: the width of a texel in each.
@@ -44,7 +48,7 @@ uniforms! {
 
 impl Lighting {
     pub fn new(stage: &Stage, sky: &SkySpec, cascades: &[Eye]) -> Self {
-        let sun = &stage.spec.sun;
+        let (sun, pointer) = (&stage.spec.sun, stage.pointer.unwrap_or_default());
         let mut lighting = Self {
             toward_sun: sun.direction(),
             fill: sky.fill,
@@ -53,7 +57,8 @@ impl Lighting {
             time: stage.time as f32,
             lamp_count: stage.spec.lamps.len().min(LampSpec::MAX) as u32,
             cascade_count: cascades.len() as u32,
-
+            pointer: pointer.position,
+            pointer_strength: pointer.strength,
             ..Self::default()
         };
         for (index, cascade) in cascades.iter().enumerate() {

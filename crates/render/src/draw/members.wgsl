@@ -16,14 +16,21 @@ fn member(slot: u32) -> Member {
     var forward = normalize(velocity + vec3f(1e-3, 0.0, 0.0));
     var up = normalize(vec3f(1e-6, 0.0, 1.0) - forward * forward.z);
     var phase = scalar(AGE, slot) * object.loops_a_second;
-    var scale = 1.0;
+    let scale = select(1.0, scalar(RADIUS, slot), object.is_sized != 0u);
     if object.is_oriented != 0u {
         forward = vector(FORWARD, slot);
         up = vector(UP, slot);
         phase = scalar(PHASE, slot);
     }
+    if object.tumbles != 0u {
+        // About an axis of its own, from an angle of its own.
+        let chance = chances(word(ID, slot));
+        forward = normalize(chances(~word(ID, slot)) - 0.4999);
+        let across = normalize(cross(forward, vec3f(1e-6, 0.0, 1.0)));
+        let angle = 6.2831853 * chance.x + mix(object.spin.x, object.spin.y, chance.y) * scalar(AGE, slot);
+        up = across * cos(angle) + cross(forward, across) * sin(angle);
+    }
     if object.is_copies != 0u {
-        scale = scalar(RADIUS, slot);
         let traveled = velocity.xy * object.time;
         let area = max(object.area, vec2f(1e-6));
         let laps = trunc((position.xy + traveled) / area + 0.499999 * sign(traveled));

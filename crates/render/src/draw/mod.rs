@@ -16,7 +16,7 @@ mod object;
 mod overlay;
 mod pages;
 mod painters;
-mod points;
+mod particles;
 mod props;
 mod shadows;
 mod sky;
@@ -32,6 +32,7 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{TextureFormat, TextureView};
 use teem_core::view::View;
 use teem_core::{Assets, Error, Origin, Result};
+use teem_world::Pointer;
 use teem_world::colliders::{ColliderSpec, Surface};
 
 use crate::Camera;
@@ -69,6 +70,8 @@ pub struct Stage<'a> {
     pub assets: &'a Arc<dyn Assets>,
     /// The things that move, by system. Those on a GPU must be on the renderer's.
     pub views: &'a [(String, View<'a>)],
+    /// The user's, while it is held.
+    pub pointer: Option<Pointer>,
     /// Drawn over the rest.
     pub overlay: &'a Overlay,
     /// Whether to leave out all colliders but planes.
@@ -154,7 +157,9 @@ impl Renderer {
         let props = self.props.gather(stage, &eye, &runs)?;
         let solids: Vec<_> =
             props.into_iter().map(|prop| painters.solids.prepare(prop, stage.time)).collect();
-        runs.retain(|run| !stage.has_model_for(run.system));
+        runs.iter_mut().for_each(|run| run.is_modeled = stage.has_model_for(run.system));
+        runs.retain(|run| !run.is_modeled || run.trails.is_some());
+        painters.particles.prepare(&runs, &**stage.assets)?;
 
         // The light: the sky's, and the sun's shadows.
         let (sky, cascades) = (stage.sky(), shadows::cascades(stage, &eye, &solids));
@@ -218,6 +223,7 @@ impl Renderer {
         if self.assets.replace(assets.clone()).is_some_and(|last| !last.ptr_eq(&assets)) {
             self.props.forget();
             self.painters.sky.forget();
+            self.painters.particles.forget();
         }
     }
 }

@@ -38,6 +38,10 @@ uniforms! {
         page_stride: u32,
         is_oriented: u32,
         is_copies: u32,
+        /// rad/s: the slowest and the fastest of members that tumble.
+        spin: Vec2,
+        tumbles: u32,
+        is_sized: u32,
     }
 }
 
@@ -71,6 +75,8 @@ impl Object {
         if let Some(herd) = herd {
             object.page_stride = herd.page.len as u32;
             object.is_oriented = (herd.members != Members::Unoriented).into();
+            object.is_sized = herd.is_sized.into();
+            (object.tumbles, object.spin) = (herd.spin.is_some().into(), herd.spin.unwrap_or_default());
             if let Members::Copies { area, is_moving } = herd.members {
                 (object.is_copies, object.area) = (1, area);
                 object.time = if is_moving { time as f32 } else { 0.0 };

@@ -1,8 +1,9 @@
 //! Views in storage buffers. Those of the GPU backend are used where they are; the CPU's are uploaded.
 
+use glam::Vec3;
 use teem_compute::columns::{Columns, Layout};
 use teem_compute::gpu::{DeviceColumns, Gpu, Page};
-use teem_core::view::{Drawing, ORIENTED, View};
+use teem_core::view::{Drawing, ORIENTED, Trails, View};
 use teem_core::{Error, Result};
 
 use super::uniform::uniforms;
@@ -10,12 +11,9 @@ use super::uniform::uniforms;
 uniforms! {
     /// How to draw a page of elements.
     pub struct PageParams {
+        padding: Vec3,
         /// Words from one column to the next.
         stride: u32,
-        /// One element in this many is drawn, as large as all of them together.
-        thinning: u32,
-        stretch: f32,
-        glow: f32,
     }
 }
 
@@ -27,43 +25,61 @@ pub struct Run<'a> {
     pub page: Page,
     /// How many of the page's slots are in use.
     pub len: u32,
+    /// With the page of their waypoints.
+    pub trails: Option<(&'a Trails<'a>, Page)>,
+    /// Whether a model is drawn in each element's place.
+    pub is_modeled: bool,
 }
 
-/// Room on the GPU for each view of the CPU backend.
+/// Room on the GPU for the elements and the waypoints of each view of the CPU backend.
 #[derive(Default)]
-pub struct Uploads(Vec<Option<DeviceColumns>>);
+pub struct Uploads(Vec<[Option<DeviceColumns>; 2]>);
 
 impl Uploads {
     pub fn runs<'a>(&mut self, gpu: &Gpu, views: &'a [(String, View)]) -> Result<Vec<Run<'a>>> {
-        self.0.resize_with(views.len(), || None);
+        self.0.resize_with(views.len(), Default::default);
         let mut runs = Vec::new();
-        for ((system, view), room) in views.iter().zip(&mut self.0) {
-            let columns = match view.columns {
-                Columns::Device(columns) if columns.gpu().is_same(gpu) => columns,
-                Columns::Device(_) => {
-                    let remedy = "start it with `Options::gpu` and a clone of the renderer's `Gpu`";
-                    return Err(Error::input("the simulation is on another GPU device", remedy));
-                }
-                Columns::Host(host) => {
-                    let fitting =
-                        room.take().filter(|room| room.len() == host.len() && room.layout() == host.layout());
-                    let room = room.insert(
-                        fitting.map_or_else(|| DeviceColumns::new(gpu, host.layout(), host.len()), Ok)?,
-                    );
-                    room.write(host, view.len);
-                    room
-                }
-            };
+        for ((system, view), [room, trail_room]) in views.iter().zip(&mut self.0) {
+            let columns = on_device(gpu, view.columns, view.len, room)?;
+            let mut trails = None;
+            if let Some(known) = &view.trails {
+                let len = known.tracks * known.look.segments as usize;
+                trails = Some((known, on_device(gpu, known.waypoints, len, trail_room)?.pages()[0].clone()));
+            }
             let run = |page: &Page| Run {
                 system,
                 is_oriented: columns.layout().words() >= ORIENTED.words(),
-                drawing: view.drawing,
+                drawing: view.drawing.clone(),
                 page: page.clone(),
                 len: page.len.min(view.len - page.first) as u32,
+                trails: trails.clone(),
+                is_modeled: false,
             };
             runs.extend(columns.pages().iter().filter(|page| page.first < view.len).map(run));
         }
         Ok(runs)
+    }
+}
+
+/// The first `len` elements of `columns`, uploaded into `room` if need be.
+fn on_device<'a>(
+    gpu: &Gpu,
+    columns: &'a Columns,
+    len: usize,
+    room: &'a mut Option<DeviceColumns>,
+) -> Result<&'a DeviceColumns> {
+    match columns {
+        Columns::Device(columns) if columns.gpu().is_same(gpu) => Ok(columns),
+        Columns::Device(_) => {
+            let remedy = "start it with `Options::gpu` and a clone of the renderer's `Gpu`";
+            Err(Error::input("the simulation is on another GPU device", remedy))
+        }
+        Columns::Host(host) => {
+            let fitting = room.take().filter(|room| room.len() == host.len() && room.layout() == host.layout());
+            let room = room.insert(fitting.map_or_else(|| DeviceColumns::new(gpu, host.layout(), host.len()), Ok)?);
+            room.write(host, len);
+            Ok(room)
+        }
     }
 }
 

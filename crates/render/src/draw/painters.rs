@@ -3,14 +3,13 @@
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu;
 
-use super::device::paint_over;
 use super::eye::Eye;
 use super::flocks::Flocks;
 use super::globals::Globals;
 use super::herds::Sorted;
 use super::materials::Materials;
 use super::pages::Run;
-use super::points::Points;
+use super::particles::Particles;
 use super::sky::Sky;
 use super::solids::{Solid, Solids};
 use super::targets::Targets;
@@ -29,7 +28,7 @@ pub struct Painters {
     pub sky: Sky,
     pub solids: Solids,
     flocks: Flocks,
-    points: Points,
+    pub particles: Particles,
 }
 
 impl Painters {
@@ -38,7 +37,7 @@ impl Painters {
             sky: Sky::new(gpu, globals),
             solids: Solids::new(gpu, globals, materials),
             flocks: Flocks::new(gpu, globals),
-            points: Points::new(gpu, globals),
+            particles: Particles::new(gpu, globals),
         }
     }
 
@@ -60,9 +59,7 @@ impl Painters {
         self.flocks.draw(&mut pass, runs);
         drop(pass);
 
-        let mut pass = paint_over(encoder, &sight.targets.light);
-        pass.set_bind_group(0, sight.globals, &[]);
-        self.points.draw(&mut pass, runs, &sight.targets.depth, sight.eye.is_mirrored != 0);
+        self.particles.draw(encoder, runs, sight);
         seen.into_iter().filter_map(|seen| seen.sorted).collect()
     }
 }

@@ -6,6 +6,7 @@ use glam::{Affine3A, Mat3, Vec2, Vec3};
 use teem_compute::gpu::{DeviceColumns, Gpu, Page};
 use teem_core::Result;
 use teem_core::params::{axes_around, rotation};
+use teem_core::view::Drawing;
 use teem_geometry::ModelSpec;
 use teem_world::colliders::{ColliderSpec, Look, PaintSpec, ShapeSpec, Surface};
 
@@ -41,6 +42,10 @@ pub struct Herd {
     pub page: Page,
     pub len: u32,
     pub members: Members,
+    /// Whether each is scaled by its element's radius.
+    pub is_sized: bool,
+    /// rad/s: the slowest and the fastest, if they tumble.
+    pub spin: Option<Vec2>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -199,6 +204,8 @@ impl Props {
                 page,
                 len: copies.count,
                 members: Members::Copies { area: copies.area.into(), is_moving: copies.speed.is_some() },
+                is_sized: true,
+                spin: None,
             };
             return Ok(vec![Prop {
                 bounds: Some(around_copies(copies, turned, anchor)),
@@ -213,8 +220,10 @@ impl Props {
             ));
             let herd = |run: &Run| {
                 let members = if run.is_oriented { Members::Oriented } else { Members::Unoriented };
-                let herd = Some(Herd { page: run.page.clone(), len: run.len, members });
+                let spin = if let Drawing::Points(sprites) = &run.drawing { sprites.spin_rates() } else { None };
+                let herd = Some(Herd { page: run.page.clone(), len: run.len, members, is_sized: spec.sized, spin });
                 Prop {
+                    transform: if spec.sized { transform * to_unit_radius(prop.figure.bounds) } else { transform },
                     anchor: spec.position.map(|offset| offset as f32).into(),
                     bounds,
                     herd,
@@ -247,6 +256,12 @@ impl Props {
             Ok(Figure::new(&self.gpu, &self.materials, &form, &coarser)?.map(Arc::new))
         })
     }
+}
+
+/// Centers a figure, and makes its longest side two.
+fn to_unit_radius(bounds: Bounds) -> Affine3A {
+    let scale = 2.0 / bounds.size().max_element().max(1e-9);
+    Affine3A::from_scale(Vec3::splat(scale)) * Affine3A::from_translation(-bounds.center())
 }
 
 fn around_copies(copies: &Copies, one: Bounds, center: Vec3) -> Bounds {

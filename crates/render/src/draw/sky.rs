@@ -31,7 +31,10 @@ uniforms! {
         brightness: f32,
         bottom: Vec3,
         clouds: f32,
-        padding: Vec3,
+        /// The smoke's.
+        scale: f32,
+        speed: f32,
+        padding: f32,
         /// In whole turns.
         turn: f32,
     }
@@ -47,6 +50,10 @@ impl SkyParams {
                 Self { kind: 0, top, horizon, bottom, ..params }
             }
             Backdrop::Procedural { clouds } => Self { kind: 1, clouds, ..params },
+            Backdrop::Smoke { color, background, scale, speed } => {
+                let [top, bottom] = [color, background].map(|color| color.linear().into());
+                Self { kind: 3, top, bottom, scale, speed, ..params }
+            }
             Backdrop::Panorama { rotation, .. } | Backdrop::Cube { rotation, .. } => {
                 Self { kind: 2, turn: rotation / 360.0, ..params }
             }
@@ -70,7 +77,7 @@ pub struct Sky {
 
 impl Sky {
     pub fn new(gpu: &Gpu, globals: &Globals) -> Self {
-        let module = gpu.shader("sky", &[&globals.wgsl, &SkyParams::wgsl(), include_str!("sky.wgsl")]);
+        let module = gpu.shader("sky", &[&globals.wgsl, &SkyParams::wgsl(), include_str!("sky.wgsl"), include_str!("smoke.wgsl")]);
         let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[UNIFORM, IMAGE]);
         let under = wgpu::BlendComponent {
             src_factor: wgpu::BlendFactor::OneMinusDstAlpha,
@@ -129,7 +136,7 @@ impl Sky {
                 .gpu
                 .group(&self.layout, &[params.as_entire_binding(), BindingResource::TextureView(&key.2)]);
             // Clouds drift too slowly to change the light, which must not depend on when it was drawn.
-            let lighting = self.gpu.uniform(Lighting { time: 0.0, ..*lighting });
+            let lighting = self.gpu.uniform(Lighting { time: 0.0, pointer_strength: 0.0, ..*lighting });
             let mut sharper = None;
             for base_mip_level in 0..LEVELS {
                 let level = wgpu::TextureViewDescriptor {

@@ -1,6 +1,7 @@
 const GRADIENT = 0u;
 const PROCEDURAL = 1u;
 const PANORAMA = 2u;
+const SMOKE = 3u;
 
 @group(1) @binding(0) var<uniform> sky: SkyParams;
 @group(1) @binding(1) var panorama_map: texture_2d<f32>;
@@ -65,6 +66,7 @@ fn radiance(direction: vec3f, footprint: f32) -> vec4f {
     switch sky.kind {
         case PROCEDURAL: { color = procedural(direction, footprint); }
         case PANORAMA: { color = panorama(direction, footprint); }
+        case SMOKE: { color = smoke(direction, footprint); }
         case GRADIENT, default: { color = gradient(direction); }
     }
     return vec4f(min(color * sky.brightness, vec3f(BRIGHTEST)), 1.0);

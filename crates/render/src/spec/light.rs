@@ -54,6 +54,23 @@ pub enum Backdrop {
         #[schemars(extend("minimum" = 0, "maximum" = 1))]
         clouds: f32,
     },
+    /// Drifting smoke. While the pointer attracts or repels, a ball of light under it runs into the smoke.
+    Smoke {
+        /// Where it is thickest.
+        #[serde(default = "default_smoke")]
+        color: Color,
+        /// Where there is none.
+        #[serde(default = "default_behind_smoke")]
+        background: Color,
+        /// Multiplies the size of its billows.
+        #[serde(default = "one")]
+        #[schemars(extend("minimum" = 0.01, "maximum" = 100))]
+        scale: f32,
+        /// Multiplies how fast it drifts.
+        #[serde(default = "one")]
+        #[schemars(extend("minimum" = 0, "maximum" = 100))]
+        speed: f32,
+    },
     /// A picture of all directions by longitude and latitude, with +y in its middle.
     Panorama {
         /// A PNG, JPEG, EXR or Radiance HDR file.
@@ -79,7 +96,7 @@ impl Backdrop {
     /// Those that it names.
     pub fn files(&self) -> &[String] {
         match self {
-            Self::Gradient { .. } | Self::Procedural { .. } => &[],
+            Self::Gradient { .. } | Self::Procedural { .. } | Self::Smoke { .. } => &[],
             Self::Panorama { file, .. } => std::slice::from_ref(file),
             Self::Cube { files, .. } => files,
         }
@@ -100,6 +117,14 @@ fn default_top() -> Color {
 
 fn default_horizon() -> Color {
     Color::hex(0x2A_3548)
+}
+
+fn default_smoke() -> Color {
+    Color::hex(0x3A_3566)
+}
+
+fn default_behind_smoke() -> Color {
+    Color::hex(0x05_050D)
 }
 
 fn default_clouds() -> f32 {

@@ -33,6 +33,9 @@ pub struct PlacedModel {
     pub copies: Option<Copies>,
     /// The name of a system whose elements are drawn as this model, in their own colors.
     pub system: Option<String>,
+    /// Whether each of those is centered on its element, with its longest side as the element's diameter.
+    #[serde(default)]
+    pub sized: bool,
 }
 
 impl PlacedModel {
@@ -59,6 +62,7 @@ impl PlacedModel {
             _ => {}
         }
         match &self.system {
+            None if self.sized => refuse("sized", "there is no element to take a size from", "add `system`"),
             Some(_) if self.copies.is_some() => {
                 refuse("system", "the model has `copies` too", "leave one of them out")
             }

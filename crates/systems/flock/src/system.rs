@@ -142,6 +142,7 @@ impl System<World> for Flock {
             origin,
             columns,
             len,
+            trails: None,
         })
     }
 

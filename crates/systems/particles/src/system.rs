@@ -4,14 +4,14 @@ use teem_compute::columns::{Columns, HostColumns, Write};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
 use teem_core::events::EVENTS;
-use teem_core::view::{Drawing, ELEMENT, View};
+use teem_core::view::{Drawing, SPRITE, View};
 use teem_core::{Assets, Error, Plan, Report, Result, Setup, Start, State, Step, System};
 use teem_world::World;
 
 use crate::ParticlesSpec;
 use crate::birth::{Emitter, Nursery};
 use crate::life::{Life, Radius};
-use crate::look::Look;
+use crate::look::{History, Look};
 use crate::pool_cpu::CpuPool;
 #[cfg(feature = "gpu")]
 use crate::pool_gpu::GpuPool;
@@ -25,6 +25,7 @@ pub struct Particles {
     setup: Setup,
     columns: Sets<Columns>,
     view: Option<Columns>,
+    trails: Option<History>,
     pool: Pool,
     last_step: Step,
     schedule: Schedule,
@@ -117,6 +118,7 @@ impl System<World> for Particles {
         let mut particles = Self {
             columns: Sets { state: setup.backend.upload(host)?, previous: None, events: None },
             view: None,
+            trails: None,
             pool,
             last_step: Step::default(),
             schedule: Schedule { next_id: rows as u64, owed: 0.0 },
@@ -129,6 +131,8 @@ impl System<World> for Particles {
     }
 
     fn step(&mut self, spec: &ParticlesSpec, world: &World, step: &Step) -> Result<()> {
+        let before = (&self.columns.state, self.slots_in_use());
+        History::keep(&mut self.trails, spec.look.trail.as_ref(), &self.setup, before, self.last_step.number)?;
         self.last_step = *step;
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
@@ -166,21 +170,14 @@ impl System<World> for Particles {
     }
 
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
-        let Setup { ref backend, stream, origin, .. } = self.setup;
-        let look = Look::new(&spec.look, origin, self.clock(), Radius::new(spec.radius, stream), rewind);
-        let capacity = self.columns.state.len();
-        // Births take the lowest free slots, so none is beyond the number born so far.
-        let born = self.schedule.next_id.min(capacity as u64) as usize;
-        let len = match &self.pool {
-            Pool::Cpu(pool) => pool.extent().min(born),
-            #[cfg(feature = "gpu")]
-            Pool::Gpu(_) => born,
-        };
+        let Setup { ref backend, stream, origin, dt } = self.setup;
+        let look = Look::new(&spec.look, &self.setup, self.clock(), Radius::new(spec.radius, stream), rewind);
+        let (len, now) = (self.slots_in_use(), f64::from(self.last_step.number) - f64::from(rewind));
         let inputs: Vec<_> = std::iter::once(&self.columns.state).chain(&self.columns.previous).collect();
-        let columns = backend.columns_on_demand(&mut self.view, ELEMENT, capacity)?;
+        let columns = backend.columns_on_demand(&mut self.view, SPRITE, self.columns.state.len())?;
         backend.map(&look, len, &inputs, columns);
-        let drawing = Drawing::Points { stretch: spec.look.stretch, glow: spec.look.glow };
-        Ok(View { drawing, origin, columns, len })
+        let trails = self.trails.as_ref().and_then(|history| history.view(spec.look.trail, len, now, dt));
+        Ok(View { drawing: Drawing::Points(spec.look.sprites.clone()), origin, columns, len, trails })
     }
 
     fn events(&self) -> Option<&Columns> {
@@ -222,9 +219,29 @@ impl System<World> for Particles {
         self.last_step = Step { number, ..Step::default() };
         Ok(())
     }
+
+    fn traces(&self) -> Option<Pending<State>> {
+        self.trails.as_ref().map(History::save)
+    }
+
+    fn restore_traces(&mut self, traces: Option<&State>) -> Result<()> {
+        self.trails = traces.map(|traces| History::restore(&self.setup.backend, traces)).transpose()?;
+        Ok(())
+    }
 }
 
 impl Particles {
+    /// No slot from here on holds a particle.
+    fn slots_in_use(&self) -> usize {
+        // Births take the lowest free slots, so none is beyond the number born so far.
+        let born = self.schedule.next_id.min(self.columns.state.len() as u64) as usize;
+        match &self.pool {
+            Pool::Cpu(pool) => pool.extent().min(born),
+            #[cfg(feature = "gpu")]
+            Pool::Gpu(_) => born,
+        }
+    }
+
     fn clock(&self) -> Clock {
         Clock { step: self.last_step.number, dt: self.setup.dt as f32 }
     }

@@ -148,6 +148,7 @@ impl Renderer {
             colliders: &moment.spec.colliders,
             assets: scene.assets(),
             views: &views,
+            pointer: moment.pointer,
             overlay: &self.viewing.overlay,
             hide_obstacles: self.viewing.hide_obstacles,
             transparent: self.transparent,

@@ -63,6 +63,11 @@ impl Scene {
 
     /// Reads the files that only the picture needs, and gives their warnings.
     pub(crate) fn check_picture(&self) -> Result<Vec<String>> {
+        for (name, spec) in &self.spec().systems.particles {
+            let Some(texture) = &spec.look.sprites.texture else { continue };
+            teem_render::read_sheet(texture, &*self.assets)
+                .map_err(|error| self.locate(error.under("texture").under(name).under("particles")))?;
+        }
         self.spec().stage.check_files(&*self.assets).map_err(|error| self.locate(error))
     }
 

@@ -54,6 +54,8 @@ pub struct Moment<'a> {
     pub spec: Arc<SceneSpec>,
     /// Each system's, in the order of [`Simulation::systems`].
     pub views: Vec<View<'a>>,
+    /// The user's, while it is held.
+    pub pointer: Option<Pointer>,
 }
 
 impl Simulation {
@@ -258,7 +260,8 @@ impl Simulation {
         let time = self.time();
         let spec = self.scene.spec_at(time)?;
         let views = self.systems.iter_mut().map(|system| system.view(&spec.systems, self.rewind as f32));
-        Ok(Moment { time, origin: self.origin, views: views.collect::<Result<_>>()?, spec })
+        let views = views.collect::<Result<_>>()?;
+        Ok(Moment { time, origin: self.origin, views, spec, pointer: self.world.pointer })
     }
 
     fn find(&self, system: &str) -> Result<usize> {

@@ -15,6 +15,8 @@ pub struct Snapshot {
     steps: u32,
     history: Vec<(u64, Command)>,
     states: HashMap<String, State>,
+    /// Of the systems that have any.
+    traces: HashMap<String, State>,
 }
 
 impl Snapshot {
@@ -27,6 +29,7 @@ impl Snapshot {
     pub fn bytes(&self) -> u64 {
         self.states
             .values()
+            .chain(self.traces.values())
             .map(|state| state.columns.len() as u64 * state.columns.layout().bytes() as u64)
             .sum()
     }
@@ -38,8 +41,12 @@ impl Simulation {
         let (scene, world, steps, history) =
             (self.scene.clone(), self.world.clone(), self.steps, self.history.clone());
         let names: Vec<String> = self.systems().map(str::to_owned).collect();
-        teem_compute::Pending::all(self.systems.iter().map(|system| system.state())).map(move |states| {
-            Snapshot { scene, world, steps, history, states: names.into_iter().zip(states).collect() }
+        let (traced, traces): (Vec<_>, Vec<_>) =
+            self.systems.iter().filter_map(|system| Some((system.name().to_owned(), system.traces()?))).unzip();
+        let parts = self.systems.iter().map(|system| system.state()).chain(traces);
+        teem_compute::Pending::all(parts).map(move |mut states| {
+            let traces = traced.into_iter().zip(states.split_off(names.len())).collect();
+            Snapshot { scene, world, steps, history, states: names.into_iter().zip(states).collect(), traces }
         })
     }
 
@@ -67,6 +74,7 @@ impl Simulation {
                 &snapshot.states[system.name()],
                 snapshot.steps,
             )?;
+            system.restore_traces(snapshot.traces.get(system.name()))?;
         }
         Ok(())
     }

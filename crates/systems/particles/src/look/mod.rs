@@ -1,38 +1,51 @@
 //! How particles look at one moment: what fills the system's view.
 
+mod palette;
+mod ramp;
 mod spec;
+mod trails;
 
 use teem_compute::MapKernel;
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
-use teem_core::{Origin, view};
+use teem_compute::random::Stream;
+use teem_core::{Setup, view};
 
 use crate::life::Radius;
 use crate::state::{
     BORN, Clock, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, TOUCHED, VELOCITY,
 };
+use palette::{Palette, Scale};
 pub use spec::LookSpec;
+pub(crate) use trails::History;
 
-/// A color that is blended in as some quantity goes from `from` to `from + 1 / scale`.
-#[derive(Clone, Copy)]
-struct Tint<T> {
-    color: [f32; 3],
-    from: T,
-    scale: T,
+/// What a particle's look follows from.
+struct Particle<L: Lane> {
+    position: Vec3<L>,
+    velocity: Vec3<L>,
+    /// s
+    age: Float<L>,
+    /// s
+    since_contact: Float<L>,
+    /// The share of its life that has passed.
+    life: Float<L>,
+    /// Its own number from 0 to 1.
+    chance: Float<L>,
 }
 
-pub(crate) struct Look {
+pub(crate) struct Look<'a> {
+    spec: &'a LookSpec,
     clock: Clock,
     /// The share of a step by which the view lies before the state.
     rewind: f32,
     radius: Radius,
+    stream: Stream,
     color: [f32; 3],
-    brightness: f32,
-    opacity: f32,
+    palette: Option<Palette>,
     /// 1/s, in and out.
     fade_rates: [f32; 2],
-    by_position: Option<Tint<glam::Vec3>>,
-    by_speed: Option<Tint<f32>>,
+    by_position: Option<([f32; 3], Scale<glam::Vec3>)>,
+    by_speed: Option<([f32; 3], Scale<f32>)>,
     /// Its color, and how fast it clears after birth and after contact, in 1/s.
     foam: Option<([f32; 3], [f32; 2])>,
 }
@@ -42,55 +55,43 @@ fn rate(seconds: f32) -> f32 {
     1.0 / seconds.max(1e-9)
 }
 
-impl Look {
-    pub fn new(spec: &LookSpec, origin: Origin, clock: Clock, radius: Radius, rewind: f32) -> Self {
-        let by_position = spec.position_tint.as_ref().map(|tint| {
-            let (from, to) = (origin.local(tint.from), origin.local(tint.to));
-            Tint { color: tint.color.linear(), from, scale: (to - from) * rate(from.distance_squared(to)) }
-        });
-        let by_speed = spec.speed_tint.as_ref().map(|tint| {
-            let span = tint.to - tint.from;
-            Tint { color: tint.color.linear(), from: tint.from, scale: rate(span.abs()).copysign(span) }
-        });
+impl<'a> Look<'a> {
+    pub fn new(spec: &'a LookSpec, setup: &Setup, clock: Clock, radius: Radius, rewind: f32) -> Self {
+        let LookSpec { position_tint, speed_tint, foam, .. } = spec;
         Self {
+            spec,
             clock,
             rewind,
             radius,
+            stream: setup.stream.branch("look"),
             color: spec.color.linear(),
-            brightness: spec.brightness,
-            opacity: spec.opacity,
+            palette: spec.palette.as_ref().map(|palette| Palette::new(palette, setup.origin)),
             fade_rates: spec.fade.map(rate),
-            by_position,
-            by_speed,
-            foam: spec
-                .foam
+            by_position: position_tint
                 .as_ref()
-                .map(|foam| (foam.color.linear(), [foam.after_birth, foam.after_contact].map(rate))),
+                .map(|tint| (tint.color.linear(), Scale::along(setup.origin, tint.from, tint.to))),
+            by_speed: speed_tint.as_ref().map(|tint| (tint.color.linear(), Scale::between(tint.from, tint.to))),
+            foam: foam.as_ref().map(|foam| (foam.color.linear(), [foam.after_birth, foam.after_contact].map(rate))),
         }
     }
 
     #[inline(always)]
-    fn color<L: Lane>(
-        &self,
-        position: Vec3<L>,
-        velocity: Vec3<L>,
-        age: Float<L>,
-        since_contact: Float<L>,
-    ) -> Vec3<L> {
-        let mut color = Vec3::param(self.color);
-        if let Some(tint) = self.by_position {
-            let along = (position - Vec3::param(tint.from)).dot(Vec3::param(tint.scale));
-            color = color.lerp(Vec3::param(tint.color), along.clamp(0.0, 1.0));
+    fn color<L: Lane>(&self, particle: &Particle<L>) -> Vec3<L> {
+        let mut color = match &self.palette {
+            Some(palette) => palette.color(particle),
+            None => Vec3::param(self.color),
+        };
+        if let Some((tint, scale)) = self.by_position {
+            color = color.lerp(Vec3::param(tint), scale.share(particle.position));
         }
-        if let Some(tint) = self.by_speed {
-            let along = (velocity.length() - Float::param(tint.from)) * Float::param(tint.scale);
-            color = color.lerp(Vec3::param(tint.color), along.clamp(0.0, 1.0));
+        if let Some((tint, scale)) = self.by_speed {
+            color = color.lerp(Vec3::param(tint), scale.share(particle.velocity.length()));
         }
         if let Some((foam, [after_birth, after_contact])) = self.foam {
-            let cleared = progress(age, after_birth).min(progress(since_contact, after_contact));
+            let cleared = progress(particle.age, after_birth).min(progress(particle.since_contact, after_contact));
             color = Vec3::param(foam).lerp(color, cleared);
         }
-        color * Float::param(self.brightness)
+        color * Float::param(self.spec.brightness)
     }
 }
 
@@ -100,7 +101,18 @@ fn progress<L: Lane>(seconds: Float<L>, rate: f32) -> Float<L> {
     ((seconds.max(0.0) + 2e-9) * Float::param(rate)).smoothstep()
 }
 
-impl MapKernel for Look {
+/// `value` times a curve of straight lines through evenly spaced factors, at a `place` from 0 to 1.
+#[inline(always)]
+fn scaled<L: Lane>(value: Float<L>, curve: &Option<Vec<f32>>, place: Float<L>) -> Float<L> {
+    let Some(factors) = curve else { return value };
+    let (along, mut factor) = (place * (factors.len() - 1) as f32, Float::param(factors[0]));
+    for span in 1..factors.len() {
+        factor = factor + Float::param(factors[span] - factors[span - 1]) * (along - (span - 1) as f32).clamp(0.0, 1.0);
+    }
+    value * factor.max(0.0)
+}
+
+impl MapKernel for Look<'_> {
     /// The inputs are the state, and where the step began if that was kept.
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
@@ -122,15 +134,25 @@ impl MapKernel for Look {
         let present = now.lt(expires) & rewind.le(steps_lived);
         let age = (steps_lived - rewind) * dt;
         let life_left = ((expires - now).min(i32::MAX as u32).to_float() + rewind - 1.0) * dt;
-        let since_contact = (self.clock.since(state.get(TOUCHED)) - rewind) * dt;
+        let particle = Particle {
+            position,
+            velocity,
+            age,
+            since_contact: (self.clock.since(state.get(TOUCHED)) - rewind) * dt,
+            life: (age / (age + life_left).max(1e-12)).clamp(0.0, 1.0),
+            chance: self.stream.dice(state.get(ID)).unit(),
+        };
         let visible = progress(age, self.fade_rates[0]) * progress(life_left, self.fade_rates[1]);
+        let opacity = scaled(visible * Float::param(self.spec.opacity), &self.spec.opacity_over_life, particle.life);
+        let radius = scaled(self.radius.of(state), &self.spec.size_over_life, particle.life);
 
         output.set(view::POSITION, position);
         output.set(view::VELOCITY, velocity);
-        output.set(view::RADIUS, present.select(self.radius.of(state), Float::splat(view::EMPTY)));
-        output.set(view::COLOR, self.color(position, velocity, age, since_contact));
-        output.set(view::OPACITY, visible * Float::param(self.opacity));
+        output.set(view::RADIUS, present.select(radius, Float::splat(view::EMPTY)));
+        output.set(view::COLOR, self.color(&particle));
+        output.set(view::OPACITY, opacity);
         output.set(view::AGE, age);
         output.set(view::ID, state.get(ID));
+        output.set(view::LIFE, particle.life);
     }
 }

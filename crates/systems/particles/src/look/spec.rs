@@ -2,10 +2,15 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_core::Result;
 use teem_core::params::{Color, Point};
+use teem_core::sprites::{Sprites, Trail};
+use teem_core::{Error, Result};
 
+use super::palette::{Measure, PaletteSpec};
 use crate::ParticlesSpec;
+
+/// The most factors in a curve over life.
+const MOST_FACTORS: usize = 32;
 
 /// How particles look.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -19,15 +24,22 @@ pub struct LookSpec {
     /// How much of what lies behind it a particle's center hides.
     #[schemars(extend("minimum" = 0, "maximum" = 1))]
     pub opacity: f32,
-    /// From 0, where particles cover what is behind them, to 1, where they only add light.
-    #[schemars(extend("minimum" = 0, "maximum" = 1))]
-    pub glow: f32,
-    /// Each is drawn out along the path that it covers in this time.
-    #[schemars(extend("unit" = "s", "minimum" = 0, "maximum" = 10))]
-    pub stretch: f32,
     /// The time over which each appears after its birth, and the time over which it fades before its death.
     #[schemars(extend("unit" = "s", "minimum" = 0))]
     pub fade: [f32; 2],
+    /// Multiplies the radius at which each is drawn: up to 32 factors, evenly spaced from birth to death.
+    #[schemars(extend("minimum" = 0, "maximum" = 1000))]
+    pub size_over_life: Option<Vec<f32>>,
+    /// Multiplies the opacity in the same way.
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub opacity_over_life: Option<Vec<f32>>,
+    /// What the renderer is told.
+    #[serde(flatten)]
+    pub sprites: Sprites,
+    /// Colors each by what it is doing, in place of `color`.
+    pub palette: Option<PaletteSpec>,
+    /// A line along the path that each has taken.
+    pub trail: Option<Trail>,
     /// Blends in a color by where a particle is.
     pub position_tint: Option<PositionTint>,
     /// Blends in a color by how fast a particle goes.
@@ -42,9 +54,12 @@ impl Default for LookSpec {
             color: Color::hex(0x9C_CBFF),
             brightness: 1.0,
             opacity: 0.8,
-            glow: 0.0,
-            stretch: 0.02,
             fade: [0.0; 2],
+            size_over_life: None,
+            opacity_over_life: None,
+            sprites: Sprites::default(),
+            palette: None,
+            trail: None,
             position_tint: None,
             speed_tint: None,
             foam: None,
@@ -53,8 +68,31 @@ impl Default for LookSpec {
 }
 
 impl LookSpec {
-    pub(crate) fn validate(&self, _: &ParticlesSpec) -> Result<()> {
-        Ok(())
+    pub(crate) fn validate(&self, particles: &ParticlesSpec) -> Result<()> {
+        let needs_an_end = |remedy: &str| match particles.lifetime {
+            Some(_) => Ok(()),
+            None => Err(Error::input("this follows a particle's life, which has no end", remedy)),
+        };
+        for (key, curve) in [("size_over_life", &self.size_over_life), ("opacity_over_life", &self.opacity_over_life)] {
+            let Some(factors) = curve else { continue };
+            if !(1..=MOST_FACTORS).contains(&factors.len()) {
+                let cause = format!("there are {} factors", factors.len());
+                return Err(Error::input(cause, format!("give from 1 to {MOST_FACTORS}")).under(key));
+            }
+            needs_an_end("add `lifetime`").map_err(|error| error.under(key))?;
+        }
+        if let Some(palette) = &self.palette {
+            palette.validate().map_err(|error| error.under("palette"))?;
+            if palette.measure == Measure::Age {
+                needs_an_end("add `lifetime`").map_err(|error| error.under("by").under("palette"))?;
+            }
+        }
+        match &self.sprites.texture {
+            Some(texture) if texture.frames != [1, 1] && texture.fps.is_none() => {
+                needs_an_end("add `fps`, or `lifetime`").map_err(|error| error.under("frames").under("texture"))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,0 +1,87 @@
+//! Trails, as strips from each particle back through its waypoints.
+
+use glam::Vec4;
+use teem_compute::gpu::Gpu;
+use teem_compute::wgpu::{self, BindingResource, TextureView};
+use teem_core::sprites::{Trail, TrailForm};
+use teem_core::view::Drawing;
+
+use super::Program;
+use crate::draw::device::{Make, STORAGE};
+use crate::draw::globals::Globals;
+use crate::draw::pages::Run;
+use crate::draw::uniform::uniforms;
+
+uniforms! {
+    struct TrailParams {
+        stride: u32,
+        waypoint_stride: u32,
+        /// The slot of the page's first element.
+        first_slot: u32,
+        every: u32,
+        /// Waypoints in a track.
+        ring: u32,
+        /// How many of them have been taken.
+        taken_count: u32,
+        /// How many pieces of each trail to draw.
+        segments: u32,
+        is_ribbon: u32,
+        /// s
+        length: f32,
+        width: f32,
+        opacity: f32,
+        glow: f32,
+        /// The place in the ring and the age of each waypoint, from the newest, two to an entry.
+        taken: [Vec4; Trail::MOST_SEGMENTS / 2],
+    }
+}
+
+pub struct Strips {
+    program: Program,
+    pipeline: Option<wgpu::RenderPipeline>,
+}
+
+impl Strips {
+    pub fn new(gpu: &Gpu, globals: &Globals) -> Self {
+        let source = TrailParams::wgsl() + include_str!("trails.wgsl");
+        Self { program: Program::new(gpu, globals, &source, &[STORAGE]), pipeline: None }
+    }
+
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, run: &Run, depth: &TextureView) {
+        let (Drawing::Points(sprites), Some((trails, waypoints))) = (&run.drawing, &run.trails) else { return };
+        let look = trails.look;
+        let within_reach = trails.taken.iter().filter(|(_, age)| *age < look.length).count() as u32;
+        let mut params = TrailParams {
+            stride: run.page.len as u32,
+            waypoint_stride: waypoints.len as u32,
+            first_slot: run.page.first as u32,
+            every: look.every,
+            ring: look.segments,
+            taken_count: trails.taken.len() as u32,
+            segments: (within_reach + 1).min(look.segments),
+            is_ribbon: (look.form == TrailForm::Ribbon).into(),
+            length: look.length,
+            width: look.width,
+            opacity: look.opacity,
+            glow: sprites.glow,
+            ..TrailParams::default()
+        };
+        let entries: &mut [[f32; 2]] = bytemuck::cast_slice_mut(&mut params.taken);
+        for (entry, (place, age)) in entries.iter_mut().zip(&trails.taken) {
+            *entry = [*place as f32, *age];
+        }
+        let [first, end] = [params.first_slot, params.first_slot + run.len]
+            .map(|slot| 6 * params.segments * slot.div_ceil(look.every).min(trails.tracks as u32));
+
+        pass.set_pipeline(self.pipeline.get_or_insert_with(|| self.program.pipeline(["strip", "smear"], &[])));
+        let params = self.program.gpu.uniform(params);
+        let resources = [
+            params.as_entire_binding(),
+            run.page.buffer.as_entire_binding(),
+            BindingResource::TextureView(depth),
+            waypoints.buffer.as_entire_binding(),
+        ];
+        self.program.bind(pass, &resources);
+        pass.draw(first..end, 0..1);
+    }
+}
