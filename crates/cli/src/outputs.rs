@@ -1,5 +1,6 @@
 //! What `--out` asks for: checked against the other options, then written frame by frame.
 
+use teem::internal::audio::{Cue, Dub};
 use teem::{Elements, Error, Result, Scene, Simulation};
 use teem_export::{CsvWriter, Destination, Footage, Format, PictureWriter};
 
@@ -75,7 +76,8 @@ pub(crate) struct Outputs {
 
 enum Writer {
     Csv(CsvWriter),
-    Pictures(Box<PictureWriter>),
+    /// With what makes its sound, once it has any.
+    Pictures(Box<PictureWriter>, Option<Box<Dub>>),
 }
 
 impl Outputs {
@@ -87,7 +89,7 @@ impl Outputs {
                 Some(&Pictures { size, transparent, .. }) => {
                     let first_frame = timetable.upcoming().map_or(0, |frame| frame.number);
                     let footage = Footage { size, fps: timetable.fps(), first_frame, transparent };
-                    Writer::Pictures(Box::new(PictureWriter::create(destination, footage)?))
+                    Writer::Pictures(Box::new(PictureWriter::create(destination, footage)?), None)
                 }
             };
             Ok((timetable.clone(), writer))
@@ -112,10 +114,18 @@ impl Outputs {
             timetable.next();
             match (writer, &mut studio) {
                 (Writer::Csv(csv), _) => csv.write(frame.number, time, &elements(simulation)?)?,
-                (Writer::Pictures(writer), Some(studio)) => {
+                (Writer::Pictures(writer, dub), Some(studio)) => {
                     writer.write(studio.picture(simulation, writer.is_linear())?)?;
+                    if let Some(track) = &simulation.scene().soundtrack()?.filter(|_| writer.carries_sound())
+                    {
+                        let dub = dub.get_or_insert_with(|| Box::new(Dub::new(track, timetable.fps())));
+                        writer.write_sound(
+                            dub.rate(),
+                            &dub.next_picture(Some(Cue { track, time, speed: 1.0 })),
+                        )?;
+                    }
                 }
-                (Writer::Pictures(_), None) => unreachable!("only `render` opens pictures"),
+                (Writer::Pictures(..), None) => unreachable!("only `render` opens pictures"),
             }
         }
         Ok(())
@@ -124,7 +134,7 @@ impl Outputs {
     pub(crate) fn finish(self) -> Result<()> {
         self.outputs.into_iter().try_for_each(|(_, writer)| match writer {
             Writer::Csv(csv) => csv.finish(),
-            Writer::Pictures(writer) => writer.finish(),
+            Writer::Pictures(writer, _) => writer.finish(),
         })
     }
 }

@@ -33,7 +33,15 @@ pub struct Sprites {
 
 impl Default for Sprites {
     fn default() -> Self {
-        Self { sprite: Shape::Disc, glow: 0.0, stretch: 0.02, blur: 0.0, spin: None, sorted: true, texture: None }
+        Self {
+            sprite: Shape::Disc,
+            glow: 0.0,
+            stretch: 0.02,
+            blur: 0.0,
+            spin: None,
+            sorted: true,
+            texture: None,
+        }
     }
 }
 

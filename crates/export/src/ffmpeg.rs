@@ -1,9 +1,12 @@
 //! MP4 and WebM, by piping raw frames to ffmpeg.
+//!
+//! Sound waits in a file, and a second run of ffmpeg joins it to the finished pictures without encoding
+//! those again. Not every platform can hand a child a second pipe.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use teem_core::{Error, Result};
@@ -33,8 +36,22 @@ impl Codec {
     /// The quality is high, since fine spray is the first thing that an encoder drops.
     fn settings(self) -> &'static str {
         match self {
-            Self::H264 => "-crf 17 -movflags +faststart -f mp4",
-            Self::Vp9 => "-crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm",
+            Self::H264 => "-crf 17",
+            Self::Vp9 => "-crf 24 -b:v 0 -cpu-used 4 -row-mt 1",
+        }
+    }
+
+    fn sound_encoder(self) -> &'static str {
+        match self {
+            Self::H264 => "aac",
+            Self::Vp9 => "libopus",
+        }
+    }
+
+    fn container(self) -> &'static [&'static str] {
+        match self {
+            Self::H264 => &["-movflags", "+faststart", "-f", "mp4"],
+            Self::Vp9 => &["-f", "webm"],
         }
     }
 
@@ -54,29 +71,25 @@ pub(crate) struct Ffmpeg {
     /// Comes first, so that it has stopped when the draft is removed.
     process: Process,
     draft: Draft,
+    path: PathBuf,
+    codec: Codec,
+    /// Its frames a second, and its samples so far.
+    sound: Option<(u32, File)>,
 }
 
 impl Ffmpeg {
     pub(crate) fn start(path: &Path, codec: Codec, footage: Footage) -> Result<Self> {
         let (draft, _) = Draft::begin(path)?;
-        check_encoder(codec)?;
-        let mut output = OsString::from("file:");
-        output.push(draft.path());
+        check_encoder(codec.encoder())?;
         let [width, height] = footage.size;
-        let log =
-            tempfile::tempfile_in(draft.path().with_file_name("")).map_err(|error| draft.failure(error))?;
-        let child = command()
-            .args(["-y", "-f", "rawvideo", "-pixel_format", "rgba"])
+        let mut command = command();
+        command
+            .args(["-f", "rawvideo", "-pixel_format", "rgba"])
             .args(["-video_size", &format!("{width}x{height}"), "-framerate", &footage.fps.to_string()])
             .args(["-i", "pipe:0", "-vf", &codec.filters(footage), "-c:v", codec.encoder()])
-            .args(codec.settings().split(' '))
-            .arg(output)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(log.try_clone().map_err(|error| draft.failure(error))?)
-            .spawn()
-            .map_err(cannot_start)?;
-        Ok(Self { process: Process { child, log }, draft })
+            .args(codec.settings().split(' '));
+        let process = Process::start(&mut command, codec, Stdio::piped(), &draft)?;
+        Ok(Self { process, draft, path: path.to_owned(), codec, sound: None })
     }
 
     pub(crate) fn write(&mut self, rgba: &[u8]) -> Result<()> {
@@ -87,9 +100,32 @@ impl Ffmpeg {
         Err(self.draft.failure(complaint.as_deref().unwrap_or("ffmpeg stopped early")))
     }
 
+    pub(crate) fn write_sound(&mut self, rate: u32, frames: &[[i16; 2]]) -> Result<()> {
+        let (_, samples) = match &mut self.sound {
+            Some(sound) => sound,
+            None => {
+                check_encoder(self.codec.sound_encoder())?;
+                self.sound.insert((rate, scratch_file(&self.draft)?))
+            }
+        };
+        let bytes: Vec<u8> = frames.as_flattened().iter().flat_map(|sample| sample.to_le_bytes()).collect();
+        samples.write_all(&bytes).map_err(|error| self.draft.failure(error))
+    }
+
     pub(crate) fn finish(mut self) -> Result<()> {
         self.process.close().map_err(|complaint| self.draft.failure(complaint))?;
-        self.draft.publish()
+        let Some((rate, mut samples)) = self.sound else { return self.draft.publish() };
+        let (joined, _) = Draft::begin(&self.path)?;
+        samples.rewind().map_err(|error| joined.failure(error))?;
+        let mut command = command();
+        command
+            .arg("-i")
+            .arg(address(&self.draft))
+            .args(["-f", "s16le", "-ac", "2", "-ar", &rate.to_string(), "-i", "pipe:0"])
+            .args(["-c:v", "copy", "-c:a", self.codec.sound_encoder(), "-ar", "48000", "-b:a", "224k"]);
+        let outcome = Process::start(&mut command, self.codec, samples.into(), &joined)?.close();
+        outcome.map_err(|complaint| joined.failure(complaint))?;
+        joined.publish()
     }
 }
 
@@ -100,6 +136,21 @@ struct Process {
 }
 
 impl Process {
+    /// Runs `command` so that it writes `draft`.
+    fn start(command: &mut Command, codec: Codec, input: Stdio, draft: &Draft) -> Result<Self> {
+        let log = scratch_file(draft)?;
+        let child = command
+            .args(codec.container())
+            .arg("-y")
+            .arg(address(draft))
+            .stdin(input)
+            .stdout(Stdio::null())
+            .stderr(log.try_clone().map_err(|error| draft.failure(error))?)
+            .spawn()
+            .map_err(cannot_start)?;
+        Ok(Self { child, log })
+    }
+
     /// Ends its input and waits for it. If it failed, the error has its own words.
     fn close(&mut self) -> Result<(), String> {
         let status = self.child.wait().map_err(|error| error.to_string())?;
@@ -122,6 +173,18 @@ impl Drop for Process {
     }
 }
 
+/// A name that ffmpeg cannot take for an option or a protocol.
+fn address(draft: &Draft) -> OsString {
+    let mut address = OsString::from("file:");
+    address.push(draft.path());
+    address
+}
+
+/// A nameless file beside a draft.
+fn scratch_file(draft: &Draft) -> Result<File> {
+    tempfile::tempfile_in(draft.path().with_file_name("")).map_err(|error| draft.failure(error))
+}
+
 /// ffmpeg in a process group of its own: Ctrl-C then reaches Teem alone, which closes the video in order.
 fn command() -> Command {
     let mut command = Command::new("ffmpeg");
@@ -136,12 +199,12 @@ fn command() -> Command {
     command
 }
 
-fn check_encoder(codec: Codec) -> Result<()> {
+fn check_encoder(encoder: &str) -> Result<()> {
     let listing = command().arg("-encoders").output().map_err(cannot_start)?;
-    if String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == codec.encoder()) {
+    if String::from_utf8_lossy(&listing.stdout).split_whitespace().any(|word| word == encoder) {
         return Ok(());
     }
-    Err(Error::failure(format!("this ffmpeg does not offer the encoder {}", codec.encoder()))
+    Err(Error::failure(format!("this ffmpeg does not offer the encoder {encoder}"))
         .with_remedy("install a full build of ffmpeg, or write `.gif` or `frames/%04d.png`"))
 }
 

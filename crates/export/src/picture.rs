@@ -85,6 +85,19 @@ impl PictureWriter {
         }
     }
 
+    /// Whether it keeps what [`write_sound`](Self::write_sound) is given.
+    pub fn carries_sound(&self) -> bool {
+        matches!(self.encoder, Encoder::Video(_))
+    }
+
+    /// Adds to a video's sound: left and right, at one `rate` a second for the whole video.
+    pub fn write_sound(&mut self, rate: u32, frames: &[[i16; 2]]) -> Result<()> {
+        match &mut self.encoder {
+            Encoder::Video(video) => video.write_sound(rate, frames),
+            Encoder::Stills(_) | Encoder::Gif(_) => Ok(()),
+        }
+    }
+
     /// Closes the output and puts it in place. With no frame there is no file.
     pub fn finish(self) -> Result<()> {
         match self.encoder {

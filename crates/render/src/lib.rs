@@ -17,6 +17,6 @@ pub mod spec;
 pub use bounds::Bounds;
 pub use camera::Camera;
 pub use camera_file::CameraFile;
-pub use sheet::read_sheet;
 #[cfg(feature = "gpu")]
 pub use draw::{Overlay, Renderer, Stage};
+pub use sheet::read_sheet;

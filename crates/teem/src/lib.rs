@@ -46,7 +46,10 @@ pub type Pending<T> = teem_compute::Pending<T, Error>;
 /// For Teem's own window and command line. Anything here may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use {teem_compute as compute, teem_core as core, teem_render as render, teem_world as world};
+    pub use {
+        teem_audio as audio, teem_compute as compute, teem_core as core, teem_render as render,
+        teem_world as world,
+    };
 
     #[cfg(feature = "gpu")]
     pub use crate::picture::Viewing;

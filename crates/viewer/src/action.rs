@@ -23,6 +23,7 @@ pub enum Action {
     Loop,
     Slower,
     Faster,
+    Mute,
     Tool(ToolKind),
     SmallerBrush,
     LargerBrush,
@@ -38,7 +39,7 @@ use Action::*;
 
 /// The actions that have keys, under the headings that the help gives them.
 pub const GROUPS: [(&str, &[Action]); 4] = [
-    ("Time", &[PlayPause, StepForward, StepBack, Restart, Loop, Slower, Faster]),
+    ("Time", &[PlayPause, StepForward, StepBack, Restart, Loop, Slower, Faster, Mute]),
     (
         "Tools",
         &[
@@ -125,6 +126,7 @@ impl Action {
             Loop => ("Loop", plain(Key::L)),
             Slower => ("Slower", plain(Key::ArrowDown)),
             Faster => ("Faster", plain(Key::ArrowUp)),
+            Mute => ("Mute", plain(Key::M)),
             Tool(ToolKind::Look) => ("Camera", plain(Key::C)),
             Tool(ToolKind::Select) => ("Select and move", plain(Key::V)),
             Tool(ToolKind::Brush) => ("Brush", plain(Key::B)),

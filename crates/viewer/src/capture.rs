@@ -5,9 +5,10 @@
 
 use std::path::{Path, PathBuf};
 
+use teem::internal::audio::Dub;
 use teem::{Pending, Picture, Result};
 
-use crate::platform::Encoder;
+use crate::platform::{Encoder, Sound};
 use crate::session::Timeline;
 use crate::viewport::Canvas;
 
@@ -18,6 +19,10 @@ pub struct Capture {
     size: [u32; 2],
     encoder: Encoder,
     arriving: Option<Pending<Picture>>,
+    /// For a recording of a scene with sound.
+    dub: Option<Dub>,
+    /// That of the picture that is arriving.
+    sound: Option<Sound>,
     is_recording: bool,
     frames: u32,
     /// s: the real time that has passed and not been recorded.
@@ -31,14 +36,25 @@ impl Capture {
         Ok(capture)
     }
 
-    pub fn recording(file: &Path, canvas: &Canvas) -> Result<Self> {
+    pub fn recording(file: &Path, canvas: &Canvas, timeline: &Timeline) -> Result<Self> {
+        let dub = timeline.soundtrack().map(|track| Dub::new(&track, FRAMES_PER_SECOND));
         // Video codecs want even sides.
-        Self::start(file, canvas.size().map(|side| (side - side % 2).max(2)), true)
+        Ok(Self { dub, ..Self::start(file, canvas.size().map(|side| (side - side % 2).max(2)), true)? })
     }
 
     fn start(file: &Path, size: [u32; 2], is_recording: bool) -> Result<Self> {
         let encoder = Encoder::start(file, size, FRAMES_PER_SECOND)?;
-        Ok(Self { file: file.to_owned(), size, encoder, arriving: None, is_recording, frames: 0, owed: 0.0 })
+        Ok(Self {
+            file: file.to_owned(),
+            size,
+            encoder,
+            arriving: None,
+            dub: None,
+            sound: None,
+            is_recording,
+            frames: 0,
+            owed: 0.0,
+        })
     }
 
     /// s: the length so far, if it is recording.
@@ -59,7 +75,7 @@ impl Capture {
     ) -> Option<Result<()>> {
         match self.arriving.as_mut().and_then(Pending::poll) {
             Some(Ok(picture)) => {
-                self.encoder.write(picture);
+                self.encoder.write(picture, self.sound.take());
                 self.arriving = None;
             }
             Some(Err(error)) => return Some(Err(error)),
@@ -70,6 +86,9 @@ impl Capture {
         let is_ready = self.arriving.is_none() && self.encoder.has_room() && !timeline.is_seeking();
         if self.is_recording && is_ready && self.owed >= period {
             self.arriving = Some(canvas.capture(timeline, self.size));
+            let track = timeline.soundtrack();
+            self.sound =
+                self.dub.as_mut().map(|dub| (dub.rate(), dub.next_picture(timeline.cue(track.as_ref()))));
             (self.frames, self.owed) = (self.frames + 1, self.owed - period);
             timeline.play_in_full(period);
         }

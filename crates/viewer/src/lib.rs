@@ -8,7 +8,7 @@
 //! | `inspector` | Every key of the scene, from its schema |
 //! | `chrome` | The bars, the help and the notices around the picture |
 //! | `files`, `capture` | Opening, saving and reloading; screenshots and recordings |
-//! | `platform` | All that a browser does otherwise: the window, the disk, dialogs and threads |
+//! | `platform` | All that a browser does otherwise: the window, the disk, dialogs, sound and threads |
 
 mod action;
 mod app;
@@ -23,4 +23,4 @@ mod viewport;
 
 pub use app::Viewer;
 pub use platform::open;
-pub use session::{Document, Timeline};
+pub use session::{Document, Speakers, Timeline};

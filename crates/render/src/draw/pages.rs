@@ -75,8 +75,10 @@ fn on_device<'a>(
             Err(Error::input("the simulation is on another GPU device", remedy))
         }
         Columns::Host(host) => {
-            let fitting = room.take().filter(|room| room.len() == host.len() && room.layout() == host.layout());
-            let room = room.insert(fitting.map_or_else(|| DeviceColumns::new(gpu, host.layout(), host.len()), Ok)?);
+            let fitting =
+                room.take().filter(|room| room.len() == host.len() && room.layout() == host.layout());
+            let room =
+                room.insert(fitting.map_or_else(|| DeviceColumns::new(gpu, host.layout(), host.len()), Ok)?);
             room.write(host, len);
             Ok(room)
         }

@@ -220,10 +220,16 @@ impl Props {
             ));
             let herd = |run: &Run| {
                 let members = if run.is_oriented { Members::Oriented } else { Members::Unoriented };
-                let spin = if let Drawing::Points(sprites) = &run.drawing { sprites.spin_rates() } else { None };
-                let herd = Some(Herd { page: run.page.clone(), len: run.len, members, is_sized: spec.sized, spin });
+                let spin =
+                    if let Drawing::Points(sprites) = &run.drawing { sprites.spin_rates() } else { None };
+                let herd =
+                    Some(Herd { page: run.page.clone(), len: run.len, members, is_sized: spec.sized, spin });
                 Prop {
-                    transform: if spec.sized { transform * to_unit_radius(prop.figure.bounds) } else { transform },
+                    transform: if spec.sized {
+                        transform * to_unit_radius(prop.figure.bounds)
+                    } else {
+                        transform
+                    },
                     anchor: spec.position.map(|offset| offset as f32).into(),
                     bounds,
                     herd,

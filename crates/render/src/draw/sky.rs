@@ -77,7 +77,10 @@ pub struct Sky {
 
 impl Sky {
     pub fn new(gpu: &Gpu, globals: &Globals) -> Self {
-        let module = gpu.shader("sky", &[&globals.wgsl, &SkyParams::wgsl(), include_str!("sky.wgsl"), include_str!("smoke.wgsl")]);
+        let module = gpu.shader(
+            "sky",
+            &[&globals.wgsl, &SkyParams::wgsl(), include_str!("sky.wgsl"), include_str!("smoke.wgsl")],
+        );
         let layout = gpu.layout(wgpu::ShaderStages::FRAGMENT, &[UNIFORM, IMAGE]);
         let under = wgpu::BlendComponent {
             src_factor: wgpu::BlendFactor::OneMinusDstAlpha,

@@ -132,7 +132,13 @@ impl System<World> for Particles {
 
     fn step(&mut self, spec: &ParticlesSpec, world: &World, step: &Step) -> Result<()> {
         let before = (&self.columns.state, self.slots_in_use());
-        History::keep(&mut self.trails, spec.look.trail.as_ref(), &self.setup, before, self.last_step.number)?;
+        History::keep(
+            &mut self.trails,
+            spec.look.trail.as_ref(),
+            &self.setup,
+            before,
+            self.last_step.number,
+        )?;
         self.last_step = *step;
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();

@@ -9,6 +9,7 @@ mod edit;
 mod json_schema;
 mod outline;
 pub(crate) mod param;
+mod sound;
 pub(crate) mod spec;
 mod validate;
 
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
+use teem_audio::Soundtrack;
 use teem_core::{Assets, Command, Error, Files, Folder, Result, text};
 use toml_edit::DocumentMut;
 
@@ -25,6 +27,7 @@ use crate::gallery;
 use drivers::Driver;
 pub use outline::{Outline, SystemOutline};
 use param::Param;
+use sound::{Sound, Turntable};
 use spec::SceneSpec;
 
 /// Room for a million points of brush strokes.
@@ -38,6 +41,7 @@ pub struct Scene {
     source: Arc<str>,
     assets: Arc<dyn Assets>,
     content: Arc<Content>,
+    turntable: Turntable,
 }
 
 struct Content {
@@ -76,7 +80,8 @@ impl Scene {
         let source = text::decode(bytes).map_err(|error| error.in_file(name, None))?;
         let content = Content::new(document::parse(&source, name)?)
             .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;
-        Ok(Self { name: name.into(), source: source.into(), assets, content: Arc::new(content) })
+        let (content, turntable) = (Arc::new(content), Turntable::default());
+        Ok(Self { name: name.into(), source: source.into(), assets, content, turntable })
     }
 
     /// The scene format as a JSON Schema.
@@ -145,7 +150,7 @@ impl Scene {
     /// The same scene, with its files from elsewhere.
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
-        Self { assets, ..self }
+        Self { assets, turntable: Turntable::default(), ..self }
     }
 
     /// Whether a simulation of this scene can go on as `other` without a restart.
@@ -157,7 +162,26 @@ impl Scene {
     /// The parameters at `time`, with the drivers applied.
     #[doc(hidden)]
     pub fn spec_at(&self, time: f64) -> Result<Arc<SceneSpec>> {
-        self.content.spec_at(time)
+        let Content { values, spec, drivers, .. } = &*self.content;
+        if drivers.is_empty() {
+            return Ok(spec.clone());
+        }
+        let (mut values, sound) = (values.clone(), self.sound()?);
+        for driver in drivers {
+            driver.drive(&mut values, time, sound.as_ref());
+        }
+        deserialize(&values).map(Arc::new)
+    }
+
+    /// Its sound, if it has any. The file is read when that is first needed.
+    #[doc(hidden)]
+    pub fn soundtrack(&self) -> Result<Option<Soundtrack>> {
+        Ok(self.sound()?.map(|sound| sound.track))
+    }
+
+    fn sound(&self) -> Result<Option<Sound>> {
+        let sound = self.spec().sound.as_ref().map(|spec| self.turntable.load(spec, &*self.assets));
+        sound.transpose().map_err(|error| self.locate(error.under("sound")))
     }
 
     /// Points an error about a key at that key's place in the file, unless the key has been edited.
@@ -192,30 +216,31 @@ impl Content {
     }
 
     fn add_driver(&mut self, spec: &drivers::DriverSpec) -> Result<()> {
-        let driver = Driver::new(spec, &self.values)?;
+        let driver = Driver::new(spec.clone(), &self.values)?;
         if self.drivers.iter().any(|other| other.path() == driver.path()) {
-            return Err(
-                Error::input("another driver has the same path", "join their keyframes").under("path")
-            );
+            return Err(Error::input("another driver has the same path", "join them into one").under("path"));
         }
-        let last_time = driver.times()[driver.times().len() - 1];
-        self.drivers.push(driver);
-        // A key in a table that the scene leaves out may need that table's other keys.
-        let incomplete = |error: Error| {
-            Error::input(error.cause(), "write the driven key's table out in full").under("path")
-        };
-        self.spec_at(last_time).map(drop).map_err(incomplete)
-    }
-
-    fn spec_at(&self, time: f64) -> Result<Arc<SceneSpec>> {
-        if self.drivers.is_empty() {
-            return Ok(self.spec.clone());
-        }
+        // The scene must make sense with the first value, and with each of a switch or a choice.
         let mut values = self.values.clone();
-        for driver in &self.drivers {
-            driver.drive(&mut values, time);
+        for other in &self.drivers {
+            other.set(&mut values, other.values()[0].clone());
         }
-        deserialize(&values).map(Arc::new)
+        let is_stepped = !driver.values()[0].is_number() && !driver.values()[0].is_array();
+        let mut tried = Vec::new();
+        for value in driver.values().iter().take(if is_stepped { usize::MAX } else { 1 }) {
+            if tried.contains(&value) {
+                continue;
+            }
+            tried.push(value);
+            driver.set(&mut values, value.clone());
+            // A key in a table that the scene leaves out may need that table's other keys.
+            let spec = deserialize(&values).map_err(|error| {
+                Error::input(error.cause(), "write the driven key's table out in full").under("path")
+            })?;
+            spec.validate().map_err(|error| error.without_key().under("values"))?;
+        }
+        self.drivers.push(driver);
+        Ok(())
     }
 }
 

@@ -61,14 +61,17 @@ impl Scene {
         Meshes::load(&self.spec().colliders, &*self.assets).map_err(|error| self.locate(error))
     }
 
-    /// Reads the files that only the picture needs, and gives their warnings.
+    /// Reads the files of the picture and the sound, and gives their warnings.
     pub(crate) fn check_picture(&self) -> Result<Vec<String>> {
         for (name, spec) in &self.spec().systems.particles {
             let Some(texture) = &spec.look.sprites.texture else { continue };
             teem_render::read_sheet(texture, &*self.assets)
                 .map_err(|error| self.locate(error.under("texture").under(name).under("particles")))?;
         }
-        self.spec().stage.check_files(&*self.assets).map_err(|error| self.locate(error))
+        let mut warnings =
+            self.spec().stage.check_files(&*self.assets).map_err(|error| self.locate(error))?;
+        warnings.extend(self.sound()?.and_then(|sound| sound.recording.warning.clone()));
+        Ok(warnings)
     }
 
     pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {

@@ -9,6 +9,7 @@ use teem_world::colliders::ColliderSpec;
 use teem_world::forces::ForceSpec;
 
 use super::drivers::DriverSpec;
+use super::sound::SoundSpec;
 use crate::systems::SystemSpecs;
 
 /// The newest version of the scene format.
@@ -47,6 +48,8 @@ pub struct SceneSpec {
     /// The things that move.
     #[serde(flatten)]
     pub systems: SystemSpecs,
+    /// What drivers can follow, the window plays and a video carries.
+    pub sound: Option<SoundSpec>,
     /// Changes to parameters over time, each under a name of your choice.
     #[serde(default)]
     pub drivers: IndexMap<String, DriverSpec>,

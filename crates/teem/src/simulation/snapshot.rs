@@ -41,8 +41,11 @@ impl Simulation {
         let (scene, world, steps, history) =
             (self.scene.clone(), self.world.clone(), self.steps, self.history.clone());
         let names: Vec<String> = self.systems().map(str::to_owned).collect();
-        let (traced, traces): (Vec<_>, Vec<_>) =
-            self.systems.iter().filter_map(|system| Some((system.name().to_owned(), system.traces()?))).unzip();
+        let (traced, traces): (Vec<_>, Vec<_>) = self
+            .systems
+            .iter()
+            .filter_map(|system| Some((system.name().to_owned(), system.traces()?)))
+            .unzip();
         let parts = self.systems.iter().map(|system| system.state()).chain(traces);
         teem_compute::Pending::all(parts).map(move |mut states| {
             let traces = traced.into_iter().zip(states.split_off(names.len())).collect();

@@ -13,7 +13,7 @@ use crate::capture::Capture;
 use crate::chrome::{self, Controls, Status, theme};
 use crate::files::{Exit, Files};
 use crate::inspector::Inspector;
-use crate::session::{Document, Session, Timeline};
+use crate::session::{Document, Session, Speakers, Timeline};
 use crate::tools::{ToolKind, Toolbox};
 use crate::viewport::{Canvas, Viewport};
 
@@ -80,6 +80,11 @@ impl Viewer {
         &self.session.timeline
     }
 
+    /// What it plays.
+    pub fn speakers(&self) -> &Speakers {
+        &self.session.speakers
+    }
+
     /// Where in the window a place in the world is seen, unless it is behind the camera.
     pub fn project(&self, place: [f64; 3]) -> Option<Pos2> {
         self.viewport.lens().project(place.into())
@@ -92,6 +97,10 @@ impl Viewer {
 
     pub(crate) fn use_system_dialogs(&mut self) {
         self.files.has_dialogs = true;
+    }
+
+    pub(crate) fn use_sound_device(&mut self) {
+        self.session.speakers.use_device();
     }
 
     /// Takes over from a window whose device failed. It waits, in case running is what made it fail.
@@ -124,6 +133,12 @@ impl Viewer {
             timeline.play(elapsed);
         }
         timeline.work(Duration::from_secs_f64(elapsed / 2.0).clamp(SLICES[0], SLICES[1]))
+    }
+
+    /// A recording does not keep to real time, so its sound goes into the video alone.
+    fn keep_sound_in_step(&mut self) {
+        let track = self.timeline().soundtrack().filter(|_| self.recording().is_none());
+        self.session.speakers.follow(self.session.timeline.cue(track.as_ref()));
     }
 
     /// Lays out the bars and the inspector, and returns what was asked of them.
@@ -209,6 +224,7 @@ impl eframe::App for Viewer {
         // While idle, egui gives a usual frame's time in place of the long wait.
         let passing = self.let_time_pass(f64::from(ui.input(|input| input.stable_dt)).min(LONGEST_FRAME));
         self.session.notices.report(passing);
+        self.keep_sound_in_step();
 
         let clicked = self.show_panels(ui);
         self.show_picture(ui);

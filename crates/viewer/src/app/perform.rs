@@ -47,6 +47,7 @@ impl Viewer {
             Action::Loop => timeline.is_looping ^= true,
             Action::Slower => timeline.speed = (timeline.speed / 2.0).max(SPEEDS[0].0),
             Action::Faster => timeline.speed = (timeline.speed * 2.0).min(SPEEDS[SPEEDS.len() - 1].0),
+            Action::Mute => session.speakers.toggle_mute(),
 
             Action::Tool(kind) if ToolKind::offered(session.document.scene()).contains(&kind) => {
                 tools.kind = kind
@@ -83,7 +84,9 @@ impl Viewer {
             Outcome::Screenshot(file) => {
                 self.captures.push(Capture::screenshot(&file, canvas, &mut self.session.timeline)?);
             }
-            Outcome::Record(file) => self.captures.push(Capture::recording(&file, canvas)?),
+            Outcome::Record(file) => {
+                self.captures.push(Capture::recording(&file, canvas, &self.session.timeline)?)
+            }
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ pub enum Icon {
     StepBack,
     Restart,
     Loop,
+    Muted,
     Undo,
     Redo,
     Orbit,
@@ -73,6 +74,10 @@ impl Icon {
                 pen.line(&[[16.5, 3.5], [20., 7.], [16.5, 10.5]]);
                 pen.line(&[[20., 12.], [20., 15.], [18., 17.], [4., 17.]]);
                 pen.line(&[[7.5, 13.5], [4., 17.], [7.5, 20.5]]);
+            }
+            Self::Muted => {
+                pen.outline(&[[3., 9.], [7., 9.], [12., 4.5], [12., 19.5], [7., 15.], [3., 15.]]);
+                [9., 15.].into_iter().for_each(|y| pen.line(&[[16., y], [22., 24. - y]]));
             }
             Self::Undo | Self::Redo => {
                 pen.line(&[[9., 4.5], [4., 9.], [9., 13.5]]);

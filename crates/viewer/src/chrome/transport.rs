@@ -51,6 +51,10 @@ impl Controls<'_> {
                     RichText::new(format!("{:6.2} s", self.session.timeline.time())).monospace().size(13.0),
                 );
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    let is_muted = self.session.speakers.is_muted();
+                    if is_muted || self.session.speakers.has_sounded() {
+                        self.button(ui, Action::Mute, Icon::Muted, 26.0, Some(is_muted));
+                    }
                     self.button(ui, Action::Loop, Icon::Loop, 26.0, Some(is_looping));
                     ui.add_space(4.0);
                     speed(ui, &mut self.session.timeline.speed);

@@ -11,6 +11,9 @@ use super::to_toml;
 /// A list of more numbers than this is edited as text.
 const NUMBERS_IN_A_ROW: usize = 4;
 
+/// So is a list of any length with more entries than this.
+const LONGEST_SERIES: usize = 8;
+
 pub enum Edited {
     Value(Value),
     /// As the user typed it.
@@ -32,6 +35,9 @@ pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edi
         Kind::Choice(words) => {
             let options = words.iter().map(|(word, meaning)| (word.as_str(), meaning.as_str()));
             choice(ui, name, value.as_str().unwrap_or_default(), options).map(Value::from)
+        }
+        Kind::List { item, len: None, .. } if is_numeric(item) || matches!(item.kind, Kind::Color) => {
+            return ui.vertical(|ui| series(ui, name, item, items)).inner;
         }
         Kind::List { item, .. } if is_numeric(item) && (1..=NUMBERS_IN_A_ROW).contains(&items.len()) => {
             numbers(ui, name, &item.kind, items)
@@ -93,6 +99,21 @@ fn rows(ui: &mut Ui, name: &str, param: &Param, items: &[Value]) -> Option<Edite
         }
     }
     changed
+}
+
+/// A list that can grow and shrink at its end, such as a gradient or a curve.
+fn series(ui: &mut Ui, name: &str, param: &Param, items: &[Value]) -> Option<Edited> {
+    let Some(last) = items.last().filter(|_| items.len() <= LONGEST_SERIES) else {
+        return text(ui, name, &to_toml(&items.into())).map(Edited::Toml);
+    };
+    let edited = rows(ui, name, param, items);
+    let resized = ui.horizontal(|ui| {
+        let mut button =
+            |label, verb| ui.small_button(label).accessible_name(format!("{verb} {name}")).clicked();
+        let longer = button("+", "Lengthen").then(|| [items, std::slice::from_ref(last)].concat());
+        longer.or((items.len() > 1 && button("−", "Shorten")).then(|| items[..items.len() - 1].to_vec()))
+    });
+    edited.or(resized.inner.map(|items| Edited::Value(items.into())))
 }
 
 fn with_item(items: &[Value], index: usize, item: Value) -> Value {

@@ -12,9 +12,12 @@ use teem_export::{Destination, Footage, PictureWriter, Pixels};
 /// The pictures that may wait for the codec.
 const BACKLOG: usize = 4;
 
+/// The sound that lasts as long as a picture: its frames a second, and its frames.
+pub type Sound = (u32, Vec<[i16; 2]>);
+
 /// Dropping it finishes the file, so closing the window keeps a recording.
 pub struct Encoder {
-    pictures: Option<Sender<Picture>>,
+    pictures: Option<Sender<(Picture, Option<Sound>)>>,
     waiting: Arc<AtomicUsize>,
     thread: Option<JoinHandle<Result<()>>>,
 }
@@ -24,12 +27,13 @@ impl Encoder {
     pub fn start(file: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
         let footage = Footage { size, fps, first_frame: 0, transparent: false };
         let mut writer = PictureWriter::create(&Destination::new(file)?, footage)?;
-        let (pictures, inbox) = mpsc::channel::<Picture>();
+        let (pictures, inbox) = mpsc::channel::<(Picture, Option<Sound>)>();
         let waiting = Arc::new(AtomicUsize::new(0));
         let backlog = waiting.clone();
         let thread = std::thread::spawn(move || {
-            for picture in inbox {
+            for (picture, sound) in inbox {
                 writer.write(Pixels::Srgb(&picture.rgba))?;
+                sound.map_or(Ok(()), |(rate, frames)| writer.write_sound(rate, &frames))?;
                 backlog.fetch_sub(1, Ordering::Relaxed);
             }
             writer.finish()
@@ -41,10 +45,10 @@ impl Encoder {
         self.waiting.load(Ordering::Relaxed) < BACKLOG
     }
 
-    pub fn write(&self, picture: Picture) {
+    pub fn write(&self, picture: Picture, sound: Option<Sound>) {
         self.waiting.fetch_add(1, Ordering::Relaxed);
         // If the thread has failed, `outcome` says why.
-        self.pictures.as_ref().and_then(|pictures| pictures.send(picture).ok());
+        self.pictures.as_ref().and_then(|pictures| pictures.send((picture, sound)).ok());
     }
 
     /// Says that no more pictures will come.

@@ -38,6 +38,7 @@ fn run(document: &mut Document, options: &Options, earlier: Option<&Error>) -> R
     let create: AppCreator = Box::new(move |creation| {
         let mut viewer = Viewer::new(creation, document.clone(), options.clone())?;
         viewer.use_system_dialogs();
+        viewer.use_sound_device();
         if let Some(earlier) = earlier {
             viewer.carry_on_after(earlier);
         }

@@ -6,12 +6,14 @@
 mod document;
 mod pace;
 mod snapshots;
+mod speakers;
 mod timeline;
 
 use teem::{Command, Options, Result, Scene};
 
 use crate::chrome::Notices;
 pub use document::Document;
+pub use speakers::Speakers;
 use timeline::Change;
 pub use timeline::Timeline;
 
@@ -24,12 +26,19 @@ pub struct Session {
     /// The force, collider or system that is being worked on.
     pub selection: Option<Keys>,
     pub notices: Notices,
+    pub speakers: Speakers,
 }
 
 impl Session {
     pub fn new(document: Document, options: Options) -> Result<Self> {
         let timeline = Timeline::new(document.scene().clone(), options)?;
-        Ok(Self { document, timeline, selection: None, notices: Notices::default() })
+        Ok(Self {
+            document,
+            timeline,
+            selection: None,
+            notices: Notices::default(),
+            speakers: Speakers::default(),
+        })
     }
 
     /// The scene with every edit, wherever the timeline stands.

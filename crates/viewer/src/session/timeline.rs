@@ -8,6 +8,7 @@
 
 use std::time::Duration;
 
+use teem::internal::audio::{Cue, Soundtrack};
 use teem::{Command, Options, Result, Scene, Simulation};
 
 use super::pace::Pace;
@@ -193,6 +194,17 @@ impl Timeline {
     /// Whether it has yet to reach the time that it was sent to.
     pub fn is_seeking(&self) -> bool {
         self.run.is_seeking
+    }
+
+    /// Where `track` should be, unless time stands still.
+    pub(crate) fn cue<'a>(&self, track: Option<&'a Soundtrack>) -> Option<Cue<'a>> {
+        let track = track.filter(|_| self.is_playing && !self.is_seeking())?;
+        Some(Cue { track, time: self.time(), speed: self.speed })
+    }
+
+    /// The running scene's. A start beyond its end, which only an edit can lead to, gives silence.
+    pub(crate) fn soundtrack(&self) -> Option<Soundtrack> {
+        self.simulation().scene().soundtrack().ok().flatten()
     }
 
     /// Whether the next frame has steps to take.

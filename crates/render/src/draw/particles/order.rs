@@ -71,7 +71,12 @@ impl Sorter {
         Self { gpu: gpu.clone(), sort: None, merged: None }
     }
 
-    pub fn arrange<'a>(&mut self, encoder: &mut wgpu::CommandEncoder, runs: &'a [Run], eye: &Eye) -> Vec<Batch<'a>> {
+    pub fn arrange<'a>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        runs: &'a [Run],
+        eye: &Eye,
+    ) -> Vec<Batch<'a>> {
         let parts = runs.iter().filter(|run| !run.is_modeled).filter_map(|run| {
             let Drawing::Points(look) = &run.drawing else { return None };
             let is_thinned = eye.is_mirrored != 0;
@@ -101,7 +106,8 @@ impl Sorter {
     fn sort(&mut self, parts: &[Part], eye: &Eye) -> wgpu::Buffer {
         let sprites = parts.iter().map(Part::sprites).sum::<u32>() as usize;
         let (room, sort) = with_room(&mut self.sort, sprites, |room| RadixSort::new(&self.gpu, room));
-        let (mut batch, keys, mut first) = (self.gpu.batch(), Binding::write("keys", sort.unsorted_keys()), 0);
+        let (mut batch, keys, mut first) =
+            (self.gpu.batch(), Binding::write("keys", sort.unsorted_keys()), 0);
         for part in parts {
             let page = &part.run.page;
             batch.for_each(part.sprites() as usize, &[Binding::read("view", &page.buffer), keys], |index| {
@@ -119,13 +125,19 @@ impl Sorter {
         order
     }
 
-    fn merge<'a>(&mut self, encoder: &mut wgpu::CommandEncoder, slots: usize, parts: Vec<Part<'a>>) -> Batch<'a> {
+    fn merge<'a>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        slots: usize,
+        parts: Vec<Part<'a>>,
+    ) -> Batch<'a> {
         let make = |room| self.gpu.storage("merged sprites", SPRITE.words() * room);
         let (stride, merged) = with_room(&mut self.merged, slots, make);
         let mut first = 0;
         for Part { run, .. } in &parts {
             for column in 0..SPRITE.words() {
-                let [from, to] = [column * run.page.len, column * stride + first].map(|words| 4 * words as u64);
+                let [from, to] =
+                    [column * run.page.len, column * stride + first].map(|words| 4 * words as u64);
                 encoder.copy_buffer_to_buffer(&run.page.buffer, from, merged, to, 4 * u64::from(run.len));
             }
             first += run.len as usize;

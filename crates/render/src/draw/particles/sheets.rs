@@ -89,8 +89,10 @@ fn upload(gpu: &Gpu, images: &[Image]) -> TextureView {
     }
     let mut descriptor = wgpu::TextureDescriptor { mip_level_count: levels, ..canvas(HDR, size.into()) };
     descriptor.size.depth_or_array_layers = images.len() as u32;
-    let as_array =
-        wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::D2Array), ..Default::default() };
+    let as_array = wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2Array),
+        ..Default::default()
+    };
     gpu.image(&descriptor, bytemuck::cast_slice(&texels)).texture().create_view(&as_array)
 }
 

@@ -61,7 +61,8 @@ impl Style {
             sides: Vec2::ONE,
             ..Self::default()
         };
-        let Some((texture, (layer, size))) = look.texture.as_ref().and_then(|one| Some((one, sheets.find(one)?)))
+        let Some((texture, (layer, size))) =
+            look.texture.as_ref().and_then(|one| Some((one, sheets.find(one)?)))
         else {
             return style;
         };
@@ -79,7 +80,8 @@ pub struct Billboards {
 
 impl Billboards {
     pub fn new(gpu: &Gpu, globals: &Globals) -> Self {
-        let source = [&Style::wgsl(), &BatchParams::wgsl(), include_str!("shapes.wgsl"), include_str!("sprites.wgsl")];
+        let source =
+            [&Style::wgsl(), &BatchParams::wgsl(), include_str!("shapes.wgsl"), include_str!("sprites.wgsl")];
         let bindings = [STORAGE, image_type(wgpu::TextureViewDimension::D2Array)];
         Self { program: Program::new(gpu, globals, &source.join("\n"), &bindings), pipelines: Vec::new() }
     }

@@ -48,7 +48,9 @@ impl Strips {
     }
 
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, run: &Run, depth: &TextureView) {
-        let (Drawing::Points(sprites), Some((trails, waypoints))) = (&run.drawing, &run.trails) else { return };
+        let (Drawing::Points(sprites), Some((trails, waypoints))) = (&run.drawing, &run.trails) else {
+            return;
+        };
         let look = trails.look;
         let within_reach = trails.taken.iter().filter(|(_, age)| *age < look.length).count() as u32;
         let mut params = TrailParams {
@@ -73,7 +75,9 @@ impl Strips {
         let [first, end] = [params.first_slot, params.first_slot + run.len]
             .map(|slot| 6 * params.segments * slot.div_ceil(look.every).min(trails.tracks as u32));
 
-        pass.set_pipeline(self.pipeline.get_or_insert_with(|| self.program.pipeline(["strip", "smear"], &[])));
+        pass.set_pipeline(
+            self.pipeline.get_or_insert_with(|| self.program.pipeline(["strip", "smear"], &[])),
+        );
         let params = self.program.gpu.uniform(params);
         let resources = [
             params.as_entire_binding(),

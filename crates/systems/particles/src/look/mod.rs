@@ -70,8 +70,12 @@ impl<'a> Look<'a> {
             by_position: position_tint
                 .as_ref()
                 .map(|tint| (tint.color.linear(), Scale::along(setup.origin, tint.from, tint.to))),
-            by_speed: speed_tint.as_ref().map(|tint| (tint.color.linear(), Scale::between(tint.from, tint.to))),
-            foam: foam.as_ref().map(|foam| (foam.color.linear(), [foam.after_birth, foam.after_contact].map(rate))),
+            by_speed: speed_tint
+                .as_ref()
+                .map(|tint| (tint.color.linear(), Scale::between(tint.from, tint.to))),
+            foam: foam
+                .as_ref()
+                .map(|foam| (foam.color.linear(), [foam.after_birth, foam.after_contact].map(rate))),
         }
     }
 
@@ -88,7 +92,8 @@ impl<'a> Look<'a> {
             color = color.lerp(Vec3::param(tint), scale.share(particle.velocity.length()));
         }
         if let Some((foam, [after_birth, after_contact])) = self.foam {
-            let cleared = progress(particle.age, after_birth).min(progress(particle.since_contact, after_contact));
+            let cleared =
+                progress(particle.age, after_birth).min(progress(particle.since_contact, after_contact));
             color = Vec3::param(foam).lerp(color, cleared);
         }
         color * Float::param(self.spec.brightness)
@@ -107,7 +112,8 @@ fn scaled<L: Lane>(value: Float<L>, curve: &Option<Vec<f32>>, place: Float<L>) -
     let Some(factors) = curve else { return value };
     let (along, mut factor) = (place * (factors.len() - 1) as f32, Float::param(factors[0]));
     for span in 1..factors.len() {
-        factor = factor + Float::param(factors[span] - factors[span - 1]) * (along - (span - 1) as f32).clamp(0.0, 1.0);
+        factor = factor
+            + Float::param(factors[span] - factors[span - 1]) * (along - (span - 1) as f32).clamp(0.0, 1.0);
     }
     value * factor.max(0.0)
 }
@@ -143,7 +149,8 @@ impl MapKernel for Look<'_> {
             chance: self.stream.dice(state.get(ID)).unit(),
         };
         let visible = progress(age, self.fade_rates[0]) * progress(life_left, self.fade_rates[1]);
-        let opacity = scaled(visible * Float::param(self.spec.opacity), &self.spec.opacity_over_life, particle.life);
+        let opacity =
+            scaled(visible * Float::param(self.spec.opacity), &self.spec.opacity_over_life, particle.life);
         let radius = scaled(self.radius.of(state), &self.spec.size_over_life, particle.life);
 
         output.set(view::POSITION, position);

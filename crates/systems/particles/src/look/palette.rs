@@ -76,13 +76,18 @@ fn up_to_ten() -> Interval {
 
 impl PaletteSpec {
     pub(super) fn validate(&self) -> Result<()> {
-        let given = [("name", self.name.is_some()), ("colors", self.colors.is_some()), ("cosine", self.cosine.is_some())];
+        let given = [
+            ("name", self.name.is_some()),
+            ("colors", self.colors.is_some()),
+            ("cosine", self.cosine.is_some()),
+        ];
         let mut given = given.into_iter().filter(|(_, is_given)| *is_given).map(|(key, _)| key);
         if let (Some(first), Some(second)) = (given.next(), given.next()) {
             let cause = format!("the palette has both `{first}` and `{second}`");
             return Err(Error::input(cause, "leave one of them out").under(second));
         }
-        if let Some(colors) = self.colors.as_ref().filter(|colors| !(1..=MOST_COLORS).contains(&colors.len())) {
+        if let Some(colors) = self.colors.as_ref().filter(|colors| !(1..=MOST_COLORS).contains(&colors.len()))
+        {
             let cause = format!("there are {} colors", colors.len());
             return Err(Error::input(cause, format!("give from 1 to {MOST_COLORS}")).under("colors"));
         }

@@ -32,7 +32,8 @@ pub enum PaletteName {
 
 impl PaletteName {
     pub(super) fn ramp(self) -> Ramp {
-        let waves = |mean, amplitude, phase| Ramp::Cosine(CosineSpec { mean, amplitude, phase, frequency: [1.0; 3] });
+        let waves =
+            |mean, amplitude, phase| Ramp::Cosine(CosineSpec { mean, amplitude, phase, frequency: [1.0; 3] });
         let five = |colors: [u32; 5]| Ramp::gradient(&colors.map(Color::hex));
         match self {
             Self::Rainbow => Ramp::Cosine(CosineSpec::default()),

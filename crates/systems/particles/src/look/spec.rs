@@ -73,7 +73,9 @@ impl LookSpec {
             Some(_) => Ok(()),
             None => Err(Error::input("this follows a particle's life, which has no end", remedy)),
         };
-        for (key, curve) in [("size_over_life", &self.size_over_life), ("opacity_over_life", &self.opacity_over_life)] {
+        for (key, curve) in
+            [("size_over_life", &self.size_over_life), ("opacity_over_life", &self.opacity_over_life)]
+        {
             let Some(factors) = curve else { continue };
             if !(1..=MOST_FACTORS).contains(&factors.len()) {
                 let cause = format!("there are {} factors", factors.len());
@@ -89,7 +91,8 @@ impl LookSpec {
         }
         match &self.sprites.texture {
             Some(texture) if texture.frames != [1, 1] && texture.fps.is_none() => {
-                needs_an_end("add `fps`, or `lifetime`").map_err(|error| error.under("frames").under("texture"))
+                needs_an_end("add `fps`, or `lifetime`")
+                    .map_err(|error| error.under("frames").under("texture"))
             }
             _ => Ok(()),
         }

@@ -83,12 +83,15 @@ impl History {
 
                 let (mut batch, rings) = (gpu.batch(), &self.waypoints.device().pages()[0]);
                 for page in state.device().pages() {
-                    let tracks = page.first.div_ceil(every)..(page.first + page.len).div_ceil(every).min(self.tracks);
-                    let bindings = [Binding::read("state", &page.buffer), Binding::write("rings", &rings.buffer)];
+                    let tracks =
+                        page.first.div_ceil(every)..(page.first + page.len).div_ceil(every).min(self.tracks);
+                    let bindings =
+                        [Binding::read("state", &page.buffer), Binding::write("rings", &rings.buffer)];
                     batch.for_each(tracks.len(), &bindings, |index| {
                         let word = |value: usize| Word::param(value as u32);
                         let track = index + word(tracks.start);
-                        let position = page.row("state", track * word(every) - word(page.first)).get(POSITION);
+                        let position =
+                            page.row("state", track * word(every) - word(page.first)).get(POSITION);
                         rings.row("rings", track * word(ring) + word(place)).set(WAYPOINT, position);
                     });
                 }
@@ -105,7 +108,11 @@ impl History {
             look,
             waypoints: &self.waypoints,
             tracks: slots.div_ceil(every).min(self.waypoints.len() / ring),
-            taken: self.taken.iter().map(|(place, step)| (*place, ((now - f64::from(*step)) * dt) as f32)).collect(),
+            taken: self
+                .taken
+                .iter()
+                .map(|(place, step)| (*place, ((now - f64::from(*step)) * dt) as f32))
+                .collect(),
         })
     }
 

@@ -1,0 +1,130 @@
+//! Drivers: changes to a parameter over time. They act on a key's path, so systems know nothing of them.
+
+mod keyframes;
+mod listener;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+use teem_core::{Error, Result};
+
+use super::document::split_path;
+use super::param::{Kind, Param};
+use super::sound::Sound;
+use super::validate;
+use keyframes::KeyframesSpec;
+pub(super) use listener::Heard;
+use listener::ListenerSpec;
+
+/// Changes one parameter over time.
+#[derive(Clone, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+#[schemars(extend("defaultVariant" = "keyframes"))]
+pub enum DriverSpec {
+    /// Passes through given values at given times, and holds the first and the last.
+    Keyframes(KeyframesSpec),
+    /// Follows the loudness, a band or the beat of the scene's `sound`.
+    Sound(ListenerSpec),
+}
+
+/// A driver that is known to fit its parameter.
+pub(super) struct Driver {
+    path: Vec<String>,
+    /// With its values in their one spelling.
+    spec: DriverSpec,
+}
+
+impl Driver {
+    /// `scene` is the validated scene.
+    pub fn new(mut spec: DriverSpec, scene: &Value) -> Result<Self> {
+        let (fit, path, values) = match &mut spec {
+            DriverSpec::Keyframes(spec) => (spec.validate(), &spec.path, &mut spec.values),
+            DriverSpec::Sound(spec) => (spec.validate(scene), &spec.path, &mut spec.values),
+        };
+        let (path, param) = find(path, scene).map_err(|error| error.under("path"))?;
+        fit?;
+        let len = values[0].as_array().map(Vec::len);
+        for (index, value) in values.iter_mut().enumerate() {
+            let locate = |error: Error| error.under(index).under("values");
+            if matches!(param.kind, Kind::List { len: None, .. }) && value.as_array().map(Vec::len) != len {
+                return Err(locate(Error::input(
+                    "this is not as long as the first",
+                    "give lists of one length",
+                )));
+            }
+            *value = validate::check(param, value).map_err(locate)?;
+        }
+        Ok(Self { path, spec })
+    }
+
+    pub fn path(&self) -> &[String] {
+        &self.path
+    }
+
+    /// Those that it passes through.
+    pub fn values(&self) -> &[Value] {
+        match &self.spec {
+            DriverSpec::Keyframes(spec) => &spec.values,
+            DriverSpec::Sound(spec) => &spec.values,
+        }
+    }
+
+    /// Writes the parameter's value at `time` into the scene.
+    pub fn drive(&self, scene: &mut Value, time: f64, sound: Option<&Sound>) {
+        match (&self.spec, sound) {
+            (DriverSpec::Keyframes(spec), _) => self.set(scene, spec.value_at(time)),
+            (DriverSpec::Sound(spec), Some(sound)) => self.set(scene, spec.value_at(time, sound)),
+            (DriverSpec::Sound(_), None) => {}
+        }
+    }
+
+    pub fn set(&self, scene: &mut Value, value: Value) {
+        *self.path.iter().fold(scene, |table, key| &mut table[key]) = value;
+    }
+}
+
+fn find(path: &str, scene: &Value) -> Result<(Vec<String>, &'static Param)> {
+    let keys = split_path(path)?;
+    let (mut param, mut value) = (Param::scene(), scene);
+    let mut is_fixed = ["duration", "sound", "drivers"].contains(&keys[0].as_str());
+    for key in &keys {
+        // A table's variant decides which other keys it has.
+        is_fixed |= matches!(&param.kind, Kind::Variants { tag, .. } if tag == key);
+        let known: Vec<&String> = match (&param.kind, param.keys(value)) {
+            (Kind::Named(_), _) => value.as_object().into_iter().flat_map(|entries| entries.keys()).collect(),
+            (_, keys) => keys.into_iter().flat_map(|keys| keys.keys()).collect(),
+        };
+        param = match param.child(value, key) {
+            Some(child) if known.contains(&key) => child,
+            _ if known.is_empty() => {
+                return Err(Error::input(format!("the scene has no `{path}`"), "add it first"));
+            }
+            _ => return Err(validate::unknown("key", key, known.into_iter())),
+        };
+        value = &value[key];
+    }
+    let can_step = matches!(param.kind, Kind::Switch | Kind::Choice(_));
+    if is_fixed || param.structural || !(can_step || can_blend(&param.kind)) {
+        let remedy =
+            "drive a number, a color, a list, a switch or a choice that may change while the scene runs";
+        return Err(Error::input(format!("`{path}` cannot be driven"), remedy));
+    }
+    Ok((keys, param))
+}
+
+fn can_blend(kind: &Kind) -> bool {
+    match kind {
+        Kind::List { item, .. } => can_blend(&item.kind),
+        _ => matches!(kind, Kind::Number(_) | Kind::Interval(_) | Kind::Color),
+    }
+}
+
+fn blend(from: &Value, to: &Value, share: f64) -> Value {
+    match (from, to, from.as_f64().zip(to.as_f64())) {
+        (Value::Array(from), Value::Array(to), _) => {
+            from.iter().zip(to).map(|(from, to)| blend(from, to, share)).collect()
+        }
+        (_, _, Some((from, to))) => (from + (to - from) * share).into(),
+        _ => from.clone(),
+    }
+}

@@ -1,0 +1,87 @@
+//! A scene's sound: its keys, and the file behind them, which is decoded and analyzed once.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use teem_audio::{Clip, Soundtrack, Spectrum};
+use teem_core::{Assets, Error, Result};
+
+/// The name of the sound that is built in.
+const TUNE: &str = "tune";
+
+/// What drivers can follow, the window plays and a video carries.
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct SoundSpec {
+    /// A WAV, MP3, FLAC or Ogg Vorbis file, or `tune`, which is built in.
+    #[serde(default = "tune")]
+    #[schemars(extend("structural" = true))]
+    file: String,
+    /// How far into the sound the scene begins.
+    #[serde(default)]
+    #[schemars(extend("unit" = "s", "minimum" = 0))]
+    start: f64,
+    /// Whether it plays again from its beginning each time that it ends.
+    #[serde(default)]
+    repeat: bool,
+}
+
+fn tune() -> String {
+    TUNE.to_owned()
+}
+
+/// A file that has been decoded.
+pub(super) struct Recording {
+    file: String,
+    clip: Clip,
+    /// What is amiss in it.
+    pub warning: Option<String>,
+    spectrum: OnceLock<Spectrum>,
+    /// What drivers have heard in it.
+    pub heard: super::drivers::Heard,
+}
+
+impl Recording {
+    pub fn spectrum(&self) -> &Spectrum {
+        self.spectrum.get_or_init(|| Spectrum::of(&self.clip))
+    }
+}
+
+/// A scene's sound, ready to hear.
+pub(super) struct Sound {
+    pub track: Soundtrack,
+    pub recording: Arc<Recording>,
+}
+
+/// The last file that was read. A scene shares it with its clones and its edited versions.
+#[derive(Clone, Default)]
+pub(super) struct Turntable(Arc<Mutex<Option<Arc<Recording>>>>);
+
+impl Turntable {
+    pub fn load(&self, spec: &SoundSpec, assets: &dyn Assets) -> Result<Sound> {
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let recording = match last.clone().filter(|recording| recording.file == spec.file) {
+            Some(recording) => recording,
+            None => {
+                last.insert(Arc::new(read(&spec.file, assets).map_err(|error| error.under("file"))?)).clone()
+            }
+        };
+        let clip = recording.clip.clone();
+        if spec.start >= clip.duration() {
+            let cause = format!("the sound is only {:.2} s long", clip.duration());
+            return Err(Error::input(cause, "start earlier").under("start"));
+        }
+        Ok(Sound { track: Soundtrack { clip, start: spec.start, repeats: spec.repeat }, recording })
+    }
+}
+
+fn read(file: &str, assets: &dyn Assets) -> Result<Recording> {
+    let (clip, warning) = if file == TUNE { (teem_audio::tune(), None) } else { Clip::read(assets, file)? };
+    Ok(Recording {
+        file: file.to_owned(),
+        clip,
+        warning,
+        spectrum: OnceLock::new(),
+        heard: Default::default(),
+    })
+}
