@@ -17,7 +17,7 @@ const WIDEST: u32 = 8192;
 /// The sky's linear light by bearing and elevation, with +y in the middle, if it comes from files.
 pub fn read(backdrop: &Backdrop, assets: &dyn Assets) -> Result<Option<Rgb32FImage>> {
     match backdrop {
-        Backdrop::Gradient { .. } | Backdrop::Procedural { .. } => Ok(None),
+        Backdrop::Gradient { .. } | Backdrop::Procedural { .. } | Backdrop::Smoke { .. } => Ok(None),
         Backdrop::Panorama { file, .. } => {
             picture(file, assets).map(Some).map_err(|error| error.under("file"))
         }
