@@ -1,4 +1,4 @@
-//! Internal to Teem: meshes, their readers and their animation. It makes no compatibility promise;
+//! Internal to Teem: meshes and floor plans, and their readers. It makes no compatibility promise;
 //! depend on the `teem` crate.
 //!
 //! A scene states a [`ModelSpec`], which loads as a [`Model`]. What never changes about a model is its
@@ -10,6 +10,7 @@ mod describe;
 mod material;
 mod mesh;
 mod model;
+pub mod plan;
 mod pose;
 mod read;
 mod sample;

@@ -1,8 +1,9 @@
-//! Models, from files that the tests write themselves.
+//! Models and plans, from files that the tests write themselves.
 
 mod bad_input;
 mod built_in;
 mod files;
 mod gltf;
+mod plans;
 mod polygons;
 mod surfaces;

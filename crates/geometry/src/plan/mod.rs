@@ -1,0 +1,130 @@
+//! Floor plans: where people can walk, from WKT, GeoJSON or DXF.
+//!
+//! Each reader gives a [`Drawing`], which is shapes on layers. Those are brought to meters, given their
+//! roles by layer, and merged into one valid area.
+
+mod areas;
+mod drawing;
+mod dxf;
+mod geojson;
+mod globe;
+mod linework;
+mod roles;
+mod spec;
+mod tracks;
+mod wkt;
+
+use geo::{Coord, MultiLineString, MultiPolygon};
+use teem_core::{Assets, Error, Result};
+
+pub use drawing::Drawing;
+pub use roles::Role;
+pub use spec::{Layers, Reading, Unit};
+pub use tracks::{Sighting, Tracks, is_tracks_file, read_start};
+pub use wkt::{is_inline, to_wkt};
+
+use drawing::Form;
+
+/// One floor, in meters.
+#[derive(Clone, Debug)]
+pub struct FloorPlan {
+    /// Valid and not empty. Outlines run counterclockwise, and holes clockwise.
+    pub walkable: MultiPolygon,
+    /// The exits that the file shows.
+    pub exits: Vec<Region>,
+    /// The start areas that it shows.
+    pub starts: Vec<Region>,
+    /// What was amiss but did not stop it, each naming its file.
+    pub warnings: Vec<String>,
+}
+
+/// A named part of a floor.
+#[derive(Clone, Debug)]
+pub struct Region {
+    /// The file's own, or one such as `exit-1`.
+    pub name: String,
+    /// As valid as a floor is.
+    pub area: MultiPolygon,
+}
+
+/// One layer of a drawing.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    /// As the file spells it.
+    pub name: String,
+    /// How many things it holds.
+    pub shapes: usize,
+    /// What they are taken for.
+    pub role: Option<Role>,
+}
+
+impl FloorPlan {
+    /// Reads WKT, or the file that `source` names. An error names the key at fault.
+    pub fn load(assets: &dyn Assets, source: &str, reading: &Reading) -> Result<Self> {
+        Drawing::read(assets, source, reading.unit)
+            .and_then(|drawing| drawing.floor_plan(&reading.layers))
+            .map_err(|error| if error.key().is_none() { error.under("plan") } else { error })
+    }
+}
+
+/// Everything in a piece of WKT or a file, whatever its layer.
+#[derive(Clone, Debug)]
+pub struct Shapes {
+    /// As valid as a floor is, but perhaps empty.
+    pub areas: MultiPolygon,
+    /// Each has a length.
+    pub lines: MultiLineString,
+    /// In the order given.
+    pub points: Vec<Coord>,
+}
+
+/// Reads WKT, or the file that `source` names.
+pub fn geometry(assets: &dyn Assets, source: &str) -> Result<Shapes> {
+    let drawing = Drawing::read(assets, source, None)?;
+    let (mut polygons, mut lines, mut points) = (Vec::new(), Vec::new(), Vec::new());
+    for shape in &drawing.shapes {
+        match &shape.form {
+            Form::Area(polygon) => polygons.push(polygon.clone()),
+            Form::Path(path) => lines.push(path.clone()),
+            Form::Point(point) => points.push(*point),
+        }
+    }
+    let areas = areas::merge(polygons).map_err(|error| drawing.blame(error))?;
+    Ok(Shapes { areas, lines: MultiLineString(lines), points })
+}
+
+/// Reads an area, and refuses anything else.
+pub fn area(assets: &dyn Assets, source: &str) -> Result<MultiPolygon> {
+    let Shapes { areas, lines, points } = geometry(assets, source)?;
+    if areas.0.is_empty() || !lines.0.is_empty() || !points.is_empty() {
+        return Err(Error::input(
+            "this is not an area",
+            "give one such as `POLYGON ((0 0, 2 0, 2 1, 0 1, 0 0))`",
+        ));
+    }
+    Ok(areas)
+}
+
+/// Reads lines, and refuses anything else.
+pub fn lines(assets: &dyn Assets, source: &str) -> Result<MultiLineString> {
+    let Shapes { areas, lines, points } = geometry(assets, source)?;
+    if lines.0.is_empty() || !areas.0.is_empty() || !points.is_empty() {
+        return Err(Error::input("this is not a line", "give one such as `LINESTRING (0 0, 2 0)`"));
+    }
+    Ok(lines)
+}
+
+/// Whether the path has the extension of a plan.
+pub fn is_plan_file(path: &str) -> bool {
+    ["wkt", "geojson", "json", "dxf", "dwg"].contains(&extension(path).as_str())
+}
+
+fn extension(path: &str) -> String {
+    path.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase())
+}
+
+/// A place as a message gives it, to the millimeter.
+fn spot(place: Coord) -> String {
+    let [x, y] = [place.x, place.y].map(|value| (value * 1e3).round() / 1e3 + 0.0);
+    format!("({x}, {y})")
+}

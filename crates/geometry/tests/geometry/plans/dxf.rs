@@ -1,0 +1,154 @@
+use std::f64::consts::PI;
+
+use geo::Area;
+use teem_core::Result;
+use teem_geometry::plan::{FloorPlan, Layers, Reading, Unit};
+
+use super::{assert_floor, assert_refused, is_walkable, load};
+
+/// A file from its pairs, each written here as `code=value`.
+fn drawing(unit: u32, blocks: &str, entities: &str) -> String {
+    let pairs = format!(
+        "0=SECTION 2=HEADER 9=$INSUNITS 70={unit} 0=ENDSEC 0=SECTION 2=BLOCKS {blocks} 0=ENDSEC \
+         0=SECTION 2=ENTITIES {entities} 0=ENDSEC 0=EOF"
+    );
+    pairs.split_whitespace().map(|pair| format!("  {}\r\n", pair.replace('=', "\r\n"))).collect()
+}
+
+fn rectangle(layer: &str, [west, south, east, north]: [f64; 4]) -> String {
+    format!(
+        "0=LWPOLYLINE 8={layer} 70=1 10={west} 20={south} 10={east} 20={south} 10={east} 20={north} 10={west} 20={north} "
+    )
+}
+
+fn lines(layer: &str, lines: &[[f64; 4]]) -> String {
+    lines
+        .iter()
+        .map(|[x, y, to_x, to_y]| format!("0=LINE 8={layer} 10={x} 20={y} 11={to_x} 21={to_y} "))
+        .collect()
+}
+
+/// A room of 200 m² with these in it.
+fn hall(blocks: &str, entities: &str) -> Result<FloorPlan> {
+    let entities = rectangle("WalkableArea", [-10.0, 0.0, 10.0, 10.0]) + entities;
+    load("a.dxf", drawing(6, blocks, &entities), &Reading::default())
+}
+
+fn walled(entities: &str) -> FloorPlan {
+    let layers = Layers { walls: vec!["a-wand".into()], exits: vec!["TÜR".into()], ..Layers::default() };
+    load("a.dxf", drawing(6, "", entities), &Reading { unit: None, layers }).unwrap()
+}
+
+#[test]
+fn jupedsim_layers_work_at_once_in_the_drawings_unit() {
+    let entities = rectangle("jps-walkablearea", [0.0, 0.0, 10_000.0, 5000.0])
+        + &rectangle("JPS-Obstacles", [2000.0, 2000.0, 3000.0, 3000.0])
+        + &rectangle("jps-exits", [9000.0, 0.0, 10_000.0, 2000.0])
+        + &rectangle("jps-distributions", [0.0, 0.0, 1000.0, 3000.0])
+        + &lines("jps-journeys", &[[0.0, 0.0, 9000.0, 1000.0]]);
+    let plan = load("a.dxf", drawing(4, "", &entities), &Reading::default()).unwrap();
+    assert_floor(&plan, 49.0, 1, 1e-6);
+    assert_eq!((plan.exits[0].area.signed_area(), plan.starts[0].area.signed_area()), (2.0, 3.0));
+
+    assert_refused(load("a.dxf", drawing(0, "", &entities), &Reading::default()), "states no unit");
+    let reading = Reading { unit: Some(Unit::Mm), ..Reading::default() };
+    assert_floor(&load("a.dxf", drawing(0, "", &entities), &reading).unwrap(), 49.0, 1, 1e-6);
+}
+
+#[test]
+fn curves_enclose_their_areas() {
+    let root = 0.5_f64.sqrt();
+    for (entities, area) in [
+        ("0=CIRCLE 8=obstacles 10=0 20=5 40=2".to_owned(), 4.0 * PI),
+        ("0=ELLIPSE 8=obstacles 10=0 20=5 11=0 21=3 40=0.5 41=0 42=6.283185307".to_owned(), 4.5 * PI),
+        (format!("0=ARC 8=obstacles 10=0 20=5 40=2 50=270 51=90 {}", lines("obstacles", &[[0.0, 3.0, 0.0, 7.0]])), 2.0 * PI),
+        ("0=LWPOLYLINE 8=obstacles 70=1 10=0 20=4 10=4 20=4 42=1 10=4 20=6 10=0 20=6 42=-1".to_owned(), 8.0),
+        ("0=POLYLINE 8=obstacles 70=1 0=VERTEX 10=0 20=5 42=1 0=VERTEX 10=2 20=5 42=1 0=SEQEND".to_owned(), PI),
+        (
+            format!(
+                "0=SPLINE 8=obstacles 71=2 40=0 40=0 40=0 40=1 40=1 40=1 41=1 41={root} 41=1 10=3 20=5 10=3 20=8 10=0 20=8 {}",
+                lines("obstacles", &[[0.0, 5.0, 3.0, 5.0], [0.0, 5.0, 0.0, 8.0]])
+            ),
+            2.25 * PI,
+        ),
+        ("0=SOLID 8=walls 10=0 20=4 11=2 21=4 12=0 22=5 13=2 23=5".to_owned(), 2.0),
+        ("0=HATCH 8=walls 10=0 20=0 91=1 92=1 93=2 72=1 10=0 20=7 11=0 21=3 72=2 10=0 20=5 40=2 50=270 51=90 73=1".to_owned(), 2.0 * PI),
+        ("0=LWPOLYLINE 8=walls 43=0.5 10=0 20=4 10=4 20=4".to_owned(), 2.0),
+    ] {
+        assert_floor(&hall("", &entities).unwrap(), 200.0 - area, 1, 0.03);
+    }
+}
+
+#[test]
+fn nested_blocks_are_scaled_turned_mirrored_and_repeated() {
+    let blocks = format!(
+        "0=BLOCK 2=Desk 10=1 20=0 {} 0=ENDBLK 0=BLOCK 2=PAIR 0=INSERT 8=0 2=desk 70=2 44=2 0=ENDBLK",
+        rectangle("0", [1.0, 0.0, 2.0, 0.5])
+    );
+    let plan =
+        hall(&blocks, "0=INSERT 8=obstacles 2=PAIR 10=5 20=1 41=2 42=2 50=90 210=0 220=0 230=-1").unwrap();
+    assert_floor(&plan, 196.0, 2, 1e-6);
+    assert_eq!([2.0, 4.0, 6.0].map(|y| is_walkable(&plan, -4.5, y)), [false, true, false]);
+    assert_refused(hall("0=BLOCK 2=A 0=INSERT 2=A 0=ENDBLK", "0=INSERT 2=A"), "contains itself");
+}
+
+#[test]
+fn small_gaps_are_closed_and_large_ones_named() {
+    let outline = |gap: f64| {
+        let sides =
+            [[0.0, 0.0, 10.0, 0.0], [10.0, 5.0, 0.0, 5.0], [10.0, 5.0, 10.0, -0.01], [0.0, gap, 0.0, 5.0]];
+        load("a.dxf", drawing(6, "", &lines("walkablearea", &sides)), &Reading::default())
+    };
+    assert_floor(&outline(0.03).unwrap(), 50.0, 0, 0.2);
+    assert_refused(outline(0.5), "open between (0, 0) and (0, 0.5)");
+}
+
+#[test]
+fn an_architects_walls_enclose_the_floor() {
+    // An L of 75 m² in double lines 0.2 m apart, with a front door and a partition that stops 3 cm short.
+    let inner = [[0.0, 0.0, 4.0, 0.0], [5.0, 0.0, 10.0, 0.0], [10.0, 0.0, 10.0, 5.0], [10.0, 5.0, 5.0, 5.0]];
+    let more = [[5.0, 5.0, 5.0, 10.0], [5.0, 10.0, 0.0, 10.0], [0.0, 10.0, 0.0, 0.0], [0.03, 5.0, 4.0, 5.0]];
+    let outer = "0=LWPOLYLINE 8=A-WAND 10=5 20=0 10=5 20=-0.2 10=10.2 20=-0.2 10=10.2 20=5.2 10=5.2 20=5.2 \
+                 10=5.2 20=10.2 10=-0.2 20=10.2 10=-0.2 20=-0.2 10=4 20=-0.2 10=4 20=0 ";
+    let door = lines("T\\U+00FCr", &[[4.0, -0.1, 5.0, -0.1]]);
+    let plan = walled(&(lines("A-WAND", &inner) + &lines("A-WAND", &more) + outer + &door));
+    assert_floor(&plan, 75.0 - 0.4 - 0.08 + 0.35, 0, 0.1);
+    assert_eq!(plan.walkable.0.len(), 1);
+    assert!(
+        is_walkable(&plan, 4.5, -0.1) && !is_walkable(&plan, 0.015, 5.0) && !is_walkable(&plan, 8.0, 6.0)
+    );
+    assert!((plan.exits[0].area.signed_area() - 0.5).abs() < 1e-6);
+}
+
+#[test]
+fn what_cannot_be_used_is_told() {
+    assert!(
+        hall("", "0=MLINE 8=walls 0=MTEXT 8=walls").unwrap().warnings[0].contains("1 MLINE on layer `walls`")
+    );
+    let walls = drawing(6, "", &rectangle("A-WALL", [0.0, 0.0, 5.0, 5.0]));
+    assert_refused(load("a.dxf", &walls, &Reading::default()), "layers.walls = [\"A-WALL\"]");
+    let reading =
+        Reading { unit: None, layers: Layers { walls: vec!["A-WALLS".into()], ..Layers::default() } };
+    assert_refused(load("a.dxf", &walls, &reading), "did you mean `a-wall`");
+    assert_refused(hall("", &(rectangle("walkablearea", [0.0, 0.0, 5.0, 5.0]) + "38=3")), "two floors");
+    assert_refused(load("a.dxf", "AC1027\0\0", &Reading::default()), "DWG");
+    for length in 0..walls.len() - 5 {
+        assert_refused(load("a.dxf", &walls[..length], &Reading::default()), "a.dxf");
+    }
+}
+
+#[test]
+fn a_binary_file_reads_as_its_text_does() {
+    let text = drawing(5, "", &rectangle("walkablearea", [0.0, 0.0, 500.0, 400.0]));
+    let mut bytes = b"AutoCAD Binary DXF\r\n\x1A\0".to_vec();
+    for pair in text.split_whitespace().collect::<Vec<_>>().chunks(2) {
+        let code: u16 = pair[0].parse().unwrap();
+        bytes.extend(code.to_le_bytes());
+        match code {
+            10 | 20 => bytes.extend(pair[1].parse::<f64>().unwrap().to_le_bytes()),
+            70 => bytes.extend(pair[1].parse::<i16>().unwrap().to_le_bytes()),
+            _ => bytes.extend(pair[1].bytes().chain([0])),
+        }
+    }
+    assert_floor(&load("a.dxf", bytes, &Reading::default()).unwrap(), 20.0, 0, 1e-9);
+}
