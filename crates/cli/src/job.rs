@@ -6,7 +6,7 @@ use teem::{Backend, Gpu, Options, Result, Simulation};
 use crate::arguments::{Job, Pictures};
 use crate::inputs::Inputs;
 use crate::outputs::{Outputs, Plan};
-use crate::stepper::{Interrupt, Stepper};
+use crate::stepper::{Interrupt, Stepper, Stop};
 use crate::studio::Studio;
 use crate::timetable::tidy;
 use crate::{Status, terminal};
@@ -26,13 +26,21 @@ pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
     let mut outputs = Outputs::open(&plan)?;
     let mut studio = gpu.transpose()?.zip(pictures).map(|(gpu, pictures)| Studio::new(&gpu, pictures));
     let mut stepper = Stepper::new(simulation, plan.end, interrupt);
-    while let Some(time) = outputs.next_time()
-        && stepper.reach(time)?
-    {
-        outputs.write(time, &mut stepper.simulation, studio.as_mut())?;
-        inputs.protect(&plan.destinations)?;
-    }
-    let is_complete = outputs.next_time().is_none() && stepper.reach(plan.end)?;
+    let mut end = plan.end;
+    let is_complete = loop {
+        let frame = outputs.next_time();
+        match (stepper.reach(frame.unwrap_or(end))?, frame) {
+            (Stop::Reached, Some(time)) => {
+                outputs.write(time, &mut stepper.simulation, studio.as_mut())?;
+                inputs.protect(&plan.destinations)?;
+            }
+            (Stop::Over(time), _) => {
+                end = time;
+                outputs.end_at(time, stepper.simulation.scene().dt());
+            }
+            (stop, _) => break stop == Stop::Reached,
+        }
+    };
     outputs.finish()?;
 
     sum_up(&mut stepper, job.json)?;
@@ -49,11 +57,7 @@ fn sum_up(stepper: &mut Stepper, as_json: bool) -> Result<()> {
     let (steps, step_seconds) = (simulation.steps(), stepper.step_time.as_secs_f64());
     let time = tidy(steps as f64 * simulation.scene().dt());
     if as_json {
-        let systems = systems.into_iter().map(|system| {
-            let mut figures = json!({ "kind": system.kind, "count": system.count });
-            system.measures.into_iter().for_each(|(name, value)| figures[name] = value.into());
-            (system.name, figures)
-        });
+        let systems = systems.iter().map(|system| (system.name.clone(), system.to_json()));
         return terminal::print(json!({
             "backend": simulation.backend().to_string(),
             "device": simulation.device(),
@@ -73,7 +77,7 @@ fn sum_up(stepper: &mut Stepper, as_json: bool) -> Result<()> {
     let mut lines = vec![format!("{steps} steps to {time:.3} s took {step_seconds:.3} s on {device}")];
     lines.extend(systems.iter().map(|system| {
         let measures: String =
-            system.measures.iter().map(|(name, value)| format!(", {name} {value:.3}")).collect();
+            system.measures.iter().map(|(name, value)| format!(", {name} {}", (value * 1e3).round() / 1e3)).collect();
         format!("{} ({}): {} alive{measures}", system.name, system.kind, system.count)
     }));
     terminal::print_lines(&lines)

@@ -11,7 +11,7 @@ use crate::timetable::{Timetable, tidy};
 /// The outputs, before anything is opened.
 pub(crate) struct Plan<'a> {
     pub(crate) destinations: Vec<Destination>,
-    /// The time to simulate to, in seconds.
+    /// The time to simulate to, in seconds. It is infinite if the systems decide as they go.
     pub(crate) end: f64,
     still: Timetable,
     frames: Timetable,
@@ -50,15 +50,14 @@ impl<'a> Plan<'a> {
             return Err(Error::input("`--start` is for a video or a sequence of frames", "use `--at`"));
         }
 
-        let steps = scene.steps().ok_or_else(|| Error::input("the scene has no end", "give `--duration`"))?;
-        let duration = tidy(steps as f64 * scene.dt());
-        let at = at.unwrap_or(duration);
-        if at / scene.dt() >= f64::from(u32::MAX) {
+        if at.is_some_and(|at| at / scene.dt() >= f64::from(u32::MAX)) {
             return Err(Error::input(
                 "`--at` is more steps away than a run can have",
                 "give an earlier time",
             ));
         }
+        let duration = scene.steps().map_or(f64::INFINITY, |steps| tidy(steps as f64 * scene.dt()));
+        let at = at.unwrap_or(duration);
         Ok(Self {
             destinations,
             end: if has_frames { at.max(duration) } else { at },
@@ -95,6 +94,11 @@ impl Outputs {
             Ok((timetable.clone(), writer))
         };
         Ok(Self { outputs: plan.destinations.iter().map(open).collect::<Result<_>>()? })
+    }
+
+    /// Tells them the end of a run that had no set one.
+    pub(crate) fn end_at(&mut self, end: f64, dt: f64) {
+        self.outputs.iter_mut().for_each(|(timetable, _)| timetable.end_at(end, dt));
     }
 
     /// The earliest time that any of them still needs.

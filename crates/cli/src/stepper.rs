@@ -12,6 +12,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use teem::{Error, Result, Simulation, Summary};
 
 use crate::terminal;
+use crate::timetable::tidy;
 
 /// How long a batch should take.
 const BATCH_TIME: Duration = Duration::from_millis(50);
@@ -21,6 +22,19 @@ const LONGEST_BATCH: u64 = 64;
 
 /// A summary costs a pass over the elements, so warnings are looked for only this often.
 const WARNING_INTERVAL: Duration = Duration::from_millis(250);
+
+/// s: a run with no set end is asked whether it is over this often in its own time, so that it ends at the
+/// same step on any machine.
+const END_CHECK_INTERVAL: f64 = 0.5;
+
+/// Why stepping stopped.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stop {
+    Reached,
+    /// A run with no set end found it, at this many seconds. That is told once.
+    Over(f64),
+    Interrupted,
+}
 
 /// Whether SIGINT or SIGTERM has come. Once it exists, neither ends the process.
 pub(crate) struct Interrupt(Arc<AtomicBool>);
@@ -46,29 +60,35 @@ pub(crate) struct Stepper {
     pub(crate) step_time: Duration,
     interrupt: Interrupt,
     batch: u64,
+    /// The step after which to ask whether the run is over, while its end is unknown.
+    next_check: Option<u64>,
     bar: ProgressBar,
     warned: Vec<String>,
     last_summary: Instant,
 }
 
 impl Stepper {
-    /// The bar fills at `end` seconds. It is drawn only on a terminal.
+    /// The bar fills at `end` seconds, which is infinite if the systems decide. It is drawn only on a terminal.
     pub(crate) fn new(simulation: Simulation, end: f64, interrupt: Interrupt) -> Self {
         let bar = ProgressBar::new((end / simulation.scene().dt()).round() as u64)
             .with_finish(ProgressFinish::AndClear);
-        if let Ok(style) =
-            ProgressStyle::with_template("{wide_bar:.cyan/dim} step {human_pos} of {human_len}, {eta} left")
-        {
+        let template = match end.is_finite() {
+            true => "{wide_bar:.cyan/dim} step {human_pos} of {human_len}, {eta} left",
+            false => "{spinner:.cyan} step {human_pos}",
+        };
+        if let Ok(style) = ProgressStyle::with_template(template) {
             bar.set_style(style.progress_chars("━╸─"));
         }
         let (step_time, last_summary) = (Duration::ZERO, Instant::now());
-        Self { simulation, step_time, interrupt, batch: 1, bar, warned: Vec::new(), last_summary }
+        let next_check = end.is_infinite().then(|| steps_between_checks(&simulation));
+        Self { simulation, step_time, interrupt, batch: 1, next_check, bar, warned: Vec::new(), last_summary }
     }
 
-    /// Goes on to `time` seconds, and says whether it got there before an interrupt.
-    pub(crate) fn reach(&mut self, time: f64) -> Result<bool> {
+    /// Goes on to `time` seconds, unless the run is over or interrupted before that.
+    pub(crate) fn reach(&mut self, time: f64) -> Result<Stop> {
         while !self.interrupt.has_come() {
-            let batch_end = (self.simulation.steps() + self.batch) as f64 * self.simulation.scene().dt();
+            let last_step = (self.simulation.steps() + self.batch).min(self.next_check.unwrap_or(u64::MAX));
+            let batch_end = last_step as f64 * self.simulation.scene().dt();
             let began = Instant::now();
             self.simulation.advance_to(time.min(batch_end))?;
             self.simulation.finished().wait()?;
@@ -80,12 +100,19 @@ impl Stepper {
                 self.summary()?;
             }
             if time <= batch_end {
-                return Ok(true);
+                return Ok(Stop::Reached);
+            }
+            if self.next_check == Some(last_step) {
+                let is_over = self.simulation.is_over().wait()?;
+                self.next_check = (!is_over).then(|| last_step + steps_between_checks(&self.simulation));
+                if is_over {
+                    return Ok(Stop::Over(tidy(batch_end)));
+                }
             }
             self.batch =
                 if took < BATCH_TIME { 2 * self.batch } else { self.batch / 2 }.clamp(1, LONGEST_BATCH);
         }
-        Ok(false)
+        Ok(Stop::Interrupted)
     }
 
     /// The summary so far. Warnings that are new in it are printed.
@@ -111,4 +138,8 @@ impl Stepper {
         self.bar.finish_and_clear();
         &self.warned
     }
+}
+
+fn steps_between_checks(simulation: &Simulation) -> u64 {
+    (END_CHECK_INTERVAL / simulation.scene().dt()).round().max(1.0) as u64
 }

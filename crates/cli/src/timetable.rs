@@ -39,14 +39,23 @@ impl Timetable {
         let timetable = if fps == 0.0 {
             Self { numbers: 0..u64::from(start <= end), pace: Pace::Once(end) }
         } else {
-            let (first, last) = ((start * fps - SLACK).ceil(), ((end + SLACK / 2.0 * dt) * fps).floor());
-            Self { numbers: first as u64..last as u64 + 1, pace: Pace::PerSecond(fps) }
+            let first = (start * fps - SLACK).ceil() as u64;
+            Self { numbers: first..frames_until(end, fps, dt), pace: Pace::PerSecond(fps) }
         };
         if timetable.numbers.is_empty() {
             let cause = format!("no frame lies between `--start {start}` and the end at {end} s");
             return Err(Error::input(cause, "start earlier, or give a longer `--duration`"));
         }
         Ok(timetable)
+    }
+
+    /// Puts `end` in the place of an infinite one.
+    pub(crate) fn end_at(&mut self, end: f64, dt: f64) {
+        match &mut self.pace {
+            Pace::Once(time) if time.is_infinite() => *time = end,
+            Pace::Once(_) => {}
+            Pace::PerSecond(fps) => self.numbers.end = frames_until(end, *fps, dt),
+        }
     }
 
     pub(crate) fn upcoming(&self) -> Option<Frame> {
@@ -73,6 +82,11 @@ impl Iterator for Timetable {
         };
         Some(Frame { number, time })
     }
+}
+
+/// The frames from time zero up to and including `end`.
+fn frames_until(end: f64, fps: f64, dt: f64) -> u64 {
+    (((end + SLACK / 2.0 * dt) * fps).floor() as u64).saturating_add(1)
 }
 
 /// A time without the noise that multiplying by `dt` leaves in its last digits.

@@ -27,6 +27,11 @@ pub trait System<World>: Send + Sized + 'static {
         1.0 / 60.0
     }
 
+    /// Whether it is sure to come to an end by itself. A scene with no `duration` then runs until it has.
+    fn ends(_spec: &Self::Spec) -> bool {
+        false
+    }
+
     /// Refuses parameters that are each in range but make no sense together.
     fn validate(spec: &Self::Spec) -> Result<()>;
 
@@ -49,6 +54,11 @@ pub trait System<World>: Send + Sized + 'static {
 
     /// Its count, measurements and warnings.
     fn report(&self, spec: &Self::Spec) -> Pending<Report>;
+
+    /// Whether one that [`ends`](Self::ends) has done so. It is asked twice a simulated second.
+    fn is_over(&self, _spec: &Self::Spec) -> Pending<bool> {
+        Pending::ready(Ok(false))
+    }
 
     /// Everything that its future depends on.
     fn state(&self) -> Pending<State>;
@@ -115,8 +125,10 @@ pub struct State {
 pub struct Report {
     /// The elements alive.
     pub count: u64,
-    /// Further figures, by their names in the summary.
+    /// Further figures, by their names in the summary. Whole numbers are written without a point.
     pub measures: Vec<(&'static str, f64)>,
+    /// What else the summary says of it, such as where its balls lie.
+    pub details: Vec<(&'static str, serde_json::Value)>,
     /// What went wrong at any time in the run, each said once.
     pub warnings: Vec<String>,
 }

@@ -51,6 +51,7 @@ pub(crate) trait Entry {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
     fn preferred_dt(&self) -> f64;
+    fn ends(&self) -> bool;
     fn validate(&self) -> Result<()>;
     fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)>;
 }
@@ -72,6 +73,10 @@ impl<S: System<World>> Entry for Named<'_, S> {
 
     fn preferred_dt(&self) -> f64 {
         S::preferred_dt(self.spec)
+    }
+
+    fn ends(&self) -> bool {
+        S::ends(self.spec)
     }
 
     fn validate(&self) -> Result<()> {
@@ -97,6 +102,8 @@ pub(crate) trait Running: Send {
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
     fn events(&self) -> Option<&Columns>;
     fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
+    /// None if it never ends.
+    fn is_over(&self, specs: &SystemSpecs) -> Option<Pending<bool>>;
     fn state(&self) -> Pending<State>;
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()>;
     fn traces(&self) -> Option<Pending<State>>;
@@ -133,6 +140,11 @@ impl<S: System<World>> Running for Started<S> {
 
     fn report(&self, specs: &SystemSpecs) -> Pending<Report> {
         self.system.report(&(self.table)(specs)[&self.name])
+    }
+
+    fn is_over(&self, specs: &SystemSpecs) -> Option<Pending<bool>> {
+        let spec = &(self.table)(specs)[&self.name];
+        S::ends(spec).then(|| self.system.is_over(spec))
     }
 
     fn state(&self) -> Pending<State> {

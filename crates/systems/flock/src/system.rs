@@ -158,7 +158,7 @@ impl System<World> for Flock {
             Report {
                 count,
                 measures: vec![("polarization", polarization), ("mean_neighbors", neighbors)],
-                warnings: Vec::new(),
+                ..Report::default()
             }
         })
     }

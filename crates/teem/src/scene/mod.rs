@@ -124,9 +124,9 @@ impl Scene {
         self.spec().step_length()
     }
 
-    /// The steps of a whole run, where that is known beforehand.
+    /// The steps of a whole run, where that is known beforehand. See [`Simulation::is_over`](crate::Simulation::is_over).
     pub fn steps(&self) -> Option<u64> {
-        Some(self.spec().run_length() as u64)
+        self.spec().run_length().map(|steps| steps as u64)
     }
 
     /// The parameters as written, before any driver.

@@ -29,7 +29,8 @@ pub struct SceneSpec {
     /// The length of a step. The default is the shortest that any of the scene's systems asks for: 1/60.
     #[schemars(extend("unit" = "s", "minimum" = 1e-6, "maximum" = 1000, "structural" = true))]
     pub dt: Option<f64>,
-    /// A run takes `round(duration / dt)` steps. The default is 10.
+    /// A run takes `round(duration / dt)` steps. Without it, a crowd runs until all have arrived or are stuck,
+    /// billiards until its shots end, and anything else for 10 s.
     #[schemars(extend("unit" = "s", "minimum" = 0))]
     pub duration: Option<f64>,
     /// Picks the random numbers. The same seed gives the same run.
@@ -62,16 +63,17 @@ impl SceneSpec {
         self.dt.or_else(asked).unwrap_or(1.0 / 60.0)
     }
 
-    /// The steps of a whole run.
-    pub(crate) fn run_length(&self) -> f64 {
-        (self.duration.unwrap_or(DEFAULT_DURATION) / self.step_length()).round()
+    /// The steps of a whole run, unless its systems decide that as they go.
+    pub(crate) fn run_length(&self) -> Option<f64> {
+        let is_endless = || !self.systems.entries().iter().any(|entry| entry.ends());
+        let duration = self.duration.or_else(|| is_endless().then_some(DEFAULT_DURATION))?;
+        Some((duration / self.step_length()).round())
     }
 
     /// Refuses what the schema lets through but makes no sense.
     pub(crate) fn validate(&self) -> Result<()> {
-        if self.run_length() >= f64::from(u32::MAX) {
-            let cause =
-                format!("that is {:e} steps, and a run can have about four billion", self.run_length());
+        if let Some(steps) = self.run_length().filter(|steps| *steps >= f64::from(u32::MAX)) {
+            let cause = format!("that is {steps:e} steps, and a run can have about four billion");
             return Err(Error::input(cause, "shorten it or lengthen `dt`").under("duration"));
         }
         let entries = self.systems.entries();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::{Value, json};
 use teem_compute::Backend as Compute;
 use teem_core::text::key_path;
 use xxhash_rust::xxh3::Xxh3;
@@ -31,6 +32,23 @@ pub struct SystemSummary {
     pub count: u64,
     /// The figures that its kind measures, by name.
     pub measures: BTreeMap<&'static str, f64>,
+    details: Vec<(&'static str, Value)>,
+}
+
+impl SystemSummary {
+    /// Its entry in the summary that `teem run --json` prints.
+    #[doc(hidden)]
+    pub fn to_json(&self) -> Value {
+        let mut entry = json!({ "kind": self.kind, "count": self.count });
+        for (name, value) in &self.measures {
+            let whole = *value as i64;
+            entry[name] = if whole as f64 == *value { whole.into() } else { (*value).into() };
+        }
+        for (name, value) in &self.details {
+            entry[name] = value.clone();
+        }
+        entry
+    }
 }
 
 impl Simulation {
@@ -64,11 +82,21 @@ impl Simulation {
             for ((name, kind), report) in names.into_iter().zip(reports) {
                 let path = key_path(&[kind, &name]);
                 summary.warnings.extend(report.warnings.iter().map(|warning| format!("{path}: {warning}")));
-                let measures = report.measures.into_iter().collect();
-                summary.systems.push(SystemSummary { name, kind, count: report.count, measures });
+                let (measures, details) = (report.measures.into_iter().collect(), report.details);
+                summary.systems.push(SystemSummary { name, kind, count: report.count, measures, details });
             }
             summary
         })
+    }
+
+    /// Whether the run is at its end: the scene's [`steps`](crate::Scene::steps) are taken or, if it has no
+    /// such number, its crowds have arrived and its shots have ended.
+    pub fn is_over(&self) -> Pending<bool> {
+        if let Some(steps) = self.scene.steps() {
+            return Pending::ready(Ok(self.steps() >= steps));
+        }
+        let answers = self.systems.iter().filter_map(|system| system.is_over(&self.spec.systems));
+        teem_compute::Pending::all(answers).map(|answers| !answers.contains(&false))
     }
 
     /// A hash of every bit of state.

@@ -51,7 +51,9 @@ impl Status {
                     for system in self.summary.iter().flat_map(|summary| &summary.systems) {
                         ui.add(small(format!("{} {}", system.name, grouped(system.count)), theme::TEXT));
                         for (name, value) in &system.measures {
-                            ui.add(small(format!("{} {value:.2}", name.replace('_', " ")), theme::MUTED));
+                            let digits = if value.fract() == 0.0 { 0 } else { 2 };
+                            let text = format!("{} {value:.digits$}", name.replace('_', " "));
+                            ui.add(small(text, theme::MUTED));
                         }
                     }
                 });

@@ -180,9 +180,11 @@ impl Timeline {
         self.run.reached
     }
 
-    /// s: the scene's. A run goes on past it unless it loops.
+    /// s: the scene's. A run goes on past it unless it loops. That of a scene with no set end grows by half
+    /// minutes.
     pub(crate) fn duration(&self) -> f64 {
-        self.simulation().scene().steps().unwrap_or(0).max(1) as f64 * self.dt()
+        let growing = 30.0 * ((self.reached() / 30.0).floor() + 1.0);
+        self.simulation().scene().steps().map_or(growing, |steps| steps.max(1) as f64 * self.dt())
     }
 
     /// s: when the changes were made.
