@@ -20,10 +20,22 @@ impl Stream {
         Self::new(self.0, purpose)
     }
 
+    /// A word of its own.
+    #[inline(always)]
+    pub fn word(self) -> u32 {
+        self.0 as u32
+    }
+
+    /// That word, to seed a hash with.
+    #[inline(always)]
+    pub fn salt<L: Lane>(self) -> Word<L> {
+        Word::param(self.word())
+    }
+
     /// The numbers that belong to the element with this 64-bit id, low word first.
     #[inline(always)]
     pub fn dice<L: Lane>(self, (low, high): (Word<L>, Word<L>)) -> Dice<L> {
-        let first = mix(low ^ Word::param(self.0 as u32));
+        let first = mix(low ^ self.salt());
         Dice { key: mix(first + (high ^ Word::param((self.0 >> 32) as u32))), drawn: 0 }
     }
 }

@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Error, Result};
+use crate::{Error, Result, Shelf};
 
 /// Finds the files that a scene names. Nothing else in the library reads a disk, so a scene can as
 /// well be built in, dropped on a web page or sent to a worker.
@@ -17,6 +17,11 @@ pub trait Assets: Send + Sync {
     /// How to name that file to a user.
     fn describe(&self, path: &str) -> String {
         path.to_owned()
+    }
+
+    /// Where things that are made from these files are kept, if anywhere.
+    fn shelf(&self) -> Option<&Shelf> {
+        None
     }
 }
 

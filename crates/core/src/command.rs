@@ -44,10 +44,12 @@ pub enum Command {
     Pointer {
         /// In meters.
         position: [f64; 3],
-        /// From -1 to 1.
-        strength: f32,
         /// In meters.
         radius: f32,
+        /// From 0 to 1.
+        pull: f32,
+        /// From 0 to 1.
+        push: f32,
     },
     /// Made by [`Command::release_pointer`].
     #[non_exhaustive]
@@ -76,11 +78,11 @@ impl Command {
         Self::BeginStroke { collider: collider.into(), point, radius, erase: true }
     }
 
-    /// Holds the pointer at a place in the world. It draws the birds within `radius` meters toward it with
-    /// a share `strength` of their greatest acceleration, or scares them off if that is negative. It is no
-    /// part of the scene, and is not saved with it.
-    pub fn pointer(position: [f64; 3], strength: f32, radius: f32) -> Self {
-        Self::Pointer { position, strength, radius }
+    /// Holds the pointer at a place in the world, where it moves the particles and birds within about
+    /// `radius` meters. `pull` and `push` go from 0 to 1; with both, things gather in a shell around it.
+    /// It is no part of the scene, and is not saved with it.
+    pub fn pointer(position: [f64; 3], radius: f32, pull: f32, push: f32) -> Self {
+        Self::Pointer { position, radius, pull, push }
     }
 
     /// Lets go of the pointer.

@@ -11,7 +11,7 @@ use crate::Origin;
 teem_compute::columns! {
     /// One slot's events.
     pub EVENTS {
-        /// [`TOUCHED`] and [`DIED`], or zero if the other columns mean nothing.
+        /// [`TOUCHED`], [`STRUCK`] and [`DIED`], or zero if the other columns mean nothing.
         HAPPENED: u32,
         /// m: where it last touched a collider.
         CONTACT: [f32; 3],
@@ -21,6 +21,8 @@ teem_compute::columns! {
         VELOCITY: [f32; 3],
         /// The element's.
         ID: u64,
+        /// s from the last touch to the end of the step.
+        SINCE_CONTACT: f32,
     }
 }
 
@@ -28,6 +30,8 @@ teem_compute::columns! {
 pub const TOUCHED: u32 = 1;
 /// The bit for a death.
 pub const DIED: u32 = 2;
+/// The bit for a contact that does not merely go on from the step before.
+pub const STRUCK: u32 = 4;
 
 /// What happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +39,7 @@ pub const DIED: u32 = 2;
 pub enum EventKind {
     /// The element touched a collider. Several contacts within one step count as one, the last.
     Contact,
-    /// It died of age or left the bounds.
+    /// It died: of age, of a contact, or by leaving the bounds.
     Death,
 }
 

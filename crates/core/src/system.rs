@@ -32,6 +32,11 @@ pub trait System<World>: Send + Sized + 'static {
         false
     }
 
+    /// The system whose events it [`hear`](Self::hear)s. That one steps first.
+    fn source(_spec: &Self::Spec) -> Option<&str> {
+        None
+    }
+
     /// Refuses parameters that are each in range but make no sense together.
     fn validate(spec: &Self::Spec) -> Result<()>;
 
@@ -40,6 +45,16 @@ pub trait System<World>: Send + Sized + 'static {
 
     /// The system at time zero.
     fn new(spec: &Self::Spec, loaded: Self::Loaded, world: &World, setup: Setup) -> Result<Self>;
+
+    /// Reads the files that its live parameters name. It is called before it goes on with an edited scene.
+    fn revise(&mut self, _spec: &Self::Spec, _assets: &dyn Assets) -> Result<()> {
+        Ok(())
+    }
+
+    /// Takes note of what happened to its [`source`](Self::source) in the step that it is about to take.
+    fn hear(&mut self, _spec: &Self::Spec, _events: &Columns) -> Result<()> {
+        Ok(())
+    }
 
     /// Advances by one tick.
     fn step(&mut self, spec: &Self::Spec, world: &World, step: &Step) -> Result<()>;
@@ -110,6 +125,8 @@ pub struct Step {
     pub keep_previous: bool,
     /// Whether anyone will read its events.
     pub record_events: bool,
+    /// Whether another system will. Unlike the rest, that follows from the scene, so it may affect the state.
+    pub is_heard: bool,
 }
 
 /// A system's whole state in this process's memory.

@@ -14,6 +14,7 @@ pub mod plan;
 mod pose;
 mod read;
 mod sample;
+mod scatter;
 mod simplify;
 mod spec;
 
@@ -23,6 +24,7 @@ pub use material::{Alpha, Image, Material, Texture, Wrap};
 pub use mesh::{Bounds, Influence, Mesh, Morph};
 pub use model::{Camera, Lens, Model, Node, Part, Section, Skin, Topology};
 pub use pose::{Pose, Viewpoint};
-pub use read::{is_mesh_file, read_image};
+pub use read::{is_logo, is_mesh_file, read_image};
 pub use sample::{Sampler, SurfacePoint};
+pub use scatter::{Scatter, Spot};
 pub use spec::{Loaded, ModelSpec, Up};

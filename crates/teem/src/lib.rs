@@ -54,6 +54,6 @@ pub mod internal {
     #[cfg(feature = "gpu")]
     pub use crate::picture::Viewing;
     pub use crate::scene::param::{Kind, Limits, Param};
-    pub use crate::scene::spec::SceneSpec;
+    pub use crate::scene::spec::{GuidesSpec, SceneSpec};
     pub use crate::simulation::Moment;
 }

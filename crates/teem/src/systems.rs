@@ -52,6 +52,7 @@ pub(crate) trait Entry {
     fn kind(&self) -> &'static str;
     fn preferred_dt(&self) -> f64;
     fn ends(&self) -> bool;
+    fn source(&self) -> Option<&str>;
     fn validate(&self) -> Result<()>;
     fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)>;
 }
@@ -79,6 +80,10 @@ impl<S: System<World>> Entry for Named<'_, S> {
         S::ends(self.spec)
     }
 
+    fn source(&self) -> Option<&str> {
+        S::source(self.spec)
+    }
+
     fn validate(&self) -> Result<()> {
         S::validate(self.spec).map_err(|error| error.under(self.name).under(S::KIND))
     }
@@ -98,6 +103,8 @@ impl<S: System<World>> Entry for Named<'_, S> {
 pub(crate) trait Running: Send {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
+    fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()>;
+    fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()>;
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
     fn events(&self) -> Option<&Columns>;
@@ -124,6 +131,15 @@ impl<S: System<World>> Running for Started<S> {
 
     fn kind(&self) -> &'static str {
         S::KIND
+    }
+
+    fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()> {
+        let revised = self.system.revise(&(self.table)(specs)[&self.name], assets);
+        revised.map_err(|error| error.under(&self.name).under(S::KIND))
+    }
+
+    fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()> {
+        self.system.hear(&(self.table)(specs)[&self.name], events)
     }
 
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()> {

@@ -4,10 +4,10 @@
 //! and shape anew for every vector, inside one long chain of dependent operations. Here a batch of vectors
 //! goes through one short loop for each force and collider, which keeps the processor full.
 
-use teem_compute::lane::{Float, Lane, Mask, Vec3, when};
+use teem_compute::lane::{Float, Influence, Lane, Mask, Probe, Vec3, when};
 
 use crate::colliders::{Impact, Path, Up};
-use crate::{Journey, World};
+use crate::{Body, Journey, World};
 
 /// What a ball's surroundings hold for it.
 #[derive(Clone, Copy)]
@@ -27,22 +27,26 @@ impl<L: Lane> Survey<L> {
 }
 
 impl World {
-    /// The first stage, which fills in blank surveys. `motion` gives the position and velocity that go
-    /// with each, and the step begins at `time`.
+    /// The first stage, which fills in blank surveys. `probe` gives the element that goes with each. Only
+    /// [`coast`](Self::coast) needs them `with_forces`.
     #[inline(always)]
-    pub fn survey<L: Lane>(
-        &self,
-        surveys: &mut [Survey<L>],
-        motion: impl Fn(usize) -> (Vec3<L>, Vec3<L>),
-        time: Float<L>,
-    ) {
-        for force in &self.forces {
-            force.accelerate_all(surveys, &motion, time);
+    pub fn survey<L: Lane>(&self, surveys: &mut [Survey<L>], with_forces: bool, probe: impl Fn(usize) -> Probe<L>) {
+        if with_forces {
+        for attractor in &self.felt.attractors {
+            for (index, survey) in surveys.iter_mut().enumerate() {
+                survey.acceleration = survey.acceleration + attractor.on(probe(index));
+            }
+        }
+        for other in &self.felt.others {
+            for (index, survey) in surveys.iter_mut().enumerate() {
+                survey.acceleration = survey.acceleration + other.evaluate(probe(index));
+            }
+        }
         }
         for (index, collider) in self.colliders().enumerate() {
             if Some(index) != self.ground {
                 for (index, survey) in surveys.iter_mut().enumerate() {
-                    survey.room = collider.room_around(motion(index).0, self.dt).min(survey.room);
+                    survey.room = collider.room_around(probe(index).position, self.dt).min(survey.room);
                 }
             }
         }
@@ -57,8 +61,14 @@ impl World {
         radius: Float<L>,
         step: Float<L>,
     ) -> (Journey<L>, Mask<L>) {
-        let acceleration = survey.acceleration + self.linear_acceleration(position, velocity);
-        let velocity = velocity + acceleration * step;
+        let acceleration = survey.acceleration + self.felt.linear(velocity);
+        self.glide(survey, Body { position, velocity: velocity + acceleration * step, acceleration, radius, step })
+    }
+
+    /// The part of the second stage that moves a ball whose velocity has the forces in it.
+    #[inline(always)]
+    pub fn glide<L: Lane>(&self, survey: &Survey<L>, body: Body<L>) -> (Journey<L>, Mask<L>) {
+        let Body { position, velocity, acceleration, radius, step } = body;
         // This leaves to the long way every ball whose numbers might overflow, or have.
         let mut holds = (velocity.x.abs() + velocity.y.abs() + velocity.z.abs()).lt(1e15);
         if self.colliders().len() > usize::from(self.ground.is_some()) {
@@ -86,6 +96,7 @@ impl World {
             (touched, holds) = (hit.found, holds & !hit.buried);
         }
         let contact = position + velocity * time;
-        (Journey { position: contact + rebound * (step - time), velocity: rebound, touched, contact }, holds)
+        let since_contact = step - time;
+        (Journey { position: contact + rebound * since_contact, velocity: rebound, touched, contact, since_contact }, holds)
     }
 }

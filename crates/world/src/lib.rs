@@ -7,17 +7,23 @@
 mod coast;
 pub mod colliders;
 pub mod forces;
+mod integrator;
+pub mod noise;
+pub mod region;
+mod spin;
 mod travel;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use teem_compute::lane::{ErasedField, Field, Float, Lane, Vec3};
+use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, Scalar, Vec3, Word};
+use teem_compute::random::Stream;
 use teem_core::Origin;
 
 pub use coast::Survey;
 use colliders::{Collider, ColliderSpec, Meshes};
-use forces::{Drag, Force, ForceSpec, Uniform};
+use forces::{Felt, Force, ForceSpec, Setting};
+pub use integrator::{Integral, Integrator};
 pub use travel::{Body, Journey};
 
 /// The forces and colliders during one step.
@@ -25,11 +31,13 @@ pub use travel::{Body, Journey};
 pub struct World {
     origin: Origin,
     dt: f32,
-    /// The uniform forces and drags of a scene, added up: `a = uniform + drag v`.
-    linear: (Uniform, Drag),
-    /// The others.
-    forces: Vec<Force>,
-    custom_forces: Vec<Force>,
+    /// The scene's, for forces that are random. Set it before the first [`update`](Self::update).
+    pub seed: u64,
+    /// Each with the systems that it is limited to.
+    forces: Vec<(Force, Option<Vec<String>>)>,
+    custom_forces: Vec<Arc<dyn ErasedField>>,
+    /// Those of the system whose turn it is.
+    felt: Felt,
     /// Those of the mesh colliders. Set them before the first [`update`](Self::update).
     pub meshes: Meshes,
     colliders: IndexMap<String, Collider>,
@@ -44,22 +52,24 @@ pub struct World {
 pub struct Pointer {
     /// m, from the origin.
     pub position: glam::Vec3,
-    /// From -1 to 1.
-    pub strength: f32,
     /// m
     pub radius: f32,
+    /// From 0 to 1.
+    pub pull: f32,
+    /// From 0 to 1.
+    pub push: f32,
 }
 
 impl World {
     /// A world with only a program's own forces in it.
     pub fn new(origin: Origin, dt: f64, custom_forces: &[Arc<dyn ErasedField>]) -> Self {
-        let custom_forces = custom_forces.iter().cloned().map(Force::Custom).collect();
         Self {
             origin,
             dt: dt as f32,
-            linear: Default::default(),
+            seed: 0,
             forces: Vec::new(),
-            custom_forces,
+            custom_forces: custom_forces.to_vec(),
+            felt: Felt::default(),
             meshes: Meshes::default(),
             colliders: IndexMap::new(),
             ground: None,
@@ -67,27 +77,34 @@ impl World {
         }
     }
 
-    /// Takes on the parameters that hold at the end of the coming step. A collider whose position has
-    /// changed since the last call moves there during the step.
+    /// Takes on the parameters that hold at the end of the coming step. A collider whose position or
+    /// rotation has changed since the last call moves there during the step.
     pub fn update(
         &mut self,
         forces: &IndexMap<String, ForceSpec>,
         colliders: &IndexMap<String, ColliderSpec>,
     ) {
-        self.linear = Default::default();
-        self.forces.clear();
-        for force in forces.values().map(|force| force.prepare(self.origin, self.dt)) {
-            match force {
-                Force::Uniform(uniform) => self.linear.0.add(&uniform),
-                Force::Drag(drag) => self.linear.1.add(&drag, self.dt),
-                other => self.forces.push(other),
-            }
-        }
-        self.forces.extend_from_slice(&self.custom_forces);
+        let prepare = |(name, spec): (&String, &ForceSpec)| {
+            let stream = Stream::new(self.seed, name).branch("force");
+            (spec.prepare(&Setting { origin: self.origin, dt: self.dt, stream }), spec.systems.clone())
+        };
+        let custom = self.custom_forces.iter().map(|force| (Force::Apart(force.clone()), None));
+        self.forces = forces.iter().filter(|(_, spec)| spec.enabled).map(prepare).chain(custom).collect();
+        self.felt = self.all_forces();
         let prepare =
             |name, spec| Collider::new(spec, self.colliders.get(name), &self.meshes, self.origin, self.dt);
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
         self.ground = self.colliders().position(Collider::is_floor);
+    }
+
+    /// The world as the system of this name meets it: without the forces that are limited to others.
+    pub fn turn_to(&mut self, system: &str) -> &Self {
+        if self.forces.iter().any(|(_, systems)| systems.is_some()) {
+            let is_among = |names: &Vec<String>| names.iter().any(|name| name == system);
+            let felt = self.forces.iter().filter(|(_, systems)| systems.as_ref().is_none_or(is_among));
+            self.felt = Felt::of(felt.map(|(force, _)| force), self.dt);
+        }
+        self
     }
 
     /// The colliders, in the scene's order.
@@ -96,19 +113,24 @@ impl World {
         self.colliders.values()
     }
 
-    /// The sum of all forces, in m/s².
+    /// The sum of the forces, in m/s².
     #[inline(always)]
-    pub fn acceleration<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L> {
-        let mut sum = Vec3::zero();
-        for force in &self.forces {
-            sum = sum + force.acceleration(position, velocity, time);
-        }
-        sum + self.linear_acceleration(position, velocity)
+    pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
+        self.felt.acceleration(probe)
     }
 
-    #[inline(always)]
-    fn linear_acceleration<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>) -> Vec3<L> {
-        let any_time = Float::splat(0.0);
-        self.linear.0.at(position, velocity, any_time) + self.linear.1.at(position, velocity, any_time)
+    /// m/s²: what all the forces together do to something at rest at each of these places, at `time`.
+    pub fn field(&self, places: &[glam::Vec3], time: f32) -> Vec<glam::Vec3> {
+        let (forces, time, held) = (self.all_forces(), Float::splat(time), Float::splat(0.0));
+        let at = |(key, place): (u32, &glam::Vec3)| {
+            let probe = Probe { position: Vec3::splat(*place), velocity: Vec3::zero(), time, held, key: Word::splat(key) };
+            let Vec3 { x, y, z } = forces.acceleration(probe);
+            [x, y, z].map(|part| f32::from_bits(Scalar::to_array(part.as_word())[0])).into()
+        };
+        (0..).zip(places).map(at).collect()
+    }
+
+    fn all_forces(&self) -> Felt {
+        Felt::of(self.forces.iter().map(|(force, _)| force), self.dt)
     }
 }

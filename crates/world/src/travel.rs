@@ -37,6 +37,8 @@ pub struct Journey<L: Lane> {
     pub touched: Mask<L>,
     /// m: where its center was when it last did.
     pub contact: Vec3<L>,
+    /// s from then to the end of the step.
+    pub since_contact: Float<L>,
 }
 
 teem_compute::lanes! {
@@ -90,6 +92,7 @@ impl World {
             velocity: last.velocity,
             touched: last.bounces.gt(0.0),
             contact: last.position,
+            since_contact: last.time_left,
         }
     }
 

@@ -92,7 +92,7 @@ impl Batch<'_> {
         }
         let mut program = Program::trace(kernel);
         program.params.resize(program.params.len().next_multiple_of(4).max(4), 0);
-        let tables = (!program.tables.is_empty()).then(|| self.gpu.upload_tables(&program.tables));
+        let tables = (!program.tables.is_empty()).then(|| self.upload_tables(&program.tables));
         let mut bindings = bindings.to_vec();
         bindings.extend(tables.iter().map(|buffer| Binding::read("tables", buffer)));
         let (pipeline, layout) = self.gpu.pipeline(skeleton, &program, &bindings);
@@ -116,6 +116,21 @@ impl Batch<'_> {
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.dispatch_workgroups(workgroups as u32, 1, 1);
+    }
+
+    fn upload_tables(&mut self, tables: &[Table]) -> wgpu::Buffer {
+        let (buffer, mut offset) = (self.gpu.table_buffer(tables), 0);
+        for table in tables {
+            let bytes = bytemuck::cast_slice(table.words());
+            if table.is_fleeting() {
+                // A copy keeps its place among the batch's dispatches, which a write would not.
+                let staging = self.gpu.storage("fleeting table", table.words().len());
+                self.gpu.queue().write_buffer(&staging, 0, bytes);
+                self.encoder.copy_buffer_to_buffer(&staging, 0, &buffer, offset, bytes.len() as u64);
+            }
+            offset += bytes.len() as u64;
+        }
+        buffer
     }
 
     /// For copies and clears between dispatches.
@@ -166,9 +181,11 @@ impl Gpu {
         batch.submit();
     }
 
-    fn upload_tables(&self, tables: &[Table]) -> wgpu::Buffer {
-        const KEPT: usize = 8;
-        let serials: Vec<u64> = tables.iter().map(Table::serial).collect();
+    /// The tables end to end. In the place of a fleeting one there may be an earlier one of its length.
+    fn table_buffer(&self, tables: &[Table]) -> wgpu::Buffer {
+        const KEPT: usize = 16;
+        let serial = |table: &Table| if table.is_fleeting() { !(table.words().len() as u64) } else { table.serial() };
+        let serials: Vec<u64> = tables.iter().map(serial).collect();
         let cache = &mut self.caches().tables;
         let buffer = match cache.iter().position(|(known, _)| *known == serials) {
             Some(index) => cache.remove(index).1,

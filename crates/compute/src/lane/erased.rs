@@ -1,9 +1,12 @@
-//! Lane code behind a pointer, which lets a program bring a force of its own.
+//! Lane code behind a pointer. It is compiled once, out of line, so a loop that may call it does not grow,
+//! and a program can bring a force of its own.
 //!
 //! A generic method cannot be called through `dyn`. So a host lane hands a block of elements over in
 //! memory, and the callee picks the same instruction set again; the tracer has a method to itself.
 
-use super::{Float, HostLane, Lane, MAX_WIDTH, Vec3};
+#[cfg(feature = "gpu")]
+use super::trace::Tracer;
+use super::{Float, HostLane, Lane, MAX_WIDTH, Vec3, Word};
 use crate::{Simd, Task};
 
 /// A vector that depends on an element's position and velocity, and on the time.
@@ -12,38 +15,63 @@ pub trait Field: Send + Sync + 'static {
     fn at<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L>;
 }
 
-/// Position, velocity and time going in; the result comes back in place of the position.
-type Block = [[u32; MAX_WIDTH]; 7];
+/// All that a force may know of an element.
+#[derive(Clone, Copy)]
+pub struct Probe<L: Lane> {
+    /// m
+    pub position: Vec3<L>,
+    /// m/s
+    pub velocity: Vec3<L>,
+    /// s
+    pub time: Float<L>,
+    /// s: how long the integrator holds the answer unchanged. It is zero for one that asks again on the way.
+    pub held: Float<L>,
+    /// A number of the element's own.
+    pub key: Word<L>,
+}
 
-/// A [`Field`] that can stand behind `dyn`.
+/// A [`Field`] that may depend on the whole [`Probe`].
+pub trait Influence: Send + Sync + 'static {
+    /// Its value.
+    fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L>;
+}
+
+impl<F: Field> Influence for F {
+    #[inline(always)]
+    fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
+        self.at(probe.position, probe.velocity, probe.time)
+    }
+}
+
+/// A probe going in; the result comes back in place of the position.
+type Block = [[u32; MAX_WIDTH]; 9];
+
+/// An [`Influence`] that can stand behind `dyn`.
 pub trait ErasedField: Send + Sync {
     /// Evaluates a block of elements on the CPU.
     fn on_host(&self, simd: Simd, block: &mut Block);
 
     /// Adds the field to the shader that is being traced.
     #[cfg(feature = "gpu")]
-    fn traced(&self, position: Vec3<Tracer>, velocity: Vec3<Tracer>, time: Float<Tracer>) -> Vec3<Tracer>;
+    fn traced(&self, probe: Probe<Tracer>) -> Vec3<Tracer>;
 }
 
-#[cfg(feature = "gpu")]
-use super::trace::Tracer;
-
-impl<F: Field> ErasedField for F {
+impl<F: Influence> ErasedField for F {
     fn on_host(&self, simd: Simd, block: &mut Block) {
         simd.run(Evaluation { field: self, block });
     }
 
     #[cfg(feature = "gpu")]
-    fn traced(&self, position: Vec3<Tracer>, velocity: Vec3<Tracer>, time: Float<Tracer>) -> Vec3<Tracer> {
-        self.at(position, velocity, time)
+    fn traced(&self, probe: Probe<Tracer>) -> Vec3<Tracer> {
+        self.on(probe)
     }
 }
 
 impl dyn ErasedField {
     /// The field's value, on any lane.
     #[inline(always)]
-    pub fn evaluate<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L> {
-        L::call(self, position, velocity, time)
+    pub fn evaluate<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
+        L::call(self, probe)
     }
 }
 
@@ -52,28 +80,33 @@ struct Evaluation<'a, F> {
     block: &'a mut Block,
 }
 
-impl<F: Field> Task for Evaluation<'_, F> {
+impl<F: Influence> Task for Evaluation<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: HostLane>(self) {
-        let time = L::load(&self.block[6]).as_float();
-        let value = self.field.at(load::<L>(&self.block[..3]), load(&self.block[3..]), time);
-        store(value, &mut self.block[..3]);
+        let probe = Probe {
+            position: load::<L>(&self.block[..3]),
+            velocity: load(&self.block[3..]),
+            time: L::load(&self.block[6]).as_float(),
+            held: L::load(&self.block[7]).as_float(),
+            key: L::load(&self.block[8]),
+        };
+        store(self.field.on(probe), &mut self.block[..3]);
     }
 }
 
 #[inline(always)]
 pub(super) fn call_on_host<L: HostLane>(
     field: &dyn ErasedField,
-    position: Vec3<L>,
-    velocity: Vec3<L>,
-    time: Float<L>,
+    probe: Probe<L>,
 ) -> Vec3<L> {
-    let mut block = [[0; MAX_WIDTH]; 7];
-    store(position, &mut block[..3]);
-    store(velocity, &mut block[3..]);
-    L::store(time.as_word(), &mut block[6]);
+    let mut block = [[0; MAX_WIDTH]; 9];
+    store(probe.position, &mut block[..3]);
+    store(probe.velocity, &mut block[3..]);
+    L::store(probe.time.as_word(), &mut block[6]);
+    L::store(probe.held.as_word(), &mut block[7]);
+    L::store(probe.key, &mut block[8]);
     field.on_host(L::SIMD, &mut block);
     load(&block)
 }

@@ -28,7 +28,7 @@ mod vec3;
 
 pub use alone::{Routine, alone};
 pub use control::{Lanes, Merge, repeat, when, when_set};
-pub use erased::{ErasedField, Field};
+pub use erased::{ErasedField, Field, Influence, Probe};
 pub use scalar::Scalar;
 pub use table::Table;
 pub use twice::Twice;
@@ -47,7 +47,7 @@ impl<L: Primitives> Lane for L {}
 pub(crate) use primitives::Primitives;
 
 mod primitives {
-    use super::{ErasedField, Float, Lanes, Mask, Routine, Table, Vec3};
+    use super::{ErasedField, Float, Lanes, Mask, Probe, Routine, Table, Vec3};
 
     /// What a lane supplies. The value types give these their operators and their documentation.
     pub trait Primitives: Copy + 'static {
@@ -104,9 +104,7 @@ mod primitives {
         fn gather(table: &Table, index: Self::W) -> Self::F;
         fn call(
             field: &dyn ErasedField,
-            position: Vec3<Self>,
-            velocity: Vec3<Self>,
-            time: Float<Self>,
+            probe: Probe<Self>,
         ) -> Vec3<Self>;
         fn alone<const IN: usize, const OUT: usize>(
             routine: &impl Routine<IN, OUT>,

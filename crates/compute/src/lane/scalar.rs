@@ -1,6 +1,6 @@
 //! One element at a time: the reference that the other lanes must match.
 
-use super::{ErasedField, Float, HostLane, Mask, Primitives, Table, Vec3, Word, erased};
+use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Table, Vec3, Word, erased};
 use crate::Simd;
 
 /// The lane of a single `f32`. It also evaluates lane code outside any kernel.
@@ -63,8 +63,7 @@ impl Primitives for Scalar {
         open(mask: bool) -> bool = mask;
 
         gather(table: &Table, index: u32) -> f32 = Self::gather_words(table.words(), Word(index)).as_float().0;
-        call(field: &dyn ErasedField, position: Vec3<Self>, velocity: Vec3<Self>, time: Float<Self>)
-            -> Vec3<Self> = erased::call_on_host(field, position, velocity, time);
+        call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> = erased::call_on_host(field, probe);
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 
 use super::scalar::primitives;
-use super::{ErasedField, Float, HostLane, Mask, Primitives, Table, Vec3, Word, erased};
+use super::{ErasedField, HostLane, Mask, Primitives, Probe, Table, Vec3, Word, erased};
 use crate::Task;
 
 /// An instruction set whose proof of support can be had anywhere, so that constants need no context.
@@ -130,8 +130,7 @@ impl<S: Level> Primitives for Vector<S> {
         open(mask: Self::M) -> bool = mask.any_true();
 
         gather(table: &Table, index: Self::W) -> Self::F = Self::gather_words(table.words(), Word(index)).as_float().0;
-        call(field: &dyn ErasedField, position: Vec3<Self>, velocity: Vec3<Self>, time: Float<Self>)
-            -> Vec3<Self> = erased::call_on_host(field, position, velocity, time);
+        call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> = erased::call_on_host(field, probe);
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub struct Table {
     words: Arc<[u32]>,
     serial: u64,
+    is_fleeting: bool,
 }
 
 impl Table {
@@ -16,7 +17,17 @@ impl Table {
     pub fn new(values: &[f32]) -> Self {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         let words: &[u32] = if values.is_empty() { &[0] } else { bytemuck::cast_slice(values) };
-        Self { words: words.into(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) }
+        Self { words: words.into(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed), is_fleeting: false }
+    }
+
+    /// One that is made anew for each step. A GPU then sends it alone, and keeps the tables around it.
+    pub fn fleeting(values: &[f32]) -> Self {
+        Self { is_fleeting: true, ..Self::new(values) }
+    }
+
+    /// Whether it was made by [`fleeting`](Self::fleeting).
+    pub fn is_fleeting(&self) -> bool {
+        self.is_fleeting
     }
 
     /// The entries.

@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use super::scalar::primitives;
-use super::{ErasedField, Float, Lanes, Mask, Merge, Primitives, Table, Vec3, Word, when};
+use super::{ErasedField, Float, Lanes, Mask, Merge, Primitives, Probe, Table, Vec3, Word, when};
 
 /// The lane that records a [`Program`]. Its values mean something only inside [`Program::trace`].
 #[derive(Clone, Copy)]
@@ -141,8 +141,7 @@ impl Primitives for Tracer {
         constant(bits: u32) -> Value = record(Instruction::Constant(bits));
         word_shl(a: Value, bits: u32) -> Value = expression(Kind::Word, "$0 << $1", &[a, Self::constant(bits)]);
         word_shr(a: Value, bits: u32) -> Value = expression(Kind::Word, "$0 >> $1", &[a, Self::constant(bits)]);
-        call(field: &dyn ErasedField, position: Vec3<Self>, velocity: Vec3<Self>, time: Float<Self>)
-            -> Vec3<Self> = field.traced(position, velocity, time);
+        call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> = field.traced(probe);
     }
 
     fn param(bits: u32) -> Value {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::scalar::primitives;
-use super::{ErasedField, Float, HostLane, Mask, Primitives, Table, Vec3, Word};
+use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Table, Vec3, Word};
 use crate::Simd;
 
 /// Two vectors side by side. Their chains of operations overlap in the processor, and they share the
@@ -54,13 +54,13 @@ impl<L: HostLane> Primitives for Twice<L> {
     #[inline(always)]
     fn call(
         field: &dyn ErasedField,
-        position: Vec3<Self>,
-        velocity: Vec3<Self>,
-        time: Float<Self>,
+        probe: Probe<Self>,
     ) -> Vec3<Self> {
-        let (position, velocity) = (halves(position), halves(velocity));
-        let low = L::call(field, position.0, velocity.0, Float(time.0.0));
-        let high = L::call(field, position.1, velocity.1, Float(time.0.1));
+        let (position, velocity) = (halves(probe.position), halves(probe.velocity));
+        let (time, held, key) = (probe.time.0, probe.held.0, probe.key.0);
+        let low = Probe { position: position.0, velocity: velocity.0, time: Float(time.0), held: Float(held.0), key: Word(key.0) };
+        let high = Probe { position: position.1, velocity: velocity.1, time: Float(time.1), held: Float(held.1), key: Word(key.1) };
+        let (low, high) = (L::call(field, low), L::call(field, high));
         Vec3::new(Float((low.x.0, high.x.0)), Float((low.y.0, high.y.0)), Float((low.z.0, high.z.0)))
     }
 }

@@ -6,6 +6,7 @@
 
 mod gltf;
 mod images;
+mod logo;
 mod mtl;
 mod obj;
 mod ply;
@@ -20,6 +21,8 @@ use std::sync::Arc;
 use teem_core::{Assets, Error, Result};
 
 pub use images::read_image;
+pub use logo::is_logo;
+pub(crate) use logo::read_logo;
 
 use crate::{Image, Model, Up};
 

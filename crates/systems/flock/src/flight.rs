@@ -2,7 +2,7 @@
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES, Wrap};
-use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
+use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when};
 use teem_compute::random::Stream;
 use teem_core::Origin;
 use teem_world::{Body, World};
@@ -108,9 +108,8 @@ impl Flight<'_> {
     fn fly<L: Lane>(&self, pilot: &Pilot<L>, steering: Vec3<L>) -> (Vec3<L>, Vec3<L>, Vec3<L>) {
         let (Bird { position, velocity, .. }, nature, step) =
             (pilot.bird, &pilot.nature, Float::param(self.dt));
-        let acceleration = self
-            .form
-            .confine(steering + self.world.acceleration(position, velocity, Float::param(self.time as f32)));
+        let probe = Probe { position, velocity, time: Float::param(self.time as f32), held: step, key: pilot.bird.id };
+        let acceleration = self.form.confine(steering + self.world.acceleration(probe));
         let wanted = velocity + acceleration * step;
         // A force beyond the range of numbers is ignored, so that no bird is ever lost.
         let (mut course, speed) =

@@ -63,7 +63,8 @@ impl Flight<'_> {
         sum
     }
 
-    /// The pointer draws birds or scares them with up to all their strength, less toward its rim.
+    /// The pointer scares birds with up to all their strength, less toward its rim. It draws them with half,
+    /// which leaves them some to keep apart.
     #[inline(always)]
     pub(crate) fn heed_pointer<L: Lane>(&self, pilot: &Pilot<L>) -> Vec3<L> {
         let pointer = self.world.pointer.unwrap_or_default();
@@ -73,9 +74,12 @@ impl Flight<'_> {
             #[inline(always)]
             || {
                 let (direction, distance) = self.way_to(pilot, pointer.position);
-                let nearness = (2.0 - distance * Float::param(2.0 / pointer.radius)).smoothstep();
-                let effort = pilot.nature.max_acceleration * Float::param(pointer.strength.abs()) * nearness;
-                pilot.toward(direction * Float::param(pointer.strength.signum())) * effort
+                // While it also pulls, it scares only those in the middle.
+                let scaring = if pointer.pull > 0.0 { pointer.radius / 2.0 } else { pointer.radius };
+                let fright = (2.0 - distance * Float::param(2.0 / scaring)).smoothstep();
+                let lure = (2.0 - distance * Float::param(2.0 / pointer.radius)).smoothstep();
+                let urge = lure * Float::param(pointer.pull / 2.0) - fright * Float::param(pointer.push);
+                pilot.toward(direction * urge.sign()) * (pilot.nature.max_acceleration * urge.abs())
             },
         )
     }

@@ -1,19 +1,22 @@
 //! Filling a slot with a new particle.
 
 use glam::Mat3;
-use teem_compute::columns::Write;
+use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::{Dice, Stream};
 use teem_core::params::{self, Interval};
 
 use crate::schedule::{Births, Series};
 use crate::spec::{EmitterShape, EmitterSpec};
-use crate::state::{BORN, Clock, EXPIRES, ID, POSITION, TOUCHED, VELOCITY};
+use crate::state::{BORN, Clock, EXPIRES, ID, POSITION, RESTING, TOUCHED, VELOCITY, key};
+use crate::surface::Placed;
+use crate::trigger::{AGO, Causes, MOTION, PLACE};
 
 /// A particle that has touched nothing is taken to have done so this many steps before its birth.
 const NEVER_TOUCHED: f32 = 4_000_000.0;
 
 /// What every new particle is given, however it comes to be.
+#[derive(Clone, Copy)]
 pub(crate) struct Nursery {
     pub clock: Clock,
     stream: Stream,
@@ -30,26 +33,35 @@ impl Nursery {
     /// Starts the life of a particle that is born `age` steps before this step ends.
     #[inline(always)]
     pub fn begin_life<L: Lane>(&self, state: &mut impl Write<L>, id: (Word<L>, Word<L>), age: Float<L>) {
-        let forever = Word::splat(u32::MAX);
-        let lifetime = self.stream.dice(id).between(self.lifetime.unwrap_or_default());
-        // It dies with the first step that ends at or after its time. The factor forgives rounding.
-        let steps_left = (-(age - lifetime * 0.999_999).floor()).max(0.0).to_word();
-        let expires = steps_left.min(Word::param(u32::MAX - self.clock.step)) + Word::param(self.clock.step);
-        state.set(EXPIRES, Mask::param(self.lifetime.is_some()).select(expires, forever));
+        state.set(EXPIRES, self.expiry(id, age));
         state.set(BORN, self.clock.before(age));
         state.set(TOUCHED, self.clock.before(Float::splat(NEVER_TOUCHED)));
         state.set(ID, id);
+    }
+
+    /// The step at whose end that particle is dead.
+    #[inline(always)]
+    pub fn expiry<L: Lane>(&self, id: (Word<L>, Word<L>), age: Float<L>) -> Word<L> {
+        let lifetime = self.stream.dice(id).between(self.lifetime.unwrap_or_default());
+        // It dies with the first step that ends at or after its time. The factor forgives rounding.
+        let steps_left = (-(age - lifetime * 0.999_999).floor()).max(0.0).to_word();
+        let is_mortal = Mask::param(self.lifetime.is_some()) & steps_left.lt(Word::param(RESTING - self.clock.step));
+        is_mortal.select(steps_left + Word::param(self.clock.step), Word::splat(u32::MAX))
     }
 }
 
 /// An emitter during one step.
 pub(crate) struct Emitter<'a> {
-    spec: &'a EmitterSpec,
+    pub spec: &'a EmitterSpec,
     pub births: Births,
+    /// If it has a trigger.
+    pub causes: Option<&'a Causes>,
+    /// If it is a mesh.
+    pub surface: Option<Placed>,
     nursery: Nursery,
     stream: Stream,
     /// Where it is as the step begins and as it ends.
-    path: [glam::Vec3; 2],
+    pub path: [glam::Vec3; 2],
     shape_axes: Mat3,
     direction_axes: Mat3,
     cosine: f32,
@@ -73,6 +85,8 @@ impl<'a> Emitter<'a> {
         Self {
             spec,
             births,
+            causes: None,
+            surface: None,
             nursery,
             stream: stream.branch("emitter"),
             path,
@@ -82,23 +96,56 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    /// Which of the [`causes`](Self::causes) the step's birth number `rank` has.
+    #[inline(always)]
+    pub fn cause_of<L: Lane>(&self, rank: Word<L>) -> Word<L> {
+        // The quotient of two floats is within one of the true one, and the remainder tells which way.
+        let each = Word::param(self.births.for_each_cause.max(1));
+        let near = (rank.to_float() / each.to_float()).to_word();
+        let remainder = (rank - near * each).to_float();
+        near + remainder.ge(each.to_float()).to_word() - remainder.lt(0.0).to_word()
+    }
+
     /// Writes the step's birth number `rank` into a slot. Returns the seconds left of the step.
     #[inline(always)]
-    pub fn give_birth<L: Lane>(&self, state: &mut impl Write<L>, rank: Word<L>) -> Float<L> {
+    pub fn give_birth<L: Lane>(&self, state: &mut impl Write<L>, rank: Word<L>, cause: Option<impl Read<L>>) -> Float<L> {
         let low = Word::param(self.births.first_id as u32) + rank;
         let id = (low, Word::param((self.births.first_id >> 32) as u32) + low.lt(rank).to_word());
-        let moment = self.moment(rank);
+        let dt = self.nursery.clock.dt;
+        let (moment, center, carried) = match cause {
+            Some(cause) => {
+                let offset = Vec3::param(self.spec.position.map(|part| part as f32));
+                ((1.0 - cause.get(AGO) / Float::param(dt)).clamp(0.0, 1.0), cause.get(PLACE) + offset, cause.get(MOTION))
+            }
+            None => {
+                let ([from, to], moment) = (self.path, self.moment(rank));
+                (moment, Vec3::param(from).lerp(Vec3::param(to), moment), Vec3::param((to - from) / dt))
+            }
+        };
+        let (offset, velocity) = self.site(id);
+        state.set(POSITION, center + offset);
+        state.set(VELOCITY, velocity + carried * Float::param(self.spec.inherit));
+        self.nursery.begin_life(state, id, 1.0 - moment);
+        if self.spec.rest.is_some() {
+            state.set(EXPIRES, Word::splat(RESTING));
+        }
+        (1.0 - moment) * Float::param(dt)
+    }
 
+    /// Where a particle is born, from the emitter's center, and the velocity that the emitter gives it.
+    #[inline(always)]
+    pub fn site<L: Lane>(&self, id: (Word<L>, Word<L>)) -> (Vec3<L>, Vec3<L>) {
         let mut dice = self.stream.dice(id);
         let direction = Basis::param(&self.direction_axes).to_world(dice.in_cone(Float::param(self.cosine)));
         let spread = dice.in_cube() * Vec3::param(self.spec.velocity_spread);
         let velocity = Vec3::param(self.spec.velocity) + spread + direction * dice.between(self.spec.speed.0);
-        let center = Vec3::param(self.path[0]).lerp(Vec3::param(self.path[1]), moment);
-
-        state.set(POSITION, center + self.offset(&mut dice, direction));
-        state.set(VELOCITY, velocity);
-        self.nursery.begin_life(state, id, 1.0 - moment);
-        (1.0 - moment) * Float::param(self.nursery.clock.dt)
+        match (&self.surface, &self.spec.shape) {
+            (Some(surface), EmitterShape::Mesh { outward, .. }) => {
+                let (offset, normal) = surface.spot(key(id));
+                (offset, velocity + normal * dice.between(outward.0))
+            }
+            _ => (self.offset(&mut dice, direction), velocity),
+        }
     }
 
     /// The share of the step that has passed at a birth.
@@ -116,7 +163,7 @@ impl<'a> Emitter<'a> {
     fn offset<L: Lane>(&self, dice: &mut Dice<L>, direction: Vec3<L>) -> Vec3<L> {
         let axes = Basis::param(&self.shape_axes);
         match self.spec.shape {
-            EmitterShape::Point => Vec3::zero(),
+            EmitterShape::Point | EmitterShape::Mesh { .. } => Vec3::zero(),
             EmitterShape::Box { size, .. } => {
                 axes.to_world(dice.in_cube() * Vec3::param(glam::Vec3::from(size) / 2.0))
             }

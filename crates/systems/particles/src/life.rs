@@ -1,14 +1,16 @@
 //! One step of a particle's life: forces, motion, contacts and death.
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when_set};
+use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};
 use teem_compute::random::Stream;
 use teem_core::events;
 use teem_core::params::Interval;
-use teem_world::{Body, Journey, Survey, World};
+use teem_world::{Body, Integral, Integrator, Journey, Survey, World};
 
+use crate::gather::Gathering;
+use crate::hand::Hand;
 use crate::state::{
-    Clock, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, Sets, TOUCHED, VELOCITY,
+    Clock, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, RESTING, Sets, TOUCHED, VELOCITY, key,
 };
 
 /// Each particle's radius, which follows from its id.
@@ -45,6 +47,12 @@ pub(crate) struct Life<'a> {
     pub radius: Radius,
     pub bounds: Option<[glam::Vec3; 2]>,
     pub remembers_contacts: bool,
+    pub dies_on_contact: bool,
+    pub integrator: Integrator,
+    pub gathering: Option<Gathering<'a>>,
+    pub hand: Hand,
+    /// Whether any may be waiting on their emitter.
+    pub some_rest: bool,
 }
 
 /// How the step ended for each slot.
@@ -61,66 +69,105 @@ impl Life<'_> {
         Word::param(self.clock.step.saturating_sub(1)).lt(state.get(EXPIRES))
     }
 
-    /// Takes the `occupied` slots through the last `step` seconds of the step, by semi-implicit Euler.
+    /// Whether there is nothing to a step but Euler's method in the world's forces, as [`coast`](Self::coast) needs.
+    pub fn is_plain(&self) -> bool {
+        self.integrator == Integrator::Euler && self.gathering.is_none() && !self.hand.is_held && !self.some_rest
+    }
+
+    /// What the forces see of a particle that has `step` seconds to go.
     #[inline(always)]
-    pub fn advance<L: Lane>(
-        &self,
-        rows: &mut Sets<impl Write<L>>,
-        occupied: Mask<L>,
-        step: Float<L>,
-    ) -> Fate<L> {
-        let (position, velocity) = set_out(rows);
-        let acceleration = self.world.acceleration(position, velocity, Float::param(self.time) - step);
-        let body = Body {
-            position,
-            velocity: velocity + acceleration * step,
-            acceleration,
-            radius: self.radius.of(&rows.state),
-            step,
-        };
-        let moving = occupied & step.gt(0.0);
-        let journey = self.world.travel(body, moving);
+    pub fn probe<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> Probe<L> {
+        let (position, velocity, key) = (state.get(POSITION), state.get(VELOCITY), key(state.get(ID)));
+        Probe { position, velocity, time: Float::param(self.time) - step, held: step, key }
+    }
+
+    /// Takes the `occupied` slots through the last `step` seconds of the step.
+    #[inline(always)]
+    pub fn advance<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, occupied: Mask<L>, step: Float<L>) -> Fate<L> {
+        set_out(rows);
+        let moving = occupied & step.gt(0.0) & !self.rests(&rows.state);
+        let (body, gain) = self.launch(&rows.state, step);
+        let mut journey = self.world.travel(body, moving);
+        journey.velocity = journey.velocity + gain;
         let lost = moving & !is_finite(journey.position);
         rows.state.set_where(lost, EXPIRES, Word::splat(0));
         Fate { alive: self.arrive(rows, journey, occupied, moving & !lost), lost }
     }
 
-    /// Takes the `occupied` slots through the whole step by the world's shortcut. Returns which took it
+    /// Takes the `occupied` slots through a whole plain step by the world's shortcut. Returns which took it
     /// and are alive after it, and which could not and are left for [`advance`](Self::advance).
     #[inline(always)]
-    pub fn coast<L: Lane>(
-        &self,
-        rows: &mut Sets<impl Write<L>>,
-        survey: &Survey<L>,
-        occupied: Mask<L>,
-    ) -> (Mask<L>, Mask<L>) {
+    pub fn coast<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, survey: &Survey<L>, occupied: Mask<L>) -> (Mask<L>, Mask<L>) {
         let (journey, holds) =
             self.world.coast(survey, set_out(rows), self.radius.of(&rows.state), Float::param(self.elapsed));
         let coasted = occupied & Mask::param(self.elapsed > 0.0) & holds;
         (self.arrive(rows, journey, coasted, coasted), occupied & !coasted)
     }
 
+    /// The same for any step. The survey need only have looked at the colliders.
+    #[inline(always)]
+    pub fn glide<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, survey: &Survey<L>, occupied: Mask<L>) -> (Mask<L>, Mask<L>) {
+        set_out(rows);
+        let rests = self.rests(&rows.state);
+        let (body, gain) = self.launch(&rows.state, Float::param(self.elapsed));
+        let (mut journey, holds) = self.world.glide(survey, body);
+        journey.velocity = journey.velocity + gain;
+        let glided = occupied & !rests & Mask::param(self.elapsed > 0.0) & holds;
+        (self.arrive(rows, journey, glided | rests, glided), occupied & !(glided | rests))
+    }
+
+    #[inline(always)]
+    fn rests<L: Lane>(&self, state: &impl Read<L>) -> Mask<L> {
+        if self.some_rest { state.get(EXPIRES).is(RESTING) } else { Mask::splat(false) }
+    }
+
+    /// A particle with its mean velocity over the step, and what its last velocity has beyond that.
+    #[inline(always)]
+    fn launch<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> (Body<L>, Vec3<L>) {
+        let probe = self.probe(state, step);
+        let Integral { for_path, for_end } = self.world.integrate(self.integrator, probe);
+        let free = (Vec3::zero(), Float::splat(1.0));
+        let (pull, exposure) = match &self.gathering {
+            Some(gathering) => when(
+                gathering.has_chosen(probe.key),
+                free,
+                #[inline(always)]
+                || (gathering.pull(probe), Float::param(gathering.spec.exposure)),
+            ),
+            None => free,
+        };
+        let guidance = pull + self.hand.acceleration(probe);
+        let body = Body {
+            position: probe.position,
+            velocity: probe.velocity + (for_path * exposure + guidance) * step,
+            acceleration: for_end * exposure + guidance,
+            radius: self.radius.of(state),
+            step,
+        };
+        (body, (for_end - for_path) * (exposure * step))
+    }
+
     /// Stores the journeys of those that `moved`, and returns which of the `occupied` slots live on.
     #[inline(always)]
-    fn arrive<L: Lane>(
-        &self,
-        rows: &mut Sets<impl Write<L>>,
-        journey: Journey<L>,
-        occupied: Mask<L>,
-        moved: Mask<L>,
-    ) -> Mask<L> {
-        let state = &mut rows.state;
+    fn arrive<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, journey: Journey<L>, occupied: Mask<L>, moved: Mask<L>) -> Mask<L> {
+        let (state, touched) = (&mut rows.state, moved & journey.touched);
         state.set_masked(moved, POSITION, journey.position);
         state.set_masked(moved, VELOCITY, journey.velocity);
+        let mut struck = touched;
         if self.remembers_contacts {
-            state.set_where(moved & journey.touched, TOUCHED, self.clock.now());
+            struck = touched & self.clock.since(state.get(TOUCHED)).gt(1.0);
+            state.set_where(touched, TOUCHED, self.clock.now());
+        }
+        if self.dies_on_contact {
+            state.set_where(touched, POSITION, journey.contact);
+            state.set_where(touched, EXPIRES, Word::splat(0));
         }
         if let Some(bounds) = self.bounds {
             state.set_where(moved & is_outside(bounds, journey.position), EXPIRES, Word::splat(0));
         }
         let alive = occupied & Word::param(self.clock.step).lt(state.get(EXPIRES));
         if let Some(row) = &mut rows.events {
-            record(row, state, journey, moved & journey.touched, occupied & !alive);
+            record(row, state, journey, [touched, struck, occupied & !alive]);
         }
         alive
     }
@@ -151,10 +198,11 @@ fn record<L: Lane>(
     row: &mut impl Write<L>,
     state: &impl Read<L>,
     journey: Journey<L>,
-    touched: Mask<L>,
-    died: Mask<L>,
+    [touched, struck, died]: [Mask<L>; 3],
 ) {
-    row.set(events::HAPPENED, (touched.to_word() * events::TOUCHED) | (died.to_word() * events::DIED));
+    let contact = (touched.to_word() * events::TOUCHED) | (struck.to_word() * events::STRUCK);
+    row.set(events::HAPPENED, contact | (died.to_word() * events::DIED));
+    row.set_where(touched, events::SINCE_CONTACT, journey.since_contact);
     row.set_where(touched, events::CONTACT, journey.contact);
     row.set_where(touched | died, events::POSITION, state.get(POSITION));
     row.set_where(touched | died, events::VELOCITY, state.get(VELOCITY));

@@ -7,7 +7,7 @@
 //! ground are long work that only a few scattered particles need, so those are then packed into full
 //! vectors while the block is still in the cache.
 
-use teem_compute::columns::{BLOCK, Columns, Read, Span};
+use teem_compute::columns::{BLOCK, Columns, Span};
 use teem_compute::lane::{Float, HostLane, MAX_WIDTH, Mask, Twice};
 use teem_compute::{Cpu, Task};
 use teem_core::events;
@@ -15,8 +15,9 @@ use teem_world::Survey;
 
 use crate::birth::Emitter;
 use crate::life::Life;
-use crate::state::{BORN, EXPIRES, PARTICLE, POSITION, Sets, VELOCITY};
+use crate::state::{BORN, EXPIRES, PARTICLE, Sets};
 use crate::system::Census;
+use crate::trigger::Picked;
 
 /// Vectors that go through each stage of the shortcut together.
 const BATCH: usize = 4;
@@ -52,7 +53,9 @@ impl CpuPool {
             columns.host_mut().column_mut(events::HAPPENED.offset()).fill(0);
             columns.host_mut().spans(BLOCK)
         });
-        let births = emitter.map_or(0, |emitter| emitter.births.count());
+        let births = emitter.map_or(0, |emitter| {
+            emitter.births.count() + emitter.causes.map_or(0, |causes| causes.len * emitter.births.for_each_cause)
+        });
         let mut first_rank = 0;
         let mut tasks = Vec::with_capacity(self.alive.len());
         for (state, alive) in columns.state.host_mut().spans(BLOCK).zip(&mut self.alive) {
@@ -113,12 +116,11 @@ impl Task for BlockStep<'_> {
     fn run<L: HostLane>(mut self) -> bool {
         let mut queue = Queue { offsets: [0; _], len: 0 };
         let mut occupied: Slots = [0; _];
-        *self.alive = L::SIMD.run(Coast {
-            life: self.life,
-            spans: &mut self.spans,
-            queue: &mut queue,
-            occupied: &mut occupied,
-        });
+        let (life, spans) = (self.life, &mut self.spans);
+        *self.alive = match life.is_plain() {
+            true => L::SIMD.run(Shortcut::<true> { life, spans, queue: &mut queue, occupied: &mut occupied }),
+            false => L::SIMD.run(Shortcut::<false> { life, spans, queue: &mut queue, occupied: &mut occupied }),
+        };
         let first_birth = queue.len;
         queue.push_vacancies(occupied, self.quota as usize);
         for offset in &queue.offsets[first_birth..queue.len] {
@@ -134,10 +136,14 @@ impl Task for BlockStep<'_> {
                 let offsets = L::to_array(L::gather_words(&queue.offsets, lanes + first as u32));
                 let mut rows = rows!(self.spans, scattered(&offsets));
                 let step = match emitter {
-                    Some(emitter) => emitter.give_birth(
-                        &mut rows.state,
-                        lanes + (self.first_rank + (first - first_birth) as u32),
-                    ),
+                    Some(emitter) => {
+                        let rank = lanes + (self.first_rank + (first - first_birth) as u32);
+                        let cause = emitter.causes.map(
+                            #[inline(always)]
+                            |causes| Picked(causes, emitter.cause_of(rank)),
+                        );
+                        emitter.give_birth(&mut rows.state, rank, cause)
+                    }
                     None => Float::param(self.life.elapsed),
                 };
                 let fate = self.life.advance(&mut rows, Mask::splat(true), step);
@@ -150,33 +156,32 @@ impl Task for BlockStep<'_> {
 }
 
 /// The short loop. It is a task of its own so that it does not share registers with the long one.
-struct Coast<'t, 'a> {
+struct Shortcut<'t, 'a, const PLAIN: bool> {
     life: &'t Life<'t>,
     spans: &'t mut Sets<Span<'a>>,
     queue: &'t mut Queue,
     occupied: &'t mut Slots,
 }
 
-impl Task for Coast<'_, '_> {
-    /// How many of those that coasted are alive.
+impl<const PLAIN: bool> Task for Shortcut<'_, '_, PLAIN> {
+    /// How many of those that took it are alive.
     type Output = u32;
 
     #[inline(always)]
     fn run<L: HostLane>(self) -> u32 {
         // Most steps keep nothing but the state, and a loop that knows so has far less to carry.
-        if self.spans.previous.is_none() && self.spans.events.is_none() {
+        if PLAIN && self.spans.previous.is_none() && self.spans.events.is_none() {
             let mut spans =
                 Sets { state: self.spans.state.narrowed(PARTICLE.words()), previous: None, events: None };
-            return coast::<Twice<L>>(self.life, &mut spans, self.queue, self.occupied);
+            return shortcut::<Twice<L>, true>(self.life, &mut spans, self.queue, self.occupied);
         }
-        coast::<L>(self.life, self.spans, self.queue, self.occupied)
+        shortcut::<L, PLAIN>(self.life, self.spans, self.queue, self.occupied)
     }
 }
 
 #[inline(always)]
-fn coast<L: HostLane>(life: &Life, spans: &mut Sets<Span>, queue: &mut Queue, bits: &mut Slots) -> u32 {
+fn shortcut<L: HostLane, const PLAIN: bool>(life: &Life, spans: &mut Sets<Span>, queue: &mut Queue, bits: &mut Slots) -> u32 {
     let (mut alive, mut queued) = (0, 0);
-    let start_time = Float::param(life.time - life.elapsed);
     let mut surveys = [Survey::<L>::blank(); BATCH];
     let len = spans.state.len();
     for first in (0..len).step_by(BATCH * L::WIDTH) {
@@ -184,12 +189,9 @@ fn coast<L: HostLane>(life: &Life, spans: &mut Sets<Span>, queue: &mut Queue, bi
         let state = &spans.state;
         life.world.survey(
             surveys,
+            PLAIN,
             #[inline(always)]
-            |index| {
-                let row = state.at_shared(first + index * L::WIDTH);
-                (row.get(POSITION), row.get(VELOCITY))
-            },
-            start_time,
+            |index| life.probe(&state.at_shared(first + index * L::WIDTH), Float::param(life.elapsed)),
         );
         for (index, survey) in surveys.iter_mut().enumerate() {
             let offset = first + index * L::WIDTH;
@@ -197,7 +199,7 @@ fn coast<L: HostLane>(life: &Life, spans: &mut Sets<Span>, queue: &mut Queue, bi
             let mut rows = rows!(spans, at(offset));
             let occupied = life.is_occupied(&rows.state);
             bits[offset / 64] |= u64::from(L::bitmask(occupied)) << (offset % 64);
-            let (survivors, others) = life.coast(&mut rows, survey, occupied);
+            let (survivors, others) = if PLAIN { life.coast(&mut rows, survey, occupied) } else { life.glide(&mut rows, survey, occupied) };
             *survey = Survey::blank();
             alive += L::bitmask(survivors).count_ones();
             if L::bitmask(others) != 0 {

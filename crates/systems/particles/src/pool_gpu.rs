@@ -64,6 +64,11 @@ impl GpuPool {
             ];
             bindings.extend(previous.map(|page| Binding::write("previous", &page.buffer)));
             bindings.extend(events.map(|page| Binding::write("events", &page.buffer)));
+            let causes = emitter.and_then(|emitter| emitter.causes);
+            let causes = causes.and_then(|causes| Some((&causes.columns.device().pages()[0], causes.packer.as_ref()?)));
+            if let Some((page, packer)) = causes {
+                bindings.extend([Binding::read("causes", &page.buffer), Binding::read("counts", &packer.counts)]);
+            }
             if let Some(page) = events {
                 let bytes = 4 * page.len as u64;
                 batch.encoder().clear_buffer(
@@ -85,7 +90,11 @@ impl GpuPool {
                 let occupied = when(exists, never, || life.is_occupied(&rows.state));
                 let vacant = exists & !occupied;
 
-                let births = Word::param(emitter.map_or(0, |emitter| emitter.births.count()));
+                let due = emitter.map(|emitter| emitter.births).unwrap_or_default();
+                let births = causes.map_or(Word::param(due.count()), |(page, packer)| {
+                    let heard = Tracer::load("counts", Word::param(packer.groups as u32));
+                    heard.min(Word::param(page.len as u32)) * Word::param(due.for_each_cause)
+                });
                 Tracer::output("group += $0", Word::param((page.first / WORKGROUP) as u32));
                 Tracer::output("rank_vacancies($0)", vacant.to_word());
                 Tracer::output("note_overflow($0)", births);
@@ -95,7 +104,10 @@ impl GpuPool {
                 let mut step = Float::param(life.elapsed);
                 if let Some(emitter) = emitter {
                     // The tracer's `when` is a true branch, so here it may write.
-                    step = when(born, step, || emitter.give_birth(&mut rows.state, rank));
+                    step = when(born, step, || {
+                        let cause = causes.map(|(page, _)| page.row("causes", emitter.cause_of(rank)));
+                        emitter.give_birth(&mut rows.state, rank, cause)
+                    });
                 }
                 let (alive, lost) = when(occupied | born, (never, never), || {
                     let fate = life.advance(&mut rows, occupied | born, step);

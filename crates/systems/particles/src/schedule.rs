@@ -27,6 +27,8 @@ pub(crate) struct Births {
     pub bursts: Series,
     pub burst_size: u32,
     pub stream: Series,
+    /// Of a trigger, which has no others.
+    pub for_each_cause: u32,
 }
 
 impl Births {
@@ -47,13 +49,21 @@ pub(crate) struct Schedule {
 impl Schedule {
     /// The births after step `number - 1` ends, up to and including the end of step `number`.
     pub fn advance(&mut self, emitter: &EmitterSpec, number: u32, dt: f64) -> Births {
+        if let Some(trigger) = &emitter.trigger {
+            let time = f64::from(number) * dt;
+            let is_on = time >= emitter.start && emitter.stop.is_none_or(|stop| time - dt < stop);
+            // How many there will be is known only where the causes are, so each step has ids of its own.
+            let first_id = u64::from(number) << 32;
+            self.next_id = self.next_id.max(first_id);
+            return Births { first_id, for_each_cause: if is_on { trigger.count } else { 0 }, ..Births::default() };
+        }
         // From here on, time is in steps from this one's start.
         let in_steps = |seconds: f64| seconds / dt - (f64::from(number) - 1.0);
         let (start, stop) = (in_steps(emitter.start), emitter.stop.map_or(f64::INFINITY, in_steps));
         let bursts = bursts(emitter.burst, start, stop, emitter.burst_interval.map(|interval| interval / dt));
         let mut stream = self.stream(emitter.rate * dt, start.max(0.0), stop.min(1.0));
         stream.count = stream.count.min(MAX_BIRTHS as u32 - bursts.count);
-        let births = Births { first_id: self.next_id, bursts, burst_size: emitter.burst.max(1), stream };
+        let births = Births { first_id: self.next_id, bursts, burst_size: emitter.burst.max(1), stream, for_each_cause: 0 };
         self.next_id += u64::from(births.count());
         births
     }

@@ -4,8 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::{self, Interval, Point};
 use teem_core::{Error, Result};
+use teem_world::Integrator;
 
+use crate::gather::TargetSpec;
 use crate::look::LookSpec;
+use crate::rest::RestSpec;
+use crate::surface::SurfaceSpec;
+use crate::trigger::TriggerSpec;
 
 /// A pool of particles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,8 +32,17 @@ pub struct ParticlesSpec {
     /// The lowest and the highest corner of a box. A particle that leaves it dies.
     #[schemars(extend("unit" = "m"))]
     pub bounds: Option<[Point; 2]>,
+    /// Whether a particle dies where it first touches a collider.
+    pub dies_on_contact: bool,
+    /// How forces are turned into motion.
+    pub integrator: Integrator,
+    /// How strongly the mouse attracts and repels them.
+    #[schemars(extend("minimum" = 0, "maximum" = 100))]
+    pub pointer: f32,
     /// Where and how particles are born.
     pub emitter: Option<EmitterSpec>,
+    /// A model or a logo that they gather on.
+    pub target: Option<TargetSpec>,
     /// How they look.
     #[serde(flatten)]
     pub look: LookSpec,
@@ -42,13 +56,21 @@ impl Default for ParticlesSpec {
             lifetime: None,
             radius: Interval::exactly(0.01),
             bounds: None,
+            dies_on_contact: false,
+            integrator: Integrator::Euler,
+            pointer: 1.0,
             emitter: None,
+            target: None,
             look: LookSpec::default(),
         }
     }
 }
 
 impl ParticlesSpec {
+    pub(crate) fn trigger(&self) -> Option<&TriggerSpec> {
+        self.emitter.as_ref()?.trigger.as_ref()
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         self.look.validate(self)?;
         if let Some([low, high]) = self.bounds
@@ -56,6 +78,9 @@ impl ParticlesSpec {
         {
             let remedy = "give the lowest corner first, as in `[[-1, -1, 0], [1, 1, 2]]`";
             return Err(Error::input("the first corner is beyond the second", remedy).under("bounds"));
+        }
+        if let Some(target) = &self.target {
+            target.surface.validate().map_err(|error| error.under("target"))?;
         }
         match &self.emitter {
             Some(emitter) => emitter.validate().map_err(|error| error.under("emitter")),
@@ -69,7 +94,7 @@ impl ParticlesSpec {
 }
 
 /// Where and how particles are born. A particle's velocity is the sum of `velocity`, its share of
-/// `velocity_spread`, and `speed` in its random direction.
+/// `velocity_spread`, `speed` in its random direction, and what it inherits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("defaultVariant" = "point"))]
 pub struct EmitterSpec {
@@ -117,6 +142,14 @@ pub struct EmitterSpec {
     /// for other shapes it is 0 if `direction` is given, and else 180, which is every direction.
     #[schemars(extend("unit" = "degrees", "minimum" = 0, "maximum" = 180))]
     pub angle: Option<f32>,
+    /// The share of the emitter's own velocity that particles get, or of that of what triggered them.
+    #[serde(default)]
+    #[schemars(extend("minimum" = -10, "maximum" = 10))]
+    pub inherit: f32,
+    /// Gives birth where another system's particles die or strike a collider, in the place of `rate` and `burst`.
+    pub trigger: Option<TriggerSpec>,
+    /// Holds particles where they are born until they are released.
+    pub rest: Option<RestSpec>,
 }
 
 fn at_rest() -> Interval {
@@ -129,7 +162,16 @@ impl EmitterSpec {
             return Err(Error::input("the emitter stops before it starts", "make it later than `start`")
                 .under("stop"));
         }
-        Ok(())
+        let others = [("rate", self.rate > 0.0), ("burst", self.burst > 0), ("rest", self.rest.is_some())];
+        if let Some((key, _)) = others.into_iter().find(|(_, is_set)| *is_set && self.trigger.is_some()) {
+            let cause = format!("an emitter with a `trigger` has no `{key}`");
+            return Err(Error::input(cause, "remove it; `trigger.count` says how many are born").under(key));
+        }
+        self.surface().map_or(Ok(()), SurfaceSpec::validate)
+    }
+
+    pub(crate) fn surface(&self) -> Option<&SurfaceSpec> {
+        if let EmitterShape::Mesh { surface, .. } = &self.shape { Some(surface) } else { None }
     }
 
     /// In degrees.
@@ -180,5 +222,15 @@ pub enum EmitterShape {
         #[serde(default)]
         #[schemars(extend("unit" = "m", "minimum" = 0))]
         length: f32,
+    },
+    /// Anywhere on a model as it moves, or on a logo.
+    Mesh {
+        /// Which, and how large.
+        #[serde(flatten)]
+        surface: SurfaceSpec,
+        /// A further speed, straight out of the surface.
+        #[serde(default = "at_rest")]
+        #[schemars(extend("unit" = "m/s"))]
+        outward: Interval,
     },
 }

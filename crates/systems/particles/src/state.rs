@@ -13,9 +13,9 @@ teem_compute::columns! {
         EXPIRES: u32,
         /// The [`Clock`] at its birth.
         BORN: u32,
-        /// The [`Clock`] at its last contact, kept up only where foam needs it.
+        /// The [`Clock`] at its last contact, kept up only where foam or a trigger needs it.
         TOUCHED: u32,
-        /// Its place in the order of births.
+        /// Its place in the order of births. A trigger counts afresh in each step, and puts the step in the high word.
         ID: u64,
     }
 }
@@ -28,6 +28,18 @@ teem_compute::columns! {
         /// m/s
         PREVIOUS_VELOCITY: [f32; 3],
     }
+}
+
+/// The expiry of a particle that waits on its emitter.
+pub(crate) const RESTING: u32 = u32::MAX - 1;
+
+/// 2³² over the golden ratio. Its multiples spread more evenly than any others.
+pub(crate) const GOLDEN_RATIO: u32 = 0x9E37_79B9;
+
+/// One word for an id. Ids that follow one another have keys that do.
+#[inline(always)]
+pub(crate) fn key<L: Lane>((low, high): (Word<L>, Word<L>)) -> Word<L> {
+    low + high * GOLDEN_RATIO
 }
 
 /// The sets of columns that a step works on, in whatever form the loop around it holds them.

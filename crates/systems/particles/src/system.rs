@@ -1,5 +1,7 @@
 //! The particle system as the engine sees it.
 
+use std::sync::Arc;
+
 use teem_compute::columns::{Columns, HostColumns, Write};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
@@ -10,13 +12,18 @@ use teem_world::World;
 
 use crate::ParticlesSpec;
 use crate::birth::{Emitter, Nursery};
+use crate::gather::Gathering;
+use crate::hand::Hand;
 use crate::life::{Life, Radius};
 use crate::look::{History, Look};
 use crate::pool_cpu::CpuPool;
 #[cfg(feature = "gpu")]
 use crate::pool_gpu::GpuPool;
+use crate::rest::Rest;
 use crate::schedule::Schedule;
-use crate::state::{Clock, EXPIRES, PARTICLE, POSITION, PREVIOUS, Sets, VELOCITY};
+use crate::state::{Clock, EXPIRES, PARTICLE, POSITION, PREVIOUS, RESTING, Sets, VELOCITY};
+use crate::surface::{Figure, Surface};
+use crate::trigger::Causes;
 
 const DEFAULT_CAPACITY: u64 = 100_000;
 
@@ -31,6 +38,27 @@ pub struct Particles {
     schedule: Schedule,
     /// Where the emitter was when the last step ended.
     emitter_position: Option<glam::Vec3>,
+    /// The rows of `initial`.
+    rows: u64,
+    emitter_figure: Option<Figure>,
+    target_figure: Option<Figure>,
+    causes: Option<Causes>,
+    /// Whether any may be waiting on their emitter.
+    some_rest: bool,
+}
+
+/// The emitter's and the target's.
+type Surfaces = [Option<Arc<Surface>>; 2];
+
+fn load_surfaces(spec: &ParticlesSpec, assets: &dyn Assets, capacity: u64, rows: u64) -> Result<Surfaces> {
+    let emitter = spec.emitter.as_ref();
+    let goes_on = emitter.is_some_and(|it| it.rate > 0.0 || it.burst_interval.is_some() || it.trigger.is_some());
+    let population = if goes_on { capacity } else { rows + emitter.map_or(0, |emitter| u64::from(emitter.burst)) };
+    let source = emitter.and_then(|emitter| emitter.surface()).map(|surface| surface.load(assets, capacity, 0));
+    let target = spec.target.as_ref().map(|target| {
+        target.surface.load(assets, capacity, if target.vertices_first { population.min(capacity) } else { 0 })
+    });
+    Ok([source.transpose().map_err(|error| error.under("emitter"))?, target.transpose().map_err(|error| error.under("target"))?])
 }
 
 enum Pool {
@@ -91,25 +119,33 @@ impl System<World> for Particles {
     const KIND: &'static str = "particles";
 
     type Spec = ParticlesSpec;
-    type Loaded = Start;
+    type Loaded = (Start, Surfaces);
+
+    fn source(spec: &ParticlesSpec) -> Option<&str> {
+        Some(&spec.trigger()?.system)
+    }
 
     fn validate(spec: &ParticlesSpec) -> Result<()> {
         spec.validate()
     }
 
-    fn plan(spec: &ParticlesSpec, assets: &dyn Assets) -> Result<(Plan, Start)> {
+    fn plan(spec: &ParticlesSpec, assets: &dyn Assets) -> Result<(Plan, Self::Loaded)> {
         let start = Start::read_if_named(assets, spec.initial.as_deref())?;
         let (capacity, rows) = (capacity(spec, &start), start.positions.len());
         if capacity < rows as u64 {
             let cause = format!("the pool holds {capacity} particles and `initial` has {rows}");
             return Err(Error::input(cause, "raise it, or leave it out").under("capacity"));
         }
+        if let Some(trigger) = spec.trigger() {
+            trigger.room(capacity)?;
+        }
+        let surfaces = load_surfaces(spec, assets, capacity, rows as u64)?;
         let emitter = spec.emitter.as_ref().map(|emitter| emitter.position);
         let anchor = start.positions.first().copied().or(emitter).unwrap_or_default();
-        Ok((Plan { capacity, capacity_key: "capacity", bytes_each: PARTICLE.bytes() as u64, anchor }, start))
+        Ok((Plan { capacity, capacity_key: "capacity", bytes_each: PARTICLE.bytes() as u64, anchor }, (start, surfaces)))
     }
 
-    fn new(spec: &ParticlesSpec, start: Start, world: &World, setup: Setup) -> Result<Self> {
+    fn new(spec: &ParticlesSpec, (start, surfaces): Self::Loaded, world: &World, setup: Setup) -> Result<Self> {
         let (capacity, rows) = (capacity(spec, &start) as usize, start.positions.len());
         let mut host = HostColumns::new(PARTICLE, capacity)?;
         place(&mut host, &start, spec, &setup);
@@ -123,11 +159,32 @@ impl System<World> for Particles {
             last_step: Step::default(),
             schedule: Schedule { next_id: rows as u64, owed: 0.0 },
             emitter_position: None,
+            rows: rows as u64,
+            emitter_figure: None,
+            target_figure: None,
+            causes: None,
+            some_rest: false,
             setup,
         };
+        particles.take_on(surfaces);
         // Step zero takes no time, and fires a burst that is due at the very start.
         particles.step(spec, world, &Step::default())?;
         Ok(particles)
+    }
+
+    fn revise(&mut self, spec: &ParticlesSpec, assets: &dyn Assets) -> Result<()> {
+        let capacity = self.columns.state.len() as u64;
+        spec.trigger().map(|trigger| trigger.room(capacity)).transpose()?;
+        load_surfaces(spec, assets, capacity, self.rows).map(|surfaces| self.take_on(surfaces))
+    }
+
+    fn hear(&mut self, spec: &ParticlesSpec, events: &Columns) -> Result<()> {
+        let Some(trigger) = spec.trigger() else { return Ok(()) };
+        let room = trigger.room(self.columns.state.len() as u64)?;
+        let fitting = self.causes.take().filter(|causes| causes.columns.len() == room);
+        let causes = fitting.map_or_else(|| Causes::new(&self.setup.backend, room), Ok)?;
+        self.causes.insert(causes).collect(trigger.on, events);
+        Ok(())
     }
 
     fn step(&mut self, spec: &ParticlesSpec, world: &World, step: &Step) -> Result<()> {
@@ -142,6 +199,8 @@ impl System<World> for Particles {
         self.last_step = *step;
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
+        let rests = spec.emitter.as_ref().is_some_and(|emitter| emitter.rest.is_some());
+        let target = spec.target.as_ref().zip(self.target_figure.as_mut());
         let life = Life {
             world,
             clock,
@@ -149,13 +208,23 @@ impl System<World> for Particles {
             time: (f64::from(step.number) * dt) as f32,
             radius: Radius::new(spec.radius, stream),
             bounds: spec.bounds.map(|corners| corners.map(|corner| origin.local(corner))),
-            remembers_contacts: spec.look.foam.is_some(),
+            remembers_contacts: spec.look.foam.is_some() || step.is_heard,
+            dies_on_contact: spec.dies_on_contact,
+            integrator: spec.integrator,
+            gathering: target.map(|(target, figure)| Gathering::leading(target, figure, origin, clock)),
+            hand: Hand::new(world.pointer, spec.pointer, clock.dt),
+            some_rest: std::mem::replace(&mut self.some_rest, rests) || rests,
         };
+        let nursery = Nursery::new(clock, dt, stream, spec.lifetime);
         let emitter = spec.emitter.as_ref().map(|emitter| {
             let to = origin.local(emitter.position);
             let from = self.emitter_position.replace(to).unwrap_or(to);
             let births = self.schedule.advance(emitter, step.number, dt);
-            Emitter::new(emitter, births, Nursery::new(clock, dt, stream, spec.lifetime), stream, [from, to])
+            let surface = emitter.surface().zip(self.emitter_figure.as_mut());
+            let mut emitter = Emitter::new(emitter, births, nursery, stream, [from, to]);
+            emitter.surface = surface.map(|(surface, figure)| figure.emitting(surface, step.number, stream));
+            emitter.causes = self.causes.as_ref();
+            emitter
         });
 
         let Sets { state, previous, events } = &mut self.columns;
@@ -171,6 +240,10 @@ impl System<World> for Particles {
             Pool::Cpu(pool) => pool.step(columns, &life, emitter.as_ref()),
             #[cfg(feature = "gpu")]
             Pool::Gpu(pool) => pool.step(columns, &life, emitter.as_ref()),
+        }
+        if life.some_rest {
+            let rest = Rest::new(emitter.as_ref(), nursery, &self.setup);
+            backend.map(&rest, self.slots_in_use(), &[], &mut self.columns.state);
         }
         Ok(())
     }
@@ -192,11 +265,13 @@ impl System<World> for Particles {
 
     fn report(&self, _: &ParticlesSpec) -> Pending<Report> {
         let capacity = self.columns.state.len();
+        let figures = self.emitter_figure.iter().chain(&self.target_figure);
+        let of_files: Vec<_> = figures.flat_map(Figure::warnings).cloned().collect();
         self.pool.census().map(move |census| {
             let full = format!("the pool of {capacity} was full, so some particles were not born; raise `capacity`");
             let lost = "some particles flew beyond the range of numbers and were removed; weaken the forces or shorten `dt`";
             let warnings = [census.overflowed.then_some(full), census.lost_some.then(|| lost.to_owned())];
-            Report { count: census.alive, warnings: warnings.into_iter().flatten().collect(), ..Report::default() }
+            Report { count: census.alive, warnings: warnings.into_iter().flatten().chain(of_files).collect(), ..Report::default() }
         })
     }
 
@@ -218,6 +293,7 @@ impl System<World> for Particles {
         self.columns.state = backend.upload(columns.copy_first(columns.len())?)?;
         self.pool =
             Pool::new(backend, columns.len(), columns.column(EXPIRES.offset()), number, Census::default());
+        self.some_rest = columns.column(EXPIRES.offset()).contains(&RESTING);
         self.schedule = Schedule { next_id: registers[0], owed: f64::from_bits(registers[1]) };
         let position =
             registers[2..].first_chunk().map(|bits: &[u64; 3]| bits.map(|bits| f32::from_bits(bits as u32)));
@@ -237,6 +313,12 @@ impl System<World> for Particles {
 }
 
 impl Particles {
+    fn take_on(&mut self, surfaces: Surfaces) {
+        for (figure, surface) in [&mut self.emitter_figure, &mut self.target_figure].into_iter().zip(surfaces) {
+            *figure = surface.map(|surface| Figure::of(surface, self.setup.dt, figure.take()));
+        }
+    }
+
     /// No slot from here on holds a particle.
     fn slots_in_use(&self) -> usize {
         // Births take the lowest free slots, so none is beyond the number born so far.

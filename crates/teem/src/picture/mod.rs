@@ -1,11 +1,14 @@
 //! Pictures of a simulation.
 
 mod framing;
+mod guides;
 
 use teem_render::{Camera, Overlay, Stage};
 
 use framing::Aim;
+use guides::Guides;
 
+use crate::scene::spec::GuidesSpec;
 use crate::{Gpu, Pending, Result, Simulation, wgpu};
 
 /// Draws simulations, into a texture of yours or into memory. Both give the same picture.
@@ -39,6 +42,8 @@ pub struct Viewing {
     pub camera: Option<Camera>,
     /// Whether to leave out all colliders but planes.
     pub hide_obstacles: bool,
+    /// Which to draw beside the scene's own.
+    pub guides: GuidesSpec,
     /// Drawn over the picture.
     pub overlay: Overlay,
 }
@@ -85,7 +90,7 @@ impl Renderer {
         size: [u32; 2],
     ) -> Result<()> {
         let format = self.format;
-        self.on_stage(simulation, |inner, stage| inner.draw(stage, target, format, size))
+        self.on_stage(simulation, size, |inner, stage| inner.draw(stage, target, format, size))
     }
 
     /// A picture to look at: tone-mapped sRGB with straight alpha.
@@ -122,7 +127,7 @@ impl Renderer {
         size: [u32; 2],
         format: wgpu::TextureFormat,
     ) -> Pending<Picture<T>> {
-        match self.on_stage(simulation, |inner, stage| inner.capture(stage, format, size)) {
+        match self.on_stage(simulation, size, |inner, stage| inner.capture(stage, format, size)) {
             Ok(words) => {
                 words.map(move |words| Picture { size, rgba: bytemuck::cast_slice(&words).to_vec() })
             }
@@ -130,12 +135,28 @@ impl Renderer {
         }
     }
 
+    fn overlay(&self, simulation: &Simulation, camera: Camera, size: [u32; 2]) -> Result<Overlay> {
+        let (mut overlay, time) = (self.viewing.overlay.clone(), simulation.time());
+        let spec = simulation.scene().spec_at(time)?;
+        let mut guides = Guides { overlay: &mut overlay, camera, size: size.map(|side| side.max(1) as f32).into() };
+        if spec.guides.field || self.viewing.guides.field {
+            let origin = teem_core::Origin(simulation.origin().into());
+            guides.field(&simulation.forces_of(&spec), origin, time);
+        }
+        if spec.guides.forces || self.viewing.guides.forces {
+            spec.forces.values().for_each(|force| guides.force(force));
+        }
+        Ok(overlay)
+    }
+
     fn on_stage<T>(
         &mut self,
         simulation: &mut Simulation,
+        size: [u32; 2],
         act: impl FnOnce(&mut teem_render::Renderer, &Stage) -> Result<T>,
     ) -> Result<T> {
         let camera = self.viewing.camera.map_or_else(|| self.scene_camera(simulation), Ok)?;
+        let overlay = self.overlay(simulation, camera, size)?;
         let (scene, names) =
             (simulation.scene().clone(), simulation.systems().map(str::to_owned).collect::<Vec<_>>());
         let moment = simulation.moment()?;
@@ -148,8 +169,8 @@ impl Renderer {
             colliders: &moment.spec.colliders,
             assets: scene.assets(),
             views: &views,
-            pointer: moment.pointer,
-            overlay: &self.viewing.overlay,
+pointer: moment.pointer,
+overlay: &overlay,
             hide_obstacles: self.viewing.hide_obstacles,
             transparent: self.transparent,
         };

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 use teem_audio::Soundtrack;
-use teem_core::{Assets, Command, Error, Files, Folder, Result, text};
+use teem_core::{Assets, Command, Error, Folder, Result, Shelf, text};
 use toml_edit::DocumentMut;
 
 use crate::gallery;
@@ -52,13 +52,14 @@ struct Content {
 }
 
 impl Scene {
-    /// Opens a TOML file or, if there is no such file, the [`gallery`] scene of that name.
+    /// Opens a TOML file or, if there is no such file, the [`gallery`] scene of that name, whose files
+    /// are looked for in the current folder.
     pub fn load(path_or_name: impl AsRef<Path>) -> Result<Self> {
         let path = path_or_name.as_ref();
         let name = path.to_string_lossy();
         if !path.is_file() {
             if let Some(source) = gallery::source(&name) {
-                return Self::from_bytes(&name, source.as_bytes(), Arc::new(Files::default()));
+                return Self::from_bytes(&name, source.as_bytes(), Arc::new(Folder(Default::default())));
             }
             if !path.exists() && path.extension().is_none() && path.components().count() == 1 {
                 let remedy = text::suggest(&name, &gallery::names().collect::<Vec<_>>());
@@ -80,6 +81,7 @@ impl Scene {
         let source = text::decode(bytes).map_err(|error| error.in_file(name, None))?;
         let content = Content::new(document::parse(&source, name)?)
             .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;
+        let assets = Arc::new(Shelf::new(assets));
         let (content, turntable) = (Arc::new(content), Turntable::default());
         Ok(Self { name: name.into(), source: source.into(), assets, content, turntable })
     }
@@ -150,7 +152,7 @@ impl Scene {
     /// The same scene, with its files from elsewhere.
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
-        Self { assets, turntable: Turntable::default(), ..self }
+Self { assets: Arc::new(Shelf::new(assets)), turntable: Turntable::default(), ..self }
     }
 
     /// Whether a simulation of this scene can go on as `other` without a restart.

@@ -10,6 +10,7 @@ use teem_world::forces::ForceSpec;
 
 use super::drivers::DriverSpec;
 use super::sound::SoundSpec;
+use crate::simulation::turns::turns;
 use crate::systems::SystemSpecs;
 
 /// The newest version of the scene format.
@@ -40,9 +41,12 @@ pub struct SceneSpec {
     /// The camera, the light and the scenery.
     #[serde(flatten)]
     pub stage: StageSpec,
-    /// Forces, each under a name of your choice. Every system feels them.
+    /// Forces, each under a name of your choice.
     #[serde(default)]
     pub forces: IndexMap<String, ForceSpec>,
+    /// What to draw of the forces.
+    #[serde(default)]
+    pub guides: GuidesSpec,
     /// Solids, each under a name of your choice. Every system meets them.
     #[serde(default)]
     pub colliders: IndexMap<String, ColliderSpec>,
@@ -54,6 +58,16 @@ pub struct SceneSpec {
     /// Changes to parameters over time, each under a name of your choice.
     #[serde(default)]
     pub drivers: IndexMap<String, DriverSpec>,
+}
+
+/// Lines over the picture that show the forces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, serde::Serialize, JsonSchema)]
+#[serde(default)]
+pub struct GuidesSpec {
+    /// Whether to mark each force that has a place, and to outline its region.
+    pub forces: bool,
+    /// Whether to draw the forces' sum on something at rest as short lines, on a plane through the camera's target.
+    pub field: bool,
 }
 
 impl SceneSpec {
@@ -77,7 +91,11 @@ impl SceneSpec {
             return Err(Error::input(cause, "shorten it or lengthen `dt`").under("duration"));
         }
         let entries = self.systems.entries();
-        self.stage.validate(&entries.iter().map(|entry| entry.name()).collect::<Vec<_>>())?;
+        let names: Vec<_> = entries.iter().map(|entry| entry.name()).collect();
+        self.stage.validate(&names)?;
+        for (name, force) in &self.forces {
+            force.validate(&names).map_err(|error| error.under(name).under("forces"))?;
+        }
         for (index, entry) in entries.iter().enumerate() {
             entry.validate()?;
             if let Some(other) = entries[..index].iter().find(|other| other.name() == entry.name()) {
@@ -87,6 +105,6 @@ impl SceneSpec {
                     .under(entry.kind()));
             }
         }
-        Ok(())
+        turns(&entries).map(drop)
     }
 }

@@ -3,6 +3,7 @@
 mod options;
 mod snapshot;
 mod summary;
+pub(crate) mod turns;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use crate::{Pending, Scene};
 pub use options::{Backend, Options};
 pub use snapshot::Snapshot;
 pub use summary::{Summary, SystemSummary};
+use turns::Turn;
 
 /// A time within this share of a step of the step's end is taken to be that end. It forgives a `dt`
 /// that is written with eight digits.
@@ -33,6 +35,7 @@ pub struct Simulation {
     dt: f64,
     world: World,
     systems: Vec<Box<dyn Running>>,
+    turns: Vec<Turn>,
     capacities: Vec<u64>,
     steps: u32,
     /// The share of a step by which what is shown lies before the state.
@@ -68,6 +71,7 @@ impl Simulation {
         let backend = options.open_backend(&spec)?;
         let origin = plans.first().map_or(Origin::default(), |(plan, _)| Origin::near(plan.anchor));
         let mut world = World::new(origin, dt, &options.forces);
+        world.seed = spec.seed;
         world.meshes = scene.load_meshes()?;
         world.update(&spec.forces, &spec.colliders);
 
@@ -75,9 +79,10 @@ impl Simulation {
         for (entry, (plan, start)) in entries.iter().zip(plans) {
             let setup =
                 Setup { backend: backend.clone(), stream: Stream::new(spec.seed, entry.name()), origin, dt };
-            systems.push(start(&world, setup).map_err(|error| scene.locate(error))?);
+            systems.push(start(world.turn_to(entry.name()), setup).map_err(|error| scene.locate(error))?);
             capacities.push(plan.capacity);
         }
+        let turns = turns::turns(&entries)?;
         drop(entries);
         Ok(Self {
             scene,
@@ -87,6 +92,7 @@ impl Simulation {
             dt,
             world,
             systems,
+            turns,
             capacities,
             steps: 0,
             rewind: 0.0,
@@ -135,13 +141,20 @@ impl Simulation {
     }
 
     fn take_step(&mut self, keep_previous: bool) -> Result<()> {
-        let step = Step { number: self.steps + 1, keep_previous, record_events: self.record_events };
-        self.spec = self.scene.spec_at(f64::from(step.number) * self.dt)?;
+        let number = self.steps + 1;
+        self.spec = self.scene.spec_at(f64::from(number) * self.dt)?;
         self.world.update(&self.spec.forces, &self.spec.colliders);
-        for system in &mut self.systems {
-            system.step(&self.spec.systems, &self.world, &step)?;
+        for &Turn { system, source, is_heard } in &self.turns {
+            if let Some(Ok([system, source])) = source.map(|source| self.systems.get_disjoint_mut([system, source]))
+                && let Some(events) = source.events()
+            {
+                system.hear(&self.spec.systems, events)?;
+            }
+            let step = Step { number, keep_previous, record_events: self.record_events || is_heard, is_heard };
+            let system = &mut self.systems[system];
+            system.step(&self.spec.systems, self.world.turn_to(system.name()), &step)?;
         }
-        (self.steps, self.rewind, self.kept_previous) = (step.number, 0.0, keep_previous);
+        (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);
         Ok(self.backend.check()?)
     }
 
@@ -155,14 +168,15 @@ impl Simulation {
     /// edit the [`scene`](Self::scene) and start a new simulation.
     pub fn apply(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::Pointer { position, strength, radius, .. } => {
+            Command::Pointer { position, radius, pull, push, .. } => {
                 let is_near = position.iter().all(|coordinate| coordinate.abs() <= 1e9);
-                if !(is_near && (-1.0..=1.0).contains(&strength) && (1e-6..=1e9).contains(&radius)) {
-                    let remedy = "give a finite position, a strength from -1 to 1 and a positive radius";
+                let are_shares = [pull, push].iter().all(|share| (0.0..=1.0).contains(share));
+                if !(is_near && are_shares && (1e-6..=1e9).contains(&radius)) {
+                    let remedy = "give a finite position, a positive radius, and a pull and a push from 0 to 1";
                     return Err(Error::input("the pointer is out of range", remedy));
                 }
                 self.world.pointer =
-                    Some(Pointer { position: self.origin.local(position), strength, radius });
+                    Some(Pointer { position: self.origin.local(position), radius, pull, push });
             }
             Command::ReleasePointer { .. } => self.world.pointer = None,
             _ => self.edit_scene(&command)?,
@@ -190,8 +204,19 @@ impl Simulation {
         if self.backend() == Backend::Gpu {
             options::fits_gpu(scene.spec())?;
         }
-        self.spec = scene.spec_at(f64::from(self.steps) * self.dt)?;
-        self.scene = scene;
+        self.adopt(scene, self.steps)
+    }
+
+    /// Makes `scene` the one that runs, with its parameters after `steps`. On an error nothing changes.
+    fn adopt(&mut self, scene: Scene, steps: u32) -> Result<()> {
+        let spec = scene.spec_at(f64::from(steps) * self.dt)?;
+        let mut revise = |spec: &SceneSpec, scene: &Scene| {
+            self.systems.iter_mut().try_for_each(|system| system.revise(&spec.systems, &**scene.assets()))
+        };
+        if let Err(error) = revise(&spec, &scene) {
+            return revise(&self.spec, &self.scene).and(Err(scene.locate(error)));
+        }
+        (self.scene, self.spec) = (scene, spec);
         Ok(())
     }
 
@@ -244,9 +269,9 @@ impl Simulation {
     /// [`Options::record_events`].
     pub fn events(&self, system: &str) -> Pending<Vec<Event>> {
         match self.find(system).map(|index| self.systems[index].events()) {
-            Ok(Some(columns)) => events::read(columns, self.origin).map(|events| events),
+            Ok(Some(columns)) if self.record_events => events::read(columns, self.origin).map(|events| events),
             Ok(None) if self.record_events => Pending::ready(Ok(Vec::new())),
-            Ok(None) => Pending::ready(Err(Error::input(
+            Ok(_) => Pending::ready(Err(Error::input(
                 "events are not being recorded",
                 "use `Options::record_events`",
             ))),
@@ -262,6 +287,14 @@ impl Simulation {
         let views = self.systems.iter_mut().map(|system| system.view(&spec.systems, self.rewind as f32));
         let views = views.collect::<Result<_>>()?;
         Ok(Moment { time, origin: self.origin, views, spec, pointer: self.world.pointer })
+    }
+
+    /// A world with the forces of `spec` and the program's own, to look at.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn forces_of(&self, spec: &SceneSpec) -> World {
+        let mut world = self.world.clone();
+        world.update(&spec.forces, &Default::default());
+        world
     }
 
     fn find(&self, system: &str) -> Result<usize> {

@@ -65,15 +65,14 @@ impl Simulation {
                 "restore it in a simulation of its own scene",
             ));
         }
-        self.scene = snapshot.scene.clone();
+        self.adopt(snapshot.scene.clone(), snapshot.steps)?;
         self.world = snapshot.world.clone();
         self.history.clone_from(&snapshot.history);
         (self.steps, self.rewind, self.kept_previous) = (snapshot.steps, 0.0, false);
-        self.spec = self.scene.spec_at(self.time())?;
         for system in &mut self.systems {
             system.restore(
                 &self.spec.systems,
-                &self.world,
+                self.world.turn_to(system.name()),
                 &snapshot.states[system.name()],
                 snapshot.steps,
             )?;

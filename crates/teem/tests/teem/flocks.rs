@@ -204,9 +204,9 @@ fn goals_forces_and_the_pointer_each_move_a_flock_their_way() {
         (Command::release_pointer(), -1.0..1.0),
         (Command::set("flock.birds.goals.roost", "{ position = [30, 0, 0], strength = 10 }"), 4.0..9.0),
         (Command::set("forces.wind", "{ type = 'uniform', acceleration = [-10, 0, 0] }"), -9.0..-4.0),
-        (Command::pointer([30.0, 0.0, 0.0], 0.5, 100.0), 4.0..9.0),
-        (Command::pointer([30.0, 0.0, 0.0], -0.5, 100.0), -9.0..-4.0),
-        (Command::pointer([30.0, 0.0, 0.0], 1.0, 10.0), -1.0..1.0),
+        (Command::pointer([30.0, 0.0, 0.0], 100.0, 1.0, 0.0), 4.0..9.0),
+        (Command::pointer([30.0, 0.0, 0.0], 100.0, 0.0, 0.5), -9.0..-4.0),
+        (Command::pointer([30.0, 0.0, 0.0], 10.0, 1.0, 0.0), -1.0..1.0),
     ];
     for (command, expected) in cases {
         for mut simulation in on_both(&flock) {

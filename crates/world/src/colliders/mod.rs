@@ -11,12 +11,14 @@ mod shapes;
 mod spec;
 mod sweep;
 
+use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
 use teem_core::params::{rotation, unit};
 
+use crate::spin::Spin;
 pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
 use mesh::Mesh;
@@ -44,6 +46,8 @@ pub struct Collider {
     center: glam::Vec3,
     /// What takes it there from where it was, in m/s.
     velocity: glam::Vec3,
+    /// What takes it to its rotation from the one that it had.
+    spin: Spin,
     is_moving: bool,
     restitution: f32,
     friction: f32,
@@ -82,8 +86,10 @@ impl Collider {
             }
         };
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
-        let is_moving = velocity != glam::Vec3::ZERO;
-        Self { shape, center, velocity, is_moving, restitution: spec.restitution, friction: spec.friction }
+        let turn = previous.and_then(|previous| shape.turn_from(&previous.shape));
+        let spin = turn.map_or(Spin::default(), |turn| Spin::making(turn, dt));
+        let is_moving = velocity != glam::Vec3::ZERO || spin.rate != 0.0;
+        Self { shape, center, velocity, spin, is_moving, restitution: spec.restitution, friction: spec.friction }
     }
 
     fn field(&self) -> Option<&Arc<DistanceField>> {
@@ -107,8 +113,14 @@ impl Collider {
     /// A distance from `position` within which it will not come in the `dt` seconds of the step.
     #[inline(always)]
     pub(crate) fn room_around<L: Lane>(&self, position: Vec3<L>, dt: f32) -> Float<L> {
-        self.shape.nearest(self.offset_of(position)).distance
-            - Float::param(self.velocity.length() * dt + sweep::SKIN)
+        let offset = self.offset_of(position);
+        let room = self.shape.nearest(offset).distance - Float::param(self.velocity.length() * dt + sweep::SKIN);
+        when_set(
+            self.spin.rate != 0.0,
+            room,
+            #[inline(always)]
+            || room - (offset.length() + room.abs()) * Float::param(self.spin.rate * TAU * dt),
+        )
     }
 
     /// The surface nearest to `position`, at the end of the step.
@@ -132,7 +144,8 @@ impl Collider {
         position - Vec3::param(self.center)
     }
 
-    /// A position and velocity as the collider sees them, `time_left` seconds before the step ends.
+    /// A position and velocity as the collider sees them, `time_left` seconds before the step ends. One that
+    /// turns sees a curved path, whose chord stands in for it.
     #[inline(always)]
     pub fn relative<L: Lane>(
         &self,
@@ -147,7 +160,9 @@ impl Collider {
             #[inline(always)]
             || {
                 let own = Vec3::param(self.velocity);
-                (offset + own * time_left, velocity - own)
+                let offset = offset + own * time_left;
+                let swing = self.spin.mean_rate(offset, time_left);
+                (offset + swing * time_left, velocity - own - swing)
             },
         )
     }

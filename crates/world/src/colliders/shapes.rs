@@ -26,6 +26,22 @@ pub(super) struct Paint {
 }
 
 impl Shape {
+    /// The rotation that made it out of `earlier`, if there is one.
+    pub fn turn_from(&self, earlier: &Self) -> Option<glam::Quat> {
+        match (earlier, self) {
+            (Self::Plane { normal: from }, Self::Plane { normal: to })
+            | (Self::Capsule { axis: from, .. }, Self::Capsule { axis: to, .. }) => {
+                // Unlike `from_rotation_arc`, this keeps the smallest angles.
+                (from != to).then(|| glam::Quat::from_vec4(from.cross(*to).extend(1.0 + from.dot(*to))))
+            }
+            (Self::Box { axes: from, .. }, Self::Box { axes: to, .. })
+            | (Self::Mesh(Mesh { axes: from, .. }), Self::Mesh(Mesh { axes: to, .. })) => {
+                (from != to).then(|| glam::Quat::from_mat3(&(*to * from.transpose())))
+            }
+            _ => None,
+        }
+    }
+
     /// For a mesh, this is only the nearest surface of the box around it.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, offset: Vec3<L>) -> Nearest<L> {

@@ -11,8 +11,8 @@ pub struct ColliderSpec {
     /// Its form.
     #[serde(flatten)]
     pub shape: ShapeSpec,
-    /// Its center, or a point on a plane. When this changes, the collider moves there over one step and
-    /// pushes what is in its way.
+    /// Its center, or a point on a plane. When this or its rotation changes, the collider moves there over one
+    /// step and pushes what is in its way.
     #[serde(default)]
     #[schemars(extend("unit" = "m"))]
     pub position: Point,

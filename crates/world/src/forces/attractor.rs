@@ -4,8 +4,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
-use teem_core::Origin;
 use teem_core::params::Point;
+
+use super::{Force, Prepare, Setting};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spec {
@@ -41,16 +42,20 @@ pub enum Falloff {
     None,
 }
 
-impl Spec {
-    pub(super) fn prepare(&self, origin: Origin, _dt: f32) -> Attractor {
+impl Prepare for Spec {
+    fn prepare(&self, setting: &Setting) -> Force {
         // A micrometer of softening keeps an element that is exactly on the attractor finite.
         let softening_squared = (self.softening * self.softening).max(1e-12);
-        Attractor {
-            center: origin.local(self.position),
+        Force::Attractor(Attractor {
+            center: setting.origin.local(self.position),
             strength: self.strength,
             falloff: self.falloff,
             softening_squared,
-        }
+        })
+    }
+
+    fn position(&self) -> Option<Point> {
+        Some(self.position)
     }
 }
 

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
-use teem_core::Origin;
+
+use super::{Force, Prepare, Setting};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spec {
@@ -12,9 +13,9 @@ pub struct Spec {
     pub rate: f32,
 }
 
-impl Spec {
-    pub(super) fn prepare(&self, _: Origin, _dt: f32) -> Drag {
-        Drag { factor: -self.rate }
+impl Prepare for Spec {
+    fn prepare(&self, setting: &Setting) -> Force {
+        Force::Drag(Drag { factor: -setting.steady(self.rate) })
     }
 }
 
@@ -25,7 +26,6 @@ pub(crate) struct Drag {
 
 impl Drag {
     pub fn add(&mut self, other: &Self, dt: f32) {
-        // Beyond 1 / dt an explicit step would reverse the velocity, and beyond twice that amplify it.
         self.factor = (self.factor + other.factor).max(-1.0 / dt);
     }
 }

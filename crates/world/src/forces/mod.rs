@@ -1,70 +1,43 @@
 //! Forces. Each gives an acceleration from position, velocity and time, so any integrator can call it.
 //!
-//! A new force is one module, with a `Spec` whose `prepare` makes a [`Field`], and one line below.
+//! A new force is one module, with a `Spec` that can [`Prepare`] a field, and one line in the list below.
 
 mod attractor;
+mod curl_noise;
+mod damping;
 mod drag;
+mod felt;
+mod jitter;
+mod orbit;
+mod repeller;
+mod spherical;
+mod spiral;
 mod uniform;
-
-use std::sync::Arc;
+mod vortex;
+mod wind;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{ErasedField, Field, Float, Lane, Vec3};
-use teem_core::Origin;
+use teem_compute::random::Stream;
+use teem_core::params::{self, Point};
+use teem_core::{Error, Origin, Result, text};
 
-use crate::Survey;
-pub(crate) use drag::Drag;
-pub(crate) use uniform::Uniform;
+use crate::region::RegionSpec;
+pub(crate) use felt::{Felt, Force};
 
 macro_rules! forces {
     ($($(#[doc = $doc:literal])* $name:ident in $module:ident,)*) => {
-        /// A force, felt by every system.
+        /// What a force does.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
         #[serde(tag = "type", rename_all = "kebab-case")]
-        pub enum ForceSpec {
+        pub enum Law {
             $($(#[doc = $doc])* $name($module::Spec),)*
         }
 
-        #[derive(Clone)]
-        pub(crate) enum Force {
-            $($name($module::$name),)*
-            Custom(Arc<dyn ErasedField>),
-        }
-
-        impl ForceSpec {
-            pub(crate) fn prepare(&self, origin: Origin, dt: f32) -> Force {
+        impl Law {
+            fn spec(&self) -> &dyn Prepare {
                 match self {
-                    $(Self::$name(spec) => Force::$name(spec.prepare(origin, dt)),)*
-                }
-            }
-        }
-
-        impl Force {
-            #[inline(always)]
-            pub(crate) fn acceleration<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L> {
-                match self {
-                    $(Self::$name(force) => force.at(position, velocity, time),)*
-                    Self::Custom(force) => force.evaluate(position, velocity, time),
-                }
-            }
-
-            #[inline(always)]
-            pub(crate) fn accelerate_all<L: Lane>(
-                &self,
-                surveys: &mut [Survey<L>],
-                motion: &impl Fn(usize) -> (Vec3<L>, Vec3<L>),
-                time: Float<L>,
-            ) {
-                match self {
-                    $(Self::$name(force) => for (index, survey) in surveys.iter_mut().enumerate() {
-                        let (position, velocity) = motion(index);
-                        survey.acceleration = survey.acceleration + force.at(position, velocity, time);
-                    },)*
-                    Self::Custom(force) => for (index, survey) in surveys.iter_mut().enumerate() {
-                        let (position, velocity) = motion(index);
-                        survey.acceleration = survey.acceleration + force.evaluate(position, velocity, time);
-                    },
+                    $(Self::$name(spec) => spec,)*
                 }
             }
         }
@@ -76,6 +49,89 @@ forces! {
     Uniform in uniform,
     /// Resistance in proportion to speed.
     Drag in drag,
-    /// A pull toward a point.
+    /// A pull toward a point, as of a planet.
     Attractor in attractor,
+    /// A pull that is harder from afar and brakes nearby, so that things settle into orbit.
+    Orbit in orbit,
+    /// A push from a point that fades with distance.
+    Repeller in repeller,
+    /// A whirl around an axis, up to a tornado.
+    Vortex in vortex,
+    /// Turns every path into a helix.
+    Spiral in spiral,
+    /// Slows what is fast down to a threshold.
+    Damping in damping,
+    /// Random pushes, different for each element.
+    Jitter in jitter,
+    /// Moving air, with gusts.
+    Wind in wind,
+    /// Turbulence that stirs things without bunching them.
+    CurlNoise in curl_noise,
+    /// A flow along a sphere that draws things into ribbons.
+    Spherical in spherical,
+}
+
+/// An acceleration.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ForceSpec {
+    /// What it does.
+    #[serde(flatten)]
+    pub law: Law,
+    /// Whether it acts.
+    #[serde(default = "params::on")]
+    pub enabled: bool,
+    /// The names of the systems that feel it. Without this, all do.
+    pub systems: Option<Vec<String>>,
+    /// Confines it to a part of space.
+    pub region: Option<RegionSpec>,
+}
+
+impl ForceSpec {
+    /// Where it is, if it has a place.
+    pub fn position(&self) -> Option<Point> {
+        self.law.spec().position()
+    }
+
+    /// Refuses a name that is none of the scene's `systems`.
+    pub fn validate(&self, systems: &[&str]) -> Result<()> {
+        let stranger = self.systems.iter().flatten().enumerate().find(|(_, name)| !systems.contains(&name.as_str()));
+        stranger.map_or(Ok(()), |(index, name)| {
+            let error = Error::input(format!("the scene has no system `{name}`"), text::suggest(name, systems));
+            Err(error.under(index).under("systems"))
+        })
+    }
+
+    pub(crate) fn prepare(&self, setting: &Setting) -> Force {
+        let force = self.law.spec().prepare(setting);
+        match &self.region {
+            Some(region) => force.confined(region.prepare(self.position().unwrap_or_default(), setting.origin)),
+            None => force,
+        }
+    }
+}
+
+/// A force's keys.
+trait Prepare {
+    /// Does the arithmetic that is the same for every element.
+    fn prepare(&self, setting: &Setting) -> Force;
+
+    fn position(&self) -> Option<Point> {
+        None
+    }
+}
+
+/// What a force is prepared for.
+pub(crate) struct Setting {
+    pub origin: Origin,
+    /// s
+    pub dt: f32,
+    /// The force's own.
+    pub stream: Stream,
+}
+
+impl Setting {
+    /// A rate, held to once a step. Beyond that an explicit step would overshoot, and beyond twice that grow.
+    fn steady(&self, rate: f32) -> f32 {
+        rate.min(1.0 / self.dt)
+    }
 }

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
-use teem_core::Origin;
+
+use super::{Force, Prepare, Setting};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spec {
@@ -12,9 +13,9 @@ pub struct Spec {
     pub acceleration: [f32; 3],
 }
 
-impl Spec {
-    pub(super) fn prepare(&self, _: Origin, _dt: f32) -> Uniform {
-        Uniform(self.acceleration.into())
+impl Prepare for Spec {
+    fn prepare(&self, _: &Setting) -> Force {
+        Force::Uniform(Uniform(self.acceleration.into()))
     }
 }
 

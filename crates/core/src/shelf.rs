@@ -1,0 +1,59 @@
+//! What has been made from a scene's files, kept so that it is made once.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::{Assets, Result};
+
+/// Enough for a menu of meshes to be gone through twice.
+const KEPT: usize = 12;
+
+type Item = (String, Arc<dyn Any + Send + Sync>);
+
+/// Files, and the things last made from them. Every version of an edited scene shares one, so a thread can
+/// prepare what an edit will need while the run goes on.
+pub struct Shelf {
+    files: Arc<dyn Assets>,
+    /// The most recently used last.
+    items: Mutex<Vec<Item>>,
+}
+
+impl Shelf {
+    /// An empty one beside `files`.
+    pub fn new(files: Arc<dyn Assets>) -> Self {
+        Self { files, items: Mutex::default() }
+    }
+
+    /// What `make` makes, which `key` describes in full.
+    pub fn fetch<T: Any + Send + Sync>(
+        assets: &dyn Assets,
+        key: String,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let Some(shelf) = assets.shelf() else { return make().map(Arc::new) };
+        let items = || shelf.items.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = items().iter().find(|(known, _)| *known == key).and_then(|(_, item)| item.clone().downcast().ok());
+        let item = known.map_or_else(|| make().map(Arc::new), Ok)?;
+        let mut items = items();
+        items.retain(|(known, _)| *known != key);
+        if items.len() == KEPT {
+            items.remove(0);
+        }
+        items.push((key, item.clone()));
+        Ok(item)
+    }
+}
+
+impl Assets for Shelf {
+    fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>> {
+        self.files.read(path, limit)
+    }
+
+    fn describe(&self, path: &str) -> String {
+        self.files.describe(path)
+    }
+
+    fn shelf(&self) -> Option<&Shelf> {
+        Some(self)
+    }
+}

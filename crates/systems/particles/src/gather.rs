@@ -1,0 +1,122 @@
+//! Gathering on a target: a critically damped spring from each chosen particle to its spot.
+//!
+//! A spring lags behind a spot that moves. So it is tied to a point ahead of the spot instead, just so far
+//! that a particle which has arrived stays there through the animation.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_compute::lane::{Float, Lane, Mask, Probe, Table, Vec3, Word};
+use teem_core::Origin;
+use teem_core::params::Point;
+
+use crate::state::{Clock, GOLDEN_RATIO};
+use crate::surface::{Figure, Placed, SurfaceSpec};
+
+/// A model or a logo that particles gather on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TargetSpec {
+    /// Which, and how large.
+    #[serde(flatten)]
+    pub surface: SurfaceSpec,
+    /// Where it is.
+    #[serde(default)]
+    #[schemars(extend("unit" = "m"))]
+    pub position: Point,
+    /// The share of the particles that gather. The rest stay free.
+    #[serde(default = "all")]
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub share: f32,
+    /// Whether each vertex gets a particle before the rest are spread evenly by area.
+    #[serde(default)]
+    pub vertices_first: bool,
+    /// How briskly they gather. They are there after about 7 / `pull` seconds.
+    #[serde(default = "default_pull")]
+    #[schemars(extend("unit" = "1/s", "minimum" = 0.1))]
+    pub pull: f32,
+    /// The share of the scene's forces that they still feel.
+    #[serde(default)]
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub exposure: f32,
+}
+
+fn all() -> f32 {
+    1.0
+}
+
+fn default_pull() -> f32 {
+    4.0
+}
+
+/// A target during one step.
+pub(crate) struct Gathering<'a> {
+    pub spec: &'a TargetSpec,
+    pub surface: Placed,
+    center: glam::Vec3,
+    spring: Spring,
+}
+
+#[derive(Clone, Copy)]
+struct Spring {
+    /// 1/s²
+    stiffness: f32,
+    /// 1/s
+    damping: f32,
+}
+
+impl Spring {
+    /// Under Euler steps, both its modes then shrink by `exp(-pull dt)` a step, however long that is.
+    fn new(pull: f32, dt: f32) -> Self {
+        let lost = -libm::expm1f(-pull * dt);
+        Self { stiffness: lost * lost / (dt * dt), damping: lost * (2.0 - lost) / dt }
+    }
+
+    /// The points to tie it to, so that it takes a particle through the last of three poses in turn.
+    fn lead(self, poses: [Table; 3], dt: f32) -> Table {
+        let [earlier, start, end] = poses.each_ref().map(Table::values);
+        let lead = earlier.iter().zip(start).zip(end).map(|((earlier, start), end)| {
+            let (before, after) = ((start - earlier) / dt, (end - start) / dt);
+            start + ((after - before) / dt + self.damping * before) / self.stiffness
+        });
+        Table::fleeting(&lead.collect::<Vec<_>>())
+    }
+}
+
+impl<'a> Gathering<'a> {
+    /// With the spots where they are when the clock's step ends.
+    pub fn at_end(spec: &'a TargetSpec, figure: &mut Figure, origin: Origin, clock: Clock) -> Self {
+        let pose = figure.pose(clock.step);
+        Self::new(spec, figure, pose, origin, clock)
+    }
+
+    /// With the points that the springs are tied to during the clock's step.
+    pub fn leading(spec: &'a TargetSpec, figure: &mut Figure, origin: Origin, clock: Clock) -> Self {
+        let poses = [2, 1, 0].map(|back| figure.pose(clock.step.saturating_sub(back)));
+        let is_still = !poses[0].is_fleeting();
+        let lead = if is_still { poses[0].clone() } else { Spring::new(spec.pull, clock.dt).lead(poses, clock.dt) };
+        Self::new(spec, figure, lead, origin, clock)
+    }
+
+    fn new(spec: &'a TargetSpec, figure: &Figure, vertices: Table, origin: Origin, clock: Clock) -> Self {
+        let surface = figure.placed(&spec.surface, vertices, 0);
+        Self { spec, surface, center: origin.local(spec.position), spring: Spring::new(spec.pull, clock.dt) }
+    }
+
+    /// Whether a particle gathers. Any run of ids has the right share, and raising that only adds to them.
+    #[inline(always)]
+    pub fn has_chosen<L: Lane>(&self, key: Word<L>) -> Mask<L> {
+        ((key * GOLDEN_RATIO) >> 8).to_float().lt(Float::param(self.spec.share * 16_777_216.0))
+    }
+
+    /// A particle's place on the target, chosen or not.
+    #[inline(always)]
+    pub fn spot<L: Lane>(&self, key: Word<L>) -> Vec3<L> {
+        Vec3::param(self.center) + self.surface.spot(key).0
+    }
+
+    /// The spring's acceleration.
+    #[inline(always)]
+    pub fn pull<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
+        (self.spot(probe.key) - probe.position) * Float::param(self.spring.stiffness)
+            - probe.velocity * Float::param(self.spring.damping)
+    }
+}

@@ -1,0 +1,101 @@
+//! Particles that wait where they were born until something releases them.
+//!
+//! The step leaves them alone. This pass follows it: it keeps them on their emitter, and lets some go.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_compute::MapKernel;
+use teem_compute::columns::{Read, Write};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
+use teem_compute::random::Stream;
+use teem_core::Setup;
+use teem_world::noise;
+use teem_world::region::{Region, RegionSpec};
+
+use crate::birth::{Emitter, Nursery};
+use crate::state::{BORN, EXPIRES, ID, POSITION, RESTING, VELOCITY};
+
+/// The share of a particle's hold that is its own and not its patch's, which frays the patches' edges.
+const GRAIN: f32 = 0.15;
+
+/// Holds particles where they are born, as at the first moment of their lives, until they are released. Only
+/// then do they get the emitter's velocity and begin to age.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct RestSpec {
+    /// Releases them in patches, from none at 0 to all at 1. Give it keyframes.
+    #[schemars(extend("minimum" = 0, "maximum" = 1))]
+    pub threshold: f32,
+    /// The width of those patches.
+    #[schemars(extend("unit" = "m", "minimum" = 0.000_001))]
+    pub patch_size: f32,
+    /// Releases those that come to be inside it, in patches along its soft edge. Give its position keyframes.
+    pub region: Option<RegionSpec>,
+}
+
+impl Default for RestSpec {
+    fn default() -> Self {
+        Self { threshold: 0.0, patch_size: 0.2, region: None }
+    }
+}
+
+pub(crate) struct Rest<'a> {
+    nursery: Nursery,
+    stream: Stream,
+    /// Without it, all are released.
+    emitter: Option<&'a Emitter<'a>>,
+    threshold: f32,
+    patch_size: f32,
+    region: Option<Region>,
+}
+
+impl<'a> Rest<'a> {
+    pub fn new(emitter: Option<&'a Emitter>, nursery: Nursery, setup: &Setup) -> Self {
+        let spec = emitter.and_then(|emitter| Some((emitter.spec.rest.as_ref()?, emitter.spec.position)));
+        Self {
+            nursery,
+            stream: setup.stream.branch("rest"),
+            emitter,
+            threshold: spec.map_or(1.0, |(rest, _)| rest.threshold),
+            patch_size: spec.map_or(1.0, |(rest, _)| rest.patch_size),
+            region: spec.and_then(|(rest, position)| Some(rest.region.as_ref()?.prepare(position, setup.origin))),
+        }
+    }
+
+    /// A resting particle's position and velocity, and whether it is released.
+    #[inline(always)]
+    fn follow<L: Lane>(&self, id: (Word<L>, Word<L>), was: Vec3<L>) -> (Vec3<L>, Vec3<L>, Mask<L>) {
+        let Some(emitter) = self.emitter else { return (was, Vec3::zero(), Mask::splat(true)) };
+        let (offset, launch) = emitter.site(id);
+        let position = Vec3::param(emitter.path[1]) + offset;
+
+        let patch = noise::smooth(offset * Float::param(1.0 / self.patch_size), self.stream.salt()).x;
+        let hold = (0.5 + 0.6 * patch).smoothstep().lerp(self.stream.dice(id).unit(), Float::splat(GRAIN));
+        let mut urge = Float::param(self.threshold);
+        if let Some(region) = &self.region {
+            urge = urge.max(region.weight(position));
+        }
+        let is_released = hold.min(0.999_999).lt(urge);
+        let carried = (position - was) * Float::param(1.0 / self.nursery.clock.dt);
+        (position, is_released.select(carried + launch, carried), is_released)
+    }
+}
+
+impl MapKernel for Rest<'_> {
+    /// It works on the state in place.
+    #[inline(always)]
+    fn run<L: Lane>(&self, _: Word<L>, _: &[impl Read<L>], state: &mut impl Write<L>) {
+        let (rests, id, was) = (state.get(EXPIRES).is(RESTING), state.get(ID), state.get(POSITION));
+        let (position, velocity, is_released) = when(
+            rests,
+            (was, was, Mask::splat(false)),
+            #[inline(always)]
+            || self.follow(id, was),
+        );
+        state.set_where(rests, POSITION, position);
+        state.set_where(rests, VELOCITY, velocity);
+        // At an age of one step, it is there for every time within the step.
+        state.set_where(rests, BORN, self.nursery.clock.before(Float::splat(1.0)));
+        state.set_where(is_released, EXPIRES, self.nursery.expiry(id, Float::splat(0.0)));
+    }
+}

@@ -1,0 +1,57 @@
+//! Packing events into a list of causes on a GPU: count them by workgroup, scan the counts, then scatter.
+
+use teem_compute::columns::Read;
+use teem_compute::gpu::{Binding, DeviceColumns, Scan, WORKGROUP};
+use teem_compute::lane::trace::Tracer;
+use teem_compute::lane::{Mask, Word, when};
+use teem_compute::wgpu;
+use teem_core::events::HAPPENED;
+
+use crate::trigger::Occasion;
+
+pub(crate) struct Packer {
+    /// The number of events before each workgroup, and at the end that of all.
+    pub counts: wgpu::Buffer,
+    pub groups: usize,
+    scan: Scan,
+}
+
+impl Packer {
+    pub fn new(events: &DeviceColumns) -> Self {
+        let (gpu, groups) = (events.gpu(), events.len().div_ceil(WORKGROUP));
+        Self { counts: gpu.storage("event counts", groups + 1), groups, scan: Scan::new(gpu, groups + 1) }
+    }
+
+    pub fn pack(&self, occasion: Occasion, events: &DeviceColumns, causes: &DeviceColumns) {
+        let (mut batch, causes) = (events.gpu().batch(), &causes.pages()[0]);
+        for scatters in [false, true] {
+            for page in events.pages() {
+                let bindings = [
+                    Binding::read("events", &page.buffer),
+                    Binding::write("counts", &self.counts),
+                    Binding::write("causes", &causes.buffer),
+                ];
+                batch.dispatch(include_str!("trigger.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {
+                    let slot = Tracer::input("slot");
+                    let event = page.row("events", slot);
+                    let exists = slot.lt(Word::param(page.len as u32));
+                    let counts = when(exists, Mask::splat(false), || !(event.get(HAPPENED) & Word::param(occasion.bit())).is(0));
+                    Tracer::output("sums = workgroup_scan(invocation, $0)", counts.to_word());
+                    let group = Tracer::input("group") + Word::param((page.first / WORKGROUP) as u32);
+                    if scatters {
+                        let index = Tracer::load("counts", group) + Tracer::input("sums.x");
+                        let fits = index.lt(Word::param(causes.len as u32));
+                        Tracer::only_if(counts & fits, || occasion.note(&event, &mut causes.row("causes", index)));
+                    } else {
+                        let is_first = Tracer::input("invocation").is(0);
+                        Tracer::only_if(is_first, || Tracer::store("counts", group, Tracer::input("sums.y")));
+                    }
+                });
+            }
+            if !scatters {
+                self.scan.run(&mut batch, &self.counts);
+            }
+        }
+        batch.submit();
+    }
+}

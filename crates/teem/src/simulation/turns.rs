@@ -1,0 +1,43 @@
+//! The order in which systems step. One that hears another's events comes after it; no other order matters.
+
+use teem_core::{Error, Result, text};
+
+use crate::systems::Entry;
+
+/// One system's part in a step. The numbers count the scene's systems.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    pub system: usize,
+    /// Whose events it hears.
+    pub source: Option<usize>,
+    pub is_heard: bool,
+}
+
+/// Refuses a source that is not there, and a ring of them.
+pub(crate) fn turns(entries: &[Box<dyn Entry + '_>]) -> Result<Vec<Turn>> {
+    let refuse = |entry: &dyn Entry, cause: String, remedy: String| {
+        let path = [entry.kind(), entry.name(), "emitter", "trigger", "system"];
+        path.iter().rev().fold(Error::input(cause, remedy), Error::under)
+    };
+    let find = |entry: &dyn Entry, name: &str| {
+        let is_alike = |other: &dyn Entry| other.kind() == entry.kind();
+        entries.iter().position(|other| other.name() == name && is_alike(&**other)).ok_or_else(|| {
+            let names: Vec<_> = entries.iter().filter(|other| is_alike(&***other)).map(|other| other.name()).collect();
+            refuse(entry, format!("there is no `{name}` under `{}`", entry.kind()), text::suggest(name, &names))
+        })
+    };
+    let sources = entries.iter().map(|entry| entry.source().map(|name| find(&**entry, name)).transpose());
+    let sources: Vec<Option<usize>> = sources.collect::<Result<_>>()?;
+
+    let mut turns = Vec::new();
+    for (system, source) in sources.iter().copied().enumerate() {
+        let ancestors = std::iter::successors(source, |earlier| sources[*earlier]).take(sources.len()).count();
+        if ancestors == sources.len() {
+            let remedy = "give each generation a system of its own".to_owned();
+            return Err(refuse(&*entries[system], "the triggers lead round in a ring".to_owned(), remedy));
+        }
+        turns.push((ancestors, Turn { system, source, is_heard: sources.contains(&Some(system)) }));
+    }
+    turns.sort_by_key(|(ancestors, _)| *ancestors);
+    Ok(turns.into_iter().map(|(_, turn)| turn).collect())
+}

@@ -1,0 +1,86 @@
+//! `a = grip (u - v) - r̂ vₜ² / r`, at a distance `r` from the axis.
+//!
+//! The flow `u` circles at `speed · 2 r R / (r² + R²)`, which is fastest at the wall `R` of the funnel. The
+//! last term stands for the low pressure that holds things to their circles.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_compute::lane::{Field, Float, Lane, Vec3};
+use teem_core::params::{self, Point};
+
+use super::{Force, Prepare, Setting};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Spec {
+    /// A point on its axis.
+    #[schemars(extend("unit" = "m"))]
+    pub position: Point,
+    /// Seen from the tip of this, it turns counterclockwise.
+    #[schemars(extend("direction" = true))]
+    pub axis: [f32; 3],
+    /// Around the axis, at the wall of the funnel. A negative speed turns the other way.
+    #[schemars(extend("unit" = "m/s"))]
+    pub speed: f32,
+    /// From the axis to the wall, at `position`.
+    #[schemars(extend("unit" = "m", "minimum" = 0.000_001))]
+    pub radius: f32,
+    /// The angle at which the wall widens along the axis.
+    #[schemars(extend("unit" = "degrees", "minimum" = 0, "maximum" = 80))]
+    pub flare: f32,
+    /// Toward the wall, from well inside or outside it.
+    #[schemars(extend("unit" = "m/s", "minimum" = 0))]
+    pub inflow: f32,
+    /// Along the axis, at the wall.
+    #[schemars(extend("unit" = "m/s"))]
+    pub lift: f32,
+    /// How quickly things take on the flow's velocity.
+    #[schemars(extend("unit" = "1/s", "minimum" = 0))]
+    pub grip: f32,
+}
+
+impl Default for Spec {
+    fn default() -> Self {
+        Self { position: [0.0; 3], axis: params::up(), speed: 5.0, radius: 1.0, flare: 0.0, inflow: 0.0, lift: 0.0, grip: 2.0 }
+    }
+}
+
+impl Prepare for Spec {
+    fn prepare(&self, setting: &Setting) -> Force {
+        Force::apart(Vortex {
+            center: setting.origin.local(self.position),
+            axis: params::unit(self.axis),
+            slope: libm::tanf(self.flare.to_radians()),
+            spec: Self { grip: setting.steady(self.grip), ..*self },
+        })
+    }
+
+    fn position(&self) -> Option<Point> {
+        Some(self.position)
+    }
+}
+
+struct Vortex {
+    center: glam::Vec3,
+    axis: glam::Vec3,
+    slope: f32,
+    spec: Spec,
+}
+
+impl Field for Vortex {
+    #[inline(always)]
+    fn at<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, _: Float<L>) -> Vec3<L> {
+        let (offset, axis) = (position - Vec3::param(self.center), Vec3::param(self.axis));
+        let height = offset.dot(axis);
+        let (outward, distance) = (offset - axis * height).direction_or(Vec3::zero());
+        let around = axis.cross(outward);
+        let wall = Float::param(self.spec.radius) + height.max(0.0) * Float::param(self.slope);
+
+        let profile = 2.0 * distance * wall / (distance * distance + wall * wall);
+        let flow = (around * Float::param(self.spec.speed) + axis * Float::param(self.spec.lift)) * profile
+            + outward * (Float::param(self.spec.inflow) * (wall - distance) / (wall + distance));
+        let circling = velocity.dot(around);
+        let pressure = circling * circling / distance.max(0.25 * wall);
+        (flow - velocity) * Float::param(self.spec.grip) - outward * pressure
+    }
+}
