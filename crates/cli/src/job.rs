@@ -76,8 +76,11 @@ fn sum_up(stepper: &mut Stepper, as_json: bool) -> Result<()> {
     };
     let mut lines = vec![format!("{steps} steps to {time:.3} s took {step_seconds:.3} s on {device}")];
     lines.extend(systems.iter().map(|system| {
-        let measures: String =
-            system.measures.iter().map(|(name, value)| format!(", {name} {}", (value * 1e3).round() / 1e3)).collect();
+        let measures: String = system
+            .measures
+            .iter()
+            .map(|(name, value)| format!(", {name} {}", (value * 1e3).round() / 1e3))
+            .collect();
         format!("{} ({}): {} alive{measures}", system.name, system.kind, system.count)
     }));
     terminal::print_lines(&lines)

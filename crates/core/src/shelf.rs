@@ -32,7 +32,10 @@ impl Shelf {
     ) -> Result<Arc<T>> {
         let Some(shelf) = assets.shelf() else { return make().map(Arc::new) };
         let items = || shelf.items.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = items().iter().find(|(known, _)| *known == key).and_then(|(_, item)| item.clone().downcast().ok());
+        let known = items()
+            .iter()
+            .find(|(known, _)| *known == key)
+            .and_then(|(_, item)| item.clone().downcast().ok());
         let item = known.map_or_else(|| make().map(Arc::new), Ok)?;
         let mut items = items();
         items.retain(|(known, _)| *known != key);

@@ -7,7 +7,9 @@ use teem_core::params::Color;
 use teem_core::{Assets, Error, Result};
 
 use crate::read::{is_logo, read_logo};
-use crate::{Image, Loaded, Material, Mesh, Model, ModelSpec, Sampler, SurfacePoint, Texture, Topology, Wrap};
+use crate::{
+    Image, Loaded, Material, Mesh, Model, ModelSpec, Sampler, SurfacePoint, Texture, Topology, Wrap,
+};
 
 /// The place `a + (b - a) u + (c - a) v`.
 #[derive(Clone, Copy, Debug)]
@@ -28,9 +30,15 @@ pub struct Scatter {
 }
 
 enum Source {
-    Model { topology: Topology, sampler: Sampler },
+    Model {
+        topology: Topology,
+        sampler: Sampler,
+    },
     /// With the sum of alpha up to and with each pixel.
-    Logo { image: Image, running_alpha: Vec<u32> },
+    Logo {
+        image: Image,
+        running_alpha: Vec<u32>,
+    },
 }
 
 impl Scatter {
@@ -41,7 +49,9 @@ impl Scatter {
         }
         let figure = spec.load(assets)?;
         let topology = figure.model.topology();
-        let flat = || Error::input("the model's triangles have no area", "name a model with a surface").under("model");
+        let flat = || {
+            Error::input("the model's triangles have no area", "name a model with a surface").under("model")
+        };
         let sampler = Sampler::new(&topology, &figure.pose(0.0)).ok_or_else(flat)?;
         Ok(Self { figure, source: Source::Model { topology, sampler } })
     }
@@ -67,7 +77,8 @@ impl Scatter {
             triangles: vec![[0, 1, 2], [3, 2, 1]],
             ..Mesh::default()
         };
-        let figure = Loaded { model: Model::rigid([(rectangle, 0)], vec![Material::default()]), clip: None, warnings };
+        let figure =
+            Loaded { model: Model::rigid([(rectangle, 0)], vec![Material::default()]), clip: None, warnings };
         Ok(Self { figure, source: Source::Logo { image, running_alpha } })
     }
 
@@ -81,7 +92,8 @@ impl Scatter {
                 let pixel = running_alpha.partition_point(|alpha| *alpha <= share) as u32;
                 let (x, y) = (pixel % image.width(), pixel / image.width());
                 let within = vec2(f32::from(hash as u16), f32::from((hash >> 16) as u16)) / 65_536.0;
-                let Vec2 { x: u, y: v } = (vec2(x as f32, y as f32) + within) / vec2(image.width() as f32, image.height() as f32);
+                let Vec2 { x: u, y: v } =
+                    (vec2(x as f32, y as f32) + within) / vec2(image.width() as f32, image.height() as f32);
                 Spot { corners: [0, 1, 2], weights: [u, 1.0 - v], color: linear(image, x, y).into() }
             }
         }
@@ -106,9 +118,13 @@ impl Scatter {
 
     fn on_model(&self, topology: &Topology, point: SurfacePoint) -> Spot {
         let corners = topology.triangles[point.triangle as usize];
-        let section = topology.sections.partition_point(|section| section.triangles.end <= point.triangle as usize);
+        let section =
+            topology.sections.partition_point(|section| section.triangles.end <= point.triangle as usize);
         let material = &self.figure.model.materials[topology.sections[section].material];
-        let tints = corners.iter().zip(point.weights).map(|(corner, weight)| Vec4::from(topology.colors[*corner as usize]) * weight);
+        let tints = corners
+            .iter()
+            .zip(point.weights)
+            .map(|(corner, weight)| Vec4::from(topology.colors[*corner as usize]) * weight);
         let mut color = (tints.sum::<Vec4>() * Vec4::from(material.base_color)).truncate();
         if let Some(texture) = &material.base_color_texture {
             color *= texel(texture, point.interpolate(topology, &topology.uvs));

@@ -8,6 +8,10 @@ use crate::tools::ToolKind;
 pub enum Action {
     Open,
     Gallery(&'static str),
+    /// On a built-in model.
+    Gather(&'static str),
+    GatherOnFile,
+    Scatter,
     Save,
     SaveAs,
     Screenshot,
@@ -31,6 +35,8 @@ pub enum Action {
     LockCamera,
     KeepCamera,
     HideObstacles,
+    MarkForces,
+    ShowField,
     Inspector,
     Help,
 }
@@ -53,7 +59,7 @@ pub const GROUPS: [(&str, &[Action]); 4] = [
             Delete,
         ],
     ),
-    ("View", &[ResetCamera, LockCamera, HideObstacles, Inspector, Help]),
+    ("View", &[ResetCamera, LockCamera, HideObstacles, MarkForces, ShowField, Inspector, Help]),
     ("File", &[Open, Save, SaveAs, Undo, Redo, Screenshot, Record, Quit]),
 ];
 
@@ -110,7 +116,9 @@ impl Action {
         let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
         match self {
             Open => ("Open…", command(Key::O)),
-            Gallery(name) => (name, None),
+            Gallery(name) | Gather(name) => (name, None),
+            GatherOnFile => ("A model or logo file…", None),
+            Scatter => ("None", None),
             Save => ("Save", command(Key::S)),
             SaveAs => ("Save as…", shifted(Key::S)),
             Screenshot => ("Screenshot…", command(Key::P)),
@@ -131,13 +139,15 @@ impl Action {
             Tool(ToolKind::Select) => ("Select and move", plain(Key::V)),
             Tool(ToolKind::Brush) => ("Brush", plain(Key::B)),
             Tool(ToolKind::Eraser) => ("Eraser", plain(Key::E)),
-            Tool(ToolKind::Lure) => ("Attract and scare", plain(Key::A)),
+            Tool(ToolKind::Lure) => ("Attract and repel", plain(Key::A)),
             SmallerBrush => ("Smaller brush", plain(Key::OpenBracket)),
             LargerBrush => ("Larger brush", plain(Key::CloseBracket)),
             ResetCamera => ("Reset the camera", plain(Key::F)),
             LockCamera => ("Lock the camera", plain(Key::K)),
             KeepCamera => ("Make this view the scene's camera", None),
             HideObstacles => ("Hide obstacles", plain(Key::O)),
+            MarkForces => ("Mark the forces", plain(Key::G)),
+            ShowField => ("Draw the force field", plain(Key::D)),
             Inspector => ("Inspector", plain(Key::I)),
             Help => ("Help", plain(Key::H)),
         }

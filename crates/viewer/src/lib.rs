@@ -15,6 +15,7 @@ mod app;
 mod capture;
 mod chrome;
 mod files;
+mod gatherer;
 mod inspector;
 mod platform;
 mod session;

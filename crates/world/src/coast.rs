@@ -30,18 +30,23 @@ impl World {
     /// The first stage, which fills in blank surveys. `probe` gives the element that goes with each. Only
     /// [`coast`](Self::coast) needs them `with_forces`.
     #[inline(always)]
-    pub fn survey<L: Lane>(&self, surveys: &mut [Survey<L>], with_forces: bool, probe: impl Fn(usize) -> Probe<L>) {
+    pub fn survey<L: Lane>(
+        &self,
+        surveys: &mut [Survey<L>],
+        with_forces: bool,
+        probe: impl Fn(usize) -> Probe<L>,
+    ) {
         if with_forces {
-        for attractor in &self.felt.attractors {
-            for (index, survey) in surveys.iter_mut().enumerate() {
-                survey.acceleration = survey.acceleration + attractor.on(probe(index));
+            for attractor in &self.felt.attractors {
+                for (index, survey) in surveys.iter_mut().enumerate() {
+                    survey.acceleration = survey.acceleration + attractor.on(probe(index));
+                }
             }
-        }
-        for other in &self.felt.others {
-            for (index, survey) in surveys.iter_mut().enumerate() {
-                survey.acceleration = survey.acceleration + other.evaluate(probe(index));
+            for other in &self.felt.others {
+                for (index, survey) in surveys.iter_mut().enumerate() {
+                    survey.acceleration = survey.acceleration + other.evaluate(probe(index));
+                }
             }
-        }
         }
         for (index, collider) in self.colliders().enumerate() {
             if Some(index) != self.ground {
@@ -62,7 +67,10 @@ impl World {
         step: Float<L>,
     ) -> (Journey<L>, Mask<L>) {
         let acceleration = survey.acceleration + self.felt.linear(velocity);
-        self.glide(survey, Body { position, velocity: velocity + acceleration * step, acceleration, radius, step })
+        self.glide(
+            survey,
+            Body { position, velocity: velocity + acceleration * step, acceleration, radius, step },
+        )
     }
 
     /// The part of the second stage that moves a ball whose velocity has the forces in it.
@@ -97,6 +105,15 @@ impl World {
         }
         let contact = position + velocity * time;
         let since_contact = step - time;
-        (Journey { position: contact + rebound * since_contact, velocity: rebound, touched, contact, since_contact }, holds)
+        (
+            Journey {
+                position: contact + rebound * since_contact,
+                velocity: rebound,
+                touched,
+                contact,
+                since_contact,
+            },
+            holds,
+        )
     }
 }

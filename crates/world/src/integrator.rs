@@ -42,14 +42,16 @@ impl Integrator {
         match self {
             Self::Euler => const { &[stage(0.0, 0.0, 1.0, 1.0)] },
             Self::Verlet => const { &[stage(0.0, 0.0, 0.5, 0.5), stage(1.0, 0.5, 0.0, 0.5)] },
-            Self::Rk4 => const {
-                &[
-                    stage(0.0, 0.0, SIXTH, SIXTH),
-                    stage(0.5, 0.0, SIXTH, 2.0 * SIXTH),
-                    stage(0.5, 0.0, SIXTH, 2.0 * SIXTH),
-                    stage(1.0, 0.0, 0.0, SIXTH),
-                ]
-            },
+            Self::Rk4 => {
+                const {
+                    &[
+                        stage(0.0, 0.0, SIXTH, SIXTH),
+                        stage(0.5, 0.0, SIXTH, 2.0 * SIXTH),
+                        stage(0.5, 0.0, SIXTH, 2.0 * SIXTH),
+                        stage(1.0, 0.0, 0.0, SIXTH),
+                    ]
+                }
+            }
         }
     }
 }
@@ -68,12 +70,14 @@ impl World {
     #[inline(always)]
     pub fn integrate<L: Lane>(&self, integrator: Integrator, start: Probe<L>) -> Integral<L> {
         let step = start.held;
-        let mut probe = if integrator == Integrator::Euler { start } else { Probe { held: Float::splat(0.0), ..start } };
+        let mut probe =
+            if integrator == Integrator::Euler { start } else { Probe { held: Float::splat(0.0), ..start } };
         let (mut acceleration, mut for_path, mut for_end) = (Vec3::zero(), Vec3::zero(), Vec3::zero());
         for stage in integrator.stages() {
             if stage.at > 0.0 {
                 let passed = step * stage.at;
-                probe.position = start.position + (probe.velocity + acceleration * (step * stage.bend)) * passed;
+                probe.position =
+                    start.position + (probe.velocity + acceleration * (step * stage.bend)) * passed;
                 probe.velocity = start.velocity + acceleration * passed;
                 probe.time = start.time + passed;
             }

@@ -123,7 +123,13 @@ impl World {
     pub fn field(&self, places: &[glam::Vec3], time: f32) -> Vec<glam::Vec3> {
         let (forces, time, held) = (self.all_forces(), Float::splat(time), Float::splat(0.0));
         let at = |(key, place): (u32, &glam::Vec3)| {
-            let probe = Probe { position: Vec3::splat(*place), velocity: Vec3::zero(), time, held, key: Word::splat(key) };
+            let probe = Probe {
+                position: Vec3::splat(*place),
+                velocity: Vec3::zero(),
+                time,
+                held,
+                key: Word::splat(key),
+            };
             let Vec3 { x, y, z } = forces.acceleration(probe);
             [x, y, z].map(|part| f32::from_bits(Scalar::to_array(part.as_word())[0])).into()
         };

@@ -45,7 +45,8 @@ pub fn curl<L: Lane>(place: Vec3<L>, phase: Float<L>, salt: Word<L>) -> Vec3<L> 
     let mut sum = Vec3::zero();
     for (count, [x, y, z]) in corners.into_iter().enumerate() {
         let one = Float::splat(1.0);
-        let from_corner = offset - Vec3::new(x.keep(one), y.keep(one), z.keep(one)) + Vec3::splat([count as f32 / 6.0; 3]);
+        let from_corner =
+            offset - Vec3::new(x.keep(one), y.keep(one), z.keep(one)) + Vec3::splat([count as f32 / 6.0; 3]);
         let number = first + x.to_word() * STRIDES[0] + y.to_word() * STRIDES[1] + z.to_word() * STRIDES[2];
         sum = sum + eddy(from_corner, mix(number), phase);
     }

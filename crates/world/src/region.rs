@@ -116,7 +116,8 @@ impl Region {
             Form::Box { half_size } => -(local.abs() - Vec3::param(half_size)).max_element(),
             Form::Cone { length, sine, cosine } => {
                 let from_axis = (local.x * local.x + local.y * local.y).sqrt();
-                (local.z * Float::param(sine) - from_axis * Float::param(cosine)).min(Float::param(length) - local.z)
+                (local.z * Float::param(sine) - from_axis * Float::param(cosine))
+                    .min(Float::param(length) - local.z)
             }
         };
         (depth * Float::param(self.sharpness)).smoothstep()

@@ -25,6 +25,7 @@ impl Spin {
         let (axis, seconds) = (Vec3::param(self.axis), seconds.max(1e-9));
         let turns = seconds * Float::param(self.rate);
         let (sideways, half_sine) = (axis.cross(vector), (turns * 0.5).sin_turns());
-        sideways * (turns.sin_turns() / seconds) + axis.cross(sideways) * (2.0 * half_sine * half_sine / seconds)
+        sideways * (turns.sin_turns() / seconds)
+            + axis.cross(sideways) * (2.0 * half_sine * half_sine / seconds)
     }
 }

@@ -184,7 +184,8 @@ impl Gpu {
     /// The tables end to end. In the place of a fleeting one there may be an earlier one of its length.
     fn table_buffer(&self, tables: &[Table]) -> wgpu::Buffer {
         const KEPT: usize = 16;
-        let serial = |table: &Table| if table.is_fleeting() { !(table.words().len() as u64) } else { table.serial() };
+        let serial =
+            |table: &Table| if table.is_fleeting() { !(table.words().len() as u64) } else { table.serial() };
         let serials: Vec<u64> = tables.iter().map(serial).collect();
         let cache = &mut self.caches().tables;
         let buffer = match cache.iter().position(|(known, _)| *known == serials) {

@@ -97,10 +97,7 @@ impl<F: Influence> Task for Evaluation<'_, F> {
 }
 
 #[inline(always)]
-pub(super) fn call_on_host<L: HostLane>(
-    field: &dyn ErasedField,
-    probe: Probe<L>,
-) -> Vec3<L> {
+pub(super) fn call_on_host<L: HostLane>(field: &dyn ErasedField, probe: Probe<L>) -> Vec3<L> {
     let mut block = [[0; MAX_WIDTH]; 9];
     store(probe.position, &mut block[..3]);
     store(probe.velocity, &mut block[3..]);

@@ -102,10 +102,7 @@ mod primitives {
         fn mask_not(a: Self::M) -> Self::M;
 
         fn gather(table: &Table, index: Self::W) -> Self::F;
-        fn call(
-            field: &dyn ErasedField,
-            probe: Probe<Self>,
-        ) -> Vec3<Self>;
+        fn call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self>;
         fn alone<const IN: usize, const OUT: usize>(
             routine: &impl Routine<IN, OUT>,
             active: Mask<Self>,

@@ -52,14 +52,23 @@ impl<L: HostLane> Primitives for Twice<L> {
     }
 
     #[inline(always)]
-    fn call(
-        field: &dyn ErasedField,
-        probe: Probe<Self>,
-    ) -> Vec3<Self> {
+    fn call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> {
         let (position, velocity) = (halves(probe.position), halves(probe.velocity));
         let (time, held, key) = (probe.time.0, probe.held.0, probe.key.0);
-        let low = Probe { position: position.0, velocity: velocity.0, time: Float(time.0), held: Float(held.0), key: Word(key.0) };
-        let high = Probe { position: position.1, velocity: velocity.1, time: Float(time.1), held: Float(held.1), key: Word(key.1) };
+        let low = Probe {
+            position: position.0,
+            velocity: velocity.0,
+            time: Float(time.0),
+            held: Float(held.0),
+            key: Word(key.0),
+        };
+        let high = Probe {
+            position: position.1,
+            velocity: velocity.1,
+            time: Float(time.1),
+            held: Float(held.1),
+            key: Word(key.1),
+        };
         let (low, high) = (L::call(field, low), L::call(field, high));
         Vec3::new(Float((low.x.0, high.x.0)), Float((low.y.0, high.y.0)), Float((low.z.0, high.z.0)))
     }

@@ -95,16 +95,21 @@ impl Skeleton {
     fn dance(&self, phase: f32, nodes: &mut [Node]) {
         let (turn, sway, dip) = (circle(phase), circle(2.0 * phase), circle(8.0 * phase).x);
         nodes[self.pelvis].translation = vec3(0.0, 0.13 * sway.y, 0.83 - 0.018 * dip);
-        nodes[self.pelvis].rotation = Quat::from_rotation_z(0.45 * turn.y) * Quat::from_rotation_x(0.14 * sway.y);
-        nodes[self.chest].rotation = Quat::from_rotation_z(0.4 * turn.x) * Quat::from_rotation_x(-0.36 * sway.y);
-        nodes[self.head].rotation = Quat::from_rotation_x(-0.15 * sway.x) * Quat::from_rotation_y(0.07 * dip - 0.1);
+        nodes[self.pelvis].rotation =
+            Quat::from_rotation_z(0.45 * turn.y) * Quat::from_rotation_x(0.14 * sway.y);
+        nodes[self.chest].rotation =
+            Quat::from_rotation_z(0.4 * turn.x) * Quat::from_rotation_x(-0.36 * sway.y);
+        nodes[self.head].rotation =
+            Quat::from_rotation_x(-0.15 * sway.x) * Quat::from_rotation_y(0.07 * dip - 0.1);
         for side in &self.sides {
             let free = super::ease(0.1, 1.0, -side.sign * sway.y);
             self.plant(side, vec3(-0.12 * free, ANKLE + 0.24 * free, 0.9 * free), 0.17 + 0.12 * free, nodes);
-            let (reach, lag) = (circle(2.0 * phase - 0.05) * side.sign, circle(2.0 * phase - 0.17) * side.sign);
-            nodes[side.shoulder].rotation =
-                Quat::from_rotation_x(side.sign * (1.65 - 1.05 * reach.y)) * Quat::from_rotation_y(0.35 * reach.x - 0.2);
-            nodes[side.elbow].rotation = Quat::from_rotation_x(side.sign * (0.3 - 0.5 * lag.y)) * Quat::from_rotation_y(-0.3);
+            let (reach, lag) =
+                (circle(2.0 * phase - 0.05) * side.sign, circle(2.0 * phase - 0.17) * side.sign);
+            nodes[side.shoulder].rotation = Quat::from_rotation_x(side.sign * (1.65 - 1.05 * reach.y))
+                * Quat::from_rotation_y(0.35 * reach.x - 0.2);
+            nodes[side.elbow].rotation =
+                Quat::from_rotation_x(side.sign * (0.3 - 0.5 * lag.y)) * Quat::from_rotation_y(-0.3);
         }
     }
 

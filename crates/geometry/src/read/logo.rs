@@ -14,7 +14,8 @@ const MAX_SVG: u64 = 32 << 20;
 
 /// Whether this is the text of an SVG drawing, or the path of one or of an image.
 pub fn is_logo(source: &str) -> bool {
-    is_inline(source) || ["svg", "png", "jpg", "jpeg"].iter().any(|extension| has_extension(source, extension))
+    is_inline(source)
+        || ["svg", "png", "jpg", "jpeg"].iter().any(|extension| has_extension(source, extension))
 }
 
 fn is_inline(source: &str) -> bool {
@@ -48,11 +49,15 @@ fn draw(svg: &str, name: &str) -> Result<(Image, Vec<String>)> {
         resolve_string: Box::new(|_, _, _| None),
     };
     let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &usvg::Resolvers { image_href })
-        .map_err(|error| Error::input(format!("cannot read the SVG: {error}"), "save it again as plain SVG"))?;
+        .map_err(|error| {
+            Error::input(format!("cannot read the SVG: {error}"), "save it again as plain SVG")
+        })?;
     let size = tree.size();
     let scale = SIDE as f32 / size.width().max(size.height());
-    let [width, height] = [size.width(), size.height()].map(|side| ((side * scale).round() as u32).clamp(1, SIDE));
-    let mut canvas = tiny_skia::Pixmap::new(width, height).ok_or_else(|| Error::failure("no room to draw the SVG"))?;
+    let [width, height] =
+        [size.width(), size.height()].map(|side| ((side * scale).round() as u32).clamp(1, SIDE));
+    let mut canvas =
+        tiny_skia::Pixmap::new(width, height).ok_or_else(|| Error::failure("no room to draw the SVG"))?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut canvas.as_mut());
     let image = Image::from_fn(width, height, |x, y| {
         let color = canvas.pixels()[(y * width + x) as usize].demultiply();
@@ -63,6 +68,7 @@ fn draw(svg: &str, name: &str) -> Result<(Image, Vec<String>)> {
         ("<text", "its text is left out; convert that to paths"),
         ("<image", "the images in it are left out; export it as PNG"),
     ];
-    let warnings = omissions.iter().filter(|(tag, _)| svg.contains(tag)).map(|(_, what)| format!("{name}: {what}"));
+    let warnings =
+        omissions.iter().filter(|(tag, _)| svg.contains(tag)).map(|(_, what)| format!("{name}: {what}"));
     Ok((image, warnings.collect()))
 }

@@ -58,7 +58,7 @@ impl Lighting {
             lamp_count: stage.spec.lamps.len().min(LampSpec::MAX) as u32,
             cascade_count: cascades.len() as u32,
             pointer: pointer.position,
-            pointer_strength: pointer.strength,
+            pointer_strength: if pointer.push > 0.0 { -pointer.push } else { pointer.pull },
             ..Self::default()
         };
         for (index, cascade) in cascades.iter().enumerate() {

@@ -108,7 +108,13 @@ impl Flight<'_> {
     fn fly<L: Lane>(&self, pilot: &Pilot<L>, steering: Vec3<L>) -> (Vec3<L>, Vec3<L>, Vec3<L>) {
         let (Bird { position, velocity, .. }, nature, step) =
             (pilot.bird, &pilot.nature, Float::param(self.dt));
-        let probe = Probe { position, velocity, time: Float::param(self.time as f32), held: step, key: pilot.bird.id };
+        let probe = Probe {
+            position,
+            velocity,
+            time: Float::param(self.time as f32),
+            held: step,
+            key: pilot.bird.id,
+        };
         let acceleration = self.form.confine(steering + self.world.acceleration(probe));
         let wanted = velocity + acceleration * step;
         // A force beyond the range of numbers is ignored, so that no bird is ever lost.

@@ -45,7 +45,8 @@ impl Nursery {
         let lifetime = self.stream.dice(id).between(self.lifetime.unwrap_or_default());
         // It dies with the first step that ends at or after its time. The factor forgives rounding.
         let steps_left = (-(age - lifetime * 0.999_999).floor()).max(0.0).to_word();
-        let is_mortal = Mask::param(self.lifetime.is_some()) & steps_left.lt(Word::param(RESTING - self.clock.step));
+        let is_mortal =
+            Mask::param(self.lifetime.is_some()) & steps_left.lt(Word::param(RESTING - self.clock.step));
         is_mortal.select(steps_left + Word::param(self.clock.step), Word::splat(u32::MAX))
     }
 }
@@ -108,14 +109,23 @@ impl<'a> Emitter<'a> {
 
     /// Writes the step's birth number `rank` into a slot. Returns the seconds left of the step.
     #[inline(always)]
-    pub fn give_birth<L: Lane>(&self, state: &mut impl Write<L>, rank: Word<L>, cause: Option<impl Read<L>>) -> Float<L> {
+    pub fn give_birth<L: Lane>(
+        &self,
+        state: &mut impl Write<L>,
+        rank: Word<L>,
+        cause: Option<impl Read<L>>,
+    ) -> Float<L> {
         let low = Word::param(self.births.first_id as u32) + rank;
         let id = (low, Word::param((self.births.first_id >> 32) as u32) + low.lt(rank).to_word());
         let dt = self.nursery.clock.dt;
         let (moment, center, carried) = match cause {
             Some(cause) => {
                 let offset = Vec3::param(self.spec.position.map(|part| part as f32));
-                ((1.0 - cause.get(AGO) / Float::param(dt)).clamp(0.0, 1.0), cause.get(PLACE) + offset, cause.get(MOTION))
+                (
+                    (1.0 - cause.get(AGO) / Float::param(dt)).clamp(0.0, 1.0),
+                    cause.get(PLACE) + offset,
+                    cause.get(MOTION),
+                )
             }
             None => {
                 let ([from, to], moment) = (self.path, self.moment(rank));

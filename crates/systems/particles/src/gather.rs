@@ -92,7 +92,8 @@ impl<'a> Gathering<'a> {
     pub fn leading(spec: &'a TargetSpec, figure: &mut Figure, origin: Origin, clock: Clock) -> Self {
         let poses = [2, 1, 0].map(|back| figure.pose(clock.step.saturating_sub(back)));
         let is_still = !poses[0].is_fleeting();
-        let lead = if is_still { poses[0].clone() } else { Spring::new(spec.pull, clock.dt).lead(poses, clock.dt) };
+        let lead =
+            if is_still { poses[0].clone() } else { Spring::new(spec.pull, clock.dt).lead(poses, clock.dt) };
         Self::new(spec, figure, lead, origin, clock)
     }
 

@@ -26,9 +26,17 @@ impl Hand {
     pub fn new(pointer: Option<Pointer>, response: f32, dt: f32) -> Self {
         // Over longer steps the full pull would fling particles farther each time.
         let response = response.min(1.0 / (PUSH * dt * dt));
-        let scaled = pointer.map(|pointer| Pointer { pull: pointer.pull * response, push: pointer.push * response, ..pointer });
+        let scaled = pointer.map(|pointer| Pointer {
+            pull: pointer.pull * response,
+            push: pointer.push * response,
+            ..pointer
+        });
         let pointer = scaled.unwrap_or_default();
-        Self { is_held: scaled.is_some() && response > 0.0, pointer, brake: (BRAKE * pointer.pull).min(1.0 / dt) }
+        Self {
+            is_held: scaled.is_some() && response > 0.0,
+            pointer,
+            brake: (BRAKE * pointer.pull).min(1.0 / dt),
+        }
     }
 
     /// m/s²

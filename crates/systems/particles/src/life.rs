@@ -71,7 +71,10 @@ impl Life<'_> {
 
     /// Whether there is nothing to a step but Euler's method in the world's forces, as [`coast`](Self::coast) needs.
     pub fn is_plain(&self) -> bool {
-        self.integrator == Integrator::Euler && self.gathering.is_none() && !self.hand.is_held && !self.some_rest
+        self.integrator == Integrator::Euler
+            && self.gathering.is_none()
+            && !self.hand.is_held
+            && !self.some_rest
     }
 
     /// What the forces see of a particle that has `step` seconds to go.
@@ -83,7 +86,12 @@ impl Life<'_> {
 
     /// Takes the `occupied` slots through the last `step` seconds of the step.
     #[inline(always)]
-    pub fn advance<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, occupied: Mask<L>, step: Float<L>) -> Fate<L> {
+    pub fn advance<L: Lane>(
+        &self,
+        rows: &mut Sets<impl Write<L>>,
+        occupied: Mask<L>,
+        step: Float<L>,
+    ) -> Fate<L> {
         set_out(rows);
         let moving = occupied & step.gt(0.0) & !self.rests(&rows.state);
         let (body, gain) = self.launch(&rows.state, step);
@@ -97,7 +105,12 @@ impl Life<'_> {
     /// Takes the `occupied` slots through a whole plain step by the world's shortcut. Returns which took it
     /// and are alive after it, and which could not and are left for [`advance`](Self::advance).
     #[inline(always)]
-    pub fn coast<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, survey: &Survey<L>, occupied: Mask<L>) -> (Mask<L>, Mask<L>) {
+    pub fn coast<L: Lane>(
+        &self,
+        rows: &mut Sets<impl Write<L>>,
+        survey: &Survey<L>,
+        occupied: Mask<L>,
+    ) -> (Mask<L>, Mask<L>) {
         let (journey, holds) =
             self.world.coast(survey, set_out(rows), self.radius.of(&rows.state), Float::param(self.elapsed));
         let coasted = occupied & Mask::param(self.elapsed > 0.0) & holds;
@@ -106,7 +119,12 @@ impl Life<'_> {
 
     /// The same for any step. The survey need only have looked at the colliders.
     #[inline(always)]
-    pub fn glide<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, survey: &Survey<L>, occupied: Mask<L>) -> (Mask<L>, Mask<L>) {
+    pub fn glide<L: Lane>(
+        &self,
+        rows: &mut Sets<impl Write<L>>,
+        survey: &Survey<L>,
+        occupied: Mask<L>,
+    ) -> (Mask<L>, Mask<L>) {
         set_out(rows);
         let rests = self.rests(&rows.state);
         let (body, gain) = self.launch(&rows.state, Float::param(self.elapsed));
@@ -149,7 +167,13 @@ impl Life<'_> {
 
     /// Stores the journeys of those that `moved`, and returns which of the `occupied` slots live on.
     #[inline(always)]
-    fn arrive<L: Lane>(&self, rows: &mut Sets<impl Write<L>>, journey: Journey<L>, occupied: Mask<L>, moved: Mask<L>) -> Mask<L> {
+    fn arrive<L: Lane>(
+        &self,
+        rows: &mut Sets<impl Write<L>>,
+        journey: Journey<L>,
+        occupied: Mask<L>,
+        moved: Mask<L>,
+    ) -> Mask<L> {
         let (state, touched) = (&mut rows.state, moved & journey.touched);
         state.set_masked(moved, POSITION, journey.position);
         state.set_masked(moved, VELOCITY, journey.velocity);

@@ -54,7 +54,8 @@ impl CpuPool {
             columns.host_mut().spans(BLOCK)
         });
         let births = emitter.map_or(0, |emitter| {
-            emitter.births.count() + emitter.causes.map_or(0, |causes| causes.len * emitter.births.for_each_cause)
+            emitter.births.count()
+                + emitter.causes.map_or(0, |causes| causes.len * emitter.births.for_each_cause)
         });
         let mut first_rank = 0;
         let mut tasks = Vec::with_capacity(self.alive.len());
@@ -119,7 +120,9 @@ impl Task for BlockStep<'_> {
         let (life, spans) = (self.life, &mut self.spans);
         *self.alive = match life.is_plain() {
             true => L::SIMD.run(Shortcut::<true> { life, spans, queue: &mut queue, occupied: &mut occupied }),
-            false => L::SIMD.run(Shortcut::<false> { life, spans, queue: &mut queue, occupied: &mut occupied }),
+            false => {
+                L::SIMD.run(Shortcut::<false> { life, spans, queue: &mut queue, occupied: &mut occupied })
+            }
         };
         let first_birth = queue.len;
         queue.push_vacancies(occupied, self.quota as usize);
@@ -180,7 +183,12 @@ impl<const PLAIN: bool> Task for Shortcut<'_, '_, PLAIN> {
 }
 
 #[inline(always)]
-fn shortcut<L: HostLane, const PLAIN: bool>(life: &Life, spans: &mut Sets<Span>, queue: &mut Queue, bits: &mut Slots) -> u32 {
+fn shortcut<L: HostLane, const PLAIN: bool>(
+    life: &Life,
+    spans: &mut Sets<Span>,
+    queue: &mut Queue,
+    bits: &mut Slots,
+) -> u32 {
     let (mut alive, mut queued) = (0, 0);
     let mut surveys = [Survey::<L>::blank(); BATCH];
     let len = spans.state.len();
@@ -199,7 +207,11 @@ fn shortcut<L: HostLane, const PLAIN: bool>(life: &Life, spans: &mut Sets<Span>,
             let mut rows = rows!(spans, at(offset));
             let occupied = life.is_occupied(&rows.state);
             bits[offset / 64] |= u64::from(L::bitmask(occupied)) << (offset % 64);
-            let (survivors, others) = if PLAIN { life.coast(&mut rows, survey, occupied) } else { life.glide(&mut rows, survey, occupied) };
+            let (survivors, others) = if PLAIN {
+                life.coast(&mut rows, survey, occupied)
+            } else {
+                life.glide(&mut rows, survey, occupied)
+            };
             *survey = Survey::blank();
             alive += L::bitmask(survivors).count_ones();
             if L::bitmask(others) != 0 {

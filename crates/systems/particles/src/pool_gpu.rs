@@ -65,9 +65,11 @@ impl GpuPool {
             bindings.extend(previous.map(|page| Binding::write("previous", &page.buffer)));
             bindings.extend(events.map(|page| Binding::write("events", &page.buffer)));
             let causes = emitter.and_then(|emitter| emitter.causes);
-            let causes = causes.and_then(|causes| Some((&causes.columns.device().pages()[0], causes.packer.as_ref()?)));
+            let causes = causes
+                .and_then(|causes| Some((&causes.columns.device().pages()[0], causes.packer.as_ref()?)));
             if let Some((page, packer)) = causes {
-                bindings.extend([Binding::read("causes", &page.buffer), Binding::read("counts", &packer.counts)]);
+                bindings
+                    .extend([Binding::read("causes", &page.buffer), Binding::read("counts", &packer.counts)]);
             }
             if let Some(page) = events {
                 let bytes = 4 * page.len as u64;

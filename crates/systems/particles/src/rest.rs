@@ -58,7 +58,8 @@ impl<'a> Rest<'a> {
             emitter,
             threshold: spec.map_or(1.0, |(rest, _)| rest.threshold),
             patch_size: spec.map_or(1.0, |(rest, _)| rest.patch_size),
-            region: spec.and_then(|(rest, position)| Some(rest.region.as_ref()?.prepare(position, setup.origin))),
+            region: spec
+                .and_then(|(rest, position)| Some(rest.region.as_ref()?.prepare(position, setup.origin))),
         }
     }
 

@@ -55,7 +55,11 @@ impl Schedule {
             // How many there will be is known only where the causes are, so each step has ids of its own.
             let first_id = u64::from(number) << 32;
             self.next_id = self.next_id.max(first_id);
-            return Births { first_id, for_each_cause: if is_on { trigger.count } else { 0 }, ..Births::default() };
+            return Births {
+                first_id,
+                for_each_cause: if is_on { trigger.count } else { 0 },
+                ..Births::default()
+            };
         }
         // From here on, time is in steps from this one's start.
         let in_steps = |seconds: f64| seconds / dt - (f64::from(number) - 1.0);
@@ -63,7 +67,13 @@ impl Schedule {
         let bursts = bursts(emitter.burst, start, stop, emitter.burst_interval.map(|interval| interval / dt));
         let mut stream = self.stream(emitter.rate * dt, start.max(0.0), stop.min(1.0));
         stream.count = stream.count.min(MAX_BIRTHS as u32 - bursts.count);
-        let births = Births { first_id: self.next_id, bursts, burst_size: emitter.burst.max(1), stream, for_each_cause: 0 };
+        let births = Births {
+            first_id: self.next_id,
+            bursts,
+            burst_size: emitter.burst.max(1),
+            stream,
+            for_each_cause: 0,
+        };
         self.next_id += u64::from(births.count());
         births
     }

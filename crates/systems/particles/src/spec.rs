@@ -82,6 +82,10 @@ impl ParticlesSpec {
         if let Some(target) = &self.target {
             target.surface.validate().map_err(|error| error.under("target"))?;
         }
+        if self.look.fade[0] > 0.0 && self.emitter.as_ref().is_some_and(|emitter| emitter.rest.is_some()) {
+            let cause = "particles do not age while they rest, so they would not fade in";
+            return Err(Error::input(cause, "make the first time zero").under("fade"));
+        }
         match &self.emitter {
             Some(emitter) => emitter.validate().map_err(|error| error.under("emitter")),
             None if self.initial.is_some() => Ok(()),

@@ -68,7 +68,9 @@ pub struct Surface {
 impl SurfaceSpec {
     pub(crate) fn validate(&self) -> Result<()> {
         match self.size.and(self.height) {
-            Some(_) => Err(Error::input("`size` and `height` both set the scale", "leave one out").under("height")),
+            Some(_) => {
+                Err(Error::input("`size` and `height` both set the scale", "leave one out").under("height"))
+            }
             None => Ok(()),
         }
     }
@@ -77,11 +79,15 @@ impl SurfaceSpec {
     pub(crate) fn load(&self, assets: &dyn Assets, capacity: u64, on_vertices: u64) -> Result<Arc<Surface>> {
         let model = ModelSpec { up: self.up, clip: self.clip.clone(), ..ModelSpec::named(&self.model) };
         let count = capacity.next_power_of_two().min(MAX_SPOTS);
-        let surface = Shelf::fetch(assets, format!("{count} spots, {on_vertices} by vertex, on {model:?}"), || {
-            Surface::new(Scatter::load(&model, assets)?, count, on_vertices.min(count) as u32)
-        })?;
-        if self.height.is_some() && surface.height_at_rest <= 1e-6 * surface.first_bounds.size().max_element() {
-            return Err(Error::input("the model is flat, so it has no height to fit", "use `size`").under("height"));
+        let surface =
+            Shelf::fetch(assets, format!("{count} spots, {on_vertices} by vertex, on {model:?}"), || {
+                Surface::new(Scatter::load(&model, assets)?, count, on_vertices.min(count) as u32)
+            })?;
+        if self.height.is_some() && surface.height_at_rest <= 1e-6 * surface.first_bounds.size().max_element()
+        {
+            return Err(
+                Error::input("the model is flat, so it has no height to fit", "use `size`").under("height")
+            );
         }
         Ok(surface)
     }
@@ -91,7 +97,10 @@ impl Surface {
     fn new(scatter: Scatter, count: u64, on_vertices: u32) -> Result<Self> {
         let pose = scatter.figure.pose(0.0);
         if pose.positions.len() > MAX_VERTICES {
-            let cause = format!("the model has {} vertices, and particles can use {MAX_VERTICES}", pose.positions.len());
+            let cause = format!(
+                "the model has {} vertices, and particles can use {MAX_VERTICES}",
+                pose.positions.len()
+            );
             return Err(Error::input(cause, "simplify it").under("model"));
         }
         let mut spots: Vec<Spot> = (0..count).map(|number| scatter.spot(number)).collect();
@@ -194,7 +203,9 @@ impl Placed {
         let (first, axes) = (self.first_word(key), Basis::param(&self.axes));
         let corner = self.vertex(first);
         let sides = (self.vertex(first + 1) - corner, self.vertex(first + 2) - corner);
-        let point = corner + sides.0 * Float::gather(&self.spots, first + 3) + sides.1 * Float::gather(&self.spots, first + 4);
+        let point = corner
+            + sides.0 * Float::gather(&self.spots, first + 3)
+            + sides.1 * Float::gather(&self.spots, first + 4);
         let normal = sides.0.cross(sides.1).direction_or(Vec3::zero()).0;
         (axes.to_world((point - Vec3::param(self.pivot)) * Float::param(self.scale)), axes.to_world(normal))
     }
@@ -203,7 +214,8 @@ impl Placed {
     #[inline(always)]
     pub fn color<L: Lane>(&self, key: Word<L>) -> Vec3<L> {
         let packed = Float::gather(&self.spots, self.first_word(key) + 5).to_word();
-        let bytes = Vec3::new((packed & 255).to_float(), ((packed >> 8) & 255).to_float(), (packed >> 16).to_float());
+        let bytes =
+            Vec3::new((packed & 255).to_float(), ((packed >> 8) & 255).to_float(), (packed >> 16).to_float());
         bytes * bytes * Float::splat(1.0 / (255.0 * 255.0))
     }
 
@@ -217,6 +229,10 @@ impl Placed {
     #[inline(always)]
     fn vertex<L: Lane>(&self, word: Word<L>) -> Vec3<L> {
         let (table, first) = (&self.vertices, Float::gather(&self.spots, word).to_word() * 3);
-        Vec3::new(Float::gather(table, first), Float::gather(table, first + 1), Float::gather(table, first + 2))
+        Vec3::new(
+            Float::gather(table, first),
+            Float::gather(table, first + 1),
+            Float::gather(table, first + 2),
+        )
     }
 }

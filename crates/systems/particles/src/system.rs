@@ -52,13 +52,23 @@ type Surfaces = [Option<Arc<Surface>>; 2];
 
 fn load_surfaces(spec: &ParticlesSpec, assets: &dyn Assets, capacity: u64, rows: u64) -> Result<Surfaces> {
     let emitter = spec.emitter.as_ref();
-    let goes_on = emitter.is_some_and(|it| it.rate > 0.0 || it.burst_interval.is_some() || it.trigger.is_some());
-    let population = if goes_on { capacity } else { rows + emitter.map_or(0, |emitter| u64::from(emitter.burst)) };
-    let source = emitter.and_then(|emitter| emitter.surface()).map(|surface| surface.load(assets, capacity, 0));
+    let goes_on =
+        emitter.is_some_and(|it| it.rate > 0.0 || it.burst_interval.is_some() || it.trigger.is_some());
+    let population =
+        if goes_on { capacity } else { rows + emitter.map_or(0, |emitter| u64::from(emitter.burst)) };
+    let source =
+        emitter.and_then(|emitter| emitter.surface()).map(|surface| surface.load(assets, capacity, 0));
     let target = spec.target.as_ref().map(|target| {
-        target.surface.load(assets, capacity, if target.vertices_first { population.min(capacity) } else { 0 })
+        target.surface.load(
+            assets,
+            capacity,
+            if target.vertices_first { population.min(capacity) } else { 0 },
+        )
     });
-    Ok([source.transpose().map_err(|error| error.under("emitter"))?, target.transpose().map_err(|error| error.under("target"))?])
+    Ok([
+        source.transpose().map_err(|error| error.under("emitter"))?,
+        target.transpose().map_err(|error| error.under("target"))?,
+    ])
 }
 
 enum Pool {
@@ -142,10 +152,18 @@ impl System<World> for Particles {
         let surfaces = load_surfaces(spec, assets, capacity, rows as u64)?;
         let emitter = spec.emitter.as_ref().map(|emitter| emitter.position);
         let anchor = start.positions.first().copied().or(emitter).unwrap_or_default();
-        Ok((Plan { capacity, capacity_key: "capacity", bytes_each: PARTICLE.bytes() as u64, anchor }, (start, surfaces)))
+        Ok((
+            Plan { capacity, capacity_key: "capacity", bytes_each: PARTICLE.bytes() as u64, anchor },
+            (start, surfaces),
+        ))
     }
 
-    fn new(spec: &ParticlesSpec, (start, surfaces): Self::Loaded, world: &World, setup: Setup) -> Result<Self> {
+    fn new(
+        spec: &ParticlesSpec,
+        (start, surfaces): Self::Loaded,
+        world: &World,
+        setup: Setup,
+    ) -> Result<Self> {
         let (capacity, rows) = (capacity(spec, &start) as usize, start.positions.len());
         let mut host = HostColumns::new(PARTICLE, capacity)?;
         place(&mut host, &start, spec, &setup);
@@ -250,7 +268,15 @@ impl System<World> for Particles {
 
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, stream, origin, dt } = self.setup;
-        let look = Look::new(&spec.look, &self.setup, self.clock(), Radius::new(spec.radius, stream), rewind);
+        let clock = self.clock();
+        let mut look = Look::new(&spec.look, &self.setup, clock, Radius::new(spec.radius, stream), rewind);
+        let source =
+            spec.emitter.as_ref().and_then(|emitter| emitter.surface()).filter(|surface| surface.colors);
+        look.source = source
+            .zip(self.emitter_figure.as_mut())
+            .map(|(surface, figure)| figure.emitting(surface, clock.step, stream));
+        let target = spec.target.as_ref().zip(self.target_figure.as_mut());
+        look.target = target.map(|(target, figure)| Gathering::at_end(target, figure, origin, clock));
         let (len, now) = (self.slots_in_use(), f64::from(self.last_step.number) - f64::from(rewind));
         let inputs: Vec<_> = std::iter::once(&self.columns.state).chain(&self.columns.previous).collect();
         let columns = backend.columns_on_demand(&mut self.view, SPRITE, self.columns.state.len())?;
@@ -314,7 +340,8 @@ impl System<World> for Particles {
 
 impl Particles {
     fn take_on(&mut self, surfaces: Surfaces) {
-        for (figure, surface) in [&mut self.emitter_figure, &mut self.target_figure].into_iter().zip(surfaces) {
+        for (figure, surface) in [&mut self.emitter_figure, &mut self.target_figure].into_iter().zip(surfaces)
+        {
             *figure = surface.map(|surface| Figure::of(surface, self.setup.dt, figure.take()));
         }
     }

@@ -125,7 +125,11 @@ impl Causes {
             }
             #[cfg(feature = "gpu")]
             Columns::Device(events) => {
-                self.packer.get_or_insert_with(|| Packer::new(events)).pack(occasion, events, self.columns.device());
+                self.packer.get_or_insert_with(|| Packer::new(events)).pack(
+                    occasion,
+                    events,
+                    self.columns.device(),
+                );
             }
         }
     }

@@ -35,13 +35,17 @@ impl Packer {
                     let slot = Tracer::input("slot");
                     let event = page.row("events", slot);
                     let exists = slot.lt(Word::param(page.len as u32));
-                    let counts = when(exists, Mask::splat(false), || !(event.get(HAPPENED) & Word::param(occasion.bit())).is(0));
+                    let counts = when(exists, Mask::splat(false), || {
+                        !(event.get(HAPPENED) & Word::param(occasion.bit())).is(0)
+                    });
                     Tracer::output("sums = workgroup_scan(invocation, $0)", counts.to_word());
                     let group = Tracer::input("group") + Word::param((page.first / WORKGROUP) as u32);
                     if scatters {
                         let index = Tracer::load("counts", group) + Tracer::input("sums.x");
                         let fits = index.lt(Word::param(causes.len as u32));
-                        Tracer::only_if(counts & fits, || occasion.note(&event, &mut causes.row("causes", index)));
+                        Tracer::only_if(counts & fits, || {
+                            occasion.note(&event, &mut causes.row("causes", index))
+                        });
                     } else {
                         let is_first = Tracer::input("invocation").is(0);
                         Tracer::only_if(is_first, || Tracer::store("counts", group, Tracer::input("sums.y")));

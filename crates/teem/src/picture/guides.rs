@@ -46,7 +46,9 @@ impl Guides<'_> {
         let half = |count: f32| (count.min(8.0 * ROWS) / 2.0).ceil() as i32;
         let (columns, rows) = (half(ROWS * self.size.x / self.size.y), half(ROWS));
         let cells = (-rows..rows).flat_map(|row| (-columns..columns).map(move |column| [column, row]));
-        let place = |cell: [i32; 2]| target + (right * (f64::from(cell[0]) + 0.5) + up * (f64::from(cell[1]) + 0.5)) * spacing;
+        let place = |cell: [i32; 2]| {
+            target + (right * (f64::from(cell[0]) + 0.5) + up * (f64::from(cell[1]) + 0.5)) * spacing
+        };
         let places: Vec<DVec3> = cells.map(place).collect();
         let local: Vec<_> = places.iter().map(|place| origin.local((*place).into())).collect();
         let field = world.field(&local, time as f32);
@@ -68,20 +70,32 @@ impl Guides<'_> {
         match region.shape {
             RegionShape::Sphere { radius } => {
                 for axis in 0..3 {
-                    self.circle(center, [axes[axis], axes[(axis + 1) % 3]].map(|arm| arm * f64::from(radius)), color);
+                    self.circle(
+                        center,
+                        [axes[axis], axes[(axis + 1) % 3]].map(|arm| arm * f64::from(radius)),
+                        color,
+                    );
                 }
             }
             RegionShape::Box { size, .. } => {
                 for axis in 0..3 {
-                    let [along, first, second] = [0, 1, 2].map(|next| (axis + next) % 3).map(|axis| axes[axis] * f64::from(size[axis]) / 2.0);
+                    let [along, first, second] = [0, 1, 2]
+                        .map(|next| (axis + next) % 3)
+                        .map(|axis| axes[axis] * f64::from(size[axis]) / 2.0);
                     for middle in [first + second, first - second, second - first, -first - second] {
-                        self.overlay.line(center + middle - along, center + middle + along, self.pen(), color);
+                        self.overlay.line(
+                            center + middle - along,
+                            center + middle + along,
+                            self.pen(),
+                            color,
+                        );
                     }
                 }
             }
             RegionShape::Cone { length, angle, .. } => {
                 let base = center + axes[2] * f64::from(length);
-                let [first, second] = [axes[0], axes[1]].map(|arm| arm * f64::from(length * angle.to_radians().tan()));
+                let [first, second] =
+                    [axes[0], axes[1]].map(|arm| arm * f64::from(length * angle.to_radians().tan()));
                 self.circle(base, [first, second], color);
                 for arm in [first, second, -first, -second] {
                     self.overlay.line(center, base + arm, self.pen(), color);

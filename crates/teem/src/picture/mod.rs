@@ -138,7 +138,8 @@ impl Renderer {
     fn overlay(&self, simulation: &Simulation, camera: Camera, size: [u32; 2]) -> Result<Overlay> {
         let (mut overlay, time) = (self.viewing.overlay.clone(), simulation.time());
         let spec = simulation.scene().spec_at(time)?;
-        let mut guides = Guides { overlay: &mut overlay, camera, size: size.map(|side| side.max(1) as f32).into() };
+        let mut guides =
+            Guides { overlay: &mut overlay, camera, size: size.map(|side| side.max(1) as f32).into() };
         if spec.guides.field || self.viewing.guides.field {
             let origin = teem_core::Origin(simulation.origin().into());
             guides.field(&simulation.forces_of(&spec), origin, time);
@@ -169,8 +170,8 @@ impl Renderer {
             colliders: &moment.spec.colliders,
             assets: scene.assets(),
             views: &views,
-pointer: moment.pointer,
-overlay: &overlay,
+            pointer: moment.pointer,
+            overlay: &overlay,
             hide_obstacles: self.viewing.hide_obstacles,
             transparent: self.transparent,
         };

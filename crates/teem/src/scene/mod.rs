@@ -152,7 +152,7 @@ impl Scene {
     /// The same scene, with its files from elsewhere.
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
-Self { assets: Arc::new(Shelf::new(assets)), turntable: Turntable::default(), ..self }
+        Self { assets: Arc::new(Shelf::new(assets)), turntable: Turntable::default(), ..self }
     }
 
     /// Whether a simulation of this scene can go on as `other` without a restart.

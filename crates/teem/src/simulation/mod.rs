@@ -145,12 +145,14 @@ impl Simulation {
         self.spec = self.scene.spec_at(f64::from(number) * self.dt)?;
         self.world.update(&self.spec.forces, &self.spec.colliders);
         for &Turn { system, source, is_heard } in &self.turns {
-            if let Some(Ok([system, source])) = source.map(|source| self.systems.get_disjoint_mut([system, source]))
+            if let Some(Ok([system, source])) =
+                source.map(|source| self.systems.get_disjoint_mut([system, source]))
                 && let Some(events) = source.events()
             {
                 system.hear(&self.spec.systems, events)?;
             }
-            let step = Step { number, keep_previous, record_events: self.record_events || is_heard, is_heard };
+            let step =
+                Step { number, keep_previous, record_events: self.record_events || is_heard, is_heard };
             let system = &mut self.systems[system];
             system.step(&self.spec.systems, self.world.turn_to(system.name()), &step)?;
         }
@@ -172,7 +174,8 @@ impl Simulation {
                 let is_near = position.iter().all(|coordinate| coordinate.abs() <= 1e9);
                 let are_shares = [pull, push].iter().all(|share| (0.0..=1.0).contains(share));
                 if !(is_near && are_shares && (1e-6..=1e9).contains(&radius)) {
-                    let remedy = "give a finite position, a positive radius, and a pull and a push from 0 to 1";
+                    let remedy =
+                        "give a finite position, a positive radius, and a pull and a push from 0 to 1";
                     return Err(Error::input("the pointer is out of range", remedy));
                 }
                 self.world.pointer =
@@ -269,7 +272,9 @@ impl Simulation {
     /// [`Options::record_events`].
     pub fn events(&self, system: &str) -> Pending<Vec<Event>> {
         match self.find(system).map(|index| self.systems[index].events()) {
-            Ok(Some(columns)) if self.record_events => events::read(columns, self.origin).map(|events| events),
+            Ok(Some(columns)) if self.record_events => {
+                events::read(columns, self.origin).map(|events| events)
+            }
             Ok(None) if self.record_events => Pending::ready(Ok(Vec::new())),
             Ok(_) => Pending::ready(Err(Error::input(
                 "events are not being recorded",

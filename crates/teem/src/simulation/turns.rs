@@ -22,8 +22,13 @@ pub(crate) fn turns(entries: &[Box<dyn Entry + '_>]) -> Result<Vec<Turn>> {
     let find = |entry: &dyn Entry, name: &str| {
         let is_alike = |other: &dyn Entry| other.kind() == entry.kind();
         entries.iter().position(|other| other.name() == name && is_alike(&**other)).ok_or_else(|| {
-            let names: Vec<_> = entries.iter().filter(|other| is_alike(&***other)).map(|other| other.name()).collect();
-            refuse(entry, format!("there is no `{name}` under `{}`", entry.kind()), text::suggest(name, &names))
+            let names: Vec<_> =
+                entries.iter().filter(|other| is_alike(&***other)).map(|other| other.name()).collect();
+            refuse(
+                entry,
+                format!("there is no `{name}` under `{}`", entry.kind()),
+                text::suggest(name, &names),
+            )
         })
     };
     let sources = entries.iter().map(|entry| entry.source().map(|name| find(&**entry, name)).transpose());
@@ -31,7 +36,8 @@ pub(crate) fn turns(entries: &[Box<dyn Entry + '_>]) -> Result<Vec<Turn>> {
 
     let mut turns = Vec::new();
     for (system, source) in sources.iter().copied().enumerate() {
-        let ancestors = std::iter::successors(source, |earlier| sources[*earlier]).take(sources.len()).count();
+        let ancestors =
+            std::iter::successors(source, |earlier| sources[*earlier]).take(sources.len()).count();
         if ancestors == sources.len() {
             let remedy = "give each generation a system of its own".to_owned();
             return Err(refuse(&*entries[system], "the triggers lead round in a ring".to_owned(), remedy));

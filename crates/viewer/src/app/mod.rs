@@ -12,6 +12,7 @@ use crate::action::Action;
 use crate::capture::Capture;
 use crate::chrome::{self, Controls, Status, theme};
 use crate::files::{Exit, Files};
+use crate::gatherer::Gatherer;
 use crate::inspector::Inspector;
 use crate::session::{Document, Session, Speakers, Timeline};
 use crate::tools::{ToolKind, Toolbox};
@@ -32,6 +33,7 @@ pub struct Viewer {
     inspector: Inspector,
     status: Status,
     files: Files,
+    gatherer: Gatherer,
     captures: Vec<Capture>,
     backlog: input::Backlog,
     shows_inspector: bool,
@@ -61,6 +63,7 @@ impl Viewer {
             inspector: Inspector::default(),
             status: Status::default(),
             files,
+            gatherer: Gatherer::default(),
             captures: Vec::new(),
             backlog: input::Backlog::default(),
             shows_inspector: true,
@@ -178,7 +181,11 @@ impl Viewer {
             chrome::hint(
                 ui,
                 rect,
-                if is_dropping { "Drop a scene to open it" } else { self.tools.active().hint() },
+                if is_dropping {
+                    "Drop a scene to open it, or a model or logo for particles to gather on"
+                } else {
+                    self.tools.active().hint()
+                },
             );
         });
         self.session.notices.show(ui, rect, self.files.fault(), self.status.warnings());

@@ -9,6 +9,7 @@ use crate::action::Action;
 use crate::capture::Capture;
 use crate::chrome::SPEEDS;
 use crate::files::{Exit, Outcome, Purpose};
+use crate::gatherer::Gatherer;
 use crate::tools::ToolKind;
 
 /// What one press of a key does to the brush's size.
@@ -20,7 +21,7 @@ impl Viewer {
             self.viewport.release(&mut self.session, &mut self.tools);
         }
         let is_recording = self.recording().is_some();
-        let Self { session, viewport, files, tools, .. } = self;
+        let Self { session, viewport, files, tools, gatherer, .. } = self;
         let timeline = &mut session.timeline;
         match action {
             Action::Open => files.ask(Purpose::Open, &session.document),
@@ -31,6 +32,10 @@ impl Viewer {
             Action::Record if is_recording => self.captures.iter_mut().for_each(Capture::stop),
             Action::Record => files.ask(Purpose::Record, &session.document),
             Action::Quit => files.leave(Exit::Quit),
+
+            Action::Gather(model) => gatherer.begin(model, session, viewport.lens())?,
+            Action::GatherOnFile => files.ask(Purpose::Mesh, &session.document),
+            Action::Scatter => gatherer.scatter(session),
 
             Action::Undo => session.undo()?,
             Action::Redo => session.redo()?,
@@ -60,6 +65,8 @@ impl Viewer {
             Action::LockCamera => viewport.is_locked ^= true,
             Action::KeepCamera => _ = session.edit(viewport.keep_camera()),
             Action::HideObstacles => viewport.hides_obstacles ^= true,
+            Action::MarkForces => viewport.guides.forces ^= true,
+            Action::ShowField => viewport.guides.field ^= true,
             Action::Inspector => self.shows_inspector ^= true,
             Action::Help => self.shows_help ^= true,
         }
@@ -68,15 +75,21 @@ impl Viewer {
 
     pub(super) fn handle_files(&mut self, context: &egui::Context) -> Result<()> {
         if let Some(dropped) = context.input(|input| input.raw.dropped_files.first().cloned()) {
-            self.files.open(dropped.path())?;
+            match Gatherer::takes(dropped.path()) {
+                true => self.gatherer.begin_file(dropped.path(), &self.session, self.viewport.lens())?,
+                false => self.files.open(dropped.path())?,
+            }
         }
+        self.gatherer.update(context, &mut self.session)?;
         let Some(outcome) = self.files.update(context, &mut self.session)? else { return Ok(()) };
         let canvas = &mut self.viewport.canvas;
         match outcome {
             Outcome::Opened => {
                 self.viewport.reset_camera();
+                self.gatherer = Gatherer::default();
                 self.tools = self.tools.for_new_scene(self.session.scene());
             }
+            Outcome::Mesh(file) => self.gatherer.begin_file(&file, &self.session, self.viewport.lens())?,
             Outcome::Quit => {
                 self.may_close = true;
                 context.send_viewport_cmd(ViewportCommand::Close);

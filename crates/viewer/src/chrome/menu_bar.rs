@@ -6,6 +6,7 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{
     Align, Button, FontId, Label, Layout, MenuBar, RichText, ScrollArea, TextFormat, Ui, vec2,
 };
+use teem::internal::geometry::built_in;
 use teem::{Scene, gallery};
 
 use super::{Controls, Icon, theme};
@@ -50,8 +51,21 @@ impl Controls<'_> {
                 self.asked.push(Tool(ToolKind::Select));
             }
         });
+        if !self.session.scene().spec().systems.particles.is_empty() {
+            ui.menu_button("Mesh", |ui| {
+                let models: Vec<_> = built_in::names().into_iter().map(Gather).collect();
+                self.items(ui, &[&[Scatter], &models, &[GatherOnFile]]);
+            });
+        }
         ui.menu_button("View", |ui| {
-            self.items(ui, &[&[ResetCamera, LockCamera, KeepCamera], &[HideObstacles, Inspector], &[Help]]);
+            self.items(
+                ui,
+                &[
+                    &[ResetCamera, LockCamera, KeepCamera],
+                    &[HideObstacles, MarkForces, ShowField, Inspector],
+                    &[Help],
+                ],
+            );
         });
     }
 

@@ -42,6 +42,7 @@ pub enum Exit {
 pub enum Outcome {
     Opened,
     Quit,
+    Mesh(PathBuf),
     Screenshot(PathBuf),
     Record(PathBuf),
 }
@@ -115,6 +116,7 @@ impl Files {
         match purpose {
             Purpose::Open => self.open(&file).map(|()| None),
             Purpose::Save => self.save_as(&file, session).map(|()| None),
+            Purpose::Mesh => Ok(Some(Outcome::Mesh(file))),
             Purpose::Screenshot => Ok(Some(Outcome::Screenshot(file))),
             Purpose::Record => Ok(Some(Outcome::Record(file))),
         }

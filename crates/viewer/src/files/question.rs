@@ -17,6 +17,7 @@ const POLL_PERIOD: Duration = Duration::from_millis(50);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Open,
+    Mesh,
     Save,
     Screenshot,
     Record,
@@ -33,17 +34,26 @@ impl Purpose {
     fn wording(self) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
             Self::Open => ("Open a scene", "Open", &["toml"]),
+            Self::Mesh => (
+                "Choose a model or logo",
+                "Choose",
+                &["glb", "gltf", "obj", "ply", "stl", "svg", "png", "jpg", "jpeg"],
+            ),
             Self::Save => ("Save the scene", "Save", &["toml"]),
             Self::Screenshot => ("Save a screenshot", "Save", &["png"]),
             Self::Record => ("Record a video", "Record", &["mp4", "webm", "gif"]),
         }
     }
 
+    fn writes(self) -> bool {
+        !matches!(self, Self::Open | Self::Mesh)
+    }
+
     /// Refuses to write a format that does not suit it.
     pub fn check(self, file: &Path) -> Result<()> {
         let (_, _, extensions) = self.wording();
         let extension = file.extension().unwrap_or_default();
-        if self == Self::Open || extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        if !self.writes() || extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
             return Ok(());
         }
         let remedy = format!("end it in `.{}`", extensions.join("` or `."));
@@ -57,8 +67,7 @@ impl Question {
         let (title, _, extensions) = purpose.wording();
         let name = format!("{}.{}", document.name(), extensions[0]);
         let suggestion = document.file().unwrap_or(Path::new("")).with_file_name(name);
-        let dialog =
-            has_dialogs.then(|| Dialog::open(title, extensions, &suggestion, purpose != Purpose::Open));
+        let dialog = has_dialogs.then(|| Dialog::open(title, extensions, &suggestion, purpose.writes()));
         Self { purpose, dialog, typed: suggestion.to_string_lossy().into_owned() }
     }
 
@@ -103,12 +112,12 @@ impl Question {
     }
 
     fn replaces(&self, file: &Path) -> bool {
-        self.purpose != Purpose::Open && platform::exists(&self.completed(file))
+        self.purpose.writes() && platform::exists(&self.completed(file))
     }
 
     /// A name to write gets the usual extension if it has none.
     fn completed(&self, file: &Path) -> PathBuf {
-        let is_complete = self.purpose == Purpose::Open || file.extension().is_some();
+        let is_complete = !self.purpose.writes() || file.extension().is_some();
         if is_complete { file.to_owned() } else { file.with_extension(self.purpose.wording().2[0]) }
     }
 }

@@ -35,7 +35,9 @@ impl Site {
         let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
         match keys[..] {
             ["dt"] => json!(scene.dt()),
-            ["duration"] => json!(round_to(scene.steps().map_or(60.0, |steps| steps as f64 * scene.dt()), 1e-3)),
+            ["duration"] => {
+                json!(round_to(scene.steps().map_or(60.0, |steps| steps as f64 * scene.dt()), 1e-3))
+            }
             ["camera", "position"] => json!(self.eye.to_array()),
             _ => self.guess(keys.last().copied().unwrap_or_default(), param),
         }

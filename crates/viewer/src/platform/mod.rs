@@ -4,6 +4,7 @@
 mod dialog;
 mod disk;
 mod encoder;
+mod errand;
 mod sound;
 mod stopwatch;
 mod window;
@@ -11,6 +12,7 @@ mod window;
 pub use dialog::{Answer, Dialog};
 pub use disk::{Watch, exists, file_of, save};
 pub use encoder::{Encoder, Sound};
+pub use errand::Errand;
 pub use sound::SoundDevice;
 pub use stopwatch::Stopwatch;
 pub use window::open;

@@ -1,10 +1,12 @@
-//! The tool that draws birds toward the mouse, or scares them off.
+//! The tool that draws particles and birds toward the mouse, or drives them off.
 //!
 //! It holds the simulation's pointer, which the timeline replays but the scene does not keep.
 
 use eframe::egui::{CursorIcon, Painter, PointerButton, Pos2, Stroke};
 use glam::DVec3;
 use serde_json::Value;
+use teem::internal::core::params;
+use teem::internal::world::colliders::ShapeSpec;
 use teem::{Command, Scene};
 
 use super::{Stage, Tool, outline, trace};
@@ -13,36 +15,42 @@ use crate::chrome::theme;
 /// In points on the screen.
 const REACH: f64 = 130.0;
 
-/// As shares of a bird's greatest acceleration. Birds that are drawn in still have some left to keep apart.
-const ATTRACTION: f32 = 0.5;
-const FRIGHT: f32 = -1.0;
-
 #[derive(Default)]
 pub struct Lure {
-    /// While a button is held.
-    strength: Option<f32>,
+    pulls: bool,
+    pushes: bool,
 }
 
 impl Tool for Lure {
     fn hint(&self) -> &'static str {
-        "Hold the left button to attract, the right to scare  ·  Alt-drag to orbit"
+        "Hold the left button to attract, the right to repel, or both  ·  Alt-drag to orbit"
     }
 
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool {
-        self.strength = Some(if button == PointerButton::Secondary { FRIGHT } else { ATTRACTION });
+        self.chord(&[button], at, stage)
+    }
+
+    fn chord(&mut self, buttons: &[PointerButton], at: Pos2, stage: &mut Stage) -> bool {
+        self.pulls = buttons.contains(&PointerButton::Primary);
+        self.pushes = buttons.contains(&PointerButton::Secondary);
         self.drag(&[at], stage);
         true
     }
 
     fn drag(&mut self, path: &[Pos2], stage: &mut Stage) {
-        if let Some((strength, (place, _))) = self.strength.zip(path.last().and_then(|at| aim(*at, stage))) {
+        if let Some((place, _)) = path.last().and_then(|at| aim(*at, stage)) {
             let radius = REACH * stage.lens.scale_at(place);
-            stage.session.point(Command::pointer(place.into(), strength, radius as f32));
+            stage.session.point(Command::pointer(
+                place.into(),
+                radius as f32,
+                self.pulls.into(),
+                self.pushes.into(),
+            ));
         }
     }
 
     fn release(&mut self, stage: &mut Stage) {
-        self.strength = None;
+        *self = Self::default();
         stage.session.point(Command::release_pointer());
     }
 
@@ -50,29 +58,53 @@ impl Tool for Lure {
         let Some((place, normal)) = hover.and_then(|at| aim(at, stage)) else {
             return CursorIcon::NotAllowed;
         };
-        let stroke = match self.strength {
-            None => Stroke::new(1.0, theme::FAINT),
-            Some(strength) => Stroke::new(1.5, if strength > 0.0 { theme::ACCENT } else { theme::ERROR }),
+        let ring = |share: f64, stroke| {
+            let radius = share * REACH * stage.lens.scale_at(place);
+            trace(painter, stage.lens, &outline::circle(place, normal, radius), stroke);
         };
-        trace(
-            painter,
-            stage.lens,
-            &outline::circle(place, normal, REACH * stage.lens.scale_at(place)),
-            stroke,
-        );
+        match (self.pulls, self.pushes) {
+            (false, false) => ring(1.0, Stroke::new(1.0, theme::FAINT)),
+            (true, _) => ring(1.0, Stroke::new(1.5, theme::ACCENT)),
+            (false, true) => ring(1.0, Stroke::new(1.5, theme::ERROR)),
+        }
+        if self.pulls && self.pushes {
+            ring(0.5, Stroke::new(1.5, theme::ERROR));
+        }
         CursorIcon::Crosshair
     }
 }
 
-pub(super) fn flocks(scene: &Scene) -> impl Iterator<Item = &Value> {
-    scene.values()["flock"].as_object().into_iter().flat_map(|flocks| flocks.values())
+fn systems<'a>(scene: &'a Scene, kind: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
+    scene.values()[kind].as_object().into_iter().flat_map(|systems| systems.values())
+}
+
+pub(super) fn is_of_use(scene: &Scene) -> bool {
+    systems(scene, "flock").chain(systems(scene, "particles")).next().is_some()
+}
+
+/// Whether the scene has something that comes back by itself, and so is fun to disturb.
+pub(super) fn is_invited(scene: &Scene) -> bool {
+    systems(scene, "flock").next().is_some()
+        || systems(scene, "particles").any(|pool| pool["target"].is_object())
 }
 
 /// The place under the mouse, and the normal of the plane that it is on: the ground for a flat flock, and
-/// else the plane across the view through the camera's target.
+/// else the first that the ray meets of the scene's planes and the one across the view through the camera's target.
 fn aim(at: Pos2, stage: &Stage) -> Option<(DVec3, DVec3)> {
-    let is_flat = flocks(stage.session.scene()).any(|flock| flock["size"].get(2).is_none());
-    let (point, normal) =
-        if is_flat { (DVec3::ZERO, DVec3::Z) } else { (stage.lens.camera.target, stage.lens.forward()) };
-    Some((stage.lens.hit_plane(at, point, normal)?, normal))
+    let (scene, lens) = (stage.session.scene(), stage.lens);
+    let hit = |(point, normal)| Some((lens.hit_plane(at, point, normal)?, normal));
+    if systems(scene, "flock").any(|flock| flock["size"].get(2).is_none()) {
+        return hit((DVec3::ZERO, DVec3::Z));
+    }
+    let walls = scene.spec().colliders.values().filter_map(|collider| match collider.shape {
+        ShapeSpec::Plane { normal } => Some((collider.position.into(), params::unit(normal).as_dvec3())),
+        _ => None,
+    });
+    let facing =
+        walls.filter(|(point, normal): &(DVec3, DVec3)| (lens.camera.eye - *point).dot(*normal) > 0.0);
+    let distance = |(place, _): &(DVec3, DVec3)| place.distance(lens.camera.eye);
+    facing
+        .chain([(lens.camera.target, lens.forward())])
+        .filter_map(hit)
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }

@@ -27,6 +27,12 @@ pub trait Tool {
     /// Returns whether it takes the drag that begins here. If not, the drag orbits the camera.
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool;
 
+    /// The buttons that are down have changed during its drag. Returns whether it heeds that. If not, the drag
+    /// stays with the first button.
+    fn chord(&mut self, _buttons: &[PointerButton], _at: Pos2, _stage: &mut Stage) -> bool {
+        false
+    }
+
     /// The mouse has moved through these points since the last call.
     fn drag(&mut self, _path: &[Pos2], _stage: &mut Stage) {}
 
@@ -48,16 +54,16 @@ pub enum ToolKind {
 impl ToolKind {
     /// Those that are of use in `scene`.
     pub fn offered(scene: &Scene) -> Vec<Self> {
-        let lure = lure::flocks(scene).next().map(|_| Self::Lure);
+        let lure = lure::is_of_use(scene).then_some(Self::Lure);
         [Self::Look, Self::Select, Self::Brush, Self::Eraser].into_iter().chain(lure).collect()
     }
 
     /// The one that `scene` invites.
     pub fn first_for(scene: &Scene) -> Self {
-        match (lure::flocks(scene).next(), brush::painted_colliders(scene).next()) {
-            (Some(_), _) => Self::Lure,
-            (None, Some(_)) => Self::Brush,
-            (None, None) => Self::Look,
+        match (lure::is_invited(scene), brush::painted_colliders(scene).next()) {
+            (true, _) => Self::Lure,
+            (false, Some(_)) => Self::Brush,
+            (false, None) => Self::Look,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
+use teem::internal::GuidesSpec;
 use teem::internal::render::Camera;
 use teem::{Gpu, Pending, Picture, Renderer, Result, wgpu};
 
@@ -30,6 +31,7 @@ pub struct Framing {
     /// In place of the scene's.
     pub camera: Option<Camera>,
     pub hide_obstacles: bool,
+    pub guides: GuidesSpec,
 }
 
 impl Canvas {
@@ -57,6 +59,7 @@ impl Canvas {
         let view = self.target(framing.size);
         let viewing = self.renderer.viewing_mut();
         (viewing.camera, viewing.hide_obstacles) = (framing.camera, framing.hide_obstacles);
+        viewing.guides = framing.guides;
         let size = framing.size;
         self.drawn = Some((framing, timeline.revision()));
         self.renderer.draw(timeline.simulation_to_draw(), &view, size)
@@ -76,8 +79,9 @@ impl Canvas {
         self.size
     }
 
-    /// The present view, without the tools' marks.
+    /// The present view, without the tools' marks or the window's guides.
     pub fn capture(&mut self, timeline: &mut Timeline, size: [u32; 2]) -> Pending<Picture> {
+        self.renderer.viewing_mut().guides = GuidesSpec::default();
         self.renderer.capture(timeline.simulation_to_draw(), size)
     }
 

@@ -9,6 +9,7 @@ mod navigation;
 
 use eframe::egui::{self, Color32, CursorIcon, Event, Modifiers, PointerButton, Pos2, Rect, Sense, Ui, pos2};
 use serde_json::{Value, json};
+use teem::internal::GuidesSpec;
 use teem::internal::render::Camera;
 use teem::{Command, Result};
 
@@ -29,6 +30,7 @@ pub struct Viewport {
     pub canvas: Canvas,
     pub is_locked: bool,
     pub hides_obstacles: bool,
+    pub guides: GuidesSpec,
     /// In place of the scene's camera, once the user has moved it.
     moved_camera: Option<Camera>,
     /// The scene's `camera` table. When that is edited, the view follows it again.
@@ -38,7 +40,8 @@ pub struct Viewport {
 }
 
 struct Drag {
-    button: PointerButton,
+    /// Those that are down and count, the first first.
+    buttons: Vec<PointerButton>,
     purpose: Purpose,
     last: Pos2,
     /// The points that the tool has not yet been given.
@@ -59,6 +62,7 @@ impl Viewport {
             canvas,
             is_locked: false,
             hides_obstacles: false,
+            guides: GuidesSpec { forces: true, field: false },
             moved_camera: None,
             written_camera: Value::Null,
             lens,
@@ -114,7 +118,12 @@ impl Viewport {
             );
         }
 
-        let framing = Framing { size, camera: self.moved_camera, hide_obstacles: self.hides_obstacles };
+        let framing = Framing {
+            size,
+            camera: self.moved_camera,
+            hide_obstacles: self.hides_obstacles,
+            guides: self.guides,
+        };
         let drawing = self.canvas.draw(&mut session.timeline, framing);
         let painter = ui.painter_at(rect);
         if let Some(texture) = self.canvas.texture() {
@@ -135,15 +144,21 @@ impl Viewport {
             inside.contains(at) && ui.layer_id_at(at).is_none_or(|top| top == ui.layer_id()) && !is_covered
         };
         for event in ui.input(|input| input.events.clone()) {
-            let held = self.drag.as_ref().map(|drag| drag.button);
+            let held = self.drag.as_ref().map_or(&[][..], |drag| &drag.buttons).to_vec();
             match event {
                 Event::PointerButton { pos, button, pressed: true, modifiers }
-                    if held.is_none() && is_free(pos) =>
+                    if held.is_empty() && is_free(pos) =>
                 {
                     self.press(pos, button, modifiers, session, tools);
                 }
-                Event::PointerButton { button, pressed: false, .. } if held == Some(button) => {
+                Event::PointerButton { button, pressed: true, .. } => {
+                    self.chord([held, vec![button]].concat(), session, tools);
+                }
+                Event::PointerButton { button, pressed: false, .. } if held == [button] => {
                     self.release(session, tools);
+                }
+                Event::PointerButton { button, pressed: false, .. } if held.contains(&button) => {
+                    self.chord(held.into_iter().filter(|other| *other != button).collect(), session, tools);
                 }
                 Event::PointerMoved(to) => self.move_to(to),
                 _ => {}
@@ -151,7 +166,8 @@ impl Viewport {
         }
         self.hand_path_to_tool(session, tools);
         // The release is never reported if the window has lost the mouse.
-        if self.drag.as_ref().is_some_and(|drag| !ui.input(|input| input.pointer.button_down(drag.button))) {
+        let is_down = |button: &PointerButton| ui.input(|input| input.pointer.button_down(*button));
+        if self.drag.as_ref().is_some_and(|drag| !drag.buttons.iter().any(is_down)) {
             self.release(session, tools);
         }
     }
@@ -171,7 +187,15 @@ impl Viewport {
             _ if !held.alt && tools.active().press(at, button, &mut stage) => Purpose::Tool,
             _ => Purpose::Orbit,
         };
-        self.drag = Some(Drag { button, purpose, last: at, path: Vec::new() });
+        self.drag = Some(Drag { buttons: vec![button], purpose, last: at, path: Vec::new() });
+    }
+
+    fn chord(&mut self, buttons: Vec<PointerButton>, session: &mut Session, tools: &mut Toolbox) {
+        if let Some(drag) = self.drag.as_mut().filter(|drag| drag.purpose == Purpose::Tool)
+            && tools.active().chord(&buttons, drag.last, &mut Stage { session, lens: &self.lens })
+        {
+            drag.buttons = buttons;
+        }
     }
 
     fn move_to(&mut self, to: Pos2) {

@@ -89,7 +89,15 @@ impl Collider {
         let turn = previous.and_then(|previous| shape.turn_from(&previous.shape));
         let spin = turn.map_or(Spin::default(), |turn| Spin::making(turn, dt));
         let is_moving = velocity != glam::Vec3::ZERO || spin.rate != 0.0;
-        Self { shape, center, velocity, spin, is_moving, restitution: spec.restitution, friction: spec.friction }
+        Self {
+            shape,
+            center,
+            velocity,
+            spin,
+            is_moving,
+            restitution: spec.restitution,
+            friction: spec.friction,
+        }
     }
 
     fn field(&self) -> Option<&Arc<DistanceField>> {
@@ -114,7 +122,8 @@ impl Collider {
     #[inline(always)]
     pub(crate) fn room_around<L: Lane>(&self, position: Vec3<L>, dt: f32) -> Float<L> {
         let offset = self.offset_of(position);
-        let room = self.shape.nearest(offset).distance - Float::param(self.velocity.length() * dt + sweep::SKIN);
+        let room =
+            self.shape.nearest(offset).distance - Float::param(self.velocity.length() * dt + sweep::SKIN);
         when_set(
             self.spin.rate != 0.0,
             room,

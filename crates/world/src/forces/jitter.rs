@@ -28,7 +28,11 @@ impl Default for Spec {
 
 impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Jitter { strength: self.strength, rate: setting.steady(self.rate), stream: setting.stream })
+        Force::apart(Jitter {
+            strength: self.strength,
+            rate: setting.steady(self.rate),
+            stream: setting.stream,
+        })
     }
 }
 

@@ -94,9 +94,11 @@ impl ForceSpec {
 
     /// Refuses a name that is none of the scene's `systems`.
     pub fn validate(&self, systems: &[&str]) -> Result<()> {
-        let stranger = self.systems.iter().flatten().enumerate().find(|(_, name)| !systems.contains(&name.as_str()));
+        let stranger =
+            self.systems.iter().flatten().enumerate().find(|(_, name)| !systems.contains(&name.as_str()));
         stranger.map_or(Ok(()), |(index, name)| {
-            let error = Error::input(format!("the scene has no system `{name}`"), text::suggest(name, systems));
+            let error =
+                Error::input(format!("the scene has no system `{name}`"), text::suggest(name, systems));
             Err(error.under(index).under("systems"))
         })
     }
@@ -104,7 +106,9 @@ impl ForceSpec {
     pub(crate) fn prepare(&self, setting: &Setting) -> Force {
         let force = self.law.spec().prepare(setting);
         match &self.region {
-            Some(region) => force.confined(region.prepare(self.position().unwrap_or_default(), setting.origin)),
+            Some(region) => {
+                force.confined(region.prepare(self.position().unwrap_or_default(), setting.origin))
+            }
             None => force,
         }
     }

@@ -29,7 +29,11 @@ impl Default for Spec {
 
 impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Repeller { center: setting.origin.local(self.position), strength: self.strength, radius: self.radius })
+        Force::apart(Repeller {
+            center: setting.origin.local(self.position),
+            strength: self.strength,
+            radius: self.radius,
+        })
     }
 
     fn position(&self) -> Option<Point> {

@@ -48,7 +48,16 @@ pub struct Spec {
 
 impl Default for Spec {
     fn default() -> Self {
-        Self { position: [0.0; 3], radius: 1.0, axis: params::up(), speed: 1.0, ribbons: 5.0, waviness: 0.5, focus: 0.3, grip: 4.0 }
+        Self {
+            position: [0.0; 3],
+            radius: 1.0,
+            axis: params::up(),
+            speed: 1.0,
+            ribbons: 5.0,
+            waviness: 0.5,
+            focus: 0.3,
+            grip: 4.0,
+        }
     }
 }
 
@@ -77,7 +86,8 @@ impl Spherical {
     #[inline(always)]
     fn latitude<L: Lane>(&self, outward: Vec3<L>, time: Float<L>) -> (Float<L>, Vec3<L>) {
         let (axes, height) = (Basis::param(&self.axes), Float::param(0.3 * self.spec.waviness));
-        let (outward, travel) = (axes.to_local(outward), time * Float::param(self.spec.speed / self.spec.radius));
+        let (outward, travel) =
+            (axes.to_local(outward), time * Float::param(self.spec.speed / self.spec.radius));
         let (mut latitude, mut gradient) = (outward.z, Vec3::splat(params::up()));
         for (wave, pace) in WAVES {
             let phase = outward.dot(Vec3::splat(wave)) + travel * pace;
@@ -92,7 +102,8 @@ impl Field for Spherical {
     #[inline(always)]
     fn at<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L> {
         let Spec { radius, speed, ribbons, focus, grip, .. } = self.spec;
-        let (outward, distance) = (position - Vec3::param(self.center)).direction_or(Vec3::splat(params::up()));
+        let (outward, distance) =
+            (position - Vec3::param(self.center)).direction_or(Vec3::splat(params::up()));
         let (latitude, gradient) = self.latitude(outward, time);
         let (across, _) = (gradient - outward * gradient.dot(outward)).direction_or(Vec3::zero());
 

@@ -41,7 +41,16 @@ pub struct Spec {
 
 impl Default for Spec {
     fn default() -> Self {
-        Self { position: [0.0; 3], axis: params::up(), speed: 5.0, radius: 1.0, flare: 0.0, inflow: 0.0, lift: 0.0, grip: 2.0 }
+        Self {
+            position: [0.0; 3],
+            axis: params::up(),
+            speed: 5.0,
+            radius: 1.0,
+            flare: 0.0,
+            inflow: 0.0,
+            lift: 0.0,
+            grip: 2.0,
+        }
     }
 }
 

@@ -11,10 +11,13 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::{Setup, view};
 
+use crate::gather::Gathering;
 use crate::life::Radius;
 use crate::state::{
-    BORN, Clock, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, TOUCHED, VELOCITY,
+    BORN, Clock, EXPIRES, GOLDEN_RATIO, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, TOUCHED,
+    VELOCITY, key,
 };
+use crate::surface::Placed;
 use palette::{Palette, Scale};
 pub use spec::LookSpec;
 pub(crate) use trails::History;
@@ -31,6 +34,9 @@ struct Particle<L: Lane> {
     life: Float<L>,
     /// Its own number from 0 to 1.
     chance: Float<L>,
+    /// A number from 0 to 1 that it shares with all that were born in the same step.
+    batch: Float<L>,
+    key: Word<L>,
 }
 
 pub(crate) struct Look<'a> {
@@ -48,6 +54,9 @@ pub(crate) struct Look<'a> {
     by_speed: Option<([f32; 3], Scale<f32>)>,
     /// Its color, and how fast it clears after birth and after contact, in 1/s.
     foam: Option<([f32; 3], [f32; 2])>,
+    /// The surface that they were born on, if they take its colors.
+    pub source: Option<Placed>,
+    pub target: Option<Gathering<'a>>,
 }
 
 /// One over a duration. No time at all gives a rate so high that the change is instant.
@@ -76,15 +85,23 @@ impl<'a> Look<'a> {
             foam: foam
                 .as_ref()
                 .map(|foam| (foam.color.linear(), [foam.after_birth, foam.after_contact].map(rate))),
+            source: None,
+            target: None,
         }
     }
 
     #[inline(always)]
     fn color<L: Lane>(&self, particle: &Particle<L>) -> Vec3<L> {
         let mut color = match &self.palette {
-            Some(palette) => palette.color(particle),
+            Some(palette) => palette.color(particle, self.target.as_ref()),
             None => Vec3::param(self.color),
         };
+        if let Some(source) = &self.source {
+            color = source.color(particle.key);
+        }
+        if let Some(target) = self.target.as_ref().filter(|target| target.spec.surface.colors) {
+            color = target.has_chosen(particle.key).select(target.surface.color(particle.key), color);
+        }
         if let Some((tint, scale)) = self.by_position {
             color = color.lerp(Vec3::param(tint), scale.share(particle.position));
         }
@@ -147,6 +164,9 @@ impl MapKernel for Look<'_> {
             since_contact: (self.clock.since(state.get(TOUCHED)) - rewind) * dt,
             life: (age / (age + life_left).max(1e-12)).clamp(0.0, 1.0),
             chance: self.stream.dice(state.get(ID)).unit(),
+            batch: ((((state.get(BORN) - 1) >> 8) * GOLDEN_RATIO + self.stream.salt()) >> 8).to_float()
+                * (1.0 / 16_777_216.0),
+            key: key(state.get(ID)),
         };
         let visible = progress(age, self.fade_rates[0]) * progress(life_left, self.fade_rates[1]);
         let opacity =

@@ -11,6 +11,7 @@ use teem_core::{Error, Origin, Result};
 
 use super::ramp::{CosineSpec, PaletteName, Ramp};
 use super::{Particle, rate};
+use crate::gather::Gathering;
 
 /// The most colors in a gradient.
 const MOST_COLORS: usize = 16;
@@ -66,8 +67,21 @@ pub enum Measure {
         #[schemars(extend("unit" = "m"))]
         to: Point,
     },
+    /// How far it is from its spot on the `target`. Without a target, all are far.
+    Target {
+        /// The distances at the palette's start and end.
+        #[serde(default = "up_to_one")]
+        #[schemars(extend("unit" = "m", "minimum" = 0))]
+        range: Interval,
+    },
     /// Chance. Each keeps its color.
     Random,
+    /// Chance, but all that are born in one step share a color, as the sparks of one firework do.
+    Burst,
+}
+
+fn up_to_one() -> Interval {
+    Interval([0.0, 1.0])
 }
 
 fn up_to_ten() -> Interval {
@@ -135,7 +149,9 @@ enum Gauge {
     Speed(Scale<f32>),
     Age,
     Position(Scale<glam::Vec3>),
+    Target(Scale<f32>),
     Random,
+    Burst,
 }
 
 pub(super) struct Palette {
@@ -152,7 +168,9 @@ impl Palette {
             Measure::Speed { range: Interval([from, to]) } => Gauge::Speed(Scale::between(from, to)),
             Measure::Age => Gauge::Age,
             Measure::Position { from, to } => Gauge::Position(Scale::along(origin, from, to)),
+            Measure::Target { range: Interval([from, to]) } => Gauge::Target(Scale::between(from, to)),
             Measure::Random => Gauge::Random,
+            Measure::Burst => Gauge::Burst,
         };
         let ramp = match (&spec.colors, &spec.cosine) {
             (Some(colors), _) => Ramp::gradient(colors),
@@ -164,13 +182,18 @@ impl Palette {
 
     /// In linear light.
     #[inline(always)]
-    pub fn color<L: Lane>(&self, particle: &Particle<L>) -> Vec3<L> {
+    pub fn color<L: Lane>(&self, particle: &Particle<L>, target: Option<&Gathering>) -> Vec3<L> {
         let place = match &self.gauge {
             Gauge::Direction(axes) => bearing(Basis::param(axes).to_local(particle.velocity)),
             Gauge::Speed(scale) => scale.share(particle.velocity.length()),
             Gauge::Age => particle.life,
             Gauge::Position(scale) => scale.share(particle.position),
+            Gauge::Target(scale) => match target {
+                Some(target) => scale.share((target.spot(particle.key) - particle.position).length()),
+                None => Float::splat(1.0),
+            },
             Gauge::Random => particle.chance,
+            Gauge::Burst => particle.batch,
         };
         let is_round = matches!(self.gauge, Gauge::Direction(_));
         self.ramp.color(place + Float::param(self.shift), is_round, Mask::param(self.is_stepped))

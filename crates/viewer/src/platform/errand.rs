@@ -1,0 +1,27 @@
+//! Work that is done beside the window, which keeps drawing.
+
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+
+use teem::{Error, Result};
+
+/// Dropping it lets the work finish unheeded.
+pub struct Errand(Receiver<Result<()>>);
+
+impl Errand {
+    pub fn start(work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<Self> {
+        let (sender, receiver) = mpsc::channel();
+        let thread = std::thread::Builder::new().spawn(move || sender.send(work()));
+        thread
+            .map(|_| Self(receiver))
+            .map_err(|error| Error::failure(format!("cannot start a thread: {error}")))
+    }
+
+    /// How it went, once it is over.
+    pub fn poll(&self) -> Option<Result<()>> {
+        match self.0.try_recv() {
+            Ok(outcome) => Some(outcome),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(Err(Error::failure("the work in the background failed"))),
+        }
+    }
+}
