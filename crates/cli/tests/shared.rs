@@ -1,10 +1,13 @@
-//! Other people's meshes through `teem check`, against the figures that other programs gave for them.
+//! Other people's meshes: through `teem check`, against the figures that other programs gave for them, and as targets.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::{Command, Output};
 
 use serde_json::Value;
+use teem::internal::core::Folder;
+use teem::{Backend, Options, Scene, Simulation};
+use teem_geometry::{ModelSpec, Scatter, Spot};
 
 const MESHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/meshes");
 
@@ -65,4 +68,30 @@ fn every_mesh_gives_the_triangles_and_bounds_in_its_sources() {
         );
     }
     assert_eq!(unlisted, BTreeSet::new());
+}
+
+#[test]
+fn particles_gather_on_the_walking_cesium_man() {
+    let file = format!("{MESHES}/gltf/CesiumMan.glb");
+    let man = Scatter::load(&ModelSpec::named(&file), &Folder(Default::default())).unwrap();
+    let toml = format!(
+        "version = 1\nforces.stir.type = 'curl-noise'\n[particles.p]\ncapacity = 4000\ntarget.model = '{file}'
+        emitter = {{ shape = 'sphere', radius = 5, burst = 4000, speed = 3 }}"
+    );
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let mut simulation =
+            Simulation::new(Scene::parse(&toml).unwrap(), Options::default().backend(backend)).unwrap();
+        for time in [3.0, 3.5, 4.0, 4.1] {
+            simulation.advance_to(time).unwrap();
+            let pose = man.figure.pose(time);
+            let particles = simulation.elements("p").wait().unwrap();
+            let near = particles.iter().filter(|particle| {
+                let Spot { corners, weights: [u, v], .. } = man.spot(particle.id);
+                let [a, b, c] = corners.map(|corner| pose.positions[corner as usize]);
+                let spot = (a + (b - a) * u + (c - a) * v).as_dvec3();
+                spot.distance(particle.position.into()) < 0.01 * f64::from(pose.bounds().size().max_element())
+            });
+            assert_eq!(near.count(), 4000, "at {time} s on the {backend}");
+        }
+    }
 }

@@ -6,7 +6,18 @@ macro_rules! scenes {
     };
 }
 
-const SCENES: &[(&str, &str)] = scenes!["waterfall", "fountain", "boids", "murmuration", "harbor", "walkers"];
+const SCENES: &[(&str, &str)] = scenes![
+    "waterfall",
+    "fountain",
+    "dream",
+    "dancer",
+    "dissolve",
+    "tornado",
+    "boids",
+    "murmuration",
+    "harbor",
+    "walkers"
+];
 
 /// Their names.
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -31,4 +31,5 @@ mod trigger;
 mod trigger_gpu;
 
 pub use spec::{EmitterShape, EmitterSpec, ParticlesSpec};
+pub use surface::SurfaceSpec;
 pub use system::Particles;

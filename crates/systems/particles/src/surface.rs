@@ -91,6 +91,15 @@ impl SurfaceSpec {
         }
         Ok(surface)
     }
+
+    /// The corners of a box around it at the start, from its `position`.
+    pub fn corners(&self, assets: &dyn Assets) -> Result<[glam::Vec3; 8]> {
+        let surface = self.load(assets, 1, 0)?;
+        let (Bounds { min, max }, pose) = (surface.first_bounds, surface.first_pose.clone());
+        let Placed { pivot, axes, scale, .. } = Figure::of(surface, 0.0, None).placed(self, pose, 0);
+        let corner = |bits: usize| glam::Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), max, min);
+        Ok(std::array::from_fn(|bits| axes * (corner(bits) - pivot) * scale))
+    }
 }
 
 impl Surface {

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use glam::{Affine3A, DVec3, Vec3};
 use teem_core::params::{rotation, unit};
 use teem_core::{Assets, Origin, Result, Start};
-use teem_particles::{EmitterShape, EmitterSpec};
+use teem_particles::{EmitterShape, EmitterSpec, SurfaceSpec};
 use teem_render::spec::{CameraSpec, PlacedModel};
 use teem_render::{Bounds, Camera, CameraFile};
 use teem_world::colliders::{ColliderSpec, ShapeSpec};
-use teem_world::forces::ForceSpec;
+use teem_world::forces::Law;
 
 use crate::scene::spec::SceneSpec;
 use crate::{Scene, Simulation};
@@ -76,8 +76,8 @@ fn framed(spec: &CameraSpec, origin: Origin, bounds: Bounds, from_above: bool) -
 
 /// Around the colliders, the models, the flocks' boxes, and where particles start and first fly.
 fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
-    let pulls = spec.forces.values().filter_map(|force| match force {
-        ForceSpec::Uniform(uniform) => Some(Vec3::from(uniform.acceleration)),
+    let pulls = spec.forces.values().filter_map(|force| match &force.law {
+        Law::Uniform(uniform) if force.enabled => Some(Vec3::from(uniform.acceleration)),
         _ => None,
     });
     let gravity: Vec3 = pulls.sum();
@@ -85,7 +85,11 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
     parts.extend(spec.colliders.values().map(|collider| around_collider(collider, origin, assets)));
     parts.extend(spec.stage.models.values().map(|model| around_model(model, origin, assets)));
     for particles in spec.systems.particles.values() {
-        parts.push(particles.emitter.as_ref().map(|emitter| around_flight(emitter, gravity, origin)));
+        parts.push(particles.emitter.as_ref().map(|emitter| around_flight(emitter, gravity, origin, assets)));
+        let target = particles.target.as_ref();
+        parts.push(
+            target.and_then(|target| around_surface(&target.surface, origin.local(target.position), assets)),
+        );
         let start = Start::read_if_named(assets, particles.initial.as_deref()).unwrap_or_default();
         parts.push(Bounds::around(start.positions.into_iter().map(|position| origin.local(position))));
     }
@@ -139,10 +143,17 @@ fn around_box(center: Vec3, size: [f32; 3], degrees: [f32; 3]) -> Bounds {
         .transformed(Affine3A::from_mat3_translation(rotation(degrees), center))
 }
 
-fn around_flight(emitter: &EmitterSpec, gravity: Vec3, origin: Origin) -> Bounds {
+fn around_surface(surface: &SurfaceSpec, center: Vec3, assets: &dyn Assets) -> Option<Bounds> {
+    Bounds::around(surface.corners(assets).ok()?.map(|corner| center + corner))
+}
+
+fn around_flight(emitter: &EmitterSpec, gravity: Vec3, origin: Origin, assets: &dyn Assets) -> Bounds {
     let center = origin.local(emitter.position);
     let source = match emitter.shape {
         EmitterShape::Point => Bounds::centered(center, Vec3::ZERO),
+        EmitterShape::Mesh { ref surface, .. } => {
+            around_surface(surface, center, assets).unwrap_or(Bounds::centered(center, Vec3::ZERO))
+        }
         EmitterShape::Box { size, rotation } => around_box(center, size, rotation),
         EmitterShape::Sphere { radius }
         | EmitterShape::Disc { radius, .. }

@@ -189,3 +189,18 @@ fn more_colliders_than_a_shader_holds_are_refused_on_the_gpu_alone() {
     assert!(error.is_bad_input() && error.to_string().contains("use the CPU backend"), "{error}");
     assert_eq!(start(&crowded, teem::Options::default()).backend(), teem::Backend::Cpu);
 }
+
+#[test]
+fn a_turning_paddle_leaves_nothing_behind_it_or_inside_it() {
+    let paddle = "colliders.paddle = { shape = 'box', size = [40, 0.02, 3], restitution = 0, friction = 1 }";
+    let swing = "drivers.swing = { path = 'colliders.paddle.rotation', times = [0, 0.2], values = [[0, 0, 0], [0, 0, 80]] }";
+    let dust = "particles.dust = { capacity = 500, emitter = { shape = 'sphere', position = [2, 1.5, 0], radius = 1, burst = 500 } }";
+    for dt in ["dt = 0.05", "dt = 0.002"] {
+        for mut simulation in on_both(&scene(&[dt, paddle, swing, dust])) {
+            let ahead = DVec3::new(-80f64.to_radians().sin(), 80f64.to_radians().cos(), 0.0);
+            for mote in elements_at(&mut simulation, 0.2) {
+                assert!(position(&mote).dot(ahead) > 0.0199, "{dt}: {mote:?}");
+            }
+        }
+    }
+}

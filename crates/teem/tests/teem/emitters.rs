@@ -18,18 +18,6 @@ fn born(keys: &str) -> Vec<Element> {
     on_cpu
 }
 
-/// Kolmogorov and Smirnov's test that a quantity is uniform from 0 to 1, at the 0.1 % level.
-#[track_caller]
-fn assert_uniform(particles: &[Element], quantity: impl Fn(&Element) -> f64) {
-    let mut values: Vec<f64> = particles.iter().map(quantity).collect();
-    values.sort_by(f64::total_cmp);
-    let count = values.len() as f64;
-    let gap =
-        (0..).zip(&values).map(|(rank, value)| (value - f64::from(rank) / count).abs()).fold(0.0, f64::max);
-    assert!(gap < 1.95 / count.sqrt(), "the distribution is off by {gap}");
-    assert!(values[0] > -1e-4 && values[values.len() - 1] < 1.0001);
-}
-
 fn turn(y: f64, x: f64) -> f64 {
     y.atan2(x) / std::f64::consts::TAU + 0.5
 }
@@ -76,7 +64,7 @@ fn directions_and_speeds_are_random_as_stated() {
 #[test]
 fn a_stream_from_a_moving_emitter_is_evenly_spaced_at_any_step() {
     let stream = "particles.p = { capacity = 800, emitter = { rate = 700, velocity = [0, 7, 0] } }";
-    let slide = "drivers.slide = { path = 'particles.p.emitter.position', times = [0, 1], values = [[0, 0, 0], [70, 0, 0]] }";
+    let slide = "drivers.slide = { path = 'particles.p.emitter.position', times = [0, 1], values = [[0, 0, 0], [100, 0, 0]] }";
     for dt in [1.0 / 30.0, 1.0 / 240.0] {
         for mut simulation in on_both(&scene(&[&format!("dt = {dt}"), stream, slide])) {
             assert_eq!(elements_at(&mut simulation, 0.5101).len(), 357);
@@ -84,7 +72,7 @@ fn a_stream_from_a_moving_emitter_is_evenly_spaced_at_any_step() {
             assert_eq!(trail.len(), 700);
             for (birth, particle) in (1..).map(|number| f64::from(number) / 700.0).zip(trail) {
                 assert!(
-                    position(&particle).distance(DVec3::new(70.0 * birth, 7.0 * (1.0 - birth), 0.0)) < 1e-3,
+                    position(&particle).distance(DVec3::new(100.0 * birth, 7.0 * (1.0 - birth), 0.0)) < 1e-3,
                     "{particle:?}"
                 );
             }

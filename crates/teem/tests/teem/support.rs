@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use teem::internal::core::Files;
 use teem::{Backend, Element, Gpu, Options, Scene, Simulation};
 
 pub const GRAVITY: &str = "forces.gravity = { type = 'uniform', acceleration = [0, 0, -9.81] }";
@@ -74,8 +75,24 @@ pub fn assert_near(actual: f64, expected: f64, tolerance: f64) {
 pub fn scene_with_start(lines: &[&str], rows: &[[f64; 6]]) -> Scene {
     let rows = rows.iter().map(|row| row.map(|value| value.to_string()).join(",") + "\n");
     let csv = "x,y,z,vx,vy,vz\n".to_owned() + &rows.collect::<String>();
-    let files = teem::internal::core::Files([("start.csv".to_owned(), csv.as_bytes().into())].into());
+    scene_with_files(lines, &[("start.csv", csv.as_bytes())])
+}
+
+pub fn scene_with_files(lines: &[&str], files: &[(&str, &[u8])]) -> Scene {
+    let files = Files(files.iter().map(|(name, bytes)| ((*name).to_owned(), (*bytes).into())).collect());
     let toml = format!("version = 1\n{}", lines.join("\n"));
     Scene::from_bytes("scene", toml.as_bytes(), std::sync::Arc::new(files))
         .unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Kolmogorov and Smirnov's test that a quantity is uniform from 0 to 1, at the 0.1 % level.
+#[track_caller]
+pub fn assert_uniform(particles: &[Element], quantity: impl Fn(&Element) -> f64) {
+    let mut values: Vec<f64> = particles.iter().map(quantity).collect();
+    values.sort_by(f64::total_cmp);
+    let count = values.len() as f64;
+    let gap =
+        (0..).zip(&values).map(|(rank, value)| (value - f64::from(rank) / count).abs()).fold(0.0, f64::max);
+    assert!(gap < 1.95 / count.sqrt(), "the distribution is off by {gap}");
+    assert!(values[0] > -1e-4 && values[values.len() - 1] < 1.0001);
 }

@@ -29,7 +29,7 @@ impl DroppedFile for Dropped {
     }
 }
 
-fn drop_file(user: &mut User, file: &Path) {
+pub fn drop_file(user: &mut User, file: &Path) {
     user.harness.input_mut().dropped_files.push(Arc::new(Dropped(file.to_owned())));
     user.settle();
     user.settle();

@@ -1,6 +1,7 @@
 //! The viewer's actions, through its widgets, its keys and the mouse, with no display.
 
 mod editing;
+mod effects;
 mod files;
 mod flock;
 mod timeline;

@@ -3,14 +3,14 @@
 mod camera;
 mod compositing;
 mod files;
+mod guides;
 mod instances;
 mod light;
 mod particles;
 
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use teem::internal::core::Files;
 use teem::internal::render::Camera;
 use teem::{Picture, Renderer, Scene, Simulation, wgpu};
 
@@ -33,12 +33,6 @@ fn renderer() -> MutexGuard<'static, Renderer> {
 
 fn camera(position: [f64; 3], target: [f64; 3]) -> String {
     format!("camera = {{ position = {position:?}, target = {target:?}, bloom = 0 }}")
-}
-
-fn scene_with_files(lines: &[&str], files: &[(&str, &[u8])]) -> Scene {
-    let files = Files(files.iter().map(|(name, bytes)| ((*name).to_owned(), (*bytes).into())).collect());
-    Scene::from_bytes("scene", format!("version = 1\n{}", lines.join("\n")).as_bytes(), Arc::new(files))
-        .unwrap()
 }
 
 /// A picture in linear light, and the camera that took it.
