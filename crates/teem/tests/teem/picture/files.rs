@@ -1,6 +1,9 @@
 //! Skies, textures and materials from files, and what is said when those are bad.
 
+use std::sync::Arc;
+
 use image::{DynamicImage, ImageFormat, Rgb32FImage, RgbImage, RgbaImage};
+use teem::internal::core::Files;
 
 use super::*;
 
