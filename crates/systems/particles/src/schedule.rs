@@ -58,6 +58,7 @@ impl Schedule {
             return Births {
                 first_id,
                 for_each_cause: if is_on { trigger.count } else { 0 },
+                burst_size: 1,
                 ..Births::default()
             };
         }
