@@ -66,6 +66,8 @@ pub enum Drawing {
     Arrowheads,
     /// Flapping birds, each with a wingspan of twice its radius. The layout is [`ORIENTED`].
     Birds,
+    /// People, each with their feet at their position. The layout is [`ORIENTED`].
+    Walkers,
 }
 
 /// A system's elements at one moment, in the memory of its backend.
@@ -160,6 +162,14 @@ impl Elements {
                 opacity: columns.value(OPACITY, slot),
             }
         })
+    }
+
+    /// The unit vector that each faces along or, if they face no way, moves along.
+    #[doc(hidden)]
+    pub fn headings(&self) -> impl Iterator<Item = [f32; 3]> + '_ {
+        let column = if self.columns.layout().words() >= ORIENTED.words() { FORWARD } else { VELOCITY };
+        let along = move |slot: &u32| glam::Vec3::from(self.columns.value(column, *slot as usize));
+        self.slots.iter().map(move |slot| along(slot).normalize_or(glam::Vec3::X).into())
     }
 
     /// What was added to the simulation's `f32` positions. It tells an exporter how many digits count.

@@ -45,6 +45,15 @@ impl Columns {
         }
     }
 
+    /// What `look` makes of the fields of a layout that theirs extends. The CPU copies nothing for it.
+    pub fn inspect<T: Send + 'static>(&self, _layout: Layout, look: impl FnOnce(&HostColumns) -> T + Send + 'static) -> Pending<T> {
+        match self {
+            Self::Host(host) => Pending::ready(Ok(look(host))),
+            #[cfg(feature = "gpu")]
+            Self::Device(device) => device.read_as(_layout, device.len()).map(|host| look(&host)),
+        }
+    }
+
     /// The columns of the CPU backend. It panics for another's.
     pub fn host(&self) -> &HostColumns {
         match self {

@@ -107,12 +107,18 @@ impl DeviceColumns {
 
     /// A copy of the first `len` elements in this process.
     pub fn read(&self, len: usize) -> Pending<HostColumns> {
-        let mut host = match HostColumns::new(self.layout, len) {
+        self.read_as(self.layout, len)
+    }
+
+    /// The same, of only the fields of a layout that theirs extends.
+    pub fn read_as(&self, layout: Layout, len: usize) -> Pending<HostColumns> {
+        let runs = || self.runs(len).filter(|(_, column, _)| *column < layout.words());
+        let mut host = match HostColumns::new(layout, len) {
             Ok(host) => host,
             Err(error) => return Pending::ready(Err(error)),
         };
-        let places: Vec<_> = self.runs(len).map(|(_, column, slots)| (column, slots)).collect();
-        let parts = self.runs(len).map(|(page, column, slots)| {
+        let places: Vec<_> = runs().map(|(_, column, slots)| (column, slots)).collect();
+        let parts = runs().map(|(page, column, slots)| {
             self.gpu.read_words(&page.buffer, column * page.len..column * page.len + slots.len())
         });
         Pending::all(parts).map(move |parts| {

@@ -25,6 +25,13 @@ pub struct Space {
     pub wrap: Option<Wrap>,
 }
 
+impl Space {
+    /// m: the side of a cell, if it is endless.
+    pub fn cell_size(self) -> f32 {
+        (self.radius * SLACK).max(1e-6)
+    }
+}
+
 /// A box whose opposite sides are joined. Elements must be kept [`inside`](Self::inside) it.
 #[derive(Clone, Copy, Debug)]
 pub struct Wrap {
@@ -74,6 +81,8 @@ pub(super) struct Cells {
     pub numbering: Numbering,
     /// The number of keys for cells. It is also the key of the elements that are apart.
     pub keys: u32,
+    /// How many cells away a neighbor may be. Only in a flat lattice is it above one.
+    pub reach: u32,
     corner: glam::Vec3,
     /// Cells in a meter.
     scale: glam::Vec3,
@@ -86,14 +95,14 @@ impl Cells {
     }
 
     pub fn new(space: Space, apart: Option<Apart>, len: usize, max_slices: u32) -> Self {
-        let cell = (space.radius * SLACK).max(1e-6);
+        let cell = space.cell_size();
         let Some(Wrap { center, size }) = space.wrap else {
             let keys = 1u32 << Self::budget(len).ilog2();
             // The golden section, and a third of the silver one: the nine sums of up to one of each
             // are at least 4 % of the table apart.
             let strides = [0.381_966, 0.138_071].map(|share| (f64::from(keys) * share) as u32 | 1);
             let (corner, scale) = (glam::Vec3::ZERO, glam::Vec3::splat(1.0 / cell));
-            return Self { space, apart, numbering: Numbering::Lattice { strides }, keys, corner, scale };
+            return Self { space, apart, numbering: Numbering::Lattice { strides }, keys, reach: 1, corner, scale };
         };
         let mut across = (size / cell).clamp(glam::Vec3::ONE, glam::Vec3::splat(16_000.0)).as_uvec3();
         across.z = if space.is_flat { 1 } else { across.z };
@@ -111,16 +120,23 @@ impl Cells {
             apart,
             numbering: Numbering::Table { size: table.into(), slices },
             keys: table.element_product(),
+            reach: 1,
             corner,
             scale,
         }
     }
 
-    /// How many rows of cells lie around a cell along y and along z, from the one before it on.
+    /// Whether the elements that are apart are candidates for one another's neighbors.
+    #[inline(always)]
+    pub fn apart_meet(&self) -> bool {
+        self.apart.is_some_and(|apart| apart.meet)
+    }
+
+    /// How many rows of cells lie around a cell along y and along z, from the first in reach on.
     /// In a table narrower than three, no row comes twice.
     pub fn rows_around(&self) -> [u32; 2] {
         match self.numbering {
-            Numbering::Lattice { .. } => [3, if self.space.is_flat { 1 } else { 3 }],
+            Numbering::Lattice { .. } => [2 * self.reach + 1, if self.space.is_flat { 1 } else { 3 }],
             Numbering::Table { size, .. } => [size[1].min(3), size[2].min(3)],
         }
     }
@@ -154,7 +170,7 @@ impl Cells {
     pub fn key<L: Lane>(&self, row: &impl Read<L>) -> Word<L> {
         let key = self.number(self.cell(super::position(row, self.space.is_flat)));
         match self.apart {
-            Some(Apart { column, from }) => {
+            Some(Apart { column, from, .. }) => {
                 row.get(column).lt(Word::param(from)).select(key, Word::param(self.keys))
             }
             None => key,

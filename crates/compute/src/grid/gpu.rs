@@ -30,14 +30,7 @@ impl GpuGrid {
         Self { gpu: gpu.clone(), len, sort: RadixSort::new(gpu, len), starts, tallies }
     }
 
-    pub fn run(
-        &mut self,
-        cells: &Cells,
-        state: &DeviceColumns,
-        sorted: &DeviceColumns,
-        kernel: &impl NeighborKernel,
-        commits: bool,
-    ) {
+    pub fn sort(&mut self, cells: &Cells, state: &DeviceColumns, sorted: &DeviceColumns) {
         let mut batch = self.gpu.batch();
         for page in state.pages() {
             let bindings =
@@ -65,7 +58,11 @@ impl GpuGrid {
                 (0..state.layout().words()).for_each(|column| to.set_word(column, from.word(column)));
             });
         }
+        batch.submit();
+    }
 
+    pub fn visit(&self, cells: &Cells, state: &DeviceColumns, sorted: &DeviceColumns, kernel: &impl NeighborKernel, commits: bool) {
+        let mut batch = self.gpu.batch();
         for (page, name) in state.pages().iter().zip(PAGE_NAMES) {
             let others = [
                 Binding::read("starts", &self.starts),
@@ -164,10 +161,10 @@ impl Around<'_> {
         self.cells.space.wrap.map_or(offset, |wrap| wrap.shortest(offset))
     }
 
-    /// The key of the cell that is `steps` along each axis from the one diagonally before `cell`.
+    /// The key of the cell that is `steps` along each axis from the first in reach of `cell`.
     fn key_beside(&self, cell: [Word<Tracer>; 3], steps: [Word<Tracer>; 3]) -> Word<Tracer> {
         self.cells.number(std::array::from_fn(|axis| {
-            let place = cell[axis] + steps[axis] - 1;
+            let place = cell[axis] + steps[axis] - Word::param(self.cells.reach);
             match self.cells.numbering {
                 _ if axis == 2 && self.cells.space.is_flat => cell[axis],
                 Numbering::Lattice { .. } => place,
@@ -207,11 +204,12 @@ impl Neighborhood<Tracer> for Around<'_> {
     ) -> S {
         let (cell, own_key) = (self.cells.cell(self.position), self.cells.key(&self.own));
         let is_apart = own_key.is(Word::param(self.cells.keys));
-        let along_x =
-            if let Numbering::Table { size, .. } = self.cells.numbering { size[0].min(3) } else { 3 };
         let [along_y, along_z] = self.cells.rows_around();
+        let along_x =
+            if let Numbering::Table { size, .. } = self.cells.numbering { size[0].min(3) } else { along_y };
+        let among_apart = Word::param(self.cells.apart_meet().into());
         let [along_x, along_y, along_z] =
-            [along_x, along_y, along_z].map(|count| is_apart.select(Word::splat(1), Word::param(count)));
+            [along_x, along_y, along_z].map(|count| is_apart.select(among_apart, Word::param(count)));
         let zero = Word::splat(0);
         fold_range(zero, along_z, start, |sum, z| {
             fold_range(zero, along_y, sum, |sum, y| {
@@ -233,15 +231,18 @@ impl Neighborhood<Tracer> for Around<'_> {
 }
 
 impl Outlook<Tracer> for Around<'_> {
+    type Other<'a> = AnyPage<'a> where Self: 'a;
+
     fn fold_slots<S: Lanes<Tracer>>(
         &self,
         slots: Slots,
         start: S,
-        mut add: impl FnMut(S, Vec3<Tracer>) -> S,
+        mut add: impl FnMut(S, Vec3<Tracer>, &AnyPage) -> S,
     ) -> S {
         fold_range(Word::splat(0), Word::param(slots.count), start, |sum, index| {
             let slot = Word::param(slots.first) + index * Word::param(slots.stride);
-            add(sum, self.offset_to(&AnyPage { columns: self.sorted, slot }))
+            let other = AnyPage { columns: self.sorted, slot };
+            add(sum, self.offset_to(&other), &other)
         })
     }
 }

@@ -44,7 +44,7 @@ pub trait Neighborhood<L: Lane> {
         Self: 'a;
 
     /// Folds over each element that is nearer than `radius`, the element itself included, and perhaps
-    /// over some that are not. The radius is at most the space's, and `FLAT` says that the space is.
+    /// over some that are not. The radius is at most the space's or the sweep's, and `FLAT` says that the space is.
     fn fold<const FLAT: bool, S: Lanes<L>>(
         &self,
         radius: Float<L>,
@@ -55,8 +55,13 @@ pub trait Neighborhood<L: Lane> {
 
 /// All the elements, as the ones that a kernel is working on see them.
 pub trait Outlook<L: Lane> {
-    /// Folds over the offsets to the elements in `count` slots that lie `stride` apart, however far away.
-    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, start: S, add: impl FnMut(S, Vec3<L>) -> S) -> S;
+    /// Another element's columns.
+    type Other<'a>: Read<L>
+    where
+        Self: 'a;
+
+    /// Folds over the elements in some slots, however far away, and the offsets to them.
+    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, start: S, add: impl FnMut(S, Vec3<L>, &Self::Other<'_>) -> S) -> S;
 }
 
 /// Evenly spaced slots of the sorted elements.
@@ -89,14 +94,16 @@ pub trait NeighborKernel: Sync {
     ) -> [Word<L>; TALLIES];
 }
 
-/// The elements with a number from `from` on in `column`. They sort last, and are neighbors only of one
-/// another. That lets everyone else find the few that matter from far away, such as predators.
+/// The elements with a number from `from` on in `column`. They sort last, and are no neighbors of the
+/// rest. That lets everyone find the few that matter from far away, such as predators.
 #[derive(Clone, Copy)]
 pub struct Apart {
     /// Where the number is.
     pub column: Column<u32>,
     /// The least that sets an element apart.
     pub from: u32,
+    /// Whether they are candidates for one another's neighbors. If not, there may be any number of them.
+    pub meet: bool,
 }
 
 /// A sorted copy of some columns, whose first field is a position of two or three `f32`.
@@ -151,14 +158,36 @@ impl Grid {
         // A GPU's loop goes cell by cell, so it gains nothing from thinner ones.
         let max_slices = if matches!(self.engine, Engine::Cpu { .. }) { 4 } else { 1 };
         let cells = Cells::new(pass.space, pass.apart, state.len(), max_slices);
+        self.sort_copy(&cells, state);
+        self.visit(&cells, state, kernel, pass.commits);
+    }
+
+    /// Sorts `state` for any number of sweeps. The plane is endless, and `cell` is the radius of its space.
+    pub fn sort<'a>(&'a mut self, cell: f32, apart: Apart, state: &'a mut Columns) -> Sweeps<'a> {
+        let cells = Cells::new(Space { is_flat: true, radius: cell, wrap: None }, Some(apart), state.len(), 1);
+        self.sort_copy(&cells, state);
+        std::mem::swap(state, &mut self.sorted);
+        Sweeps { grid: self, cells, state }
+    }
+
+    fn sort_copy(&mut self, cells: &Cells, state: &Columns) {
         match &mut self.engine {
-            Engine::Cpu { cpu, starts, tallies } => {
-                sort_cpu::sort(cpu, &cells, state.host(), self.sorted.host_mut(), starts);
-                let sorted = visit_cpu::Sorted { cells: &cells, columns: self.sorted.host(), starts };
-                *tallies = visit_cpu::visit(cpu, sorted, kernel, state.host_mut(), pass.commits);
+            Engine::Cpu { cpu, starts, .. } => {
+                sort_cpu::sort(cpu, cells, state.host(), self.sorted.host_mut(), starts);
             }
             #[cfg(feature = "gpu")]
-            Engine::Gpu(grid) => grid.run(&cells, state.device(), self.sorted.device(), kernel, pass.commits),
+            Engine::Gpu(grid) => grid.sort(cells, state.device(), self.sorted.device()),
+        }
+    }
+
+    fn visit(&mut self, cells: &Cells, next: &mut Columns, kernel: &impl NeighborKernel, commits: bool) {
+        match &mut self.engine {
+            Engine::Cpu { cpu, starts, tallies } => {
+                let sorted = visit_cpu::Sorted { cells, columns: self.sorted.host(), starts };
+                *tallies = visit_cpu::visit(cpu, sorted, kernel, next.host_mut(), commits);
+            }
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(grid) => grid.visit(cells, next.device(), self.sorted.device(), kernel, commits),
         }
     }
 
@@ -174,6 +203,28 @@ impl Grid {
             #[cfg(feature = "gpu")]
             Engine::Gpu(grid) => grid.tallies(),
         }
+    }
+}
+
+/// Sorted elements that kernels pass over one after another, each reading what the one before wrote.
+///
+/// Two sets of columns take turns, so a column that a kernel does not write holds what it did two sweeps
+/// ago, and nothing of use in the first. Only the last sweep may change positions, or who is apart.
+pub struct Sweeps<'a> {
+    grid: &'a mut Grid,
+    cells: Cells,
+    state: &'a mut Columns,
+}
+
+impl Sweeps<'_> {
+    /// The most cells that a sweep can see across.
+    pub const MAX_REACH: f32 = 4.0;
+
+    /// Runs a kernel that looks for neighbors within `radius`, which may span several cells.
+    pub fn run(&mut self, radius: f32, kernel: &impl NeighborKernel) {
+        self.cells.reach = (radius / self.cells.space.radius - 1e-3).ceil().clamp(1.0, Self::MAX_REACH) as u32;
+        std::mem::swap(self.state, &mut self.grid.sorted);
+        self.grid.visit(&self.cells, self.state, kernel, true);
     }
 }
 

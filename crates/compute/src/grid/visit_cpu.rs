@@ -172,7 +172,7 @@ impl<L: HostLane> Around<'_, L> {
             self.nears_seam = L::bitmask(active & beyond.max_element().gt(0.0)) != 0;
         }
         if first_key == cells.keys {
-            return self.add_run(first_key..first_key + 1);
+            return self.add_run(first_key..first_key + u32::from(cells.apart_meet()));
         }
         let [along_y, along_z] = cells.rows_around();
         match cells.numbering {
@@ -180,11 +180,11 @@ impl<L: HostLane> Around<'_, L> {
                 for z in 0..along_z {
                     for y in 0..along_y {
                         let row = y
-                            .wrapping_sub(1)
+                            .wrapping_sub(cells.reach)
                             .wrapping_mul(strides[0])
                             .wrapping_add(z.wrapping_sub(along_z / 2).wrapping_mul(strides[1]));
-                        let start = first_key.wrapping_add(row).wrapping_sub(1) & (cells.keys - 1);
-                        let end = start + (last_key - first_key) + 3;
+                        let start = first_key.wrapping_add(row).wrapping_sub(cells.reach) & (cells.keys - 1);
+                        let end = start + (last_key - first_key) + 2 * cells.reach + 1;
                         self.add_run(start..end.min(cells.keys));
                         if end > cells.keys {
                             self.add_run(0..end - cells.keys);
@@ -284,8 +284,10 @@ struct Viewpoint<'a, L: HostLane> {
 }
 
 impl<L: HostLane> Outlook<L> for Viewpoint<'_, L> {
+    type Other<'a> = Broadcast<'a> where Self: 'a;
+
     #[inline(always)]
-    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, mut sum: S, mut add: impl FnMut(S, Vec3<L>) -> S) -> S {
+    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, mut sum: S, mut add: impl FnMut(S, Vec3<L>, &Broadcast) -> S) -> S {
         let (space, (words, stride)) = (&self.sorted.cells.space, self.sorted.columns.raw());
         for index in 0..slots.count {
             let other = Broadcast {
@@ -295,7 +297,7 @@ impl<L: HostLane> Outlook<L> for Viewpoint<'_, L> {
                 index: 0,
             };
             let offset = position(&other, space.is_flat) - self.position;
-            sum = add(sum, if let Some(wrap) = &space.wrap { wrap.shortest(offset) } else { offset });
+            sum = add(sum, if let Some(wrap) = &space.wrap { wrap.shortest(offset) } else { offset }, &other);
         }
         sum
     }

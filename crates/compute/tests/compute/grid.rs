@@ -82,7 +82,7 @@ fn search(
     let (mut dots, mut grid) =
         (backend.upload(dots).unwrap(), Grid::new(backend, DOT, points.len()).unwrap());
     grid.run(
-        Pass { space, apart: Some(Apart { column: ID, from: apart_from }), commits: true },
+        Pass { space, apart: Some(Apart { column: ID, from: apart_from, meet: true }), commits: true },
         &mut dots,
         &ListNeighbors(space),
     );

@@ -34,7 +34,7 @@ impl Flocks {
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, runs: &[Run]) {
         for run in runs {
             let (pipeline, vertex, corners) = match run.drawing {
-                Drawing::Arrowheads => (&mut self.arrowheads, "arrowhead", 6),
+                Drawing::Arrowheads | Drawing::Walkers => (&mut self.arrowheads, "arrowhead", 6),
                 Drawing::Birds => (&mut self.birds, "bird", 24),
                 Drawing::Points(_) => continue,
             };

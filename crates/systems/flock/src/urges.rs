@@ -96,7 +96,7 @@ impl Flight<'_> {
             Slots { first: prey, stride: 1, count: predators },
             Vec3::zero(),
             #[inline(always)]
-            |sum, offset| {
+            |sum, offset, _| {
                 let (direction, distance) = offset.direction_or(pilot.course);
                 sum + direction * (1.0 - distance * per_meter).max(0.0)
             },
@@ -115,7 +115,7 @@ impl Flight<'_> {
                     Slots { first: 0, stride: prey / count, count },
                     nobody,
                     #[inline(always)]
-                    |best, offset| {
+                    |best, offset, _| {
                         offset.length_squared().lt(best.1).select((offset, offset.length_squared()), best)
                     },
                 );

@@ -113,8 +113,19 @@ impl Collider {
         !matches!(self.shape, Shape::Painted(_) | Shape::Mesh(_))
     }
 
+    /// Whether it moves during this step.
+    #[inline(always)]
+    pub fn is_moving(&self) -> bool {
+        self.is_moving
+    }
+
+    /// Whether both fill the same space.
+    pub fn is_same_solid(&self, other: &Self) -> bool {
+        self.center == other.center && self.shape == other.shape
+    }
+
     /// Whether it is a level plane at rest.
-    pub(crate) fn is_floor(&self) -> bool {
+    pub fn is_floor(&self) -> bool {
         matches!(self.shape, Shape::Plane { normal } if normal == glam::Vec3::Z) && !self.is_moving
     }
 

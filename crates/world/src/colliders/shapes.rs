@@ -7,7 +7,7 @@ use teem_core::params::up;
 
 use super::{DistanceField, Mesh, Nearest, Plane};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Shape {
     Plane { normal: glam::Vec3 },
     Sphere { radius: f32 },
@@ -23,6 +23,12 @@ pub(super) struct Paint {
     pub field: Arc<DistanceField>,
     pub nudge: f32,
     pub max_rebound: f32,
+}
+
+impl PartialEq for Paint {
+    fn eq(&self, other: &Self) -> bool {
+        self.plane == other.plane && Arc::ptr_eq(&self.field, &other.field)
+    }
 }
 
 impl Shape {

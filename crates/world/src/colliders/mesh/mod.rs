@@ -35,6 +35,12 @@ pub(super) struct Mesh {
     thickness: f32,
 }
 
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        self.axes == other.axes && Arc::ptr_eq(&self.hierarchy, &other.hierarchy)
+    }
+}
+
 impl Mesh {
     pub fn new(hierarchy: Arc<Hierarchy>, axes: glam::Mat3, center: glam::Vec3) -> Self {
         let bounds = hierarchy.bounds;
