@@ -29,7 +29,11 @@ pub fn demo() -> Result {
     Ok(())
 }
 
-/// Draws the end of each scene's run. With no names, that is the whole gallery.
+/// The scenes that are best seen before their end, and when, in seconds.
+const BEST_MOMENTS: [(&str, &str); 5] =
+    [("dream", "5"), ("dancer", "3"), ("dissolve", "3.2"), ("tornado", "9"), ("equalizer", "1.1")];
+
+/// Draws each scene at its best moment, or else at its end. With no names, that is the whole gallery.
 pub fn gallery(names: &[&str]) -> Result {
     packages::ensure(&[DRAWING, FFMPEG])?;
     let teem = shell::build_teem()?;
@@ -38,7 +42,8 @@ pub fn gallery(names: &[&str]) -> Result {
     let lossless = shell::target()?.join("gallery.png");
     fs::create_dir_all("docs/images")?;
     for name in names {
-        run(Command::new(&teem).args(["render", name, "--backend", "cpu", "--out"]).arg(&lossless))?;
+        let moment = BEST_MOMENTS.iter().filter(|(scene, _)| *scene == name).flat_map(|(_, time)| ["--at", time]);
+        run(Command::new(&teem).args(["render", name, "--backend", "cpu", "--out"]).arg(&lossless).args(moment))?;
         let mut convert = Command::new("ffmpeg");
         convert.args("-nostdin -loglevel error -y -i".split(' ')).arg(&lossless);
         run(convert

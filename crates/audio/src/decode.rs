@@ -24,8 +24,11 @@ impl Clip {
     /// Decodes a file. It also gives a warning, if part of the file is damaged or missing.
     pub fn read(assets: &dyn Assets, path: &str) -> Result<(Self, Option<String>)> {
         let name = assets.describe(path);
-        let (clip, flaw) =
-            decode(assets.read(path, FILE_LIMIT)?).map_err(|error| error.in_file(&name, None))?;
+        let bytes = assets.read(path, FILE_LIMIT)?;
+        // Some damaged headers make the decoders' arithmetic overflow.
+        let outcome = std::panic::catch_unwind(|| decode(bytes))
+            .unwrap_or_else(|_| Err(Error::input("the file is damaged", REMEDY)));
+        let (clip, flaw) = outcome.map_err(|error| error.in_file(&name, None))?;
         Ok((clip, flaw.map(|flaw| format!("{name}: {flaw}"))))
     }
 }

@@ -96,3 +96,17 @@ fn options_that_do_not_fit_are_refused() {
     }
     assert!(desk.new_files(".").is_empty());
 }
+
+#[test]
+fn a_video_has_the_scenes_sound_from_its_first_frame_on() {
+    let desk = crossing();
+    let ffmpeg = |arguments: &str| {
+        let mut ffmpeg = std::process::Command::new("ffmpeg");
+        ffmpeg.current_dir(desk.path("")).args(arguments.split(' ')).output().unwrap().stdout
+    };
+    ffmpeg(r"-f lavfi -i aevalsrc=0.5*sin(3000*t)*gte(t\,1):d=3 song.mp3");
+    desk.run("render coast.toml --size 32x32 --fps 10 --start 0.2 --out a.mp4 --set sound={file='song.mp3',start=0.3}");
+    let samples = ffmpeg("-i a.mp4 -ac 1 -ar 8000 -f s8 -");
+    let onset = samples.iter().position(|sample| (*sample as i8).unsigned_abs() > 20).unwrap();
+    assert!(onset.abs_diff(4000) < 20, "{onset}");
+}

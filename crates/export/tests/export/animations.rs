@@ -77,3 +77,29 @@ fn a_webm_can_be_transparent() {
     let decoded = tool("ffmpeg", "-c:v libvpx-vp9", &path, "-f rawvideo -pix_fmt rgba -");
     assert!(decoded[3] < 4 && decoded[4 * 31 + 3] > 251);
 }
+
+#[test]
+fn a_video_carries_its_sound_on_time_and_keeps_its_alpha() {
+    let folder = tempdir().unwrap();
+    // Silence, and from half a second on a square wave.
+    let sample = |index: i32| if index < 22_050 { 0 } else { 16_000 - 32_000 * (index / 50 % 2) as i16 };
+    let sound: Vec<_> = (0..44_100).map(|index| [sample(index); 2]).collect();
+    for (name, transparent, codecs) in [("a.mp4", false, ["h264", "aac"]), ("a.webm", true, ["vp9", "opus"])]
+    {
+        let (path, frame) = (folder.path().join(name), paint([32, 32], |x, _| [200, 200, 200, 8 * x as u8]));
+        let mut writer = begin(&path, Footage { transparent, ..footage([32, 32], 10.0) }, &vec![frame; 10]);
+        sound.chunks(4410).for_each(|frames| writer.write_sound(44_100, frames).unwrap());
+        writer.finish().unwrap();
+        assert_eq!(
+            probe(&path, "stream=codec_name").iter().filter(|line| !line.is_empty()).collect::<Vec<_>>(),
+            codecs
+        );
+        let samples = tool("ffmpeg", "", &path, "-ac 1 -ar 48000 -f s8 -");
+        let onset = samples.iter().position(|sample| (*sample as i8).unsigned_abs() > 30).unwrap();
+        assert!(onset.abs_diff(24_000) < 100 && samples.len().abs_diff(48_000) < 1100, "{name}: {onset}");
+        assert!(
+            !transparent || tool("ffmpeg", "-c:v libvpx-vp9", &path, "-f rawvideo -pix_fmt rgba -")[3] < 4
+        );
+    }
+    assert_eq!(crate::names_in(folder.path()), ["a.mp4", "a.webm"]);
+}

@@ -15,18 +15,21 @@ fn pointer_field(direction: vec3f) -> f32 {
 fn smoke(direction: vec3f, footprint: f32) -> vec3f {
     let field = pointer_field(direction);
     let drift = lighting.time * sky.speed * vec3f(0.004, 0.003, -0.009);
-    let place = 0.3 * direction / sky.scale;
-    let blur = 0.3 * footprint / sky.scale;
-    let swirl = noise(0.6 * place - 0.7 * drift.yzx + 0.21, blur);
-    let billow = noise(place + drift + 0.11 * swirl.xyz, blur);
-    let wisp = noise(2.9 * place + 1.8 * drift + 0.16 * swirl.zxy + 0.13 * billow.xyz, 2.9 * blur);
-    let thickness = 0.42 + 0.55 * swirl.w + 0.6 * billow.w + 0.3 * wisp.w;
-    let density = smoothstep(0.0, 1.1, thickness + 0.5 * min(field, 1.0));
+    let place = 0.55 * direction / sky.scale;
+    let blur = 0.55 * footprint / sky.scale;
+    let swirl = noise(0.5 * place - 0.7 * drift.yzx + 0.21, blur);
+    let curled = place + drift + 0.065 * cross(swirl.xyz, direction);
+    let billow = noise(curled, blur);
+    let torn = curled + 0.028 * cross(billow.xyz, direction);
+    let wisp = noise(2.9 * torn.yzx + drift, 2.9 * blur);
+    let grain = noise(7.3 * torn.zxy + 0.05 * wisp.xyz, 7.3 * blur);
+    let thickness = 0.5 + 0.35 * swirl.w + 0.55 * billow.w + 0.33 * wisp.w + 0.17 * grain.w;
+    let density = smoothstep(0.0, 1.25, thickness + 0.4 * min(field, 1.0));
     let color = mix(sky.bottom, sky.top, density * density);
 
     // The smoke's thickness is added to the ball's field, so that the two run together like drops.
-    let joined = field * (0.45 + 1.3 * saturate(thickness));
+    let joined = field * (0.3 + 1.3 * saturate(thickness));
     let glow = select(vec3f(1.0, 0.3, 0.08), vec3f(0.12, 0.55, 1.0), lighting.pointer_strength > 0.0);
-    let rim = smoothstep(0.9, 1.0, joined) * (0.3 + 0.7 / max(joined * joined, 1.0));
-    return color + glow * (0.4 * rim + 0.06 * min(joined, 1.0));
+    let rim = smoothstep(0.6, 1.1, joined) * (0.3 + 0.7 / max(joined * joined, 1.0));
+    return color + glow * (0.4 * rim + 0.12 * density * min(joined, 1.0));
 }

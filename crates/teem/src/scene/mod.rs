@@ -27,7 +27,7 @@ use crate::gallery;
 use drivers::Driver;
 pub use outline::{Outline, SystemOutline};
 use param::Param;
-use sound::{Sound, Turntable};
+use sound::Sound;
 use spec::SceneSpec;
 
 /// Room for a million points of brush strokes.
@@ -41,7 +41,6 @@ pub struct Scene {
     source: Arc<str>,
     assets: Arc<dyn Assets>,
     content: Arc<Content>,
-    turntable: Turntable,
 }
 
 struct Content {
@@ -82,8 +81,7 @@ impl Scene {
         let content = Content::new(document::parse(&source, name)?)
             .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;
         let assets = Arc::new(Shelf::new(assets));
-        let (content, turntable) = (Arc::new(content), Turntable::default());
-        Ok(Self { name: name.into(), source: source.into(), assets, content, turntable })
+        Ok(Self { name: name.into(), source: source.into(), assets, content: Arc::new(content) })
     }
 
     /// The scene format as a JSON Schema.
@@ -152,7 +150,7 @@ impl Scene {
     /// The same scene, with its files from elsewhere.
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
-        Self { assets: Arc::new(Shelf::new(assets)), turntable: Turntable::default(), ..self }
+        Self { assets: Arc::new(Shelf::new(assets)), ..self }
     }
 
     /// Whether a simulation of this scene can go on as `other` without a restart.
@@ -182,7 +180,7 @@ impl Scene {
     }
 
     fn sound(&self) -> Result<Option<Sound>> {
-        let sound = self.spec().sound.as_ref().map(|spec| self.turntable.load(spec, &*self.assets));
+        let sound = self.spec().sound.as_ref().map(|spec| spec.load(&*self.assets));
         sound.transpose().map_err(|error| self.locate(error.under("sound")))
     }
 

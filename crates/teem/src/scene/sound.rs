@@ -1,11 +1,11 @@
 //! A scene's sound: its keys, and the file behind them, which is decoded and analyzed once.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_audio::{Clip, Soundtrack, Spectrum};
-use teem_core::{Assets, Error, Result};
+use teem_core::{Assets, Error, Result, Shelf};
 
 /// The name of the sound that is built in.
 const TUNE: &str = "tune";
@@ -32,7 +32,6 @@ fn tune() -> String {
 
 /// A file that has been decoded.
 pub(super) struct Recording {
-    file: String,
     clip: Clip,
     /// What is amiss in it.
     pub warning: Option<String>,
@@ -53,35 +52,20 @@ pub(super) struct Sound {
     pub recording: Arc<Recording>,
 }
 
-/// The last file that was read. A scene shares it with its clones and its edited versions.
-#[derive(Clone, Default)]
-pub(super) struct Turntable(Arc<Mutex<Option<Arc<Recording>>>>);
-
-impl Turntable {
-    pub fn load(&self, spec: &SoundSpec, assets: &dyn Assets) -> Result<Sound> {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let recording = match last.clone().filter(|recording| recording.file == spec.file) {
-            Some(recording) => recording,
-            None => {
-                last.insert(Arc::new(read(&spec.file, assets).map_err(|error| error.under("file"))?)).clone()
-            }
-        };
+impl SoundSpec {
+    pub(super) fn load(&self, assets: &dyn Assets) -> Result<Sound> {
+        let recording = Shelf::fetch(assets, format!("the sound {}", self.file), || read(&self.file, assets))
+            .map_err(|error| error.under("file"))?;
         let clip = recording.clip.clone();
-        if spec.start >= clip.duration() {
+        if self.start >= clip.duration() {
             let cause = format!("the sound is only {:.2} s long", clip.duration());
             return Err(Error::input(cause, "start earlier").under("start"));
         }
-        Ok(Sound { track: Soundtrack { clip, start: spec.start, repeats: spec.repeat }, recording })
+        Ok(Sound { track: Soundtrack { clip, start: self.start, repeats: self.repeat }, recording })
     }
 }
 
 fn read(file: &str, assets: &dyn Assets) -> Result<Recording> {
     let (clip, warning) = if file == TUNE { (teem_audio::tune(), None) } else { Clip::read(assets, file)? };
-    Ok(Recording {
-        file: file.to_owned(),
-        clip,
-        warning,
-        spectrum: OnceLock::new(),
-        heard: Default::default(),
-    })
+    Ok(Recording { clip, warning, spectrum: OnceLock::new(), heard: Default::default() })
 }

@@ -4,6 +4,7 @@ mod editing;
 mod effects;
 mod files;
 mod flock;
+mod sound;
 mod timeline;
 mod user;
 mod view;

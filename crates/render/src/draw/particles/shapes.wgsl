@@ -12,7 +12,7 @@ const SOFT_EDGE = 1.732;
 // Half the side of a shape's square in radii, and the light that it holds as a share of a soft disc's.
 fn measure(shape: u32) -> vec2f {
     var measures = array(
-        vec2f(SOFT_EDGE, 1.0), vec2f(1.3, 0.65), vec2f(1.25, 0.81), vec2f(3.0, 0.22), vec2f(1.0, 1.0),
+        vec2f(SOFT_EDGE, 1.0), vec2f(1.3, 0.65), vec2f(1.25, 0.81), vec2f(3.0, 0.185), vec2f(1.0, 1.0),
     );
     return measures[shape];
 }

@@ -7,6 +7,8 @@ mod guides;
 mod instances;
 mod light;
 mod particles;
+mod sprites;
+mod trails;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
