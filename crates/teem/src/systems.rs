@@ -39,6 +39,8 @@ systems! {
     particles: teem_particles::Particles,
     /// Flocks, each under a name of your choice.
     flock: teem_flock::Flock,
+    /// Crowds, each under a name of your choice.
+    crowd: teem_crowd::Crowd,
 }
 
 type Table<S> = fn(&SystemSpecs) -> &IndexMap<String, <S as System<World>>::Spec>;

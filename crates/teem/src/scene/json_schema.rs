@@ -35,6 +35,9 @@ fn describe_kind(kind: &Kind) -> Value {
             let end = number("number", *limits);
             json!({ "anyOf": [end, { "type": "array", "items": end, "minItems": 2, "maxItems": 2 }] })
         }
+        Kind::Spread(limits) => {
+            json!({ "anyOf": [describe_kind(&Kind::Interval(*limits)), describe_kind(&Kind::normal(*limits))] })
+        }
         Kind::Color => <Color as schemars::JsonSchema>::json_schema(&mut Default::default()).to_value(),
         Kind::Text => json!({ "type": "string" }),
         Kind::Choice(words) => json!({ "enum": words.keys().collect::<Vec<_>>() }),

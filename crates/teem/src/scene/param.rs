@@ -38,6 +38,8 @@ pub enum Kind {
     Count(Limits),
     /// A number, or the two ends of a range.
     Interval(Limits),
+    /// One of those, or a table of `mean` and `sd`.
+    Spread(Limits),
     /// `"#rrggbb"` or three numbers.
     Color,
     /// A string.
@@ -148,7 +150,8 @@ impl Param {
         let text = |key: &str| schema[key].as_str().unwrap_or_default().replace('\n', " ");
         // An `Option` of a table is written as a choice between it and null.
         let inner = schema["anyOf"].get(0).unwrap_or(schema);
-        let is_worth_stating = |default: &&Value| !default.is_null() && !default.is_object();
+        let is_worth_stating =
+            |default: &&Value| !default.is_null() && (!default.is_object() || schema["format"] == "spread");
         Self {
             description: text("description"),
             unit: text("unit"),
@@ -161,6 +164,19 @@ impl Param {
 }
 
 impl Kind {
+    /// The table that a [`Spread`](Self::Spread) may be.
+    pub(super) fn normal(limits: Limits) -> Self {
+        let key = |name: &str, limits| {
+            (
+                name.to_owned(),
+                Param { required: true, kind: Self::Number(limits), ..Param::read(&Value::Null, limits) },
+            )
+        };
+        Self::Table(
+            [key("mean", limits), key("sd", Limits { min: 0.0, excludes_min: false, ..limits })].into(),
+        )
+    }
+
     fn read(schema: &Value, limits: Limits, is_direction: bool) -> Self {
         if let Some(options) = schema["oneOf"].as_array() {
             return Self::read_options(schema, options);
@@ -168,6 +184,7 @@ impl Kind {
         match (schema["format"].as_str(), schema["type"].get(0).unwrap_or(&schema["type"]).as_str()) {
             (Some("color"), _) => Self::Color,
             (Some("interval"), _) => Self::Interval(limits),
+            (Some("spread"), _) => Self::Spread(limits),
             (_, Some("boolean")) => Self::Switch,
             (_, Some("number")) => Self::Number(limits),
             (_, Some("integer")) => Self::Count(limits),
@@ -234,6 +251,9 @@ fn read_keys(schema: &Value) -> IndexMap<String, Param> {
 fn shortest(value: &Value) -> Value {
     match value {
         Value::Array(items) => items.iter().map(shortest).collect(),
+        Value::Object(members) => {
+            members.iter().map(|(key, member)| (key.clone(), shortest(member))).collect()
+        }
         Value::Number(number) if number.is_f64() => {
             let narrow = number.as_f64().unwrap_or_default() as f32;
             narrow.to_string().parse::<f64>().map_or_else(|_| value.clone(), Value::from)

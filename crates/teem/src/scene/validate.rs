@@ -34,10 +34,15 @@ pub(super) fn check(param: &Param, value: &Value) -> Result<Value> {
     };
     match (&param.kind, value) {
         (Kind::Switch, Value::Bool(_)) | (Kind::Text, Value::String(_)) | (Kind::Any, _) => Ok(value.clone()),
-        (Kind::Number(limits), Value::Number(_)) => number(value, *limits).map(Value::from),
+        (Kind::Number(limits) | Kind::Spread(limits), Value::Number(_)) => {
+            number(value, *limits).map(Value::from)
+        }
         (Kind::Count(limits), Value::Number(_)) => count(value, *limits),
         (Kind::Interval(limits), Value::Number(_)) => number(value, *limits).map(|end| [end, end].into()),
-        (Kind::Interval(limits), Value::Array(ends))
+        (Kind::Spread(limits), Value::Object(_)) => {
+            check(&Param { kind: Kind::normal(*limits), ..param.clone() }, value)
+        }
+        (Kind::Interval(limits) | Kind::Spread(limits), Value::Array(ends))
             if ends.len() == 2 && ends.iter().all(Value::is_number) =>
         {
             let (low, high) = (number(&ends[0], *limits)?, number(&ends[1], *limits)?);
@@ -105,7 +110,7 @@ fn named(entry: &Param, entries: &Map<String, Value>) -> Result<Value> {
             _ if name.is_empty() || name.contains(char::is_control) => {
                 Err(Error::input("a name cannot be empty or hold control characters", "rename it"))
             }
-            Value::Object(_) => check(entry, value),
+            _ if value.is_object() || matches!(entry.kind, Kind::Text) => check(entry, value),
             _ => Err(Error::input(
                 "only named tables belong here",
                 "add a name to the table's header, as in `[forces.gravity]`",
@@ -193,6 +198,7 @@ impl Kind {
             Self::Number(_) => "a number".to_owned(),
             Self::Count(_) => "a whole number".to_owned(),
             Self::Interval(_) => "a number, or a range `[low, high]`".to_owned(),
+            Self::Spread(_) => "a number, a range `[low, high]`, or `{ mean, sd }`".to_owned(),
             Self::Color => "a color: `\"#rrggbb\"`, or three numbers from 0 to 1".to_owned(),
             Self::Text => "text in quotes".to_owned(),
             Self::Choice(words) => {
@@ -208,6 +214,9 @@ impl Kind {
                 }
             }
             Self::Table(_) | Self::Variants { .. } => "a table".to_owned(),
+            Self::Named(entry) if matches!(entry.kind, Self::Text) => {
+                "a table of names, each with text".to_owned()
+            }
             Self::Named(_) => "named tables".to_owned(),
             Self::Any => "a value".to_owned(),
         }

@@ -1,5 +1,6 @@
 //! Running a scene.
 
+mod fates;
 mod options;
 mod snapshot;
 mod summary;

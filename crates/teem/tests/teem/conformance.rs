@@ -45,7 +45,7 @@ fn visit(param: &Param, value: &Value, path: &str, found: &mut impl FnMut(&str, 
             if path.is_empty() { key.clone() } else { format!("{path}.{key}") },
         );
         match member {
-            Value::Object(_) => visit(child, member, &path, found),
+            Value::Object(_) if !matches!(child.kind, Kind::Spread(_)) => visit(child, member, &path, found),
             _ => found(&path, child, member),
         }
     }

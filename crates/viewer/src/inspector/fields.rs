@@ -30,6 +30,8 @@ pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edi
         }
         Kind::Number(_) | Kind::Count(_) => number(ui, name, &param.kind, value, ui.available_width()),
         Kind::Interval(limits) => interval(ui, name, *limits, value),
+        Kind::Spread(limits) if value.is_object() => normal(ui, name, *limits, value),
+        Kind::Spread(limits) => interval(ui, name, *limits, value),
         Kind::Color => ui.name_inputs(name, |ui| color(ui, value)),
         Kind::Text => text(ui, name, value.as_str().unwrap_or_default()).map(Value::from),
         Kind::Choice(words) => {
@@ -132,6 +134,13 @@ fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Va
         false if ends[0].as_f64() == Some(low) => json!(high),
         false => json!(low),
     })
+}
+
+/// A mean and a standard deviation.
+fn normal(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
+    let kind = Kind::Number(Limits { min: 0.0, ..limits });
+    let changed = numbers(ui, name, &kind, &[value["mean"].clone(), value["sd"].clone()])?;
+    Some(json!({ "mean": changed[0].as_f64()?.max(limits.min), "sd": changed[1] }))
 }
 
 fn color(ui: &mut Ui, value: &Value) -> Option<Value> {

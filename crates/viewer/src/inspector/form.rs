@@ -141,7 +141,8 @@ impl Form<'_> {
             self.add_button(ui, &path_of(&name), entry, "Add");
         });
         for (name, table) in tables.as_object().into_iter().flatten() {
-            ui.indent(name, |ui| self.inner_table(ui, &path_of(name), entry, table));
+            let show = if is_table(entry) { Self::inner_table } else { Self::key };
+            ui.indent(name, |ui| show(self, ui, &path_of(name), entry, table));
         }
     }
 

@@ -117,7 +117,9 @@ impl Site {
     fn plain(&self, param: &Param) -> Value {
         match &param.kind {
             Kind::Switch => json!(true),
-            Kind::Number(limits) | Kind::Count(limits) | Kind::Interval(limits) => within(1.0, *limits),
+            Kind::Number(limits) | Kind::Count(limits) | Kind::Interval(limits) | Kind::Spread(limits) => {
+                within(1.0, *limits)
+            }
             Kind::Color => json!("#ffffff"),
             Kind::Text | Kind::Any => json!(""),
             Kind::Choice(words) => json!(words.keys().next()),

@@ -1,0 +1,134 @@
+//! How people look at one moment: what fills the system's view.
+
+use teem_compute::MapKernel;
+use teem_compute::columns::{Read, Write};
+use teem_compute::lane::{Float, Lane, Mask, Table, Vec3, Word};
+use teem_compute::random::mix;
+use teem_core::params::Color;
+use teem_core::view;
+
+use crate::plane::Vec2;
+use crate::site::Site;
+use crate::spec::{ColorBy, CrowdSpec};
+use crate::state::*;
+use crate::terrain::{Body, Terrain};
+
+/// From at ease to jammed.
+const RAMP: [Color; 3] = [Color::hex(0x2E_86DE), Color::hex(0xF2_C94C), Color::hex(0xD7_263D)];
+
+/// m/s and 1/m²: the ends of that.
+const BRISK: f32 = 1.5;
+const PACKED: f32 = 5.0;
+
+/// For each group: its color, its first id, and the seconds from one entry to the next.
+const GROUP_WORDS: u32 = 5;
+
+pub(crate) struct Appearance<'a> {
+    pub terrain: &'a Terrain,
+    /// From [`group_words`].
+    pub groups: &'a Table,
+    pub color_by: ColorBy,
+    /// m: the side of the grid's cells.
+    pub cell: f32,
+    /// s
+    pub time: f32,
+    /// The share of a step by which the view lies before the state.
+    pub rewind: f32,
+}
+
+pub(crate) fn group_words(spec: &CrowdSpec, site: &Site) -> Vec<f32> {
+    let words = site.groups.iter().enumerate().flat_map(|(number, group)| {
+        let [red, green, blue] = spec.group_color(number).linear();
+        [
+            red,
+            green,
+            blue,
+            group.ids.start as f32,
+            spec.groups[number].rate.map_or(0.0, |rate| 1.0 / rate as f32),
+        ]
+    });
+    words.collect()
+}
+
+impl MapKernel for Appearance<'_> {
+    /// The inputs are the state, and what it was before the last sweep.
+    #[inline(always)]
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
+        let (now, before) = (&inputs[0], &inputs[1]);
+        let (back, is_between) = (Float::param(self.rewind), Mask::param(self.rewind > 0.0));
+        let is_present = Task::read(now).is_present() & (Task::read(before).is_present() | !is_between);
+
+        let (position, velocity, gait) = (place(now), Vec2::read(now, VELOCITY), Gait::read(now));
+        let earlier = Gait::read(before);
+        let (position, velocity, (facing, phase)) = is_between.select(
+            (
+                position.lerp(place(before), back),
+                velocity + (Vec2::read(before, VELOCITY) - velocity) * back,
+                (
+                    gait.facing + around(gait.facing, earlier.facing) * back,
+                    gait.phase + around(gait.phase, earlier.phase) * back,
+                ),
+            ),
+            (position, velocity, (gait.facing, gait.phase)),
+        );
+        let group = (now.get(PLACE) >> LAYER_BITS) * GROUP_WORDS;
+        let due = (now.get(ID).to_float() - Float::gather(self.groups, group + 3))
+            * Float::gather(self.groups, group + 4);
+
+        output.set(view::POSITION, position);
+        output.set(view::VELOCITY, velocity.with_z(self.terrain.climb(Body::read(now).layer, velocity)));
+        output.set(view::RADIUS, is_present.select(now.get(RADIUS), Float::splat(view::EMPTY)));
+        output.set(view::COLOR, self.color(now, group, position, velocity));
+        output.set(view::OPACITY, Float::splat(1.0));
+        output.set(view::AGE, (Float::param(self.time) - due).max(0.0));
+        output.set(view::ID, (now.get(ID), Word::splat(0)));
+        output.set(view::FORWARD, Vec2::at_angle(facing).with_z(Float::splat(0.0)));
+        output.set(view::UP, Vec3::splat([0.0, 0.0, 1.0]));
+        output.set(view::PHASE, phase - phase.floor());
+    }
+}
+
+impl Appearance<'_> {
+    #[inline(always)]
+    fn color<L: Lane>(
+        &self,
+        row: &impl Read<L>,
+        group: Word<L>,
+        position: Vec3<L>,
+        velocity: Vec2<L>,
+    ) -> Vec3<L> {
+        match self.color_by {
+            ColorBy::Group => Vec3::new(
+                Float::gather(self.groups, group),
+                Float::gather(self.groups, group + 1),
+                Float::gather(self.groups, group + 2),
+            ),
+            ColorBy::Speed => ramp(1.0 - velocity.length() * (1.0 / BRISK)),
+            ColorBy::Density => ramp(row.get(DENSITY) * (1.0 / PACKED)),
+            ColorBy::Cell => {
+                let cell = Vec2::below(position) * Float::param(1.0 / self.cell);
+                let hue = (mix(mix(cell.x.floor().to_word()) + cell.y.floor().to_word()) >> 16).to_float()
+                    * (1.0 / 65_536.0);
+                let wheel =
+                    Vec3::new(hue.cos_turns(), (hue + 1.0 / 3.0).cos_turns(), (hue - 1.0 / 3.0).cos_turns());
+                // Squaring takes it from how it looks to linear light.
+                let shade = Vec3::splat([0.6; 3]) + wheel * Float::splat(0.32);
+                shade * shade
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn place<L: Lane>(row: &impl Read<L>) -> Vec3<L> {
+    Vec2::read(row, POSITION).with_z(row.get(HEIGHT))
+}
+
+/// The colors are blended as they look, and squared into about linear light.
+#[inline(always)]
+fn ramp<L: Lane>(share: Float<L>) -> Vec3<L> {
+    let (low, middle, high) = (Vec3::splat(RAMP[0].0), Vec3::splat(RAMP[1].0), Vec3::splat(RAMP[2].0));
+    let shade =
+        low.lerp(middle, (share * 2.0).clamp(0.0, 1.0)).lerp(high, (share * 2.0 - 1.0).clamp(0.0, 1.0));
+    shade * shade
+}

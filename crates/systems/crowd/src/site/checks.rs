@@ -1,0 +1,153 @@
+//! What can be refused from the shapes alone. Whether people can get anywhere is for `muster` to find.
+
+use geo::{Area, BooleanOps, BoundingRect, Distance, Euclidean, Intersects, MultiPolygon, Point};
+use teem_core::{Error, Result};
+
+use super::{Group, Place, Site, Stair};
+use crate::spec::CrowdSpec;
+use crate::state::HEADROOM;
+
+/// m: the widest site. An `f32` resolves a millimeter to half of that from its middle.
+const WIDEST: f64 = 30_000.0;
+
+/// m: how far past the end of a stair there must be floor.
+const LANDING: f64 = 0.3;
+
+/// m²: floors may overlap by this much through rounding.
+const SLIVER: f64 = 0.05;
+
+impl Site {
+    pub(super) fn check(&self, spec: &CrowdSpec) -> Result<()> {
+        for (number, floor) in self.floors.iter().enumerate() {
+            self.check_floor(number).map_err(|error| spec.on_floor(&floor.name, error))?;
+        }
+        for stair in &self.stairs {
+            self.check_stair(stair).map_err(|error| error.under(&stair.name).under("stairs"))?;
+        }
+        for goal in self.goals.iter().filter(|goal| !self.is_on_floor(goal.floor, goal.position)) {
+            let number = self.goals.iter().position(|other| other.name == goal.name);
+            let seeker =
+                self.groups.iter().find(|group| number.is_some_and(|number| group.goals.contains(&number)));
+            if let Some(group) = seeker {
+                let cause = format!(
+                    "{} is outside the plan, so the group `{}` cannot get there",
+                    spot(goal.position),
+                    group.name
+                );
+                let error = Error::input(cause, "move the goal onto the floor");
+                return Err(error.under("position").under(&goal.name).under("goals"));
+            }
+        }
+        for number in 0..self.groups.len() {
+            self.check_room(spec, number)
+                .map_err(|error| error.under(&self.groups[number].name).under("groups"))?;
+        }
+        Ok(())
+    }
+
+    fn is_on_floor(&self, floor: usize, point: [f64; 2]) -> bool {
+        self.floors[floor].walkable.as_ref().is_none_or(|walkable| walkable.intersects(&Point::from(point)))
+    }
+
+    fn check_floor(&self, number: usize) -> Result<()> {
+        let (floor, bounds) = (&self.floors[number], self.bounds(number));
+        let [x, y, _] = self.anchor();
+        let reach = [bounds.min(), bounds.max()].map(|corner| (corner.x - x).abs().max((corner.y - y).abs()));
+        let width = 2.0 * reach[0].max(reach[1]);
+        if width > WIDEST {
+            let cause =
+                format!("the crowd's site is {:.0} km across, and can be {} km", width / 1e3, WIDEST / 1e3);
+            return Err(Error::input(
+                cause,
+                "check that all its coordinates are meters from the same origin",
+            ));
+        }
+        for other in &self.floors[..number] {
+            let overlap = match (&floor.walkable, &other.walkable) {
+                _ if (floor.elevation - other.elevation).abs() > f64::from(HEADROOM) => continue,
+                (Some(own), Some(others)) => own.intersection(others).unsigned_area(),
+                _ => f64::INFINITY,
+            };
+            if overlap > SLIVER {
+                let cause = format!(
+                    "the floors `{}` and `{}` overlap at about the same height",
+                    other.name, floor.name
+                );
+                let remedy = format!("put them over {HEADROOM} m apart, or draw them as one plan");
+                return Err(Error::input(cause, remedy).under("elevation"));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_stair(&self, stair: &Stair) -> Result<()> {
+        let ends = [("bottom", stair.spec.bottom, -LANDING), ("top", stair.spec.top, LANDING)];
+        for ((key, end, onward), floor) in ends.into_iter().zip(stair.floors) {
+            let is_met = |share: f64| {
+                self.is_on_floor(floor, (glam::DVec2::from(end) + stair.upward() * onward * share).into())
+            };
+            if !(is_met(0.3) && is_met(1.0)) {
+                let floor = &self.floors[floor];
+                let gap = floor
+                    .walkable
+                    .as_ref()
+                    .map_or(0.0, |walkable| Euclidean.distance(&Point::from(end), walkable));
+                let cause =
+                    format!("the stair's end at {} does not lead onto the floor `{}`", spot(end), floor.name);
+                let remedy = match gap > 0.01 {
+                    true => format!("close the gap of {gap:.2} m"),
+                    false => format!("leave {LANDING} m of floor beyond it"),
+                };
+                return Err(Error::input(cause, remedy).under(key));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses more bodies than fit a group's area side by side, with those of earlier groups that share it.
+    fn check_room(&self, spec: &CrowdSpec, number: usize) -> Result<()> {
+        let group = &self.groups[number];
+        let Place::Area(area) = &group.start else { return Ok(()) };
+        let free = self.free_part(area, group.floor).unsigned_area();
+        let place = spot(area.bounding_rect().map_or([0.0; 2], |bounds| bounds.center().into()));
+        if free <= 0.0 {
+            let cause = format!("the start area around {place} is outside the plan");
+            return Err(Error::input(cause, "move it onto the floor").under("area"));
+        }
+        // Discs pack no closer than on a hexagonal lattice.
+        let room_each = |number: usize| 12f64.sqrt() * f64::from(spec.groups[number].radius.mean()).powi(2);
+        let shares = |(number, other): &(usize, &Group)| {
+            let is_same = matches!(&other.start, Place::Area(others) if others == area);
+            is_same && other.floor == group.floor && spec.groups[*number].rate.is_none()
+        };
+        let earlier = self.groups[..number].iter().enumerate().filter(shares);
+        let taken: f64 = earlier.map(|(number, other)| other.ids.len() as f64 * room_each(number)).sum();
+        let most = ((free - taken) / room_each(number)).floor().max(f64::from(u8::from(taken == 0.0)));
+        if spec.groups[number].rate.is_none() && group.ids.len() as f64 > most {
+            let cause = format!(
+                "the {free:.1} m² around {place} have room for {most} of these {} people",
+                group.ids.len()
+            );
+            return Err(
+                Error::input(cause, "lower it, enlarge `area`, or let them enter at a `rate`").under("count")
+            );
+        }
+        Ok(())
+    }
+
+    /// The part of an area that is on a floor, and under no wall or stair.
+    pub(crate) fn free_part(&self, area: &MultiPolygon, floor: usize) -> MultiPolygon {
+        let on_plan =
+            self.floors[floor].walkable.as_ref().map_or_else(|| area.clone(), |plan| plan.intersection(area));
+        let walls = self.walls.iter().filter(|wall| wall.floor == floor && !wall.areas.0.is_empty());
+        let stairs = self.stairs.iter().filter(|stair| stair.floors.contains(&floor));
+        let unwalled = walls.fold(on_plan, |free, wall| free.difference(&wall.areas));
+        stairs.fold(unwalled, |free, stair| free.difference(&stair.footprint()))
+    }
+}
+
+/// A place as a message gives it, to the centimeter.
+pub(crate) fn spot(place: [f64; 2]) -> String {
+    let [x, y] = place.map(|value| (value * 100.0).round() / 100.0 + 0.0);
+    format!("({x}, {y})")
+}

@@ -1,0 +1,242 @@
+//! A crowd's place and people, with files read and names looked up. Coordinates are the world's.
+
+mod checks;
+mod resolve;
+mod sources;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use geo::{BoundingRect, Coord, LineString, MultiLineString, MultiPolygon, Polygon, Rect};
+use glam::DVec2;
+use teem_core::params::{Color, Point};
+use teem_core::{Assets, Result, Start};
+use teem_geometry::plan::Shapes;
+
+pub(crate) use checks::spot;
+pub(crate) use resolve::find;
+pub(crate) use sources::Kind;
+use sources::Sources;
+
+use crate::spec::{Circle, CrowdSpec, DoorSpec, StairSpec};
+
+/// Where a crowd walks, and who does. Things refer to one another by their places in these lists.
+#[derive(Clone)]
+pub struct Site {
+    /// At least one.
+    pub floors: Vec<Floor>,
+    /// The flights between them.
+    pub stairs: Vec<Stair>,
+    /// Floor by floor: those of its drawing, then those of the scene.
+    pub exits: Vec<Feature>,
+    /// The obstacles that are not part of a plan.
+    pub walls: Vec<Feature>,
+    /// Where a report counts people.
+    pub lines: Vec<Feature>,
+    /// The points to walk to.
+    pub goals: Vec<Goal>,
+    /// Each with what it multiplies speeds by.
+    pub zones: Vec<(Feature, f32)>,
+    /// Each with its times.
+    pub doors: Vec<(Feature, DoorSpec)>,
+    /// In order of their people's ids.
+    pub groups: Vec<Group>,
+    sources: Arc<Sources>,
+}
+
+/// One level of a building, or open ground.
+#[derive(Clone)]
+pub struct Floor {
+    /// As the scene gives it.
+    pub name: String,
+    /// m
+    pub elevation: f64,
+    /// Its plan, from which stairs and walls have not been cut. Open ground has none.
+    pub walkable: Option<MultiPolygon>,
+}
+
+/// Named shapes on a floor.
+#[derive(Clone)]
+pub struct Feature {
+    /// As the scene or the drawing gives it.
+    pub name: String,
+    /// Which floor.
+    pub floor: usize,
+    /// Perhaps none.
+    pub areas: MultiPolygon,
+    /// Perhaps none.
+    pub lines: MultiLineString,
+}
+
+/// A straight flight.
+#[derive(Clone)]
+pub struct Stair {
+    /// As the scene gives it.
+    pub name: String,
+    /// The lower, then the upper.
+    pub floors: [usize; 2],
+    /// Its place, width and speeds.
+    pub spec: StairSpec,
+}
+
+/// A point to walk to.
+#[derive(Clone)]
+pub struct Goal {
+    /// As the scene gives it.
+    pub name: String,
+    /// Which floor.
+    pub floor: usize,
+    /// m
+    pub position: [f64; 2],
+    /// m
+    pub radius: f64,
+}
+
+/// People who start alike and go the same way.
+#[derive(Clone)]
+pub struct Group {
+    /// As the scene gives it.
+    pub name: String,
+    /// Its people's.
+    pub ids: Range<u32>,
+    /// The floor that they start on, unless a file gives each a height.
+    pub floor: usize,
+    /// Where on it.
+    pub start: Place,
+    /// The goals that they visit, in order.
+    pub goals: Vec<usize>,
+    /// The exits that they may take after those.
+    pub exits: Vec<usize>,
+}
+
+/// Where a group starts.
+#[derive(Clone)]
+pub enum Place {
+    /// Spread over this.
+    Area(MultiPolygon),
+    /// Each where a file says.
+    Listed(Arc<Start>),
+    /// Evenly on this.
+    Circle(Circle),
+}
+
+impl Site {
+    /// Reads the files that a crowd names. It refuses a goal off its floor, a group too large for its
+    /// area, and the like.
+    pub fn load(spec: &CrowdSpec, assets: &dyn Assets) -> Result<Self> {
+        let site = Self::resolve(spec, Arc::new(Sources::read(spec, assets)?))?;
+        site.check(spec)?;
+        Ok(site)
+    }
+
+    /// The site after live changes to its crowd. It reads no file.
+    pub fn edited(&self, spec: &CrowdSpec) -> Result<Self> {
+        Self::resolve(spec, self.sources.clone())
+    }
+
+    /// What was amiss in its files, but did not stop them from being read.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.sources.plans.iter().flatten().flat_map(|plan| &plan.warnings)
+    }
+
+    /// How many people there are in all.
+    pub fn count(&self) -> u32 {
+        self.groups.last().map_or(0, |group| group.ids.end)
+    }
+
+    /// The least rectangle around a floor's plan, or around all that is on open ground.
+    pub fn bounds(&self, floor: usize) -> Rect {
+        if let Some(bounds) = self.floors[floor].walkable.as_ref().and_then(MultiPolygon::bounding_rect) {
+            return bounds;
+        }
+        let disc =
+            |[x, y]: [f64; 2], radius: f64| Rect::new((x - radius, y - radius), (x + radius, y + radius));
+        let features = self.exits.iter().chain(&self.walls).filter(|feature| feature.floor == floor);
+        let features =
+            features.flat_map(|feature| [feature.areas.bounding_rect(), feature.lines.bounding_rect()]);
+        let goals = self.goals.iter().filter(|goal| goal.floor == floor);
+        let stairs = self.stairs.iter().filter(|stair| stair.floors.contains(&floor));
+        let starts =
+            self.groups.iter().filter(|group| group.floor == floor).map(|group| match &group.start {
+                Place::Area(area) => area.bounding_rect(),
+                Place::Listed(start) => {
+                    start.positions.iter().map(|[x, y, _]| disc([*x, *y], 0.0)).reduce(joined)
+                }
+                Place::Circle(circle) => Some(disc(circle.position, circle.radius)),
+            });
+        features
+            .chain(goals.map(|goal| Some(disc(goal.position, goal.radius))))
+            .chain(stairs.map(|stair| stair.footprint().bounding_rect()))
+            .chain(starts)
+            .flatten()
+            .reduce(joined)
+            .unwrap_or(disc([0.0; 2], 0.0))
+    }
+
+    /// A point amid the first floor.
+    pub(crate) fn anchor(&self) -> Point {
+        let Coord { x, y } = self.bounds(0).center();
+        [x, y, self.floors[0].elevation]
+    }
+}
+
+impl CrowdSpec {
+    /// The color of the group with this number.
+    pub fn group_color(&self, number: usize) -> Color {
+        const PALETTE: [u32; 8] =
+            [0xE4_572E, 0x2E_86DE, 0xF2_B134, 0x2B_A87A, 0x9B_5DE5, 0xEF_6FA5, 0x35_C2D6, 0x8D_B63C];
+        self.groups[number].color.unwrap_or(Color::hex(PALETTE[number % PALETTE.len()]))
+    }
+}
+
+impl Feature {
+    fn new(name: &str, floor: usize, shapes: Shapes) -> Self {
+        Self { name: name.to_owned(), floor, areas: shapes.areas, lines: shapes.lines }
+    }
+
+    /// Its lines, and the outlines of its areas.
+    pub fn paths(&self) -> impl Iterator<Item = &LineString> {
+        self.lines.iter().chain(rings(&self.areas))
+    }
+}
+
+impl Stair {
+    /// Its corners, counterclockwise: the two at the bottom, then the two at the top.
+    pub fn corners(&self) -> [[f64; 2]; 4] {
+        self.stretch(0.0, self.run()).map(Into::into)
+    }
+
+    /// What it covers, seen from above.
+    pub fn footprint(&self) -> Polygon {
+        Polygon::new(self.corners().to_vec().into(), Vec::new())
+    }
+
+    /// m: its length, seen from above.
+    pub fn run(&self) -> f64 {
+        DVec2::from(self.spec.top).distance(self.spec.bottom.into())
+    }
+
+    /// The unit vector that leads up it, seen from above.
+    pub fn upward(&self) -> DVec2 {
+        (DVec2::from(self.spec.top) - DVec2::from(self.spec.bottom)).normalize_or(DVec2::X)
+    }
+
+    /// The corners of the part between two distances from its bottom.
+    pub fn stretch(&self, from: f64, to: f64) -> [DVec2; 4] {
+        let (upward, left) = (self.upward(), self.upward().perp() * self.spec.width / 2.0);
+        [(from, left), (from, -left), (to, -left), (to, left)]
+            .map(|(along, aside)| DVec2::from(self.spec.bottom) + upward * along + aside)
+    }
+}
+
+/// The outlines and holes of an area.
+pub fn rings(area: &MultiPolygon) -> impl Iterator<Item = &LineString> {
+    area.iter().flat_map(|polygon| std::iter::once(polygon.exterior()).chain(polygon.interiors()))
+}
+
+fn joined(a: Rect, b: Rect) -> Rect {
+    Rect::new(
+        (a.min().x.min(b.min().x), a.min().y.min(b.min().y)),
+        (a.max().x.max(b.max().x), a.max().y.max(b.max().y)),
+    )
+}

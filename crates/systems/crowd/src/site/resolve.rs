@@ -1,0 +1,119 @@
+//! From names to places in the site's lists.
+
+use std::sync::Arc;
+
+use teem_core::text::suggest;
+use teem_core::{Error, Result};
+
+use super::{Feature, Floor, Goal, Group, Kind, Place, Site, Sources, Stair};
+use crate::spec::{CrowdSpec, GroupSpec};
+
+impl Site {
+    pub(super) fn resolve(spec: &CrowdSpec, sources: Arc<Sources>) -> Result<Self> {
+        let feature = |name: &str, floor, source: &str, kind| -> Result<Feature> {
+            Ok(Feature::new(name, floor, sources.shapes(source, kind)?))
+        };
+        let (mut floors, mut exits, mut walls, mut lines) =
+            (Vec::new(), Vec::<Feature>::new(), Vec::new(), Vec::new());
+        for (floor, ((floor_name, keys), plan)) in spec.all_floors().zip(&sources.plans).enumerate() {
+            let walkable = plan.as_ref().map(|plan| plan.walkable.clone());
+            floors.push(Floor { name: floor_name.to_owned(), elevation: keys.elevation, walkable });
+            for region in plan.iter().flat_map(|plan| &plan.exits) {
+                let name =
+                    if floor == 0 { region.name.clone() } else { format!("{floor_name}/{}", region.name) };
+                exits.push(Feature {
+                    name,
+                    floor,
+                    areas: region.area.clone(),
+                    lines: geo::MultiLineString(Vec::new()),
+                });
+            }
+            for (name, source) in &keys.exits {
+                if exits.iter().any(|exit| exit.name == *name) {
+                    let error = Error::input("another exit has the same name", "rename this one");
+                    return Err(spec.on_floor(floor_name, error.under(name).under("exits")));
+                }
+                exits.push(feature(name, floor, source, Kind::Either)?);
+            }
+            for (name, source) in &keys.walls {
+                walls.push(feature(name, floor, source, Kind::Either)?);
+            }
+            for (name, source) in &keys.lines {
+                lines.push(feature(name, floor, source, Kind::Line)?);
+            }
+        }
+
+        let stairs = spec.stairs.iter().map(|(name, stair)| {
+            let floors = [spec.floor_number(&stair.lower)?, spec.floor_number(&stair.upper)?];
+            Ok(Stair { name: name.clone(), floors, spec: stair.clone() })
+        });
+        let goals = spec.goals.iter().map(|(name, goal)| {
+            let floor = spec.floor_named(&goal.floor)?;
+            Ok(Goal { name: name.clone(), floor, position: goal.position, radius: goal.radius })
+        });
+        let zones = spec.zones.iter().map(|(name, zone)| {
+            Ok((feature(name, spec.floor_named(&zone.floor)?, &zone.area, Kind::Area)?, zone.speed_factor))
+        });
+        let doors = spec.doors.iter().map(|(name, door)| {
+            Ok((feature(name, spec.floor_named(&door.floor)?, &door.line, Kind::Line)?, door.clone()))
+        });
+        let mut site = Self {
+            floors,
+            exits,
+            walls,
+            lines,
+            stairs: stairs.collect::<Result<_>>()?,
+            goals: goals.collect::<Result<_>>()?,
+            zones: zones.collect::<Result<_>>()?,
+            doors: doors.collect::<Result<_>>()?,
+            groups: Vec::new(),
+            sources: sources.clone(),
+        };
+        for ((name, group), start) in spec.groups.iter().zip(&sources.starts) {
+            let group = site.resolve_group(spec, name, group, start);
+            site.groups.push(group.map_err(|error| error.under(name).under("groups"))?);
+        }
+        Ok(site)
+    }
+
+    fn resolve_group(&self, spec: &CrowdSpec, name: &str, group: &GroupSpec, start: &Place) -> Result<Group> {
+        let count = match start {
+            Place::Listed(start) => start.positions.len() as u32,
+            _ => group.count.unwrap_or(GroupSpec::DEFAULT_COUNT),
+        };
+        let too_many =
+            || Error::input("a crowd can have about four billion people", "lower it").under("count");
+        let ids = self.count()..self.count().checked_add(count).ok_or_else(too_many)?;
+        let goals = group
+            .goals
+            .iter()
+            .map(|name| find("goal", name, self.goals.iter().map(|goal| goal.name.as_str())));
+        let exits = group
+            .exits
+            .iter()
+            .map(|name| find("exit", name, self.exits.iter().map(|exit| exit.name.as_str())));
+        let mut exits: Vec<usize> = exits.collect::<Result<_>>().map_err(|error| error.under("exits"))?;
+        if exits.is_empty() && group.goals.is_empty() && group.circle.is_none() {
+            exits.extend(0..self.exits.len());
+        }
+        exits.sort_unstable();
+        exits.dedup();
+        Ok(Group {
+            name: name.to_owned(),
+            ids,
+            floor: spec.floor_named(&group.floor)?,
+            start: start.clone(),
+            goals: goals.collect::<Result<_>>().map_err(|error| error.under("goals"))?,
+            exits,
+        })
+    }
+}
+
+/// The place of a name among the `known` names of some kind of thing.
+pub(crate) fn find<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Result<usize> {
+    let known: Vec<&str> = known.collect();
+    known.iter().position(|known| *known == name).ok_or_else(|| {
+        let remedy = if known.is_empty() { format!("add it under `{what}s`") } else { suggest(name, &known) };
+        Error::input(format!("there is no {what} `{name}`"), remedy)
+    })
+}

@@ -1,0 +1,133 @@
+//! The files that a crowd names, read once.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use geo::MultiPolygon;
+use teem_core::{Assets, Error, Files, Result, Start};
+use teem_geometry::plan::{self, FloorPlan, Shapes};
+
+use super::{Place, find};
+use crate::spec::{CrowdSpec, GroupSpec};
+
+/// m²: the room that each person has where a group on open ground is given no area.
+const DEFAULT_ROOM: f64 = 1.0;
+
+pub(super) struct Sources {
+    /// For each floor.
+    pub plans: Vec<Option<FloorPlan>>,
+    /// For each group.
+    pub starts: Vec<Place>,
+    /// The exits, walls, zones and doors that are in files, by path.
+    files: BTreeMap<String, Shapes>,
+}
+
+/// The shapes that a key takes.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Area,
+    Line,
+    Either,
+}
+
+impl Kind {
+    pub fn read(self, assets: &dyn Assets, source: &str) -> Result<Shapes> {
+        let nothing = Shapes {
+            areas: MultiPolygon(Vec::new()),
+            lines: geo::MultiLineString(Vec::new()),
+            points: Vec::new(),
+        };
+        let shapes = match self {
+            Self::Area => Shapes { areas: plan::area(assets, source)?, ..nothing },
+            Self::Line => Shapes { lines: plan::lines(assets, source)?, ..nothing },
+            Self::Either => plan::geometry(assets, source)?,
+        };
+        if !shapes.points.is_empty() || (shapes.areas.0.is_empty() && shapes.lines.0.is_empty()) {
+            let remedy = "give a `POLYGON` or a `LINESTRING`; a point to walk to belongs under `goals`";
+            return Err(Error::input("this is neither an area nor a line", remedy));
+        }
+        Ok(shapes)
+    }
+}
+
+impl Sources {
+    pub fn read(spec: &CrowdSpec, assets: &dyn Assets) -> Result<Self> {
+        let mut sources = Self { plans: Vec::new(), starts: Vec::new(), files: BTreeMap::new() };
+        for (floor_name, floor) in spec.all_floors() {
+            let on_floor = |error| spec.on_floor(floor_name, error);
+            let plan = floor.plan.as_ref().map(|source| FloorPlan::load(assets, source, &floor.reading));
+            sources.plans.push(plan.transpose().map_err(on_floor)?);
+            for (table, shapes, kind) in floor.shapes() {
+                for (name, source) in shapes {
+                    let kept = sources.keep(assets, source, kind);
+                    kept.map_err(|error| on_floor(error.under(name).under(table)))?;
+                }
+            }
+        }
+        let zones = spec.zones.iter().map(|(name, zone)| (["zones", name, "area"], &zone.area, Kind::Area));
+        let doors = spec.doors.iter().map(|(name, door)| (["doors", name, "line"], &door.line, Kind::Line));
+        for (keys, source, kind) in zones.chain(doors) {
+            sources.keep(assets, source, kind).map_err(|error| keys.iter().rfold(error, Error::under))?;
+        }
+        for (name, group) in &spec.groups {
+            let start = sources.read_start(group, spec.floor_named(&group.floor)?, assets);
+            sources.starts.push(start.map_err(|error| error.under(name).under("groups"))?);
+        }
+        Ok(sources)
+    }
+
+    /// Shapes that are written in the scene, or in a file that it named at the start.
+    pub fn shapes(&self, source: &str, kind: Kind) -> Result<Shapes> {
+        match self.files.get(source) {
+            Some(shapes) => Ok(shapes.clone()),
+            None if plan::is_inline(source) => kind.read(&Files::default(), source),
+            None => {
+                Err(Error::input(format!("a running crowd cannot read {source}"), "start the scene anew"))
+            }
+        }
+    }
+
+    fn keep(&mut self, assets: &dyn Assets, source: &str, kind: Kind) -> Result<()> {
+        if !plan::is_inline(source) {
+            self.files.insert(source.to_owned(), kind.read(assets, source)?);
+        }
+        Ok(())
+    }
+
+    fn read_start(&self, group: &GroupSpec, floor: usize, assets: &dyn Assets) -> Result<Place> {
+        if let Some(path) = &group.initial {
+            let start: Start =
+                plan::read_start(assets, path, group.unit).map_err(|error| error.under("initial"))?;
+            let rows = start.positions.len();
+            return match group.count.filter(|count| *count as usize != rows) {
+                Some(count) => Err(Error::input(
+                    format!("this says {count} and `initial` has {rows} people"),
+                    "leave it out",
+                )
+                .under("count")),
+                None => Ok(Place::Listed(Arc::new(start))),
+            };
+        }
+        if let Some(circle) = group.circle {
+            return Ok(Place::Circle(circle));
+        }
+        let plan = self.plans[floor].as_ref();
+        let drawn = plan.map_or(&[][..], |plan| &plan.starts);
+        let area = match (&group.area, plan) {
+            (Some(name), _) if !drawn.is_empty() && !plan::is_inline(name) && !plan::is_plan_file(name) => {
+                let number = find("start area", name, drawn.iter().map(|region| region.name.as_str()));
+                drawn[number.map_err(|error| error.under("area"))?].area.clone()
+            }
+            (Some(source), _) => plan::area(assets, source).map_err(|error| error.under("area"))?,
+            (None, Some(plan)) if drawn.is_empty() => plan.walkable.clone(),
+            (None, Some(_)) => geo::unary_union(drawn.iter().map(|region| &region.area)),
+            (None, None) => {
+                let half = (DEFAULT_ROOM * f64::from(group.count.unwrap_or(GroupSpec::DEFAULT_COUNT).max(1)))
+                    .sqrt()
+                    / 2.0;
+                geo::Rect::new((-half, -half), (half, half)).to_polygon().into()
+            }
+        };
+        Ok(Place::Area(area))
+    }
+}

@@ -1,0 +1,142 @@
+//! The keys that describe people.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_core::params::Color;
+use teem_geometry::plan::Unit;
+
+use super::Spread;
+
+/// People who start alike and go the same way. A quantity that differs among them is one number,
+/// `[low, high]` for an even spread, or `{ mean, sd }` for a normal one, cut off at 2.5 deviations.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GroupSpec {
+    /// How many there are. The default is 100, or the rows of `initial`.
+    #[schemars(extend("maximum" = 1_000_000_000, "structural" = true))]
+    pub count: Option<u32>,
+    /// Where they start: polygons as WKT or a file, or the name of a start area in the plan's drawing. The
+    /// default is all of those, or else the whole floor.
+    #[schemars(extend("structural" = true))]
+    pub area: Option<String>,
+    /// How they stand in it.
+    #[schemars(extend("structural" = true))]
+    pub arrangement: Arrangement,
+    /// A file of where they start instead: CSV with the columns `x,y[,z][,vx,vy]`, or Jülich trajectory text.
+    #[schemars(extend("structural" = true))]
+    pub initial: Option<String>,
+    /// The unit of a Jülich file whose header states none.
+    #[schemars(extend("structural" = true))]
+    pub unit: Option<Unit>,
+    /// The floor that they start on. The default is the first.
+    #[schemars(extend("structural" = true))]
+    pub floor: Option<String>,
+    /// They enter one by one at this rate, each once their place is clear. Without it all are there at once.
+    #[schemars(extend("unit" = "1/s", "minimum" = 0.0001, "structural" = true))]
+    pub rate: Option<f64>,
+    /// The names of goals to visit, in order. The last is the end of their way, unless `exits` is given.
+    #[schemars(extend("structural" = true))]
+    pub goals: Vec<String>,
+    /// The names of the exits that they may take. Without `goals`, the default is all; if there are none,
+    /// they stand.
+    #[schemars(extend("structural" = true))]
+    pub exits: Vec<String>,
+    /// Which of those each takes.
+    #[schemars(extend("structural" = true))]
+    pub choice: Choice,
+    /// How fast they like to walk. At zero they stand.
+    #[schemars(extend("unit" = "m/s", "minimum" = 0, "maximum" = 10, "structural" = true))]
+    pub speed: Spread,
+    /// Of the disc that a body takes up.
+    #[schemars(extend("unit" = "m", "minimum" = Self::LEAST_RADIUS, "maximum" = 2, "structural" = true))]
+    pub radius: Spread,
+    /// In the model `weiss`, the lighter of two gives way more.
+    #[schemars(extend("unit" = "kg", "minimum" = Self::LEAST_MASS, "maximum" = 100_000, "structural" = true))]
+    pub mass: Spread,
+    /// How long they stand before they set off.
+    #[schemars(extend("unit" = "s", "minimum" = 0, "maximum" = 100_000, "structural" = true))]
+    pub reaction_time: Spread,
+    /// The default differs from group to group.
+    pub color: Option<Color>,
+    /// A circle that they start on instead, evenly spaced. Without `goals` or `exits`, each walks straight
+    /// to the opposite point and stays there.
+    #[schemars(extend("structural" = true))]
+    pub circle: Option<Circle>,
+}
+
+impl GroupSpec {
+    /// How many there are unless `count` or `initial` says.
+    pub const DEFAULT_COUNT: u32 = 100;
+    pub(crate) const LEAST_RADIUS: f32 = 0.0625;
+    pub(crate) const LEAST_MASS: f32 = 1.0;
+
+    /// m: the least and the greatest radius.
+    pub(crate) fn radii(&self) -> [f32; 2] {
+        self.radius.ends(Self::LEAST_RADIUS)
+    }
+
+    /// m/s: a normal spread of speeds stops here, so that it leaves nobody too slow to arrive.
+    pub(crate) fn least_speed(&self) -> f32 {
+        0.2 * self.speed.mean()
+    }
+
+    /// m/s
+    pub(crate) fn greatest_speed(&self) -> f32 {
+        self.speed.ends(self.least_speed())[1]
+    }
+}
+
+impl Default for GroupSpec {
+    fn default() -> Self {
+        Self {
+            count: None,
+            area: None,
+            arrangement: Arrangement::Random,
+            initial: None,
+            unit: None,
+            floor: None,
+            rate: None,
+            goals: Vec::new(),
+            exits: Vec::new(),
+            choice: Choice::Nearest,
+            speed: Spread::Normal { mean: 1.34, sd: 0.2 },
+            radius: Spread::Exactly(0.18),
+            mass: Spread::Exactly(75.0),
+            reaction_time: Spread::Exactly(0.0),
+            color: None,
+            circle: None,
+        }
+    }
+}
+
+/// How people stand in an area.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Arrangement {
+    /// At random, clear of one another where there is room.
+    Random,
+    /// On the widest square lattice that holds them all.
+    Rows,
+}
+
+/// How a person picks an exit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Choice {
+    /// The nearest by walking distance.
+    Nearest,
+    /// The nearest at first, then another if the queues make that clearly quicker.
+    Quickest,
+}
+
+/// A circle on a floor.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Circle {
+    /// Its center.
+    #[serde(default)]
+    #[schemars(extend("unit" = "m", "structural" = true))]
+    pub position: [f64; 2],
+    /// From there to the people.
+    #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0, "maximum" = 10_000, "structural" = true))]
+    pub radius: f64,
+}

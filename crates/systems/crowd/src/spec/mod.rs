@@ -1,0 +1,138 @@
+//! A crowd as a scene states it.
+
+mod building;
+mod group;
+mod look;
+mod models;
+mod spread;
+mod validate;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use building::{DoorSpec, FloorSpec, GoalSpec, StairSpec, ZoneSpec};
+pub use group::{Arrangement, Choice, Circle, GroupSpec};
+pub use look::Look;
+pub use models::{Model, PedestrianSpec, Preset, WeissSpec};
+pub use spread::Spread;
+
+/// The name of the floor that a crowd's own `plan`, `exits` and `walls` describe.
+const GROUND: &str = "ground";
+
+/// People who find their way to goals and exits, over open ground or through a building.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CrowdSpec {
+    /// How people walk. The default is `pedestrian` with a plan, and `weiss` on open ground.
+    #[schemars(extend("structural" = true))]
+    pub model: Option<Model>,
+    /// The floor named `ground`.
+    #[serde(flatten)]
+    pub ground: FloorSpec,
+    /// Whoever comes no nearer to the end of their way for this long counts as stuck.
+    #[schemars(extend("unit" = "s", "minimum" = 1, "maximum" = 100_000))]
+    pub patience: f64,
+    /// The side of the neighbor grid's cells. It changes the cost and not the behavior: one cell that holds
+    /// everyone compares all pairs. It is raised to a quarter of the distance that people see.
+    #[schemars(extend("unit" = "m", "minimum" = 0.01, "maximum" = 1_000_000))]
+    pub cell_size: Option<f32>,
+    /// What a person's color tells.
+    pub color_by: ColorBy,
+    /// The distance that a walker covers in one cycle of their animation, which is two steps.
+    #[schemars(extend("unit" = "m", "minimum" = 0.1, "maximum" = 100))]
+    pub stride: f32,
+    /// How it is drawn.
+    #[serde(flatten)]
+    pub look: Look,
+    /// The people, in groups under names of your choice.
+    #[schemars(extend("structural" = true))]
+    pub groups: IndexMap<String, GroupSpec>,
+    /// Points to walk to, each under a name of your choice.
+    pub goals: IndexMap<String, GoalSpec>,
+    /// More floors, each under a name of your choice.
+    #[schemars(extend("structural" = true))]
+    pub floors: IndexMap<String, FloorSpec>,
+    /// Straight flights between floors, each under a name of your choice.
+    #[schemars(extend("structural" = true))]
+    pub stairs: IndexMap<String, StairSpec>,
+    /// Areas that slow people, each under a name of your choice.
+    pub zones: IndexMap<String, ZoneSpec>,
+    /// Doors that open or close at a time, each under a name of your choice.
+    pub doors: IndexMap<String, DoorSpec>,
+    /// The settings of the model `weiss`.
+    pub weiss: WeissSpec,
+    /// The settings of the model `pedestrian`.
+    pub pedestrian: PedestrianSpec,
+}
+
+impl Default for CrowdSpec {
+    fn default() -> Self {
+        Self {
+            model: None,
+            ground: FloorSpec::default(),
+            patience: 60.0,
+            cell_size: None,
+            color_by: ColorBy::Group,
+            stride: 1.34,
+            look: Look::default(),
+            groups: IndexMap::new(),
+            goals: IndexMap::new(),
+            floors: IndexMap::new(),
+            stairs: IndexMap::new(),
+            zones: IndexMap::new(),
+            doors: IndexMap::new(),
+            weiss: WeissSpec::default(),
+            pedestrian: PedestrianSpec::default(),
+        }
+    }
+}
+
+/// What a person's color tells.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ColorBy {
+    /// Their group.
+    Group,
+    /// From red at rest through yellow to blue at 1.5 m/s.
+    Speed,
+    /// From blue alone through yellow to red at five people a square meter.
+    Density,
+    /// The cell of the neighbor grid that they are in.
+    Cell,
+}
+
+impl CrowdSpec {
+    /// The model that is named, or else the default.
+    pub fn chosen_model(&self) -> Model {
+        let has_plan = self.all_floors().any(|(_, floor)| floor.plan.is_some());
+        self.model.unwrap_or(if has_plan { Model::Pedestrian } else { Model::Weiss })
+    }
+
+    /// Whether both describe the same [`Site`](crate::Site), given that they have the same structure.
+    pub fn has_site_of(&self, other: &Self) -> bool {
+        (&self.ground, &self.floors, &self.stairs) == (&other.ground, &other.floors, &other.stairs)
+            && (&self.goals, &self.zones, &self.doors) == (&other.goals, &other.zones, &other.doors)
+    }
+
+    /// Every floor with its name. `ground` is left out if there are others and it has no plan.
+    pub(crate) fn all_floors(&self) -> impl Iterator<Item = (&str, &FloorSpec)> {
+        let ground = self.has_ground().then_some((GROUND, &self.ground));
+        ground.into_iter().chain(self.floors.iter().map(|(name, floor)| (name.as_str(), floor)))
+    }
+
+    fn has_ground(&self) -> bool {
+        self.ground.plan.is_some() || self.floors.is_empty()
+    }
+
+    /// Points an error about a floor's key at that floor's table.
+    pub(crate) fn on_floor(&self, floor: &str, error: teem_core::Error) -> teem_core::Error {
+        if self.floors.contains_key(floor) { error.under(floor).under("floors") } else { error }
+    }
+
+    /// m: the least and the greatest radius that anyone has.
+    pub(crate) fn radii(&self) -> [f32; 2] {
+        let widened = |[least, most]: [f32; 2], [low, high]: [f32; 2]| [least.min(low), most.max(high)];
+        self.groups.values().map(GroupSpec::radii).reduce(widened).unwrap_or(GroupSpec::default().radii())
+    }
+}

@@ -1,0 +1,223 @@
+//! The crowd as the engine sees it.
+
+use teem_compute::Pending;
+use teem_compute::columns::Columns;
+use teem_compute::grid::{Apart, Grid};
+use teem_compute::lane::Table;
+use teem_core::view::{Drawing, ORIENTED, View};
+use teem_core::{Assets, Error, Plan, Report, Result, Setup, State, Step, System};
+use teem_world::World;
+
+use crate::appearance::{Appearance, group_words};
+use crate::fate::Judge;
+use crate::map::Map;
+use crate::settle::{FACING_TIME, Settle};
+use crate::site::Site;
+use crate::spec::{Choice, CrowdSpec, Model};
+use crate::state::{PERSON, PROGRESS, Status, TASK};
+use crate::walk::{Ranges, Walk};
+use crate::wayfinding::{REVIEW_PERIOD, Wayfinding};
+use crate::{pedestrian, weiss};
+
+/// s: in a longer step, people would pass through one another.
+const LONGEST_STEP: f64 = 0.2;
+
+/// What WebGPU lets a shader bind, less room for the tables of colliders and routes.
+const GPU_TERRAIN_BYTES: usize = 112 << 20;
+
+/// A crowd of people.
+pub struct Crowd {
+    setup: Setup,
+    map: Map,
+    /// The fingerprint of the terrain that the people last took in.
+    surveyed: u64,
+    people: Columns,
+    grid: Grid,
+    view: Option<Columns>,
+    /// What the view needs to know of groups.
+    groups: Table,
+    steps: u32,
+    warnings: Vec<String>,
+}
+
+impl System<World> for Crowd {
+    const KIND: &'static str = "crowd";
+
+    type Spec = CrowdSpec;
+    type Loaded = Map;
+
+    fn preferred_dt(spec: &CrowdSpec) -> f64 {
+        match spec.chosen_model() {
+            Model::Pedestrian => pedestrian::DT,
+            Model::Weiss => weiss::DT,
+        }
+    }
+
+    fn ends(_: &CrowdSpec) -> bool {
+        true
+    }
+
+    fn validate(spec: &CrowdSpec) -> Result<()> {
+        spec.validate()
+    }
+
+    fn plan(spec: &CrowdSpec, assets: &dyn Assets) -> Result<(Plan, Map)> {
+        let map = Map::bare(spec, Site::load(spec, assets)?)?;
+        map.muster(spec).check()?;
+        // Two sets of columns, and up to one cell.
+        let bytes_each = 2 * PERSON.bytes() as u64 + 4;
+        Ok((
+            Plan {
+                capacity: map.site.count().into(),
+                capacity_key: "groups",
+                bytes_each,
+                anchor: map.site.anchor(),
+            },
+            map,
+        ))
+    }
+
+    fn new(spec: &CrowdSpec, mut map: Map, world: &World, setup: Setup) -> Result<Self> {
+        if setup.dt > LONGEST_STEP {
+            let cause = format!("a crowd cannot take steps of {} s", setup.dt);
+            return Err(Error::input(
+                cause,
+                format!("set the scene's `dt` to at most {LONGEST_STEP}, or leave it out"),
+            ));
+        }
+        let grid = Grid::new(&setup.backend, PERSON, map.site.count() as usize)
+            .map_err(|error| Error::from(error).under("groups"))?;
+        map.update(spec, world, setup.origin, None)?;
+        let muster = map.muster(spec);
+        let warnings = map.site.warnings().cloned().chain(muster.check()?).collect();
+        let people = setup.backend.upload(muster.people(setup.stream.branch("start"), setup.dt)?)?;
+        let mut crowd = Self {
+            setup,
+            map,
+            surveyed: 0,
+            people,
+            grid,
+            view: None,
+            groups: Table::new(&[]),
+            steps: 0,
+            warnings,
+        };
+        crowd.follow_map(spec, world)?;
+        Ok(crowd)
+    }
+
+    fn revise(&mut self, spec: &CrowdSpec, _: &dyn Assets) -> Result<()> {
+        self.map.accept(spec)
+    }
+
+    fn step(&mut self, spec: &CrowdSpec, world: &World, step: &Step) -> Result<()> {
+        self.follow_map(spec, world)?;
+        self.steps = step.number;
+        self.sweep(spec, world, false);
+        Ok(())
+    }
+
+    fn view(&mut self, spec: &CrowdSpec, rewind: f32) -> Result<View<'_>> {
+        let Setup { ref backend, origin, dt, .. } = self.setup;
+        let groups = group_words(spec, &self.map.site);
+        if groups != self.groups.values() {
+            self.groups = Table::new(&groups);
+        }
+        let appearance = Appearance {
+            terrain: &self.map.terrain,
+            groups: &self.groups,
+            color_by: spec.color_by,
+            cell: spec.grid_cell(dt),
+            time: ((f64::from(self.steps) - f64::from(rewind)) * dt) as f32,
+            rewind,
+        };
+        let len = self.people.len();
+        let columns = backend.columns_on_demand(&mut self.view, ORIENTED, len)?;
+        backend.map(&appearance, len, &[&self.people, self.grid.previous()], columns);
+        Ok(View { drawing: Drawing::Walkers, origin, columns, len, trails: None })
+    }
+
+    fn events(&self) -> Option<&Columns> {
+        None
+    }
+
+    fn report(&self, spec: &CrowdSpec) -> Pending<Report> {
+        let (judge, warnings) = (self.judge(spec), self.warnings.clone());
+        self.people.inspect(PROGRESS, move |people| judge.report(judge.census(people), warnings))
+    }
+
+    fn is_over(&self, spec: &CrowdSpec) -> Pending<bool> {
+        let judge = self.judge(spec);
+        self.people.inspect(PROGRESS, move |people| judge.is_over(&judge.census(people)))
+    }
+
+    fn state(&self) -> Pending<State> {
+        let registers = vec![self.surveyed];
+        self.people.read(self.people.len()).map(|columns| State { columns, registers })
+    }
+
+    fn restore(
+        &mut self,
+        _: &CrowdSpec,
+        _: &World,
+        State { columns, registers }: &State,
+        number: u32,
+    ) -> Result<()> {
+        self.people = self.setup.backend.upload(columns.copy_first(columns.len())?)?;
+        (self.surveyed, self.steps) = (registers.first().copied().unwrap_or_default(), number);
+        Ok(())
+    }
+}
+
+impl Crowd {
+    fn judge(&self, spec: &CrowdSpec) -> Judge {
+        Judge::new(spec, self.setup.origin, self.setup.dt, self.steps)
+    }
+
+    /// Brings the map up to the coming step, and has the people take it in if it has changed.
+    fn follow_map(&mut self, spec: &CrowdSpec, world: &World) -> Result<()> {
+        let midway = (f64::from(self.steps) + 0.5) * self.setup.dt;
+        self.map.update(spec, world, self.setup.origin, Some(midway))?;
+        if self.surveyed != self.map.terrain.fingerprint {
+            if self.setup.backend.cpu().is_none() && self.map.terrain.bytes() > GPU_TERRAIN_BYTES {
+                let cause = format!(
+                    "the site's map takes {} MB, which is more than a shader can bind",
+                    self.map.terrain.bytes() >> 20
+                );
+                return Err(Error::input(cause, "use the CPU backend, or fewer goals and exits"));
+            }
+            self.surveyed = self.map.terrain.fingerprint;
+            self.sweep(spec, world, true);
+        }
+        Ok(())
+    }
+
+    /// Takes a step, or only surveys the terrain.
+    fn sweep(&mut self, spec: &CrowdSpec, world: &World, is_survey: bool) {
+        let (dt, model, count) = (self.setup.dt, spec.chosen_model(), self.people.len() as u32);
+        let ranges = Ranges::new(spec, dt as f32);
+        let walk = Walk { terrain: &self.map.terrain, routes: &self.map.routes, ranges, dt: dt as f32 };
+        let absent = Apart { column: TASK, from: Status::Gone.task(), meet: false };
+        let mut sweeps = self.grid.sort(ranges.cell, absent, &mut self.people);
+        match model {
+            _ if is_survey => {}
+            Model::Pedestrian => pedestrian::step(&mut sweeps, &spec.pedestrian, &walk),
+            Model::Weiss => weiss::step(&mut sweeps, &spec.weiss, &walk),
+        }
+        let wayfinding = Wayfinding {
+            walk: &walk,
+            stream: self.setup.stream.branch("reviews"),
+            step: self.steps,
+            count,
+            is_survey,
+            is_review: !is_survey && self.steps.is_multiple_of((REVIEW_PERIOD / dt).round() as u32),
+            has_choices: spec.groups.values().any(|group| group.choice == Choice::Quickest),
+        };
+        let turning = match (is_survey, self.steps) {
+            (false, _) => walk.share(FACING_TIME),
+            (true, 0) => 1.0,
+            (true, _) => 0.0,
+        };
+        sweeps.run(ranges.contact, &Settle { spec, model, world, wayfinding, turning });
+    }
+}

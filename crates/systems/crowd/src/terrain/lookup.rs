@@ -1,0 +1,216 @@
+//! Reading the terrain from a kernel.
+
+use teem_compute::lane::{Float, Lane, Mask, Word, repeat, when_set};
+
+use super::Terrain;
+use super::march::UNREACHABLE;
+use crate::plane::Vec2;
+
+/// The directions that a way can have.
+pub(super) const ANGLES: u32 = 2048;
+
+/// More levels than any tree has.
+const MAX_DEPTH: u32 = 16;
+
+/// The numbers that describe a layer. Those without a second axis named have their y next.
+#[derive(Clone, Copy)]
+pub(super) enum LayerWord {
+    /// m: the lowest corner of its tree.
+    Corner = 0,
+    RootSize = 2,
+    RootCount = 3,
+    FirstRoot = 5,
+    /// m: the height of its bottom.
+    Base = 6,
+    Rise = 7,
+    Bottom = 8,
+    /// The share of the rise in a meter along each axis.
+    Gradient = 10,
+    /// m/s, seen from above.
+    SpeedUp = 12,
+    SpeedDown = 13,
+}
+
+pub(super) const LAYER_WORDS: usize = 14;
+
+/// The numbers that describe a cell.
+#[derive(Clone, Copy)]
+pub(super) enum CellWord {
+    /// In a solid, it is the nearest place outside.
+    Center = 0,
+    /// Negative in a solid.
+    Room = 2,
+    Layer = 3,
+    Pace = 4,
+    /// For each of two: its start, and the way to its end.
+    Walls = 5,
+}
+
+pub(super) const CELL_WORDS: usize = 13;
+
+teem_compute::lanes! {
+    /// A point's place in the terrain.
+    pub(crate) struct Spot<L> {
+        cell: Word<L>,
+        /// m: from the cell's center to the point, or to the edge of the tree if the point lies beyond.
+        pub offset: Vec2<L>,
+    }
+}
+
+teem_compute::lanes! {
+    pub(crate) struct Wall<L> {
+        pub start: Vec2<L>,
+        /// From there to its end.
+        pub along: Vec2<L>,
+    }
+}
+
+impl<L: Lane> Wall<L> {
+    /// The unit vector from its nearest point to `point`, and the distance.
+    #[inline(always)]
+    pub fn away(self, point: Vec2<L>) -> (Vec2<L>, Float<L>) {
+        let from_start = point - self.start;
+        let share = (from_start.dot(self.along) / self.along.length_squared().max(1e-12)).clamp(0.0, 1.0);
+        (from_start - self.along * share).direction()
+    }
+}
+
+impl Terrain {
+    #[inline(always)]
+    pub fn locate<L: Lane>(&self, layer: Word<L>, point: Vec2<L>) -> Spot<L> {
+        let (corner, size) =
+            (self.layer_pair(layer, LayerWord::Corner), self.layer_word(layer, LayerWord::RootSize, 0));
+        let count = self.layer_pair(layer, LayerWord::RootCount);
+        let exact = (point - corner) * (1.0 / size);
+        let place =
+            Vec2::new(exact.x.clamp(0.0, count.x * 0.999_999), exact.y.clamp(0.0, count.y * 0.999_999));
+        let root = Vec2::new(place.x.floor(), place.y.floor());
+        let first = self.layer_word(layer, LayerWord::FirstRoot, 0);
+        let node = Float::gather(&self.nodes, (first + root.x + root.y * count.x).to_word());
+        let ((node, _), _) = repeat(
+            MAX_DEPTH,
+            node.ge(0.0),
+            (node, place - root),
+            #[inline(always)]
+            |_, (node, within)| {
+                let within = within + within;
+                let half = Vec2::new(within.x.floor(), within.y.floor());
+                let child = Float::gather(&self.nodes, (node + half.x + half.y * 2.0).to_word());
+                ((child, within - half), child.ge(0.0))
+            },
+        );
+        let cell = (-1.0 - node).to_word();
+        Spot { cell, offset: point + (place - exact) * size - self.cell_pair(cell, CellWord::Center as u32) }
+    }
+
+    /// m: there is no wall this near to the spot.
+    #[inline(always)]
+    pub fn room<L: Lane>(&self, spot: Spot<L>) -> Float<L> {
+        self.cell_word(spot.cell, CellWord::Room as u32) - spot.offset.length()
+    }
+
+    /// Whether it is in a solid, which its offset then leads out of.
+    #[inline(always)]
+    pub fn is_buried<L: Lane>(&self, spot: Spot<L>) -> Mask<L> {
+        self.cell_word(spot.cell, CellWord::Room as u32).lt(0.0)
+    }
+
+    /// The layer that it is on, which differs from the one that was asked for past the end of a stair.
+    #[inline(always)]
+    pub fn layer<L: Lane>(&self, spot: Spot<L>) -> Word<L> {
+        if self.has_one_layer() {
+            Word::splat(0)
+        } else {
+            self.cell_word(spot.cell, CellWord::Layer as u32).to_word()
+        }
+    }
+
+    /// The nearest wall (0), or the nearest that faces another way (1).
+    #[inline(always)]
+    pub fn wall<L: Lane>(&self, spot: Spot<L>, which: u32) -> Wall<L> {
+        let first = CellWord::Walls as u32 + 4 * which;
+        Wall { start: self.cell_pair(spot.cell, first), along: self.cell_pair(spot.cell, first + 2) }
+    }
+
+    /// The unit vector along a field, and the distance that is left. Where it does not reach, that is zero
+    /// and vast.
+    #[inline(always)]
+    pub fn way<L: Lane>(&self, field: Word<L>, spot: Spot<L>) -> (Vec2<L>, Float<L>) {
+        let word = Float::gather(&self.ways, field * Word::param(self.tree.cells.len() as u32) + spot.cell)
+            .as_word();
+        let distance = (word & !(ANGLES - 1)).as_float();
+        let direction = Vec2::at_angle((word & (ANGLES - 1)).to_float() * (1.0 / ANGLES as f32));
+        (
+            distance.lt(0.5 * UNREACHABLE).select(direction, Vec2::zero()),
+            distance - direction.dot(spot.offset),
+        )
+    }
+
+    /// m, from the origin.
+    #[inline(always)]
+    pub fn height<L: Lane>(&self, layer: Word<L>, point: Vec2<L>) -> Float<L> {
+        let share = (point - self.layer_pair(layer, LayerWord::Bottom))
+            .dot(self.layer_pair(layer, LayerWord::Gradient));
+        self.layer_word(layer, LayerWord::Base, 0)
+            + self.layer_word(layer, LayerWord::Rise, 0) * share.clamp(0.0, 1.0)
+    }
+
+    /// How far up a move over a layer leads.
+    #[inline(always)]
+    pub fn climb<L: Lane>(&self, layer: Word<L>, way: Vec2<L>) -> Float<L> {
+        self.layer_word(layer, LayerWord::Rise, 0) * way.dot(self.layer_pair(layer, LayerWord::Gradient))
+    }
+
+    /// What zones and stairs multiply the speed of a person by, given the mean speed of their group.
+    #[inline(always)]
+    pub fn pace<L: Lane>(
+        &self,
+        layer: Word<L>,
+        point: Vec2<L>,
+        heading: Vec2<L>,
+        mean_speed: impl FnOnce() -> Float<L>,
+    ) -> Float<L> {
+        when_set(
+            self.slows,
+            Float::splat(1.0),
+            #[inline(always)]
+            || {
+                let (up, down) = (
+                    self.layer_word(layer, LayerWord::SpeedUp, 0),
+                    self.layer_word(layer, LayerWord::SpeedDown, 0),
+                );
+                let on_stairs = self.climb(layer, heading).gt(0.0).select(up, down) / mean_speed().max(1e-3);
+                self.cell_word(self.locate(layer, point).cell, CellWord::Pace as u32).min(on_stairs)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn has_one_layer(&self) -> bool {
+        self.tree.roots.len() == 1
+    }
+
+    #[inline(always)]
+    fn layer_word<L: Lane>(&self, layer: Word<L>, word: LayerWord, after: usize) -> Float<L> {
+        let index = word as usize + after;
+        match self.has_one_layer() {
+            true => Float::param(self.layers.values()[index]),
+            false => Float::gather(&self.layers, layer * LAYER_WORDS as u32 + index as u32),
+        }
+    }
+
+    #[inline(always)]
+    fn layer_pair<L: Lane>(&self, layer: Word<L>, word: LayerWord) -> Vec2<L> {
+        Vec2::new(self.layer_word(layer, word, 0), self.layer_word(layer, word, 1))
+    }
+
+    #[inline(always)]
+    fn cell_word<L: Lane>(&self, cell: Word<L>, word: u32) -> Float<L> {
+        Float::gather(&self.cells, cell * CELL_WORDS as u32 + word)
+    }
+
+    #[inline(always)]
+    fn cell_pair<L: Lane>(&self, cell: Word<L>, word: u32) -> Vec2<L> {
+        Vec2::new(self.cell_word(cell, word), self.cell_word(cell, word + 1))
+    }
+}

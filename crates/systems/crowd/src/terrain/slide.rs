@@ -1,0 +1,108 @@
+//! Moving a body among walls. Every change of position goes through here.
+//!
+//! A move is cut into hops, each shorter than the distance to the nearest wall, and after each the body is
+//! pushed clear. So its center never reaches a wall, however thin that is and however hard it is pressed.
+
+use teem_compute::columns::{Read, Write};
+use teem_compute::lane::{Float, Lane, Mask, Word, repeat};
+
+use super::{Terrain, Wall};
+use crate::plane::Vec2;
+use crate::state::{LAYER_BITS, PLACE, PREDICTED, RADIUS, ROOM};
+
+/// What is left of a move after this many hops is dropped. Along a wall they cover seven radii.
+const MAX_HOPS: u32 = 16;
+
+/// In radii: a hop is never shorter, and never ends nearer to a wall.
+const HOP: f32 = 0.45;
+
+/// In radii: a hop that leaves a body pinched to less than this is not taken.
+const PINCH: f32 = 0.85;
+
+teem_compute::lanes! {
+    /// A person, as far as walls are concerned.
+    pub(crate) struct Body<L> {
+        pub position: Vec2<L>,
+        pub layer: Word<L>,
+        /// m: there is no wall this near.
+        pub room: Float<L>,
+    }
+}
+
+impl<L: Lane> Body<L> {
+    const LAYER: u32 = (1 << LAYER_BITS) - 1;
+
+    #[inline(always)]
+    pub fn read(row: &impl Read<L>) -> Self {
+        Self {
+            position: Vec2::read(row, PREDICTED),
+            layer: row.get(PLACE) & Self::LAYER,
+            room: row.get(ROOM),
+        }
+    }
+
+    #[inline(always)]
+    pub fn write(self, own: &impl Read<L>, next: &mut impl Write<L>) {
+        self.position.write(next, PREDICTED);
+        next.set(PLACE, own.get(PLACE) & !Self::LAYER | self.layer);
+        next.set(ROOM, self.room);
+    }
+}
+
+impl Terrain {
+    /// A person's body after as much of `shift` as walls allow, if they are `active`.
+    #[inline(always)]
+    pub fn slide<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        body: Body<L>,
+        shift: Vec2<L>,
+        active: Mask<L>,
+    ) -> Body<L> {
+        let (radius, length) = (own.get(RADIUS), shift.length());
+        let is_clear = (length + radius).le(body.room);
+        let moved = Body { position: body.position + shift, room: body.room - length, ..body };
+        let ((body, _), _) = repeat(
+            MAX_HOPS,
+            active & !is_clear,
+            ((active & is_clear).select(moved, body), shift),
+            #[inline(always)]
+            |_, (body, left)| {
+                let share = ((body.room - radius * HOP).max(radius * HOP) / left.length().max(1e-9)).min(1.0);
+                let (next, is_taken) = self.hop(body, left * share, radius);
+                ((is_taken.select(next, body), left * (1.0 - share)), is_taken & share.lt(1.0))
+            },
+        );
+        body
+    }
+
+    #[inline(always)]
+    fn hop<L: Lane>(&self, body: Body<L>, hop: Vec2<L>, radius: Float<L>) -> (Body<L>, Mask<L>) {
+        let landing = body.position + hop;
+        let spot = self.locate(body.layer, landing);
+        let (first, second) = (self.wall(spot, 0), self.wall(spot, 1));
+        let position = clear_of(
+            first,
+            second,
+            clear_of(second, first, clear_of(first, second, landing, radius), radius),
+            radius,
+        );
+        let gap = gap_between(first, second, position);
+        let is_taken = gap.ge((radius * PINCH).min(gap_between(first, second, body.position)));
+        let room = self.room(spot) - (position - landing).length();
+        (Body { position, layer: self.layer(spot), room }, is_taken)
+    }
+}
+
+/// A point, pushed out to `radius` from a wall, but at most halfway to another that it would be pushed toward.
+#[inline(always)]
+fn clear_of<L: Lane>(wall: Wall<L>, other: Wall<L>, point: Vec2<L>, radius: Float<L>) -> Vec2<L> {
+    let ((normal, distance), (other_normal, other_distance)) = (wall.away(point), other.away(point));
+    let depth = (radius - distance).max(0.0);
+    point + normal * normal.dot(other_normal).lt(-0.1).select(depth.min(other_distance * 0.5), depth)
+}
+
+#[inline(always)]
+fn gap_between<L: Lane>(first: Wall<L>, second: Wall<L>, point: Vec2<L>) -> Float<L> {
+    first.away(point).1.min(second.away(point).1)
+}

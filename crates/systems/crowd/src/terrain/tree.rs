@@ -1,0 +1,294 @@
+//! A quadtree for each layer, whose cells are small only near walls, corners and the ends of routes.
+//!
+//! So a plan costs what its walls do, however much ground it covers. The top of each tree is a dense grid,
+//! which bounds a lookup at a few steps.
+
+use glam::{DVec2, UVec2, Vec2};
+use teem_core::{Error, Result};
+
+use super::layer::Layer;
+use super::segment::Segment;
+
+/// The most cells at the top of one tree.
+const MAX_ROOTS: f64 = 65_536.0;
+
+/// The most cells in all. With their nodes they stay whole numbers in an `f32`.
+const MAX_CELLS: usize = 6_000_000;
+
+/// A cell is at most this share of its distance from a wall, and from a corner or goal.
+const WALL_GRADE: f64 = 0.5;
+const CORNER_GRADE: f64 = 0.25;
+
+/// The smallest cells along a wall, along a seam and at the top, in the finest ones.
+const AT_WALL: f64 = 2.0;
+const AT_SEAM: f64 = 4.0;
+const AT_ROOT: f64 = 32.0;
+
+/// m: how far to either side of a portal both layers have the finest cells, and so the same.
+const PORTAL_BAND: f64 = 0.25;
+
+/// A second wall faces another way than the first by at least the angle with this cosine, and an opposite
+/// one by the next.
+const ANOTHER_WAY: f64 = 0.87;
+const OPPOSITE: f64 = -0.8;
+
+/// m: where a wall is put that is not there.
+const FAR: f64 = 1e6;
+
+/// A leaf of a tree.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cell {
+    pub center: Vec2,
+    pub size: f32,
+    pub layer: u32,
+    /// Whether its center is on the floor and in no solid.
+    pub is_free: bool,
+    /// m: from its center to the nearest wall.
+    pub clearance: f32,
+    /// m: the same, but so that no move within it skips an apron.
+    pub room: f32,
+    /// m: the width of the passage that it is in, if that is narrow.
+    pub passage: f32,
+    /// What zones multiply speeds by.
+    pub pace: f32,
+    /// The ends of the nearest wall, and of the nearest that faces another way.
+    pub walls: [[Vec2; 2]; 2],
+}
+
+impl Cell {
+    /// Whether no wall passes through it.
+    pub fn is_open(&self) -> bool {
+        self.is_free && self.clearance > 0.71 * self.size
+    }
+}
+
+/// The top of one layer's tree.
+#[derive(Clone, Copy)]
+pub(super) struct Roots {
+    pub corner: DVec2,
+    pub size: f64,
+    pub count: UVec2,
+    /// The node of its first cell.
+    pub first: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Node {
+    /// The first of four nodes, row by row.
+    Branch(u32),
+    Leaf(u32),
+}
+
+pub(super) struct Tree {
+    /// For each layer.
+    pub roots: Vec<Roots>,
+    pub nodes: Vec<Node>,
+    /// The first is no place: it is what a node is until it is known.
+    pub cells: Vec<Cell>,
+}
+
+/// What is near enough to matter to a square, or to any part of it.
+struct Nearby {
+    walls: Vec<Segment>,
+    seams: Vec<Segment>,
+    /// Corners and goals, as circles.
+    foci: Vec<(DVec2, f64)>,
+}
+
+struct Builder<'a> {
+    tree: &'a mut Tree,
+    layer: &'a Layer<'a>,
+    number: usize,
+    finest: f64,
+    /// m: walls beyond this cannot pinch a body.
+    reach: f64,
+    /// The nodes on aprons, each with the layer and the point that it stands for.
+    links: &'a mut Vec<(usize, usize, DVec2)>,
+}
+
+impl Tree {
+    /// For bodies of these least and greatest radii.
+    pub fn new(layers: &[Layer], [least, greatest]: [f32; 2]) -> Result<Self> {
+        let mut tree = Self { roots: Vec::new(), nodes: Vec::new(), cells: vec![Cell::default()] };
+        let (finest, reach, mut links) = (f64::from(least) / 3.0, 3.0 * f64::from(greatest), Vec::new());
+        // Cells lie on one lattice, which moves with the site.
+        let anchor = layers[0].bounds[0];
+        for (number, layer) in layers.iter().enumerate() {
+            let mut size = AT_ROOT * finest;
+            while ((layer.bounds[1] - layer.bounds[0]) / size + 1.0).element_product() > MAX_ROOTS {
+                size *= 2.0;
+            }
+            let corner = anchor + ((layer.bounds[0] - anchor) / size).floor() * size;
+            let count = ((layer.bounds[1] - corner) / size).as_uvec2() + 1;
+            tree.roots.push(Roots { corner, size, count, first: tree.nodes.len() });
+            tree.nodes.resize(tree.nodes.len() + count.element_product() as usize, Node::Leaf(0));
+
+            let corners = layer.walls.corners.iter().chain(&layer.seams.corners).map(|corner| (*corner, 0.0));
+            let everything = Nearby {
+                walls: layer.walls.segments.clone(),
+                seams: layer.seams.segments.clone(),
+                foci: corners.chain(layer.goals.iter().copied()).collect(),
+            };
+            let mut builder = Builder { tree: &mut tree, layer, number, finest, reach, links: &mut links };
+            builder.fill_roots(UVec2::ZERO, count.max_element().next_power_of_two(), &everything)?;
+        }
+        for (node, layer, point) in links {
+            tree.nodes[node] = Node::Leaf(tree.find(layer, point) as u32);
+        }
+        Ok(tree)
+    }
+
+    /// The cell at a point, which may belong to a layer that this one leads to. Beyond the tree, it is the
+    /// nearest.
+    pub fn find(&self, layer: usize, point: DVec2) -> usize {
+        let roots = &self.roots[layer];
+        let place = ((point - roots.corner) / roots.size).clamp(DVec2::ZERO, roots.count.as_dvec2() - 1e-9);
+        let (root, mut within) = (place.as_uvec2(), place - place.as_uvec2().as_dvec2());
+        let mut node = roots.first + (root.x + root.y * roots.count.x) as usize;
+        loop {
+            match self.nodes[node] {
+                Node::Leaf(cell) => return cell as usize,
+                Node::Branch(first) => {
+                    let half = (within * 2.0).as_uvec2();
+                    within = within * 2.0 - half.as_dvec2();
+                    node = (first + half.x + 2 * half.y) as usize;
+                }
+            }
+        }
+    }
+}
+
+const QUARTERS: [UVec2; 4] = [UVec2::ZERO, UVec2::X, UVec2::Y, UVec2::ONE];
+
+impl Builder<'_> {
+    /// Builds the square of `span` roots a side that starts at `first`.
+    fn fill_roots(&mut self, first: UVec2, span: u32, outer: &Nearby) -> Result<()> {
+        let roots = self.tree.roots[self.number];
+        if first.cmpge(roots.count).any() {
+            return Ok(());
+        }
+        let size = f64::from(span) * roots.size;
+        let center = roots.corner + first.as_dvec2() * roots.size + size / 2.0;
+        if span == 1 {
+            return self.fill(
+                roots.first + (first.x + first.y * roots.count.x) as usize,
+                center,
+                size,
+                outer,
+                None,
+            );
+        }
+        let (nearby, _) = self.narrowed(outer, center, size);
+        QUARTERS
+            .iter()
+            .try_for_each(|quarter| self.fill_roots(first + quarter * (span / 2), span / 2, &nearby))
+    }
+
+    /// `is_free` is known once a square has no wall in it.
+    fn fill(
+        &mut self,
+        node: usize,
+        center: DVec2,
+        size: f64,
+        outer: &Nearby,
+        is_free: Option<bool>,
+    ) -> Result<()> {
+        let (nearby, clearance) = self.narrowed(outer, center, size);
+        let radius = size * std::f64::consts::FRAC_1_SQRT_2;
+        let is_free = is_free.or_else(|| (clearance > radius).then(|| self.layer.is_free(center)));
+        let to_portal = least(self.layer.portals.iter().map(|portal| portal.edge.distance_to(center)));
+        let to_focus =
+            least(nearby.foci.iter().map(|(focus, radius)| (focus.distance(center) - radius).abs()));
+        let wanted = match is_free {
+            _ if to_portal < PORTAL_BAND + radius => self.finest,
+            Some(false) => size,
+            _ => (WALL_GRADE * clearance)
+                .max(AT_WALL * self.finest)
+                .min((CORNER_GRADE * to_focus).max(self.finest))
+                .min(if nearby.seams.is_empty() { size } else { AT_SEAM * self.finest }),
+        };
+
+        if size > 1.001 * wanted {
+            let first = self.tree.nodes.len();
+            self.tree.nodes[node] = Node::Branch(first as u32);
+            self.tree.nodes.extend([Node::Leaf(0); 4]);
+            return QUARTERS.iter().enumerate().try_for_each(|(index, quarter)| {
+                self.fill(
+                    first + index,
+                    center + (quarter.as_dvec2() - 0.5) * (size / 2.0),
+                    size / 2.0,
+                    &nearby,
+                    is_free,
+                )
+            });
+        }
+        if let Some(portal) = self.layer.portals.iter().find(|portal| portal.leads_to(center, self.number)) {
+            self.links.push((node, portal.layer, center));
+            return Ok(());
+        }
+        if self.tree.cells.len() == MAX_CELLS {
+            let remedy = "check the plan's unit, simplify it, or raise the least `radius`";
+            return Err(Error::input("the site has too many walls to map", remedy));
+        }
+        let zones = self.layer.zones.iter().filter(|(zone, _)| zone.holds(center));
+        self.tree.nodes[node] = Node::Leaf(self.tree.cells.len() as u32);
+        self.tree.cells.push(Cell {
+            size: size as f32,
+            layer: self.number as u32,
+            is_free: is_free.unwrap_or_else(|| self.layer.is_free(center)),
+            clearance: clearance as f32,
+            room: clearance.min(to_portal + PORTAL_BAND / 2.0) as f32,
+            pace: zones.map(|(_, factor)| *factor).fold(1.0, f32::min),
+            ..walled(center, &nearby.walls)
+        });
+        Ok(())
+    }
+
+    /// What of `outer` matters to a square, and the distance from its center to the nearest wall.
+    fn narrowed(&self, outer: &Nearby, center: DVec2, size: f64) -> (Nearby, f64) {
+        let radius = size * std::f64::consts::FRAC_1_SQRT_2;
+        let clearance = least(outer.walls.iter().map(|wall| wall.distance_to(center)));
+        let within = |segments: &[Segment], reach: f64| {
+            segments
+                .iter()
+                .copied()
+                .filter(|segment| segment.offset_to(center).length_squared() <= reach * reach)
+                .collect()
+        };
+        let focus_reach = size.min(self.tree.roots[self.number].size) / CORNER_GRADE + radius;
+        let foci =
+            outer.foci.iter().filter(|(focus, radius)| (focus.distance(center) - radius).abs() < focus_reach);
+        let nearby = Nearby {
+            walls: within(&outer.walls, (clearance + 2.0 * radius).max(self.reach + radius)),
+            seams: within(&outer.seams, radius),
+            foci: foci.copied().collect(),
+        };
+        (nearby, clearance)
+    }
+}
+
+/// A cell that knows its center, its walls and its passage.
+fn walled(center: DVec2, walls: &[Segment]) -> Cell {
+    let nowhere = Segment(center + FAR, center + FAR);
+    let nearest = |is_wanted: &dyn Fn(DVec2) -> bool| {
+        let offsets =
+            walls.iter().map(|wall| (*wall, wall.offset_to(center))).filter(|(_, offset)| is_wanted(*offset));
+        offsets
+            .min_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()))
+            .unwrap_or((nowhere, DVec2::splat(-FAR)))
+    };
+    let (first, offset) = nearest(&|_| true);
+    let normal = offset.normalize_or_zero();
+    let (second, _) = nearest(&|other| other.dot(normal) < ANOTHER_WAY * other.length());
+    let (_, across) = nearest(&|other| other.dot(normal) < OPPOSITE * other.length());
+    Cell {
+        center: center.as_vec2(),
+        passage: (offset.length() + across.length()) as f32,
+        walls: [first, second].map(|wall| [wall.0.as_vec2(), wall.1.as_vec2()]),
+        ..Cell::default()
+    }
+}
+
+fn least(distances: impl Iterator<Item = f64>) -> f64 {
+    distances.fold(FAR, f64::min)
+}

@@ -1,0 +1,77 @@
+//! What every sweep of a step works with.
+
+use teem_compute::columns::Read;
+use teem_compute::grid::{Space, Sweeps};
+use teem_compute::lane::{Float, Lane};
+
+use crate::plane::Vec2;
+use crate::routes::{Leg, Routes};
+use crate::spec::{CrowdSpec, GroupSpec, Model};
+use crate::state::{HEADING, Task};
+use crate::terrain::{Body, Terrain};
+use crate::{pedestrian, weiss};
+
+pub(crate) struct Walk<'a> {
+    pub terrain: &'a Terrain,
+    pub routes: &'a Routes,
+    pub ranges: Ranges,
+    /// s
+    pub dt: f32,
+}
+
+impl Walk<'_> {
+    /// The share of the way that one step covers, for something that relaxes in this time.
+    pub fn share(&self, time: f32) -> f32 {
+        1.0 - libm::expf(-self.dt / time)
+    }
+
+    /// What zones and stairs multiply a person's speed by.
+    #[inline(always)]
+    pub fn pace<L: Lane>(&self, own: &impl Read<L>) -> Float<L> {
+        let body = Body::read(own);
+        self.terrain.pace(
+            body.layer,
+            body.position,
+            Vec2::read(own, HEADING),
+            #[inline(always)]
+            || self.routes.get(Task::read(own).leg(), Leg::MeanSpeed),
+        )
+    }
+}
+
+/// How far the searches for neighbors reach, in meters.
+#[derive(Clone, Copy)]
+pub(crate) struct Ranges {
+    /// Two who begin a step further apart do not touch in it.
+    pub contact: f32,
+    pub sight: f32,
+    /// What one cell of the grid covers.
+    pub cell: f32,
+}
+
+impl Ranges {
+    pub fn new(spec: &CrowdSpec, dt: f32) -> Self {
+        let radius = spec.radii()[1];
+        let speed = spec.groups.values().map(GroupSpec::greatest_speed).fold(0.0, f32::max);
+        // The cells that were quickest, as a share of sight.
+        let (contact, sight, cell_share) = match spec.chosen_model() {
+            Model::Pedestrian => {
+                (2.0 * (radius + (speed + pedestrian::PUSH_SPEED) * dt), pedestrian::SIGHT, 0.5)
+            }
+            Model::Weiss => (
+                2.0 * (radius * weiss::SKIN + (speed * spec.weiss.max_speed_factor + weiss::PUSH_SPEED) * dt),
+                spec.weiss.look_ahead.max(weiss::COMPANY * radius),
+                1.0 / 3.0,
+            ),
+        };
+        let cell = spec.cell_size.unwrap_or(contact.max(sight * cell_share));
+        Self { contact, sight, cell: cell.max(sight.max(contact) / Sweeps::MAX_REACH) }
+    }
+}
+
+impl CrowdSpec {
+    /// m: the side of the neighbor grid's cells, with steps of this length. One has a corner at the origin.
+    pub fn grid_cell(&self, dt: f64) -> f32 {
+        Space { is_flat: true, radius: Ranges::new(self, dt as f32).cell, wrap: None }.cell_size()
+    }
+}

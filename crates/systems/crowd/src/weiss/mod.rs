@@ -1,0 +1,47 @@
+//! The model `weiss`, after Weiss, Litteneker, Jiang and Terzopoulos, "Position-Based Real-Time Simulation of
+//! Large Crowds" (2017).
+//!
+//! A step stabilizes old overlaps (`contacts`), plans a velocity that avoids coming collisions (`planning`),
+//! and solves frictional contacts (`contacts` again). The long-range constraint has a pass of its own:
+//! averaged together, many weak terms of it would dilute one firm contact.
+
+mod contacts;
+mod planning;
+
+use teem_compute::columns::{Column, Read};
+use teem_compute::grid::Sweeps;
+use teem_compute::lane::{Float, Lane};
+
+use contacts::{Friction, Stabilize};
+pub(crate) use contacts::{PUSH_SPEED, SKIN};
+pub(crate) use planning::COMPANY;
+use planning::Planning;
+
+use crate::contact;
+use crate::spec::WeissSpec;
+use crate::state::{HEADING, OWN_WORDS};
+use crate::walk::Walk;
+
+/// s: the step that it asks for.
+pub(crate) const DT: f64 = 0.02;
+
+/// kg
+pub(crate) const MASS: Column<f32> = OWN_WORDS[0];
+
+/// m: where a person was after stabilizing, from which their velocity is measured. It takes the place of
+/// their heading once planning is done with that.
+pub(crate) const START: Column<[f32; 2]> = HEADING;
+
+/// Takes everyone to their predicted positions.
+pub(crate) fn step(sweeps: &mut Sweeps, spec: &WeissSpec, walk: &Walk) {
+    sweeps.run(walk.ranges.contact, &Stabilize { walk });
+    sweeps.run(walk.ranges.sight, &Planning::new(spec, walk));
+    let friction = Friction { coefficient: spec.friction, limit: PUSH_SPEED * walk.dt };
+    contact::solve(sweeps, &friction, walk.terrain, walk.ranges.contact, spec.iterations);
+}
+
+/// The share of a correction between two that falls to the first.
+#[inline(always)]
+fn share<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Float<L> {
+    other.get(MASS) / (own.get(MASS) + other.get(MASS))
+}
