@@ -47,7 +47,9 @@ pub(crate) enum Verb {
         #[command(flatten)]
         pictures: Pictures,
     },
-    /// Validate and describe a scene, a mesh or an `initial` CSV file
+    /// Run a crowd with several seeds, and write a study of it as a web page
+    Report(Report),
+    /// Validate and describe a scene, a mesh, a floor plan, a trajectory file or an `initial` CSV file
     Check(Check),
     /// List the gallery, or print one scene's TOML to start from
     Scenes {
@@ -65,7 +67,7 @@ pub(crate) enum Verb {
 pub(crate) struct Job {
     /// A TOML file, or the name of a gallery scene
     pub(crate) scene: PathBuf,
-    /// A file to write: .csv, or with `render` also .png, .exr, frames/%04d.png, .gif, .mp4, .webm. It repeats
+    /// A file to write: .csv, .txt, .sqlite, or with `render` also .png, .exr, frames/%04d.png, .gif, .mp4, .webm. It repeats
     #[arg(long, value_name = "FILE")]
     pub(crate) out: Vec<PathBuf>,
     /// Frames a second: frame k shows time k / fps. With 0, the last state alone
@@ -96,9 +98,30 @@ pub(crate) struct Pictures {
 }
 
 #[derive(Args)]
+pub(crate) struct Report {
+    /// A TOML file, or the name of a gallery scene
+    pub(crate) scene: PathBuf,
+    /// The page to write
+    #[arg(long, value_name = "FILE.html")]
+    pub(crate) out: PathBuf,
+    /// How many runs, with seeds that count up from the scene's
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=10_000), allow_negative_numbers = true)]
+    pub(crate) runs: u32,
+    /// Print each run's figures as one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) setup: Setup,
+}
+
+#[derive(Args)]
 pub(crate) struct Check {
-    /// A scene (a file or a gallery name), a .gltf, .glb, .obj, .ply or .stl mesh, or a .csv file
+    /// A scene (a file or a gallery name), a .gltf, .glb, .obj, .ply or .stl mesh, a .wkt, .geojson or .dxf
+    /// plan, .txt trajectories, or a .csv file. For a plan, `--set` takes `unit` and `layers.*`; for trajectories, `unit`
     pub(crate) file: PathBuf,
+    /// Draw a plan's walkable area, or a scene's floors, to a .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: Option<PathBuf>,
     /// Pose a mesh this far into its first clip
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     pub(crate) at: Option<f64>,

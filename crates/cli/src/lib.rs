@@ -6,10 +6,12 @@ mod gallery;
 mod inputs;
 mod job;
 mod outputs;
+mod report;
 mod stepper;
 mod studio;
 mod terminal;
 mod timetable;
+mod tracks;
 
 use std::ffi::OsString;
 
@@ -47,6 +49,7 @@ fn dispatch(verb: Verb) -> Result<Status> {
     match verb {
         Verb::Run(job) => return job::run(&job, None),
         Verb::Render { job, pictures } => return job::run(&job, Some(&pictures)),
+        Verb::Report(report) => return report::run(&report),
         Verb::View { scene, setup } => teem_viewer::open(setup.overrides.load(&scene)?, setup.options())?,
         Verb::Check(check) => check::run(&check)?,
         Verb::Scenes { name, json } => gallery::show(name.as_deref(), json)?,

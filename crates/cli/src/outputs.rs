@@ -2,11 +2,12 @@
 
 use teem::internal::audio::{Cue, Dub};
 use teem::{Elements, Error, Result, Scene, Simulation};
-use teem_export::{CsvWriter, Destination, Footage, Format, PictureWriter};
+use teem_export::{CsvWriter, Destination, Footage, Format, PictureWriter, TrackWriter};
 
 use crate::arguments::{Job, Pictures};
 use crate::studio::Studio;
 use crate::timetable::{Timetable, tidy};
+use crate::tracks::Subject;
 
 /// The outputs, before anything is opened.
 pub(crate) struct Plan<'a> {
@@ -16,6 +17,8 @@ pub(crate) struct Plan<'a> {
     still: Timetable,
     frames: Timetable,
     pictures: Option<&'a Pictures>,
+    /// What trajectory files are of, if there are any.
+    subject: Option<Subject>,
 }
 
 impl<'a> Plan<'a> {
@@ -25,8 +28,11 @@ impl<'a> Plan<'a> {
             let refuse = |cause: &str, remedy| {
                 Err(Error::input(cause, remedy).in_file(&destination.path().to_string_lossy(), None))
             };
-            if pictures.is_none() && destination.format() != Format::Csv {
-                return refuse("`teem run` draws no pictures", "use `teem render`, or write `.csv`");
+            if pictures.is_none() && destination.format().is_drawn() {
+                return refuse(
+                    "`teem run` draws no pictures",
+                    "use `teem render`, or write `.csv`, `.txt` or `.sqlite`",
+                );
             }
             if let Some(other) = destinations[..index].iter().find(|other| other.overlaps(destination)) {
                 let cause = format!("this output and {} would overwrite each other", other.path().display());
@@ -58,7 +64,9 @@ impl<'a> Plan<'a> {
         }
         let duration = scene.steps().map_or(f64::INFINITY, |steps| tidy(steps as f64 * scene.dt()));
         let at = at.unwrap_or(duration);
+        let has_tracks = destinations.iter().any(|it| matches!(it.format(), Format::Txt | Format::Sqlite));
         Ok(Self {
+            subject: has_tracks.then(|| Subject::of(scene)).transpose()?,
             destinations,
             end: if has_frames { at.max(duration) } else { at },
             still: Timetable::once(at),
@@ -75,6 +83,8 @@ pub(crate) struct Outputs {
 
 enum Writer {
     Csv(CsvWriter),
+    /// With the name of its system.
+    Tracks(Box<TrackWriter>, String),
     /// With what makes its sound, once it has any.
     Pictures(Box<PictureWriter>, Option<Box<Dub>>),
 }
@@ -83,9 +93,13 @@ impl Outputs {
     pub(crate) fn open(plan: &Plan) -> Result<Self> {
         let open = |destination: &Destination| {
             let timetable = if destination.is_still() { &plan.still } else { &plan.frames };
-            let writer = match plan.pictures.filter(|_| destination.format() != Format::Csv) {
-                None => Writer::Csv(CsvWriter::create(destination)?),
-                Some(&Pictures { size, transparent, .. }) => {
+            let writer = match (destination.format(), &plan.subject, plan.pictures) {
+                (Format::Txt | Format::Sqlite, Some(Subject { system, ground }), _) => {
+                    let writer = TrackWriter::create(destination, timetable.fps(), ground.clone())?;
+                    Writer::Tracks(Box::new(writer), system.clone())
+                }
+                (Format::Csv, ..) | (.., None) => Writer::Csv(CsvWriter::create(destination)?),
+                (.., Some(&Pictures { size, transparent, .. })) => {
                     let first_frame = timetable.upcoming().map_or(0, |frame| frame.number);
                     let footage = Footage { size, fps: timetable.fps(), first_frame, transparent };
                     Writer::Pictures(Box::new(PictureWriter::create(destination, footage)?), None)
@@ -118,6 +132,9 @@ impl Outputs {
             timetable.next();
             match (writer, &mut studio) {
                 (Writer::Csv(csv), _) => csv.write(frame.number, time, &elements(simulation)?)?,
+                (Writer::Tracks(tracks, system), _) => {
+                    tracks.write(frame.number, &simulation.elements(system).wait()?)?
+                }
                 (Writer::Pictures(writer, dub), Some(studio)) => {
                     writer.write(studio.picture(simulation, writer.is_linear())?)?;
                     if let Some(track) = &simulation.scene().soundtrack()?.filter(|_| writer.carries_sound())
@@ -138,6 +155,7 @@ impl Outputs {
     pub(crate) fn finish(self) -> Result<()> {
         self.outputs.into_iter().try_for_each(|(_, writer)| match writer {
             Writer::Csv(csv) => csv.finish(),
+            Writer::Tracks(tracks, _) => tracks.finish(),
             Writer::Pictures(writer, _) => writer.finish(),
         })
     }

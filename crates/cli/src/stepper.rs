@@ -37,6 +37,7 @@ pub(crate) enum Stop {
 }
 
 /// Whether SIGINT or SIGTERM has come. Once it exists, neither ends the process.
+#[derive(Clone)]
 pub(crate) struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
@@ -131,6 +132,11 @@ impl Stepper {
                 self.warned.push(warning.clone());
             }
         }
+    }
+
+    /// Leaves unsaid what an earlier run has warned of.
+    pub(crate) fn take_as_told(&mut self, warnings: &[String]) {
+        self.warned.extend_from_slice(warnings);
     }
 
     /// Clears the bar, and gives every warning of the run.

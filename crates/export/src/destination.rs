@@ -15,6 +15,10 @@ const WIDEST_NUMBER: usize = 20;
 pub enum Format {
     /// A row for each element and frame.
     Csv,
+    /// Trajectories as the Jülich archive's text.
+    Txt,
+    /// Trajectories as JuPedSim's database.
+    Sqlite,
     /// One picture in sRGB.
     Png,
     /// One picture in linear light.
@@ -27,8 +31,17 @@ pub enum Format {
     WebM,
 }
 
-const EXTENSIONS: [(&str, Format); 6] = [
+impl Format {
+    /// Whether it holds pictures, and not numbers.
+    pub fn is_drawn(self) -> bool {
+        !matches!(self, Self::Csv | Self::Txt | Self::Sqlite)
+    }
+}
+
+const EXTENSIONS: [(&str, Format); 8] = [
     (".csv", Format::Csv),
+    (".txt", Format::Txt),
+    (".sqlite", Format::Sqlite),
     (".png", Format::Png),
     (".exr", Format::Exr),
     (".gif", Format::Gif),
@@ -142,6 +155,11 @@ impl Numbering {
 
 fn is_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Whether two paths name one file, however they are spelled.
+pub fn is_same_file(path: &Path, other: &Path) -> bool {
+    resolve(path) == resolve(other)
 }
 
 /// The one spelling of a path that need not exist: absolute, with every link followed.

@@ -78,6 +78,11 @@ impl Draft {
     }
 }
 
+/// Says why a file cannot be written, before the work that would fill it.
+pub fn check_writable(path: &Path) -> Result<()> {
+    Draft::begin(path).map(drop)
+}
+
 /// Writes a file whole or not at all.
 pub fn write_whole(path: &Path, content: &[u8]) -> Result<()> {
     let (draft, mut file) = Draft::begin(path)?;

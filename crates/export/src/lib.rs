@@ -11,8 +11,10 @@ mod ffmpeg;
 mod gif;
 mod picture;
 mod stills;
+mod tracks;
 
 pub use csv::CsvWriter;
-pub use destination::{Destination, Format};
-pub use draft::write_whole;
+pub use destination::{Destination, Format, is_same_file};
+pub use draft::{check_writable, write_whole};
 pub use picture::{Footage, PictureWriter, Pixels};
+pub use tracks::{Ground, TrackWriter};

@@ -48,7 +48,9 @@ impl PictureWriter {
     pub fn create(destination: &Destination, footage: Footage) -> Result<Self> {
         let path = destination.path();
         let encoder = match destination.format() {
-            Format::Csv => Err(Error::input("CSV cannot hold a picture", "write `.png`, `.gif` or `.mp4`")),
+            Format::Csv | Format::Txt | Format::Sqlite => {
+                Err(Error::input("this format cannot hold a picture", "write `.png`, `.gif` or `.mp4`"))
+            }
             Format::Gif | Format::Mp4 if footage.transparent => {
                 Err(Error::input("this format cannot be transparent", "write `.png`, `.exr` or `.webm`"))
             }

@@ -2,8 +2,10 @@
 
 mod check;
 mod desk;
+mod plans;
 mod refusals;
 mod render;
+mod report;
 mod run;
 #[cfg(unix)]
 mod stopping;

@@ -147,6 +147,13 @@ impl Scene {
         &self.assets
     }
 
+    /// Where its crowd of this name walks. It reads that crowd's files.
+    #[doc(hidden)]
+    pub fn site(&self, crowd: &str) -> Result<teem_crowd::Site> {
+        let site = teem_crowd::Site::load(&self.spec().systems.crowd[crowd], &*self.assets);
+        site.map_err(|error| self.locate(error.under(crowd).under("crowd")))
+    }
+
     /// The same scene, with its files from elsewhere.
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {

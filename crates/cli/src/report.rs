@@ -1,0 +1,126 @@
+//! `teem report`: runs a scene with one seed after another, and writes up its crowds.
+
+use serde_json::{Map, Value, json};
+use teem::{Error, Result, Scene, Simulation};
+use teem_study::{Provenance, Run, Study};
+
+use crate::arguments::Report;
+use crate::inputs::Inputs;
+use crate::stepper::{Interrupt, Stepper, Stop};
+use crate::timetable::tidy;
+use crate::{Status, terminal};
+
+pub(crate) fn run(report: &Report) -> Result<Status> {
+    let (scene, inputs) = Inputs::watch(report.setup.overrides.load(&report.scene)?, &report.scene);
+    if !report
+        .out
+        .extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"))
+    {
+        let error = Error::input("a report is a web page", "end the name in `.html`");
+        return Err(error.in_file(&report.out.to_string_lossy(), None));
+    }
+    let crowds =
+        scene.spec().systems.crowd.iter().map(|(name, spec)| Ok(Study::new(name, spec, scene.site(name)?)));
+    let mut studies: Vec<Study> = crowds.collect::<Result<_>>()?;
+    if studies.is_empty() {
+        let error =
+            Error::input("the scene has no crowd to report on", "start from `teem scenes evacuation`");
+        return Err(error.in_file(scene.name(), None));
+    }
+    inputs.protect_file(&report.out)?;
+    teem_export::check_writable(&report.out)?;
+
+    let (interrupt, mut warnings, mut device) = (Interrupt::catch()?, Vec::new(), String::new());
+    let mut status = Status::Done;
+    for seed in (scene.spec().seed..).take(report.runs as usize) {
+        let mut seeded = scene.clone();
+        seeded.set("seed", seed)?;
+        let simulation = Simulation::new(seeded, report.setup.options())?;
+        device = format!("{} ({})", simulation.device(), simulation.backend());
+        let mut stepper = Stepper::new(simulation, end(&scene), interrupt.clone());
+        stepper.take_as_told(&warnings);
+        if watch(&mut stepper, &mut studies)? == Stop::Interrupted {
+            status = Status::Interrupted;
+            break;
+        }
+        for study in &mut studies {
+            study.end_run(seed, &stepper.simulation.fates(study.name(), study.site()).wait()?);
+        }
+        stepper.summary()?;
+        warnings = stepper.close().to_vec();
+    }
+    if status == Status::Interrupted {
+        let runs = studies[0].runs.len();
+        warnings.push(format!("interrupted after {runs} of {} runs", report.runs));
+        terminal::warn(&warnings[warnings.len() - 1]);
+        if runs == 0 {
+            return Ok(status);
+        }
+    }
+
+    let provenance = Provenance {
+        title: report.scene.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        description: scene.description().map(str::to_owned),
+        scene: scene.to_toml(),
+        inputs: inputs.read_so_far(),
+        device,
+        dt: scene.dt(),
+        warnings,
+    };
+    teem_export::write_whole(&report.out, teem_study::page(&studies, &provenance).as_bytes())?;
+    sum_up(&studies, &provenance.warnings, report.json).map(|()| status)
+}
+
+/// s. It is infinite if the crowds decide.
+fn end(scene: &Scene) -> f64 {
+    scene.steps().map_or(f64::INFINITY, |steps| tidy(steps as f64 * scene.dt()))
+}
+
+/// Shows the studies one run, to its end.
+fn watch(stepper: &mut Stepper, studies: &mut [Study]) -> Result<Stop> {
+    let (dt, end) = (stepper.simulation.scene().dt(), end(stepper.simulation.scene()));
+    let steps_between = (Study::INTERVAL / dt).round().max(1.0);
+    let mut next = 0.0_f64;
+    loop {
+        let stop = stepper.reach(tidy(next * dt).min(end))?;
+        if stop == Stop::Interrupted {
+            return Ok(stop);
+        }
+        let simulation = &mut stepper.simulation;
+        let time = tidy(simulation.steps() as f64 * dt);
+        for study in &mut *studies {
+            study.observe(time, simulation.elements(study.name()).wait()?.iter());
+        }
+        if stop != Stop::Reached || time >= end {
+            return Ok(stop);
+        }
+        next += steps_between;
+    }
+}
+
+fn sum_up(studies: &[Study], warnings: &[String], as_json: bool) -> Result<()> {
+    if as_json {
+        let figures = |run: &Run| {
+            json!({
+                "seed": run.seed, "arrived": run.arrived(), "stuck": run.stuck.len(), "unfinished": run.unfinished,
+                "last_arrival": run.last_arrival(),
+            })
+        };
+        let systems = studies.iter().map(|study| {
+            (study.name().to_owned(), json!({ "runs": Value::from_iter(study.runs.iter().map(figures)) }))
+        });
+        return terminal::print(json!({ "warnings": warnings, "systems": Map::from_iter(systems) }));
+    }
+    let line = |study: &Study, run: &Run| {
+        let last = run.last_arrival().map(|time| format!(", the last at {time:.1} s")).unwrap_or_default();
+        let (name, arrived, stuck) = (study.name(), run.arrived(), run.stuck.len());
+        format!(
+            "{name}, seed {}: {arrived} arrived{last}; {stuck} stuck, {} still walking",
+            run.seed, run.unfinished
+        )
+    };
+    terminal::print_lines(&Vec::from_iter(
+        studies.iter().flat_map(|study| study.runs.iter().map(move |run| line(study, run))),
+    ))
+}

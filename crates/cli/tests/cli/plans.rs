@@ -1,0 +1,96 @@
+//! Floor plans in, and trajectory files out and in again.
+
+use serde_json::json;
+
+use crate::desk::Desk;
+
+/// Six people walk down a corridor at a meter a second, on a floor 3 m up, in survey coordinates.
+const CORRIDOR: &str = r#"version = 1
+[crowd.people]
+plan = "POLYGON ((500000 5700000, 500012 5700000, 500012 5700012, 500000 5700012, 500000 5700000))"
+elevation = 3
+exits.out = "LINESTRING (500011 5700000, 500011 5700012)"
+groups.all = { count = 6, speed = 1, arrangement = "rows", area = "POLYGON ((500001 5700000, 500002 5700000, 500002 5700012, 500001 5700012))" }
+"#;
+
+#[test]
+fn a_plan_is_measured_and_drawn() {
+    let desk = Desk::new();
+    desk.write("room.wkt", "POLYGON ((0 0, 10 0, 10 5, 0 5, 0 0), (4 2, 6 2, 6 3, 4 3, 4 2))");
+    let plan = desk.json("check room.wkt --out room.png");
+    assert_eq!((&plan["area"], &plan["holes"]), (&json!(48.0), &json!(1)));
+    let picture = image::open(desk.path("room.png")).unwrap().into_luma8();
+    let [pillar, floor] =
+        [2, 4].map(|part| picture.get_pixel(picture.width() / part, picture.height() / 2)[0]);
+    assert!(floor == 255 && pillar < 240, "{floor} {pillar}");
+
+    assert_eq!(desk.json("check room.wkt --set unit='ft'")["area"], 4.4593);
+    assert!(desk.refusal("check room.wkt --seed 1").contains("only `unit` and `layers`"));
+    assert!(desk.refusal("check room.wkt --out room.pdf").contains(".svg"));
+    assert!(desk.refusal("check room.wkt --out room.wkt").contains("overwrite"));
+    desk.write("bow.wkt", "POLYGON ((0 0, 10 6, 10 0, 0 6, 0 0))");
+    assert!(desk.refusal("check bow.wkt").contains("(5, 3)"));
+}
+
+#[test]
+fn a_drawings_layers_are_listed_and_then_mapped() {
+    let desk = Desk::new();
+    let pairs = "0 SECTION 2 ENTITIES 0 LWPOLYLINE 8 A-WALL 70 1 10 0 20 0 10 8020 20 0 10 8020 20 5020 10 0 20 5020 \
+                 0 CIRCLE 8 <Tree> 40 900 0 ENDSEC 0 EOF";
+    desk.write("house.dxf", pairs.replace(' ', "\n"));
+    assert!(desk.refusal("check house.dxf").contains("states no unit"));
+    let listed = desk.json("check house.dxf --set unit='mm' --out house.svg");
+    assert_eq!(listed["layers"][1], json!({ "name": "A-WALL", "shapes": 1, "role": null }));
+    assert!(listed["area"].is_null() && desk.read("house.svg").contains("&lt;Tree&gt;"));
+    assert_eq!(desk.json("check house.dxf --set unit='mm' --set layers.walls=['a-wall']")["area"], 40.0);
+}
+
+#[test]
+fn trajectory_files_hold_what_the_csv_does() {
+    let desk = Desk::new();
+    desk.write("walk.toml", CORRIDOR);
+    desk.run("run walk.toml --backend cpu --fps 4 --out a.csv --out a.txt --out a.sqlite");
+    let numbers = |cells: Vec<&str>| Vec::from_iter(cells.iter().map(|cell| cell.parse::<f64>().unwrap()));
+    let table: Vec<_> = desk
+        .rows("a.csv")
+        .iter()
+        .map(|row| numbers([3, 0, 4, 5, 6].map(|column| &row[column]).into()))
+        .collect();
+    let text = desk.read("a.txt");
+    assert!(text.starts_with("# framerate: 4 fps\n# id frame x/m y/m z/m\n"));
+    let lines: Vec<_> = text.lines().skip(2).map(|line| numbers(line.split('\t').collect())).collect();
+
+    let database = rusqlite::Connection::open(desk.path("a.sqlite")).unwrap();
+    let mut query =
+        database.prepare("SELECT id, frame, pos_x, pos_y, pos_z, ori_x FROM trajectory_data").unwrap();
+    let rows: Vec<Vec<f64>> = query
+        .query_map([], |row| (0..6).map(|column| row.get(column)).collect())
+        .unwrap()
+        .flatten()
+        .collect();
+    assert!(table.len() > 6 * 4 * 8 && [lines.len(), rows.len()] == [table.len(); 2]);
+    for (expected, found) in table.iter().zip(&lines).chain(table.iter().zip(&rows)) {
+        assert!(
+            expected.iter().zip(found).all(|(a, b)| (a - b).abs() < 1e-4) && found[4] == 3.0,
+            "{found:?}"
+        );
+    }
+    assert!(rows[rows.len() - 1][5] > 0.99);
+    let text_of = |query| database.query_row(query, [], |row| row.get::<_, String>(0)).unwrap();
+    assert!(CORRIDOR.contains(&text_of("SELECT wkt FROM geometry")));
+    assert_eq!(text_of("SELECT group_concat(value, ' ') FROM metadata"), "2 4 500000 500012 5700000 5700012");
+
+    let read_back = desk.json("check a.txt");
+    assert_eq!((&read_back["count"], &read_back["fps"]), (&json!(6), &json!(4.0)));
+}
+
+#[test]
+fn trajectory_files_take_one_system_and_ask_for_a_unit() {
+    let desk = Desk::new();
+    desk.run("run coast.toml --backend cpu --out drops.sqlite");
+    desk.write("two.toml", format!("{CORRIDOR}[crowd.others.groups.few]\ncount = 3"));
+    assert!(desk.refusal("run two.toml --out a.txt").contains("one system"));
+    desk.write("bare.txt", "1 43 79.0 774.0 183\n");
+    assert!(desk.refusal("check bare.txt").contains("states no unit"));
+    assert_eq!(desk.json("check bare.txt --set unit='cm'")["bounds"][0], json!([0.79, 7.74]));
+}

@@ -1,0 +1,177 @@
+//! Charts as SVG that stands alone or within a page. `maud` escapes every name.
+
+use maud::{Markup, html};
+
+const SIZE: [f64; 2] = [560.0, 340.0];
+/// Left, top, right and bottom.
+const MARGINS: [f64; 4] = [56.0, 14.0, 18.0, 46.0];
+const LEGEND_ROW: f64 = 19.0;
+/// The longest name in a legend, in letters.
+const LONGEST_NAME: usize = 32;
+
+/// For text.
+pub const INK: &str = "#1f2933";
+/// For what is there to compare with.
+pub const GRAY: &str = "#7b8794";
+/// The fonts of every picture.
+pub(crate) const FONTS: &str = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif";
+
+/// One of ten colors that are told apart easily. They repeat.
+pub fn color(index: usize) -> &'static str {
+    [
+        "#2563c9", "#e0701b", "#139a6b", "#c93a56", "#8355c7", "#0e9bb5", "#a8821a", "#d65db1", "#5b7a1f",
+        "#6b5548",
+    ][index % 10]
+}
+
+/// Points on axes that both start at zero.
+pub struct Chart {
+    /// What x is, with its unit.
+    pub across: &'static str,
+    /// What y is, with its unit.
+    pub up: &'static str,
+    /// Drawn in this order.
+    pub series: Vec<Series>,
+}
+
+/// Points that belong together.
+pub struct Series {
+    /// One that is empty has no entry in the legend.
+    pub name: String,
+    /// As CSS writes it.
+    pub color: &'static str,
+    /// How they are drawn.
+    pub mark: Mark,
+    /// In the units of the axes.
+    pub points: Vec<[f64; 2]>,
+}
+
+/// How points are drawn.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mark {
+    /// Joined.
+    Line,
+    /// Joined faintly, as one of many.
+    Hairline,
+    /// Joined by dashes.
+    Dashes,
+    /// As discs.
+    Dots,
+    /// As faint specks, of which there may be thousands.
+    Cloud,
+}
+
+impl Series {
+    /// From its parts.
+    pub fn new(
+        name: impl Into<String>,
+        color: &'static str,
+        mark: Mark,
+        points: impl IntoIterator<Item = [f64; 2]>,
+    ) -> Self {
+        let points = points.into_iter().filter(|point| point.iter().all(|value| value.is_finite())).collect();
+        Self { name: name.into(), color, mark, points }
+    }
+
+    fn draw(&self, pixels: impl Iterator<Item = [f64; 2]>) -> Markup {
+        let (width, opacity) = match self.mark {
+            Mark::Line | Mark::Dashes => (2.0, 1.0),
+            Mark::Hairline => (1.2, 0.4),
+            Mark::Dots => (8.0, 1.0),
+            Mark::Cloud => (3.5, 0.3),
+        };
+        // A stroke of no length with round ends is a disc.
+        let is_joined = !matches!(self.mark, Mark::Dots | Mark::Cloud);
+        let piece = |(index, [x, y]): (usize, [f64; 2])| match (is_joined, index) {
+            (true, 1..) => format!("L{x:.1} {y:.1}"),
+            _ => format!("M{x:.1} {y:.1}h0"),
+        };
+        html! {
+            path d=(pixels.enumerate().map(piece).collect::<String>()) fill="none" stroke=(self.color)
+                stroke-width=(width) stroke-opacity=(opacity) stroke-linecap="round" stroke-linejoin="round"
+                stroke-dasharray=[(self.mark == Mark::Dashes).then_some("6 5")] {}
+        }
+    }
+}
+
+impl Chart {
+    /// The picture.
+    pub fn svg(&self) -> Markup {
+        let [across, up] = [0, 1].map(|axis| {
+            let values = self.series.iter().flat_map(|series| &series.points).map(|point| point[axis]);
+            ticks(values.fold(0.0, f64::max))
+        });
+        let ([left, top], right, bottom) =
+            ([MARGINS[0], MARGINS[1]], SIZE[0] - MARGINS[2], SIZE[1] - MARGINS[3]);
+        let x = |value: f64| left + value / across[across.len() - 1] * (right - left);
+        let y = |value: f64| bottom - value / up[up.len() - 1] * (bottom - top);
+        let legend = self.legend();
+        let height = SIZE[1] + legend.last().map_or(0.0, |(_, [_, row])| row + LEGEND_ROW);
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (SIZE[0]) " " (height) } width=(SIZE[0])
+                role="img" aria-label={ (self.up) " against " (self.across) } font-family=(FONTS) font-size="13" fill=(INK) {
+                rect width="100%" height="100%" fill="#fff" {}
+                @for tick in &up {
+                    path d={ "M" (left) " " (short(y(*tick))) "H" (right) } stroke=(if *tick == 0.0 { GRAY } else { "#e8ebef" }) {}
+                    text x=(left - 8.0) y=(short(y(*tick) + 4.0)) text-anchor="end" fill=(GRAY) { (short(*tick)) }
+                }
+                @for tick in &across {
+                    path d={ "M" (short(x(*tick))) " " (bottom) "v5" } stroke=(GRAY) {}
+                    text x=(short(x(*tick))) y=(bottom + 19.0) text-anchor="middle" fill=(GRAY) { (short(*tick)) }
+                }
+                text x=(left.midpoint(right)) y=(bottom + 38.0) text-anchor="middle" { (self.across) }
+                text transform={ "translate(12 " (top.midpoint(bottom)) ") rotate(-90)" } text-anchor="middle" { (self.up) }
+                @for series in &self.series {
+                    (series.draw(series.points.iter().map(|point| [x(point[0]), y(point[1])])))
+                }
+                @for (series, [from, row]) in legend {
+                    @let (from, middle) = (left + from, SIZE[1] + row + 8.0);
+                    @let ends = if matches!(series.mark, Mark::Dots | Mark::Cloud) { [9.0; 2] } else { [0.0, 18.0] };
+                    (series.draw(ends.into_iter().map(|end| [from + end, middle])))
+                    text x=(from + 24.0) y=(middle + 4.5) { (shortened(&series.name)) }
+                }
+            }
+        }
+    }
+
+    /// The named series, each with its place in the rows under the chart.
+    fn legend(&self) -> Vec<(&Series, [f64; 2])> {
+        let mut next = [0.0; 2];
+        let named = self.series.iter().filter(|series| !series.name.is_empty());
+        let mut place = |name: &str| {
+            let width = 40.0 + 6.8 * shortened(name).chars().count() as f64;
+            if next[0] + width > SIZE[0] - MARGINS[0] {
+                next = [0.0, next[1] + LEGEND_ROW];
+            }
+            next[0] += width;
+            [next[0] - width, next[1]]
+        };
+        named.map(|series| (series, place(&series.name))).collect()
+    }
+}
+
+pub(crate) fn shortened(name: &str) -> String {
+    if name.chars().count() <= LONGEST_NAME {
+        name.to_owned()
+    } else {
+        format!("{name:.*}…", LONGEST_NAME - 1)
+    }
+}
+
+/// The greatest of 1, 2 or 5 times a power of ten that is no more than `limit`.
+pub(crate) fn round_down(limit: f64) -> f64 {
+    let power = 10_f64.powf(limit.log10().floor());
+    [5.0, 2.0].into_iter().map(|digit| digit * power).find(|step| *step <= limit).unwrap_or(power)
+}
+
+/// Round numbers from zero to at least `most`.
+fn ticks(most: f64) -> Vec<f64> {
+    let most = if most > 1e-6 { most } else { 1.0 };
+    let step = round_down(most / 3.5);
+    (0..=(most / step - 1e-9).ceil() as u32).map(|index| f64::from(index) * step).collect()
+}
+
+/// With three decimals at most.
+pub(crate) fn short(value: f64) -> f64 {
+    (value * 1e3).round() / 1e3 + 0.0
+}

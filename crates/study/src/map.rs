@@ -1,0 +1,161 @@
+//! A plan seen from above, as SVG. Coordinates become pixels here, since browsers keep too few digits for a survey's.
+
+use geo::{BoundingRect, Coord, LineString, MultiPolygon, Rect};
+use maud::{Markup, html};
+use teem_crowd::site::rings;
+
+use crate::chart::{FONTS, GRAY, INK, round_down, short, shortened};
+
+/// Pixels: the most that the plan takes.
+const ROOM: [f64; 2] = [1040.0, 680.0];
+const MARGIN: f64 = 28.0;
+/// Pixels, for the scale bar.
+const FOOT: f64 = 22.0;
+const LEAST_WIDTH: f64 = 420.0;
+
+/// What is not floor.
+const SOLID: &str = "#dfe3e9";
+
+pub const EXIT: &str = "#0f9d58";
+pub const START: &str = "#2563c9";
+pub const ALARM: &str = "#d1242f";
+
+/// Marks are drawn in the order in which they are added, and names above them all.
+pub struct Map {
+    bounds: Rect,
+    /// Pixels a meter.
+    scale: f64,
+    pub size: [f64; 2],
+    marks: Vec<Markup>,
+    names: Vec<([f64; 2], String, &'static str)>,
+}
+
+impl Map {
+    pub fn new(bounds: Rect) -> Self {
+        let scale = (ROOM[0] / bounds.width().max(1.0)).min(ROOM[1] / bounds.height().max(1.0));
+        let size = [(scale * bounds.width()).max(LEAST_WIDTH), scale * bounds.height() + FOOT];
+        Self {
+            bounds,
+            scale,
+            size: size.map(|side| (side + 2.0 * MARGIN).round()),
+            marks: vec![],
+            names: vec![],
+        }
+    }
+
+    pub fn floor(&mut self, area: &MultiPolygon) {
+        let outlines = self.path(area.iter().map(|piece| piece.exterior()));
+        self.marks.push(html! {
+            path d=(outlines) fill=(SOLID) {}
+            path d=(self.path(rings(area))) fill="#fff" fill-rule="evenodd" {}
+        });
+    }
+
+    pub fn obstacle(&mut self, area: &MultiPolygon) {
+        self.marks.push(html! { path d=(self.path(rings(area))) fill=(SOLID) fill-rule="evenodd" stroke=(INK) stroke-width="0.7" {} });
+    }
+
+    pub fn outline(&mut self, area: &MultiPolygon) {
+        self.lines(rings(area), INK, 1.1, 1.0);
+    }
+
+    pub fn tint(&mut self, area: &MultiPolygon, color: &str, opacity: f64) {
+        self.marks.push(html! {
+            path d=(self.path(rings(area))) fill=(color) fill-opacity=(opacity) fill-rule="evenodd" stroke=(color)
+                stroke-opacity=((3.0 * opacity).min(1.0)) {}
+        });
+    }
+
+    pub fn lines<'a>(
+        &mut self,
+        lines: impl IntoIterator<Item = &'a LineString>,
+        color: &str,
+        width: f64,
+        opacity: f64,
+    ) {
+        self.marks.push(html! {
+            path d=(self.path(lines)) fill="none" stroke=(color) stroke-width=(width) stroke-opacity=(opacity) stroke-linejoin="round" {}
+        });
+    }
+
+    pub fn dots(&mut self, places: impl IntoIterator<Item = Coord>, color: &str, diameter: f64) {
+        let dot = |place| {
+            let [x, y] = self.pixel(place);
+            format!("M{x:.1} {y:.1}h0")
+        };
+        let dots: String = places.into_iter().map(dot).collect();
+        self.marks
+            .push(html! { path d=(dots) stroke=(color) stroke-width=(diameter) stroke-linecap="round" {} });
+    }
+
+    /// Stretches a picture over `rect`, and covers what of it lies off the floor.
+    pub fn picture(&mut self, rect: Rect, address: &str, floor: &MultiPolygon) {
+        let [x, y] = self.pixel(Coord { x: rect.min().x, y: rect.max().y }).map(short);
+        let outside = format!("M0 0H{}V{}H0Z", self.size[0], self.size[1]) + &self.path(rings(floor));
+        self.marks.push(html! {
+            image x=(x) y=(y) width=(short(rect.width() * self.scale)) height=(short(rect.height() * self.scale))
+                preserveAspectRatio="none" href=(address) {}
+            path d=(outside) fill="#fff" fill-rule="evenodd" {}
+            path d=(self.path(floor.iter().map(|piece| piece.exterior()).chain(rings(floor)))) fill=(SOLID) fill-rule="evenodd" {}
+        });
+    }
+
+    /// Writes a name over a shape, or as near as there is room.
+    pub fn name<'a>(
+        &mut self,
+        name: &str,
+        shape: impl IntoIterator<Item = &'a LineString>,
+        color: &'static str,
+    ) {
+        let Some(bounds) =
+            LineString::from_iter(shape.into_iter().flat_map(|line| line.0.clone())).bounding_rect()
+        else {
+            return;
+        };
+        let (name, [x, y]) = (shortened(name), self.pixel(bounds.center()));
+        let reach = |name: &str| 3.6 * name.chars().count() as f64 + 2.0;
+        let x = x.min(self.size[0] - reach(&name)).max(reach(&name));
+        let lift =
+            if bounds.height() * self.scale < 22.0 { bounds.height() * self.scale / 2.0 + 9.0 } else { 0.0 };
+        let is_free = |y: &f64| {
+            self.names.iter().all(|([at_x, at_y], other, _)| {
+                (at_x - x).abs() > reach(&name) + reach(other) || (at_y - y).abs() > 13.0
+            })
+        };
+        let y = [y - lift, y + lift.max(14.0), y - lift - 14.0].into_iter().find(is_free).unwrap_or(y);
+        self.names.push(([x, y], name, color));
+    }
+
+    pub fn svg(&self) -> Markup {
+        let ([width, height], bar) = (self.size, round_down(130.0 / self.scale));
+        let [low, high] = [self.bounds.min(), self.bounds.max()]
+            .map(|corner| format!("({:.1}, {:.1})", corner.x, corner.y));
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (width) " " (height) } width=(width) height=(height)
+                role="img" aria-label="Plan" font-family=(FONTS) font-size="12.5" {
+                rect width="100%" height="100%" fill="#fff" {}
+                @for mark in &self.marks { (mark) }
+                @for ([x, y], name, color) in &self.names {
+                    text x=(x.round()) y=(y.round() + 4.0) text-anchor="middle" font-weight="600" fill=(color) stroke="#fff"
+                        stroke-width="3.5" stroke-linejoin="round" paint-order="stroke" { (name) }
+                }
+                path d={ "M" (MARGIN) " " (height - 19.0) "v5h" (short(bar * self.scale)) "v-5" } fill="none" stroke=(GRAY) {}
+                text x=(short(MARGIN + bar * self.scale + 7.0)) y=(height - 12.0) fill=(GRAY) { (short(bar)) " m" }
+                text x=(width - MARGIN) y=(height - 12.0) text-anchor="end" fill=(GRAY) { (low) " to " (high) }
+            }
+        }
+    }
+
+    fn pixel(&self, place: Coord) -> [f64; 2] {
+        let offset = (place - self.bounds.center()) * self.scale;
+        [self.size[0] / 2.0 + offset.x, (self.size[1] - FOOT) / 2.0 - offset.y]
+    }
+
+    fn path<'a>(&self, lines: impl IntoIterator<Item = &'a LineString>) -> String {
+        let corner = |(index, corner): (usize, &Coord)| {
+            let [x, y] = self.pixel(*corner);
+            format!("{}{x:.1} {y:.1}", if index == 0 { 'M' } else { 'L' })
+        };
+        lines.into_iter().flat_map(|line| line.0.iter().enumerate().map(corner)).collect()
+    }
+}

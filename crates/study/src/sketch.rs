@@ -1,0 +1,73 @@
+//! Pictures of what was read, to check before a run.
+
+use geo::{BoundingRect, LineString, Rect};
+use maud::html;
+use teem_crowd::site::{Place, Site, rings};
+use teem_geometry::plan::{Drawing, FloorPlan, Layer};
+
+use crate::chart::color;
+use crate::level::Level;
+use crate::map::{EXIT, Map, START};
+
+/// A plan's walkable area, exits and start areas, as SVG.
+pub fn sketch_plan(plan: &FloorPlan) -> String {
+    let regions = plan.exits.iter().chain(&plan.starts).map(|region| &region.area);
+    let mut map = Map::new(around(regions.chain([&plan.walkable]).flat_map(rings)));
+    map.floor(&plan.walkable);
+    map.outline(&plan.walkable);
+    for (regions, color, opacity) in [(&plan.starts, START, 0.12), (&plan.exits, EXIT, 0.5)] {
+        for region in regions {
+            map.tint(&region.area, color, opacity);
+            map.name(&region.name, rings(&region.area), color);
+        }
+    }
+    map.svg().into_string()
+}
+
+/// A drawing's lines in a color for each layer, as SVG.
+pub fn sketch_layers(drawing: &Drawing, layers: &[Layer]) -> String {
+    let mut map = Map::new(around(layers.iter().flat_map(|layer| drawing.outlines(&layer.name))));
+    for (index, layer) in layers.iter().enumerate() {
+        map.lines(drawing.outlines(&layer.name), color(index), 1.2, 1.0);
+        map.name(&layer.name, drawing.outlines(&layer.name).take(1), color(index));
+    }
+    map.svg().into_string()
+}
+
+/// Every level of some sites, one under another, with where people start, as SVG.
+pub fn sketch_site(sites: &[Site]) -> String {
+    let (mut sheets, mut size) = (Vec::new(), [0.0_f64; 2]);
+    for (site, level) in
+        sites.iter().flat_map(|site| Level::all(site).into_iter().map(move |level| (site, level)))
+    {
+        let mut map = Map::new(level.bounds);
+        map.floor(&level.area);
+        for group in site.groups.iter().filter(|group| level.floors.contains(&group.floor)) {
+            match &group.start {
+                Place::Area(area) => {
+                    map.tint(area, START, 0.12);
+                    map.name(&group.name, rings(area), START);
+                }
+                Place::Listed(start) => {
+                    map.dots(start.positions.iter().map(|&[x, y, _]| (x, y).into()), START, 4.0)
+                }
+                Place::Circle(_) => {}
+            }
+        }
+        level.furnish(site, &mut map);
+        sheets.push(html! { g transform={ "translate(0 " (size[1]) ")" } { (map.svg()) } });
+        size = [size[0].max(map.size[0]), size[1] + map.size[1]];
+    }
+    let picture = html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(size[0]) height=(size[1]) {
+            rect width="100%" height="100%" fill="#fff" {}
+            @for sheet in sheets { (sheet) }
+        }
+    };
+    picture.into_string()
+}
+
+fn around<'a>(lines: impl Iterator<Item = &'a LineString>) -> Rect {
+    let corners = LineString::from_iter(lines.flat_map(|line| line.0.iter().copied()));
+    corners.bounding_rect().unwrap_or(Rect::new((0.0, 0.0), (1.0, 1.0)))
+}
