@@ -18,5 +18,5 @@ pub use bounds::Bounds;
 pub use camera::Camera;
 pub use camera_file::CameraFile;
 #[cfg(feature = "gpu")]
-pub use draw::{Overlay, Renderer, Stage};
+pub use draw::{Built, Overlay, Renderer, Stage, Venue};
 pub use sheet::read_sheet;

@@ -16,7 +16,7 @@ const UNSEEN = -1;
 
 // The bin of a member's size on screen.
 fn size_bin(slot: u32) -> i32 {
-    if slot >= culling.len || !(scalar(RADIUS, slot) >= 0.0) {
+    if slot >= culling.len || !(scalar(RADIUS, slot) >= 0.0) || vector(POSITION, slot).z > object.ceiling {
         return UNSEEN;
     }
     let transform = member(slot).transform;

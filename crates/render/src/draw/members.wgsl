@@ -4,6 +4,8 @@ struct Member {
     transform: mat4x4f,
     phase: f32,
     tint: vec3f,
+    // How much of its animation's swing it shows, from 0 to 1.
+    vigor: f32,
 }
 
 fn stride() -> u32 {
@@ -39,12 +41,20 @@ fn member(slot: u32) -> Member {
         let is_paced = object.loops_a_meter > 0.0 && any(velocity != vec3f(0.0));
         phase += select(object.phase, length(traveled) * object.loops_a_meter / scale, is_paced);
     }
+    var build = vec3f(scale);
+    var vigor = 1.0;
+    if object.is_people != 0u {
+        // Nobody is stretched along their way, which would make their feet slide.
+        let girth = clamp(scalar(RADIUS, slot) / 0.19, 0.6, 1.4);
+        build = vec3f(1.0, girth, sqrt(min(girth, 1.1)) * (0.93 + 0.13 * chances(word(ID, slot)).x));
+        vigor = smoothstep(0.0, 0.5, length(velocity));
+    }
     // Models face +x.
     let own = mat4x4f(
-        vec4f(forward * scale, 0.0),
-        vec4f(cross(up, forward) * scale, 0.0),
-        vec4f(up * scale, 0.0),
+        vec4f(forward * build.x, 0.0),
+        vec4f(cross(up, forward) * build.y, 0.0),
+        vec4f(up * build.z, 0.0),
         vec4f(object.anchor + position, 1.0),
     );
-    return Member(own * object.transform, phase, object.color * vector(COLOR, slot));
+    return Member(own * object.transform, phase, object.color * vector(COLOR, slot), vigor);
 }

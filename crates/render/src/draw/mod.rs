@@ -23,9 +23,11 @@ mod sky;
 mod solids;
 mod targets;
 mod uniform;
+mod venues;
 
 use std::sync::{Arc, Weak};
 
+use glam::Vec3;
 use indexmap::IndexMap;
 use teem_compute::Pending;
 use teem_compute::gpu::Gpu;
@@ -35,8 +37,8 @@ use teem_core::{Assets, Error, Origin, Result};
 use teem_world::Pointer;
 use teem_world::colliders::{ColliderSpec, Surface};
 
-use crate::Camera;
 use crate::spec::{SkySpec, StageSpec};
+use crate::{Bounds, Camera};
 use develop::Develop;
 use device::{Make, paint_over};
 use eye::Eye;
@@ -49,6 +51,7 @@ use painters::{Painters, Sight};
 use props::Props;
 use shadows::Shadows;
 use targets::Targets;
+pub use venues::{Built, Venue};
 
 /// With no sky stated, haze hides what is this many times as far as the camera's target, so that a floor
 /// fades out instead of ending in a line.
@@ -70,6 +73,8 @@ pub struct Stage<'a> {
     pub assets: &'a Arc<dyn Assets>,
     /// The things that move, by system. Those on a GPU must be on the renderer's.
     pub views: &'a [(String, View<'a>)],
+    /// Where crowds walk.
+    pub venues: &'a [Venue],
     /// The user's, while it is held.
     pub pointer: Option<Pointer>,
     /// Drawn over the rest.
@@ -91,8 +96,17 @@ impl Stage<'_> {
         self.spec.sky.clone().unwrap_or_else(studio)
     }
 
+    /// Where a system's elements cast shadows.
+    fn surroundings(&self) -> Bounds {
+        Bounds::centered(
+            self.origin.local(self.camera.target.into()),
+            self.focus() * Vec3::new(2.0, 2.0, 1.0),
+        )
+    }
+
     fn has_model_for(&self, system: &str) -> bool {
         self.spec.models.values().any(|model| model.system.as_deref() == Some(system))
+            || self.venues.iter().any(|venue| venue.system == system)
     }
 }
 

@@ -42,12 +42,17 @@ uniforms! {
         spin: Vec2,
         tumbles: u32,
         is_sized: u32,
+        /// These four are its [`Dressing`](super::venues::Dressing).
+        tile: f32,
+        is_checkered: u32,
+        is_people: u32,
+        ceiling: f32,
     }
 }
 
 impl Object {
     pub fn new(prop: &Prop, time: f64) -> Self {
-        let Prop { figure, look, herd, .. } = prop;
+        let Prop { figure, look, herd, dressing, .. } = prop;
         let usual_roughness = match look.surface {
             Surface::Smooth | Surface::Rock => UNSET,
             Surface::Water => 0.12,
@@ -70,6 +75,10 @@ impl Object {
             vertex_count: figure.vertex_count,
             loops_a_second,
             loops_a_meter: figure.stride.filter(|stride| *stride > 0.0).map_or(0.0, f32::recip),
+            tile: dressing.tile,
+            is_checkered: dressing.is_checkered.into(),
+            is_people: dressing.is_people.into(),
+            ceiling: dressing.ceiling.unwrap_or(f32::MAX),
             ..Self::default()
         };
         if let Some(herd) = herd {

@@ -30,7 +30,7 @@ struct Fragment {
     @location(4) finish: vec2f,
 }
 
-fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, tint: vec3f) -> Fragment {
+fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, vigor: f32, tint: vec3f) -> Fragment {
     var position = vertex.position;
     var normal = vertex.normal;
     if IS_ANIMATED {
@@ -39,6 +39,11 @@ fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, tint: vec3f) -> Fragme
         let after = poses[(u32(time) + 1u) % object.pose_count * object.vertex_count + vertex.index];
         position = mix(before.position, after.position, fract(time));
         normal = mix(unpack4x8snorm(before.normal), unpack4x8snorm(after.normal), fract(time)).xyz;
+        // Midway between a pose and the one half a loop later, a walker stands with feet together.
+        if vigor < 1.0 {
+            let later = poses[u32(time + f32(object.pose_count) / 2.0 + 0.5) % object.pose_count * object.vertex_count + vertex.index];
+            position = mix(later.position, position, 0.5 + 0.5 * vigor);
+        }
     }
     position = (transform * vec4f(position, 1.0)).xyz;
     let color = vec4f(vertex.color.rgb * mix(vec3f(1.0), tint, vertex.finish.z), vertex.color.a);
@@ -48,13 +53,13 @@ fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, tint: vec3f) -> Fragme
 
 @vertex
 fn place_one(vertex: Vertex) -> Fragment {
-    return placed(vertex, object.transform, object.phase, object.color);
+    return placed(vertex, object.transform, object.phase, 1.0, object.color);
 }
 
 @vertex
 fn place_member(vertex: Vertex, @location(5) slot: u32) -> Fragment {
     let member = member(slot);
-    return placed(vertex, member.transform, member.phase, member.tint);
+    return placed(vertex, member.transform, member.phase, member.vigor, member.tint);
 }
 
 // A figure fills about this much of the width and height of its bounds.

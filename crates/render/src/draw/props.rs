@@ -16,6 +16,7 @@ use super::figure::{Figure, Level};
 use super::kept::Kept;
 use super::materials::Materials;
 use super::pages::Run;
+use super::venues::{Built, Dressing};
 use crate::Bounds;
 use crate::forms::{self, Block, Form};
 use crate::spec::{Copies, PlacedModel};
@@ -34,6 +35,7 @@ pub struct Prop {
     /// An endless plane has none. That of a system's herd is only where it casts shadows.
     pub bounds: Option<Bounds>,
     pub herd: Option<Herd>,
+    pub dressing: Dressing,
 }
 
 /// Many of a figure: one for each element in a page.
@@ -80,8 +82,9 @@ impl Prop {
 
 /// What a figure is made from.
 #[derive(PartialEq)]
-enum Recipe {
+pub(super) enum Recipe {
     Ground,
+    Built(Built),
     Block(Block),
     Strokes(PaintSpec),
     Model { source: ModelSpec, is_repainted: bool },
@@ -126,6 +129,9 @@ impl Props {
             props.extend(
                 self.model(name, spec, stage, runs).map_err(|error| error.under(name).under("models"))?,
             );
+        }
+        for venue in stage.venues {
+            self.venue(venue, stage, eye, runs, &mut props)?;
         }
         self.figures.end_frame();
         self.copies.end_frame();
@@ -174,7 +180,16 @@ impl Props {
             (recipe == Recipe::Ground, Affine3A::from_mat3_translation(axes, center));
         Ok(self.figure(recipe, false, stage)?.map(|figure| {
             let bounds = (!is_endless).then(|| figure.bounds.transformed(transform));
-            Prop { figure, transform, anchor, color, look: spec.look.clone(), bounds, herd: None }
+            Prop {
+                figure,
+                transform,
+                anchor,
+                color,
+                look: spec.look.clone(),
+                bounds,
+                herd: None,
+                dressing: Dressing::default(),
+            }
         }))
     }
 
@@ -192,8 +207,16 @@ impl Props {
             (stage.origin.local(spec.position), Affine3A::from_mat3(rotation(spec.rotation)));
         let turned = figure.bounds.transformed(transform);
         let color = spec.color.map_or(Vec3::ONE, |color| color.linear().into());
-        let prop =
-            Prop { figure, transform, anchor, color, look: spec.look.clone(), bounds: None, herd: None };
+        let prop = Prop {
+            figure,
+            transform,
+            anchor,
+            color,
+            look: spec.look.clone(),
+            bounds: None,
+            herd: None,
+            dressing: Dressing::default(),
+        };
 
         if let Some(copies) = &spec.copies {
             let upload = |(copies, seed): &(Copies, u32)| {
@@ -214,10 +237,7 @@ impl Props {
             }]);
         }
         if let Some(system) = &spec.system {
-            let bounds = Some(Bounds::centered(
-                stage.origin.local(stage.camera.target.into()),
-                stage.focus() * Vec3::new(2.0, 2.0, 1.0),
-            ));
+            let bounds = Some(stage.surroundings());
             let herd = |run: &Run| {
                 let members = if run.is_oriented { Members::Oriented } else { Members::Unoriented };
                 let spin =
@@ -242,10 +262,16 @@ impl Props {
         Ok(vec![Prop { transform: shift * transform, bounds: Some(turned.transformed(shift)), ..prop }])
     }
 
-    fn figure(&mut self, recipe: Recipe, is_many: bool, stage: &Stage) -> Result<Option<Arc<Figure>>> {
+    pub(super) fn figure(
+        &mut self,
+        recipe: Recipe,
+        is_many: bool,
+        stage: &Stage,
+    ) -> Result<Option<Arc<Figure>>> {
         self.figures.get((recipe, is_many), |(recipe, _)| {
             let form = match recipe {
                 Recipe::Ground => forms::ground().into(),
+                Recipe::Built(mesh) => (*mesh.0).clone().into(),
                 Recipe::Block(block) => block.mesh().into(),
                 Recipe::Strokes(paint) => forms::strokes(paint).into(),
                 Recipe::Model { source, is_repainted } => {

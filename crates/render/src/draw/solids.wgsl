@@ -67,6 +67,9 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
     surface.metallic = saturate(select(surface.metallic, object.metallic, object.metallic >= 0.0));
 
     let footprint = sqrt(length(dpdx(in.position)) * length(dpdy(in.position)));
+    if object.tile > 0.0 {
+        surface.color *= mix(1.0, paving(in.position.xy / object.tile, object.is_checkered != 0u), step(0.9, normal.z));
+    }
     if IS_ROCK {
         let facet = cross(dpdx(in.position), dpdy(in.position));
         let outward = facet * sign(dot(facet, normal)) / max(length(facet), 1e-18);

@@ -36,3 +36,14 @@ fn as_water(plain: Surface, place: vec3f, footprint: f32) -> Surface {
     surface.normal = bumped(plain.normal, 0.07 * swell.xyz + 0.06 * ripples.xyz);
     return surface;
 }
+
+// How light a floor is at `place`, in tiles: a checkerboard, or faint joints. Both are averaged over the pixel.
+fn paving(place: vec2f, is_checkered: bool) -> f32 {
+    let width = max(fwidth(place), vec2f(1e-5));
+    let before = abs(fract((place - width / 2.0) / 2.0) - 0.5);
+    let after = abs(fract((place + width / 2.0) / 2.0) - 0.5);
+    let wave = 2.0 * (before - after) / width;
+    let blur = max(width, vec2f(0.012));
+    let joints = saturate(1.0 - abs(fract(place + 0.5) - 0.5) / blur) * 0.012 / blur * saturate(2.0 - 4.0 * width);
+    return select(1.0 - 0.3 * max(joints.x, joints.y), 0.75 + 0.25 * wave.x * wave.y, is_checkered);
+}

@@ -18,6 +18,8 @@ use crate::{Scene, Simulation};
 
 /// From the target toward the eye: in front, a little to the right and above.
 const STANDPOINT: DVec3 = DVec3::new(0.3, -0.9, 0.32);
+/// The same for a crowd, from high enough to see over walls. It is a little short, since a floor is flat.
+const OVERLOOK: DVec3 = DVec3::new(0.14, -0.62, 0.64);
 /// s: how long a particle is followed if gravity does not bring it back.
 const FLIGHT: f32 = 1.0;
 /// The width of the picture that a flat flock is fitted to, over its height.
@@ -56,12 +58,19 @@ impl Aim {
             return Ok(Camera::new(eye.into(), target.into(), camera.field_of_view));
         }
         let bounds = *self.bounds.get_or_insert_with(|| bounds(scene.spec(), origin, assets));
-        Ok(framed(camera, origin, bounds, spec.systems.flock.values().any(|flock| flock.size.len() == 2)))
+        let standpoint = if spec.systems.crowd.is_empty() { STANDPOINT } else { OVERLOOK };
+        Ok(framed(
+            camera,
+            origin,
+            bounds,
+            standpoint,
+            spec.systems.flock.values().any(|flock| flock.size.len() == 2),
+        ))
     }
 }
 
 /// Fills in what `spec` leaves out so that the bounds are in view.
-fn framed(spec: &CameraSpec, origin: Origin, bounds: Bounds, from_above: bool) -> Camera {
+fn framed(spec: &CameraSpec, origin: Origin, bounds: Bounds, standpoint: DVec3, from_above: bool) -> Camera {
     let center = DVec3::from(origin.world(bounds.center().into()));
     let target = spec.target.map_or(center, DVec3::from);
     let half_angle = f64::from(spec.field_of_view).to_radians() / 2.0;
@@ -69,12 +78,12 @@ fn framed(spec: &CameraSpec, origin: Origin, bounds: Bounds, from_above: bool) -
         let height = bounds.size().y.max(bounds.size().x / ASPECT);
         DVec3::Z * f64::from(height) / 2.0 / half_angle.tan()
     } else {
-        STANDPOINT * (0.85 * f64::from(bounds.radius()) + target.distance(center)) / half_angle.sin()
+        standpoint * (0.85 * f64::from(bounds.radius()) + target.distance(center)) / half_angle.sin()
     };
     Camera::new(spec.position.map_or(target + offset, DVec3::from), target, spec.field_of_view)
 }
 
-/// Around the colliders, the models, the flocks' boxes, and where particles start and first fly.
+/// Around the colliders, the models, the flocks' boxes, the crowds' floors, and where particles start and first fly.
 fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
     let pulls = spec.forces.values().filter_map(|force| match &force.law {
         Law::Uniform(uniform) if force.enabled => Some(Vec3::from(uniform.acceleration)),
@@ -97,6 +106,8 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
         let size = [0, 1, 2].map(|axis| flock.size.get(axis).copied().unwrap_or(0.0));
         parts.push(Some(around_box(origin.local(flock.position), size, [0.0; 3])));
     }
+    let sites = spec.systems.crowd.values().filter_map(|crowd| teem_crowd::Site::load(crowd, assets).ok());
+    parts.extend(sites.map(|site| Some(super::crowds::bounds(&site, origin))));
     let Some(mut bounds) = parts.into_iter().flatten().reduce(Bounds::union) else {
         return Bounds::centered(Vec3::ZERO, Vec3::splat(2.0));
     };

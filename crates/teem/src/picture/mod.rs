@@ -1,10 +1,12 @@
 //! Pictures of a simulation.
 
+mod crowds;
 mod framing;
 mod guides;
 
 use teem_render::{Camera, Overlay, Stage};
 
+use crowds::Venues;
 use framing::Aim;
 use guides::Guides;
 
@@ -33,6 +35,7 @@ pub struct Renderer {
     transparent: bool,
     viewing: Viewing,
     aim: Aim,
+    venues: Venues,
 }
 
 /// How a window departs from the scene's own picture.
@@ -68,6 +71,7 @@ impl Renderer {
             transparent: false,
             viewing: Viewing::default(),
             aim: Aim::default(),
+            venues: Venues::default(),
         }
     }
 
@@ -162,6 +166,10 @@ impl Renderer {
             (simulation.scene().clone(), simulation.systems().map(str::to_owned).collect::<Vec<_>>());
         let moment = simulation.moment()?;
         let views: Vec<_> = names.into_iter().zip(moment.views).collect();
+        let venues = self
+            .venues
+            .at(&scene, &moment.spec, moment.time, moment.origin)
+            .map_err(|error| scene.locate(error))?;
         let stage = Stage {
             time: moment.time,
             origin: moment.origin,
@@ -170,6 +178,7 @@ impl Renderer {
             colliders: &moment.spec.colliders,
             assets: scene.assets(),
             views: &views,
+            venues: &venues,
             pointer: moment.pointer,
             overlay: &overlay,
             hide_obstacles: self.viewing.hide_obstacles,

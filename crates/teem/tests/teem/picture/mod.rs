@@ -2,6 +2,7 @@
 
 mod camera;
 mod compositing;
+mod crowds;
 mod files;
 mod guides;
 mod instances;

@@ -50,9 +50,10 @@ fn overlapping_translucent_sprites_keep_their_order_as_the_camera_circles() {
         ("middle.csv", b"x,y\n0,0\n"),
     ];
     for lines in [[system("all"), String::new()], [system("middle"), system("ends")]] {
-        for mut simulation in
-            on_both(&scene_with_files(&[&camera([9.0; 3], [0.0; 3]), BLACK_SKY, &lines[0], &lines[1]], &files))
-        {
+        for mut simulation in on_both(&scene_with_files(
+            &[&camera([9.0; 3], [0.0; 3]), BLACK_SKY, &lines[0], &lines[1]],
+            &files,
+        )) {
             for step in 0..8 {
                 let (y, x) = (TAU * (f64::from(step) + 0.5) / 8.0).sin_cos();
                 simulation

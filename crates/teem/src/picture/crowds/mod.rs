@@ -1,0 +1,126 @@
+//! What is drawn around crowds. Meshes are kept until an edit changes them.
+
+mod building;
+mod marks;
+mod mason;
+mod outlines;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use teem_core::{Assets, Origin, Result};
+use teem_crowd::{CrowdSpec, Site};
+use teem_render::{Bounds, Built, Venue};
+use teem_world::colliders::ShapeSpec;
+
+use crate::Scene;
+use crate::scene::spec::SceneSpec;
+
+/// m: the depth of a floor.
+const SLAB: f64 = 0.22;
+
+/// m. A floor is drawn this much above its elevation, so that a plane of the scene's own does not flicker through it.
+const LIFT: f64 = 0.004;
+
+/// How much darker than its floor the ground around a building is.
+const OUTSIDE: f32 = 0.4;
+
+#[derive(Default)]
+pub struct Venues {
+    /// What the sites were read for.
+    source: Option<(Scene, Origin)>,
+    kept: BTreeMap<String, Kept>,
+}
+
+struct Kept {
+    spec: CrowdSpec,
+    site: Site,
+    /// For each door.
+    shut: Vec<bool>,
+    /// The floors and the walls.
+    building: [Built; 2],
+    marks: Built,
+}
+
+impl Venues {
+    /// One for each crowd in `spec`, which is `scene` at `time`.
+    pub fn at(&mut self, scene: &Scene, spec: &SceneSpec, time: f64, origin: Origin) -> Result<Vec<Venue>> {
+        let is_known = |(known, known_origin): &(Scene, Origin)| {
+            Arc::ptr_eq(known.assets(), scene.assets())
+                && *known_origin == origin
+                && (std::ptr::eq(known.spec(), scene.spec()) || known.has_structure_of(scene))
+        };
+        if !self.source.as_ref().is_some_and(is_known) {
+            self.kept.clear();
+        }
+        self.source = Some((scene.clone(), origin));
+
+        let is_ground = |shape: &ShapeSpec| matches!(shape, ShapeSpec::Plane { normal } if normal[0] == 0.0 && normal[1] == 0.0);
+        let mut has_ground =
+            spec.colliders.values().any(|collider| collider.visible && is_ground(&collider.shape));
+        let mut venues = Vec::new();
+        for (name, crowd) in &spec.systems.crowd {
+            let kept = Kept::update(self.kept.remove(name), crowd, &**scene.assets(), time, origin);
+            let kept = kept.map_err(|error| error.under(name).under("crowd"))?;
+            let Kept { site, building: [floors, walls], marks, .. } = &kept;
+            let is_open = site.floors.iter().any(|floor| floor.walkable.is_none());
+            let height = |z: f64| (z - origin.0.z) as f32;
+            let lowest = site.floors.iter().map(|floor| floor.elevation).fold(f64::INFINITY, f64::min);
+            let color = Vec3::from(crowd.look.floor_color.linear());
+            let ground =
+                if is_open { (height(lowest), color) } else { (height(lowest - SLAB), color * OUTSIDE) };
+            venues.push(Venue {
+                system: name.clone(),
+                floors: floors.clone(),
+                walls: walls.clone(),
+                marks: marks.clone(),
+                ground: (!std::mem::replace(&mut has_ground, true)).then_some(ground),
+                bounds: (!is_open).then(|| bounds(site, origin)),
+                grid_cell: crowd.look.show_grid.then(|| crowd.grid_cell(scene.dt())),
+                ceiling: crowd.look.hide_above.map(height),
+            });
+            self.kept.insert(name.clone(), kept);
+        }
+        Ok(venues)
+    }
+}
+
+impl Kept {
+    fn update(
+        last: Option<Self>,
+        spec: &CrowdSpec,
+        assets: &dyn Assets,
+        time: f64,
+        origin: Origin,
+    ) -> Result<Self> {
+        let shut: Vec<bool> = spec.doors.values().map(|door| door.is_shut(time)).collect();
+        let (site, building) = match last {
+            Some(last) if last.spec == *spec && last.shut == shut => return Ok(last),
+            Some(Self { spec: known, site, building, .. }) => {
+                let is_same =
+                    (&known.ground, &known.floors, &known.look) == (&spec.ground, &spec.floors, &spec.look);
+                // A file that was named after the start has yet to be read.
+                (site.edited(spec).or_else(|_| Site::load(spec, assets))?, is_same.then_some(building))
+            }
+            None => (Site::load(spec, assets)?, None),
+        };
+        let built = |mesh| Built(Arc::new(mesh));
+        Ok(Self {
+            building: building.unwrap_or_else(|| building::build(&site, &spec.look, origin).map(built)),
+            marks: built(marks::build(&site, spec, &shut, origin)),
+            spec: spec.clone(),
+            site,
+            shut,
+        })
+    }
+}
+
+/// Around every floor of a site.
+pub fn bounds(site: &Site, origin: Origin) -> Bounds {
+    let corners = site.floors.iter().enumerate().flat_map(|(number, floor)| {
+        let rect = site.bounds(number);
+        [rect.min(), rect.max()].map(|corner| origin.local([corner.x, corner.y, floor.elevation]))
+    });
+    Bounds::around(corners).unwrap_or(Bounds::centered(Vec3::ZERO, Vec3::ONE))
+}
