@@ -46,7 +46,11 @@ impl Columns {
     }
 
     /// What `look` makes of the fields of a layout that theirs extends. The CPU copies nothing for it.
-    pub fn inspect<T: Send + 'static>(&self, _layout: Layout, look: impl FnOnce(&HostColumns) -> T + Send + 'static) -> Pending<T> {
+    pub fn inspect<T: Send + 'static>(
+        &self,
+        _layout: Layout,
+        look: impl FnOnce(&HostColumns) -> T + Send + 'static,
+    ) -> Pending<T> {
         match self {
             Self::Host(host) => Pending::ready(Ok(look(host))),
             #[cfg(feature = "gpu")]

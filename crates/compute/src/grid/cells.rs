@@ -102,7 +102,15 @@ impl Cells {
             // are at least 4 % of the table apart.
             let strides = [0.381_966, 0.138_071].map(|share| (f64::from(keys) * share) as u32 | 1);
             let (corner, scale) = (glam::Vec3::ZERO, glam::Vec3::splat(1.0 / cell));
-            return Self { space, apart, numbering: Numbering::Lattice { strides }, keys, reach: 1, corner, scale };
+            return Self {
+                space,
+                apart,
+                numbering: Numbering::Lattice { strides },
+                keys,
+                reach: 1,
+                corner,
+                scale,
+            };
         };
         let mut across = (size / cell).clamp(glam::Vec3::ONE, glam::Vec3::splat(16_000.0)).as_uvec3();
         across.z = if space.is_flat { 1 } else { across.z };

@@ -61,7 +61,14 @@ impl GpuGrid {
         batch.submit();
     }
 
-    pub fn visit(&self, cells: &Cells, state: &DeviceColumns, sorted: &DeviceColumns, kernel: &impl NeighborKernel, commits: bool) {
+    pub fn visit(
+        &self,
+        cells: &Cells,
+        state: &DeviceColumns,
+        sorted: &DeviceColumns,
+        kernel: &impl NeighborKernel,
+        commits: bool,
+    ) {
         let mut batch = self.gpu.batch();
         for (page, name) in state.pages().iter().zip(PAGE_NAMES) {
             let others = [
@@ -231,7 +238,10 @@ impl Neighborhood<Tracer> for Around<'_> {
 }
 
 impl Outlook<Tracer> for Around<'_> {
-    type Other<'a> = AnyPage<'a> where Self: 'a;
+    type Other<'a>
+        = AnyPage<'a>
+    where
+        Self: 'a;
 
     fn fold_slots<S: Lanes<Tracer>>(
         &self,

@@ -61,7 +61,12 @@ pub trait Outlook<L: Lane> {
         Self: 'a;
 
     /// Folds over the elements in some slots, however far away, and the offsets to them.
-    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, start: S, add: impl FnMut(S, Vec3<L>, &Self::Other<'_>) -> S) -> S;
+    fn fold_slots<S: Lanes<L>>(
+        &self,
+        slots: Slots,
+        start: S,
+        add: impl FnMut(S, Vec3<L>, &Self::Other<'_>) -> S,
+    ) -> S;
 }
 
 /// Evenly spaced slots of the sorted elements.
@@ -164,7 +169,8 @@ impl Grid {
 
     /// Sorts `state` for any number of sweeps. The plane is endless, and `cell` is the radius of its space.
     pub fn sort<'a>(&'a mut self, cell: f32, apart: Apart, state: &'a mut Columns) -> Sweeps<'a> {
-        let cells = Cells::new(Space { is_flat: true, radius: cell, wrap: None }, Some(apart), state.len(), 1);
+        let cells =
+            Cells::new(Space { is_flat: true, radius: cell, wrap: None }, Some(apart), state.len(), 1);
         self.sort_copy(&cells, state);
         std::mem::swap(state, &mut self.sorted);
         Sweeps { grid: self, cells, state }
@@ -222,7 +228,8 @@ impl Sweeps<'_> {
 
     /// Runs a kernel that looks for neighbors within `radius`, which may span several cells.
     pub fn run(&mut self, radius: f32, kernel: &impl NeighborKernel) {
-        self.cells.reach = (radius / self.cells.space.radius - 1e-3).ceil().clamp(1.0, Self::MAX_REACH) as u32;
+        self.cells.reach =
+            (radius / self.cells.space.radius - 1e-3).ceil().clamp(1.0, Self::MAX_REACH) as u32;
         std::mem::swap(self.state, &mut self.grid.sorted);
         self.grid.visit(&self.cells, self.state, kernel, true);
     }

@@ -284,10 +284,18 @@ struct Viewpoint<'a, L: HostLane> {
 }
 
 impl<L: HostLane> Outlook<L> for Viewpoint<'_, L> {
-    type Other<'a> = Broadcast<'a> where Self: 'a;
+    type Other<'a>
+        = Broadcast<'a>
+    where
+        Self: 'a;
 
     #[inline(always)]
-    fn fold_slots<S: Lanes<L>>(&self, slots: Slots, mut sum: S, mut add: impl FnMut(S, Vec3<L>, &Broadcast) -> S) -> S {
+    fn fold_slots<S: Lanes<L>>(
+        &self,
+        slots: Slots,
+        mut sum: S,
+        mut add: impl FnMut(S, Vec3<L>, &Broadcast) -> S,
+    ) -> S {
         let (space, (words, stride)) = (&self.sorted.cells.space, self.sorted.columns.raw());
         for index in 0..slots.count {
             let other = Broadcast {

@@ -207,7 +207,11 @@ impl Flock {
             commits,
         };
         let space = Space { is_flat: form.is_flat, radius: species.sight(), wrap };
-        let apart = (species.prey < species.total).then_some(Apart { column: form.id(), from: species.prey, meet: true });
+        let apart = (species.prey < species.total).then_some(Apart {
+            column: form.id(),
+            from: species.prey,
+            meet: true,
+        });
         self.grid.run(Pass { space, apart, commits }, &mut self.birds, &flight);
     }
 }
