@@ -21,7 +21,7 @@ Usage: cargo xtask CHORE
   full                   Run the slow tests, and check the packages and the installed program
   docs [--check]         Regenerate docs/scene-reference.md, or fail if it is stale
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
-  bench [particles|boids] [--rounds N] [--binary FILE]
+  bench [particles|boids|billiards] [--rounds N] [--binary FILE]
                          Time Teem beside its peer; FILE is another build of the `bench` example";
 
 fn main() -> ExitCode {

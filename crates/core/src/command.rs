@@ -54,6 +54,30 @@ pub enum Command {
     /// Made by [`Command::release_pointer`].
     #[non_exhaustive]
     ReleasePointer,
+    /// Made by [`Command::strike`].
+    #[non_exhaustive]
+    Strike {
+        /// The billiards system's name.
+        table: String,
+        /// The stick's, in meters a second.
+        speed: f64,
+        /// In degrees counterclockwise from +x.
+        direction: f64,
+        /// Left of the ball's center and above it, as shares of the radius.
+        tip: [f64; 2],
+        /// In degrees.
+        elevation: f64,
+    },
+    /// Made by [`Command::place_ball`].
+    #[non_exhaustive]
+    PlaceBall {
+        /// The billiards system's name.
+        table: String,
+        /// The ball's.
+        ball: String,
+        /// In meters.
+        position: [f64; 2],
+    },
 }
 
 impl Command {
@@ -83,6 +107,23 @@ impl Command {
     /// It is no part of the scene, and is not saved with it.
     pub fn pointer(position: [f64; 3], radius: f32, pull: f32, push: f32) -> Self {
         Self::Pointer { position, radius, pull, push }
+    }
+
+    /// Strikes a table's cue ball, once its balls have stopped. It adds to the table's `shots`, whose keys
+    /// these are; `tip` is `side` and `vertical`.
+    pub fn strike(
+        table: impl Into<String>,
+        speed: f64,
+        direction: f64,
+        tip: [f64; 2],
+        elevation: f64,
+    ) -> Self {
+        Self::Strike { table: table.into(), speed, direction, tip, elevation }
+    }
+
+    /// Puts one of a table's balls down, once they have stopped. It adds to the table's `shots`.
+    pub fn place_ball(table: impl Into<String>, ball: impl Into<String>, position: [f64; 2]) -> Self {
+        Self::PlaceBall { table: table.into(), ball: ball.into(), position }
     }
 
     /// Lets go of the pointer.

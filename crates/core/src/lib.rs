@@ -11,6 +11,7 @@ pub mod params;
 mod shelf;
 pub mod sprites;
 mod system;
+pub mod tabletop;
 pub mod text;
 pub mod view;
 

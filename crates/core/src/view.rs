@@ -1,10 +1,13 @@
 //! What a system shows of itself. The renderer, the exporters and programs all read the same view.
 
+use std::sync::Arc;
+
 use teem_compute::Pending;
 use teem_compute::columns::{Columns, HostColumns};
 
 use crate::Origin;
 use crate::sprites::{Sprites, Trail};
+use crate::tabletop::Tabletop;
 
 teem_compute::columns! {
     /// One slot of a view.
@@ -66,6 +69,8 @@ pub enum Drawing {
     Arrowheads,
     /// Flapping birds, each with a wingspan of twice its radius. The layout is [`ORIENTED`].
     Birds,
+    /// A pool table with its balls. The layout is [`ORIENTED`].
+    Table(Arc<Tabletop>),
     /// People, each with their feet at their position. The layout is [`ORIENTED`].
     Walkers,
 }

@@ -21,6 +21,7 @@
 //!
 //! What this documentation shows keeps working in later releases. What it hides is internal.
 
+pub mod billiards;
 pub mod custom;
 pub mod gallery;
 #[cfg(feature = "gpu")]

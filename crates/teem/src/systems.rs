@@ -41,6 +41,8 @@ systems! {
     flock: teem_flock::Flock,
     /// Crowds, each under a name of your choice.
     crowd: teem_crowd::Crowd,
+    /// Pool tables, each under a name of your choice.
+    billiards: teem_billiards::Billiards,
 }
 
 type Table<S> = fn(&SystemSpecs) -> &IndexMap<String, <S as System<World>>::Spec>;

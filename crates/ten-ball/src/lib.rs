@@ -1,1 +1,16 @@
-//! Internal to Teem: the rules of ten-ball and its computer player. It makes no compatibility promise; depend on the `teem` crate.
+//! Internal to Teem: the rules of ten-ball and its computer player. It makes no compatibility promise.
+//!
+//! A ball's index is its number, and the cue ball's is 0. A [`Game`] is the state between two shots. It is
+//! small and plain, so undoing a shot is keeping a copy, and the computer judges a shot by playing it on one.
+
+mod computer;
+mod facts;
+mod game;
+mod practice;
+mod referee;
+mod spotting;
+
+pub use computer::{Computer, Decision, Plan, Skill};
+pub use game::{BALLS, CUE_BALL, Call, Ending, Game, Hand, Rules};
+pub use practice::Practice;
+pub use referee::{Foul, Match, Ruling};

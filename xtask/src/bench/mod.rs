@@ -3,6 +3,7 @@
 //! Timings on one machine drift by a third, so every round runs each case once, in turn. A ratio is taken
 //! within a round, and the median over the rounds is shown.
 
+mod billiards;
 mod workloads;
 
 use std::collections::BTreeMap;
@@ -50,26 +51,35 @@ pub fn run(mut options: &[&str]) -> Result {
                 binary = Some(PathBuf::from(path));
                 rest
             }
-            [name, rest @ ..] if WORKLOADS.iter().any(|workload| workload.name == *name) => {
+            [name, rest @ ..]
+                if *name == billiards::NAME || WORKLOADS.iter().any(|workload| workload.name == *name) =>
+            {
                 chosen = Some(*name);
                 rest
             }
             _ => return Err(format!("`{}` is not understood\n\n{}", options[0], crate::USAGE).into()),
         };
     }
-    let runner = Runner { python: install_peers()?, teem: binary.map_or_else(build_teem, Ok)? };
+    if chosen.is_none_or(|name| name == billiards::NAME) {
+        billiards::compare(rounds)?;
+    }
+    if chosen == Some(billiards::NAME) {
+        return Ok(());
+    }
+    let python = install_peers("peers", "requirements.txt", &[])?;
+    let runner = Runner { python, teem: binary.map_or_else(|| build_example("bench"), Ok)? };
     let mut workloads = WORKLOADS.iter().filter(|workload| chosen.is_none_or(|name| name == workload.name));
     workloads.try_for_each(|workload| runner.compare(workload, rounds))
 }
 
-fn build_teem() -> Result<PathBuf> {
-    shell::run(&mut cargo("build --release --package teem --no-default-features --example bench"))?;
-    Ok(shell::program(shell::target()?.join("release/examples/bench")))
+fn build_example(name: &str) -> Result<PathBuf> {
+    shell::run(cargo("build --release --package teem --no-default-features --example").arg(name))?;
+    Ok(shell::program(shell::target()?.join("release/examples").join(name)))
 }
 
 /// The Python of a virtual environment that has the peers' libraries.
-fn install_peers() -> Result<PathBuf> {
-    let home = shell::target()?.join("peers");
+fn install_peers(folder: &str, requirements: &str, options: &[&str]) -> Result<PathBuf> {
+    let home = shell::target()?.join(folder);
     let python = shell::program(home.join(if cfg!(windows) { "Scripts" } else { "bin" }).join("python"));
     if !python.exists() {
         packages::ensure(&[PYTHON])?;
@@ -77,7 +87,7 @@ fn install_peers() -> Result<PathBuf> {
     }
     let mut pip = Command::new(&python);
     pip.args("-m pip install --quiet --disable-pip-version-check --requirement".split(' '));
-    shell::run(pip.arg(Path::new(PEERS).join("requirements.txt")))?;
+    shell::run(pip.arg(Path::new(PEERS).join(requirements)).args(options))?;
     Ok(python)
 }
 
@@ -153,7 +163,7 @@ fn print_table(workload: &Workload, rounds: &[Round]) {
 }
 
 /// The least, the median and the most of a figure, over the rounds that have it.
-fn spread(rounds: &[Round], figure: impl Fn(&Round) -> Option<f64>) -> Option<[f64; 3]> {
+fn spread<T>(rounds: &[T], figure: impl Fn(&T) -> Option<f64>) -> Option<[f64; 3]> {
     let mut values: Vec<f64> = rounds.iter().filter_map(figure).collect();
     values.sort_by(f64::total_cmp);
     let last = values.len().checked_sub(1)?;

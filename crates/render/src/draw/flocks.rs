@@ -36,7 +36,7 @@ impl Flocks {
             let (pipeline, vertex, corners) = match run.drawing {
                 Drawing::Arrowheads | Drawing::Walkers => (&mut self.arrowheads, "arrowhead", 6),
                 Drawing::Birds => (&mut self.birds, "bird", 24),
-                Drawing::Points(_) => continue,
+                _ => continue,
             };
             pass.set_pipeline(pipeline.get_or_insert_with(|| {
                 let pipeline = Pipeline {

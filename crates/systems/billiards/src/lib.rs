@@ -1,1 +1,42 @@
 //! Internal to Teem: billiards. It makes no compatibility promise; depend on the `teem` crate.
+//!
+//! Nothing is stepped. Between events each ball follows a parabola, so the time of the next contact is
+//! the root of a polynomial, and the simulation jumps there.
+
+mod ball;
+mod batch;
+mod engine;
+mod equipment;
+mod impact;
+mod luck;
+mod motion;
+mod obstacles;
+mod playback;
+mod preset;
+mod rack;
+mod roots;
+mod script;
+mod shot;
+mod spec;
+mod stick;
+mod strike;
+mod system;
+mod table;
+
+pub use ball::Ball;
+pub use batch::{Outcome, Outcomes, Simulator};
+pub use engine::{Contact, Touched};
+pub use equipment::{Equipment, ball_name};
+pub use impact::LEAST_PARTING;
+pub use impact::cushion::outgoing_slip;
+pub use luck::Luck;
+pub use motion::{GRAVITY, Kinematics, Motion, Phase};
+pub use playback::Playback;
+pub use preset::Preset;
+pub use rack::Rack;
+pub use shot::{Lie, Shot};
+pub use spec::BilliardsSpec;
+pub use stick::Stick;
+pub use strike::Strike;
+pub use system::Billiards;
+pub use table::{CUSHION_DEPTH, Cheek, Circle, Materials, Opening, Pocket, Segment, Table};

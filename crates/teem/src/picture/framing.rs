@@ -108,6 +108,10 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
     }
     let sites = spec.systems.crowd.values().filter_map(|crowd| teem_crowd::Site::load(crowd, assets).ok());
     parts.extend(sites.map(|site| Some(super::crowds::bounds(&site, origin))));
+    for table in spec.systems.billiards.values() {
+        let [width, length] = table.preset.size();
+        parts.push(Bounds::around([[0.0; 3], [width, length, 0.0]].map(|corner| origin.local(corner))));
+    }
     let Some(mut bounds) = parts.into_iter().flatten().reduce(Bounds::union) else {
         return Bounds::centered(Vec3::ZERO, Vec3::splat(2.0));
     };

@@ -4,6 +4,7 @@ use teem_core::{Command, Error, Result};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::document::split_path;
+use super::shots;
 
 pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()> {
     match command {
@@ -26,7 +27,7 @@ pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()>
                 stroke.insert("erase", true.into());
             }
             stroke.insert("points", Array::from_iter([pair(*point)]).into());
-            add_stroke(strokes(document, collider)?, stroke);
+            add_entry(strokes(document, collider)?, stroke);
             Ok(())
         }
         Command::ExtendStroke { collider, point, .. } => {
@@ -41,6 +42,12 @@ pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()>
                 .ok_or_else(|| Error::input("there is no stroke to continue", "begin one first"))?
                 .push(pair(*point));
             Ok(())
+        }
+        Command::Strike { table, speed, direction, tip, elevation, .. } => {
+            shots::add(document, table, shots::strike(*speed, *direction, *tip, *elevation))
+        }
+        Command::PlaceBall { table, ball, position, .. } => {
+            shots::add(document, table, shots::placement(ball, *position))
         }
         // The pointer is no part of a scene.
         _ => Ok(()),
@@ -91,7 +98,7 @@ fn set(document: &mut DocumentMut, path: &[String], mut value: Value) -> Result<
     Ok(())
 }
 
-fn existing<'a>(document: &'a mut DocumentMut, path: &[impl AsRef<str>]) -> Option<&'a mut Item> {
+pub(super) fn existing<'a>(document: &'a mut DocumentMut, path: &[impl AsRef<str>]) -> Option<&'a mut Item> {
     path.iter().try_fold(document.as_item_mut(), |item, key| item.as_table_like_mut()?.get_mut(key.as_ref()))
 }
 
@@ -103,11 +110,12 @@ fn strokes<'a>(document: &'a mut DocumentMut, collider: &str) -> Result<&'a mut 
     Ok(table.entry("strokes").or_insert(Array::new().into()))
 }
 
-fn add_stroke(strokes: &mut Item, stroke: InlineTable) {
-    if let Some(tables) = strokes.as_array_of_tables_mut() {
-        tables.push(stroke.into_table());
-    } else if let Some(list) = strokes.as_array_mut() {
-        list.push_formatted(Value::from(stroke).decorated("\n    ", ""));
+/// Adds to a list of tables, in whichever way that is written.
+pub(super) fn add_entry(entries: &mut Item, entry: InlineTable) {
+    if let Some(tables) = entries.as_array_of_tables_mut() {
+        tables.push(entry.into_table());
+    } else if let Some(list) = entries.as_array_mut() {
+        list.push_formatted(Value::from(entry).decorated("\n    ", ""));
         list.set_trailing_comma(true);
         list.set_trailing("\n");
     }

@@ -9,6 +9,7 @@ mod edit;
 mod json_schema;
 mod outline;
 pub(crate) mod param;
+mod shots;
 mod sound;
 pub(crate) mod spec;
 mod validate;

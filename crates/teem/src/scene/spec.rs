@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use teem_compute::random::Stream;
 use teem_core::{Error, Result};
 use teem_render::spec::StageSpec;
 use teem_world::colliders::ColliderSpec;
@@ -104,6 +105,11 @@ impl SceneSpec {
                     .under(entry.name())
                     .under(entry.kind()));
             }
+        }
+        for (name, table) in &self.systems.billiards {
+            table
+                .rehearse(Stream::new(self.seed, name))
+                .map_err(|error| error.under(name).under("billiards"))?;
         }
         turns(&entries).map(drop)
     }

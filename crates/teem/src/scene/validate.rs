@@ -110,7 +110,9 @@ fn named(entry: &Param, entries: &Map<String, Value>) -> Result<Value> {
             _ if name.is_empty() || name.contains(char::is_control) => {
                 Err(Error::input("a name cannot be empty or hold control characters", "rename it"))
             }
-            _ if value.is_object() || matches!(entry.kind, Kind::Text) => check(entry, value),
+            _ if value.is_object() || matches!(entry.kind, Kind::Text | Kind::List { .. }) => {
+                check(entry, value)
+            }
             _ => Err(Error::input(
                 "only named tables belong here",
                 "add a name to the table's header, as in `[forces.gravity]`",
@@ -216,6 +218,9 @@ impl Kind {
             Self::Table(_) | Self::Variants { .. } => "a table".to_owned(),
             Self::Named(entry) if matches!(entry.kind, Self::Text) => {
                 "a table of names, each with text".to_owned()
+            }
+            Self::Named(entry) if matches!(entry.kind, Self::List { .. }) => {
+                format!("a table of names, each with {}", entry.kind.expected())
             }
             Self::Named(_) => "named tables".to_owned(),
             Self::Any => "a value".to_owned(),

@@ -1,5 +1,6 @@
 //! The engine, tested through its public interface against closed forms and brute force.
 
+mod billiards;
 mod colliders;
 mod commands;
 mod conformance;

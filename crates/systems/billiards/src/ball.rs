@@ -1,0 +1,53 @@
+//! What a ball is made of.
+
+use teem_core::{Error, Result};
+
+/// A ball's size and weight, and how the cloth holds it back. It is a uniform sphere.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Ball {
+    /// In kilograms, from 0.05 to 0.5.
+    pub mass: f64,
+    /// In meters, from 0.0235 to 0.035.
+    pub radius: f64,
+    /// The coefficient of friction while it slides, from 0.02 to 1.
+    pub sliding_friction: f64,
+    /// Its deceleration while it rolls, as a share of gravity, from 0.002 to 0.2.
+    pub rolling_friction: f64,
+    /// How fast its spin about the vertical dies, in rad/s², from 1 to 1000.
+    pub spin_deceleration: f64,
+}
+
+impl Default for Ball {
+    /// A pool ball of 6 ounces and 2¼ inches on worsted cloth.
+    fn default() -> Self {
+        Self::STANDARD
+    }
+}
+
+impl Ball {
+    #[doc(hidden)]
+    pub const STANDARD: Self = Self {
+        mass: 0.170097,
+        radius: 0.028575,
+        sliding_friction: 0.2,
+        rolling_friction: 0.01,
+        spin_deceleration: 10.9,
+    };
+
+    /// Refuses a ball that the cushions and pockets were not made for, or that would hardly ever stop.
+    pub(crate) fn check(&self) -> Result<()> {
+        let properties = [
+            ("mass", self.mass, 0.05, 0.5),
+            ("radius", self.radius, 0.0235, 0.035),
+            ("sliding_friction", self.sliding_friction, 0.02, 1.0),
+            ("rolling_friction", self.rolling_friction, 0.002, 0.2),
+            ("spin_deceleration", self.spin_deceleration, 1.0, 1000.0),
+        ];
+        properties.into_iter().try_for_each(|(name, value, least, most)| {
+            let refusal =
+                || Error::input(format!("its {name} is {value}"), format!("give {least} to {most}"));
+            (least..=most).contains(&value).then_some(()).ok_or_else(|| refusal().under(name))
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! A shot as it is seen: the balls turn with their spin, and swirl down their pockets.
+
+use glam::{DQuat, DVec2, DVec3};
+use teem_core::tabletop::BallPose;
+
+use crate::{Equipment, Motion, Phase, Shot};
+
+/// s: how long a ball is seen in its pocket.
+const DROP_TIME: f64 = 1.5;
+/// rad: the most that one step of the integration turns a ball, unless that takes too many steps.
+const LONGEST_TURN: f64 = 0.5;
+const MOST_STEPS: f64 = 4096.0;
+
+/// A shot, and how each ball is turned as each of its motions starts.
+#[derive(Clone, Debug)]
+pub struct Playback {
+    /// What happened.
+    pub shot: Shot,
+    orientations: Vec<Vec<DQuat>>,
+}
+
+impl Playback {
+    /// With the balls turned like this at the strike.
+    pub fn new(shot: Shot, first: &[DQuat]) -> Self {
+        let follow = |(motions, first): (&Vec<Motion>, &DQuat)| {
+            let later = motions.windows(2).scan(*first, |orientation, pair| {
+                *orientation = (turn(&pair[0], pair[1].start) * *orientation).normalize();
+                Some(*orientation)
+            });
+            [*first].into_iter().chain(later).collect()
+        };
+        Self { orientations: shot.motions.iter().zip(first).map(follow).collect(), shot }
+    }
+
+    /// s: until all is still, in the pockets too.
+    pub fn duration(&self) -> f64 {
+        let dropped = self.shot.motions.iter().flatten().filter(|motion| motion.pocket().is_some());
+        dropped.map(|motion| motion.start + DROP_TIME).fold(self.shot.duration(), f64::max)
+    }
+
+    /// How each ball is turned at a time. One in a pocket is as it was when it dropped.
+    pub fn orientations(&self, time: f64) -> Vec<DQuat> {
+        let of = |(motions, orientations): (&Vec<Motion>, &Vec<DQuat>)| {
+            let index = motions.partition_point(|motion| motion.start <= time).saturating_sub(1);
+            turn(&motions[index], time) * orientations[index]
+        };
+        self.shot.motions.iter().zip(&self.orientations).map(of).collect()
+    }
+
+    /// The balls that can be seen at a time from zero on.
+    pub fn poses(&self, equipment: &Equipment, time: f64) -> Vec<BallPose> {
+        let pose = |(ball, orientation): (usize, DQuat)| {
+            let (motion, radius) = (self.shot.motion(ball, time), equipment.balls[ball].radius);
+            let (position, turned) = match motion.pocket() {
+                None => (motion.at(time).position.extend(radius), DQuat::IDENTITY),
+                Some(_) if time - motion.start > DROP_TIME => return None,
+                Some(pocket) => swirl(motion, equipment.table.opening(pocket).hole.center, radius, time),
+            };
+            Some(BallPose {
+                id: equipment.ids[ball],
+                position: position.as_vec3(),
+                orientation: (turned * orientation).as_quat(),
+                radius: radius as f32,
+            })
+        };
+        self.orientations(time).into_iter().enumerate().filter_map(pose).collect()
+    }
+}
+
+/// The rotation from a motion's start to `time`.
+fn turn(motion: &Motion, time: f64) -> DQuat {
+    if motion.pocket().is_some() || time <= motion.start {
+        return DQuat::IDENTITY;
+    }
+    // The spin is linear in time on either side of the moment when its upright part is spent.
+    let spent = motion.spin_end().min(time);
+    let has_one_axis =
+        |is_spent: bool| motion.phase == Phase::Standing || (motion.phase == Phase::Rolling && is_spent);
+    turn_between(motion, [spent, time], has_one_axis(true))
+        * turn_between(motion, [motion.start, spent], has_one_axis(false))
+}
+
+/// By the Magnus series to its second term, which is of fourth order, and exact about a fixed axis.
+fn turn_between(motion: &Motion, [from, to]: [f64; 2], has_one_axis: bool) -> DQuat {
+    let [first, last] = [from, to].map(|time| motion.at(time).spin);
+    let angle = first.length().max(last.length()) * (to - from);
+    let steps = if has_one_axis { 1.0 } else { (angle / LONGEST_TURN).ceil().clamp(1.0, MOST_STEPS) };
+    let (length, change) = ((to - from) / steps, (last - first) / steps);
+    (0..steps as u32).fold(DQuat::IDENTITY, |turned, step| {
+        let spin = first + change * (f64::from(step) + 0.5);
+        DQuat::from_scaled_axis((spin + change.cross(spin) * (length / 12.0)) * length) * turned
+    })
+}
+
+/// A pocketed ball's center, and its rotation since it dropped. This is for the eye alone: the ball tips
+/// over the edge, and circles the pocket's wall the way that it came in, ever lower and slower.
+fn swirl(motion: &Motion, hole: DVec2, radius: f64, time: f64) -> (DVec3, DQuat) {
+    const SLOWING: f64 = 0.55;
+    let (elapsed, offset, speed) =
+        (time - motion.start, motion.first.position - hole, motion.first.velocity.length());
+    let fading = |lasts: f64| lasts * (1.0 - libm::exp(-elapsed / lasts));
+    let tipping = (radius / speed.max(1e-3)).clamp(0.015, 0.14);
+    let (tipped, late) = (fading(tipping) / tipping, (elapsed / DROP_TIME).powi(2));
+
+    let rate = (12.0 + 8.0 * speed).min(30.0).copysign(offset.perp_dot(motion.first.velocity));
+    let angle = rate * (fading(SLOWING) - fading(tipping)).max(0.0);
+    let reach = (offset.length() - (radius + 0.003) * tipped) * (1.0 - 0.9 * late);
+    let sunk = tipped.powi(4) * (0.02 + 0.4 * fading(0.1)) + 0.13 * late;
+    let position = (hole + DVec2::from_angle(angle).rotate(offset.normalize()) * reach).extend(radius - sunk);
+    (position, DQuat::from_rotation_z(-angle) * DQuat::from_scaled_axis(motion.first.spin * fading(0.3)))
+}

@@ -1,0 +1,66 @@
+//! A scene's shots, played out one after another.
+
+use teem_compute::random::Stream;
+use teem_core::{Error, Result};
+
+use crate::spec::{BilliardsSpec, ShotSpec};
+use crate::{Equipment, Lie, Shot, Strike};
+
+impl BilliardsSpec {
+    /// Refuses balls and shots that cannot be. Whether a shot can be played depends on how the earlier ones
+    /// ended, and so on the system's random numbers.
+    pub fn rehearse(&self, stream: Stream) -> Result<()> {
+        let equipment = Equipment::new(self, stream)?;
+        let mut layout = equipment.start.clone();
+        for (index, spec) in self.shots.iter().enumerate() {
+            layout = spec.play(index, &equipment, layout)?.end();
+        }
+        Ok(())
+    }
+}
+
+impl ShotSpec {
+    /// Plays it as the shot of this index, with the balls as the last one left them.
+    pub(crate) fn play(&self, index: usize, equipment: &Equipment, layout: Vec<Lie>) -> Result<Shot> {
+        let played = self.set_up(equipment, layout).and_then(|layout| {
+            let (struck, strike) = self.stroke(equipment, &layout)?.unwrap_or_default();
+            Ok(Shot::play(&equipment.table, &equipment.balls, &layout, struck, &strike))
+        });
+        played.map_err(|error| error.under(index).under("shots"))
+    }
+
+    /// The ball to strike and how, if it has a stroke.
+    pub(crate) fn stroke(&self, equipment: &Equipment, layout: &[Lie]) -> Result<Option<(usize, Strike)>> {
+        let Some(strike) = self.strike() else {
+            let is_aimed = [self.direction, self.side, self.vertical, self.elevation] != [0.0; 4];
+            let is_meant = !is_aimed && (!self.place.is_empty() || self.wait > 0.0);
+            return is_meant
+                .then_some(None)
+                .ok_or_else(|| Error::input("this shot has no `speed`", "add one"));
+        };
+        strike.check()?;
+        let struck = equipment.find(&self.ball).map_err(|error| error.under("ball"))?;
+        if let Lie::In(pocket) = layout[struck] {
+            let cause = format!("ball {} is in pocket `{pocket}` by then", self.ball);
+            return Err(Error::input(cause, "put it back with `place`"));
+        }
+        Ok(Some((struck, strike)))
+    }
+
+    fn set_up(&self, equipment: &Equipment, mut layout: Vec<Lie>) -> Result<Vec<Lie>> {
+        let mut placed = Vec::new();
+        for (name, center) in &self.place {
+            let ball = equipment.find(name).map_err(|error| error.under(name).under("place"))?;
+            layout[ball] = Lie::At((*center).into());
+            placed.push(ball);
+        }
+        // The placed ones come last, so that an overlap is blamed on one of them.
+        let order: Vec<_> =
+            (0..layout.len()).filter(|ball| !placed.contains(ball)).chain(placed.clone()).collect();
+        let balls: Vec<_> = order.iter().map(|ball| equipment.balls[*ball]).collect();
+        let centers = order.iter().map(|ball| layout[*ball].position());
+        let checked =
+            equipment.table.check_layout(centers, &balls, |place| equipment.names[order[place]].clone());
+        checked.map(|()| layout).map_err(|error| error.under("place"))
+    }
+}

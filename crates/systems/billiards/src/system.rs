@@ -1,0 +1,264 @@
+//! A table in a scene.
+//!
+//! A shot is played to its end as soon as it is known, and a step only moves the clock. So all the state
+//! that the scene does not hold is when each shot became known: one that a command adds starts no earlier.
+
+use glam::{DVec2, Vec3};
+use serde_json::{Map, json};
+use teem_compute::Pending;
+use teem_compute::columns::{Columns, HostColumns};
+use teem_compute::random::Stream;
+use teem_core::events::{self, EVENTS};
+use teem_core::tabletop::{BallPose, Tabletop};
+use teem_core::view::{self, Drawing, EMPTY, ORIENTED, View};
+use teem_core::{Assets, Origin, Plan, Report, Result, Setup, State, Step, System};
+
+use crate::spec::{BilliardsSpec, CUE};
+use crate::{Equipment, Lie, Playback, Shot, Stick, Strike, Touched};
+
+/// A pool table and its shots.
+pub struct Billiards {
+    /// What the turns were played from.
+    spec: BilliardsSpec,
+    stream: Stream,
+    equipment: Equipment,
+    /// The balls as they start, and then one for each shot.
+    turns: Vec<Turn>,
+    /// s: when each shot became known.
+    known: Vec<f64>,
+    dt: f64,
+    now: f64,
+    origin: Origin,
+    view: Columns,
+    events: Option<Columns>,
+}
+
+struct Turn {
+    /// s: when its balls are placed, and when one is struck.
+    begins: f64,
+    struck: f64,
+    playback: Playback,
+    stick: Option<Stick>,
+}
+
+impl Turn {
+    fn start(equipment: &Equipment) -> Self {
+        let still = Shot::play(&equipment.table, &equipment.balls, &equipment.start, 0, &Strike::default());
+        Self {
+            begins: 0.0,
+            struck: 0.0,
+            playback: Playback::new(still, &equipment.orientations()),
+            stick: None,
+        }
+    }
+
+    fn ends(&self) -> f64 {
+        self.struck + self.playback.duration()
+    }
+}
+
+impl<World> System<World> for Billiards {
+    const KIND: &'static str = "billiards";
+    type Spec = BilliardsSpec;
+    type Loaded = ();
+
+    /// The scene calls [`BilliardsSpec::rehearse`], for which it takes its seed.
+    fn validate(_: &BilliardsSpec) -> Result<()> {
+        Ok(())
+    }
+
+    fn ends(spec: &BilliardsSpec) -> bool {
+        !spec.shots.is_empty()
+    }
+
+    fn plan(spec: &BilliardsSpec, _: &dyn Assets) -> Result<(Plan, ())> {
+        let racked = 0..=spec.rack.map_or(0, |rack| rack.count());
+        let unwritten = racked.map(crate::ball_name).filter(|name| !spec.balls.contains_key(name));
+        let is_implied = |name: &String| name != CUE || spec.rack.is_some() || spec.balls.is_empty();
+        let capacity = (spec.balls.len() + unwritten.filter(is_implied).count()) as u64;
+        Ok((
+            Plan { capacity, capacity_key: "balls", bytes_each: ORIENTED.bytes() as u64, anchor: [0.0; 3] },
+            (),
+        ))
+    }
+
+    fn new(spec: &BilliardsSpec, (): (), _: &World, setup: Setup) -> Result<Self> {
+        let equipment = Equipment::new(spec, setup.stream)?;
+        let mut system = Self {
+            spec: BilliardsSpec { shots: Vec::new(), ..spec.clone() },
+            stream: setup.stream,
+            turns: vec![Turn::start(&equipment)],
+            known: Vec::new(),
+            dt: setup.dt,
+            now: 0.0,
+            origin: setup.origin,
+            view: Columns::Host(HostColumns::new(ORIENTED, equipment.balls.len())?),
+            events: None,
+            equipment,
+        };
+        system.follow(spec)?;
+        Ok(system)
+    }
+
+    fn step(&mut self, spec: &BilliardsSpec, _: &World, step: &Step) -> Result<()> {
+        self.follow(spec)?;
+        let before = std::mem::replace(&mut self.now, f64::from(step.number) * self.dt);
+        self.events = step.record_events.then(|| self.events_since(before)).transpose()?;
+        Ok(())
+    }
+
+    fn view(&mut self, spec: &BilliardsSpec, rewind: f32) -> Result<View<'_>> {
+        let time = self.now - f64::from(rewind) * self.dt;
+        let turn = self.turn_at(time);
+        let tabletop = Tabletop {
+            cut: self.equipment.cut.clone(),
+            decor: spec.decor,
+            balls: turn.playback.poses(&self.equipment, (time - turn.struck).max(0.0)),
+            cue: turn.stick.and_then(|stick| stick.at(time - turn.struck)),
+        };
+        self.view = Columns::Host(self.columns_at(time)?);
+        Ok(View {
+            drawing: Drawing::Table(tabletop.into()),
+            origin: Origin::default(),
+            columns: &self.view,
+            len: self.view.len(),
+            trails: None,
+        })
+    }
+
+    fn events(&self) -> Option<&Columns> {
+        self.events.as_ref()
+    }
+
+    fn is_over(&self, spec: &BilliardsSpec) -> Pending<bool> {
+        Pending::ready(Ok(
+            spec.shots == self.spec.shots && self.turns.iter().all(|turn| turn.ends() <= self.now)
+        ))
+    }
+
+    fn report(&self, _: &BilliardsSpec) -> Pending<Report> {
+        let turn = self.turn_at(self.now);
+        let layout = turn.playback.shot.layout_at((self.now - turn.struck).max(0.0));
+        let describe = |lie: &Lie| match lie {
+            Lie::At(center) => json!({ "position": center.to_array() }),
+            Lie::In(pocket) => json!({ "pocketed": pocket.to_string() }),
+        };
+        let balls: Map<_, _> =
+            self.equipment.names.iter().cloned().zip(layout.iter().map(describe)).collect();
+        let cut_short =
+            self.turns[1..].iter().enumerate().filter(|(_, turn)| !turn.playback.shot.is_complete);
+        let warning =
+            |(index, _)| format!("shot {index} had too many contacts, and its balls were stopped early");
+        Pending::ready(Ok(Report {
+            count: layout.iter().filter_map(|lie| lie.position()).count() as u64,
+            details: vec![("balls", balls.into())],
+            warnings: cut_short.map(warning).collect(),
+            ..Report::default()
+        }))
+    }
+
+    fn state(&self) -> Pending<State> {
+        let registers = self.known.iter().map(|time| time.to_bits()).collect();
+        Pending::ready(self.columns_at(self.now).map(|columns| State { columns, registers }))
+    }
+
+    fn restore(&mut self, spec: &BilliardsSpec, _: &World, state: &State, number: u32) -> Result<()> {
+        self.known = state.registers.iter().copied().map(f64::from_bits).collect();
+        (self.now, self.events) = (f64::from(number) * self.dt, None);
+        self.spec.shots.clear();
+        let shots = spec.shots.iter().take(self.known.len()).cloned().collect();
+        self.follow(&BilliardsSpec { shots, ..spec.clone() })
+    }
+}
+
+impl Billiards {
+    /// Plays again from the first thing that `spec` changes.
+    fn follow(&mut self, spec: &BilliardsSpec) -> Result<()> {
+        if (&spec.balls, &spec.properties) != (&self.spec.balls, &self.spec.properties) {
+            self.equipment = Equipment::new(spec, self.stream)?;
+            self.spec = BilliardsSpec { shots: Vec::new(), ..spec.clone() };
+            self.turns = vec![Turn::start(&self.equipment)];
+        }
+        let kept = spec.shots.iter().zip(&self.spec.shots).take_while(|(new, old)| new == old).count();
+        self.spec.shots.truncate(kept);
+        self.turns.truncate(kept + 1);
+        self.known.resize(spec.shots.len(), self.now);
+        for (index, shot_spec) in spec.shots.iter().enumerate().skip(kept) {
+            let last = &self.turns[index];
+            let shot = shot_spec.play(index, &self.equipment, last.playback.shot.end())?;
+            let layout = shot.layout_at(0.0);
+            let aim = |(ball, strike)| Stick::new(&self.equipment, &layout, ball, &strike);
+            let begins = last.ends().max(self.known[index]);
+            let turn = Turn {
+                begins,
+                struck: begins + shot_spec.wait,
+                stick: shot_spec.stroke(&self.equipment, &layout).ok().flatten().and_then(aim),
+                playback: Playback::new(shot, &last.playback.orientations(last.playback.duration())),
+            };
+            self.turns.push(turn);
+            self.spec.shots.push(shot_spec.clone());
+        }
+        Ok(())
+    }
+
+    fn turn_at(&self, time: f64) -> &Turn {
+        &self.turns[self.turns.partition_point(|turn| turn.begins <= time).saturating_sub(1)]
+    }
+
+    /// A ball's velocity, which is zero until the stroke.
+    fn velocity(&self, ball: usize, time: f64) -> Vec3 {
+        let Turn { struck, playback, .. } = self.turn_at(time);
+        let velocity =
+            if time < *struck { DVec2::ZERO } else { playback.shot.at(ball, time - struck).velocity };
+        velocity.as_vec2().extend(0.0)
+    }
+
+    fn columns_at(&self, time: f64) -> Result<HostColumns, teem_compute::ComputeError> {
+        let mut columns = HostColumns::new(ORIENTED, self.equipment.balls.len())?;
+        let Turn { struck, playback, .. } = self.turn_at(time);
+        let elapsed = (time - struck).max(0.0);
+        let poses = playback.shot.layout_at(elapsed).into_iter().zip(playback.orientations(elapsed));
+        for (slot, (lie, orientation)) in poses.enumerate() {
+            let (id, radius) = (self.equipment.ids[slot], self.equipment.balls[slot].radius);
+            let center = lie.position().map(|center| center.extend(radius).as_vec3());
+            columns.set_value(view::RADIUS, slot, center.map_or(EMPTY, |center| center.z));
+            columns.set_value(view::POSITION, slot, center.unwrap_or_default().into());
+            columns.set_value(view::VELOCITY, slot, self.velocity(slot, time).into());
+            columns.set_value(view::COLOR, slot, BallPose::color(id).linear());
+            columns.set_value(view::OPACITY, slot, 1.0);
+            columns.set_value(view::AGE, slot, time as f32);
+            columns.set_value(view::ID, slot, id.into());
+            columns.set_value(view::FORWARD, slot, (orientation.as_quat() * Vec3::X).into());
+            columns.set_value(view::UP, slot, (orientation.as_quat() * Vec3::Z).into());
+        }
+        Ok(columns)
+    }
+
+    /// A ball touches other balls and cushions, and dies in a pocket.
+    fn events_since(&self, before: f64) -> Result<Columns> {
+        let mut columns = HostColumns::new(EVENTS, self.equipment.balls.len())?;
+        for Turn { struck, playback, .. } in self.turns.iter().filter(|turn| turn.ends() >= before) {
+            let contacts = playback.shot.contacts.iter();
+            for contact in contacts.filter(|contact| (before..self.now).contains(&(struck + contact.time))) {
+                let (bit, place, other) = match contact.touched {
+                    Touched::Ball(other) => (events::TOUCHED | events::STRUCK, events::CONTACT, Some(other)),
+                    Touched::Cushion => (events::TOUCHED | events::STRUCK, events::CONTACT, None),
+                    Touched::Pocket(_) => (events::DIED, events::POSITION, None),
+                };
+                for ball in other.into_iter().chain([contact.ball]) {
+                    let center = playback
+                        .shot
+                        .at(ball, contact.time)
+                        .position
+                        .extend(self.equipment.balls[ball].radius);
+                    columns.set_value(events::HAPPENED, ball, columns.value(events::HAPPENED, ball) | bit);
+                    columns.set_value(place, ball, self.origin.local(center.into()).into());
+                    columns.set_value(events::VELOCITY, ball, self.velocity(ball, self.now).into());
+                    columns.set_value(events::SINCE_CONTACT, ball, (self.now - struck - contact.time) as f32);
+                    columns.set_value(events::ID, ball, self.equipment.ids[ball].into());
+                }
+            }
+        }
+        Ok(Columns::Host(columns))
+    }
+}

@@ -1,0 +1,220 @@
+//! A table's cushions and pockets.
+//!
+//! x runs across the bed and y along it, from the corner where two cushions' noses would meet. Each
+//! cushion is a straight rail that turns, round a jaw, into the facing that lines a pocket.
+
+use std::fmt;
+
+use glam::DVec2;
+
+use crate::roots::Extent;
+
+/// m: from a cushion's nose to the wood behind it.
+pub const CUSHION_DEPTH: f64 = 0.0508;
+
+/// One of the six pockets. Left is x = 0, and the bottom is y = 0, the end that players break from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pocket {
+    /// `lb`
+    LeftBottom,
+    /// `lc`
+    LeftCenter,
+    /// `lt`
+    LeftTop,
+    /// `rt`
+    RightTop,
+    /// `rc`
+    RightCenter,
+    /// `rb`
+    RightBottom,
+}
+
+impl Pocket {
+    /// Clockwise round the table, seen from above.
+    pub const ALL: [Self; 6] = [
+        Self::LeftBottom,
+        Self::LeftCenter,
+        Self::LeftTop,
+        Self::RightTop,
+        Self::RightCenter,
+        Self::RightBottom,
+    ];
+}
+
+impl fmt::Display for Pocket {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(["lb", "lc", "lt", "rt", "rc", "rb"][*self as usize])
+    }
+}
+
+/// The cut of a corner or a side pocket, in meters and degrees.
+#[derive(Clone, Copy)]
+pub struct PocketShape {
+    /// Between the two points where a rail and its facing would meet.
+    pub mouth: f64,
+    /// The angle between a rail and its facing.
+    pub facing: f64,
+    pub jaw_radius: f64,
+    /// Of the hole.
+    pub radius: f64,
+    /// From the bed's corner or edge out to the hole's center.
+    pub setback: f64,
+}
+
+/// How balls and cushions rebound.
+#[derive(Clone, Copy, Debug)]
+pub struct Materials {
+    /// Between two balls.
+    pub ball_restitution: f64,
+    /// At a slip of s m/s, the friction between two balls is a + b exp(-c s).
+    pub ball_friction: [f64; 3],
+    /// Between a ball and a cushion.
+    pub cushion_restitution: f64,
+    /// Likewise.
+    pub cushion_friction: f64,
+    /// m above the cloth.
+    pub nose_height: f64,
+    /// Whether to follow pooltool where it departs from mechanics: its limit of friction between balls is
+    /// 2.6 % low, and it tilts a cushion's push by too little, most of all on the jaws.
+    pub has_quirks: bool,
+}
+
+/// A straight stretch of cushion.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    /// One end.
+    pub from: DVec2,
+    /// The unit vector toward the other.
+    pub along: DVec2,
+    /// m
+    pub length: f64,
+    /// The unit vector into play.
+    pub normal: DVec2,
+}
+
+impl Segment {
+    fn new(from: DVec2, to: DVec2, normal: DVec2) -> Self {
+        Self { from, along: (to - from).normalize(), length: from.distance(to), normal }
+    }
+
+    /// The other end.
+    pub fn to(&self) -> DVec2 {
+        self.from + self.along * self.length
+    }
+}
+
+/// A jaw or a hole, seen from above.
+#[derive(Clone, Copy, Debug)]
+pub struct Circle {
+    /// m
+    pub center: DVec2,
+    /// m
+    pub radius: f64,
+}
+
+/// One side of a pocket's opening.
+#[derive(Clone, Copy, Debug)]
+pub struct Cheek {
+    /// Where the rail ends and the jaw begins.
+    pub rail_end: DVec2,
+    /// It is tangent to the rail and to the facing.
+    pub jaw: Circle,
+    /// From the jaw back to the wood.
+    pub facing: Segment,
+}
+
+impl Cheek {
+    /// The rail leads `away` from the `point`, and faces `inward`.
+    fn new(point: DVec2, away: DVec2, inward: DVec2, shape: &PocketShape) -> Self {
+        let (sine, cosine) = libm::sincos(shape.facing.to_radians());
+        let (back, rounding) = (away * cosine - inward * sine, shape.jaw_radius * (1.0 + cosine) / sine);
+        let rail_end = point + away * rounding;
+        Self {
+            rail_end,
+            jaw: Circle { center: rail_end - inward * shape.jaw_radius, radius: shape.jaw_radius },
+            facing: Segment::new(
+                point + back * rounding,
+                point + back * (CUSHION_DEPTH / sine),
+                -away * sine - inward * cosine,
+            ),
+        }
+    }
+}
+
+/// A pocket and the cushions that lead into it.
+#[derive(Clone, Copy, Debug)]
+pub struct Opening {
+    /// Which.
+    pub pocket: Pocket,
+    /// A ball drops when its center enters this.
+    pub hole: Circle,
+    /// The middle of the line between its two points.
+    pub mouth: DVec2,
+    /// The unit vector from the bed into it.
+    pub outward: DVec2,
+    /// In clockwise order round the table.
+    pub cheeks: [Cheek; 2],
+    /// Around the hole and the cheeks.
+    pub(crate) extent: Extent,
+}
+
+/// All of a table that a ball can meet.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// m: the bed's width and length.
+    pub size: DVec2,
+    /// In the order of [`Pocket::ALL`].
+    pub openings: [Opening; 6],
+    /// Each runs from the opening of its index to the next.
+    pub rails: [Segment; 6],
+    /// How things rebound.
+    pub materials: Materials,
+}
+
+impl Table {
+    pub(crate) fn new(size: DVec2, [corner, side]: [PocketShape; 2], materials: Materials) -> Self {
+        let places = [[0.0, 0.0], [0.0, 0.5], [0.0, 1.0], [1.0, 1.0], [1.0, 0.5], [1.0, 0.0]];
+        let headings = [DVec2::Y, DVec2::Y, DVec2::X, DVec2::NEG_Y, DVec2::NEG_Y, DVec2::NEG_X];
+        let openings = std::array::from_fn(|index| {
+            let (place, before, after) =
+                (DVec2::from(places[index]) * size, headings[(index + 5) % 6], headings[index]);
+            let shape = if before == after { &side } else { &corner };
+            let reach = shape.mouth / (before + after).length();
+            let outward = (before + after).perp().normalize();
+            let hole = Circle { center: place + outward * shape.setback, radius: shape.radius };
+            let cheeks = [(-before, before), (after, after)]
+                .map(|(away, heading)| Cheek::new(place + away * reach, away, -heading.perp(), shape));
+            let corners = cheeks.iter().flat_map(|cheek| [cheek.rail_end, cheek.facing.to()]);
+            Opening {
+                pocket: Pocket::ALL[index],
+                hole,
+                mouth: place + (after - before) * (reach / 2.0),
+                outward,
+                cheeks,
+                extent: corners
+                    .map(|corner| Extent::around(corner, 0.0))
+                    .fold(Extent::around(hole.center, hole.radius), Extent::union),
+            }
+        });
+        let rails = std::array::from_fn(|index| {
+            let [from, to]: [&Opening; 2] = [&openings[index], &openings[(index + 1) % 6]];
+            Segment::new(from.cheeks[1].rail_end, to.cheeks[0].rail_end, -headings[index].perp())
+        });
+        Self { size, openings, rails, materials }
+    }
+
+    /// That of one pocket.
+    pub fn opening(&self, pocket: Pocket) -> &Opening {
+        &self.openings[pocket as usize]
+    }
+
+    /// Where the first ball of a rack stands.
+    pub fn foot_spot(&self) -> DVec2 {
+        self.size * DVec2::new(0.5, 0.75)
+    }
+
+    /// The middle of the line that players break from behind.
+    pub fn head_spot(&self) -> DVec2 {
+        self.size * DVec2::new(0.5, 0.25)
+    }
+}

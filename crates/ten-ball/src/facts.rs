@@ -1,0 +1,58 @@
+//! What the rules ask about a shot.
+
+use glam::DVec2;
+use teem_billiards::{Contact, Equipment, Lie, Pocket, Touched};
+
+use crate::CUE_BALL;
+
+/// m: a ball this near a cushion is frozen to it.
+const FROZEN: f64 = 1e-5;
+
+/// One shot, as a referee sees it.
+pub struct Facts {
+    /// The balls that the cue ball met first: more than one in a split hit.
+    pub first_hit: Vec<usize>,
+    /// The balls that were driven to a cushion from then on, each once.
+    pub to_rail: Vec<usize>,
+    /// In the order in which they dropped.
+    pub potted: Vec<(usize, Pocket)>,
+}
+
+impl Facts {
+    pub fn new(equipment: &Equipment, before: &[Lie], contacts: &[Contact]) -> Self {
+        let mut facts = Self { first_hit: Vec::new(), to_rail: Vec::new(), potted: Vec::new() };
+        let mut first_time = None;
+        for contact in contacts {
+            match contact.touched {
+                Touched::Ball(other)
+                    if contact.ball == CUE_BALL
+                        && *first_time.get_or_insert(contact.time) == contact.time =>
+                {
+                    facts.first_hit.push(other);
+                }
+                Touched::Cushion
+                    if first_time.is_some()
+                        && !facts.to_rail.contains(&contact.ball)
+                        && !was_frozen_to(equipment, before, contact) =>
+                {
+                    facts.to_rail.push(contact.ball);
+                }
+                Touched::Pocket(pocket) => facts.potted.push((contact.ball, pocket)),
+                _ => {}
+            }
+        }
+        facts
+    }
+
+    pub fn has_potted(&self, ball: usize) -> bool {
+        self.potted.iter().any(|(potted, _)| *potted == ball)
+    }
+}
+
+/// A ball counts as driven to the cushion that it was frozen to only if it has left it first.
+fn was_frozen_to(equipment: &Equipment, before: &[Lie], contact: &Contact) -> bool {
+    before[contact.ball].position().is_some_and(|start| {
+        start.distance(DVec2::from(contact.position)) < 10.0 * FROZEN
+            && equipment.table.clearance(start) < equipment.balls[contact.ball].radius + FROZEN
+    })
+}
