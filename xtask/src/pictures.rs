@@ -30,8 +30,15 @@ pub fn demo() -> Result {
 }
 
 /// The scenes that are best seen before their end, and when, in seconds.
-const BEST_MOMENTS: [(&str, &str); 5] =
-    [("dream", "5"), ("dancer", "3"), ("dissolve", "3.2"), ("tornado", "9"), ("equalizer", "1.1")];
+const BEST_MOMENTS: [(&str, &str); 7] = [
+    ("dream", "5"),
+    ("dancer", "3"),
+    ("dissolve", "3.2"),
+    ("tornado", "9"),
+    ("equalizer", "1.1"),
+    ("ten-ball", "0"),
+    ("break", "1.5"),
+];
 
 /// Draws each scene at its best moment, or else at its end. With no names, that is the whole gallery.
 pub fn gallery(names: &[&str]) -> Result {
@@ -42,8 +49,12 @@ pub fn gallery(names: &[&str]) -> Result {
     let lossless = shell::target()?.join("gallery.png");
     fs::create_dir_all("docs/images")?;
     for name in names {
-        let moment = BEST_MOMENTS.iter().filter(|(scene, _)| *scene == name).flat_map(|(_, time)| ["--at", time]);
-        run(Command::new(&teem).args(["render", name, "--backend", "cpu", "--out"]).arg(&lossless).args(moment))?;
+        let moment =
+            BEST_MOMENTS.iter().filter(|(scene, _)| *scene == name).flat_map(|(_, time)| ["--at", time]);
+        run(Command::new(&teem)
+            .args(["render", name, "--backend", "cpu", "--out"])
+            .arg(&lossless)
+            .args(moment))?;
         let mut convert = Command::new("ffmpeg");
         convert.args("-nostdin -loglevel error -y -i".split(' ')).arg(&lossless);
         run(convert

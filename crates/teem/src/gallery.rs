@@ -15,6 +15,8 @@ const SCENES: &[(&str, &str)] = scenes![
     "fireworks",
     "tornado",
     "equalizer",
+    "ten-ball",
+    "break",
     "boids",
     "murmuration",
     "harbor",

@@ -17,6 +17,7 @@ mod overlay;
 mod pages;
 mod painters;
 mod particles;
+mod pool;
 mod props;
 mod shadows;
 mod sky;
@@ -173,6 +174,7 @@ impl Renderer {
             props.into_iter().map(|prop| painters.solids.prepare(prop, stage.time)).collect();
         runs.iter_mut().for_each(|run| run.is_modeled = stage.has_model_for(run.system));
         runs.retain(|run| !run.is_modeled || run.trails.is_some());
+        painters.pool.prepare(stage)?;
         painters.particles.prepare(&runs, &**stage.assets)?;
 
         // The light: the sky's, and the sun's shadows.

@@ -10,6 +10,7 @@ use super::herds::Sorted;
 use super::materials::Materials;
 use super::pages::Run;
 use super::particles::Particles;
+use super::pool::Pool;
 use super::sky::Sky;
 use super::solids::{Solid, Solids};
 use super::targets::Targets;
@@ -27,6 +28,7 @@ pub struct Sight<'a> {
 pub struct Painters {
     pub sky: Sky,
     pub solids: Solids,
+    pub pool: Pool,
     flocks: Flocks,
     pub particles: Particles,
 }
@@ -36,6 +38,7 @@ impl Painters {
         Self {
             sky: Sky::new(gpu, globals),
             solids: Solids::new(gpu, globals, materials),
+            pool: Pool::new(gpu, globals),
             flocks: Flocks::new(gpu, globals),
             particles: Particles::new(gpu, globals),
         }
@@ -52,6 +55,7 @@ impl Painters {
         let seen = self.solids.cull(encoder, solids, sight.eye);
         let mut pass = sight.targets.begin(encoder);
         pass.set_bind_group(0, sight.globals, &[]);
+        self.pool.draw(&mut pass, sight.eye);
         self.solids.draw(&mut pass, &seen, sight.eye, sight.mirror);
         if sight.shows_sky {
             self.sky.draw(&mut pass, sight.globals, seen.iter().any(|seen| seen.solid.prop.look.holdout));

@@ -4,6 +4,10 @@ mod crowds;
 mod framing;
 mod guides;
 
+use std::sync::Arc;
+
+use teem_core::tabletop::Tabletop;
+use teem_core::view::Drawing;
 use teem_render::{Camera, Overlay, Stage};
 
 use crowds::Venues;
@@ -47,6 +51,8 @@ pub struct Viewing {
     pub hide_obstacles: bool,
     /// Which to draw beside the scene's own.
     pub guides: GuidesSpec,
+    /// Stands in for what the scene's pool table shows.
+    pub table: Option<Arc<Tabletop>>,
     /// Drawn over the picture.
     pub overlay: Overlay,
 }
@@ -165,11 +171,16 @@ impl Renderer {
         let (scene, names) =
             (simulation.scene().clone(), simulation.systems().map(str::to_owned).collect::<Vec<_>>());
         let moment = simulation.moment()?;
-        let views: Vec<_> = names.into_iter().zip(moment.views).collect();
         let venues = self
             .venues
             .at(&scene, &moment.spec, moment.time, moment.origin)
             .map_err(|error| scene.locate(error))?;
+        let mut views: Vec<_> = names.into_iter().zip(moment.views).collect();
+        for (_, view) in &mut views {
+            if let (Drawing::Table(own), Some(table)) = (&mut view.drawing, &self.viewing.table) {
+                *own = table.clone();
+            }
+        }
         let stage = Stage {
             time: moment.time,
             origin: moment.origin,

@@ -8,6 +8,7 @@ mod guides;
 mod instances;
 mod light;
 mod particles;
+mod pool;
 mod sprites;
 mod trails;
 
