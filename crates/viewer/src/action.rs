@@ -2,7 +2,7 @@
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 
-use crate::tools::ToolKind;
+use crate::tools::{Job, ToolKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -54,6 +54,10 @@ pub const GROUPS: [(&str, &[Action]); 4] = [
             Tool(ToolKind::Brush),
             Tool(ToolKind::Eraser),
             Tool(ToolKind::Lure),
+            Tool(ToolKind::Crowd(Job::Goal)),
+            Tool(ToolKind::Crowd(Job::Wall)),
+            Tool(ToolKind::Crowd(Job::Exit)),
+            Tool(ToolKind::Crowd(Job::Start)),
             SmallerBrush,
             LargerBrush,
             Delete,
@@ -140,6 +144,10 @@ impl Action {
             Tool(ToolKind::Brush) => ("Brush", plain(Key::B)),
             Tool(ToolKind::Eraser) => ("Eraser", plain(Key::E)),
             Tool(ToolKind::Lure) => ("Attract and repel", plain(Key::A)),
+            Tool(ToolKind::Crowd(Job::Goal)) => ("Move a goal", plain(Key::T)),
+            Tool(ToolKind::Crowd(Job::Wall)) => ("Draw a wall", plain(Key::W)),
+            Tool(ToolKind::Crowd(Job::Exit)) => ("Draw an exit", plain(Key::X)),
+            Tool(ToolKind::Crowd(Job::Start)) => ("Draw a start area", plain(Key::N)),
             SmallerBrush => ("Smaller brush", plain(Key::OpenBracket)),
             LargerBrush => ("Larger brush", plain(Key::CloseBracket)),
             ResetCamera => ("Reset the camera", plain(Key::F)),

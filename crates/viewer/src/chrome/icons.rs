@@ -23,6 +23,10 @@ pub enum Icon {
     Brush,
     Eraser,
     Magnet,
+    Flag,
+    Bricks,
+    Door,
+    People,
     Frame,
     Lock,
     Hidden,
@@ -108,6 +112,28 @@ impl Icon {
                     [12. - radius, 12. + radius].into_iter().for_each(|x| pen.line(&[[x, 12.5], [x, 4.]]));
                 }
                 [3., 14.5].into_iter().for_each(|left| pen.bar([left, 3.], [left + 6.5, 8.]));
+            }
+            Self::Flag => {
+                pen.line(&[[6., 3.], [6., 21.]]);
+                pen.fill(&[[6., 3.], [20., 8.], [6., 13.]]);
+            }
+            Self::Bricks => {
+                pen.outline(&[[3., 5.], [21., 5.], [21., 19.], [3., 19.]]);
+                pen.line(&[[3., 12.], [21., 12.]]);
+                [[12., 5.], [8., 12.], [16., 12.]]
+                    .into_iter()
+                    .for_each(|[x, y]| pen.line(&[[x, y], [x, y + 7.]]));
+            }
+            Self::Door => {
+                pen.line(&[[12., 3.], [4., 3.], [4., 21.], [12., 21.]]);
+                pen.line(&[[9., 12.], [21., 12.]]);
+                pen.line(&[[16.5, 7.5], [21., 12.], [16.5, 16.5]]);
+            }
+            Self::People => {
+                for x in [6.5, 17.5] {
+                    pen.dot([x, 7.5], 3.);
+                    pen.arc([x, 20.], [4.3, 7.], 180., 360.);
+                }
             }
             Self::Frame => {
                 for [x, y] in [[-1., -1.], [1., -1.], [1., 1.], [-1., 1.]] {

@@ -1,5 +1,6 @@
 //! What stands around and over the picture. The bars only ask for [`Action`]s, which the app performs.
 
+mod crowd;
 mod help;
 mod icons;
 mod menu_bar;

@@ -4,7 +4,7 @@ use eframe::egui::{self, Area, Frame, Margin, Rect, Slider, Stroke, Ui, vec2};
 
 use super::{Controls, Icon, theme};
 use crate::action::Action;
-use crate::tools::{Brush, ToolKind};
+use crate::tools::{Brush, Job, ToolKind};
 
 /// In points.
 const BUTTON_SIZE: f32 = 32.0;
@@ -33,6 +33,7 @@ impl Controls<'_> {
                 self.button(ui, Action::HideObstacles, Icon::Hidden, BUTTON_SIZE, Some(hides));
             });
         });
+        self.crowd_panel(ui, picture, glass);
         if matches!(self.tools.kind, ToolKind::Brush | ToolKind::Eraser) {
             area("brush", 62.0).show(ui, |ui| {
                 ui.shrink_clip_rect(picture);
@@ -51,6 +52,10 @@ impl Controls<'_> {
                 ToolKind::Brush => Icon::Brush,
                 ToolKind::Eraser => Icon::Eraser,
                 ToolKind::Lure => Icon::Magnet,
+                ToolKind::Crowd(Job::Goal) => Icon::Flag,
+                ToolKind::Crowd(Job::Wall) => Icon::Bricks,
+                ToolKind::Crowd(Job::Exit) => Icon::Door,
+                ToolKind::Crowd(Job::Start) => Icon::People,
             };
             self.button(ui, Action::Tool(kind), icon, BUTTON_SIZE, Some(self.tools.kind == kind));
         }

@@ -21,7 +21,7 @@ use crate::viewport::Lens;
 pub use add::add_menu;
 use form::Form;
 use templates::Site;
-pub use templates::free_name;
+pub use templates::{free_name, numbered};
 
 #[derive(Default)]
 pub struct Inspector {

@@ -38,6 +38,8 @@ impl Site {
             ["duration"] => {
                 json!(round_to(scene.steps().map_or(60.0, |steps| steps as f64 * scene.dt()), 1e-3))
             }
+            ["crowd", .., "exits", _] => self.guess("area", param),
+            ["crowd", .., "walls" | "lines", _] => self.guess("line", param),
             ["camera", "position"] => json!(self.eye.to_array()),
             _ => self.guess(keys.last().copied().unwrap_or_default(), param),
         }
@@ -88,6 +90,8 @@ impl Site {
 
     fn guess(&self, key: &str, param: &Param) -> Value {
         let Self { center, size, .. } = *self;
+        let ([west, south], [east, north]) =
+            ([center.x, center.y], [center.x, center.y].map(|from| round_to(from + 2.0 * size, size / 40.0)));
         let is_vector = matches!(param.kind, Kind::List { len: Some(3), .. });
         match (key, &param.kind) {
             ("position" | "target" | "from", _) if is_vector => json!(center.to_array()),
@@ -102,6 +106,11 @@ impl Site {
             ("colors", _) => json!(["#ffc845", "#d638c4", "#1266c4"]),
             ("spin", Kind::Interval(_)) => json!([-180, 180]),
             ("frequencies", _) => json!([20, 250]),
+            ("position", Kind::List { len: Some(2), .. }) => json!([center.x, center.y]),
+            ("line", Kind::Text) => json!(format!("LINESTRING ({west} {south}, {east} {south})")),
+            ("area", Kind::Text) => {
+                json!(format!("POLYGON (({west} {south}, {east} {south}, {east} {north}, {west} {north}))"))
+            }
             ("lifetime", _) => json!([2, 3]),
             ("capacity", _) => json!(100_000),
             ("count", _) => json!(100),

@@ -4,6 +4,7 @@ mod brush;
 mod look;
 mod lure;
 mod outline;
+mod planner;
 mod select;
 
 use eframe::egui::{Color32, CursorIcon, Painter, PointerButton, Pos2, Stroke};
@@ -13,6 +14,7 @@ use teem::Scene;
 use crate::session::Session;
 use crate::viewport::Lens;
 pub use brush::Brush;
+pub use planner::{Job, crowd};
 
 /// What a tool works on.
 pub struct Stage<'a> {
@@ -23,6 +25,9 @@ pub struct Stage<'a> {
 pub trait Tool {
     /// One line on how to use it.
     fn hint(&self) -> &'static str;
+
+    /// Catches up with the scene, once a frame.
+    fn prepare(&mut self, _stage: &Stage) {}
 
     /// Returns whether it takes the drag that begins here. If not, the drag orbits the camera.
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool;
@@ -49,13 +54,19 @@ pub enum ToolKind {
     Brush,
     Eraser,
     Lure,
+    Crowd(Job),
 }
 
 impl ToolKind {
     /// Those that are of use in `scene`.
     pub fn offered(scene: &Scene) -> Vec<Self> {
         let lure = lure::is_of_use(scene).then_some(Self::Lure);
-        [Self::Look, Self::Select, Self::Brush, Self::Eraser].into_iter().chain(lure).collect()
+        let jobs = crowd(scene, None).into_iter().flat_map(|_| [Job::Goal, Job::Wall, Job::Exit, Job::Start]);
+        [Self::Look, Self::Select, Self::Brush, Self::Eraser]
+            .into_iter()
+            .chain(lure)
+            .chain(jobs.map(Self::Crowd))
+            .collect()
     }
 
     /// The one that `scene` invites.
@@ -63,6 +74,9 @@ impl ToolKind {
         match (lure::is_invited(scene), brush::painted_colliders(scene).next()) {
             (true, _) => Self::Lure,
             (false, Some(_)) => Self::Brush,
+            (false, None) if crowd(scene, None).is_some_and(|(_, crowd)| !crowd.goals.is_empty()) => {
+                Self::Crowd(Job::Goal)
+            }
             (false, None) => Self::Look,
         }
     }
@@ -74,6 +88,7 @@ pub struct Toolbox {
     pub brush: Brush,
     look: look::Look,
     lure: lure::Lure,
+    planner: planner::Planner,
     select: select::Select,
 }
 
@@ -84,6 +99,7 @@ impl Toolbox {
             brush: Brush::default(),
             look: look::Look,
             lure: lure::Lure::default(),
+            planner: planner::Planner::default(),
             select: select::Select::default(),
         }
     }
@@ -100,6 +116,10 @@ impl Toolbox {
         match self.kind {
             ToolKind::Look => &mut self.look,
             ToolKind::Lure => &mut self.lure,
+            ToolKind::Crowd(job) => {
+                self.planner.job = job;
+                &mut self.planner
+            }
             ToolKind::Select => &mut self.select,
             ToolKind::Brush | ToolKind::Eraser => &mut self.brush,
         }

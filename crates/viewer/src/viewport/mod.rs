@@ -111,6 +111,7 @@ impl Viewport {
         }
         let camera = self.moved_camera.map_or_else(|| self.canvas.scene_camera(&session.timeline), Ok)?;
         self.lens = Lens { camera, rect };
+        tools.active().prepare(&Stage { session, lens: &self.lens });
         self.follow_mouse(ui, session, tools);
         if response.hovered() {
             self.zoom(
