@@ -32,14 +32,14 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
     teem_export::check_writable(&report.out)?;
 
     let (interrupt, mut warnings, mut device) = (Interrupt::catch()?, Vec::new(), String::new());
-    let mut status = Status::Done;
+    let (mut status, mut told) = (Status::Done, Vec::new());
     for seed in (scene.spec().seed..).take(report.runs as usize) {
         let mut seeded = scene.clone();
         seeded.set("seed", seed)?;
         let simulation = Simulation::new(seeded, report.setup.options())?;
         device = format!("{} ({})", simulation.device(), simulation.backend());
         let mut stepper = Stepper::new(simulation, end(&scene), interrupt.clone());
-        stepper.take_as_told(&warnings);
+        stepper.take_as_told(&told);
         if watch(&mut stepper, &mut studies)? == Stop::Interrupted {
             status = Status::Interrupted;
             break;
@@ -47,8 +47,9 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
         for study in &mut studies {
             study.end_run(seed, &stepper.simulation.fates(study.name(), study.site()).wait()?);
         }
-        stepper.summary()?;
-        warnings = stepper.close().to_vec();
+        let standing = stepper.summary()?.warnings;
+        warnings.extend(Vec::from_iter(standing.into_iter().filter(|warning| !warnings.contains(warning))));
+        told = stepper.close().to_vec();
     }
     if status == Status::Interrupted {
         let runs = studies[0].runs.len();

@@ -116,7 +116,7 @@ impl Map {
         let reach = |name: &str| 3.6 * name.chars().count() as f64 + 2.0;
         let x = x.min(self.size[0] - reach(&name)).max(reach(&name));
         let lift =
-            if bounds.height() * self.scale < 22.0 { bounds.height() * self.scale / 2.0 + 9.0 } else { 0.0 };
+            if bounds.height() * self.scale < 22.0 { bounds.height() * self.scale / 2.0 + 12.0 } else { 0.0 };
         let is_free = |y: &f64| {
             self.names.iter().all(|([at_x, at_y], other, _)| {
                 (at_x - x).abs() > reach(&name) + reach(other) || (at_y - y).abs() > 13.0

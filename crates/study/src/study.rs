@@ -18,7 +18,7 @@ const PATHS: u32 = 500;
 const SAMPLES: usize = 3000;
 
 /// People a square meter: the width of a class of densities.
-const DENSITY_CLASS: f64 = 0.25;
+const DENSITY_CLASS: f64 = 0.5;
 
 /// m. Whoever is nearer than this to where they began has not set off, so their speed says nothing of density.
 const SET_OFF: f64 = 0.5;

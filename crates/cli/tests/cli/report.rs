@@ -22,10 +22,15 @@ fn desk() -> Desk {
     desk
 }
 
-/// The numbers in the cells that follow the last mention of `name` in a table.
-fn row(page: &str, name: &str) -> Vec<f64> {
-    let cells = page.rsplit_once(&format!("{name}</td>")).unwrap().1.split("</tr>").next().unwrap();
+/// The numbers in the rest of the table row that follows the last `text` among the findings.
+fn cells_after(page: &str, text: &str) -> Vec<f64> {
+    let findings = page.split("<h2>Inputs").next().unwrap();
+    let cells = findings.rsplit_once(text).unwrap().1.split("</tr>").next().unwrap();
     cells.split("<td>").skip(1).map(|cell| cell.split('<').next().unwrap().parse().unwrap()).collect()
+}
+
+fn row(page: &str, name: &str) -> Vec<f64> {
+    cells_after(page, &format!("{name}</td>"))
 }
 
 #[test]
@@ -49,8 +54,9 @@ fn the_figures_are_those_of_the_walk_and_names_stay_text() {
             "{from} {to}"
         );
     }
-    // One person in each square of 4 m², at a meter a second.
-    assert_eq!(row(&page, "<td>0.25")[0], 1.0);
+    // One person in each square of 4 m², but for the parade's two ends.
+    let [density, speed, _] = cells_after(&page, "<th>Weidmann (m/s)</th></tr>")[..] else { panic!() };
+    assert!((0.23..=0.25).contains(&density) && speed == 1.0, "{density} {speed}");
     assert!(page.contains("hall.wkt</td><td>37</td>") && page.contains("not a certified life-safety tool"));
     assert!(
         !page.contains("<script") && !page.contains("<img") && page.contains("&lt;/svg&gt;&lt;script&gt;")

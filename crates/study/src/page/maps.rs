@@ -46,7 +46,11 @@ pub(super) fn paths(study: &Study) -> Markup {
     html! {
         section {
             h2 { "Plan and paths" }
-            p.note { "Where " (grouped(study.paths.len())) " of the people started and walked in the first run." }
+            p.note {
+                @if study.paths.len() == site.count() as usize { "Where everyone" }
+                @else { "Where " (grouped(study.paths.len())) " of the people" }
+                " started and walked in the first run."
+            }
             div.keys {
                 @for (index, group) in site.groups.iter().enumerate() {
                     span { (swatch(&color(index))) (group.name) " " small { (grouped(group.ids.len())) } }

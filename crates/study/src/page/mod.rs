@@ -4,7 +4,7 @@ mod maps;
 mod times;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use teem_crowd::spec::Model;
+use teem_crowd::spec::{self, Choice, Model};
 
 use crate::figures::Spread;
 use crate::{Run, Study};
@@ -125,10 +125,38 @@ fn inputs(studies: &[Study], provenance: &Provenance) -> Markup {
                     dt { "Model" } dd { (model(study)) }
                 }
             }
+            @for study in studies { (groups(study)) }
             @if !provenance.inputs.is_empty() { (table(["File", "Bytes", "XXH3"], files)) }
             details { summary { "The scene" } pre { (provenance.scene) } }
         }
     }
+}
+
+/// With the defaults that the scene leaves unsaid.
+fn groups(study: &Study) -> Markup {
+    let spread = |spread: spec::Spread| match spread {
+        spec::Spread::Exactly(value) => html! { (value) },
+        spec::Spread::Uniform([low, high]) => html! { (low) " to " (high) },
+        spec::Spread::Normal { mean, sd } => html! { (mean) small { " ± " (sd) } },
+    };
+    let rows = study.site.groups.iter().zip(study.spec.groups.values()).map(|(group, keys)| {
+        let choice = match (group.exits.len(), keys.choice) {
+            (0, _) => "none".to_owned(),
+            (1, _) => study.site.exits[group.exits[0]].name.clone(),
+            (count, Choice::Nearest) => format!("the nearest of {count}"),
+            (count, Choice::Quickest) => format!("the quickest of {count}"),
+        };
+        let [speed, radius, reaction] = [keys.speed, keys.radius, keys.reaction_time].map(spread);
+        [
+            html! { (group.name) },
+            html! { (grouped(group.ids.len())) },
+            speed,
+            radius,
+            reaction,
+            html! { (choice) },
+        ]
+    });
+    table(["Group", "People", "Speed (m/s)", "Radius (m)", "Reaction time (s)", "Exit"], rows)
 }
 
 fn model(study: &Study) -> String {
