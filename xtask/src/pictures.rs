@@ -30,7 +30,7 @@ pub fn demo() -> Result {
 }
 
 /// The scenes that are best seen before their end, and when, in seconds.
-const BEST_MOMENTS: [(&str, &str); 7] = [
+const BEST_MOMENTS: &[(&str, &str)] = &[
     ("dream", "5"),
     ("dancer", "3"),
     ("dissolve", "3.2"),
@@ -38,6 +38,9 @@ const BEST_MOMENTS: [(&str, &str); 7] = [
     ("equalizer", "1.1"),
     ("ten-ball", "0"),
     ("break", "1.5"),
+    ("evacuation", "16"),
+    ("school", "30"),
+    ("stadium", "20"),
 ];
 
 /// Draws each scene at its best moment, or else at its end. With no names, that is the whole gallery.

@@ -20,7 +20,10 @@ const SCENES: &[(&str, &str)] = scenes![
     "boids",
     "murmuration",
     "harbor",
-    "walkers"
+    "walkers",
+    "evacuation",
+    "school",
+    "stadium"
 ];
 
 /// Their names.

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
+use teem_core::params::Color;
 use teem_core::{Assets, Origin, Result};
 use teem_crowd::{CrowdSpec, Site};
 use teem_render::{Bounds, Built, Venue};
@@ -23,8 +24,8 @@ const SLAB: f64 = 0.22;
 /// m. A floor is drawn this much above its elevation, so that a plane of the scene's own does not flicker through it.
 const LIFT: f64 = 0.004;
 
-/// How much darker than its floor the ground around a building is.
-const OUTSIDE: f32 = 0.4;
+/// The ground around a building is dark, so that the building stands out.
+const OUTSIDE: Color = Color::hex(0x41_4C5C);
 
 #[derive(Default)]
 pub struct Venues {
@@ -67,9 +68,9 @@ impl Venues {
             let is_open = site.floors.iter().any(|floor| floor.walkable.is_none());
             let height = |z: f64| (z - origin.0.z) as f32;
             let lowest = site.floors.iter().map(|floor| floor.elevation).fold(f64::INFINITY, f64::min);
-            let color = Vec3::from(crowd.look.floor_color.linear());
-            let ground =
-                if is_open { (height(lowest), color) } else { (height(lowest - SLAB), color * OUTSIDE) };
+            let (level, color) =
+                if is_open { (lowest, crowd.look.floor_color) } else { (lowest - SLAB, OUTSIDE) };
+            let ground = (height(level), color.linear().into());
             venues.push(Venue {
                 system: name.clone(),
                 floors: floors.clone(),
