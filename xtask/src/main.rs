@@ -3,6 +3,7 @@
 //! It drives cargo and the `teem` command and does not depend on the engine, so it builds in seconds.
 
 mod bench;
+mod crowds;
 mod packages;
 mod pictures;
 mod reference;
@@ -20,6 +21,8 @@ Usage: cargo xtask CHORE
   test [--with-shared]   Run the tests; with the option, fail if ../shared is not there
   full                   Run the slow tests, and check the packages and the installed program
   docs [--check]         Regenerate docs/scene-reference.md, or fail if it is stale
+  validation [--check]   Run the crowd's validation cases and regenerate docs/validation.md; fail on a miss
+  pedpy                  Read the trajectory files with PedPy
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
   bench [particles|boids|billiards] [--rounds N] [--binary FILE]
                          Time Teem beside its peer; FILE is another build of the `bench` example";
@@ -35,6 +38,8 @@ fn main() -> ExitCode {
             ["full"] => suites::full(),
             ["docs"] => reference::regenerate(),
             ["docs", "--check"] => reference::check(),
+            ["validation", options @ ..] => crowds::validate(options),
+            ["pedpy"] => crowds::read_with_pedpy(),
             ["gallery", names @ ..] => pictures::gallery(names),
             ["bench", options @ ..] => bench::run(options),
             [] | ["help" | "--help" | "-h"] => {

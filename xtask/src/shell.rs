@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 use crate::Result;
+use crate::packages::{self, PYTHON, PYTHON_PROGRAM};
 
 pub fn root() -> PathBuf {
     let own = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_else(|| env!("CARGO_MANIFEST_DIR").into());
@@ -46,6 +47,20 @@ pub fn gallery_names(teem: &Path) -> Result<Vec<String>> {
 /// The path with this platform's ending for programs.
 pub fn program(path: PathBuf) -> PathBuf {
     path.with_extension(env::consts::EXE_EXTENSION)
+}
+
+/// The Python of a virtual environment in the build folder, with these requirements installed.
+pub fn python(folder: &str, requirements: &Path, options: &[&str]) -> Result<PathBuf> {
+    let home = target()?.join(folder);
+    let python = program(home.join(if cfg!(windows) { "Scripts" } else { "bin" }).join("python"));
+    if !python.exists() {
+        packages::ensure(&[PYTHON])?;
+        run(Command::new(PYTHON_PROGRAM).args(["-m", "venv"]).arg(&home))?;
+    }
+    let mut pip = Command::new(&python);
+    pip.args("-m pip install --quiet --disable-pip-version-check --requirement".split(' '));
+    run(pip.arg(requirements).args(options))?;
+    Ok(python)
 }
 
 pub fn is_on_path(name: &str) -> bool {

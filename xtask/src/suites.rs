@@ -6,9 +6,9 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::Result;
 use crate::packages::{self, DRAWING, FFMPEG, VIRTUAL_DISPLAY, X_LIBRARIES};
 use crate::shell::{self, cargo, run};
+use crate::{Result, crowds};
 
 const SHARED: &str = "../shared/meshes";
 
@@ -25,6 +25,8 @@ pub fn test(require_shared: bool) -> Result {
 pub fn full() -> Result {
     prepare()?;
     run_tests("test", "-- --ignored")?;
+    crowds::validate(&["--check"])?;
+    crowds::read_with_pedpy()?;
     run(&mut cargo("package --workspace --exclude xtask --allow-dirty"))?;
     run_installed_gallery()
 }

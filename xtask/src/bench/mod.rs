@@ -13,7 +13,6 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::Result;
-use crate::packages::{self, PYTHON, PYTHON_PROGRAM};
 use crate::shell::{self, cargo};
 use workloads::{WORKLOADS, Workload};
 
@@ -79,16 +78,7 @@ fn build_example(name: &str) -> Result<PathBuf> {
 
 /// The Python of a virtual environment that has the peers' libraries.
 fn install_peers(folder: &str, requirements: &str, options: &[&str]) -> Result<PathBuf> {
-    let home = shell::target()?.join(folder);
-    let python = shell::program(home.join(if cfg!(windows) { "Scripts" } else { "bin" }).join("python"));
-    if !python.exists() {
-        packages::ensure(&[PYTHON])?;
-        shell::run(Command::new(PYTHON_PROGRAM).args(["-m", "venv"]).arg(&home))?;
-    }
-    let mut pip = Command::new(&python);
-    pip.args("-m pip install --quiet --disable-pip-version-check --requirement".split(' '));
-    shell::run(pip.arg(Path::new(PEERS).join(requirements)).args(options))?;
-    Ok(python)
+    shell::python(folder, &Path::new(PEERS).join(requirements), options)
 }
 
 impl Runner {
