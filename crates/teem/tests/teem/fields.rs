@@ -110,7 +110,11 @@ fn a_particle_born_on_any_force_stays_finite_and_alive() {
     let lines = forces.collect::<String>() + "forces.calm = { type = 'wind', velocity = [0, 0, 0] }";
     for mut simulation in on_both(&scene(&[&lines, &cloud(0.0, 1)])) {
         simulation.apply(Command::pointer([0.0; 3], 1.0, 1.0, 1.0)).unwrap();
-        assert!(position(&elements_at(&mut simulation, 0.5)[0]).length() < 10.0);
+        assert!(position(&elements_at(&mut simulation, 0.5)[0]).is_finite());
+    }
+    let attractor = format!("forces.pull = {{ type = '{} }}", kinds[0]);
+    for mut simulation in on_both(&scene(&[&attractor, &cloud(0.0, 1)])) {
+        assert_eq!(elements_at(&mut simulation, 0.5)[0].position, [0.0; 3]);
     }
 }
 

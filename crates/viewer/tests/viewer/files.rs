@@ -40,8 +40,8 @@ fn saving_changes_only_what_was_edited() {
     let windows = RAIN.replace('\n', "\r\n");
     let (folder, file) = scene_file(&windows);
     let mut user = User::with_file(&file);
-    user.click("forces.gravity");
     user.click("particles.rain");
+    user.click("forces.gravity");
     user.enter("forces.gravity.acceleration[2]", "-1.6");
     user.press_with(Modifiers::COMMAND, Key::S);
     assert_eq!(fs::read_to_string(&file).unwrap(), windows.replace("-9.81", "-1.6"));

@@ -42,5 +42,8 @@ fn spark(place: vec2f, pixel: f32) -> f32 {
     let left = saturate(1.0 - abs(place));
     let across = saturate(1.0 - abs(place.yx) / thickness);
     let rays = dot(left * left, across) * THICKNESS / thickness;
-    return saturate(rays + soft_disc(4.0 * place) + 0.12 * soft_disc(place) * soft_disc(place));
+    const CORE = 0.25;
+    let core = max(CORE, 1.6 * pixel);
+    let heart = soft_disc(place / core) * CORE * CORE / (core * core);
+    return saturate(rays + heart + 0.12 * soft_disc(place) * soft_disc(place));
 }

@@ -5,7 +5,13 @@ use super::*;
 fn shot(guides: &str) -> Shot {
     let fan =
         "forces.fan = { type = 'vortex', axis = [0, 1, 0], position = [2, 0, 1], region = { radius = 1.5 } }";
-    Shot::of(&[BLACK_SKY, &camera([0.0, -10.0, 0.0], [0.0; 3]), fan, guides])
+    let lines = [BLACK_SKY, &camera([0.0, -10.0, 0.0], [0.0; 3]), fan, guides];
+    let (mut renderer, mut simulation) = (renderer(), start(&scene(&lines), cpu()));
+    // A picture for compositing has no guides, so the pixels come from one to look at.
+    let mut shot = Shot::take(&mut renderer, &mut simulation);
+    let seen = renderer.capture(&mut simulation, SIZE).wait().unwrap();
+    shot.picture.rgba = seen.rgba.iter().map(|byte| (f32::from(*byte) / 255.0).powf(2.2)).collect();
+    shot
 }
 
 #[test]
