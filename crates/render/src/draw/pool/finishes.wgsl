@@ -29,8 +29,10 @@ fn timber(color: vec3f, place: vec3f, pixel: f32) -> vec3f {
 }
 
 fn felt(position: vec3f, pixel: f32) -> vec3f {
-    let nap = noise(position * 45.0, 45.0 * pixel).w;
-    return hall.cloth * (1.0 + 0.3 * nap + 0.07 * noise(position * 1.3, pixel).w);
+    // The cloth cuts through the noise at a slant, so that it does not repeat.
+    let slanted = position * mat3x3f(0.79, 0.53, 0.31, -0.59, 0.77, 0.23, -0.12, -0.36, 0.92);
+    let nap = noise(slanted * 60.0, 60.0 * pixel).w;
+    return hall.cloth.rgb * (1.0 + 0.18 * nap + 0.05 * noise(position * 1.3, pixel).w);
 }
 
 // A ball's colors, where `normal` is its normal in the world and `pixel` is a share of its radius.
@@ -132,7 +134,7 @@ fn rail(color: vec3f, position: vec3f, pixel: f32) -> Stuff {
 fn stuff_of(finish: u32, color: vec3f, position: vec3f, pixel: f32) -> Stuff {
     let along = select(position.x, position.y, abs(position.x) > abs(position.y));
     let height = position.z - FLOOR;
-    switch finish {
+    switch FAMILY {
         case RAIL: { return rail(color, position, pixel); }
         case WOOD: { return plain(timber(color, 0.6 * position.zxy, 0.6 * pixel), 0.14, 0.03); }
         case PLANKS: { return planks(color, position.xy, pixel); }
@@ -147,7 +149,7 @@ fn stuff_of(finish: u32, color: vec3f, position: vec3f, pixel: f32) -> Stuff {
             return plain(color * (1.0 + 0.5 * within(abs(lattice.x + lattice.y - 0.5) - 0.04, 8.0 * pixel)), 1.0, 0.0);
         }
         case CUSHION: {
-            if hall.is_party == 0u {
+            if !IS_PARTY {
                 return plain(0.9 * felt(position, pixel), 1.0, 0.0);
             }
             let strip = within(abs(position.z - 0.024) - 0.004, pixel);

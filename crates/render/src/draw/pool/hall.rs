@@ -16,14 +16,13 @@ uniforms! {
     pub struct Hall {
         /// That middle, from the simulation's origin.
         center: Vec3,
-        is_party: u32,
+        ball_count: u32,
         /// Half the bed's size.
         half: Vec2,
-        ball_count: u32,
         has_cue: u32,
-        cloth: Vec3,
         /// How much of their light the room's own lamps and signs give.
         dimming: f32,
+        cloth: Vec4,
         /// The light from all around.
         ambient: Vec4,
         /// What the walls look like in a reflection.
@@ -75,11 +74,10 @@ impl Hall {
         let dimming = if decor.party { 0.16 } else { 1.0 };
         let mut hall = Self {
             center: corner + half.extend(0.0),
-            is_party: decor.party.into(),
             half,
             ball_count: table.balls.len() as u32,
             has_cue: table.cue.is_some().into(),
-            cloth: decor.cloth.linear().into(),
+            cloth: Vec3::from(decor.cloth.linear()).extend(0.0),
             dimming,
             ambient: Vec3::from(ambient).extend(0.0),
             horizon: Vec3::from(horizon).extend(0.0),

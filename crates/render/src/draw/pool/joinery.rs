@@ -1,5 +1,6 @@
 //! Builds tables and furniture from lofted surfaces, blocks and turned parts.
 
+use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
@@ -7,8 +8,8 @@ use teem_core::params::Color;
 
 macro_rules! finishes {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// How the shader treats a surface.
-        #[derive(Clone, Copy, Debug, Default)]
+        /// How the shader treats a surface. They are drawn in this order, so floors and walls are last.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Finish {
             #[default]
             $($(#[$doc])* $name,)*
@@ -39,16 +40,23 @@ finishes! {
     Cushion,
     /// Inside a pocket, where the light fades with depth.
     Lining,
-    Planks,
-    Rug,
-    Carpet,
-    Wallpaper,
     Painting,
     /// A town at dusk, seen through glass.
     Window,
     Fire,
     /// It glows in colors that run along it.
     Marquee,
+    Rug,
+    Planks,
+    Carpet,
+    Wallpaper,
+}
+
+impl Finish {
+    /// The plain ones share a pipeline, and each of the others has its own.
+    fn family(self) -> Self {
+        if self <= Self::Glow { Self::Matte } else { self }
+    }
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -64,7 +72,8 @@ pub struct Vertex {
 #[derive(Default)]
 pub struct Joinery {
     pub vertices: Vec<Vertex>,
-    pub indices: Vec<u32>,
+    /// By family.
+    pub indices: BTreeMap<Finish, Vec<u32>>,
     /// Where things stand on the floor and darken it: a center and half a size.
     pub footprints: Vec<Vec4>,
     /// Small lights: a place and a color.
@@ -135,7 +144,10 @@ impl Joinery {
                 let normal = (c - a).cross(d - b);
                 if normal != Vec3::ZERO {
                     corners.iter().for_each(|corner| self.vertices[*corner].normal += normal);
-                    self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| corners[corner] as u32));
+                    self.indices
+                        .entry(self.finish.family())
+                        .or_default()
+                        .extend([0, 1, 2, 0, 2, 3].map(|corner| corners[corner] as u32));
                 }
             }
         }

@@ -5,6 +5,9 @@
 @group(1) @binding(1) var<storage> balls: array<Ball>;
 @group(1) @binding(2) var numerals: texture_2d<f32>;
 
+override FAMILY: u32;
+override IS_PARTY: bool;
+
 // m: the radius of a lamp, which is what softens shadows and gives highlights their size.
 const LAMP_RADIUS = 0.15;
 const NO_BALL = 0xffffffffu;
@@ -102,7 +105,7 @@ fn view_in_room(position: vec3f, normal: vec3f) -> View {
     }
     let height = position.z - FLOOR;
     view.openness *= mix(1.0, 0.55 + 0.45 * smoothstep(0.0, 0.5, height), 1.0 - abs(normal.z));
-    if height < 0.02 {
+    if FAMILY == PLANKS || FAMILY == RUG || FAMILY == CARPET {
         for (var index = 0; index < 12; index++) {
             let footprint = hall.footprints[index];
             view.openness *= 0.25 + 0.75 * smoothstep(-0.08, 0.3, outside(position.xy - footprint.xy, footprint.zw));
@@ -159,9 +162,12 @@ fn mirrored_share(stuff: Stuff, normal: vec3f, to_eye: vec3f) -> vec3f {
 // The club lights' beams in the haze between the eye and a point.
 fn beams(position: vec3f) -> vec3f {
     var light = vec3f(0.0);
+    if !IS_PARTY {
+        return light;
+    }
     let start = eye.position - hall.center;
     let ray = normalize(position - start);
-    for (var index = 1u; index < 4u * hall.is_party; index++) {
+    for (var index = 1u; index < 4u; index++) {
         let lamp = hall.lamps[index];
         let axis = lamp.direction.xyz;
         let offset = lamp.position - start;
@@ -170,7 +176,7 @@ fn beams(position: vec3f) -> vec3f {
         let point = ray * clamp(nearest, 0.0, distance(position, start)) - offset;
         let along = max(dot(point, axis), 0.05);
         let aside = length(point - along * axis) / (0.17 * along);
-        light += lamp.light * 0.006 * saturate(1.0 - aside * aside) * saturate(2.0 * (point.z + lamp.position.z)) / along;
+        light += lamp.light * 0.0035 * saturate(1.0 - aside * aside) * saturate(2.0 * (point.z + lamp.position.z)) / along;
     }
     return light;
 }

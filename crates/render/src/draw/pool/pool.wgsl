@@ -62,7 +62,7 @@ fn finished(stuff: Stuff, view: View, position: vec3f, normal: vec3f, more_light
 
 // The light that the bed throws back up.
 fn from_bed(position: vec3f, normal: vec3f) -> vec3f {
-    let bed = select(0.75 * hall.cloth + 0.06, 0.12 * strip_light(position.xy) + 0.05, hall.is_party != 0u);
+    let bed = select(0.75 * hall.cloth.rgb + 0.06, 0.12 * strip_light(position.xy) + 0.05, IS_PARTY);
     return bed * (0.5 - 0.5 * normal.z);
 }
 
@@ -131,7 +131,7 @@ fn glass(position: vec3f, view: View, pixel: f32) -> vec3f {
     let at_rail = position + bounced * max(min(to_rails.x, to_rails.y), 0.0);
     let strip = strip_light(at_rail.xy) * (0.03 + 3.5 * within(abs(at_rail.z - 0.024) - 0.004, 2.0 * pixel));
     var unlit = view;
-    unlit.share *= 0.004;
+    unlit.share *= 0.001;
     var seen = mix(0.35 * surroundings_seen(unlit, bounced, 0.02), strip, within(at_rail.z - 0.04, pixel));
     let ball = ball_along(position, bounced, NO_BALL, pixel);
     seen = mix(seen, ball.rgb, ball.a);
@@ -149,7 +149,7 @@ fn glass(position: vec3f, view: View, pixel: f32) -> vec3f {
 fn bed(position: vec3f, to_hole: f32, pixel: f32) -> vec3f {
     let up = vec3f(0.0, 0.0, 1.0);
     var view = view_on_table(position, up, NO_BALL);
-    if hall.is_party != 0u {
+    if IS_PARTY {
         return glass(position, view, pixel);
     }
     // The cushions overhang, except in the pockets' mouths.
@@ -177,7 +177,7 @@ fn top(in: Fragment) -> @location(0) vec4f {
         discard;
     }
     var color: vec3f;
-    if in.finish == BED {
+    if FAMILY == BED {
         color = bed(in.position, to_hole, pixel);
     } else {
         let normal = normalize(in.normal);
@@ -202,13 +202,13 @@ fn furniture(in: Fragment) -> @location(0) vec4f {
     let normal = normalize(in.normal);
     let stuff = stuff_of(in.finish, in.color, in.position, pixel);
     var color: vec3f;
-    if in.finish == CUSHION || in.finish == LINING {
+    if FAMILY == CUSHION || FAMILY == LINING {
         let light = 0.45 * from_bed(in.position, normal) * smoothstep(-0.01, 0.035, in.position.z);
         color = finished(stuff, view_on_table(in.position, normal, NO_BALL), in.position, normal, light) * in_pocket(in.position);
     } else {
         let view = view_in_room(in.position, normal);
         var light = (glows(in.position, normal) + 0.35 * hall.horizon.rgb * (1.0 - abs(normal.z)) * hall.dimming) * view.openness;
-        if hall.is_party != 0u && outside(in.position.xy, hall.half) > 0.5 {
+        if IS_PARTY && outside(in.position.xy, hall.half) > 0.5 {
             light += flecks(in.position);
         }
         color = finished(stuff, view, in.position, normal, light);
