@@ -8,6 +8,7 @@ mod clip;
 mod decode;
 mod envelope;
 mod mixer;
+pub mod pool;
 mod spectrum;
 mod tune;
 

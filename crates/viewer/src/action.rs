@@ -14,6 +14,8 @@ pub enum Action {
     Scatter,
     Save,
     SaveAs,
+    /// Of a game of pool.
+    SaveShot,
     Screenshot,
     Record,
     Quit,
@@ -125,6 +127,7 @@ impl Action {
             Scatter => ("None", None),
             Save => ("Save", command(Key::S)),
             SaveAs => ("Save as…", shifted(Key::S)),
+            SaveShot => ("Save shot", None),
             Screenshot => ("Screenshot…", command(Key::P)),
             Record => ("Record…", command(Key::R)),
             Quit => ("Quit", command(Key::Q)),

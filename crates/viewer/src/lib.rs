@@ -7,6 +7,7 @@
 //! | `viewport`, `tools` | The picture and the camera; a module for each mouse tool |
 //! | `inspector` | Every key of the scene, from its schema |
 //! | `chrome` | The bars, the help and the notices around the picture |
+//! | `game` | Pool, which takes the window over for a table that is a game |
 //! | `files`, `capture` | Opening, saving and reloading; screenshots and recordings |
 //! | `platform` | All that a browser does otherwise: the window, the disk, dialogs, sound and threads |
 
@@ -15,6 +16,7 @@ mod app;
 mod capture;
 mod chrome;
 mod files;
+mod game;
 mod gatherer;
 mod inspector;
 mod platform;
@@ -23,5 +25,6 @@ mod tools;
 mod viewport;
 
 pub use app::Viewer;
+pub use game::PoolHall;
 pub use platform::open;
 pub use session::{Document, Speakers, Timeline};

@@ -12,6 +12,7 @@ use crate::action::Action;
 use crate::capture::Capture;
 use crate::chrome::{self, Controls, Status, theme};
 use crate::files::{Exit, Files};
+use crate::game::PoolHall;
 use crate::gatherer::Gatherer;
 use crate::inspector::Inspector;
 use crate::session::{Document, Session, Speakers, Timeline};
@@ -20,6 +21,8 @@ use crate::viewport::{Canvas, Viewport};
 
 /// s: a frame that takes longer moves the scene on by only this much.
 const LONGEST_FRAME: f64 = 0.1;
+/// s: the same in a game of pool, where time costs nothing to simulate.
+const LONGEST_GAME_FRAME: f64 = 0.4;
 
 /// The least and the most of a frame that goes to stepping. Between them it gets half.
 const SLICES: [Duration; 2] = [Duration::from_millis(10), Duration::from_millis(50)];
@@ -34,6 +37,7 @@ pub struct Viewer {
     status: Status,
     files: Files,
     gatherer: Gatherer,
+    hall: Option<PoolHall>,
     captures: Vec<Capture>,
     backlog: input::Backlog,
     shows_inspector: bool,
@@ -64,6 +68,7 @@ impl Viewer {
             status: Status::default(),
             files,
             gatherer: Gatherer::default(),
+            hall: None,
             captures: Vec::new(),
             backlog: input::Backlog::default(),
             shows_inspector: true,
@@ -86,6 +91,11 @@ impl Viewer {
     /// What it plays.
     pub fn speakers(&self) -> &Speakers {
         &self.session.speakers
+    }
+
+    /// The game of pool, if the scene is one.
+    pub fn pool_hall(&self) -> Option<&PoolHall> {
+        self.hall.as_ref()
     }
 
     /// Where in the window a place in the world is seen, unless it is behind the camera.
@@ -158,6 +168,10 @@ impl Viewer {
             asked: Vec::new(),
         };
         Panel::top("menus").frame(bar(5, 5)).show(ui, |ui| controls.menu_bar(ui));
+        if let Some(hall) = &mut self.hall {
+            Panel::bottom("game").frame(bar(6, 6)).show(ui, |ui| hall.bar(ui, controls.session));
+            return [controls.asked, hall.take_actions()].concat();
+        }
         Panel::bottom("time").frame(bar(6, 6)).show(ui, |ui| {
             controls.transport(ui);
             self.status.show(ui, &controls.session.timeline);
@@ -175,6 +189,11 @@ impl Viewer {
     fn show_picture(&mut self, ui: &mut Ui) {
         let rect = ui.available_rect_before_wrap();
         CentralPanel::no_frame().show(ui, |ui| {
+            if let Some(hall) = &mut self.hall {
+                let playing = hall.show(ui, &mut self.session, &mut self.viewport);
+                self.session.notices.report(playing);
+                return;
+            }
             let drawing = self.viewport.show(ui, &mut self.session, &mut self.tools);
             self.session.notices.report(drawing);
             let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
@@ -226,10 +245,17 @@ impl eframe::App for Viewer {
         if self.device_failure().is_some() {
             return;
         }
+        let opening = PoolHall::follow_scene(&mut self.hall, &mut self.session, &mut self.viewport);
+        self.session.notices.report(opening);
         let takes_keys = !ui.egui_wants_keyboard_input() && !self.files.is_asking();
-        let pressed = if takes_keys { Action::pressed(ui) } else { Vec::new() };
+        let pressed = match &mut self.hall {
+            _ if !takes_keys => Vec::new(),
+            Some(hall) => hall.take_keys(ui),
+            None => Action::pressed(ui),
+        };
+        let longest = if self.hall.is_some() { LONGEST_GAME_FRAME } else { LONGEST_FRAME };
         // While idle, egui gives a usual frame's time in place of the long wait.
-        let passing = self.let_time_pass(f64::from(ui.input(|input| input.stable_dt)).min(LONGEST_FRAME));
+        let passing = self.let_time_pass(f64::from(ui.input(|input| input.stable_dt)).min(longest));
         self.session.notices.report(passing);
         self.keep_sound_in_step();
 

@@ -10,6 +10,7 @@ use crate::capture::Capture;
 use crate::chrome::SPEEDS;
 use crate::files::{Exit, Outcome, Purpose};
 use crate::gatherer::Gatherer;
+use crate::platform;
 use crate::tools::ToolKind;
 
 /// What one press of a key does to the brush's size.
@@ -17,6 +18,9 @@ const BRUSH_FACTOR: f32 = 1.25;
 
 impl Viewer {
     pub(super) fn perform(&mut self, action: Action) -> Result<()> {
+        if self.hall.as_mut().is_some_and(|hall| hall.takes_on(action)) {
+            return Ok(());
+        }
         if matches!(action, Action::Tool(_) | Action::Undo | Action::Redo | Action::Delete) {
             self.viewport.release(&mut self.session, &mut self.tools);
         }
@@ -28,6 +32,7 @@ impl Viewer {
             Action::Gallery(name) => files.open(name.as_ref())?,
             Action::Save => files.save(session)?,
             Action::SaveAs => files.ask(Purpose::Save, &session.document),
+            Action::SaveShot => files.ask(Purpose::Shot, &session.document),
             Action::Screenshot => files.ask(Purpose::Screenshot, &session.document),
             Action::Record if is_recording => self.captures.iter_mut().for_each(Capture::stop),
             Action::Record => files.ask(Purpose::Record, &session.document),
@@ -86,10 +91,16 @@ impl Viewer {
         match outcome {
             Outcome::Opened => {
                 self.viewport.reset_camera();
-                self.gatherer = Gatherer::default();
+                (self.gatherer, self.hall) = (Gatherer::default(), None);
                 self.tools = self.tools.for_new_scene(self.session.scene());
             }
             Outcome::Mesh(file) => self.gatherer.begin_file(&file, &self.session, self.viewport.lens())?,
+            Outcome::Shot(file) => {
+                if let Some(hall) = &self.hall {
+                    platform::save(&hall.shot_as_scene(self.session.scene())?, &file)?;
+                    self.session.notices.tell(format!("Saved {}", file.display()));
+                }
+            }
             Outcome::Quit => {
                 self.may_close = true;
                 context.send_viewport_cmd(ViewportCommand::Close);

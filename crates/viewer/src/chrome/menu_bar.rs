@@ -11,6 +11,7 @@ use teem::{Scene, gallery};
 
 use super::{Controls, Icon, theme};
 use crate::action::Action;
+use crate::game::game_in;
 use crate::inspector::add_menu;
 use crate::tools::ToolKind;
 
@@ -31,9 +32,9 @@ impl Controls<'_> {
             ui.spacing_mut().item_spacing.x = 2.0;
             self.menus(ui);
             ui.add_space(10.0);
-            let (can_undo, can_redo) = (self.session.document.can_undo(), self.session.document.can_redo());
-            ui.add_enabled_ui(can_undo, |ui| self.button(ui, Action::Undo, Icon::Undo, BUTTON_SIZE, None));
-            ui.add_enabled_ui(can_redo, |ui| self.button(ui, Action::Redo, Icon::Redo, BUTTON_SIZE, None));
+            if self.is_editing() {
+                self.history(ui);
+            }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.corner_buttons(ui);
                 self.title(ui);
@@ -41,10 +42,24 @@ impl Controls<'_> {
         });
     }
 
+    /// A game has no use for what changes the scene.
+    fn is_editing(&self) -> bool {
+        game_in(self.session.scene()).is_none()
+    }
+
+    fn history(&mut self, ui: &mut Ui) {
+        let (can_undo, can_redo) = (self.session.document.can_undo(), self.session.document.can_redo());
+        ui.add_enabled_ui(can_undo, |ui| self.button(ui, Action::Undo, Icon::Undo, BUTTON_SIZE, None));
+        ui.add_enabled_ui(can_redo, |ui| self.button(ui, Action::Redo, Icon::Redo, BUTTON_SIZE, None));
+    }
+
     fn menus(&mut self, ui: &mut Ui) {
         use Action::*;
         ui.menu_button("File", |ui| self.items(ui, &[&[Open, Save, SaveAs], &[Screenshot, Record], &[Quit]]));
         ui.menu_button("Gallery", |ui| self.gallery(ui));
+        if !self.is_editing() {
+            return;
+        }
         ui.menu_button("Add", |ui| {
             ui.set_min_width(130.0);
             if add_menu(ui, self.session, self.viewport.lens()) {
@@ -105,7 +120,9 @@ impl Controls<'_> {
 
     /// From right to left.
     fn corner_buttons(&mut self, ui: &mut Ui) {
-        self.button(ui, Action::Inspector, Icon::Sliders, BUTTON_SIZE, Some(self.shows_inspector));
+        if self.is_editing() {
+            self.button(ui, Action::Inspector, Icon::Sliders, BUTTON_SIZE, Some(self.shows_inspector));
+        }
         self.button(ui, Action::Help, Icon::Help, BUTTON_SIZE, None);
         ui.add_space(10.0);
         self.button(ui, Action::Screenshot, Icon::Photo, BUTTON_SIZE, None);

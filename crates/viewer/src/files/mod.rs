@@ -43,6 +43,7 @@ pub enum Outcome {
     Opened,
     Quit,
     Mesh(PathBuf),
+    Shot(PathBuf),
     Screenshot(PathBuf),
     Record(PathBuf),
 }
@@ -117,6 +118,7 @@ impl Files {
             Purpose::Open => self.open(&file).map(|()| None),
             Purpose::Save => self.save_as(&file, session).map(|()| None),
             Purpose::Mesh => Ok(Some(Outcome::Mesh(file))),
+            Purpose::Shot => Ok(Some(Outcome::Shot(file))),
             Purpose::Screenshot => Ok(Some(Outcome::Screenshot(file))),
             Purpose::Record => Ok(Some(Outcome::Record(file))),
         }

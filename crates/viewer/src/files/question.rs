@@ -19,6 +19,7 @@ pub enum Purpose {
     Open,
     Mesh,
     Save,
+    Shot,
     Screenshot,
     Record,
 }
@@ -40,6 +41,7 @@ impl Purpose {
                 &["glb", "gltf", "obj", "ply", "stl", "svg", "png", "jpg", "jpeg"],
             ),
             Self::Save => ("Save the scene", "Save", &["toml"]),
+            Self::Shot => ("Save the shot as a scene", "Save", &["toml"]),
             Self::Screenshot => ("Save a screenshot", "Save", &["png"]),
             Self::Record => ("Record a video", "Record", &["mp4", "webm", "gif"]),
         }
@@ -65,7 +67,8 @@ impl Purpose {
 impl Question {
     pub fn new(purpose: Purpose, document: &Document, has_dialogs: bool) -> Self {
         let (title, _, extensions) = purpose.wording();
-        let name = format!("{}.{}", document.name(), extensions[0]);
+        let suffix = if purpose == Purpose::Shot { "-shot" } else { "" };
+        let name = format!("{}{suffix}.{}", document.name(), extensions[0]);
         let suggestion = document.file().unwrap_or(Path::new("")).with_file_name(name);
         let dialog = has_dialogs.then(|| Dialog::open(title, extensions, &suggestion, purpose.writes()));
         Self { purpose, dialog, typed: suggestion.to_string_lossy().into_owned() }

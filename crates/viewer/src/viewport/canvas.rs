@@ -1,8 +1,11 @@
 //! The texture that the scene is drawn into, by the same renderer that draws to files.
 
+use std::sync::Arc;
+
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
 use teem::internal::GuidesSpec;
+use teem::internal::core::tabletop::Tabletop;
 use teem::internal::render::Camera;
 use teem::{Gpu, Pending, Picture, Renderer, Result, wgpu};
 
@@ -24,7 +27,7 @@ pub struct Canvas {
 }
 
 /// All that a picture depends on beside the simulation.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Framing {
     /// In pixels.
     pub size: [u32; 2],
@@ -32,6 +35,10 @@ pub struct Framing {
     pub camera: Option<Camera>,
     pub hide_obstacles: bool,
     pub guides: GuidesSpec,
+    /// In place of the scene's pool table.
+    pub table: Option<Arc<Tabletop>>,
+    /// Whether nothing moves but scenery, which a software renderer leaves still.
+    pub is_resting: bool,
 }
 
 impl Canvas {
@@ -48,10 +55,12 @@ impl Canvas {
     /// Brings the texture up to date. The steps on the way to a seek's goal are not drawn.
     pub fn draw(&mut self, timeline: &mut Timeline, mut framing: Framing) -> Result<()> {
         self.size = framing.size.map(|side| side.clamp(1, self.renderer.max_side()));
-        framing.size =
-            self.size.map(|side| side.div_ceil(if self.is_software && timeline.is_playing { 2 } else { 1 }));
+        framing.is_resting &= self.is_software;
+        let is_hurried = self.is_software && timeline.is_playing && !framing.is_resting;
+        framing.size = self.size.map(|side| side.div_ceil(if is_hurried { 2 } else { 1 }));
         let is_current = |(drawn, revision): &(Framing, u64)| {
-            *drawn == framing && (*revision == timeline.revision() || timeline.is_seeking())
+            *drawn == framing
+                && (*revision == timeline.revision() || timeline.is_seeking() || framing.is_resting)
         };
         if self.drawn.as_ref().is_some_and(is_current) {
             return Ok(());
@@ -59,7 +68,7 @@ impl Canvas {
         let view = self.target(framing.size);
         let viewing = self.renderer.viewing_mut();
         (viewing.camera, viewing.hide_obstacles) = (framing.camera, framing.hide_obstacles);
-        viewing.guides = framing.guides;
+        (viewing.guides, viewing.table) = (framing.guides, framing.table.clone());
         let size = framing.size;
         self.drawn = Some((framing, timeline.revision()));
         self.renderer.draw(timeline.simulation_to_draw(), &view, size)

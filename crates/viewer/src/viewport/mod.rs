@@ -5,11 +5,15 @@
 
 mod canvas;
 mod lens;
-mod navigation;
+pub mod navigation;
+mod table;
+
+use std::sync::Arc;
 
 use eframe::egui::{self, Color32, CursorIcon, Event, Modifiers, PointerButton, Pos2, Rect, Sense, Ui, pos2};
 use serde_json::{Value, json};
 use teem::internal::GuidesSpec;
+use teem::internal::core::tabletop::Tabletop;
 use teem::internal::render::Camera;
 use teem::{Command, Result};
 
@@ -37,6 +41,8 @@ pub struct Viewport {
     written_camera: Value,
     lens: Lens,
     drag: Option<Drag>,
+    /// The pool table that was last shown, and since when on egui's clock it has looked like that.
+    table: Option<(Arc<Tabletop>, f64)>,
 }
 
 struct Drag {
@@ -67,6 +73,7 @@ impl Viewport {
             written_camera: Value::Null,
             lens,
             drag: None,
+            table: None,
         })
     }
 
@@ -124,6 +131,7 @@ impl Viewport {
             camera: self.moved_camera,
             hide_obstacles: self.hides_obstacles,
             guides: self.guides,
+            ..Framing::default()
         };
         let drawing = self.canvas.draw(&mut session.timeline, framing);
         let painter = ui.painter_at(rect);

@@ -5,6 +5,7 @@ mod editing;
 mod effects;
 mod files;
 mod flock;
+mod pool;
 mod sound;
 mod timeline;
 mod user;

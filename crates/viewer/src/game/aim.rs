@@ -1,0 +1,68 @@
+//! What the cue points at, and how far its controls go.
+
+use glam::DVec2;
+use teem_billiards::{Contact, Opening, Strike, Touched};
+use teem_ten_ball::{CUE_BALL, Call, Game};
+
+use super::play::Play;
+
+/// m/s: the stick's speed at no power and at full power.
+const SPEEDS: [f64; 2] = [0.1, 8.0];
+/// The share of the radius beyond which a real tip would slip off.
+pub const FARTHEST_TIP: f64 = 0.55;
+/// Degrees.
+pub const STEEPEST: f64 = 80.0;
+
+/// From 0 to 1. It is finest for soft shots.
+pub fn power(strike: &Strike) -> f64 {
+    ((strike.speed - SPEEDS[0]) / (SPEEDS[1] - SPEEDS[0])).clamp(0.0, 1.0).sqrt()
+}
+
+pub fn set_power(strike: &mut Strike, power: f64) {
+    strike.speed = SPEEDS[0] + (SPEEDS[1] - SPEEDS[0]) * power.clamp(0.0, 1.0).powi(2);
+}
+
+/// To the left and up.
+pub fn set_tip(strike: &mut Strike, tip: DVec2) {
+    [strike.side, strike.vertical] = tip.clamp_length_max(FARTHEST_TIP).to_array();
+}
+
+pub fn set_elevation(strike: &mut Strike, degrees: f64) {
+    strike.elevation = degrees.clamp(0.0, STEEPEST);
+}
+
+/// Degrees from the cue ball to a point.
+pub fn toward(game: &Game, point: DVec2) -> Option<f64> {
+    Some((point - game.layout[CUE_BALL].position()?).try_normalize()?.to_angle().to_degrees())
+}
+
+/// Degrees to the nearest ball that may be hit.
+pub fn toward_nearest(game: &Game) -> Option<f64> {
+    let cue = game.layout[CUE_BALL].position()?;
+    let nearest =
+        game.targets().map(|(_, center)| center).min_by(|a, b| a.distance(cue).total_cmp(&b.distance(cue)));
+    toward(game, nearest?)
+}
+
+/// The first thing on the cue's line.
+pub fn first_contact(play: &Play) -> Option<Contact> {
+    play.outcome(&Strike::new(1.5, play.now.strike.direction)).contacts.first().copied()
+}
+
+/// The ball on the cue's line, or else the lowest, in the pocket that it would most nearly head for.
+pub fn obvious_call(play: &Play) -> Call {
+    let game = &play.now.game;
+    let hit = first_contact(play).and_then(|contact| match contact.touched {
+        Touched::Ball(ball) => Some((ball, game.layout[ball].position()?, contact.normal.into())),
+        _ => None,
+    });
+    let along_cue = DVec2::from_angle(play.now.strike.direction.to_radians());
+    let Some((ball, center, heading)) =
+        hit.or_else(|| game.targets().next().map(|(ball, at)| (ball, at, along_cue)))
+    else {
+        return Call::Safety;
+    };
+    let alignment = |opening: &&Opening| (opening.hole.center - center).normalize_or_zero().dot(heading);
+    let best = play.equipment.table.openings.iter().max_by(|a, b| alignment(a).total_cmp(&alignment(b)));
+    best.map_or(Call::Safety, |opening| Call::Pot(ball, opening.pocket))
+}

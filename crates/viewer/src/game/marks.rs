@@ -1,0 +1,166 @@
+//! Lines over the table: the aim, the preview, collisions, and the called pocket.
+
+use std::f64::consts::TAU;
+
+use eframe::egui::{Color32, Painter, Stroke};
+use glam::DVec2;
+use teem::internal::core::tabletop::BallPose;
+use teem_billiards::{Ball, Contact, Shot, Touched};
+use teem_ten_ball::{CUE_BALL, Call};
+
+use super::aim;
+use super::play::{Phase, Play};
+use crate::chrome::theme;
+use crate::viewport::Lens;
+
+const RADIUS: f64 = Ball::STANDARD.radius;
+/// The contacts of one shot that are marked. More would hide a break.
+const MOST_MARKED: usize = 12;
+/// m: the length of a marker's lines.
+const ARM: f64 = 0.11;
+const CHALK: Color32 = Color32::from_rgba_premultiplied(170, 170, 170, 170);
+
+/// Which marks are wanted.
+pub struct Aids {
+    pub aim_line: bool,
+    pub preview: bool,
+    pub markers: bool,
+}
+
+pub struct Marks<'a> {
+    pub painter: Painter,
+    pub lens: &'a Lens,
+}
+
+/// A ball's color, made light enough to show on cloth.
+pub fn color_of(ball: usize, paling: f32) -> Color32 {
+    let [red, green, blue] =
+        BallPose::color(ball as u32).0.map(|value| (255.0 * (value + paling * (1.0 - value))) as u8);
+    Color32::from_rgb(red, green, blue)
+}
+
+impl Marks<'_> {
+    pub fn draw(&self, play: &Play, aids: &Aids) {
+        if let Some((take, time)) = play.watched() {
+            return self.collisions(&take.playback.shot, if aids.markers { time } else { -1.0 });
+        }
+        let is_called = play.now.game.as_match().is_some_and(|state| !state.is_break);
+        if is_called
+            && (play.is_aiming() || matches!(play.phase, Phase::LiningUp(_)))
+            && let Call::Pot(ball, pocket) = play.effective_call()
+        {
+            let hole = play.equipment.table.opening(pocket).hole;
+            self.circle(hole.center, hole.radius + 0.012, 0.045, Stroke::new(2.5, theme::WARNING));
+            if let Some(center) = play.now.game.layout[ball].position() {
+                self.circle(center, 1.7 * RADIUS, 0.0, Stroke::new(1.2, theme::WARNING));
+            }
+        }
+        if !play.is_aiming() {
+            return;
+        }
+        let preview = aids.preview.then(|| play.outcome(&play.now.strike));
+        match &preview {
+            Some(shot) => self.paths(shot),
+            None if aids.aim_line => self.aim_line(play),
+            None => {}
+        }
+        if let Some(shot) =
+            preview.as_ref().or(play.last.as_ref().map(|take| &take.playback.shot)).filter(|_| aids.markers)
+        {
+            self.collisions(shot, f64::INFINITY);
+        }
+    }
+
+    /// To the first thing in the way, and from there the way that each ball sets off.
+    fn aim_line(&self, play: &Play) {
+        let (Some(cue), Some(contact)) =
+            (play.now.game.layout[CUE_BALL].position(), aim::first_contact(play))
+        else {
+            return;
+        };
+        let (ghost, normal) = (DVec2::from(contact.position), DVec2::from(contact.normal));
+        let (heading, stroke) =
+            (DVec2::from_angle(play.now.strike.direction.to_radians()), Stroke::new(1.3, CHALK));
+        if ghost.distance(cue) > 2.0 * RADIUS {
+            self.line([cue + heading * RADIUS, ghost - heading * RADIUS], stroke);
+        }
+        self.circle(ghost, RADIUS, RADIUS, stroke);
+        if let Touched::Ball(ball) = contact.touched {
+            let (edge, fullness) = (ghost + normal * 3.0 * RADIUS, heading.dot(normal));
+            self.line([edge, edge + normal * (0.06 + 0.2 * fullness)], Stroke::new(1.6, color_of(ball, 0.5)));
+            let aside = heading - normal * fullness;
+            let start = ghost + aside.normalize_or_zero() * RADIUS;
+            self.line([start, start + aside * 0.2], stroke);
+        }
+    }
+
+    /// Where each ball really goes, and where it stops.
+    fn paths(&self, shot: &Shot) {
+        for (ball, motions) in shot.motions.iter().enumerate().filter(|(_, motions)| motions.len() > 1) {
+            let points = motions.windows(2).filter(|pair| pair[0].travels()).flat_map(|pair| {
+                let steps = (40.0 * (pair[1].start - pair[0].start)).ceil().clamp(1.0, 12.0) as u8;
+                let time = move |step| {
+                    pair[0].start + (pair[1].start - pair[0].start) * f64::from(step) / f64::from(steps)
+                };
+                (0..=steps).map(move |step| pair[0].at(time(step)).position)
+            });
+            let stroke = Stroke::new(1.5, color_of(ball, 0.35).gamma_multiply(0.85));
+            self.line(points, stroke);
+            self.circle(motions[motions.len() - 1].first.position, RADIUS, RADIUS, stroke);
+        }
+    }
+
+    /// Each contact's normal, and each of its balls' directions before and after.
+    fn collisions(&self, shot: &Shot, until: f64) {
+        let is_marked = |contact: &&Contact| contact.time <= until && contact.speed > 0.01;
+        for contact in shot.contacts.iter().filter(is_marked).take(MOST_MARKED) {
+            let other = match contact.touched {
+                Touched::Ball(other) => Some(other),
+                Touched::Cushion => None,
+                _ => continue,
+            };
+            let normal = DVec2::from(contact.normal);
+            let touch = DVec2::from(contact.position) + normal * RADIUS;
+            self.line(
+                [touch - normal * 0.6 * ARM, touch + normal * 0.6 * ARM],
+                Stroke::new(1.2, Color32::WHITE),
+            );
+            for ball in other.into_iter().chain([contact.ball]) {
+                let [before, after] = [contact.time - 1e-9, contact.time].map(|time| shot.at(ball, time));
+                let [came, goes] = [before, after].map(|state| state.velocity.normalize_or_zero() * ARM);
+                self.arrow(after.position - came, came, theme::ACCENT);
+                self.arrow(after.position, goes, theme::WARNING);
+            }
+        }
+    }
+
+    fn arrow(&self, from: DVec2, way: DVec2, color: Color32) {
+        let (tip, stroke) = (from + way, Stroke::new(1.6, color));
+        if way != DVec2::ZERO {
+            self.line([from, tip], stroke);
+            self.line(
+                [tip - way * 0.16 + way.perp() * 0.08, tip, tip - way * 0.16 - way.perp() * 0.08],
+                stroke,
+            );
+        }
+    }
+
+    fn circle(&self, center: DVec2, radius: f64, height: f64, stroke: Stroke) {
+        let point = |step: u8| center + DVec2::from_angle(TAU * f64::from(step) / 32.0) * radius;
+        self.trace((0..=32).map(point), height, stroke);
+    }
+
+    /// At the height of the balls' centers.
+    fn line(&self, points: impl IntoIterator<Item = DVec2>, stroke: Stroke) {
+        self.trace(points, RADIUS, stroke);
+    }
+
+    fn trace(&self, points: impl IntoIterator<Item = DVec2>, height: f64, stroke: Stroke) {
+        let mut seen: Vec<_> =
+            points.into_iter().map(|point| self.lens.project(point.extend(height))).collect();
+        seen.dedup();
+        for run in seen.split(Option::is_none) {
+            self.painter.line(run.iter().flatten().copied().collect(), stroke);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The opening screen, the choice of who shoots, and the screens that end a game.
+
+use eframe::egui::{Align2, Button, Color32, Grid, Rect, RichText, ScrollArea, Ui};
+
+use super::hud::card;
+use super::order::Order;
+use super::setup::LEVELS;
+use super::{Mode, PoolHall, words};
+use crate::chrome::theme;
+
+const MODES: [(Mode, &str, &str); 4] = [
+    (Mode::Practice, "Practice", "Clear the table in any order. Potting the cue ball loses."),
+    (Mode::Free, "Free table", "Place any ball, retry a shot, save it as a scene."),
+    (Mode::TwoPlayers, "Two players", "Hit the lowest ball first, and call your pocket. The 10 wins."),
+    (Mode::Computer, "Play the computer", "The same rules, against this opponent:"),
+];
+
+const CONTROLS: [(&str, &str); 10] = [
+    ("Aim", "Click or drag on the table, or Left and Right"),
+    ("Aim finely", "Hold Shift"),
+    ("Shoot", "Pull the power bar down and let go, or Up, Down and Enter"),
+    ("Spin", "Click the white ball, or W, A, S, D"),
+    ("Raise the cue", "E and Q"),
+    ("Ball in hand", "Drag it"),
+    ("Cameras", "1 to 4. Right-drag orbits, and scrolling zooms"),
+    ("Time", "Space pauses, Z slows, R replays, U takes a shot back"),
+    ("Help", "T hints, P previews, K marks collisions"),
+    ("Mood", "B changes the room, Y starts a party, M mutes"),
+];
+
+/// In points.
+const WIDTH: f32 = 460.0;
+
+impl PoolHall {
+    pub(super) fn opening_screen(&mut self, ui: &Ui, rect: Rect) {
+        card(ui, "opening", rect, Align2::LEFT_CENTER, |ui| {
+            ui.set_width(WIDTH);
+            let height = (rect.height() - 50.0).max(40.0);
+            ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
+                ui.label(RichText::new("Ten-ball").size(34.0));
+                ui.add_space(4.0);
+                self.modes(ui);
+                theme::heading(ui, "Controls");
+                Grid::new("controls").min_row_height(15.0).spacing([16.0, 3.0]).show(ui, |ui| {
+                    for (what, how) in CONTROLS {
+                        ui.label(RichText::new(what).size(12.5));
+                        ui.label(RichText::new(how).size(12.5).color(theme::ACCENT));
+                        ui.end_row();
+                    }
+                });
+                ui.add_space(6.0);
+            });
+        });
+    }
+
+    fn modes(&mut self, ui: &mut Ui) {
+        let resume = self.mode.map(|_| (Order::Menu, "Continue", "Go back to the table."));
+        for (order, label, about) in
+            resume.into_iter().chain(MODES.map(|(mode, label, about)| (Order::Begin(mode), label, about)))
+        {
+            ui.horizontal(|ui| {
+                self.offer(ui, label, order, true);
+                ui.label(RichText::new(about).size(12.0).color(theme::MUTED));
+            });
+        }
+        ui.horizontal(|ui| {
+            ui.add_space(136.0);
+            for (level, (name, _)) in LEVELS.into_iter().enumerate() {
+                ui.selectable_value(&mut self.settings.level, level, name);
+            }
+        });
+        ui.checkbox(
+            &mut self.settings.early_ten_wins,
+            "In a match, a called 10 wins even while other balls are left",
+        );
+    }
+
+    /// Asks who shoots, or says how the game ended.
+    pub(super) fn questions(&mut self, ui: &Ui, rect: Rect) {
+        let game = &self.play.now.game;
+        if let Some(ending) = game.ending.filter(|_| self.play.watched().is_none()) {
+            let (heading, reason) = words::ending(&self.play, ending);
+            let answers = [
+                ("Play again", Order::Reset),
+                ("Watch it again", Order::Replay),
+                ("Choose a game", Order::Menu),
+            ];
+            self.ask(ui, (rect, Align2::CENTER_CENTER), RichText::new(heading).size(34.0), &reason, &answers);
+        } else if let Some(state) = game.as_match().filter(|_| self.play.is_asking()) {
+            let who = words::player(&self.play, state.shooter);
+            let heading = RichText::new(format!("{who} may choose")).size(18.0);
+            let answers = [("Take the shot", Order::Choose(true)), ("Hand it back", Order::Choose(false))];
+            let above_prompt = rect.with_max_y(rect.bottom() - 44.0);
+            self.ask(
+                ui,
+                (above_prompt, Align2::CENTER_BOTTOM),
+                heading,
+                "The balls stay where they are.",
+                &answers,
+            );
+        }
+    }
+
+    fn ask(
+        &mut self,
+        ui: &Ui,
+        (rect, edge): (Rect, Align2),
+        heading: RichText,
+        text: &str,
+        answers: &[(&str, Order)],
+    ) {
+        card(ui, answers[0].0, rect, edge, |ui| {
+            ui.set_width(136.0 * answers.len() as f32 - 6.0);
+            ui.vertical_centered(|ui| {
+                ui.label(heading);
+                ui.label(text);
+                ui.add_space(8.0);
+                ui.horizontal(|ui| {
+                    for (index, (label, order)) in answers.iter().enumerate() {
+                        self.offer(ui, label, *order, index == 0);
+                    }
+                });
+                ui.add_space(4.0);
+            });
+        });
+    }
+
+    fn offer(&mut self, ui: &mut Ui, label: &str, order: Order, is_usual: bool) {
+        let button = Button::new(RichText::new(label).color(Color32::WHITE));
+        let button = if is_usual { button.fill(theme::ACCENT_FILL) } else { button };
+        self.orders.extend(ui.add_sized([130.0, 30.0], button).clicked().then_some(order));
+    }
+}

@@ -1,0 +1,143 @@
+//! From a scene to a game, and from a shot back to a scene.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+use teem::internal::compute::random::Stream;
+use teem::internal::core::tabletop::Decor;
+use teem::internal::core::text::key_path;
+use teem::internal::render::Camera;
+use teem::{Command, Result, Scene};
+use teem_billiards::{BilliardsSpec, Equipment, Lie, Luck, Rack, ball_name};
+use teem_ten_ball::{BALLS, Game, Match, Practice, Rules, Skill};
+
+use super::Mode;
+use super::play::{Play, Position};
+use crate::inspector::to_toml;
+use crate::viewport::round_to;
+
+pub const LEVELS: [(&str, Skill); 3] =
+    [("Beginner", Skill::BEGINNER), ("Club player", Skill::CLUB), ("Expert", Skill::EXPERT)];
+
+/// What the opening screen asks.
+pub struct Settings {
+    /// An index of [`LEVELS`].
+    pub level: usize,
+    pub early_ten_wins: bool,
+}
+
+/// A scene's table.
+pub struct Setup {
+    name: String,
+    pub spec: BilliardsSpec,
+    equipment: Rc<Equipment>,
+    /// The scene's.
+    layout: [Lie; BALLS],
+    luck: Luck,
+    /// The players take turns to break.
+    matches: usize,
+}
+
+/// The first table that is a game, and its name.
+pub fn game_in(scene: &Scene) -> Option<(&String, &BilliardsSpec)> {
+    scene.spec().systems.billiards.iter().find(|(_, table)| table.game)
+}
+
+impl Setup {
+    pub fn new(name: &str, spec: &BilliardsSpec, seed: u64) -> Result<Self> {
+        let written = Equipment::new(spec, Stream::new(seed, name))?;
+        let ball = |number| spec.properties.get(&ball_name(number)).copied().unwrap_or_default().into();
+        let equipment = Equipment::numbered(spec.preset, (0..BALLS).map(ball).collect());
+        let lie = |number| {
+            written.find(&ball_name(number)).map_or(equipment.start[number], |ball| written.start[ball])
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            spec: spec.clone(),
+            layout: std::array::from_fn(lie),
+            equipment: equipment.into(),
+            luck: Luck::new(seed, "games"),
+            matches: 0,
+        })
+    }
+
+    /// A match is ten-ball. The other modes start with the scene's balls, racked afresh if they are a rack.
+    pub fn begin(&mut self, mode: Mode, settings: &Settings) -> Play {
+        let own = self.spec.balls.is_empty().then(|| self.spec.rack.unwrap_or(Rack::TenBall));
+        let (rules, rack) = match mode {
+            Mode::Practice => (Rules::Practice(Practice::default()), own),
+            Mode::Free => (Rules::Free, own),
+            Mode::TwoPlayers | Mode::Computer => {
+                self.matches += 1;
+                (
+                    Rules::Match(Match::new((self.matches + 1) % 2, settings.early_ten_wins)),
+                    Some(Rack::TenBall),
+                )
+            }
+        };
+        let game = match rack {
+            Some(rack) => Game::racked(&self.equipment, rack, rules, &mut self.luck),
+            None => Game::new(self.layout, rules),
+        };
+        let opponent = (mode == Mode::Computer).then_some(LEVELS[settings.level].1);
+        Play::new(
+            self.equipment.clone(),
+            game,
+            opponent,
+            Luck::new(self.luck.below(1 << 24) as u64, "errors"),
+        )
+    }
+
+    pub fn free_rack(&mut self, rack: Rack) -> Game {
+        Game::racked(&self.equipment, rack, Rules::Free, &mut self.luck)
+    }
+
+    /// `scene` as one that plays the strike of `position`, and is no game.
+    pub fn scene_of(
+        &self,
+        scene: &Scene,
+        position: &Position,
+        decor: Decor,
+        camera: Camera,
+    ) -> Result<Scene> {
+        let Position { game, strike, .. } = position;
+        let shot = json!({
+            "wait": 1,
+            "speed": strike.speed,
+            "direction": strike.direction,
+            "side": strike.side,
+            "vertical": strike.vertical,
+            "elevation": strike.elevation,
+        });
+        let set = |keys: &[&str], value: Value| {
+            Command::set(key_path(&[&["billiards", self.name.as_str()], keys].concat()), to_toml(&value))
+        };
+        let mut commands = vec![
+            Command::set("description", "'A shot saved from a game of pool'"),
+            Command::remove(key_path(&["billiards", &self.name])),
+            set(&["preset"], json!(self.spec.preset)),
+            set(&["room"], json!(decor.room)),
+            set(&["party"], json!(decor.party)),
+            set(&["cloth"], json!(decor.cloth)),
+            set(&["shots"], json!([shot])),
+        ];
+        for (name, lie) in (0..).map(ball_name).zip(game.layout) {
+            let Some(center) = lie.position() else { continue };
+            commands.push(set(&["balls", &name], json!(center.to_array())));
+            commands
+                .extend(self.spec.properties.get(&name).map(|ball| set(&["properties", &name], json!(ball))));
+        }
+        // A scene's camera is held level, so one that looks straight down is leaned back a little.
+        let places = [camera.eye - camera.up.with_z(0.0) * 0.01, camera.target];
+        let [position, target] = places.map(|place| place.to_array().map(|value| round_to(value, 0.001)));
+        let view = [
+            ("position", json!(position)),
+            ("target", json!(target)),
+            ("field_of_view", json!(camera.field_of_view.round())),
+        ];
+        commands.extend(view.map(|(key, value)| Command::set(key_path(&["camera", key]), to_toml(&value))));
+
+        let mut saved = scene.clone();
+        saved.edit(&commands).map(|()| saved)
+    }
+}
