@@ -21,6 +21,13 @@ const SCENES: &[(&str, &str)] = scenes![
     "murmuration",
     "harbor",
     "walkers",
+    "crowd-proximal",
+    "crowd-bottleneck",
+    "crowd-dense",
+    "crowd-sparse",
+    "crowd-obstacles",
+    "crowd-circle",
+    "crowd-dispersed",
     "evacuation",
     "school",
     "stadium"

@@ -56,7 +56,7 @@ impl MapKernel for Appearance<'_> {
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
         let (now, before) = (&inputs[0], &inputs[1]);
         let (back, is_between) = (Float::param(self.rewind), Mask::param(self.rewind > 0.0));
-        let is_present = Task::read(now).is_present() & (Task::read(before).is_present() | !is_between);
+        let is_shown = Task::read(now).is_shown() & (Task::read(before).is_shown() | !is_between);
 
         let (position, velocity, gait) = (place(now), Vec2::read(now, VELOCITY), Gait::read(now));
         let earlier = Gait::read(before);
@@ -77,7 +77,7 @@ impl MapKernel for Appearance<'_> {
 
         output.set(view::POSITION, position);
         output.set(view::VELOCITY, velocity.with_z(self.terrain.climb(Body::read(now).layer, velocity)));
-        output.set(view::RADIUS, is_present.select(now.get(RADIUS), Float::splat(view::EMPTY)));
+        output.set(view::RADIUS, is_shown.select(now.get(RADIUS), Float::splat(view::EMPTY)));
         output.set(view::COLOR, self.color(now, group, position, velocity));
         output.set(view::OPACITY, Float::splat(1.0));
         output.set(view::AGE, (Float::param(self.time) - due).max(0.0));

@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane, Lanes, Word, when};
 use teem_compute::random::mix;
 
 use crate::plane::Vec2;
-use crate::state::{HEIGHT, ID, PREDICTED, RADIUS, Task, carry, is_level_with};
+use crate::state::{HEIGHT, ID, PREDICTED, RADIUS, Task, carry_plans, is_level_with};
 use crate::terrain::{Body, Terrain};
 
 /// m²: bodies nearer than this are on the same point.
@@ -88,7 +88,7 @@ fn parting<L: Lane>(id: Word<L>) -> Vec2<L> {
     Vec2::new((bits >> 16).to_float(), (bits & 0xFFFF).to_float()) * Float::splat(1e-9)
 }
 
-/// Runs the passes. They follow a sweep that wrote every column.
+/// Runs the passes, of which there is at least one.
 pub(crate) fn solve(
     sweeps: &mut Sweeps,
     response: &impl Response,
@@ -128,7 +128,7 @@ impl<R: Response> NeighborKernel for Pass<'_, R> {
         let shift = self.response.shift(sum);
         let is_pushed = Task::read(own).is_present() & shift.length_squared().gt(0.0);
         if self.carries {
-            carry(own, next);
+            carry_plans(own, next);
         }
         self.terrain.slide(own, Body::read(own), shift, is_pushed).write(own, next);
         [Word::splat(0); _]

@@ -19,7 +19,7 @@ const LISTED: usize = 100;
 pub struct Fate {
     /// Their place among the site's groups.
     pub group: usize,
-    /// Where they are, will enter, or left.
+    /// Where they are or will enter, or a few steps past where they left.
     pub position: Point,
     /// How far they have got.
     pub outcome: Outcome,
@@ -34,7 +34,7 @@ pub enum Outcome {
     Walking,
     /// They have nowhere to go.
     Standing,
-    /// They have made no progress for longer than the crowd's patience.
+    /// They have made no progress, and nobody has arrived, for longer than the crowd's patience.
     Stuck {
         /// s: when they last did.
         since: f64,
@@ -69,6 +69,13 @@ pub(crate) struct Census {
     stuck_at: Vec<Point>,
 }
 
+impl Census {
+    /// Whether nobody is left who may yet get anywhere.
+    pub fn is_over(&self) -> bool {
+        self.busy == 0
+    }
+}
+
 impl Judge {
     /// For a crowd that has taken this many steps. Nobody is stuck while they may be waiting for a door.
     pub fn new(spec: &CrowdSpec, origin: Origin, dt: f64, steps: u32) -> Self {
@@ -79,7 +86,7 @@ impl Judge {
 
     /// Everyone's fate, in order of id.
     pub fn fates(self, site: &Site, State { columns, .. }: &State) -> Vec<Fate> {
-        let origin = self.origin.0.truncate();
+        let (origin, judge) = (self.origin.0.truncate(), self.mindful_of_queues(columns));
         let exits: Vec<Target> = site.exits.iter().map(|exit| Target::of_feature(exit, origin)).collect();
         let mut slots: Vec<usize> = (0..columns.len()).collect();
         slots.sort_by_cached_key(|slot| columns.value(ID, *slot));
@@ -87,7 +94,7 @@ impl Judge {
             let (group, layer) =
                 (columns.value(PLACE, slot) >> LAYER_BITS, columns.value(PLACE, slot) % (1 << LAYER_BITS));
             let place = DVec2::from(columns.value(POSITION, slot).map(f64::from));
-            let mut outcome = self.outcome(columns.value(TASK, slot), columns.value(SINCE, slot));
+            let mut outcome = judge.outcome(columns.value(TASK, slot), columns.value(SINCE, slot));
             if let Outcome::Arrived { exit, .. } = &mut outcome {
                 let distance = |exit: &usize| {
                     (site.exits[*exit].floor != layer as usize, exits[*exit].way_from(place).0)
@@ -100,14 +107,20 @@ impl Judge {
         slots.into_iter().map(fate).collect()
     }
 
+    /// The back of a queue makes no progress for long, so nobody is stuck while others are still arriving.
+    fn mindful_of_queues(self, columns: &HostColumns) -> Self {
+        let has_just_arrived = |(task, since): (&u32, &u32)| {
+            Some(*since) > self.cutoff && matches!(self.outcome(*task, *since), Outcome::Arrived { .. })
+        };
+        Self { cutoff: self.cutoff.filter(|_| !progress(columns).any(has_just_arrived)), ..self }
+    }
+
     /// `columns` need only have the layout [`PROGRESS`].
     pub(crate) fn census(self, columns: &HostColumns) -> Census {
-        let mut census = Census::default();
-        for (slot, (task, since)) in
-            columns.column(TASK.offset()).iter().zip(columns.column(SINCE.offset())).enumerate()
-        {
-            census.present += u64::from(*task < Status::Entering.task());
-            match self.outcome(*task, *since) {
+        let (mut census, judge) = (Census::default(), self.mindful_of_queues(columns));
+        for (slot, (task, since)) in progress(columns).enumerate() {
+            census.present += u64::from(*task < Status::Leaving.task());
+            match judge.outcome(*task, *since) {
                 Outcome::Expected | Outcome::Walking => census.busy += 1,
                 Outcome::Standing => {}
                 Outcome::Arrived { .. } => {
@@ -125,12 +138,6 @@ impl Judge {
         census
     }
 
-    /// Whether nobody is left who makes progress. The back of a queue makes none for long, so it also waits
-    /// until nobody has arrived for a while.
-    pub(crate) fn is_over(self, census: &Census) -> bool {
-        census.busy == 0 && (census.stuck == 0 || census.last_arrival <= self.cutoff)
-    }
-
     pub(crate) fn report(self, census: Census, mut warnings: Vec<String>) -> Report {
         let rounded = |value: f64, per_unit: f64| (value * per_unit).round() / per_unit;
         let last_arrival = rounded(f64::from(census.last_arrival.unwrap_or(0)) * self.dt, 1e9);
@@ -142,7 +149,8 @@ impl Judge {
                 format!("{} people are stuck, one at", census.stuck)
             };
             let height = if *z == 0.0 { String::new() } else { format!(" and the height {z:.2}") };
-            warnings.push(format!("{who} {}{height}", spot([*x, *y])));
+            // While others still move, they may yet be freed.
+            warnings.extend(census.is_over().then(|| format!("{who} {}{height}", spot([*x, *y]))));
             let places = census.stuck_at.iter().map(|place| place.map(|value| rounded(value, 1e3)));
             details.push(("stuck_at", json!(places.collect::<Vec<_>>())));
         }
@@ -159,7 +167,7 @@ impl Judge {
         let time = f64::from(since) * self.dt;
         match Status::of(task) {
             Status::Standing if since == 0 => Outcome::Standing,
-            Status::Standing | Status::Gone => Outcome::Arrived { time, exit: None },
+            Status::Standing | Status::Leaving | Status::Gone => Outcome::Arrived { time, exit: None },
             Status::Walking | Status::Entering if Some(since) <= self.cutoff => {
                 Outcome::Stuck { since: time }
             }
@@ -176,4 +184,9 @@ impl Judge {
             if Status::of(columns.value(TASK, slot)) == Status::Entering { z - ALOFT } else { z },
         ])
     }
+}
+
+/// Each slot's `TASK` and `SINCE`.
+fn progress(columns: &HostColumns) -> impl Iterator<Item = (&u32, &u32)> {
+    columns.column(TASK.offset()).iter().zip(columns.column(SINCE.offset()))
 }

@@ -9,11 +9,17 @@ use crate::plane::Vec2;
 use crate::spec::{CrowdSpec, Model};
 use crate::state::*;
 use crate::terrain::Body;
-use crate::wayfinding::Wayfinding;
+use crate::wayfinding::{Found, Wayfinding};
 use crate::weiss::START;
 
 /// m: a person makes progress each time that they come this much nearer than ever.
 const PROGRESS_STEP: f32 = 0.25;
+
+/// s: how long those behind still follow someone who has arrived.
+const LEAVING_TIME: f32 = 2.0;
+
+/// m: the room of someone who is past all walls.
+const NO_WALLS: f32 = 1e4;
 
 /// m above their feet: where a moving collider meets a person.
 const HIP: f32 = 0.9;
@@ -85,14 +91,17 @@ impl NeighborKernel for Settle<'_> {
         let has_set_off = is_walking & !now.lt(since);
         let since = (found.has_reached | has_progressed & has_set_off & !is_survey).select(now, since);
 
-        carry(own, next);
-        next.set(TASK, found.task.word);
+        if self.wayfinding.is_survey {
+            carry(own, next);
+        }
+        let task_after = self.see_off(found, since);
+        let is_leaving = task_after.is(Status::Leaving);
+        next.set(TASK, task_after.word);
         next.set(SINCE, since);
         next.set(REMAINING, (is_walking & is_new).select(found.remaining, own.get(REMAINING)));
-        (has_set_off & found.task.is(Status::Walking))
-            .select(found.heading, Vec2::zero())
-            .write(next, HEADING);
-        Body { room: terrain.room(spot), ..body }.write(own, next);
+        let heading = (has_set_off & task_after.is(Status::Walking)).select(found.heading, Vec2::zero());
+        is_leaving.select(Vec2::read(own, HEADING), heading).write(next, HEADING);
+        Body { room: is_leaving.select(Float::splat(NO_WALLS), terrain.room(spot)), ..body }.write(own, next);
         body.position.write(next, POSITION);
         next.set(
             HEIGHT,
@@ -120,7 +129,7 @@ impl Settle<'_> {
     fn make_way<L: Lane>(&self, own: &impl Read<L>) -> Body<L> {
         let (terrain, is_survey) = (self.wayfinding.walk.terrain, self.wayfinding.is_survey);
         let (task, body) = (Task::read(own), Body::read(own));
-        let must_check = Mask::param(is_survey) & !task.is(Status::Gone);
+        let must_check = Mask::param(is_survey) & !task.is(Status::Leaving) & !task.is(Status::Gone);
         let body = when(
             must_check,
             body,
@@ -161,6 +170,18 @@ impl Settle<'_> {
         );
         let (task, since) = enters.select(entered, (is_due.select(task.with(Status::Entering), task), since));
         (task, since, enters)
+    }
+
+    /// The task after pedestrians who arrive have begun to leave, and those who did so long ago have gone.
+    #[inline(always)]
+    fn see_off<L: Lane>(&self, Found { task, has_reached, .. }: Found<L>, since: Word<L>) -> Task<L> {
+        if self.model == Model::Weiss {
+            return task;
+        }
+        let steps = Word::param((LEAVING_TIME / self.wayfinding.walk.dt) as u32);
+        let has_left = task.is(Status::Leaving) & (since + steps).lt(Word::param(self.wayfinding.step));
+        let task = (has_reached & task.is(Status::Gone)).select(task.with(Status::Leaving), task);
+        has_left.select(task.with(Status::Gone), task)
     }
 
     /// The velocity, and the distance walked.

@@ -65,6 +65,9 @@ pub(crate) enum Status {
     Walking,
     /// They have no way to go, or stay at its end.
     Standing,
+    /// They have arrived and are no longer shown, but walk on for a while, through any wall. Without them to
+    /// follow, people would pour through an exit far faster than through a door.
+    Leaving,
     /// They are due, and wait for their place to clear.
     Entering,
     Gone,
@@ -78,7 +81,7 @@ impl Status {
     }
 
     pub fn of(task: u32) -> Self {
-        [Self::Walking, Self::Standing, Self::Entering, Self::Gone, Self::Expected]
+        [Self::Walking, Self::Standing, Self::Leaving, Self::Entering, Self::Gone, Self::Expected]
             [(task >> STATUS_SHIFT) as usize]
     }
 }
@@ -113,6 +116,11 @@ impl<L: Lane> Task<L> {
     #[inline(always)]
     pub fn is(self, status: Status) -> Mask<L> {
         (self.word >> STATUS_SHIFT).is(status as u32)
+    }
+
+    #[inline(always)]
+    pub fn is_shown(self) -> Mask<L> {
+        self.word.lt(Status::Leaving.task())
     }
 
     /// Whether they take up room.
@@ -182,10 +190,19 @@ pub(crate) fn is_level_with<L: Lane>(other: &impl Read<L>, height: Float<L>) -> 
     (other.get(HEIGHT) - height).abs().lt(HEADROOM)
 }
 
-/// Copies every column, for a kernel that then changes some.
+/// Copies every column, as the first sweep of a step must. The grid's two sets of columns then agree, and a
+/// later sweep need only write what it or the one before it changes.
 #[inline(always)]
 pub(crate) fn carry<L: Lane>(own: &impl Read<L>, next: &mut impl Write<L>) {
     for column in 0..PERSON.words() {
         next.set_word(column, own.word(column));
     }
+}
+
+/// Copies all that a model's own sweeps change, but for the body.
+#[inline(always)]
+pub(crate) fn carry_plans<L: Lane>(own: &impl Read<L>, next: &mut impl Write<L>) {
+    next.set(DENSITY, own.get(DENSITY));
+    next.set(HEADING, own.get(HEADING));
+    next.set(OWN, own.get(OWN));
 }

@@ -148,7 +148,7 @@ impl System<World> for Crowd {
 
     fn is_over(&self, spec: &CrowdSpec) -> Pending<bool> {
         let judge = self.judge(spec);
-        self.people.inspect(PROGRESS, move |people| judge.is_over(&judge.census(people)))
+        self.people.inspect(PROGRESS, move |people| judge.census(people).is_over())
     }
 
     fn state(&self) -> Pending<State> {

@@ -55,9 +55,11 @@ impl Ranges {
         let speed = spec.groups.values().map(GroupSpec::greatest_speed).fold(0.0, f32::max);
         // The cells that were quickest, as a share of sight.
         let (contact, sight, cell_share) = match spec.chosen_model() {
-            Model::Pedestrian => {
-                (2.0 * (radius + (speed + pedestrian::PUSH_SPEED) * dt), pedestrian::SIGHT, 0.5)
-            }
+            Model::Pedestrian => (
+                2.0 * (radius + (speed + pedestrian::PUSH_SPEED) * dt),
+                pedestrian::Calibration::of(spec.pedestrian.preset).sight,
+                1.0,
+            ),
             Model::Weiss => (
                 2.0 * (radius * weiss::SKIN + (speed * spec.weiss.max_speed_factor + weiss::PUSH_SPEED) * dt),
                 spec.weiss.look_ahead.max(weiss::COMPANY * radius),

@@ -7,7 +7,7 @@ use teem_compute::random::Stream;
 
 use crate::plane::Vec2;
 use crate::routes::{Leg, then};
-use crate::state::{DESIRED, ID, RADIUS, REMAINING, SINCE, Status, Task, VELOCITY};
+use crate::state::{DESIRED, ID, POSITION, RADIUS, REMAINING, SINCE, Status, Task, VELOCITY};
 use crate::terrain::{Spot, VIA_SHUT_DOOR};
 use crate::walk::Walk;
 
@@ -86,8 +86,10 @@ impl Wayfinding<'_> {
                 };
                 let (heading, remaining) = self.way(own, task.leg(), spot, position);
                 let has_set_off = !Word::param(self.step).lt(own.get(SINCE));
+                // A long step may have gone right over a narrow end, which then lies behind.
+                let overshoot = (-heading.dot(position - Vec2::read(own, POSITION))).max(0.0);
                 let has_reached =
-                    remaining.le(0.0) & has_set_off & !found.has_reached & Mask::param(!self.is_survey);
+                    remaining.le(overshoot) & has_set_off & !found.has_reached & Mask::param(!self.is_survey);
                 let onward = when(
                     has_reached,
                     task,

@@ -3,10 +3,12 @@
 use crate::spec::Preset;
 
 #[derive(Clone, Copy)]
-pub(super) struct Calibration {
+pub(crate) struct Calibration {
+    /// m: how far a person looks.
+    pub sight: f32,
     /// s: the time gap that a person keeps in the open.
     pub time_gap: f32,
-    /// How far that gap shortens for someone who likes to walk fast: at one, in inverse proportion.
+    /// How far speed in a crowd follows the speed that a person would have alone: at one, in proportion.
     pub briskness: f32,
     /// 1/m²: above this density ahead, the gap grows by `gap_growth` seconds for each person a square meter.
     pub crowded: f32,
@@ -19,7 +21,7 @@ pub(super) struct Calibration {
     pub lane: f32,
     /// How much further off they seem for each meter beyond that.
     pub lane_falloff: f32,
-    /// The share by which the gap to someone oncoming seems less of a bar, since they will step aside too.
+    /// The share by which the gap to someone oncoming seems longer, since they will step aside too.
     pub oncoming_trust: f32,
     /// m/s: people in a queue shuffle on at this speed at least.
     pub shuffle: f32,
@@ -42,33 +44,34 @@ pub(super) struct Calibration {
 }
 
 const MEASURED: Calibration = Calibration {
-    time_gap: 0.34,
-    briskness: 0.0,
-    crowded: 0.58,
-    gap_growth: 0.52,
-    oncoming_discount: 0.84,
+    sight: 1.7,
+    time_gap: 0.31,
+    briskness: 0.6,
+    crowded: 0.63,
+    gap_growth: 0.47,
+    oncoming_discount: 0.92,
     buffer: 0.09,
-    lane: 0.53,
-    lane_falloff: 10.0,
-    oncoming_trust: 0.64,
-    shuffle: 0.11,
-    speeding_time: 0.2,
-    turning_time: 0.34,
-    spacing: 2.5,
-    spacing_range: 0.39,
-    overtaking: 1.3,
-    dodging: 3.6,
-    passing_room: 0.24,
-    keep_right: 0.6,
-    shyness: 3.0,
-    shy_range: 0.14,
+    lane: 0.455,
+    lane_falloff: 9.0,
+    oncoming_trust: 3.0,
+    shuffle: 0.124,
+    speeding_time: 0.16,
+    turning_time: 0.28,
+    spacing: 2.6,
+    spacing_range: 0.4,
+    overtaking: 1.25,
+    dodging: 3.3,
+    passing_room: 0.26,
+    keep_right: 1.5,
+    shyness: 3.4,
+    shy_range: 0.165,
 };
 
 impl Calibration {
     pub fn of(preset: Preset) -> Self {
         match preset {
             Preset::Measured => MEASURED,
-            Preset::Cautious => Self { time_gap: 1.7, ..MEASURED },
+            Preset::Cautious => Self { time_gap: 2.0, ..MEASURED },
         }
     }
 }

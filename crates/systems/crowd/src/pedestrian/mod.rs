@@ -1,7 +1,7 @@
 //! The model `pedestrian`: people keep a time gap to whoever leads them, step aside, and yield in contacts.
 //!
 //! A step is one sweep in which each person looks at those ahead (`sight`) and takes a step (`stride`), and
-//! then three passes over contacts. Every constant is in `calibration`.
+//! then two passes over contacts. Every constant is in `calibration`.
 
 mod calibration;
 mod sight;
@@ -11,8 +11,7 @@ use teem_compute::columns::{Column, Read};
 use teem_compute::grid::Sweeps;
 use teem_compute::lane::{Float, Lane};
 
-use calibration::Calibration;
-pub(crate) use sight::SIGHT;
+pub(crate) use calibration::Calibration;
 use stride::Stride;
 
 use crate::contact::{self, Response, Touch};
@@ -27,7 +26,7 @@ pub(crate) const DT: f64 = 0.1;
 /// m/s: the fastest that one pass over contacts moves a person.
 pub(crate) const PUSH_SPEED: f32 = 1.0;
 
-const CONTACT_PASSES: u32 = 3;
+const CONTACT_PASSES: u32 = 2;
 
 /// The tangent of the angle by which a person walks to the left of their route.
 const STEERING: Column<f32> = OWN_WORDS[0];
@@ -37,7 +36,7 @@ pub(crate) const SPEED: Column<f32> = OWN_WORDS[1];
 
 /// Takes everyone to their predicted positions.
 pub(crate) fn step(sweeps: &mut Sweeps, spec: &PedestrianSpec, walk: &Walk) {
-    sweeps.run(SIGHT, &Stride::new(walk, Calibration::of(spec.preset)));
+    sweeps.run(walk.ranges.sight, &Stride::new(walk, Calibration::of(spec.preset)));
     let yielding = Yielding { limit: PUSH_SPEED * walk.dt };
     contact::solve(sweeps, &yielding, walk.terrain, walk.ranges.contact, CONTACT_PASSES);
 }

@@ -9,9 +9,6 @@ use crate::plane::Vec2;
 use crate::state::{DESIRED, HEADING, HEIGHT, RADIUS, VELOCITY, is_level_with};
 use crate::terrain::Wall;
 
-/// m: how far they look.
-pub(crate) const SIGHT: f32 = 2.0;
-
 /// m: the gap when nobody is in the way.
 const OPEN_GAP: f32 = 100.0;
 
@@ -22,7 +19,7 @@ const DECISIVENESS: f32 = 20.0;
 const RIGHT_BIAS: f32 = 0.6;
 
 teem_compute::lanes! {
-    /// Sums over the people in sight, each weighted by `(1 - d² / SIGHT²)²` unless it says otherwise.
+    /// Sums over the people in sight, each weighted by `(1 - d² / sight²)²` unless it says otherwise.
     pub(super) struct Impression<L> {
         /// Of everyone, the person included.
         pub nearness: Float<L>,
@@ -57,9 +54,10 @@ pub(super) fn look_ahead<L: Lane>(
     // Ranges are those for two people of this size, which keeps their divisions out of the loop.
     let per_spacing = 1.0 / (radius * 2.0 + Float::param(calibration.spacing_range));
     let per_passing = 1.0 / (radius * 2.0 + Float::param(calibration.passing_room));
-    let zero = Float::splat(0.0);
+    let (sight, zero) = (Float::param(calibration.sight), Float::splat(0.0));
+    let per_sight = 1.0 / (sight * sight);
     around.fold::<true, _>(
-        Float::splat(SIGHT),
+        sight,
         Impression {
             nearness: zero,
             ahead: zero,
@@ -69,7 +67,9 @@ pub(super) fn look_ahead<L: Lane>(
         },
         #[inline(always)]
         |sums, neighbor, other| {
-            let offset = Vec2::below(neighbor.offset);
+            // Read before any branch, their bounds are checked once for a whole run.
+            let (others, velocity) = (Vec2::read(other, HEADING), Vec2::read(other, VELOCITY));
+            let (offset, bodies) = (Vec2::below(neighbor.offset), radius + other.get(RADIUS));
             let is_seen = neighbor.is_near & is_level_with(other, height);
             let is_seen = when(
                 has_screen,
@@ -77,37 +77,43 @@ pub(super) fn look_ahead<L: Lane>(
                 #[inline(always)]
                 || is_seen & !is_behind(screen, offset),
             );
-            let distance = neighbor.distance_squared.sqrt();
-            let per_distance = is_seen.keep(1.0 / distance.max(1e-6));
-            let (forward, leftward) = (offset.dot(heading), heading.cross(offset));
-            let (others, bodies) = (Vec2::read(other, HEADING), radius + other.get(RADIUS));
-            let oncoming = (-heading.dot(others)).max(0.0);
+            let closeness = is_seen.keep(1.0 - neighbor.distance_squared * per_sight);
+            let sums = Impression { nearness: sums.nearness + closeness * closeness, ..sums };
+            let (forward, is_on_course) = (offset.dot(heading), offset.dot(course).gt(0.0));
+            when(
+                is_seen & (forward.gt(0.0) | is_on_course),
+                sums,
+                #[inline(always)]
+                || {
+                    let distance = neighbor.distance_squared.sqrt();
+                    let per_distance = forward.gt(0.0).keep(1.0 / distance.max(1e-6));
+                    let (leftward, oncoming) = (heading.cross(offset), (-heading.dot(others)).max(0.0));
+                    let weight = closeness * closeness * forward * per_distance;
 
-            let closeness = is_seen.keep(1.0 - neighbor.distance_squared * (1.0 / (SIGHT * SIGHT)));
-            let in_front = closeness * forward.max(0.0) * per_distance;
-            let weight = in_front * closeness;
+                    let beside =
+                        (course.cross(offset).abs() - bodies * Float::param(calibration.lane)).max(0.0);
+                    let free = (distance - (bodies + Float::param(calibration.buffer))).max(0.0);
+                    let trust = 1.0 + oncoming * oncoming * Float::param(calibration.oncoming_trust);
+                    let gap = (free + beside * Float::param(calibration.lane_falloff)) * trust;
+                    let leads = (forward + offset.dot(others)).gt(0.0) | oncoming.gt(0.5);
 
-            let beside = (course.cross(offset).abs() - bodies * Float::param(calibration.lane)).max(0.0);
-            let free = (distance - bodies - Float::param(calibration.buffer)).max(0.0);
-            let gap = (free + beside * Float::param(calibration.lane_falloff))
-                / (1.0 - oncoming * Float::param(calibration.oncoming_trust));
-            let leads = (forward + offset.dot(others)).gt(0.0) | oncoming.gt(0.5);
-            let is_in_way = is_seen & offset.dot(course).gt(0.0) & leads;
-
-            let squeeze = (1.0 - distance * per_spacing).max(0.0);
-            let spacing = forward.gt(0.0).keep(squeeze * squeeze * leftward * per_distance);
-            let slowness = (1.0 - Vec2::read(other, VELOCITY).dot(per_desired)).max(0.0);
-            let urgency = Float::param(calibration.overtaking) + oncoming * Float::param(calibration.dodging);
-            let side = (leftward * DECISIVENESS + oncoming * RIGHT_BIAS).clamp(-1.0, 1.0);
-            let side_step =
-                urgency * slowness * in_front * (1.0 - leftward.abs() * per_passing).max(0.0) * side;
-            Impression {
-                nearness: sums.nearness + closeness * closeness,
-                ahead: sums.ahead + weight,
-                oncoming: sums.oncoming + weight * oncoming,
-                rightward: sums.rightward + (spacing * Float::param(calibration.spacing) + side_step),
-                gap: is_in_way.select(sums.gap.min(gap), sums.gap),
-            }
+                    let squeeze = (1.0 - distance * per_spacing).max(0.0);
+                    let spacing = squeeze * squeeze * (leftward * Float::param(calibration.spacing));
+                    let slowness = (1.0 - velocity.dot(per_desired)).max(0.0);
+                    let urgency =
+                        Float::param(calibration.overtaking) + oncoming * Float::param(calibration.dodging);
+                    let side = (leftward * DECISIVENESS + oncoming * RIGHT_BIAS).clamp(-1.0, 1.0);
+                    let in_path = (1.0 - leftward.abs() * per_passing).max(0.0);
+                    let side_step = (urgency * slowness) * (closeness * forward) * (in_path * side);
+                    Impression {
+                        nearness: sums.nearness,
+                        ahead: sums.ahead + weight,
+                        oncoming: sums.oncoming + weight * oncoming,
+                        rightward: sums.rightward + (spacing + side_step) * per_distance,
+                        gap: (is_on_course & leads).select(sums.gap.min(gap), sums.gap),
+                    }
+                },
+            )
         },
     )
 }

@@ -6,16 +6,12 @@ use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
 use teem_compute::lane::{Float, Lane, Word, when};
 
-use super::sight::{Impression, SIGHT, course, look_ahead};
+use super::sight::{Impression, course, look_ahead};
 use super::{Calibration, SPEED, STEERING};
 use crate::plane::Vec2;
 use crate::state::{DENSITY, DESIRED, HEADING, RADIUS, Task, carry};
 use crate::terrain::{Body, Wall};
 use crate::walk::Walk;
-
-/// 1/m²: one over the integral of the weight of those ahead, and of everyone, over the disc in sight.
-const PER_AHEAD: f32 = 3.0 / (SIGHT * SIGHT);
-const PER_AROUND: f32 = PER_AHEAD / PI;
 
 /// m/s: the mean of free walking, after Weidmann.
 const USUAL_SPEED: f32 = 1.34;
@@ -29,13 +25,21 @@ pub(super) struct Stride<'a> {
     /// The shares of the way to the wanted speed and steering that one step covers.
     speeding: f32,
     turning: f32,
+    /// 1/m²: one over the integral of the weight of those ahead. That of everyone is π times as large.
+    per_ahead: f32,
 }
 
 impl<'a> Stride<'a> {
     pub fn new(walk: &'a Walk, calibration: Calibration) -> Self {
         let [speeding, turning] =
             [calibration.speeding_time, calibration.turning_time].map(|time| walk.share(time));
-        Self { walk, calibration, speeding, turning }
+        Self {
+            walk,
+            calibration,
+            speeding,
+            turning,
+            per_ahead: 3.0 / (calibration.sight * calibration.sight),
+        }
     }
 
     #[inline(always)]
@@ -45,7 +49,10 @@ impl<'a> Stride<'a> {
         let nearness = (1.0 - distance / (own.get(RADIUS) + Float::param(shy_range))).max(0.0);
         let from_wall = Float::param(shyness) * nearness * Vec2::read(own, HEADING).cross(normal);
         let wanted = from_wall - seen.rightward - seen.oncoming * Float::param(keep_right);
-        own.get(STEERING).lerp(wanted.clamp(-MAX_STEERING, MAX_STEERING), Float::param(self.turning))
+        let steering =
+            own.get(STEERING).lerp(wanted.clamp(-MAX_STEERING, MAX_STEERING), Float::param(self.turning));
+        // Those who leave go straight on, as if between the sides of a passage.
+        Task::read(own).is_shown().keep(steering)
     }
 
     /// They slow down at once, and speed up by degrees.
@@ -53,12 +60,14 @@ impl<'a> Stride<'a> {
     fn speed<L: Lane>(&self, own: &impl Read<L>, seen: Impression<L>) -> Float<L> {
         let Calibration { time_gap, briskness, crowded, gap_growth, oncoming_discount, shuffle, .. } =
             self.calibration;
-        let density = (seen.ahead - seen.oncoming * Float::param(oncoming_discount)) * PER_AHEAD;
+        let density =
+            (seen.ahead - seen.oncoming * Float::param(oncoming_discount)) * Float::param(self.per_ahead);
         let time_gap =
             Float::param(time_gap) + Float::param(gap_growth) * (density - Float::param(crowded)).max(0.0);
-        let hurry = 1.0 + Float::param(briskness) * (own.get(DESIRED) * (1.0 / USUAL_SPEED) - 1.0);
-        let wanted = (seen.gap * hurry / time_gap).clamp(Float::param(shuffle), own.get(DESIRED))
-            * self.walk.pace(own);
+        let pace = self.walk.pace(own);
+        let (slowest, fastest) = (Float::param(shuffle) * pace, own.get(DESIRED) * pace);
+        let hurry = 1.0 + Float::param(briskness) * (fastest * (1.0 / USUAL_SPEED) - 1.0);
+        let wanted = (seen.gap * hurry / time_gap).clamp(slowest, fastest);
         let wanted = Vec2::read(own, HEADING).length_squared().gt(0.5).keep(wanted);
         own.get(SPEED).lerp(wanted, Float::param(self.speeding)).min(wanted)
     }
@@ -71,7 +80,8 @@ impl NeighborKernel for Stride<'_> {
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
         let (body, terrain) = (Body::read(own), self.walk.terrain);
-        let is_near_wall = body.room.lt(0.5 * SIGHT) & Task::read(own).is_present();
+        let is_near_wall =
+            body.room.lt(Float::param(0.5 * self.calibration.sight)) & Task::read(own).is_present();
         let wall = when(
             is_near_wall,
             Wall { start: Vec2::new(Float::splat(1e3), Float::splat(0.0)), along: Vec2::zero() },
@@ -97,7 +107,7 @@ impl NeighborKernel for Stride<'_> {
         carry(own, next);
         next.set(STEERING, steering);
         next.set(SPEED, speed);
-        next.set(DENSITY, seen.nearness * PER_AROUND);
+        next.set(DENSITY, seen.nearness * Float::param(self.per_ahead / PI));
         self.walk.terrain.slide(own, Body::read(own), step, speed.gt(0.0)).write(own, next);
         [Word::splat(0); _]
     }

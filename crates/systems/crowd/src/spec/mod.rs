@@ -30,7 +30,7 @@ pub struct CrowdSpec {
     /// The floor named `ground`.
     #[serde(flatten)]
     pub ground: FloorSpec,
-    /// Whoever comes no nearer to the end of their way for this long counts as stuck.
+    /// Whoever comes no nearer to the end of their way for this long, while nobody arrives, counts as stuck.
     #[schemars(extend("unit" = "s", "minimum" = 1, "maximum" = 100_000))]
     pub patience: f64,
     /// The side of the neighbor grid's cells. It changes the cost and not the behavior: one cell that holds

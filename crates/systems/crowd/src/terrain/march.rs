@@ -14,6 +14,9 @@ const BERTH: f32 = 0.07;
 /// The cost of a meter along a wall, beyond that of one in the open.
 const WALL_COST: f32 = 2.0;
 
+/// The cost of a meter in a gap that is too narrow. Whoever is pushed into one then leaves by its nearer end.
+const NARROW_COST: f32 = 500.0;
+
 /// m: a body is routed through a gap that is this much narrower than itself.
 const SQUEEZE: f32 = 0.005;
 
@@ -141,15 +144,24 @@ impl<'a> March<'a> {
     /// Whether a route may go from one cell into the next. It may lead out of a gap that is too narrow, or
     /// out of a cell that a wall touches, but not in.
     fn leads(&self, from: usize, to: usize) -> bool {
-        let fits = |cell: &Cell| cell.is_open() && cell.passage >= 2.0 * self.radius - SQUEEZE;
+        // Right beside the end of a wall, a cell cannot tell how wide the gap is.
+        let fits =
+            |cell: &Cell| cell.is_open() && cell.clearance >= 0.5 * self.radius && !self.is_narrow(cell);
         let (from, to) = (&self.cells[from], &self.cells[to]);
         from.is_free && to.is_open() && (fits(to) || !fits(from))
+    }
+
+    fn is_narrow(&self, cell: &Cell) -> bool {
+        cell.passage < 2.0 * self.radius - SQUEEZE
     }
 
     /// Solves the eikonal equation from the best known neighbor along each axis.
     fn way_from(&self, number: usize) -> Way {
         let cell = &self.cells[number];
-        let cost = 1.0 + WALL_COST * (1.0 - cell.clearance / (self.radius + BERTH)).max(0.0);
+        let cost = match self.is_narrow(cell) {
+            true => NARROW_COST,
+            false => 1.0 + WALL_COST * (1.0 - cell.clearance / (self.radius + BERTH)).max(0.0),
+        };
         // For each axis: the distance at a point on it, and the offset to that point.
         let mut best = [(UNREACHABLE, 1.0f32); 2];
         for (other, axis) in self.graph.around(number) {

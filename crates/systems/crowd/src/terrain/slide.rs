@@ -4,7 +4,7 @@
 //! pushed clear. So its center never reaches a wall, however thin that is and however hard it is pressed.
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::lane::{Float, Lane, Mask, Word, repeat};
+use teem_compute::lane::{Float, Lane, Mask, Routine, Word, alone, repeat, when};
 
 use super::{Terrain, Wall};
 use crate::plane::Vec2;
@@ -62,35 +62,63 @@ impl Terrain {
         let (radius, length) = (own.get(RADIUS), shift.length());
         let is_clear = (length + radius).le(body.room);
         let moved = Body { position: body.position + shift, room: body.room - length, ..body };
-        let ((body, _), _) = repeat(
-            MAX_HOPS,
+        when(
             active & !is_clear,
-            ((active & is_clear).select(moved, body), shift),
+            active.select(moved, body),
             #[inline(always)]
-            |_, (body, left)| {
-                let share = ((body.room - radius * HOP).max(radius * HOP) / left.length().max(1e-9)).min(1.0);
-                let (next, is_taken) = self.hop(body, left * share, radius);
-                ((is_taken.select(next, body), left * (1.0 - share)), is_taken & share.lt(1.0))
+            || {
+                let Body { position, layer, room } = body;
+                let inputs = [position.x, position.y, layer.to_float(), room, shift.x, shift.y, radius];
+                let [x, y, layer, room] = alone(&Hops(self), active & !is_clear, inputs);
+                Body { position: Vec2::new(x, y), layer: layer.to_word(), room }
             },
-        );
-        body
+        )
     }
 
+    /// The body after a hop, and whether it may take it.
     #[inline(always)]
     fn hop<L: Lane>(&self, body: Body<L>, hop: Vec2<L>, radius: Float<L>) -> (Body<L>, Mask<L>) {
         let landing = body.position + hop;
         let spot = self.locate(body.layer, landing);
-        let (first, second) = (self.wall(spot, 0), self.wall(spot, 1));
-        let position = clear_of(
-            first,
-            second,
-            clear_of(second, first, clear_of(first, second, landing, radius), radius),
-            radius,
+        let walls = [self.wall(spot, 0), self.wall(spot, 1)];
+        let (position, is_taken) = when(
+            gap_between(walls, landing).lt(radius),
+            (landing, Mask::splat(true)),
+            #[inline(always)]
+            || {
+                let mut position = landing;
+                for which in [0, 1, 0] {
+                    position = clear_of(walls[which], walls[1 - which], position, radius);
+                }
+                (
+                    position,
+                    gap_between(walls, position).ge((radius * PINCH).min(gap_between(walls, body.position))),
+                )
+            },
         );
-        let gap = gap_between(first, second, position);
-        let is_taken = gap.ge((radius * PINCH).min(gap_between(first, second, body.position)));
         let room = self.room(spot) - (position - landing).length();
         (Body { position, layer: self.layer(spot), room }, is_taken)
+    }
+}
+
+/// A move near a wall. Few of a vector's people are at one, so each goes alone.
+struct Hops<'a>(&'a Terrain);
+
+impl Routine<7, 4> for Hops<'_> {
+    #[inline(never)]
+    fn run<L: Lane>(&self, [x, y, layer, room, shift_x, shift_y, radius]: [Float<L>; 7]) -> [Float<L>; 4] {
+        let ((body, _), _) = repeat(
+            MAX_HOPS,
+            Mask::splat(true),
+            (Body { position: Vec2::new(x, y), layer: layer.to_word(), room }, Vec2::new(shift_x, shift_y)),
+            #[inline(always)]
+            |_, (body, left)| {
+                let share = ((body.room - radius * HOP).max(radius * HOP) / left.length().max(1e-9)).min(1.0);
+                let (next, is_taken) = self.0.hop(body, left * share, radius);
+                ((is_taken.select(next, body), left * (1.0 - share)), is_taken & share.lt(1.0))
+            },
+        );
+        [body.position.x, body.position.y, body.layer.to_float(), body.room]
     }
 }
 
@@ -103,6 +131,6 @@ fn clear_of<L: Lane>(wall: Wall<L>, other: Wall<L>, point: Vec2<L>, radius: Floa
 }
 
 #[inline(always)]
-fn gap_between<L: Lane>(first: Wall<L>, second: Wall<L>, point: Vec2<L>) -> Float<L> {
+fn gap_between<L: Lane>([first, second]: [Wall<L>; 2], point: Vec2<L>) -> Float<L> {
     first.away(point).1.min(second.away(point).1)
 }

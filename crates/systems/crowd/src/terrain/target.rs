@@ -7,10 +7,10 @@ use super::segment::{Linework, Region, Segment};
 use super::tree::Cell;
 use crate::site::{Feature, Goal};
 
-/// m: a target that nobody can get this far into is reached by touching it.
+/// m: a target that nobody can get this far into is grown by as much.
 const DEPTH: f64 = 0.1;
 
-/// m: how near a body must come to touch one.
+/// m: one that lies in a wall is reached by a body that comes this near.
 const TOUCH: f64 = 0.05;
 
 /// An exit, a goal or a door.
@@ -46,6 +46,43 @@ impl Target {
 
     /// The cells in it and along it, for bodies of this radius.
     pub(super) fn seeds(&self, cells: &[Cell], body: f32) -> Vec<(usize, Way)> {
+        let (touch, near) = (f64::from(body) + TOUCH, self.cells_near(cells, body));
+        let comes_within = |limit: &dyn Fn(&Cell) -> f64| {
+            near.iter()
+                .any(|(cell, distance, _)| cells[*cell].clearance >= body && *distance < limit(&cells[*cell]))
+        };
+        let (growth, near) = if comes_within(&|_| -DEPTH) {
+            (0.0, near)
+        } else if comes_within(&|cell| (0.75 * f64::from(cell.size)).min(DEPTH)) {
+            (DEPTH, near)
+        } else if self.inside.is_none() {
+            // A line on a wall stands for a door, so people must fit between its ends.
+            let beside = (touch * touch - f64::from(body * body)).sqrt();
+            let narrow = self.trimmed(f64::from(body) + beside).cells_near(cells, body);
+            (touch, if narrow.is_empty() { near } else { narrow })
+        } else {
+            (touch, near)
+        };
+        let grown = near.into_iter().map(|(cell, distance, direction)| {
+            (cell, Way { distance: (distance - growth) as f32, direction: direction.as_vec2() })
+        });
+        grown.filter(|(cell, way)| way.distance < 0.75 * cells[*cell].size).collect()
+    }
+
+    /// Its lines, with up to `length` taken off each loose end.
+    fn trimmed(&self, length: f64) -> Self {
+        let is_loose =
+            |end: DVec2| self.edges.iter().filter(|edge| edge.0 == end || edge.1 == end).count() == 1;
+        let inward = |end: DVec2, other: DVec2| match is_loose(end) {
+            true => end.move_towards(other, length.min(end.distance(other) / 2.0)),
+            false => end,
+        };
+        let edges = self.edges.iter().map(|edge| Segment(inward(edge.0, edge.1), inward(edge.1, edge.0)));
+        Self { edges: edges.collect(), inside: None, ..*self }
+    }
+
+    /// The cells that see it from nearby, each with the way from its center.
+    fn cells_near(&self, cells: &[Cell], body: f32) -> Vec<(usize, f64, DVec2)> {
         let ends = || self.edges.iter().flat_map(|edge| [edge.0, edge.1]);
         let (low, high) = (ends().fold(DVec2::MAX, DVec2::min), ends().fold(DVec2::MIN, DVec2::max));
         let touch = f64::from(body) + TOUCH;
@@ -60,14 +97,6 @@ impl Target {
                 }
             }
         }
-        let can_be_entered =
-            near.iter().any(|(cell, distance, _)| *distance < -DEPTH && cells[*cell].clearance >= body);
-        let growth = if can_be_entered { 0.0 } else { touch };
-        near.retain(|(cell, distance, _)| distance - growth < 0.75 * f64::from(cells[*cell].size));
-        let way = |distance: f64, direction: DVec2| Way {
-            distance: (distance - growth) as f32,
-            direction: direction.as_vec2(),
-        };
-        near.into_iter().map(|(cell, distance, direction)| (cell, way(distance, direction))).collect()
+        near
     }
 }

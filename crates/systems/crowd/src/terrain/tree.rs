@@ -10,7 +10,7 @@ use super::layer::Layer;
 use super::segment::Segment;
 
 /// The most cells at the top of one tree.
-const MAX_ROOTS: f64 = 65_536.0;
+const MAX_ROOTS: f64 = 16_384.0;
 
 /// The most cells in all. With their nodes they stay whole numbers in an `f32`.
 const MAX_CELLS: usize = 6_000_000;

@@ -7,7 +7,7 @@ use teem_compute::lane::{Float, Lane, Word};
 use super::{START, share};
 use crate::contact::{self, Response, Touch};
 use crate::plane::Vec2;
-use crate::state::{HEADING, PREDICTED, RADIUS, Task, carry};
+use crate::state::{DESIRED, HEADING, PREDICTED, RADIUS, Task, VELOCITY, carry};
 use crate::terrain::Body;
 use crate::walk::Walk;
 
@@ -19,6 +19,16 @@ pub(crate) const PUSH_SPEED: f32 = 0.6;
 
 /// The mean of a person's corrections is stretched by this, which speeds Jacobi's method up.
 const OVERRELAXATION: f32 = 1.2;
+
+/// A person whose skin is pressed in by this share takes back `RECOIL` times their wish to walk that way.
+const TOLERANCE: f32 = 0.2;
+const RECOIL: f32 = 1.2;
+
+/// How hard a person edges round another, against their wish to walk on.
+const EDGING: f32 = 1.5;
+
+/// They do so on the right, unless the sine of the other's bearing to that side is more than this.
+const RIGHT_BIAS: f32 = 0.25;
 
 teem_compute::lanes! {
     pub(super) struct Corrections<L> {
@@ -41,8 +51,7 @@ impl<L: Lane> Corrections<L> {
     /// A single contact is not stretched, or it would bounce.
     #[inline(always)]
     fn mean(self, limit: f32) -> Vec2<L> {
-        (self.sum * (Float::param(OVERRELAXATION) / self.count.max(Float::param(OVERRELAXATION))))
-            .capped(Float::param(limit))
+        (self.sum * (OVERRELAXATION / self.count.max(OVERRELAXATION))).capped(Float::param(limit))
     }
 }
 
@@ -86,50 +95,67 @@ impl Response for Friction {
 
 /// Moves people out of the overlaps that the step begins with, without giving them a velocity.
 ///
-/// It also keeps them from walking on into someone whom they are pressed against. The method lacks that,
-/// and in a deep crowd the pressure then grows beyond what any number of passes can hold.
+/// It also changes their heading in two ways that the method lacks. Whoever is pressed against someone ahead
+/// stops pushing and goes with the flow, or the pressure in a deep crowd would grow beyond what any number of
+/// passes can hold. And they edge round someone who bars their way, or friction would hold two face to face.
 pub(super) struct Stabilize<'a> {
     pub walk: &'a Walk<'a>,
 }
 
-impl Response for Stabilize<'_> {
-    const SKIN: f32 = SKIN;
+teem_compute::lanes! {
+    pub(super) struct Pressure<L> {
+        corrections: Corrections<L>,
+        /// The part of the heading that goes into people who are pressed on.
+        blocked: Vec2<L>,
+        /// The way round those who bar it.
+        edging: Vec2<L>,
+    }
+}
 
-    /// With the part of the heading that is blocked, and the deepest press ahead.
-    type Sum<L: Lane> = (Corrections<L>, Vec2<L>, Float<L>);
+impl Response for Stabilize<'_> {
+    /// Contacts leave bodies just at their skins, so it feels a little further.
+    const SKIN: f32 = SKIN + 0.02;
+
+    type Sum<L: Lane> = Pressure<L>;
 
     #[inline(always)]
-    fn nothing<L: Lane>() -> Self::Sum<L> {
-        (Corrections::none(), Vec2::zero(), Float::splat(0.0))
+    fn nothing<L: Lane>() -> Pressure<L> {
+        Pressure { corrections: Corrections::none(), blocked: Vec2::zero(), edging: Vec2::zero() }
     }
 
     #[inline(always)]
     fn add<L: Lane>(
         &self,
-        (sum, blocked, most): Self::Sum<L>,
+        sum: Pressure<L>,
         touch: Touch<L>,
         own: &impl Read<L>,
         other: &impl Read<L>,
-    ) -> Self::Sum<L> {
-        let skin = (own.get(RADIUS) + other.get(RADIUS)) * (SKIN - 1.0);
-        let overlap = touch.depth - skin;
-        let press = (touch.depth / skin * Float::param(1.0)).min(1.0)
-            * touch.toward.dot(Vec2::read(own, HEADING)).max(0.0);
-        let sum = overlap.gt(0.0).select(sum.and(touch.toward * (-share(own, other) * overlap)), sum);
-        (sum, blocked + touch.toward * press, most.max(press))
+    ) -> Pressure<L> {
+        let (bodies, heading) = (own.get(RADIUS) + other.get(RADIUS), Vec2::read(own, HEADING));
+        let overlap = touch.depth - bodies * (Self::SKIN - 1.0);
+        let corrected = sum.corrections.and(touch.toward * (-share(own, other) * overlap));
+        let ahead = touch.toward.dot(heading).max(0.0);
+        let press = ((1.0 + overlap / (bodies * (SKIN - 1.0))) * (1.0 / TOLERANCE)).clamp(0.0, 1.0);
+        let bars = (0.5 - heading.dot(Vec2::read(other, HEADING))).clamp(0.0, 1.0);
+        let side = (-heading.cross(touch.toward) - RIGHT_BIAS).sign();
+        Pressure {
+            corrections: overlap.gt(0.0).select(corrected, sum.corrections),
+            blocked: sum.blocked + touch.toward * (press * ahead),
+            edging: sum.edging + touch.toward.left() * (side * bars * ahead),
+        }
     }
 
     #[inline(always)]
-    fn shift<L: Lane>(&self, (sum, ..): Self::Sum<L>) -> Vec2<L> {
-        sum.mean(PUSH_SPEED * self.walk.dt)
+    fn shift<L: Lane>(&self, sum: Pressure<L>) -> Vec2<L> {
+        sum.corrections.mean(PUSH_SPEED * self.walk.dt)
     }
 }
 
 impl NeighborKernel for Stabilize<'_> {
-    type Percept<L: Lane> = <Self as Response>::Sum<L>;
+    type Percept<L: Lane> = Pressure<L>;
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
+    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Pressure<L> {
         contact::gather(self, self.walk.ranges.contact, own, around)
     }
 
@@ -137,21 +163,19 @@ impl NeighborKernel for Stabilize<'_> {
     fn act<L: Lane>(
         &self,
         own: &impl Read<L>,
-        sum: Self::Percept<L>,
+        sum: Pressure<L>,
         _: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
-        let (shift, heading) = (self.shift(sum), Vec2::read(own, HEADING));
+        let (shift, heading, one) = (self.shift(sum), Vec2::read(own, HEADING), Float::splat(1.0));
         let is_pushed = Task::read(own).is_present() & shift.length_squared().gt(0.0);
         carry(own, next);
         self.walk.terrain.slide(own, Body::read(own), shift, is_pushed).write(own, next);
-        let blocked = sum.1 * (1.0 / sum.1.dot(heading).max(1.0));
-        (heading
-            - blocked * Float::param(1.0)
-            - heading * sum.2 * Float::param(0.0)
-            - blocked.left() * Float::param(0.0))
-        .capped(Float::splat(1.0))
-        .write(next, HEADING);
+        let blocked = sum.blocked * (RECOIL / sum.blocked.dot(heading).max(1.0));
+        let edging = sum.edging.capped(one) * Float::splat(EDGING);
+        let drift =
+            Vec2::read(own, VELOCITY) * (sum.blocked.dot(heading).min(1.0) / own.get(DESIRED).max(1e-3));
+        (heading - blocked + drift + edging).capped(one).write(next, HEADING);
         [Word::splat(0); _]
     }
 }

@@ -73,10 +73,9 @@ impl<'a> Planning<'a> {
         let dt = Float::param(self.walk.dt);
         let (normal, distance) = (apart + closing * (time + dt)).direction();
         let braking = normal * (bodies - distance).max(0.0);
-        let side_step =
-            normal.left() * (normal.cross(closing) * dt * Float::param(1.0)) + braking * Float::param(0.0);
+        let side_step = normal.left() * (normal.cross(closing) * dt);
         // The eighth power stands in for the exponential.
-        let root = (1.0 - time * time * Float::param(1.0 / (8.0 * HORIZON))).max(0.0);
+        let root = (1.0 - time * time * (1.0 / (8.0 * HORIZON))).max(0.0);
         let stiffness = (root * root) * (root * root);
         Mask::param(self.spec.avoidance).select(side_step, braking) * (stiffness * stiffness)
     }
@@ -136,7 +135,7 @@ impl NeighborKernel for Planning<'_> {
                 );
 
                 // They meet at the lesser root of `a t² - 2 b t + c`.
-                let apart = closing.left() * Float::param(-KEEP_RIGHT) - Vec2::below(neighbor.offset);
+                let apart = closing.left() * Float::splat(-KEEP_RIGHT) - Vec2::below(neighbor.offset);
                 let bodies = radius + other.get(RADIUS);
                 let (a, b, c) =
                     (closing.length_squared(), -apart.dot(closing), apart.length_squared() - bodies * bodies);
@@ -178,7 +177,7 @@ impl NeighborKernel for Planning<'_> {
             .capped(desired * Float::param(self.spec.max_speed_factor));
 
         let reach = own.get(RADIUS) * COMPANY;
-        carry(own, next);
+
         next.set(DENSITY, sums.company * (4.0 / PI) / (reach * reach));
         body.position.write(next, START);
         self.walk
