@@ -53,6 +53,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let result = json!({
         "device": simulation.device(),
         "threads": simulation.threads(),
+        "dt": simulation.scene().dt(),
         "step_seconds": times[times.len() / 2],
         "count": simulation.summary().wait()?.systems.iter().map(|system| system.count).sum::<u64>(),
         "state_hash": format!("{:016x}", simulation.state_hash().wait()?),

@@ -4,6 +4,7 @@
 //! within a round, and the median over the rounds is shown.
 
 mod billiards;
+mod crowds;
 mod workloads;
 
 use std::collections::BTreeMap;
@@ -14,7 +15,7 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::shell::{self, cargo};
-use workloads::{WORKLOADS, Workload};
+use workloads::{Target, WORKLOADS, Workload};
 
 const PEERS: &str = "bench/peers";
 
@@ -51,7 +52,8 @@ pub fn run(mut options: &[&str]) -> Result {
                 rest
             }
             [name, rest @ ..]
-                if *name == billiards::NAME || WORKLOADS.iter().any(|workload| workload.name == *name) =>
+                if [billiards::NAME, crowds::NAME].contains(name)
+                    || WORKLOADS.iter().any(|workload| workload.name == *name) =>
             {
                 chosen = Some(*name);
                 rest
@@ -65,8 +67,14 @@ pub fn run(mut options: &[&str]) -> Result {
     if chosen == Some(billiards::NAME) {
         return Ok(());
     }
-    let python = install_peers("peers", "requirements.txt", &[])?;
-    let runner = Runner { python, teem: binary.map_or_else(|| build_example("bench"), Ok)? };
+    let teem = binary.map_or_else(|| build_example("bench"), Ok)?;
+    if chosen.is_none_or(|name| name == crowds::NAME) {
+        crowds::compare(&teem, rounds)?;
+    }
+    if chosen == Some(crowds::NAME) {
+        return Ok(());
+    }
+    let runner = Runner { python: install_peers("peers", "requirements.txt", &[])?, teem };
     let mut workloads = WORKLOADS.iter().filter(|workload| chosen.is_none_or(|name| name == workload.name));
     workloads.try_for_each(|workload| runner.compare(workload, rounds))
 }
@@ -144,7 +152,11 @@ fn print_table(workload: &Workload, rounds: &[Round]) {
             println!("  {name:34} left out: this processor or build lacks those instructions");
         }
     }
-    for target in workload.targets {
+    print_targets(workload.targets, rounds);
+}
+
+fn print_targets(targets: &[Target], rounds: &[Round]) {
+    for target in targets {
         if let Some([least, median, most]) = spread(rounds, |round| target.figure.of(round)) {
             let range = format!("{least:.2} to {most:.2}");
             println!("  {:44} {median:9.2} {range:>16}  {}", target.name, target.limit.judge(median));

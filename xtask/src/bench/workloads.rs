@@ -51,7 +51,7 @@ const fn case(name: &'static str, arguments: &'static str) -> Case {
     Case { name, arguments, level: None, is_slow: false }
 }
 
-const fn target(name: &'static str, figure: Figure, limit: Limit) -> Target {
+pub const fn target(name: &'static str, figure: Figure, limit: Limit) -> Target {
     Target { name, figure, limit }
 }
 
