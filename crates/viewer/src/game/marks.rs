@@ -84,7 +84,7 @@ impl Marks<'_> {
         if ghost.distance(cue) > 2.0 * RADIUS {
             self.line([cue + heading * RADIUS, ghost - heading * RADIUS], stroke);
         }
-        self.circle(ghost, RADIUS, RADIUS, stroke);
+        self.outline(ghost, stroke);
         if let Touched::Ball(ball) = contact.touched {
             let (edge, fullness) = (ghost + normal * 3.0 * RADIUS, heading.dot(normal));
             self.line([edge, edge + normal * (0.06 + 0.2 * fullness)], Stroke::new(1.6, color_of(ball, 0.5)));
@@ -104,9 +104,9 @@ impl Marks<'_> {
                 };
                 (0..=steps).map(move |step| pair[0].at(time(step)).position)
             });
-            let stroke = Stroke::new(1.5, color_of(ball, 0.35).gamma_multiply(0.85));
+            let stroke = Stroke::new(1.8, color_of(ball, 0.35).gamma_multiply(0.85));
             self.line(points, stroke);
-            self.circle(motions[motions.len() - 1].first.position, RADIUS, RADIUS, stroke);
+            self.outline(motions[motions.len() - 1].first.position, stroke);
         }
     }
 
@@ -142,6 +142,14 @@ impl Marks<'_> {
                 [tip - way * 0.16 + way.perp() * 0.08, tip, tip - way * 0.16 - way.perp() * 0.08],
                 stroke,
             );
+        }
+    }
+
+    /// Of a ball that would stand here.
+    fn outline(&self, center: DVec2, stroke: Stroke) {
+        let center = center.extend(RADIUS);
+        if let Some(seen) = self.lens.project(center) {
+            self.painter.circle_stroke(seen, (RADIUS / self.lens.scale_at(center)) as f32, stroke);
         }
     }
 

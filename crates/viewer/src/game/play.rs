@@ -214,8 +214,14 @@ impl Play {
 
     pub fn place(&mut self, ball: usize, center: DVec2) {
         if self.now.game.place(&self.equipment, ball, center) {
-            self.last = None;
+            self.note_move(ball);
         }
+    }
+
+    /// Once an object ball has been moved, the next shot is no break.
+    fn note_move(&mut self, ball: usize) {
+        self.now.game.hand.take_if(|_| ball != CUE_BALL);
+        self.last = None;
     }
 
     /// Takes a ball off a free table, or puts it on.
@@ -225,7 +231,7 @@ impl Play {
             Lie::At(_) => self.now.game.layout[ball] = self.equipment.start[ball],
             Lie::In(_) => self.now.game.respot(&self.equipment, ball),
         }
-        self.last = None;
+        self.note_move(ball);
     }
 
     pub fn tabletop(&self, decor: Decor) -> Tabletop {

@@ -56,7 +56,7 @@ pub fn prompt(play: &Play, is_paused: bool) -> String {
             "You are on two fouls: a third loses the game."
         }
         _ if game.rules == Rules::Free => "",
-        _ if game.hand == Some(Hand::Kitchen) => "Drag the cue ball behind the line, and break.",
+        _ if game.hand == Some(Hand::Kitchen) => "Break. You may drag the cue ball anywhere behind the line.",
         _ if game.hand.is_some() => "Ball in hand: drag the cue ball anywhere.",
         _ => "",
     };
