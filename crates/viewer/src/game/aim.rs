@@ -44,9 +44,15 @@ pub fn toward_nearest(game: &Game) -> Option<f64> {
     toward(game, nearest?)
 }
 
-/// The first thing on the cue's line.
+/// Degrees: the way that the cue ball sets off, which squirt turns from the cue's.
+pub fn departure(play: &Play) -> f64 {
+    let strike = &play.now.strike;
+    strike.direction + strike.squirt(&play.equipment.balls[CUE_BALL]).atan().to_degrees()
+}
+
+/// The first thing on that line.
 pub fn first_contact(play: &Play) -> Option<Contact> {
-    play.outcome(&Strike::new(1.5, play.now.strike.direction)).contacts.first().copied()
+    play.outcome(&Strike::new(1.5, departure(play))).contacts.first().copied()
 }
 
 /// The ball on the cue's line, or else the lowest, in the pocket that it would most nearly head for.

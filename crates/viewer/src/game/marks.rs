@@ -80,7 +80,7 @@ impl Marks<'_> {
         };
         let (ghost, normal) = (DVec2::from(contact.position), DVec2::from(contact.normal));
         let (heading, stroke) =
-            (DVec2::from_angle(play.now.strike.direction.to_radians()), Stroke::new(1.3, CHALK));
+            (DVec2::from_angle(aim::departure(play).to_radians()), Stroke::new(1.3, CHALK));
         if ghost.distance(cue) > 2.0 * RADIUS {
             self.line([cue + heading * RADIUS, ghost - heading * RADIUS], stroke);
         }
