@@ -67,14 +67,18 @@ fn the_inspector_edits_live_and_structural_keys() {
     assert!(user.value("particles.rain.emitter.radius").is_number() && !user.toml().contains("size"));
     assert_eq!(user.value("particles.rain.emitter.rate"), 1000.0);
 
+    user.scroll_to("Add particles.rain.speed_tint");
     user.click("Add particles.rain.speed_tint");
     assert!(user.value("particles.rain.speed_tint.to").is_number());
+    user.scroll_to("Remove particles.rain.speed_tint");
     user.click("Remove particles.rain.speed_tint");
     assert!(user.value("particles.rain.speed_tint").is_null());
 
+    user.scroll_to("particles.rain.initial");
     user.enter("particles.rain.initial", "missing.csv");
     assert!(user.sees("missing.csv") && !user.toml().contains("missing.csv"));
     assert_eq!(user.steps(), 60, "a restart that fails leaves the run alone");
+    user.scroll_to("particles.rain.capacity");
     user.enter("particles.rain.capacity", "100");
     assert_eq!((user.value("particles.rain.capacity"), user.steps()), (json!(100), 0));
     user.play_to(30);

@@ -158,6 +158,11 @@ impl User {
         self.click_at(self.harness.get_by_label(label).rect().center());
     }
 
+    pub fn scroll_to(&mut self, label: &str) {
+        self.harness.get_by_label(label).scroll_to_me();
+        (0..5).for_each(|_| self.frame([]));
+    }
+
     pub fn click_at(&mut self, at: Pos2) {
         self.drag(PointerButton::Primary, &[at]);
     }
