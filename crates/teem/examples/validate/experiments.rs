@@ -6,7 +6,7 @@ use teem_study::chart::{Chart, GRAY, INK, Mark, Series, color};
 use teem_study::figures::weidmann;
 
 use crate::findings::{Findings, Target};
-use crate::trial::{Trial, exit, group, lasting, planned, scene};
+use crate::trial::{Area, Gate, Trial, exit, group, lasting, planned, scene};
 
 /// s. Speeds were measured over this much time each way.
 pub const FRAME: f64 = 0.2;
@@ -58,10 +58,30 @@ pub fn corridor(findings: &mut Findings) {
     let trials = findings.trials(&scene(&floor, &[exit("out", [-1.0, -6.5, 2.8, -6.0]), people]), FRAME);
     let (name, line, area) =
         ("1.8 m corridor, 2.47 entering a second", [0.0, 0.0, 1.8, 0.0], [0.0, -2.0, 1.8, 0.0]);
+    steady_state(findings, name, &trials, (line, area), [1.14, 1.2]);
+}
+
+pub fn sparse_corridor(findings: &mut Findings) {
+    let keys =
+        [exit("out", [9.5, 0.0, 10.0, 5.0]), group("all", 148.0, [-10.0, 0.0, -8.0, 5.0], ", rate = 2.12")];
+    let trials = findings.trials(&scene(&[[-10.0, 0.0, 10.0, 5.0]], &keys), FRAME);
+    let (name, line, area) =
+        ("5 m corridor, 2.12 entering a second", [0.0, 0.0, 0.0, 5.0], [-1.0, 0.0, 1.0, 5.0]);
+    steady_state(findings, name, &trials, (line, area), [0.3, 1.43]);
+}
+
+/// Sets the density and the speed in an area, while people cross a line, beside those that were measured.
+fn steady_state(
+    findings: &mut Findings,
+    name: &str,
+    trials: &[Trial],
+    (line, area): (Gate, Area),
+    [density, speed]: [f64; 2],
+) {
     let densities = trials.iter().map(|trial| trial.density(area, trial.steady(line)));
-    findings.add(&format!("{name}: density (1/m²)"), densities, Target::Share(1.14, TOLERANCE));
+    findings.add(&format!("{name}: density (1/m²)"), densities, Target::Share(density, TOLERANCE));
     let speeds = trials.iter().map(|trial| trial.speed(area, trial.steady(line)));
-    findings.add(&format!("{name}: speed (m/s)"), speeds, Target::Share(1.2, TOLERANCE));
+    findings.add(&format!("{name}: speed (m/s)"), speeds, Target::Share(speed, TOLERANCE));
 }
 
 pub fn doors(findings: &mut Findings) {

@@ -60,6 +60,30 @@ pub fn stairs(findings: &mut Findings) {
     }
 }
 
+/// Neither guideline sets a target for this, but a building of several floors empties at its stairs' rate.
+pub fn full_stairs(findings: &mut Findings) {
+    let (below, above) = ([-8.0, -3.0, 0.0, 5.0], [6.0, -3.0, 14.0, 5.0]);
+    for (way, people, out) in [
+        (
+            "up",
+            group("all", 120.0, below, ""),
+            format!("floors.top.{}", exit("out", [13.5, -3.0, 14.0, 5.0])),
+        ),
+        ("down", group("all", 120.0, above, ", floor = 'top'"), exit("out", [-8.0, -3.0, -7.5, 5.0])),
+    ] {
+        let flight =
+            "stairs.flight = { lower = 'ground', upper = 'top', bottom = [0, 1], top = [6, 1], width = 2 }";
+        let top = format!("floors.top.plan = '{}'\nfloors.top.elevation = 3.4", wkt(above));
+        let trials = findings.trials(&scene(&[below], &[top, flight.into(), people, out]), FRAME);
+        let flows = trials.iter().map(|trial| trial.flow([3.0, 0.0, 3.0, 2.0]) / 2.0);
+        findings.add(
+            &format!("A queue {way} a 2 m stair: flow for each meter (1/s)"),
+            flows,
+            Target::None("neither guideline tests it"),
+        );
+    }
+}
+
 /// One run holds so many people that it needs no other seeds.
 pub fn wide_corridor(findings: &mut Findings) {
     let mut speeds: Vec<[f64; 2]> = Vec::new();

@@ -16,17 +16,19 @@ use findings::Findings;
 
 type Case = fn(&mut Findings);
 
-const EXPERIMENTS: [(&str, Case); 5] = [
+const EXPERIMENTS: [(&str, Case); 6] = [
     ("gate", experiments::gate),
     ("corridor", experiments::corridor),
+    ("sparse-corridor", experiments::sparse_corridor),
     ("doors", experiments::doors),
     ("speeds", experiments::speeds),
     ("two-way", experiments::two_way),
 ];
 
-const GUIDELINES: [(&str, Case); 14] = [
+const GUIDELINES: [(&str, Case); 15] = [
     ("free-walking", guidelines::free_walking),
     ("stairs", guidelines::stairs),
+    ("full-stairs", guidelines::full_stairs),
     ("wide-corridor", guidelines::wide_corridor),
     ("door-ceiling", guidelines::door_ceiling),
     ("delays", guidelines::delays),
