@@ -33,7 +33,8 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
 
     let (interrupt, mut warnings, mut device) = (Interrupt::catch()?, Vec::new(), String::new());
     let (mut status, mut told) = (Status::Done, Vec::new());
-    for seed in (scene.spec().seed..).take(report.runs as usize) {
+    // TOML's whole numbers have 63 bits.
+    for seed in (0..report.runs).map(|run| scene.spec().seed.wrapping_add(run.into()) % (1 << 63)) {
         let mut seeded = scene.clone();
         seeded.set("seed", seed)?;
         let simulation = Simulation::new(seeded, report.setup.options())?;

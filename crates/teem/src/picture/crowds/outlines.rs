@@ -12,12 +12,9 @@ const LARGEST_PILLAR: f64 = 25.0;
 /// The walls that a floor implies: around it, and in its small holes, but not across `openings`.
 pub fn enclosure(floor: &MultiPolygon, openings: &[MultiPolygon]) -> MultiPolygon {
     let unfilled = |piece: &Polygon| {
-        let is_courtyard =
-            |hole: &_| Polygon::new(Clone::clone(hole), Vec::new()).unsigned_area() > LARGEST_PILLAR;
-        Polygon::new(
-            piece.exterior().clone(),
-            piece.interiors().iter().cloned().filter(is_courtyard).collect(),
-        )
+        let holes = piece.interiors().iter().map(|hole| Polygon::new(hole.clone(), Vec::new()));
+        let courtyards = holes.filter(|hole| hole.unsigned_area() > LARGEST_PILLAR);
+        Polygon::new(piece.exterior().clone(), courtyards.map(|hole| hole.into_inner().0).collect())
     };
     let built = widened(&floor.iter().map(unfilled).collect(), WALL_THICKNESS);
     without(&built.difference(floor), openings)
