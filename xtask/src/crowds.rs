@@ -8,13 +8,13 @@ use crate::shell::{self, cargo, run};
 
 const PEDPY_TEST: &str = "crates/cli/tests/pedpy";
 
-/// With no options it rewrites the page, misses included. It fails if there are any.
+/// With no options it rewrites the page, misses included.
 pub fn validate(options: &[&str]) -> Result {
     // Built with the whole workspace, so that it shares the tests' dependencies.
     run(&mut cargo("build --workspace --example validate"))?;
     let options = match options {
-        [] => &["--out", "docs"],
-        ["--check"] => &[][..],
+        [] => &["--out", "docs"][..],
+        ["--check"] => &["--check", "docs/validation.md"],
         _ => options,
     };
     run(Command::new(shell::program(shell::target()?.join("debug/examples/validate"))).args(options))

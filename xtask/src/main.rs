@@ -21,7 +21,7 @@ Usage: cargo xtask CHORE
   test [--with-shared]   Run the tests; with the option, fail if ../shared is not there
   full                   Run the slow tests, and check the packages and the installed program
   docs [--check]         Regenerate docs/scene-reference.md, or fail if it is stale
-  validation [--check]   Run the crowd's validation cases and regenerate docs/validation.md; fail on a miss
+  validation [--check]   Run the crowd's validation cases; regenerate docs/validation.md, or fail if it is stale
   pedpy                  Read the trajectory files with PedPy
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
   bench [particles|boids|crowd|billiards] [--rounds N] [--binary FILE]

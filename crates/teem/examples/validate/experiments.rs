@@ -3,7 +3,7 @@
 use geo::Coord;
 use teem::Scene;
 use teem_study::chart::{Chart, GRAY, INK, Mark, Series, color};
-use teem_study::figures::weidmann;
+use teem_study::figures::{flow, weidmann};
 
 use crate::findings::{Findings, Target};
 use crate::trial::{Area, Gate, Trial, exit, group, lasting, planned, scene};
@@ -116,6 +116,15 @@ pub fn doors(findings: &mut Findings) {
         Series::new("Teem", color(0), Mark::Line, flows),
     ];
     findings.plot("doors", Chart { across: "door width (m)", up: "flow (1/s)", series });
+}
+
+/// The way that a door is most often drawn: as a line along a wall, with nothing beyond it.
+pub fn drawn_door(findings: &mut Findings) {
+    let room = [0.0, 0.0, 8.0, 5.0];
+    let keys = ["exits.out = 'LINESTRING (8 2, 8 3)'".into(), group("all", 100.0, room, "")];
+    let trials = findings.trials(&scene(&[room], &keys), FRAME);
+    let flows = trials.iter().map(|trial| flow(&trial.departures()).unwrap_or(f64::NAN));
+    findings.add("1 m exit as a line on a wall: flow (1/s)", flows, Target::Share(SPECIFIC_FLOW, TOLERANCE));
 }
 
 /// A corridor that is so long that nothing from its ends reaches its middle in time.

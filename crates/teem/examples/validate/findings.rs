@@ -87,6 +87,10 @@ impl Findings {
         self.charts.push((name, chart));
     }
 
+    pub fn rows(&self) -> impl Iterator<Item = &str> {
+        self.rows.iter().map(|(row, _)| row.as_str())
+    }
+
     pub fn judged(&self) -> usize {
         self.rows.iter().filter(|(_, is_met)| is_met.is_some()).count()
     }
@@ -107,7 +111,7 @@ impl Findings {
             ));
         }
         lines.push("\n| Figure | Target | Mean (range) | Result |\n|---|---|---|---|".into());
-        lines.extend(self.rows.iter().map(|(row, _)| row.clone()));
+        lines.extend(self.rows().map(str::to_owned));
         Ok(lines.join("\n"))
     }
 }

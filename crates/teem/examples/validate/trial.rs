@@ -114,6 +114,14 @@ impl Trial {
         times
     }
 
+    /// s: when each was last seen.
+    pub fn departures(&self) -> Vec<f64> {
+        self.tracks
+            .iter()
+            .map(|track| (track.first_frame + track.places.len()) as f64 * self.interval)
+            .collect()
+    }
+
     /// People a second.
     pub fn flow(&self, gate: Gate) -> f64 {
         flow(&self.crossings(gate)).unwrap_or(f64::NAN)
