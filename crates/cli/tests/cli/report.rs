@@ -54,9 +54,10 @@ fn the_figures_are_those_of_the_walk_and_names_stay_text() {
             "{from} {to}"
         );
     }
-    // One person in each square of 4 m², but for the parade's two ends.
+    // One person in each square of 4 m². The exit halves the last of ten squares, and the parade's two ends
+    // spread its ten spans of time over eleven.
     let [density, speed, _] = cells_after(&page, "<th>Weidmann (m/s)</th></tr>")[..] else { panic!() };
-    assert!((0.23..=0.25).contains(&density) && speed == 1.0, "{density} {speed}");
+    assert!((density - 0.25 * 0.95 * 10.0 / 11.0).abs() < 0.015 && speed == 1.0, "{density} {speed}");
     assert!(page.contains("hall.wkt</td><td>37</td>") && page.contains("not a certified life-safety tool"));
     assert!(
         !page.contains("<script") && !page.contains("<img") && page.contains("&lt;/svg&gt;&lt;script&gt;")
