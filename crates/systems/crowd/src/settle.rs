@@ -32,7 +32,7 @@ pub(crate) const FACING_TIME: f32 = 0.15;
 
 pub(crate) struct Settle<'a> {
     pub spec: &'a CrowdSpec,
-    pub model: Model,
+
     pub world: &'a World,
     pub wayfinding: Wayfinding<'a>,
     /// The share of the way to where they want to face that they turn.
@@ -99,9 +99,11 @@ impl NeighborKernel for Settle<'_> {
         next.set(TASK, task_after.word);
         next.set(SINCE, since);
         next.set(REMAINING, (is_walking & is_new).select(found.remaining, own.get(REMAINING)));
-        let heading = (has_set_off & task_after.is(Status::Walking)).select(found.heading, Vec2::zero());
+        let room = terrain.room(spot);
+        let heading = self.wayfinding.jostle(own, found.heading, room);
+        let heading = (has_set_off & task_after.is(Status::Walking)).select(heading, Vec2::zero());
         is_leaving.select(Vec2::read(own, HEADING), heading).write(next, HEADING);
-        Body { room: is_leaving.select(Float::splat(NO_WALLS), terrain.room(spot)), ..body }.write(own, next);
+        Body { room: is_leaving.select(Float::splat(NO_WALLS), room), ..body }.write(own, next);
         body.position.write(next, POSITION);
         next.set(
             HEIGHT,
@@ -175,7 +177,7 @@ impl Settle<'_> {
     /// The task after pedestrians who arrive have begun to leave, and those who did so long ago have gone.
     #[inline(always)]
     fn see_off<L: Lane>(&self, Found { task, has_reached, .. }: Found<L>, since: Word<L>) -> Task<L> {
-        if self.model == Model::Weiss {
+        if self.wayfinding.model == Model::Weiss {
             return task;
         }
         let steps = Word::param((LEAVING_TIME / self.wayfinding.walk.dt) as u32);
@@ -190,7 +192,7 @@ impl Settle<'_> {
         let moved = body.position - Vec2::read(own, POSITION);
         let per_second =
             Float::param(if self.wayfinding.is_survey { 0.0 } else { 1.0 / self.wayfinding.walk.dt });
-        let velocity = match self.model {
+        let velocity = match self.wayfinding.model {
             Model::Pedestrian => moved * per_second,
             Model::Weiss => ((body.position - Vec2::read(own, START)) * per_second)
                 .capped(own.get(DESIRED) * Float::param(self.spec.weiss.max_speed_factor)),

@@ -206,6 +206,7 @@ impl Crowd {
         }
         let wayfinding = Wayfinding {
             walk: &walk,
+            model,
             stream: self.setup.stream.branch("reviews"),
             step: self.steps,
             count,
@@ -218,6 +219,6 @@ impl Crowd {
             (true, 0) => 1.0,
             (true, _) => 0.0,
         };
-        sweeps.run(ranges.contact, &Settle { spec, model, world, wayfinding, turning });
+        sweeps.run(ranges.contact, &Settle { spec, world, wayfinding, turning });
     }
 }

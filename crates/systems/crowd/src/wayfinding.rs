@@ -7,6 +7,7 @@ use teem_compute::random::Stream;
 
 use crate::plane::Vec2;
 use crate::routes::{Leg, then};
+use crate::spec::Model;
 use crate::state::{DESIRED, ID, POSITION, RADIUS, REMAINING, SINCE, Status, Task, VELOCITY};
 use crate::terrain::{Spot, VIA_SHUT_DOOR};
 use crate::walk::Walk;
@@ -25,8 +26,17 @@ const SAMPLE: u32 = 512;
 /// A queue that fans out from a door clears in this multiple of its people's distances over their speeds.
 const FAN: f32 = 1.5;
 
+/// s: whoever makes no progress for this long is held up.
+const HELD_UP: f32 = 3.0;
+
+/// Those who are, within this many radii of a wall, step back for this share of spells of so many seconds.
+const ARCH_SPAN: f32 = 6.0;
+const STEPPING_BACK: f32 = 0.35;
+const JOSTLING_TIME: f32 = 0.7;
+
 pub(crate) struct Wayfinding<'a> {
     pub walk: &'a Walk<'a>,
+    pub model: Model,
     pub stream: Stream,
     /// How many steps have been taken, this one included.
     pub step: u32,
@@ -88,8 +98,10 @@ impl Wayfinding<'_> {
                 let has_set_off = !Word::param(self.step).lt(own.get(SINCE));
                 // A long step may have gone right over a narrow end, which then lies behind.
                 let overshoot = (-heading.dot(position - Vec2::read(own, POSITION))).max(0.0);
-                let has_reached =
-                    remaining.le(overshoot) & has_set_off & !found.has_reached & Mask::param(!self.is_survey);
+                let has_reached = remaining.le(overshoot + self.stretch(own))
+                    & has_set_off
+                    & !found.has_reached
+                    & Mask::param(!self.is_survey);
                 let onward = when(
                     has_reached,
                     task,
@@ -114,6 +126,38 @@ impl Wayfinding<'_> {
             },
         );
         found
+    }
+
+    /// m: how far off an end counts as reached. Two rows of bodies can wedge each other to either side of a line.
+    #[inline(always)]
+    fn stretch<L: Lane>(&self, own: &impl Read<L>) -> Float<L> {
+        match self.model {
+            Model::Pedestrian => Float::splat(0.0),
+            Model::Weiss => self.is_held_up(own).keep(own.get(RADIUS)),
+        }
+    }
+
+    #[inline(always)]
+    fn is_held_up<L: Lane>(&self, own: &impl Read<L>) -> Mask<L> {
+        (own.get(SINCE) + Word::param((HELD_UP / self.walk.dt) as u32)).lt(Word::param(self.step))
+    }
+
+    /// The heading of someone who may be part of an arch between walls. They step back at random, which
+    /// brings it down. Pedestrians yield, and need not.
+    #[inline(always)]
+    pub fn jostle<L: Lane>(&self, own: &impl Read<L>, heading: Vec2<L>, room: Float<L>) -> Vec2<L> {
+        if self.model == Model::Pedestrian {
+            return heading;
+        }
+        when(
+            self.is_held_up(own) & room.lt(own.get(RADIUS) * ARCH_SPAN),
+            heading,
+            #[inline(always)]
+            || {
+                let turn = Word::param(self.step / (JOSTLING_TIME / self.walk.dt) as u32);
+                heading * (self.stream.dice((own.get(ID), turn)).unit() - STEPPING_BACK).sign()
+            },
+        )
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@ mod billiards;
 mod colliders;
 mod commands;
 mod conformance;
+mod crowds;
 mod emitters;
 mod fields;
 mod flocks;

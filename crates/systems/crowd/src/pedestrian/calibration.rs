@@ -45,10 +45,10 @@ pub(crate) struct Calibration {
 
 const MEASURED: Calibration = Calibration {
     sight: 1.7,
-    time_gap: 0.31,
+    time_gap: 0.3,
     briskness: 0.6,
     crowded: 0.63,
-    gap_growth: 0.47,
+    gap_growth: 0.55,
     oncoming_discount: 0.92,
     buffer: 0.09,
     lane: 0.455,

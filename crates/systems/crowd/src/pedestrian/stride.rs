@@ -16,6 +16,9 @@ use crate::walk::Walk;
 /// m/s: the mean of free walking, after Weidmann.
 const USUAL_SPEED: f32 = 1.34;
 
+/// What the speed of those who leave is multiplied by. It stands for the sides of a door, which they do not feel.
+const LEAVING_PACE: f32 = 0.85;
+
 /// The tangent of the widest angle by which they leave their route.
 const MAX_STEERING: f32 = 2.0;
 
@@ -64,7 +67,8 @@ impl<'a> Stride<'a> {
             (seen.ahead - seen.oncoming * Float::param(oncoming_discount)) * Float::param(self.per_ahead);
         let time_gap =
             Float::param(time_gap) + Float::param(gap_growth) * (density - Float::param(crowded)).max(0.0);
-        let pace = self.walk.pace(own);
+        let pace = self.walk.pace(own)
+            * Task::read(own).is_shown().select(Float::splat(1.0), Float::splat(LEAVING_PACE));
         let (slowest, fastest) = (Float::param(shuffle) * pace, own.get(DESIRED) * pace);
         let hurry = 1.0 + Float::param(briskness) * (fastest * (1.0 / USUAL_SPEED) - 1.0);
         let wanted = (seen.gap * hurry / time_gap).clamp(slowest, fastest);

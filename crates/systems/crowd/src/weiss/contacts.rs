@@ -82,9 +82,12 @@ impl Response for Friction {
     ) -> Corrections<L> {
         let moved = Vec2::read(own, PREDICTED) - Vec2::read(own, START);
         let slip = touch.toward.cross(moved - (Vec2::read(other, PREDICTED) - Vec2::read(other, START)));
-        let grip = touch.depth * Float::param(self.coefficient);
+        // What is left of an old overlap is for stabilizing to ease, or a heap would burst.
+        let apart = (Vec2::read(other, START) - Vec2::read(own, START)).length();
+        let depth = (touch.depth - (own.get(RADIUS) + other.get(RADIUS) - apart).max(0.0)).max(0.0);
+        let grip = depth * Float::param(self.coefficient);
         let held = slip.abs().lt(grip).select(slip, slip.clamp(grip * -0.5, grip * 0.5));
-        sum.and((touch.toward * touch.depth + touch.toward.left() * held) * -share(own, other))
+        sum.and((touch.toward * depth + touch.toward.left() * held) * -share(own, other))
     }
 
     #[inline(always)]

@@ -1,0 +1,83 @@
+//! What is refused before a run, by naming the group and the place.
+
+use super::*;
+
+const ROOM: &str = "plan = 'POLYGON ((0 0, 10 0, 10 6, 0 6, 0 0))'";
+const EXIT: &str = "exits.out = 'LINESTRING (9.5 0, 9.5 6)'";
+
+#[track_caller]
+fn assert_refused(scene: &Scene, words: &[&str]) {
+    let error = Simulation::new(scene.clone(), cpu()).err().expect("it runs");
+    assert!(error.is_bad_input() && error.remedy().is_some());
+    assert!(words.iter().all(|word| error.to_string().contains(word)), "{error}");
+}
+
+fn guests(count: u32, area: &str) -> String {
+    format!("groups.guests = {{ count = {count}, area = {area} }}")
+}
+
+#[test]
+fn a_goal_outside_the_plan() {
+    let scene = crowd(&[ROOM, "goals.bar.position = [12, 3]", "groups.guests.goals = ['bar']"]);
+    assert_refused(&scene, &["goals.bar", "(12, 3)", "`guests`"]);
+}
+
+#[test]
+fn a_goal_within_a_wall() {
+    let pillar = format!("walls.pillar = {}", rect(3.0, 1.0, 7.0, 5.0));
+    let scene = crowd(&[ROOM, &pillar, "goals.bar.position = [5, 3]", "groups.guests.goals = ['bar']"]);
+    assert_refused(&scene, &["groups.guests", "the goal `bar` cannot be reached from ("]);
+}
+
+#[test]
+fn a_start_from_which_no_exit_can_be_reached() {
+    let guests = guests(5, &rect(1.0, 1.0, 2.0, 2.0));
+    for wall in ["LINESTRING (5 0, 5 6)", "MULTILINESTRING ((5 0, 5 3), (5 3.3, 5 6))"] {
+        let scene = crowd(&[ROOM, EXIT, &format!("walls.divide = '{wall}'"), &guests]);
+        assert_refused(&scene, &["groups.guests.area", "the exit `out` cannot be reached from (1."]);
+    }
+    let mut scene = crowd(&[ROOM, EXIT, &guests]);
+    scene.set("colliders.divide", "{ shape = 'box', position = [5, 3, 1], size = [1, 7, 2] }").unwrap();
+    assert_refused(&scene, &["groups.guests.area", "cannot be reached"]);
+}
+
+#[test]
+fn more_people_than_an_area_holds() {
+    let scene = crowd(&[ROOM, EXIT, &guests(50, &rect(1.0, 1.0, 3.0, 3.0))]);
+    assert_refused(&scene, &["groups.guests.count", "(2, 2)", "35 of these 50"]);
+}
+
+#[test]
+fn a_start_off_the_floor() {
+    let scene = crowd(&[ROOM, EXIT, &guests(5, &rect(20.0, 0.0, 22.0, 2.0))]);
+    assert_refused(&scene, &["groups.guests.area", "(21, 1)"]);
+    let scene = crowd_at(&[[1.0, 1.0], [1.0, 8.0]], &[ROOM, EXIT, "groups.guests.initial = 'start.csv'"]);
+    assert_refused(&scene, &["groups.guests.initial", "person 2", "(1, 8)"]);
+}
+
+#[test]
+fn a_misspelled_exit() {
+    assert_refused(&crowd(&[ROOM, EXIT, "groups.guests.exits = ['oot']"]), &["groups.guests.exits", "`out`"]);
+}
+
+#[test]
+fn floors_that_would_merge() {
+    let scene = crowd(&[ROOM, EXIT, &format!("floors.loft.{ROOM}"), "groups.guests.count = 1"]);
+    assert_refused(&scene, &["floors.loft", "`ground` and `loft` overlap"]);
+}
+
+#[test]
+fn a_stair_that_leads_nowhere_and_a_floor_without_one() {
+    let loft = format!("floors.loft = {{ elevation = 3, {ROOM} }}");
+    let keys = [ROOM, EXIT, &loft, "groups.guests.floor = 'loft'"];
+    assert_refused(&crowd(&keys), &["groups.guests", "cannot be reached"]);
+    let stair = "{ lower = 'ground', upper = 'loft', bottom = [5, 3], top = [5, 8] }";
+    assert_refused(&with(&crowd(&keys), "stairs.up", stair), &["stairs.up.top", "(5, 8)"]);
+}
+
+#[test]
+fn a_step_that_is_too_long() {
+    let mut scene = crowd(&["groups.guests.count = 1"]);
+    scene.set("dt", 0.5).unwrap();
+    assert_refused(&scene, &["`dt`"]);
+}
