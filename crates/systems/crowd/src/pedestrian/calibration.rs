@@ -31,6 +31,11 @@ pub(crate) struct Calibration {
     /// How hard they steer from those beside them, up to this many meters between bodies.
     pub spacing: f32,
     pub spacing_range: f32,
+    /// How hard they steer from the more crowded side in the open, and how much harder if it is at a standstill.
+    /// Without that, a wide stream would squeeze round a corner as if through a door.
+    pub spreading: f32,
+    pub detour: f32,
+
     /// How hard they steer round someone slower, and how much harder round someone oncoming.
     pub overtaking: f32,
     pub dodging: f32,
@@ -48,7 +53,7 @@ const MEASURED: Calibration = Calibration {
     time_gap: 0.3,
     briskness: 0.6,
     crowded: 0.63,
-    gap_growth: 0.55,
+    gap_growth: 0.52,
     oncoming_discount: 0.92,
     buffer: 0.09,
     lane: 0.455,
@@ -59,6 +64,8 @@ const MEASURED: Calibration = Calibration {
     turning_time: 0.28,
     spacing: 2.6,
     spacing_range: 0.4,
+    spreading: 2.0,
+    detour: 4.0,
     overtaking: 1.25,
     dodging: 3.3,
     passing_room: 0.26,

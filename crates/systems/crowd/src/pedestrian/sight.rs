@@ -6,11 +6,15 @@ use teem_compute::lane::{Float, Lane, Mask, when};
 
 use super::{Calibration, STEERING};
 use crate::plane::Vec2;
-use crate::state::{DESIRED, HEADING, HEIGHT, RADIUS, VELOCITY, is_level_with};
+use crate::state::{DESIRED, HEADING, HEIGHT, RADIUS, ROOM, VELOCITY, is_level_with};
 use crate::terrain::Wall;
 
 /// m: the gap when nobody is in the way.
 const OPEN_GAP: f32 = 100.0;
+
+/// m from a wall: people have no room to spread out, and all that they want.
+const CONFINED: f32 = 1.2;
+const OPEN: f32 = 4.0;
 
 /// 1/m: how sharply the side on which to pass someone follows from where they are.
 const DECISIVENESS: f32 = 20.0;
@@ -55,6 +59,9 @@ pub(super) fn look_ahead<L: Lane>(
     let per_spacing = 1.0 / (radius * 2.0 + Float::param(calibration.spacing_range));
     let per_passing = 1.0 / (radius * 2.0 + Float::param(calibration.passing_room));
     let (sight, zero) = (Float::param(calibration.sight), Float::splat(0.0));
+    let openness = ((own.get(ROOM) - CONFINED) * (1.0 / (OPEN - CONFINED))).clamp(0.0, 1.0);
+    let (spreading, detour) =
+        (openness * Float::param(calibration.spreading), openness * Float::param(calibration.detour));
     let per_sight = 1.0 / (sight * sight);
     around.fold::<true, _>(
         sight,
@@ -98,8 +105,11 @@ pub(super) fn look_ahead<L: Lane>(
                     let leads = (forward + offset.dot(others)).gt(0.0) | oncoming.gt(0.5);
 
                     let squeeze = (1.0 - distance * per_spacing).max(0.0);
-                    let spacing = squeeze * squeeze * (leftward * Float::param(calibration.spacing));
+
                     let slowness = (1.0 - velocity.dot(per_desired)).max(0.0);
+                    let fanning = closeness * (1.0 - oncoming) * (spreading + slowness * detour);
+                    let spacing =
+                        (squeeze * squeeze * Float::param(calibration.spacing) + fanning) * leftward;
                     let urgency =
                         Float::param(calibration.overtaking) + oncoming * Float::param(calibration.dodging);
                     let side = (leftward * DECISIVENESS + oncoming * RIGHT_BIAS).clamp(-1.0, 1.0);
