@@ -41,7 +41,7 @@ const BEST_MOMENTS: &[(&str, &str)] = &[
     ("crowd-proximal", "7"),
     ("crowd-bottleneck", "15"),
     ("crowd-dense", "20"),
-    ("crowd-sparse", "8"),
+    ("crowd-sparse", "14"),
     ("crowd-obstacles", "24"),
     ("crowd-circle", "2.2"),
     ("crowd-dispersed", "10"),

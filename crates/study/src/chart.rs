@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 const SIZE: [f64; 2] = [560.0, 340.0];
 /// Left, top, right and bottom.
-const MARGINS: [f64; 4] = [56.0, 14.0, 18.0, 46.0];
+const MARGINS: [f64; 4] = [68.0, 14.0, 18.0, 46.0];
 const LEGEND_ROW: f64 = 19.0;
 /// The longest name in a legend, in letters.
 const LONGEST_NAME: usize = 32;
