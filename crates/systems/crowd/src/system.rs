@@ -178,6 +178,7 @@ impl Crowd {
     fn follow_map(&mut self, spec: &CrowdSpec, world: &World) -> Result<()> {
         let midway = (f64::from(self.steps) + 0.5) * self.setup.dt;
         self.map.update(spec, world, self.setup.origin, Some(midway))?;
+        self.map.terrain.shed();
         if self.surveyed != self.map.terrain.fingerprint {
             if self.setup.backend.cpu().is_none() && self.map.terrain.bytes() > GPU_TERRAIN_BYTES {
                 let cause = format!(

@@ -136,8 +136,8 @@ impl Terrain {
     /// and vast.
     #[inline(always)]
     pub fn way<L: Lane>(&self, field: Word<L>, spot: Spot<L>) -> (Vec2<L>, Float<L>) {
-        let word = Float::gather(&self.ways, field * Word::param(self.tree.cells.len() as u32) + spot.cell)
-            .as_word();
+        let word =
+            Float::gather(&self.ways, field * Word::param(self.cell_count as u32) + spot.cell).as_word();
         let distance = (word & !(ANGLES - 1)).as_float();
         let direction = Vec2::at_angle((word & (ANGLES - 1)).to_float() * (1.0 / ANGLES as f32));
         (

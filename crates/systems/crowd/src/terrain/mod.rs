@@ -54,7 +54,9 @@ pub(crate) enum DoorState {
 }
 
 pub(crate) struct Terrain {
+    /// What the tables were made from, until it is [shed](Self::shed).
     tree: Tree,
+    cell_count: usize,
     /// [`LAYER_WORDS`] for each layer.
     layers: Table,
     /// The first of four children, or minus one minus a cell.
@@ -112,7 +114,12 @@ impl Terrain {
             xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(table.values()), seed)
         });
         let slows = !(site.zones.is_empty() && site.stairs.is_empty());
-        Ok(Self { tree, layers, nodes, cells, ways, slows, fingerprint })
+        Ok(Self { tree, cell_count, layers, nodes, cells, ways, slows, fingerprint })
+    }
+
+    /// Frees what only placing people needs, which is half of its memory. Kernels alone can read it then.
+    pub fn shed(&mut self) {
+        (self.tree.nodes, self.tree.cells) = Default::default();
     }
 
     /// The size of its tables.
@@ -138,7 +145,7 @@ impl Terrain {
         let beside = if self.clearance(floor, point) < 2.0 * size { size } else { 0.0 };
         [DVec2::ZERO, DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].iter().any(|step| {
             let cell = self.tree.find(floor, point + step * beside);
-            self.ways.values()[field * self.tree.cells.len() + cell] < VIA_SHUT_DOOR
+            self.ways.values()[field * self.cell_count + cell] < VIA_SHUT_DOOR
         })
     }
 }
