@@ -116,6 +116,14 @@ impl Drawing {
             Form::Path(path) => path.lines().any(|line| line.start != line.end),
             _ => true,
         });
+        // Names are printed in terminals and pictures.
+        for shape in &mut drawing.shapes {
+            for name in
+                shape.name.iter_mut().chain([&mut shape.layer]).filter(|name| name.contains(char::is_control))
+            {
+                *name = name.replace(char::is_control, " ").trim().to_owned();
+            }
+        }
         drawing.convert(measure, unit).map_err(|error| drawing.blame(error))?;
         Ok(drawing)
     }

@@ -65,6 +65,8 @@ impl Tracks {
         let (bytes, file) = (assets.read(path, FILE_LIMIT)?, assets.describe(path));
         let text = text::decode(&bytes).map_err(|error| error.in_file(&file, None))?;
         let (mut header, mut people, mut end) = (String::new(), BTreeMap::<i64, Vec<Sighting>>::new(), 0);
+        // Two tabs in a row may only line the columns up. They hide an empty cell if another row is longer.
+        let (mut most_cells, mut gaps) = (0, BTreeMap::new());
         for line in text.split_inclusive('\n') {
             end += line.len();
             let (data, comment) = line.split_once('#').unwrap_or((line, ""));
@@ -80,7 +82,15 @@ impl Tracks {
                 let place = || Some(Place::of(&text, end - line.len()..end));
                 let (id, sighting) = read_row(&cells).map_err(|error| error.in_file(&file, place()))?;
                 people.entry(id).or_default().push(sighting);
+                most_cells = most_cells.max(cells.len());
+                if fields(data).take(4).any(str::is_empty) {
+                    gaps.entry(cells.len()).or_insert(end - line.len()..end);
+                }
             }
+        }
+        if let Some((_, line)) = gaps.pop_first().filter(|(cells, _)| *cells < most_cells) {
+            let error = Error::input("this line has an empty cell", "fill it in or remove the line");
+            return Err(error.in_file(&file, Some(Place::of(&text, line))));
         }
         Self::assemble(&header.to_lowercase(), people, unit).map_err(|error| error.in_file(&file, None))
     }
@@ -114,14 +124,25 @@ impl Tracks {
     }
 }
 
-/// Where a comma does not part the cells, it is a decimal mark.
-fn cells(line: &str) -> Vec<&str> {
+/// What lies between tabs, semicolons or commas. Where a comma does not part the first two, it is a decimal mark.
+fn fields(line: &str) -> impl Iterator<Item = &str> {
     let is_comma_separated =
         line.split([' ', '\t', ';']).find(|cell| !cell.is_empty()).is_some_and(|first| first.contains(','));
-    let parts = |letter: char| {
-        letter.is_whitespace() || ";\"".contains(letter) || (is_comma_separated && letter == ',')
-    };
-    line.split(parts).filter(|cell| !cell.is_empty()).collect()
+    let parts = move |letter: char| "\t;".contains(letter) || (is_comma_separated && letter == ',');
+    line.trim_start_matches([' ', '\t']).split(parts).map(|field| field.trim().trim_matches('"'))
+}
+
+/// Spaces part cells too, except in a line that parts them otherwise: there `1 200,5` is not two numbers.
+fn cells(line: &str) -> Vec<&str> {
+    let filled: Vec<&str> = fields(line).filter(|field| !field.is_empty()).collect();
+    match filled[..] {
+        [id, frame, _, _, ..] if ![id, frame].iter().any(|field| field.contains(' ')) => filled,
+        _ => filled
+            .iter()
+            .flat_map(|field| field.split_whitespace())
+            .map(|cell| cell.trim_matches('"'))
+            .collect(),
+    }
 }
 
 /// Whether a line is a header such as `id frame x/m y/m` that lacks its `#`.

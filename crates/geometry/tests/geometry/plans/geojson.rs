@@ -23,7 +23,7 @@ fn properties_give_roles_and_names() {
     let plan = collection(&[
         feature(json!(null), [0.0, 0.0, 10.0, 5.0]),
         feature(json!({ "Type": "Obstacle" }), [2.0, 2.0, 3.0, 3.0]),
-        feature(json!({ "layer": "exits", "name": "front door" }), [9.0, 0.0, 10.0, 2.0]),
+        feature(json!({ "layer": "exits", "name": "front\ndoor\0" }), [9.0, 0.0, 10.0, 2.0]),
         feature(json!({ "layer": "exits" }), [0.0, 0.0, 1.0, 1.0]),
         feature(json!({ "layer": "notes" }), [50.0, 50.0, 60.0, 60.0]),
     ])

@@ -20,6 +20,7 @@ fn each_person_starts_where_they_first_appear() {
         ),
         (format!("# people in motion, heights in m\nID FR X[cm] Y[cm]\n{rows}"), Some(Unit::Cm)),
         ("# positions in m\n7;5;3,0;4\n2;8;1,5;-2,5\n".to_owned(), None),
+        (format!("# x/cm\n{}", rows.replace(' ', "\t\t")), None),
         ("7,5,3,4\n2,8,1.5,-2.5\n".to_owned(), Some(Unit::M)),
         ("x\ty\n1.5\t-2.5\n3\t4\n".to_owned(), None),
     ] {
@@ -40,6 +41,8 @@ fn a_faulty_line_is_named() {
     assert_refused(starts("# x/m\n1 0 1 1\n1 1 1\n", None), "run.txt:3:1");
     assert_refused(starts("# x/m\n1.5 2.5 1 1\n", None), "`id` is `1.5`");
     assert_refused(starts("# x/m\n1 0 NaN 1\n", None), "`x` is `NaN`");
+    assert_refused(starts("# x/m\n1\t0\t\t2\t1.8\n1\t1\t3\t2\t1.8\n", None), "empty cell");
+    assert_refused(starts("# x/m\n1;0;3,5;1 200,5\n", None), "`y` is `1 200,5`");
     assert_refused(starts("# x/m\n", None), "nobody");
 }
 
