@@ -1,4 +1,4 @@
-"""Times hand-fused Numba kernels on the work of scenes/fountain.toml or scenes/boids.toml.
+"""Times hand-fused Numba kernels on the work of fountain.toml, boids.toml or sheet.toml in scenes/.
 
 The serial variant is compiled without Numba's parallel runtime. The parallel one takes its threads from
 NUMBA_NUM_THREADS, and may be the faster even on one.
@@ -10,10 +10,16 @@ import json
 import numba
 
 import numba_boids
+import numba_cloth
 import numba_particles
 from workloads import time_steps
 
-WORKLOADS = {"particles": numba_particles.prepare, "boids": numba_boids.prepare}
+WORKLOADS = {
+    "particles": numba_particles.prepare,
+    "boids": numba_boids.prepare,
+    "cloth": numba_cloth.prepare_grid,
+    "cloth-mesh": numba_cloth.prepare_mesh,
+}
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""What every peer shares: the constants of the two scenes, their start states, checks and timing.
+"""What every peer shares: the constants of the scenes, their start states, checks and timing.
 
 Everything is float32, and y is up.
 """

@@ -1,6 +1,6 @@
 //! The choice between CPU and GPU, and what both can do for any kernel.
 
-use crate::columns::{BLOCK, Columns, HostColumns, Layout, Read, Shared, Span, Write};
+use crate::columns::{Anywhere, BLOCK, Columns, HostColumns, Layout, Read, Span, Write};
 #[cfg(feature = "gpu")]
 use crate::gpu::{DeviceColumns, Gpu};
 use crate::lane::{HostLane, Lane, Word};
@@ -28,10 +28,10 @@ pub enum ComputeError {
     NotReady,
 }
 
-/// Computes each element of one set of columns from the same element of others.
+/// Computes each element of one set of columns from others.
 pub trait MapKernel: Sync {
     /// The work for the elements numbered `slot`. Mark it `#[inline(always)]`.
-    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>);
+    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl Anywhere<L>], output: &mut impl Write<L>);
 }
 
 /// Where kernels run and columns live.
@@ -76,8 +76,13 @@ impl Backend {
         }
     }
 
+    /// The same with only the calling thread, for loops that are too short to share.
+    pub fn on_one_thread(&self) -> Self {
+        self.cpu().map_or_else(|| self.clone(), |cpu| Self::Cpu(cpu.on_one_thread()))
+    }
+
     /// Runs `kernel` on the first `len` elements, and perhaps on the rest of their last vector. There
-    /// may be up to three inputs, and all the columns must come from this backend.
+    /// may be up to six inputs, and all the columns must come from this backend.
     pub fn map(&self, kernel: &impl MapKernel, len: usize, inputs: &[&Columns], output: &mut Columns) {
         match self {
             Self::Cpu(cpu) => {
@@ -131,12 +136,40 @@ impl<K: MapKernel> Task for MapTask<'_, K> {
     #[inline(always)]
     fn run<L: HostLane>(mut self) {
         let first = self.output.first();
-        let mut inputs: Vec<Shared> = self.inputs.iter().map(|columns| columns.at(first)).collect();
+        let mut inputs: Vec<_> = self.inputs.iter().map(|columns| Input::new(columns)).collect();
         for offset in (0..self.output.len().min(self.len - first)).step_by(L::WIDTH) {
-            for (input, columns) in inputs.iter_mut().zip(self.inputs) {
-                *input = columns.at(first + offset);
+            for input in &mut inputs {
+                input.slot = first + offset;
             }
             self.kernel.run(L::count_from((first + offset) as u32), &inputs, &mut self.output.at(offset));
         }
+    }
+}
+
+/// The vector of elements from `slot` on, and the way to all the others.
+struct Input<'a> {
+    words: &'a [u32],
+    stride: usize,
+    slot: usize,
+}
+
+impl<'a> Input<'a> {
+    fn new(columns: &'a HostColumns) -> Self {
+        let (words, stride) = columns.raw();
+        Self { words, stride, slot: 0 }
+    }
+}
+
+impl<L: HostLane> Read<L> for Input<'_> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        L::load(&self.words[column * self.stride + self.slot..])
+    }
+}
+
+impl<L: HostLane> Anywhere<L> for Input<'_> {
+    #[inline(always)]
+    fn word_at(&self, column: usize, slot: Word<L>) -> Word<L> {
+        L::gather_words(&self.words[column * self.stride..], slot)
     }
 }

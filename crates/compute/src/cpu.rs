@@ -108,6 +108,10 @@ impl Cpu {
         Ok(Self { simd, pool })
     }
 
+    pub(crate) fn on_one_thread(&self) -> Self {
+        Self { simd: self.simd, pool: None }
+    }
+
     /// The instruction set.
     pub fn simd(&self) -> Simd {
         self.simd

@@ -51,6 +51,22 @@ pub enum Command {
         /// From 0 to 1.
         push: f32,
     },
+    /// Made by [`Command::grab`].
+    #[non_exhaustive]
+    Grab {
+        /// The cloth's name.
+        cloth: String,
+        /// The vertex's id.
+        vertex: u64,
+        /// In meters.
+        position: [f64; 3],
+    },
+    /// Made by [`Command::cut`].
+    #[non_exhaustive]
+    Cut {
+        /// The corners of a triangle, in meters.
+        blade: [[f64; 3]; 3],
+    },
     /// Made by [`Command::release_pointer`].
     #[non_exhaustive]
     ReleasePointer,
@@ -126,7 +142,18 @@ impl Command {
         Self::PlaceBall { table: table.into(), ball: ball.into(), position }
     }
 
-    /// Lets go of the pointer.
+    /// Takes hold of a cloth around one vertex, and draws that toward `position` until
+    /// [`release_pointer`](Self::release_pointer). It is no part of the scene.
+    pub fn grab(cloth: impl Into<String>, vertex: u64, position: [f64; 3]) -> Self {
+        Self::Grab { cloth: cloth.into(), vertex, position }
+    }
+
+    /// Cuts every cloth where it crosses a triangle, in the next step. It is no part of the scene.
+    pub fn cut(blade: [[f64; 3]; 3]) -> Self {
+        Self::Cut { blade }
+    }
+
+    /// Lets go of the pointer, and of any cloth.
     pub fn release_pointer() -> Self {
         Self::ReleasePointer
     }

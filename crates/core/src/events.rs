@@ -32,12 +32,14 @@ pub const TOUCHED: u32 = 1;
 pub const DIED: u32 = 2;
 /// The bit for a contact that does not merely go on from the step before.
 pub const STRUCK: u32 = 4;
+/// The bit for a pulse, which is no event of the element's own: see [`System::pulse`](crate::System::pulse).
+pub const PULSED: u32 = 8;
 
 /// What happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum EventKind {
-    /// The element touched a collider. Several contacts within one step count as one, the last.
+    /// The element touched a collider, or a person's foot came down. Several contacts within one step count as one, the last.
     Contact,
     /// It died: of age, of a contact, or by leaving the bounds.
     Death,

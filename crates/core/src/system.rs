@@ -17,6 +17,9 @@ pub trait System<World>: Send + Sized + 'static {
     /// The scene table that holds systems of this kind, and their `kind` in a summary.
     const KIND: &'static str;
 
+    /// Whether anything ever happens to its elements that [`events`](Self::events) would tell of.
+    const HAS_EVENTS: bool = true;
+
     /// Its parameters.
     type Spec;
     /// What [`plan`](Self::plan) read from files.
@@ -34,6 +37,11 @@ pub trait System<World>: Send + Sized + 'static {
 
     /// The system whose events it [`hear`](Self::hear)s. That one steps first.
     fn source(_spec: &Self::Spec) -> Option<&str> {
+        None
+    }
+
+    /// If this gives some seconds, what it hears is that each of its source's elements pulses that often.
+    fn pulse(_spec: &Self::Spec) -> Option<f64> {
         None
     }
 

@@ -50,6 +50,16 @@ teem_compute::columns! {
 }
 
 teem_compute::columns! {
+    /// One slot of a view of a fabric's vertices.
+    pub WOVEN extends ELEMENT {
+        /// The unit vector out of its front.
+        NORMAL: [f32; 3],
+        /// A bit for each of the first 32 triangles around it, set if that is torn away.
+        TORN: u32,
+    }
+}
+
+teem_compute::columns! {
     /// One place that an element has been.
     pub WAYPOINTS {
         /// m, from the view's origin.
@@ -73,6 +83,26 @@ pub enum Drawing {
     Table(Arc<Tabletop>),
     /// People, each with their feet at their position. The layout is [`ORIENTED`].
     Walkers,
+    /// Triangles between them. The layout is [`WOVEN`].
+    Fabric(Drape),
+}
+
+/// How a fabric is drawn.
+#[derive(Clone, Debug)]
+pub struct Drape {
+    /// Its triangles and materials, which never change: a `Fabric` of the geometry crate, which builds on this one.
+    pub fabric: std::sync::Arc<dyn std::any::Any + Send + Sync>,
+    /// Linear. It multiplies the materials' colors.
+    pub color: [f32; 3],
+    /// Stands in for the materials' own.
+    pub roughness: Option<f32>,
+}
+
+impl PartialEq for Drape {
+    fn eq(&self, other: &Self) -> bool {
+        std::sync::Arc::ptr_eq(&self.fabric, &other.fabric)
+            && (self.color, self.roughness) == (other.color, other.roughness)
+    }
 }
 
 /// A system's elements at one moment, in the memory of its backend.

@@ -7,6 +7,7 @@
 mod animation;
 pub mod built_in;
 mod describe;
+mod fabric;
 mod material;
 mod mesh;
 mod model;
@@ -20,6 +21,7 @@ mod spec;
 
 pub use animation::{Channel, Clip, Interpolation, Property};
 pub use describe::{ClipDescription, Description, describe};
+pub use fabric::Fabric;
 pub use material::{Alpha, Image, Material, Texture, Wrap};
 pub use mesh::{Bounds, Influence, Mesh, Morph};
 pub use model::{Camera, Lens, Model, Node, Part, Section, Skin, Topology};

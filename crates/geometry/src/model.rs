@@ -26,6 +26,8 @@ pub struct Model {
     pub cameras: Vec<Camera>,
     /// From the axes of the root nodes to those of a pose: a rotation and a uniform scale.
     pub frame: Affine3A,
+    /// Whether the file lists a vertex twice over, so that the reader joined the two.
+    pub had_doubles: bool,
 }
 
 /// A mesh in its place.

@@ -1,15 +1,18 @@
 //! Times a scene's steps on the CPU after a warm-up, and prints JSON. `cargo xtask bench` runs it.
 //!
 //!     bench SCENE [--set KEY=VALUE]... [--simd LEVEL] [--threads N] [--warm-up SECONDS] [--steps N] [--batch N]
+//!           [--as-mesh CLOTH]
 //!     bench --levels
 //!
 //! Steps are timed in batches, as a run takes them, and the median batch gives the time of a step.
 
 use std::error::Error;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::json;
+use teem::internal::core::Files;
 use teem::{Backend, Command, Options, Scene, Simd, Simulation};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -20,6 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     let (mut options, mut changes) = (Options::default().backend(Backend::Cpu), Vec::new());
+    let mut scene = Scene::load(first)?;
     let (mut warm_up, mut steps, mut batch) = (0.0, 60, 10);
     while let Some(option) = arguments.next() {
         let value = arguments.next().ok_or(format!("`{option}` needs a value"))?;
@@ -28,6 +32,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let (path, value) = value.split_once('=').ok_or("`--set` takes KEY=VALUE")?;
                 changes.push(Command::set(path, value));
             }
+            "--as-mesh" => scene = as_mesh(scene, &value)?,
             "--simd" => options = options.simd(value.parse()?),
             "--threads" => options = options.threads(value.parse()?),
             "--warm-up" => warm_up = value.parse()?,
@@ -36,7 +41,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             _ => return Err(format!("there is no option `{option}`").into()),
         }
     }
-    let mut scene = Scene::load(first)?;
     scene.edit(&changes)?;
     let mut simulation = Simulation::new(scene, options)?;
     simulation.step((warm_up / simulation.scene().dt()).round() as u64)?;
@@ -61,6 +65,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     });
     println!("{result}");
     Ok(())
+}
+
+/// The scene with a cloth's grid written out as an OBJ file, and read back as any mesh is.
+fn as_mesh(mut scene: Scene, cloth: &str) -> Result<Scene, Box<dyn Error>> {
+    let spec = scene.spec().systems.cloth.get(cloth).ok_or("there is no such cloth")?;
+    let ([columns, rows], [width, height]) = (spec.grid.ok_or("it has no `grid`")?, spec.sides());
+    let along = |index: u32, count: u32| f64::from(index) / f64::from(count - 1) - 0.5;
+    let vertex =
+        |id| format!("v {} {} 0\n", width * along(id % columns, columns), height * along(id / columns, rows));
+    let cells = (1..columns * (rows - 1)).filter(|number| number % columns != 0);
+    let face = |first| format!("f {first} {} {} {}\n", first + 1, first + columns + 1, first + columns);
+    let obj: String = (0..columns * rows).map(vertex).chain(cells.map(face)).collect();
+    scene.edit(&[
+        Command::remove(format!("cloth.{cloth}.grid")),
+        Command::remove(format!("cloth.{cloth}.size")),
+        Command::set(format!("cloth.{cloth}.mesh"), "{ model = 'sheet.obj', up = 'z' }"),
+    ])?;
+    Ok(scene.with_assets(Arc::new(Files([("sheet.obj".to_owned(), obj.as_bytes().into())].into()))))
 }
 
 /// Only Linux tells it this simply.

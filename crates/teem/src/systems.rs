@@ -43,6 +43,8 @@ systems! {
     crowd: teem_crowd::Crowd,
     /// Pool tables, each under a name of your choice.
     billiards: teem_billiards::Billiards,
+    /// Cloths, each under a name of your choice.
+    cloth: teem_cloth::Cloth,
 }
 
 type Table<S> = fn(&SystemSpecs) -> &IndexMap<String, <S as System<World>>::Spec>;
@@ -57,6 +59,8 @@ pub(crate) trait Entry {
     fn preferred_dt(&self) -> f64;
     fn ends(&self) -> bool;
     fn source(&self) -> Option<&str>;
+    fn pulse(&self) -> Option<f64>;
+    fn has_events(&self) -> bool;
     fn validate(&self) -> Result<()>;
     fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)>;
 }
@@ -88,6 +92,14 @@ impl<S: System<World>> Entry for Named<'_, S> {
         S::source(self.spec)
     }
 
+    fn pulse(&self) -> Option<f64> {
+        S::pulse(self.spec)
+    }
+
+    fn has_events(&self) -> bool {
+        S::HAS_EVENTS
+    }
+
     fn validate(&self) -> Result<()> {
         S::validate(self.spec).map_err(|error| error.under(self.name).under(S::KIND))
     }
@@ -108,6 +120,7 @@ pub(crate) trait Running: Send {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
     fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()>;
+    fn pulse(&self, specs: &SystemSpecs) -> Option<f64>;
     fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()>;
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
@@ -140,6 +153,10 @@ impl<S: System<World>> Running for Started<S> {
     fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()> {
         let revised = self.system.revise(&(self.table)(specs)[&self.name], assets);
         revised.map_err(|error| error.under(&self.name).under(S::KIND))
+    }
+
+    fn pulse(&self, specs: &SystemSpecs) -> Option<f64> {
+        S::pulse(&(self.table)(specs)[&self.name])
     }
 
     fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()> {

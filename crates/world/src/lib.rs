@@ -11,7 +11,9 @@ mod integrator;
 pub mod noise;
 pub mod region;
 mod spin;
+pub mod swarm;
 mod travel;
+mod weather;
 
 use std::sync::Arc;
 
@@ -24,7 +26,9 @@ pub use coast::Survey;
 use colliders::{Collider, ColliderSpec, Meshes};
 use forces::{Felt, Force, ForceSpec, Setting};
 pub use integrator::{Integral, Integrator};
+use swarm::Swarms;
 pub use travel::{Body, Journey};
+pub use weather::Weather;
 
 /// The forces and colliders during one step.
 #[derive(Clone)]
@@ -33,18 +37,45 @@ pub struct World {
     dt: f32,
     /// The scene's, for forces that are random. Set it before the first [`update`](Self::update).
     pub seed: u64,
-    /// Each with the systems that it is limited to.
-    forces: Vec<(Force, Option<Vec<String>>)>,
+    forces: Vec<Acting>,
     custom_forces: Vec<Arc<dyn ErasedField>>,
-    /// Those of the system whose turn it is.
+    /// The name of the system whose turn it is.
+    turn: String,
+    /// That system's forces.
     felt: Felt,
     /// Those of the mesh colliders. Set them before the first [`update`](Self::update).
     pub meshes: Meshes,
+    /// The elements that forces and colliders are made of. Set them before each [`update`](Self::update).
+    pub swarms: Swarms,
     colliders: IndexMap<String, Collider>,
     /// The first collider that is a level plane at rest.
     ground: Option<usize>,
     /// The user's, while it is held.
     pub pointer: Option<Pointer>,
+    /// The user's hold on a cloth.
+    pub grip: Option<Grip>,
+    /// Triangles that cut cloth in the coming step, in meters from the origin.
+    pub blades: Vec<[glam::Vec3; 3]>,
+}
+
+#[derive(Clone)]
+struct Acting {
+    force: Force,
+    /// The systems that it is limited to.
+    systems: Option<Vec<String>>,
+    /// See [`ForceSpec::air`].
+    air: Option<Force>,
+}
+
+/// See [`Command::grab`](teem_core::Command::grab).
+#[derive(Clone)]
+pub struct Grip {
+    /// The cloth's name.
+    pub system: String,
+    /// The vertex's id.
+    pub vertex: u32,
+    /// m, from the origin.
+    pub position: glam::Vec3,
 }
 
 /// The user's hand in the scene. See [`Command::pointer`](teem_core::Command::pointer).
@@ -69,11 +100,15 @@ impl World {
             seed: 0,
             forces: Vec::new(),
             custom_forces: custom_forces.to_vec(),
+            turn: String::new(),
             felt: Felt::default(),
+            swarms: Swarms::default(),
             meshes: Meshes::default(),
             colliders: IndexMap::new(),
             ground: None,
             pointer: None,
+            grip: None,
+            blades: Vec::new(),
         }
     }
 
@@ -86,25 +121,51 @@ impl World {
     ) {
         let prepare = |(name, spec): (&String, &ForceSpec)| {
             let stream = Stream::new(self.seed, name).branch("force");
-            (spec.prepare(&Setting { origin: self.origin, dt: self.dt, stream }), spec.systems.clone())
+            let setting =
+                Setting { origin: self.origin, dt: self.dt, stream, atlas: self.swarms.forces.get(name) };
+            Acting { force: spec.prepare(&setting), systems: spec.systems.clone(), air: spec.air(&setting) }
         };
-        let custom = self.custom_forces.iter().map(|force| (Force::Apart(force.clone()), None));
+        let custom = self.custom_forces.iter().map(|force| Acting {
+            force: Force::Apart(force.clone()),
+            systems: None,
+            air: None,
+        });
         self.forces = forces.iter().filter(|(_, spec)| spec.enabled).map(prepare).chain(custom).collect();
         self.felt = self.all_forces();
-        let prepare =
-            |name, spec| Collider::new(spec, self.colliders.get(name), &self.meshes, self.origin, self.dt);
+        let prepare = |name: &String, spec| {
+            let parts = (&self.meshes, self.swarms.colliders.get(name));
+            Collider::new(spec, self.colliders.get(name), parts, self.origin, self.dt)
+        };
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
         self.ground = self.colliders().position(Collider::is_floor);
     }
 
-    /// The world as the system of this name meets it: without the forces that are limited to others.
+    /// The world as the system of this name meets it: without the forces that are limited to others, and
+    /// without its own elements as colliders.
     pub fn turn_to(&mut self, system: &str) -> &Self {
-        if self.forces.iter().any(|(_, systems)| systems.is_some()) {
-            let is_among = |names: &Vec<String>| names.iter().any(|name| name == system);
-            let felt = self.forces.iter().filter(|(_, systems)| systems.as_ref().is_none_or(is_among));
-            self.felt = Felt::of(felt.map(|(force, _)| force), self.dt);
+        system.clone_into(&mut self.turn);
+        if self.forces.iter().any(|acting| acting.systems.is_some()) {
+            self.felt = Felt::of(self.acting().map(|acting| &acting.force), self.dt);
         }
+        self.colliders.values_mut().for_each(|collider| collider.turn_to(system));
         self
+    }
+
+    /// The forces on the system whose turn it is.
+    fn acting(&self) -> impl Iterator<Item = &Acting> {
+        self.forces
+            .iter()
+            .filter(|acting| acting.systems.as_ref().is_none_or(|names| names.contains(&self.turn)))
+    }
+
+    /// The user's hold, if it is on the system whose turn it is.
+    pub fn own_grip(&self) -> Option<&Grip> {
+        self.grip.as_ref().filter(|grip| grip.system == self.turn)
+    }
+
+    /// The collider of this name.
+    pub fn collider(&self, name: &str) -> Option<&Collider> {
+        self.colliders.get(name)
     }
 
     /// The colliders, in the scene's order.
@@ -137,6 +198,6 @@ impl World {
     }
 
     fn all_forces(&self) -> Felt {
-        Felt::of(self.forces.iter().map(|(force, _)| force), self.dt)
+        Felt::of(self.forces.iter().map(|acting| &acting.force), self.dt)
     }
 }

@@ -106,6 +106,27 @@ pub const WORKLOADS: &[Workload] = &[
             target("bytes a boid", Figure::BytesEach(LARGE, BEST), Limit::AtMost(64.0)),
         ],
     },
+    Workload {
+        name: "cloth",
+        // The steps that the peer times: thirty, after three.
+        arguments: "scenes/sheet.toml --threads 1 --warm-up 0.05 --steps 30 --batch 3",
+        cases: &[case(BEST, "")],
+        targets: &[target(
+            "speed over the peer's grid variant",
+            Figure::Ratio(PEER, BEST),
+            Limit::AtLeast(1.5),
+        )],
+    },
+    Workload {
+        name: "cloth-mesh",
+        arguments: "scenes/sheet.toml --threads 1 --warm-up 0.05 --steps 30 --batch 3 --as-mesh sheet",
+        cases: &[case(BEST, "")],
+        targets: &[target(
+            "speed over the peer's general variant",
+            Figure::Ratio(PEER, BEST),
+            Limit::AtLeast(2.0),
+        )],
+    },
 ];
 
 impl Figure {

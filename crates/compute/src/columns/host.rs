@@ -73,6 +73,13 @@ impl HostColumns {
         (&self.words, self.stride)
     }
 
+    /// The first `N` columns, each with its padding: a vector can be read from any element on.
+    #[inline(always)]
+    pub fn first_columns_mut<const N: usize>(&mut self) -> [&mut [u32]; N] {
+        let (stride, mut columns) = (self.stride, self.words.chunks_exact_mut(self.stride));
+        std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..stride])
+    }
+
     /// One element's field.
     #[inline]
     pub fn value<T: Stored>(&self, column: Column<T>, slot: usize) -> T {
@@ -88,8 +95,13 @@ impl HostColumns {
 
     /// A copy of the first `len` elements.
     pub fn copy_first(&self, len: usize) -> Result<Self, ComputeError> {
-        let mut copy = Self::new(self.layout, len)?;
-        for column in 0..self.layout.words() {
+        self.copy_as(self.layout, len)
+    }
+
+    /// The same, of only the fields of a layout that theirs extends.
+    pub fn copy_as(&self, layout: Layout, len: usize) -> Result<Self, ComputeError> {
+        let mut copy = Self::new(layout, len)?;
+        for column in 0..layout.words() {
             copy.column_mut(column).copy_from_slice(&self.column(column)[..len]);
         }
         Ok(copy)

@@ -108,6 +108,29 @@ pub trait Read<L: Lane>: Sized {
     }
 }
 
+/// Some elements' columns, from which a kernel can also reach any other element's. On a GPU that needs all
+/// of them to be in one page.
+pub trait Anywhere<L: Lane>: Read<L> {
+    /// One column's words in other slots. A slot beyond the end gives some other word.
+    fn word_at(&self, column: usize, slot: Word<L>) -> Word<L>;
+
+    /// The elements in other slots.
+    #[inline(always)]
+    fn at(&self, slot: Word<L>) -> Elsewhere<'_, Self, L> {
+        Elsewhere(self, slot)
+    }
+}
+
+/// See [`Anywhere::at`].
+pub struct Elsewhere<'a, A, L: Lane>(&'a A, Word<L>);
+
+impl<L: Lane, A: Anywhere<L>> Read<L> for Elsewhere<'_, A, L> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        self.0.word_at(column, self.1)
+    }
+}
+
 /// Some elements' columns, for a kernel to read and write. Never write inside
 /// [`when`](crate::lane::when): the CPU would write to every element of the vector.
 pub trait Write<L: Lane>: Read<L> {
@@ -219,4 +242,33 @@ stored! {
         |value| [value.x.as_word(), value.y.as_word(), value.z.as_word()],
         |word| [0, 1, 2].map(|index| f32::from_bits(word(index))),
         |value, index| value[index].to_bits();
+}
+
+impl<const N: usize> Stored for [u32; N] {
+    const WORDS: usize = N;
+    type Lanes<L: Lane> = [Word<L>; N];
+
+    #[inline(always)]
+    fn load<L: Lane>(row: &impl Read<L>, first: usize) -> [Word<L>; N] {
+        let mut words = [Word::splat(0); N];
+        for (index, word) in words.iter_mut().enumerate() {
+            *word = row.word(first + index);
+        }
+        words
+    }
+
+    #[inline(always)]
+    fn store<L: Lane>(words: Self::Lanes<L>, row: &mut impl Write<L>, first: usize) {
+        for (index, word) in words.iter().enumerate() {
+            row.set_word(first + index, *word);
+        }
+    }
+
+    fn from_words(word: impl Fn(usize) -> u32) -> Self {
+        std::array::from_fn(word)
+    }
+
+    fn to_word(self, index: usize) -> u32 {
+        self[index]
+    }
 }

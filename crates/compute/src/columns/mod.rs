@@ -10,7 +10,7 @@ mod layout;
 mod zeroed;
 
 pub use host::{BLOCK, HostColumns, Row, Scattered, Shared, Span};
-pub use layout::{Column, Declared, Layout, MAX_WORDS, Read, Stored, Write};
+pub use layout::{Anywhere, Column, Declared, Elsewhere, Layout, MAX_WORDS, Read, Stored, Write};
 
 use crate::Pending;
 #[cfg(feature = "gpu")]
@@ -45,6 +45,15 @@ impl Columns {
         }
     }
 
+    /// A copy of only the fields of a layout that theirs extends.
+    pub fn read_as(&self, layout: Layout) -> Pending<HostColumns> {
+        match self {
+            Self::Host(host) => Pending::ready(host.copy_as(layout, host.len())),
+            #[cfg(feature = "gpu")]
+            Self::Device(device) => device.read_as(layout, device.len()),
+        }
+    }
+
     /// What `look` makes of the fields of a layout that theirs extends. The CPU copies nothing for it.
     pub fn inspect<T: Send + 'static>(
         &self,
@@ -55,6 +64,18 @@ impl Columns {
             Self::Host(host) => Pending::ready(Ok(look(host))),
             #[cfg(feature = "gpu")]
             Self::Device(device) => device.read_as(_layout, device.len()).map(|host| look(&host)),
+        }
+    }
+
+    /// Replaces the fields of a layout that theirs extends, in as many elements.
+    pub fn overwrite(&mut self, with: &HostColumns) {
+        match self {
+            Self::Host(host) => {
+                (0..with.layout().words())
+                    .for_each(|column| host.column_mut(column).copy_from_slice(with.column(column)));
+            }
+            #[cfg(feature = "gpu")]
+            Self::Device(device) => device.write(with, with.len()),
         }
     }
 

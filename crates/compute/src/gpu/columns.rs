@@ -1,7 +1,7 @@
 //! Columns on a GPU, cut into pages that each fit one binding.
 
 use super::{Gpu, WORKGROUP};
-use crate::columns::{HostColumns, Layout, MAX_WORDS, Read, Write};
+use crate::columns::{Anywhere, HostColumns, Layout, MAX_WORDS, Read, Write};
 use crate::lane::Word;
 use crate::lane::trace::Tracer;
 use crate::{ComputeError, Pending};
@@ -40,6 +40,12 @@ pub struct DeviceRow {
 impl Read<Tracer> for DeviceRow {
     fn word(&self, column: usize) -> Word<Tracer> {
         Tracer::load(self.binding, self.stride * column as u32 + self.index)
+    }
+}
+
+impl Anywhere<Tracer> for DeviceRow {
+    fn word_at(&self, column: usize, slot: Word<Tracer>) -> Word<Tracer> {
+        Self { index: slot, ..*self }.word(column)
     }
 }
 
@@ -97,9 +103,9 @@ impl DeviceColumns {
         &self.pages
     }
 
-    /// Overwrites the first `len` elements with those of `host`.
+    /// Overwrites the first `len` elements with those of `host`, whose layout theirs may extend.
     pub fn write(&self, host: &HostColumns, len: usize) {
-        for (page, column, slots) in self.runs(len) {
+        for (page, column, slots) in self.runs(len).filter(|(_, column, _)| *column < host.layout().words()) {
             let words = bytemuck::cast_slice(&host.column(column)[slots]);
             self.gpu.queue().write_buffer(&page.buffer, 4 * (column * page.len) as u64, words);
         }

@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::{DeviceColumns, Gpu, wgsl};
 use crate::MapKernel;
 use crate::columns::Columns;
-use crate::lane::Table;
 use crate::lane::trace::{Program, Tracer};
+use crate::lane::{Table, Word};
 
 /// Invocations in a workgroup. Skeletons see it as `WORKGROUP`.
 pub const WORKGROUP: usize = 256;
@@ -65,18 +65,33 @@ pub struct Batch<'a> {
     encoder: wgpu::CommandEncoder,
 }
 
+/// A dispatch with its values and its buffers, to run any number of times.
+pub struct Prepared {
+    pipeline: wgpu::ComputePipeline,
+    group: wgpu::BindGroup,
+    workgroups: u32,
+}
+
 impl Batch<'_> {
     /// Runs `kernel` once for each `slot` below `len`.
-    pub fn for_each(
+    pub fn for_each(&mut self, len: usize, bindings: &[Binding], kernel: impl FnOnce(Word<Tracer>)) {
+        if len > 0 {
+            let prepared = self.prepare_for_each(len, bindings, kernel);
+            self.run(&[prepared]);
+        }
+    }
+
+    /// The same for later. It may be run in other batches too, unless it reads a fleeting table.
+    pub fn prepare_for_each(
         &mut self,
         len: usize,
         bindings: &[Binding],
-        kernel: impl FnOnce(crate::lane::Word<Tracer>),
-    ) {
-        self.dispatch(include_str!("for_each.wgsl"), len.div_ceil(WORKGROUP), bindings, || {
+        kernel: impl FnOnce(Word<Tracer>),
+    ) -> Prepared {
+        self.prepare(include_str!("for_each.wgsl"), len.div_ceil(WORKGROUP), bindings, || {
             let slot = Tracer::input("slot");
-            Tracer::only_if(slot.lt(crate::lane::Word::param(len as u32)), || kernel(slot));
-        });
+            Tracer::only_if(slot.lt(Word::param(len as u32)), || kernel(slot));
+        })
     }
 
     /// Traces `kernel` and runs `workgroups` of `skeleton` around it.
@@ -87,9 +102,29 @@ impl Batch<'_> {
         bindings: &[Binding],
         kernel: impl FnOnce(),
     ) {
-        if workgroups == 0 {
-            return;
+        if workgroups > 0 {
+            let prepared = self.prepare(skeleton, workgroups, bindings, kernel);
+            self.run(&[prepared]);
         }
+    }
+
+    /// Runs each after the one before has finished.
+    pub fn run(&mut self, dispatches: &[Prepared]) {
+        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        for Prepared { pipeline, group, workgroups } in dispatches {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, group, &[]);
+            pass.dispatch_workgroups(*workgroups, 1, 1);
+        }
+    }
+
+    fn prepare(
+        &mut self,
+        skeleton: &'static str,
+        workgroups: usize,
+        bindings: &[Binding],
+        kernel: impl FnOnce(),
+    ) -> Prepared {
         let mut program = Program::trace(kernel);
         program.params.resize(program.params.len().next_multiple_of(4).max(4), 0);
         let tables = (!program.tables.is_empty()).then(|| self.upload_tables(&program.tables));
@@ -111,24 +146,23 @@ impl Batch<'_> {
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries };
         let group = self.gpu.device().create_bind_group(&descriptor);
-
-        let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups(workgroups as u32, 1, 1);
+        Prepared { pipeline, group, workgroups: workgroups as u32 }
     }
 
     fn upload_tables(&mut self, tables: &[Table]) -> wgpu::Buffer {
         let (buffer, mut offset) = (self.gpu.table_buffer(tables), 0);
         for table in tables {
-            let bytes = bytemuck::cast_slice(table.words());
+            let bytes = 4 * table.len() as u64;
             if table.is_fleeting() {
                 // A copy keeps its place among the batch's dispatches, which a write would not.
-                let staging = self.gpu.storage("fleeting table", table.words().len());
-                self.gpu.queue().write_buffer(&staging, 0, bytes);
-                self.encoder.copy_buffer_to_buffer(&staging, 0, &buffer, offset, bytes.len() as u64);
+                let source = table.buffer.clone().unwrap_or_else(|| {
+                    let staging = self.gpu.storage("fleeting table", table.len());
+                    self.gpu.queue().write_buffer(&staging, 0, bytemuck::cast_slice(table.words()));
+                    staging
+                });
+                self.encoder.copy_buffer_to_buffer(&source, 0, &buffer, offset, bytes);
             }
-            offset += bytes.len() as u64;
+            offset += bytes;
         }
         buffer
     }
@@ -164,7 +198,7 @@ impl Gpu {
         inputs: &[&Columns],
         output: &DeviceColumns,
     ) {
-        const INPUTS: [&str; 3] = ["first_input", "second_input", "third_input"];
+        const INPUTS: [&str; 6] = ["input0", "input1", "input2", "input3", "input4", "input5"];
         let mut batch = self.batch();
         for (index, page) in output.pages().iter().enumerate() {
             let inputs =
@@ -174,7 +208,7 @@ impl Gpu {
             bindings.push(Binding::write("output", &page.buffer));
             batch.for_each(len.saturating_sub(page.first).min(page.len), &bindings, |slot| {
                 let rows: Vec<_> = inputs().map(|(name, page)| page.row(name, slot)).collect();
-                let first = crate::lane::Word::param(page.first as u32);
+                let first = Word::param(page.first as u32);
                 kernel.run(slot + first, &rows, &mut page.row("output", slot));
             });
         }
@@ -184,16 +218,17 @@ impl Gpu {
     /// The tables end to end. In the place of a fleeting one there may be an earlier one of its length.
     fn table_buffer(&self, tables: &[Table]) -> wgpu::Buffer {
         const KEPT: usize = 16;
-        let serial =
-            |table: &Table| if table.is_fleeting() { !(table.words().len() as u64) } else { table.serial() };
+        let serial = |table: &Table| if table.is_fleeting() { !(table.len() as u64) } else { table.serial() };
         let serials: Vec<u64> = tables.iter().map(serial).collect();
         let cache = &mut self.caches().tables;
         let buffer = match cache.iter().position(|(known, _)| *known == serials) {
             Some(index) => cache.remove(index).1,
             None => {
-                let words: Vec<u32> = tables.iter().flat_map(Table::words).copied().collect();
-                let buffer = self.storage("tables", words.len());
-                self.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(&words));
+                let (buffer, mut offset) = (self.storage("tables", tables.iter().map(Table::len).sum()), 0);
+                for table in tables {
+                    self.queue().write_buffer(&buffer, offset, bytemuck::cast_slice(table.words()));
+                    offset += 4 * table.len() as u64;
+                }
                 buffer
             }
         };

@@ -75,6 +75,7 @@ pub(super) enum Numbering {
     Table { size: [u32; 3], slices: u32 },
 }
 
+#[derive(Clone)]
 pub(super) struct Cells {
     pub space: Space,
     pub apart: Option<Apart>,

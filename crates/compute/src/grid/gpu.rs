@@ -6,7 +6,7 @@ use crate::Pending;
 use crate::columns::{Read, Write};
 use crate::gpu::{Batch, Binding, DeviceColumns, DeviceRow, Gpu, PAGE, RadixSort, WORKGROUP};
 use crate::lane::trace::Tracer;
-use crate::lane::{Float, Lanes, Mask, Vec3, Word, repeat, when};
+use crate::lane::{Float, Lanes, Mask, Vec3, Word, fold_range, repeat, when};
 
 /// Of WebGPU's eight storage buffers, a kernel needs four for other things.
 pub(super) const MAX_PAGES: usize = 4;
@@ -18,7 +18,7 @@ pub(super) struct GpuGrid {
     len: usize,
     sort: RadixSort,
     /// For each key, the slot of its first element.
-    starts: wgpu::Buffer,
+    pub starts: wgpu::Buffer,
     /// For each workgroup, its sums.
     tallies: wgpu::Buffer,
 }
@@ -182,19 +182,6 @@ impl Around<'_> {
             }
         }))
     }
-}
-
-/// Folds over the numbers from `first` up to `end`.
-fn fold_range<S: Lanes<Tracer>>(
-    first: Word<Tracer>,
-    end: Word<Tracer>,
-    start: S,
-    mut add: impl FnMut(S, Word<Tracer>) -> S,
-) -> S {
-    let ((sum, _), _) = repeat(u32::MAX, first.lt(end), (start, first), |_, (sum, number)| {
-        ((add(sum, number), number + 1), (number + 1).lt(end))
-    });
-    sum
 }
 
 impl Neighborhood<Tracer> for Around<'_> {

@@ -8,12 +8,14 @@
 //! `cells` maps space to keys. Sorting and the loop over neighbors exist twice: `sort_cpu` and
 //! `visit_cpu`, and `gpu`.
 
+mod atlas;
 mod cells;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod sort_cpu;
 mod visit_cpu;
 
+pub use atlas::{Atlas, Entry};
 pub use cells::{Space, Wrap};
 
 use crate::columns::{Column, Columns, Layout, Read, Write};

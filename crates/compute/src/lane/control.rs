@@ -51,6 +51,25 @@ pub fn repeat<L: Lane, S: Lanes<L>>(
     L::repeat(limit, active, state, body)
 }
 
+/// Folds over the numbers from each element's `first` up to its `end`. On the CPU, `add` also sees numbers
+/// beyond the end, and what it makes of them is thrown away.
+#[inline(always)]
+pub fn fold_range<L: Lane, S: Lanes<L>>(
+    first: Word<L>,
+    end: Word<L>,
+    start: S,
+    mut add: impl FnMut(S, Word<L>) -> S,
+) -> S {
+    let ((sum, _), _) = repeat(
+        u32::MAX,
+        first.lt(end),
+        (start, first),
+        #[inline(always)]
+        |_, (sum, number)| ((add(sum, number), number + 1), (number + 1).lt(end)),
+    );
+    sum
+}
+
 /// Declares a struct of per-element values, generic over a lane `L`, that implements [`Lanes`].
 #[macro_export]
 macro_rules! lanes {
@@ -97,3 +116,13 @@ macro_rules! tuples {
 }
 
 tuples!((A 0, B 1) (A 0, B 1, C 2));
+
+impl<L: Lane, T: Lanes<L>, const N: usize> Lanes<L> for [T; N] {
+    #[inline(always)]
+    fn merge(mut self, other: Self, with: &mut impl Merge<L>) -> Self {
+        for index in 0..N {
+            self[index] = self[index].merge(other[index], with);
+        }
+        self
+    }
+}

@@ -27,7 +27,7 @@ mod values;
 mod vec3;
 
 pub use alone::{Routine, alone};
-pub use control::{Lanes, Merge, repeat, when, when_set};
+pub use control::{Lanes, Merge, fold_range, repeat, when, when_set};
 pub use erased::{ErasedField, Field, Influence, Probe};
 pub use scalar::Scalar;
 pub use table::Table;
@@ -102,6 +102,12 @@ mod primitives {
         fn mask_not(a: Self::M) -> Self::M;
 
         fn gather(table: &Table, index: Self::W) -> Self::F;
+
+        #[inline(always)]
+        fn gather_word(table: &Table, index: Self::W) -> Self::W {
+            Self::to_bits(Self::gather(table, index))
+        }
+
         fn call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self>;
         fn alone<const IN: usize, const OUT: usize>(
             routine: &impl Routine<IN, OUT>,

@@ -10,6 +10,9 @@ pub struct Table {
     words: Arc<[u32]>,
     serial: u64,
     is_fleeting: bool,
+    /// Stands in for the words, on a GPU.
+    #[cfg(feature = "gpu")]
+    pub(crate) buffer: Option<wgpu::Buffer>,
 }
 
 impl Table {
@@ -17,12 +20,30 @@ impl Table {
     pub fn new(values: &[f32]) -> Self {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         let words: &[u32] = if values.is_empty() { &[0] } else { bytemuck::cast_slice(values) };
-        Self { words: words.into(), serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed), is_fleeting: false }
+        Self {
+            words: words.into(),
+            serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
+            is_fleeting: false,
+            #[cfg(feature = "gpu")]
+            buffer: None,
+        }
     }
 
     /// One that is made anew for each step. A GPU then sends it alone, and keeps the tables around it.
     pub fn fleeting(values: &[f32]) -> Self {
         Self { is_fleeting: true, ..Self::new(values) }
+    }
+
+    /// A fleeting one of whatever a buffer holds when a kernel runs. To the host it reads as zero.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn on_device(buffer: &wgpu::Buffer) -> Self {
+        Self { buffer: Some(buffer.clone()), ..Self::fleeting(&[]) }
+    }
+
+    /// The number of entries that a GPU sees.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn len(&self) -> usize {
+        self.buffer.as_ref().map_or(self.words.len(), |buffer| buffer.size() as usize / 4)
     }
 
     /// Whether it was made by [`fleeting`](Self::fleeting).

@@ -153,15 +153,19 @@ impl Primitives for Tracer {
     }
 
     fn gather(table: &Table, index: Value) -> Value {
+        Self::from_bits(Self::gather_word(table, index))
+    }
+
+    fn gather_word(table: &Table, index: Value) -> Value {
         let start: usize = RECORDING.with_borrow_mut(|program| {
             if program.tables.iter().all(|known| known.serial() != table.serial()) {
                 program.tables.push(table.clone());
             }
             let before = program.tables.iter().take_while(|known| known.serial() != table.serial());
-            before.map(|known| known.words().len()).sum()
+            before.map(Table::len).sum()
         });
-        let index = Word::<Self>(index).min(Word::param(table.words().len() as u32 - 1));
-        Self::load("tables", index + Word::param(start as u32)).as_float().0
+        let index = Word::<Self>(index).min(Word::param(table.len() as u32 - 1));
+        Self::load("tables", index + Word::param(start as u32)).0
     }
 
     fn alone<const IN: usize, const OUT: usize>(

@@ -165,6 +165,12 @@ impl<L: Lane> Word<L> {
         Self(L::param(value))
     }
 
+    /// The bits of `table[index]`. They never pass through a float, which a GPU might flush to zero.
+    #[inline(always)]
+    pub(crate) fn gather(table: &Table, index: Self) -> Self {
+        Self(L::gather_word(table, index.0))
+    }
+
     /// Whether it equals `other`.
     #[inline(always)]
     pub fn is(self, other: impl Into<Self>) -> Mask<L> {

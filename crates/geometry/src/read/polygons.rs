@@ -42,30 +42,37 @@ impl Polygons {
         self.triangles.extend(triangles.map(|triangle| (triangle.map(|corner| corners[corner]), material)));
     }
 
-    /// Makes a mesh for each material. Corners that agree in everything become one vertex.
+    /// Makes a mesh for each material. Corners that agree in everything become one vertex, and vertices keep
+    /// the order of the file's positions.
     pub fn into_model(self, materials: Vec<Material>) -> Model {
-        let mut meshes = vec![Mesh::default(); materials.len()];
-        let mut vertices = HashMap::new();
-        for ((corners, material), normals) in self.triangles.iter().zip(self.normals()) {
-            let mesh = &mut meshes[*material];
-            let triangle = [0, 1, 2].map(|index| {
-                let (Corner { position, uv, .. }, normal) = (corners[index], normals[index]);
-                let (position, uv) = (self.positions[position as usize], uv.unwrap_or_default());
-                let color = self.colors.get(corners[index].position as usize).copied().unwrap_or([1.0; 4]);
-                let key =
-                    (*material, bits(position), bits(normal), bits(uv.extend(0.0)), color.map(f32::to_bits));
-                *vertices.entry(key).or_insert_with(|| {
-                    mesh.positions.push(position);
-                    mesh.normals.push(normal);
-                    // These formats put v = 0 at an image's bottom.
-                    mesh.uvs.push(Vec2::new(uv.x, 1.0 - uv.y));
-                    mesh.colors.extend((!self.colors.is_empty()).then(|| linear(color)));
-                    mesh.positions.len() as u32 - 1
-                })
+        let (mut meshes, normals) = (vec![Mesh::default(); materials.len()], self.normals());
+        let corner = |number: usize| self.triangles[number / 3].0[number % 3];
+        let mut order: Vec<usize> = (0..3 * self.triangles.len()).collect();
+        order.sort_by_key(|number| corner(*number).position);
+        let (mut vertices, mut indices, mut had_doubles) = (HashMap::new(), vec![0; order.len()], false);
+        for number in order {
+            let (Corner { position: listed, uv, .. }, normal) =
+                (corner(number), normals[number / 3][number % 3]);
+            let (position, uv) = (self.positions[listed as usize], uv.unwrap_or_default());
+            let color = self.colors.get(listed as usize).copied().unwrap_or([1.0; 4]);
+            let material = self.triangles[number / 3].1;
+            let key = (material, bits(position), bits(normal), bits(uv.extend(0.0)), color.map(f32::to_bits));
+            let (index, first_listed) = *vertices.entry(key).or_insert_with(|| {
+                let mesh = &mut meshes[material];
+                mesh.positions.push(position);
+                mesh.normals.push(normal);
+                // These formats put v = 0 at an image's bottom.
+                mesh.uvs.push(Vec2::new(uv.x, 1.0 - uv.y));
+                mesh.colors.extend((!self.colors.is_empty()).then(|| linear(color)));
+                (mesh.positions.len() as u32 - 1, listed)
             });
-            mesh.triangles.push(triangle);
+            (indices[number], had_doubles) = (index, had_doubles || first_listed != listed);
         }
-        Model::rigid(meshes.into_iter().zip(0..).filter(|(mesh, _)| !mesh.triangles.is_empty()), materials)
+        for ((_, material), triangle) in self.triangles.iter().zip(indices.as_chunks().0) {
+            meshes[*material].triangles.push(*triangle);
+        }
+        let meshes = meshes.into_iter().zip(0..).filter(|(mesh, _)| !mesh.triangles.is_empty());
+        Model { had_doubles, ..Model::rigid(meshes, materials) }
     }
 
     /// For each corner, the file's normal, or else the mean by area of the triangles that meet there

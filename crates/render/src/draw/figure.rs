@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3, Vec4};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BufferUsages};
 use teem_core::{Error, Result};
-use teem_geometry::Topology;
+use teem_geometry::{Material, Topology};
 
 use super::device::Make;
 use super::materials::{self, Materials, Needs};
@@ -104,16 +104,10 @@ impl Figure {
         let groups = materials.bind(&form.materials);
         let mut indices = Vec::new();
         let mut level = |topology: &Topology, error| {
-            let mut sections: Vec<_> = topology.sections.iter().collect();
             let mut batches = Vec::new();
-            while let Some(index) = sections.first().map(|section| section.material) {
+            for (index, triangles) in calls(topology, &form.materials) {
                 let (material, first) = (&form.materials[index], indices.len() as u32);
-                let shared = sections.extract_if(.., |other| {
-                    other.material == index || materials::can_share(material, &form.materials[other.material])
-                });
-                indices.extend(
-                    shared.flat_map(|section| topology.triangles[section.triangles.clone()].as_flattened()),
-                );
+                indices.extend(triangles.iter().flat_map(|triangle| topology.triangles[*triangle]));
                 batches.push(Batch {
                     indices: first..indices.len() as u32,
                     material: groups[index].clone(),
@@ -135,8 +129,8 @@ impl Figure {
         Ok(Some(Self {
             duration: form.duration,
             stride: form.stride,
-            vertices: gpu.buffer(BufferUsages::VERTEX, &vertices),
-            indices: gpu.buffer::<u32>(BufferUsages::INDEX, &indices),
+            vertices: gpu.buffer(BufferUsages::VERTEX | BufferUsages::STORAGE, &vertices),
+            indices: gpu.buffer::<u32>(BufferUsages::INDEX | BufferUsages::STORAGE, &indices),
             poses: gpu.buffer(BufferUsages::STORAGE, &poses),
             pose_count: form.poses.len() as u32,
             vertex_count: vertices.len() as u32,
@@ -145,6 +139,18 @@ impl Figure {
             mean_color: mean_color(form, &vertices),
         }))
     }
+}
+
+/// For each call that draws some of the triangles, its material and which those are.
+pub fn calls(topology: &Topology, materials: &[Material]) -> Vec<(usize, Vec<usize>)> {
+    let (mut sections, mut calls): (Vec<_>, _) = (topology.sections.iter().collect(), Vec::new());
+    while let Some(index) = sections.first().map(|section| section.material) {
+        let shared = sections.extract_if(.., |other| {
+            other.material == index || materials::can_share(&materials[index], &materials[other.material])
+        });
+        calls.push((index, shared.flat_map(|section| section.triangles.clone()).collect()));
+    }
+    calls
 }
 
 fn vertices(Form { topology, materials, poses, .. }: &Form) -> Vec<Vertex> {

@@ -5,6 +5,7 @@ mod capture;
 mod develop;
 mod device;
 mod eye;
+mod fabrics;
 mod figure;
 mod flocks;
 mod globals;

@@ -12,6 +12,7 @@ use teem_world::colliders::{ColliderSpec, Look, PaintSpec, ShapeSpec, Surface};
 
 use super::Stage;
 use super::eye::Eye;
+use super::fabrics::Fabrics;
 use super::figure::{Figure, Level};
 use super::kept::Kept;
 use super::materials::Materials;
@@ -97,6 +98,7 @@ pub struct Props {
     /// By recipe, and by whether there are levels of detail.
     figures: Kept<(Recipe, bool), Option<Arc<Figure>>>,
     copies: Kept<(Copies, u32), Page>,
+    fabrics: Fabrics,
 }
 
 impl Props {
@@ -106,6 +108,7 @@ impl Props {
             materials: Materials::new(gpu),
             figures: Kept::default(),
             copies: Kept::default(),
+            fabrics: Fabrics::default(),
         }
     }
 
@@ -133,6 +136,18 @@ impl Props {
         for venue in stage.venues {
             self.venue(venue, stage, eye, runs, &mut props)?;
         }
+        for run in runs {
+            if let Drawing::Fabric(drape) = &run.drawing {
+                props.extend(self.fabrics.prop(
+                    &self.gpu,
+                    &self.materials,
+                    drape,
+                    &run.page,
+                    stage.surroundings(),
+                )?);
+            }
+        }
+        self.fabrics.end_frame();
         self.figures.end_frame();
         self.copies.end_frame();
         let distance =
@@ -171,6 +186,7 @@ impl Props {
                 color = if is_repainted { color } else { Vec3::ONE };
                 (Recipe::Still { source: mesh.model.clone(), is_repainted }, rotation(mesh.rotation))
             }
+            ShapeSpec::Elements(_) => return Ok(None),
             ShapeSpec::Painted(paint) => {
                 let [x, y, _] = paint.plane.axes().map(|axis| Vec3::AXES[axis]);
                 (Recipe::Strokes(paint.clone()), Mat3::from_cols(x, y, x.cross(y)))

@@ -14,6 +14,7 @@
 mod appearance;
 mod contact;
 mod fate;
+mod footsteps;
 mod map;
 mod muster;
 mod pedestrian;

@@ -4,12 +4,14 @@ use teem_compute::Pending;
 use teem_compute::columns::Columns;
 use teem_compute::grid::{Apart, Grid};
 use teem_compute::lane::Table;
+use teem_core::events::EVENTS;
 use teem_core::view::{Drawing, ORIENTED, View};
 use teem_core::{Assets, Error, Plan, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
 use crate::appearance::{Appearance, group_words};
 use crate::fate::Judge;
+use crate::footsteps::Footsteps;
 use crate::map::Map;
 use crate::settle::{FACING_TIME, Settle};
 use crate::site::Site;
@@ -34,6 +36,8 @@ pub struct Crowd {
     people: Columns,
     grid: Grid,
     view: Option<Columns>,
+    /// Those of the last step, if steps are told to record them.
+    footsteps: Option<Columns>,
     /// What the view needs to know of groups.
     groups: Table,
     steps: u32,
@@ -98,6 +102,7 @@ impl System<World> for Crowd {
             people,
             grid,
             view: None,
+            footsteps: None,
             groups: Table::new(&[]),
             steps: 0,
             warnings,
@@ -114,6 +119,11 @@ impl System<World> for Crowd {
         self.follow_map(spec, world)?;
         self.steps = step.number;
         self.sweep(spec, world, false);
+        if step.record_events {
+            let (backend, len) = (&self.setup.backend, self.people.len());
+            let footsteps = backend.columns_on_demand(&mut self.footsteps, EVENTS, len)?;
+            backend.map(&Footsteps, len, &[&self.people, self.grid.previous()], footsteps);
+        }
         Ok(())
     }
 
@@ -138,7 +148,7 @@ impl System<World> for Crowd {
     }
 
     fn events(&self) -> Option<&Columns> {
-        None
+        self.footsteps.as_ref()
     }
 
     fn report(&self, spec: &CrowdSpec) -> Pending<Report> {

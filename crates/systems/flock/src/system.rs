@@ -59,6 +59,7 @@ impl FlockSpec {
 
 impl System<World> for Flock {
     const KIND: &'static str = "flock";
+    const HAS_EVENTS: bool = false;
 
     type Spec = FlockSpec;
     type Loaded = Start;

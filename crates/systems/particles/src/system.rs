@@ -23,7 +23,7 @@ use crate::rest::Rest;
 use crate::schedule::Schedule;
 use crate::state::{Clock, EXPIRES, PARTICLE, POSITION, PREVIOUS, RESTING, Sets, VELOCITY};
 use crate::surface::{Figure, Surface};
-use crate::trigger::Causes;
+use crate::trigger::{Causes, Occasion};
 
 const DEFAULT_CAPACITY: u64 = 100_000;
 
@@ -133,6 +133,10 @@ impl System<World> for Particles {
 
     fn source(spec: &ParticlesSpec) -> Option<&str> {
         Some(&spec.trigger()?.system)
+    }
+
+    fn pulse(spec: &ParticlesSpec) -> Option<f64> {
+        spec.trigger().filter(|trigger| trigger.on == Occasion::Pulse).map(|trigger| trigger.interval)
     }
 
     fn validate(spec: &ParticlesSpec) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Sub-emitters: births that another system's deaths or contacts cause.
+//! Sub-emitters: births that another system's deaths, contacts or pulses cause.
 //!
 //! That system steps first. The events that count are then packed into a list of causes, in the order of their
 //! slots, and each cause gives the same number of births. On a GPU the list and its length stay on the device.
@@ -16,20 +16,27 @@ use crate::trigger_gpu::Packer;
 /// In one step. They fill one page of a GPU's.
 const MAX_CAUSES: u64 = 1_572_864;
 
-/// Gives birth where another system's particles die or strike a collider. The emitter's `position` is then an
-/// offset from there.
+/// Gives birth at another system's elements. The emitter's `position` is then an offset from there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TriggerSpec {
-    /// The name of that particle system.
+    /// The name of that system.
     #[schemars(extend("structural" = true))]
     pub system: String,
-    /// What must happen to one of its particles.
+    /// What must happen to one of its elements.
     #[serde(default)]
     pub on: Occasion,
     /// The number born each time.
     #[serde(default = "one")]
     #[schemars(extend("maximum" = 1_000_000))]
     pub count: u32,
+    /// Between two pulses of one element. It pulses at most once a step.
+    #[serde(default = "default_interval")]
+    #[schemars(extend("unit" = "s", "minimum" = 0))]
+    pub interval: f64,
+}
+
+fn default_interval() -> f64 {
+    0.1
 }
 
 fn one() -> u32 {
@@ -43,8 +50,11 @@ pub enum Occasion {
     /// It dies.
     #[default]
     Death,
-    /// It strikes a collider. Lying or sliding on one does not count again.
+    /// A particle strikes a collider, a person's foot comes down, or a ball hits something. Lying or sliding
+    /// does not count again.
     Contact,
+    /// Each `interval` passes. Elements of every kind do this, each at moments of its own.
+    Pulse,
 }
 
 teem_compute::columns! {
@@ -77,12 +87,13 @@ impl Occasion {
         match self {
             Self::Death => events::DIED,
             Self::Contact => events::STRUCK,
+            Self::Pulse => events::PULSED,
         }
     }
 
     pub(crate) fn note<L: Lane>(self, event: &impl Read<L>, cause: &mut impl Write<L>) {
         let (place, ago) = match self {
-            Self::Death => (event.get(events::POSITION), Float::splat(0.0)),
+            Self::Death | Self::Pulse => (event.get(events::POSITION), Float::splat(0.0)),
             Self::Contact => (event.get(events::CONTACT), event.get(events::SINCE_CONTACT)),
         };
         cause.set(PLACE, place);

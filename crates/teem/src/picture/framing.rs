@@ -112,6 +112,19 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
         let [width, length] = table.preset.size();
         parts.push(Bounds::around([[0.0; 3], [width, length, 0.0]].map(|corner| origin.local(corner))));
     }
+    for cloth in spec.systems.cloth.values() {
+        let [width, height] = cloth.sides().map(|side| side as f32);
+        let own = cloth
+            .mesh
+            .as_ref()
+            .map_or(Some(around_box(Vec3::ZERO, [width, height, 0.0], [0.0; 3])), |mesh| {
+                Bounds::around(mesh.load(assets).ok()?.pose(0.0).positions)
+            });
+        let place = Affine3A::from_mat3_translation(rotation(cloth.rotation), origin.local(cloth.position));
+        // It may come to hang down by as much as it is wide.
+        let hung = |laid: Bounds| Bounds { low: laid.low - Vec3::Z * laid.size().y, ..laid };
+        parts.push(own.map(|own| hung(own.transformed(place))));
+    }
     let Some(mut bounds) = parts.into_iter().flatten().reduce(Bounds::union) else {
         return Bounds::centered(Vec3::ZERO, Vec3::splat(2.0));
     };
@@ -128,7 +141,7 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
 fn around_collider(collider: &ColliderSpec, origin: Origin, assets: &dyn Assets) -> Option<Bounds> {
     let center = origin.local(collider.position);
     match &collider.shape {
-        ShapeSpec::Plane { .. } | ShapeSpec::Painted(_) => None,
+        ShapeSpec::Plane { .. } | ShapeSpec::Painted(_) | ShapeSpec::Elements(_) => None,
         ShapeSpec::Mesh(mesh) => {
             let own = Bounds::around(mesh.model.load(assets).ok()?.pose(0.0).positions)?;
             Some(own.transformed(Affine3A::from_mat3_translation(rotation(mesh.rotation), center)))

@@ -4,6 +4,7 @@ use teem_core::{Plan, Result, memory};
 use teem_world::colliders::Meshes;
 
 use super::Scene;
+use crate::simulation::couplings;
 use crate::systems::{Entry, Starter};
 
 /// What [`Scene::check`] finds.
@@ -83,11 +84,11 @@ impl Scene {
                 .map_err(|error| error.under(plan.capacity_key).under(entry.name()).under(entry.kind()))?;
             Ok((plan, starter))
         };
-        entries
-            .iter()
-            .map(|entry| &**entry as &dyn Entry)
-            .map(plan_one)
-            .collect::<Result<_>>()
-            .map_err(|error| self.locate(error))
+        let plans = entries.iter().map(|entry| &**entry as &dyn Entry).map(plan_one);
+        let plans: Vec<_> = plans.collect::<Result<_>>().map_err(|error| self.locate(error))?;
+        let (names, capacities): (Vec<_>, Vec<_>) =
+            entries.iter().zip(&plans).map(|(entry, (plan, _))| (entry.name(), plan.capacity)).unzip();
+        couplings::check(self.spec(), &names, &capacities).map_err(|error| self.locate(error))?;
+        Ok(plans)
     }
 }

@@ -11,6 +11,7 @@ use teem_world::forces::ForceSpec;
 
 use super::drivers::DriverSpec;
 use super::sound::SoundSpec;
+use crate::simulation::couplings;
 use crate::simulation::turns::turns;
 use crate::systems::SystemSpecs;
 
@@ -96,6 +97,11 @@ impl SceneSpec {
         self.stage.validate(&names)?;
         for (name, force) in &self.forces {
             force.validate(&names).map_err(|error| error.under(name).under("forces"))?;
+        }
+        couplings::check(self, &names, &[])?;
+        let colliders: Vec<_> = self.colliders.keys().map(String::as_str).collect();
+        for (name, cloth) in &self.systems.cloth {
+            cloth.check_colliders(&colliders).map_err(|error| error.under(name).under("cloth"))?;
         }
         for (index, entry) in entries.iter().enumerate() {
             entry.validate()?;

@@ -1,5 +1,6 @@
 //! Running a scene.
 
+pub(crate) mod couplings;
 mod fates;
 mod options;
 mod snapshot;
@@ -12,11 +13,12 @@ use teem_compute::random::Stream;
 use teem_core::events::{self, Event};
 use teem_core::view::{Elements, View};
 use teem_core::{Command, Error, Origin, Result, Setup, Step, text};
-use teem_world::{Pointer, World};
+use teem_world::{Grip, Pointer, World};
 
 use crate::scene::spec::SceneSpec;
 use crate::systems::Running;
 use crate::{Pending, Scene};
+use couplings::Couplings;
 pub use options::{Backend, Options};
 pub use snapshot::Snapshot;
 pub use summary::{Summary, SystemSummary};
@@ -37,6 +39,7 @@ pub struct Simulation {
     world: World,
     systems: Vec<Box<dyn Running>>,
     turns: Vec<Turn>,
+    couplings: Couplings,
     capacities: Vec<u64>,
     steps: u32,
     /// The share of a step by which what is shown lies before the state.
@@ -86,6 +89,7 @@ impl Simulation {
         let turns = turns::turns(&entries)?;
         drop(entries);
         Ok(Self {
+            couplings: Couplings::new(&backend, origin, dt),
             scene,
             spec,
             backend,
@@ -144,19 +148,26 @@ impl Simulation {
     fn take_step(&mut self, keep_previous: bool) -> Result<()> {
         let number = self.steps + 1;
         self.spec = self.scene.spec_at(f64::from(number) * self.dt)?;
+        self.world.swarms = self.couplings.swarms(&self.spec, &mut self.systems)?;
         self.world.update(&self.spec.forces, &self.spec.colliders);
         for &Turn { system, source, is_heard } in &self.turns {
             if let Some(Ok([system, source])) =
                 source.map(|source| self.systems.get_disjoint_mut([system, source]))
-                && let Some(events) = source.events()
+                && let Some(tidings) = self.couplings.tidings(
+                    &self.spec,
+                    &mut **source,
+                    system.pulse(&self.spec.systems),
+                    number,
+                )?
             {
-                system.hear(&self.spec.systems, events)?;
+                system.hear(&self.spec.systems, tidings)?;
             }
             let step =
                 Step { number, keep_previous, record_events: self.record_events || is_heard, is_heard };
             let system = &mut self.systems[system];
             system.step(&self.spec.systems, self.world.turn_to(system.name()), &step)?;
         }
+        self.world.blades.clear();
         (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);
         Ok(self.backend.check()?)
     }
@@ -172,21 +183,41 @@ impl Simulation {
     pub fn apply(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Pointer { position, radius, pull, push, .. } => {
-                let is_near = position.iter().all(|coordinate| coordinate.abs() <= 1e9);
                 let are_shares = [pull, push].iter().all(|share| (0.0..=1.0).contains(share));
-                if !(is_near && are_shares && (1e-6..=1e9).contains(&radius)) {
-                    let remedy =
-                        "give a finite position, a positive radius, and a pull and a push from 0 to 1";
+                if !(are_shares && (1e-6..=1e9).contains(&radius)) {
+                    let remedy = "give a positive radius, and a pull and a push from 0 to 1";
                     return Err(Error::input("the pointer is out of range", remedy));
                 }
-                self.world.pointer =
-                    Some(Pointer { position: self.origin.local(position), radius, pull, push });
+                self.world.pointer = Some(Pointer { position: self.near(position)?, radius, pull, push });
             }
-            Command::ReleasePointer { .. } => self.world.pointer = None,
+            Command::Grab { ref cloth, vertex, position, .. } => {
+                let index = self.find(cloth)?;
+                if !self.spec.systems.cloth.contains_key(cloth) || vertex >= self.capacities[index] {
+                    let cause = format!("`{cloth}` has no vertex {vertex} to take hold of");
+                    return Err(Error::input(cause, "name a cloth, and the id of one of its elements"));
+                }
+                self.world.grip = Some(Grip {
+                    system: cloth.clone(),
+                    vertex: vertex as u32,
+                    position: self.near(position)?,
+                });
+            }
+            Command::Cut { blade: [a, b, c], .. } => {
+                self.world.blades.push([self.near(a)?, self.near(b)?, self.near(c)?])
+            }
+            Command::ReleasePointer { .. } => (self.world.pointer, self.world.grip) = (None, None),
             _ => self.edit_scene(&command)?,
         }
         self.history.push((self.steps(), command));
         Ok(())
+    }
+
+    /// A place that a command names, from the origin.
+    fn near(&self, position: [f64; 3]) -> Result<glam::Vec3> {
+        if !position.iter().all(|coordinate| coordinate.abs() <= 1e9) {
+            return Err(Error::input("the position is out of range", "give one within 1e9 meters"));
+        }
+        Ok(self.origin.local(position))
     }
 
     fn edit_scene(&mut self, command: &Command) -> Result<()> {
@@ -208,6 +239,7 @@ impl Simulation {
         if self.backend() == Backend::Gpu {
             options::fits_gpu(scene.spec())?;
         }
+        couplings::check(scene.spec(), &self.systems().collect::<Vec<_>>(), &self.capacities)?;
         self.adopt(scene, self.steps)
     }
 

@@ -12,7 +12,7 @@ use crate::scene::spec::SceneSpec;
 
 /// Each is written out in the shader, whose parameters must fit WebGPU's 64 KiB of uniforms.
 const MAX_GPU_COLLIDERS: usize = 100;
-const MAX_GPU_FORCES: usize = 500;
+const MAX_GPU_FORCES: usize = 100;
 
 /// Refuses a scene whose shader would be too large.
 pub(super) fn fits_gpu(spec: &SceneSpec) -> Result<()> {

@@ -20,16 +20,17 @@ pub(crate) fn turns(entries: &[Box<dyn Entry + '_>]) -> Result<Vec<Turn>> {
         path.iter().rev().fold(Error::input(cause, remedy), Error::under)
     };
     let find = |entry: &dyn Entry, name: &str| {
-        let is_alike = |other: &dyn Entry| other.kind() == entry.kind();
-        entries.iter().position(|other| other.name() == name && is_alike(&**other)).ok_or_else(|| {
-            let names: Vec<_> =
-                entries.iter().filter(|other| is_alike(&***other)).map(|other| other.name()).collect();
-            refuse(
-                entry,
-                format!("there is no `{name}` under `{}`", entry.kind()),
-                text::suggest(name, &names),
-            )
-        })
+        let names: Vec<_> = entries.iter().map(|other| other.name()).collect();
+        match names.iter().position(|known| *known == name) {
+            None => {
+                Err(refuse(entry, format!("the scene has no system `{name}`"), text::suggest(name, &names)))
+            }
+            Some(index) if !entries[index].has_events() && entry.pulse().is_none() => {
+                let cause = format!("nothing in a {} dies or tells of contacts", entries[index].kind());
+                Err(refuse(entry, cause, "set `on` to \"pulse\"".to_owned()))
+            }
+            Some(index) => Ok(index),
+        }
     };
     let sources = entries.iter().map(|entry| entry.source().map(|name| find(&**entry, name)).transpose());
     let sources: Vec<Option<usize>> = sources.collect::<Result<_>>()?;

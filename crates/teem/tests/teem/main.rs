@@ -1,10 +1,12 @@
 //! The engine, tested through its public interface against closed forms and brute force.
 
 mod billiards;
+mod cloth;
 mod colliders;
 mod commands;
 mod conformance;
 mod crowds;
+mod couplings;
 mod emitters;
 mod fields;
 mod flocks;

@@ -27,6 +27,9 @@ pub enum Icon {
     Bricks,
     Door,
     People,
+    Hand,
+    Pin,
+    Scissors,
     Frame,
     Lock,
     Hidden,
@@ -133,6 +136,22 @@ impl Icon {
                 for x in [6.5, 17.5] {
                     pen.dot([x, 7.5], 3.);
                     pen.arc([x, 20.], [4.3, 7.], 180., 360.);
+                }
+            }
+            Self::Hand => {
+                for [x, top] in [[8., 5.], [11.7, 2.5], [15.3, 3.5], [19., 7.]] {
+                    pen.line(&[[x, top], [x, 12.5]]);
+                }
+                pen.line(&[[3., 11.], [7.5, 19.], [11., 21.5], [16., 21.], [19., 17.], [19., 12.5]]);
+            }
+            Self::Pin => {
+                pen.dot([15.5, 8.], 5.);
+                pen.line(&[[13., 11.], [4., 21.]]);
+            }
+            Self::Scissors => {
+                for side in [-1., 1.] {
+                    pen.arc([12. + 5.5 * side, 18.], [3., 3.], 0., 360.);
+                    pen.line(&[[12. + 3.8 * side, 15.5], [12. - 6. * side, 2.5]]);
                 }
             }
             Self::Frame => {

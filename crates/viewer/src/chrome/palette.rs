@@ -56,6 +56,9 @@ impl Controls<'_> {
                 ToolKind::Crowd(Job::Wall) => Icon::Bricks,
                 ToolKind::Crowd(Job::Exit) => Icon::Door,
                 ToolKind::Crowd(Job::Start) => Icon::People,
+                ToolKind::Grab => Icon::Hand,
+                ToolKind::Pin => Icon::Pin,
+                ToolKind::Cut => Icon::Scissors,
             };
             self.button(ui, Action::Tool(kind), icon, BUTTON_SIZE, Some(self.tools.kind == kind));
         }

@@ -6,6 +6,7 @@ mod lure;
 mod outline;
 mod planner;
 mod select;
+mod tailor;
 
 use eframe::egui::{Color32, CursorIcon, Painter, PointerButton, Pos2, Stroke};
 use glam::DVec3;
@@ -55,17 +56,22 @@ pub enum ToolKind {
     Eraser,
     Lure,
     Crowd(Job),
+    Grab,
+    Pin,
+    Cut,
 }
 
 impl ToolKind {
     /// Those that are of use in `scene`.
     pub fn offered(scene: &Scene) -> Vec<Self> {
         let lure = lure::is_of_use(scene).then_some(Self::Lure);
+        let tailor = [Self::Grab, Self::Pin, Self::Cut].into_iter().filter(|_| tailor::is_of_use(scene));
         let jobs = crowd(scene, None).into_iter().flat_map(|_| [Job::Goal, Job::Wall, Job::Exit, Job::Start]);
         [Self::Look, Self::Select, Self::Brush, Self::Eraser]
             .into_iter()
             .chain(lure)
             .chain(jobs.map(Self::Crowd))
+            .chain(tailor)
             .collect()
     }
 
@@ -77,6 +83,7 @@ impl ToolKind {
             (false, None) if crowd(scene, None).is_some_and(|(_, crowd)| !crowd.goals.is_empty()) => {
                 Self::Crowd(Job::Goal)
             }
+            (false, None) if tailor::is_of_use(scene) => Self::Grab,
             (false, None) => Self::Look,
         }
     }
@@ -90,6 +97,9 @@ pub struct Toolbox {
     lure: lure::Lure,
     planner: planner::Planner,
     select: select::Select,
+    grab: tailor::Grab,
+    pin: tailor::Pin,
+    cut: tailor::Cut,
 }
 
 impl Toolbox {
@@ -101,6 +111,9 @@ impl Toolbox {
             lure: lure::Lure::default(),
             planner: planner::Planner::default(),
             select: select::Select::default(),
+            grab: tailor::Grab::default(),
+            pin: tailor::Pin::default(),
+            cut: tailor::Cut::default(),
         }
     }
 
@@ -120,6 +133,9 @@ impl Toolbox {
                 self.planner.job = job;
                 &mut self.planner
             }
+            ToolKind::Grab => &mut self.grab,
+            ToolKind::Pin => &mut self.pin,
+            ToolKind::Cut => &mut self.cut,
             ToolKind::Select => &mut self.select,
             ToolKind::Brush | ToolKind::Eraser => &mut self.brush,
         }

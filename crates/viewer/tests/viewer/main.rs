@@ -1,5 +1,6 @@
 //! The viewer's actions, through its widgets, its keys and the mouse, with no display.
 
+mod cloth;
 mod crowd;
 mod editing;
 mod effects;

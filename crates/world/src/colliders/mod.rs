@@ -3,8 +3,10 @@
 //! A shape has one thing to supply, the [`Nearest`] point of its surface. Sweeping, pushing out and
 //! steering are all built on that. A mesh does the same for each triangle that lies near the ball.
 
+mod barrier;
 mod bounce;
 mod distance_field;
+mod members;
 mod mesh;
 mod normal;
 mod shapes;
@@ -14,13 +16,16 @@ mod sweep;
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
+use teem_compute::grid::Atlas;
 use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
 use teem_core::params::{rotation, unit};
 
 use crate::spin::Spin;
+pub use barrier::{Barrier, Clearance};
 pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
+use members::Members;
 use mesh::Mesh;
 pub use mesh::Meshes;
 pub(crate) use normal::{Normal, Up};
@@ -57,11 +62,11 @@ impl Collider {
     pub(crate) fn new(
         spec: &ColliderSpec,
         previous: Option<&Self>,
-        meshes: &Meshes,
+        (meshes, atlas): (&Meshes, Option<&Atlas>),
         origin: Origin,
         dt: f32,
     ) -> Self {
-        let center = origin.local(spec.position);
+        let center = if spec.need().is_some() { Origin::default() } else { origin }.local(spec.position);
         let shape = match &spec.shape {
             ShapeSpec::Plane { normal } => Shape::Plane { normal: unit(*normal) },
             ShapeSpec::Sphere { radius } => Shape::Sphere { radius: *radius },
@@ -84,11 +89,16 @@ impl Collider {
                     meshes.find(&mesh.model).expect("the world was given the meshes of this scene");
                 Shape::Mesh(Mesh::new(hierarchy, rotation(mesh.rotation), center))
             }
+            ShapeSpec::Elements(spec) => Shape::Members(Box::new(Members {
+                spec: spec.clone(),
+                atlas: atlas.cloned(),
+                are_own: false,
+            })),
         };
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
         let turn = previous.and_then(|previous| shape.turn_from(&previous.shape));
         let spin = turn.map_or(Spin::default(), |turn| Spin::making(turn, dt));
-        let is_moving = velocity != glam::Vec3::ZERO || spin.rate != 0.0;
+        let is_moving = velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.need().is_some();
         Self {
             shape,
             center,
@@ -98,6 +108,18 @@ impl Collider {
             restitution: spec.restitution,
             friction: spec.friction,
         }
+    }
+
+    /// Readies it for the system of this name.
+    pub(crate) fn turn_to(&mut self, system: &str) {
+        if let Shape::Members(members) = &mut self.shape {
+            members.are_own = members.spec.system == system;
+        }
+    }
+
+    /// From its own axes to the world's, at the end of the step.
+    pub fn pose(&self) -> glam::Affine3A {
+        glam::Affine3A::from_mat3_translation(self.shape.axes(), self.center)
     }
 
     fn field(&self) -> Option<&Arc<DistanceField>> {
@@ -110,7 +132,7 @@ impl Collider {
     /// Whether a ball that has bounced off it cannot meet it again on the same straight path.
     #[inline(always)]
     pub(crate) fn is_convex(&self) -> bool {
-        !matches!(self.shape, Shape::Painted(_) | Shape::Mesh(_))
+        !matches!(self.shape, Shape::Painted(_) | Shape::Mesh(_) | Shape::Members(_))
     }
 
     /// Whether it moves during this step.
@@ -152,9 +174,15 @@ impl Collider {
     /// The same, for the `active` elements at least.
     #[inline(always)]
     pub(crate) fn nearest_where<L: Lane>(&self, position: Vec3<L>, active: Mask<L>) -> Nearest<L> {
+        self.nearest_to_offset(self.offset_of(position), active)
+    }
+
+    #[inline(always)]
+    fn nearest_to_offset<L: Lane>(&self, offset: Vec3<L>, active: Mask<L>) -> Nearest<L> {
         match &self.shape {
-            Shape::Mesh(mesh) => mesh.nearest(self.offset_of(position), active),
-            shape => shape.nearest(self.offset_of(position)),
+            Shape::Mesh(mesh) => mesh.nearest(offset, active),
+            Shape::Members(members) => members.nearest(offset, active).0,
+            shape => shape.nearest(offset),
         }
     }
 
@@ -165,7 +193,7 @@ impl Collider {
     }
 
     /// A position and velocity as the collider sees them, `time_left` seconds before the step ends. One that
-    /// turns sees a curved path, whose chord stands in for it.
+    /// turns sees a curved path, whose chord stands in for it. Members all move as the nearest does.
     #[inline(always)]
     pub fn relative<L: Lane>(
         &self,
@@ -179,7 +207,10 @@ impl Collider {
             (offset, velocity),
             #[inline(always)]
             || {
-                let own = Vec3::param(self.velocity);
+                let mut own = Vec3::param(self.velocity);
+                if let Shape::Members(members) = &self.shape {
+                    own = own + members.nearest(offset, Mask::splat(true)).1;
+                }
                 let offset = offset + own * time_left;
                 let swing = self.spin.mean_rate(offset, time_left);
                 (offset + swing * time_left, velocity - own - swing)

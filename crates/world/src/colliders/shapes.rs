@@ -5,7 +5,7 @@ use std::sync::Arc;
 use teem_compute::lane::{Basis, Float, Lane, Vec3, when_set};
 use teem_core::params::up;
 
-use super::{DistanceField, Mesh, Nearest, Plane};
+use super::{DistanceField, Members, Mesh, Nearest, Plane};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Shape {
@@ -15,6 +15,7 @@ pub(super) enum Shape {
     Capsule { radius: f32, half_length: f32, axis: glam::Vec3 },
     Painted(Paint),
     Mesh(Mesh),
+    Members(Box<Members>),
 }
 
 #[derive(Clone)]
@@ -48,7 +49,19 @@ impl Shape {
         }
     }
 
-    /// For a mesh, this is only the nearest surface of the box around it.
+    /// Its rotation, as far as that shows.
+    pub fn axes(&self) -> glam::Mat3 {
+        match self {
+            Self::Plane { normal: axis } | Self::Capsule { axis, .. } => {
+                glam::Mat3::from_quat(glam::Quat::from_rotation_arc(glam::Vec3::Z, *axis))
+            }
+            Self::Box { axes, .. } | Self::Mesh(Mesh { axes, .. }) => *axes,
+            _ => glam::Mat3::IDENTITY,
+        }
+    }
+
+    /// For a mesh, this is only the nearest surface of the box around it. Members take a search, so here they
+    /// may be anywhere.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, offset: Vec3<L>) -> Nearest<L> {
         match self {
@@ -61,6 +74,7 @@ impl Shape {
                 let from_axis = offset - along * offset.dot(along).clamp(-reach, reach);
                 ball(from_axis, *radius, Vec3::param(axis.any_orthonormal_vector()))
             }
+            Self::Members(_) => Nearest { distance: Float::splat(0.0), normal: Vec3::zero() },
             Self::Painted(paint) => {
                 let nothing = Nearest { distance: Float::splat(1e18), normal: Vec3::splat(up()) };
                 when_set(

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use teem_core::params::{self, Color, Point};
 use teem_geometry::ModelSpec;
 
+use crate::swarm::Need;
+
 /// A solid that every system bounces off or steers round.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ColliderSpec {
@@ -72,6 +74,11 @@ pub enum Surface {
 }
 
 impl ColliderSpec {
+    /// The system that it is made of, if any.
+    pub fn need(&self) -> Option<Need<'_>> {
+        if let ShapeSpec::Elements(elements) = &self.shape { Some(elements.need()) } else { None }
+    }
+
     /// Whether its color is other than the default.
     pub fn is_colored(&self) -> bool {
         self.color != default_color()
@@ -130,6 +137,23 @@ pub enum ShapeSpec {
     Painted(PaintSpec),
     /// The triangles of a model, solid from both sides, so that it may be open or thin. It has no inside.
     Mesh(MeshSpec),
+    /// A solid at each element of a system, for all the other systems to meet. It is not drawn, and its
+    /// `position` is an offset from the element.
+    Elements(ElementsSpec),
+}
+
+/// A solid at each element of a system.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ElementsSpec {
+    /// The system's name.
+    pub system: String,
+    /// Of each solid.
+    #[schemars(extend("unit" = "m", "minimum" = 0.0001))]
+    pub radius: f32,
+    /// Makes each an upright capsule of this height that stands on the element, as suits people. Without it,
+    /// each is a ball around the element.
+    #[schemars(extend("unit" = "m", "minimum" = 0))]
+    pub height: Option<f32>,
 }
 
 /// The triangles of a model, as it stands at the start of its clip. Its origin lies at `position`.

@@ -50,6 +50,17 @@ impl<L: Lane> Hit<L> {
         let never = Mask::splat(false);
         Self { found: never, time: Float::splat(0.0), normal: Vec3::zero(), buried: never }
     }
+
+    /// As a routine hands it back.
+    pub(super) fn to_numbers(self) -> [Float<L>; 6] {
+        let (Self { found, buried, time, normal }, one) = (self, Float::splat(1.0));
+        [found.keep(one), buried.keep(one), time, normal.x, normal.y, normal.z]
+    }
+
+    #[inline(always)]
+    pub(super) fn from_numbers([found, buried, time, x, y, z]: [Float<L>; 6]) -> Self {
+        Self { found: found.gt(0.0), buried: buried.gt(0.0), time, normal: Vec3::new(x, y, z) }
+    }
 }
 
 impl Collider {
@@ -67,6 +78,7 @@ impl Collider {
         match &self.shape {
             Shape::Plane { .. } => self.sweep_plane(path, active),
             Shape::Mesh(mesh) => mesh.sweep(path, active),
+            Shape::Members(members) => members.sweep(path, active),
             _ => self.sweep_solid(path, active),
         }
     }
@@ -107,6 +119,7 @@ impl Collider {
         let hit = match &self.shape {
             Shape::Mesh(mesh) => return mesh.safe_share(offset, push, active).min(share),
             Shape::Plane { .. } => self.sweep_plane(path, active),
+            Shape::Members(members) => members.sweep(path, active),
             _ => self.sweep_solid(path, active),
         };
         (hit.found & !hit.buried).select(hit.time, share)
@@ -146,14 +159,23 @@ impl Collider {
 }
 
 impl<L: Lane> Path<L> {
+    /// As a routine is given it.
+    #[inline(always)]
+    pub(super) fn to_numbers(self) -> [Float<L>; 8] {
+        let Self { offset, velocity, radius, duration } = self;
+        [offset.x, offset.y, offset.z, velocity.x, velocity.y, velocity.z, radius, duration]
+    }
+
+    pub(super) fn from_numbers([x, y, z, vx, vy, vz, radius, duration]: [Float<L>; 8]) -> Self {
+        Self { offset: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), radius, duration }
+    }
+
     /// The gap between the ball and a surface, and the speed at which it closes.
     #[inline(always)]
     pub(super) fn closing(self, nearest: Nearest<L>) -> (Float<L>, Float<L>) {
         (nearest.distance - self.radius, -self.velocity.dot(nearest.normal))
     }
-}
 
-impl<L: Lane> Path<L> {
     /// Its touch on a plane through the collider's center.
     #[inline(always)]
     pub(crate) fn meet_plane(self, normal: impl super::Normal<L>, active: Mask<L>) -> Hit<L> {

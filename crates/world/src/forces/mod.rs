@@ -6,6 +6,7 @@ mod attractor;
 mod curl_noise;
 mod damping;
 mod drag;
+mod elements;
 mod felt;
 mod jitter;
 mod orbit;
@@ -18,11 +19,13 @@ mod wind;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_compute::grid::Atlas;
 use teem_compute::random::Stream;
 use teem_core::params::{self, Point};
 use teem_core::{Error, Origin, Result, text};
 
 use crate::region::RegionSpec;
+use crate::swarm::Need;
 pub(crate) use felt::{Felt, Force};
 
 macro_rules! forces {
@@ -69,6 +72,8 @@ forces! {
     CurlNoise in curl_noise,
     /// A flow along a sphere that draws things into ribbons.
     Spherical in spherical,
+    /// A pull toward the elements of a system, or a push from them.
+    Elements in elements,
 }
 
 /// An acceleration.
@@ -92,6 +97,11 @@ impl ForceSpec {
         self.law.spec().position()
     }
 
+    /// The system that it comes from, if any.
+    pub fn need(&self) -> Option<Need<'_>> {
+        self.law.spec().need()
+    }
+
     /// Refuses a name that is none of the scene's `systems`.
     pub fn validate(&self, systems: &[&str]) -> Result<()> {
         let stranger =
@@ -104,7 +114,16 @@ impl ForceSpec {
     }
 
     pub(crate) fn prepare(&self, setting: &Setting) -> Force {
-        let force = self.law.spec().prepare(setting);
+        self.confine(self.law.spec().prepare(setting), setting)
+    }
+
+    /// Of a wind: a force whose effect on something at rest is the air's velocity.
+    pub(crate) fn air(&self, setting: &Setting) -> Option<Force> {
+        let Law::Wind(wind) = &self.law else { return None };
+        Some(self.confine(wind::Spec { grip: 1.0, ..*wind }.prepare(setting), setting))
+    }
+
+    fn confine(&self, force: Force, setting: &Setting) -> Force {
         match &self.region {
             Some(region) => {
                 force.confined(region.prepare(self.position().unwrap_or_default(), setting.origin))
@@ -122,18 +141,24 @@ trait Prepare {
     fn position(&self) -> Option<Point> {
         None
     }
+
+    fn need(&self) -> Option<Need<'_>> {
+        None
+    }
 }
 
 /// What a force is prepared for.
-pub(crate) struct Setting {
+pub(crate) struct Setting<'a> {
     pub origin: Origin,
     /// s
     pub dt: f32,
     /// The force's own.
     pub stream: Stream,
+    /// Of the system that it [needs](Prepare::need).
+    pub atlas: Option<&'a Atlas>,
 }
 
-impl Setting {
+impl Setting<'_> {
     /// A rate, held to once a step. Beyond that an explicit step would overshoot, and beyond twice that grow.
     fn steady(&self, rate: f32) -> f32 {
         rate.min(1.0 / self.dt)

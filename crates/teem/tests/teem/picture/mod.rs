@@ -1,6 +1,7 @@
 //! Pictures, tested against where geometry says things fall and what optics says they weigh.
 
 mod camera;
+mod cloth;
 mod compositing;
 mod crowds;
 mod files;

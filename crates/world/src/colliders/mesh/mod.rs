@@ -65,11 +65,11 @@ impl Mesh {
     #[inline(always)]
     pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
         let axes = Basis::param(&self.axes);
-        let (from, along) = (axes.to_local(path.offset), axes.to_local(path.velocity));
-        let inputs = [from.x, from.y, from.z, along.x, along.y, along.z, path.radius, path.duration];
+        let local =
+            Path { offset: axes.to_local(path.offset), velocity: axes.to_local(path.velocity), ..path };
         let walk = SweepWalk { hierarchy: &self.hierarchy, thickness: self.thickness };
-        let [found, buried, time, x, y, z] = alone(&walk, active, inputs);
-        Hit { found: found.gt(0.0), buried: buried.gt(0.0), time, normal: axes.to_world(Vec3::new(x, y, z)) }
+        let hit = Hit::from_numbers(alone(&walk, active, local.to_numbers()));
+        Hit { normal: axes.to_world(hit.normal), ..hit }
     }
 
     /// The share of a push that cannot take a ball's center through any triangle, even if the ball is

@@ -50,7 +50,7 @@ fn squared_distance<L: Lane>(node: Node<L>, point: Vec3<L>) -> Float<L> {
     (point - point.clamp(node.min, node.max)).length_squared()
 }
 
-/// From the members of a [`Path`] to those of a [`Hit`], with its masks first, as one or zero.
+/// From the members of a [`Path`] to those of a [`Hit`].
 pub(super) struct SweepWalk<'a> {
     pub hierarchy: &'a Hierarchy,
     /// m
@@ -58,8 +58,8 @@ pub(super) struct SweepWalk<'a> {
 }
 
 impl Routine<8, 6> for SweepWalk<'_> {
-    fn run<L: Lane>(&self, [x, y, z, vx, vy, vz, radius, duration]: [Float<L>; 8]) -> [Float<L>; 6] {
-        let path = Path { offset: Vec3::new(x, y, z), velocity: Vec3::new(vx, vy, vz), radius, duration };
+    fn run<L: Lane>(&self, numbers: [Float<L>; 8]) -> [Float<L>; 6] {
+        let (path, [x, y, z, vx, vy, vz, radius, duration]) = (Path::from_numbers(numbers), numbers);
         let (tree, thickness) = (self.hierarchy, Float::param(self.thickness));
         let ray = Ray::new(path, radius + thickness * 2.0);
         let first = (Word::splat(0), Hit { time: duration, ..Hit::none() });
@@ -76,8 +76,7 @@ impl Routine<8, 6> for SweepWalk<'_> {
                 let next = node.next(is_needed);
                 ((next, best), tree.goes_on(next))
             });
-        let one = Float::splat(1.0);
-        [hit.found.keep(one), hit.buried.keep(one), hit.time, hit.normal.x, hit.normal.y, hit.normal.z]
+        hit.to_numbers()
     }
 }
 

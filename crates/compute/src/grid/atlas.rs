@@ -1,0 +1,81 @@
+//! Sorted elements that any kernel can search, wherever its own elements are.
+
+use super::cells::Cells;
+use super::{Apart, Engine, Grid, Space};
+use crate::columns::{Columns, Read};
+use crate::lane::{Float, Lane, Lanes, Table, Vec3, Word, fold_range};
+
+/// The elements of a grid, as tables. On a GPU they stay there, and last until the grid sorts again.
+#[derive(Clone)]
+pub struct Atlas {
+    cells: Cells,
+    /// Column after column.
+    elements: Table,
+    stride: u32,
+    /// For each key, the slot of its first element.
+    starts: Table,
+}
+
+/// One element of an [`Atlas`].
+pub struct Entry<'a, L: Lane>(&'a Atlas, Word<L>);
+
+impl<L: Lane> Read<L> for Entry<'_, L> {
+    fn word(&self, column: usize) -> Word<L> {
+        Word::gather(&self.0.elements, Word::param(self.0.stride * column as u32) + self.1)
+    }
+}
+
+impl Grid {
+    /// Sorts `elements` into endless cells of about `cell` meters, leaving out those that are `apart`. On a
+    /// GPU they must fill just one page.
+    pub fn atlas(&mut self, cell: f32, is_flat: bool, apart: Apart, elements: &Columns) -> Atlas {
+        let cells = Cells::new(Space { is_flat, radius: cell, wrap: None }, Some(apart), elements.len(), 1);
+        self.sort_copy(&cells, elements);
+        let (elements, stride, starts) = match &self.engine {
+            Engine::Cpu { starts, .. } => {
+                let (words, stride) = self.sorted.host().raw();
+                let table = |words| Table::fleeting(bytemuck::cast_slice::<u32, f32>(words));
+                (table(words), stride, table(starts))
+            }
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(grid) => {
+                let page = &self.sorted.device().pages()[0];
+                (Table::on_device(&page.buffer), page.len, Table::on_device(&grid.starts))
+            }
+        };
+        Atlas { cells, elements, stride: stride as u32, starts }
+    }
+}
+
+impl Atlas {
+    /// Folds over the elements in a box, and perhaps over others. If the box is at most two cells wide, none
+    /// comes twice. Each element goes its own way here, so call it in a [`Routine`](crate::lane::Routine).
+    pub fn fold<L: Lane, S: Lanes<L>>(
+        &self,
+        [low, high]: [Vec3<L>; 2],
+        start: S,
+        mut add: impl FnMut(S, &Entry<L>) -> S,
+    ) -> S {
+        let (cells, zero, one) = (&self.cells, Word::splat(0), Word::splat(1));
+        let (keys, first_slot) = (Word::param(cells.keys), |key| Word::gather(&self.starts, key));
+        let size = (high - low) * Float::param(1.0 / cells.space.cell_size()) + Vec3::splat([2.0; 3]);
+        let rows = if cells.space.is_flat { size.y } else { size.y * size.z };
+        // With more rows of cells than there are elements, it is quicker to go through them all as one row.
+        let is_small = size.x.lt(keys.to_float()) & rows.lt(first_slot(keys).to_float());
+        let (corner, far) = (cells.cell(low), cells.cell(high));
+        let count = |axis: usize, otherwise| is_small.select(far[axis] - corner[axis] + 1, otherwise);
+        let (along_x, along_y, along_z) = (count(0, keys), count(1, one), count(2, one));
+        fold_range(zero, along_z, start, |sum, z| {
+            fold_range(zero, along_y, sum, |sum, y| {
+                let key = is_small.select(cells.number([corner[0], corner[1] + y, corner[2] + z]), zero);
+                let (first, last_key) = (first_slot(key), (key + along_x).min(keys));
+                // A row that passes the end of the table goes on at its start.
+                let (straight, wrapped) =
+                    (first_slot(last_key) - first, first_slot(key + along_x - last_key));
+                fold_range(zero, straight + wrapped, sum, |sum, index| {
+                    add(sum, &Entry(self, index.lt(straight).select(first + index, index - straight)))
+                })
+            })
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! The order in which stencils are solved: color by color, and where it can be, a bundle at a time.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::state::BUNDLE;
+use crate::weave::Family;
+
+/// With fewer stencils, a run is slower than gathering them.
+const SHORTEST_RUN: usize = 4;
+
+/// Stencils that share no vertex.
+pub(super) struct Color {
+    /// The place of the first.
+    pub first: usize,
+    /// Those that come in bundles, which may have gaps. Each of a stencil's vertices lies in the slot after the one
+    /// before's, from these on.
+    pub runs: Vec<[u32; 4]>,
+    /// The places of the rest, whose vertices lie anywhere.
+    pub loose: Range<usize>,
+}
+
+pub(super) struct Order {
+    pub colors: Vec<Color>,
+    /// The number of places, gaps included.
+    pub len: usize,
+}
+
+/// Stencils that get one color, each with its lane. They are a run if their first slots are given.
+type Group = (Option<[u32; 4]>, Vec<(usize, usize)>);
+
+impl Order {
+    /// With each stencil's place in it. Their vertices are given as slots, of which there are this many.
+    pub fn new(family: &Family, slots: usize) -> (Self, Vec<usize>) {
+        let (mut colors, mut places, mut len) = (Vec::new(), vec![0; family.stencils.len()], 0);
+        for groups in colored(family, groups(family), slots) {
+            let (first, runs): (_, Vec<_>) = (len, groups.iter().filter_map(|(run, _)| *run).collect());
+            for (run, members) in &groups {
+                members.iter().for_each(|(stencil, lane)| places[*stencil] = len + lane);
+                len += if run.is_some() { BUNDLE } else { 1 };
+            }
+            colors.push(Color { first, loose: first + BUNDLE * runs.len()..len, runs });
+            len = len.next_multiple_of(BUNDLE);
+        }
+        (Self { colors, len }, places)
+    }
+}
+
+/// The runs, and then each of the other stencils by itself.
+fn groups(family: &Family) -> Vec<Group> {
+    let mut runs = BTreeMap::<_, Vec<_>>::new();
+    for (index, stencil) in family.stencils.iter().enumerate() {
+        let (lane, slots) = (stencil.vertices[0] % BUNDLE as u32, &stencil.vertices[..family.arity]);
+        let mut offsets = [0; 4];
+        offsets
+            .iter_mut()
+            .zip(slots)
+            .for_each(|(offset, slot)| *offset = i64::from(*slot) - i64::from(slots[0]));
+        runs.entry((offsets.map(i64::abs), offsets, slots[0] - lane))
+            .or_default()
+            .push((index, lane as usize));
+    }
+    let (mut groups, mut loose) = (Vec::new(), Vec::new());
+    for ((_, offsets, first), members) in runs {
+        let starts = offsets.map(|offset| i64::from(first) + offset);
+        let used = &starts[..family.arity];
+        let is_apart = |index: usize| {
+            used[index] >= 0 && used[..index].iter().all(|other| other.abs_diff(used[index]) >= BUNDLE as u64)
+        };
+        // Two triangles can give one link twice.
+        let is_once_each = members.iter().fold(0u32, |lanes, (_, lane)| lanes | 1 << lane).count_ones()
+            as usize
+            == members.len();
+        if members.len() >= SHORTEST_RUN && is_once_each && (0..family.arity).all(is_apart) {
+            groups.push((Some(starts.map(|slot| slot as u32)), members));
+        } else {
+            loose.extend(members.into_iter().map(|(stencil, _)| (None, vec![(stencil, 0)])));
+        }
+    }
+    groups.into_iter().chain(loose).collect()
+}
+
+/// Gives each group the first color that none of its vertices has, among 64 at a time. Groups keep their order.
+fn colored(family: &Family, mut groups: Vec<Group>, len: usize) -> Vec<Vec<Group>> {
+    let mut colors: Vec<Vec<Group>> = Vec::new();
+    while !groups.is_empty() {
+        let (mut taken, first) = (vec![0u64; len], colors.len());
+        for group in std::mem::take(&mut groups) {
+            let slots = || {
+                group.1.iter().flat_map(|(stencil, _)| &family.stencils[*stencil].vertices[..family.arity])
+            };
+            let free = slots().fold(0, |all, slot| all | taken[*slot as usize]).trailing_ones() as usize;
+            if free == 64 {
+                groups.push(group);
+                continue;
+            }
+            slots().for_each(|slot| taken[*slot as usize] |= 1 << free);
+            colors.resize(colors.len().max(first + free + 1), Vec::new());
+            colors[first + free].push(group);
+        }
+    }
+    colors
+}

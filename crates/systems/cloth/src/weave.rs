@@ -1,0 +1,147 @@
+//! The constraints that hold a sheet together.
+//!
+//! Each is a stencil: a weighted sum `Σ k x` of two to four vertices, whose length is to stay as it is at rest. Its
+//! stiffness is scaled so that all of them together have the energy of an elastic sheet, at any resolution.
+
+use std::collections::BTreeMap;
+
+use crate::sheet::Sheet;
+
+/// The cotangent of 70°. An edge that faces two angles this near to right is the diagonal of a quad.
+const NEARLY_RIGHT: f64 = 0.364;
+
+/// The least share of the stretch stiffness that any other edge gets, though obtuse angles would give it less.
+const LEAST_STRETCH: f64 = 0.05;
+
+/// A hinge that is bent by less than this, in radians, is flat.
+const FLAT: f64 = 1e-3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Stencil {
+    /// The first [`Family::arity`] count.
+    pub vertices: [u32; 4],
+    /// `k` for all of them but the last, whose `k` makes the sum zero.
+    pub factors: [f32; 3],
+    /// m
+    pub rest: f32,
+    /// What it has of the sheet's stretch, shear and bending stiffness, to give its own in N/m.
+    pub shares: [f32; 3],
+    /// It holds while a triangle of the first pair and one of the second are whole.
+    pub faces: [u32; 4],
+}
+
+/// Stencils of one kind.
+pub(crate) struct Family {
+    pub arity: usize,
+    pub stencils: Vec<Stencil>,
+}
+
+/// The triangles along each edge, each with its third corner.
+type Edges = BTreeMap<[u32; 2], Vec<(u32, u32)>>;
+
+/// Those against stretch and shear, and those against bending.
+pub(crate) fn weave(sheet: &Sheet) -> [Family; 2] {
+    let mut edges = Edges::new();
+    for (face, &[a, b, c]) in (0..).zip(&sheet.triangles) {
+        for [from, to, third] in [[a, b, c], [b, c, a], [c, a, b]] {
+            edges.entry([from.min(to), from.max(to)]).or_default().push((face, third));
+        }
+    }
+    let bends = match sheet.lattice {
+        Some(lattice) => Family { arity: 3, stencils: threads(sheet, lattice, &edges) },
+        None => Family { arity: 4, stencils: hinges(sheet, &edges) },
+    };
+    [Family { arity: 2, stencils: links(sheet, &edges) }, bends]
+}
+
+/// Of the angle at `apex`.
+fn cotangent(sheet: &Sheet, apex: u32, [from, to]: [u32; 2]) -> f64 {
+    let (first, second) = (sheet.point(from) - sheet.point(apex), sheet.point(to) - sheet.point(apex));
+    first.dot(second) / first.cross(second).length()
+}
+
+fn first_and_last(wings: &[(u32, u32)]) -> [u32; 2] {
+    [wings[0].0, wings[wings.len() - 1].0]
+}
+
+/// A spring along each edge, with the cotangent weights of Pinkall and Polthier (1993). Those leave a quad's diagonal
+/// slack, so it and the other diagonal resist shear instead.
+fn links(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
+    let link = |[from, to]: [u32; 2], stretch: f64, shear: f64, faces| Stencil {
+        vertices: [from.min(to), from.max(to), 0, 0],
+        factors: [1.0, 0.0, 0.0],
+        rest: sheet.distance(from, to) as f32,
+        shares: [stretch as f32, shear as f32, 0.0],
+        faces,
+    };
+    let mut links = Vec::new();
+    for (&[from, to], wings) in edges {
+        let (length, [first, last]) = (sheet.distance(from, to), first_and_last(wings));
+        let cotangents = wings.iter().map(|(_, third)| cotangent(sheet, *third, [from, to]));
+        let is_longest =
+            |(_, third): &(u32, u32)| sheet.distance(from, *third).max(sheet.distance(to, *third)) < length;
+        let stretch = cotangents.clone().sum::<f64>() / 2.0;
+        if wings.len() == 2
+            && wings.iter().all(is_longest)
+            && cotangents.clone().all(|it| it.abs() < NEARLY_RIGHT)
+        {
+            let area: f64 = [first, last].map(|face| sheet.area(sheet.triangles[face as usize])).iter().sum();
+            let shear = length * length / (2.0 * area);
+            links.push(link([from, to], stretch.max(0.0), shear, [first, last, first, last]));
+            links.push(link([wings[0].1, wings[1].1], 0.0, shear, [first, first, last, last]));
+        } else {
+            links.push(link([from, to], stretch.max(LEAST_STRETCH), 0.0, [first, last, first, last]));
+        }
+    }
+    links
+}
+
+/// A second difference at each vertex along each of a grid's threads, as a woven cloth bends.
+fn threads(sheet: &Sheet, [columns, rows]: [u32; 2], edges: &Edges) -> Vec<Stencil> {
+    let mut stencils = Vec::new();
+    for id in 0..columns * rows {
+        let (x, y) = ((id % columns, columns, 1), (id / columns, rows, columns));
+        for ((along, count, step), (across, count_across, step_across)) in [(x, y), (y, x)] {
+            if along > 0 && along + 1 < count {
+                let is_border = across == 0 || across + 1 == count_across;
+                let width = sheet.distance(0, step_across) / if is_border { 2.0 } else { 1.0 };
+                let length = sheet.distance(0, step);
+                let [[a, b], [c, d]] =
+                    [[id - step, id], [id, id + step]].map(|edge| first_and_last(&edges[&edge]));
+                stencils.push(Stencil {
+                    vertices: [id - step, id + step, id, 0],
+                    factors: [1.0, 1.0, 0.0],
+                    rest: 0.0,
+                    shares: [0.0, 0.0, (width / (length * length * length)) as f32],
+                    faces: [a, b, c, d],
+                });
+            }
+        }
+    }
+    stencils
+}
+
+/// For each two triangles that share an edge, the stencil of Bergou and others, "A Quadratic Bending Model for
+/// Inextensible Surfaces" (2006). Its length is the edge's times the angle between them.
+fn hinges(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
+    let hinge = |[from, to]: [u32; 2], pair: &[(u32, u32)]| {
+        let [(first, left), (second, right)] =
+            if pair[0].1 < pair[1].1 { [pair[0], pair[1]] } else { [pair[1], pair[0]] };
+        let [from_left, from_right] = [left, right].map(|third| cotangent(sheet, from, [to, third]));
+        let [to_left, to_right] = [left, right].map(|third| cotangent(sheet, to, [from, third]));
+        let factors = [to_left + to_right, from_left + from_right, -from_left - to_left];
+        let terms = [from, to, left]
+            .into_iter()
+            .zip(factors)
+            .map(|(id, factor)| (sheet.point(id) - sheet.point(right)) * factor);
+        let rest = terms.sum::<glam::DVec3>().length();
+        Stencil {
+            vertices: [from, to, left, right],
+            factors: factors.map(|factor| factor as f32),
+            rest: if rest < FLAT * sheet.distance(from, to) { 0.0 } else { rest as f32 },
+            shares: [0.0, 0.0, (1.0 / (sheet.area([from, to, left]) + sheet.area([from, to, right]))) as f32],
+            faces: [first, first, second, second],
+        }
+    };
+    edges.iter().flat_map(|(edge, wings)| wings.windows(2).map(|pair| hinge(*edge, pair))).collect()
+}

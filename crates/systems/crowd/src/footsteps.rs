@@ -1,0 +1,29 @@
+//! The crowd's events: a contact wherever a foot comes down.
+
+use teem_compute::MapKernel;
+use teem_compute::columns::{Read, Write};
+use teem_compute::lane::{Float, Lane, Word};
+use teem_core::events;
+
+use crate::plane::Vec2;
+use crate::state::{Gait, HEIGHT, ID, POSITION, Task, VELOCITY};
+
+/// The inputs are the state, and what it was before the last sweep.
+pub(crate) struct Footsteps;
+
+impl MapKernel for Footsteps {
+    #[inline(always)]
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], event: &mut impl Write<L>) {
+        let (now, before) = (&inputs[0], &inputs[1]);
+        // A stride is two steps, one in each half of the gait's cycle.
+        let is_same_foot =
+            Gait::read(now).phase.lt(0.5).to_word().is(Gait::read(before).phase.lt(0.5).to_word());
+        let lands = Task::read(now).is_present() & Task::read(before).is_present() & !is_same_foot;
+        let place = Vec2::read(now, POSITION).with_z(now.get(HEIGHT));
+        event.set(events::HAPPENED, lands.to_word() * (events::TOUCHED | events::STRUCK));
+        event.set(events::CONTACT, place);
+        event.set(events::POSITION, place);
+        event.set(events::VELOCITY, Vec2::read(now, VELOCITY).with_z(Float::splat(0.0)));
+        event.set(events::ID, (now.get(ID), Word::splat(0)));
+    }
+}

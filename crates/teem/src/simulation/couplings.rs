@@ -1,0 +1,125 @@
+//! What systems learn of one another: their elements, as the makings of forces and colliders, and their events.
+
+use std::collections::HashMap;
+
+use teem_compute::Backend;
+use teem_compute::columns::Columns;
+use teem_compute::random::Stream;
+use teem_core::events::EVENTS;
+use teem_core::view::View;
+use teem_core::{Error, Origin, Result, text};
+use teem_world::swarm::{self, MAX_MEMBERS, Need, Roll, Swarms};
+
+use crate::scene::spec::SceneSpec;
+use crate::systems::Running;
+
+const FORCES: &str = "forces";
+
+/// Each force and collider that is made of a system's elements, with its table and its name.
+fn needs(spec: &SceneSpec) -> impl Iterator<Item = (&'static str, &String, Need<'_>)> {
+    let forces = spec.forces.iter().filter_map(|(name, force)| Some((FORCES, name, force.need()?)));
+    forces.chain(
+        spec.colliders.iter().filter_map(|(name, collider)| Some(("colliders", name, collider.need()?))),
+    )
+}
+
+/// Refuses a force or a collider whose system is not among `names`, or has too great a capacity.
+pub(crate) fn check(spec: &SceneSpec, names: &[&str], capacities: &[u64]) -> Result<()> {
+    needs(spec).try_for_each(|(table, name, Need { system, .. })| {
+        let error = match names.iter().position(|known| *known == system).map(|index| capacities.get(index)) {
+            None => Error::input(format!("the scene has no system `{system}`"), text::suggest(system, names)),
+            Some(Some(capacity)) if *capacity > MAX_MEMBERS => Error::input(
+                format!("`{system}` holds {capacity} elements, and others can meet at most {MAX_MEMBERS}"),
+                "make that system smaller",
+            ),
+            Some(_) => return Ok(()),
+        };
+        Err(error.under("system").under(name).under(table))
+    })
+}
+
+/// The room for that, which is kept from step to step.
+pub(super) struct Couplings {
+    backend: Backend,
+    origin: Origin,
+    /// s
+    dt: f64,
+    /// By table and name.
+    rolls: HashMap<(&'static str, String), Roll>,
+    /// By their number of slots.
+    pulses: HashMap<usize, Option<Columns>>,
+    /// A copy on the GPU of what a system keeps on the host.
+    upload: Option<Columns>,
+}
+
+impl Couplings {
+    pub fn new(backend: &Backend, origin: Origin, dt: f64) -> Self {
+        Self {
+            backend: backend.clone(),
+            origin,
+            dt,
+            rolls: HashMap::new(),
+            pulses: HashMap::new(),
+            upload: None,
+        }
+    }
+
+    /// The elements that forces and colliders are made of, as the last step left them.
+    pub fn swarms(&mut self, spec: &SceneSpec, systems: &mut [Box<dyn Running>]) -> Result<Swarms> {
+        let (mut swarms, mut known) = (Swarms::default(), std::mem::take(&mut self.rolls));
+        for (table, name, need) in needs(spec) {
+            let Some(system) = systems.iter_mut().find(|system| system.name() == need.system) else {
+                continue;
+            };
+            let view = system.view(&spec.systems, 0.0)?;
+            let view = View { columns: resident(&self.backend, view.columns, &mut self.upload)?, ..view };
+            let (key, slots) = ((table, name.clone()), view.columns.len());
+            if slots > 0 {
+                let fitting = known.remove(&key).filter(|roll| roll.slots() == slots);
+                let mut roll = fitting.map_or_else(|| Roll::new(&self.backend, slots), Ok)?;
+                let atlases = if table == FORCES { &mut swarms.forces } else { &mut swarms.colliders };
+                atlases.insert(name.clone(), roll.call(&self.backend, &view, &need, self.origin, self.dt));
+                self.rolls.insert(key, roll);
+            }
+        }
+        Ok(swarms)
+    }
+
+    /// What a listener hears of `source` in step `number`: its events, or its pulses if they have an interval.
+    pub fn tidings<'a>(
+        &'a mut self,
+        spec: &SceneSpec,
+        source: &'a mut dyn Running,
+        interval: Option<f64>,
+        number: u32,
+    ) -> Result<Option<&'a Columns>> {
+        let Some(interval) = interval.map(|interval| interval.max(self.dt)) else {
+            return source
+                .events()
+                .map(|events| resident(&self.backend, events, &mut self.upload))
+                .transpose();
+        };
+        let stream = Stream::new(spec.seed, source.name()).branch("pulses");
+        let view = source.view(&spec.systems, 0.0)?;
+        let view = View { columns: resident(&self.backend, view.columns, &mut self.upload)?, ..view };
+        let slots = view.columns.len();
+        let pulses = self.backend.columns_on_demand(self.pulses.entry(slots).or_default(), EVENTS, slots)?;
+        let turns = [number - 1, number].map(|number| f64::from(number) * (self.dt / interval));
+        swarm::pulse(&self.backend, &view, self.origin, stream, turns, pulses);
+        Ok(Some(pulses))
+    }
+}
+
+/// The columns where the backend can read them. Billiards keeps its own on the host whatever the backend.
+fn resident<'a>(
+    backend: &Backend,
+    columns: &'a Columns,
+    room: &'a mut Option<Columns>,
+) -> Result<&'a Columns> {
+    match columns {
+        Columns::Host(host) if backend.cpu().is_none() => {
+            Ok(room.insert(backend.upload(host.copy_first(host.len())?)?))
+        }
+        _ => Ok(columns),
+    }
+}

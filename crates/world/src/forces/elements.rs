@@ -1,0 +1,61 @@
+//! `a = strength Σ (1 - r / radius) toward`, over a system's elements at distances `r` up to `radius`. The sum
+//! is held to a length of one, so that a throng pulls no harder than one who is close.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use teem_compute::columns::Read;
+use teem_compute::grid::Atlas;
+use teem_compute::lane::{Field, Float, Lane, Mask, Routine, Vec3, alone};
+
+use super::{Force, Prepare, Setting};
+use crate::swarm::{Need, POSITION, around};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The name of the system whose elements it comes from.
+    pub system: String,
+    /// The pull beside an element. Below zero it is a push, which things flee from.
+    #[schemars(extend("unit" = "m/s²"))]
+    pub strength: f32,
+    /// The distance at which it has faded to nothing.
+    #[schemars(extend("unit" = "m", "minimum" = 0.0001))]
+    pub radius: f32,
+}
+
+impl Prepare for Spec {
+    fn prepare(&self, setting: &Setting) -> Force {
+        Force::apart(Elements { atlas: setting.atlas.cloned(), strength: self.strength, radius: self.radius })
+    }
+
+    fn need(&self) -> Option<Need<'_>> {
+        Some(Need { system: &self.system, cell: self.radius, is_flat: false, leads: false })
+    }
+}
+
+struct Elements {
+    /// There is none before the first step.
+    atlas: Option<Atlas>,
+    strength: f32,
+    radius: f32,
+}
+
+impl Field for Elements {
+    #[inline(always)]
+    fn at<L: Lane>(&self, position: Vec3<L>, _: Vec3<L>, _: Float<L>) -> Vec3<L> {
+        let [x, y, z] = alone(self, Mask::splat(true), [position.x, position.y, position.z]);
+        Vec3::new(x, y, z).capped(Float::splat(1.0)) * Float::param(self.strength)
+    }
+}
+
+impl Routine<3, 3> for Elements {
+    fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 3] {
+        let (point, radius) = (Vec3::new(x, y, z), Float::param(self.radius));
+        let sum = self.atlas.as_ref().map_or_else(Vec3::zero, |atlas| {
+            atlas.fold(around(point, radius), Vec3::zero(), |sum, member| {
+                let (toward, distance) = (member.get(POSITION) - point).direction_or(Vec3::zero());
+                sum + toward * (1.0 - distance / radius).max(0.0)
+            })
+        });
+        [sum.x, sum.y, sum.z]
+    }
+}
