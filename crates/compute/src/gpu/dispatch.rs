@@ -217,7 +217,7 @@ impl Gpu {
 
     /// The tables end to end. In the place of a fleeting one there may be an earlier one of its length.
     fn table_buffer(&self, tables: &[Table]) -> wgpu::Buffer {
-        const KEPT: usize = 16;
+        const KEPT: usize = 32;
         let serial = |table: &Table| if table.is_fleeting() { !(table.len() as u64) } else { table.serial() };
         let serials: Vec<u64> = tables.iter().map(serial).collect();
         let cache = &mut self.caches().tables;

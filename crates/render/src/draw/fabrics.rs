@@ -19,6 +19,7 @@ use super::figure::{self, Figure, VERTICES};
 use super::kept::Kept;
 use super::materials::Materials;
 use super::props::Prop;
+use super::venues::Dressing;
 use crate::Bounds;
 use crate::forms::Form;
 
@@ -59,6 +60,7 @@ impl Fabrics {
                 look: Look { roughness: drape.roughness, ..Look::default() },
                 bounds: Some(bounds),
                 herd: None,
+                dressing: Dressing::default(),
             }
         }))
     }
@@ -86,7 +88,7 @@ impl Loom {
         let triangles: Vec<_> = calls.into_iter().flat_map(|(_, triangles)| triangles).map(entry).collect();
         Ok(Figure::new(gpu, materials, &form, &[])?.map(|figure| {
             Arc::new(Self {
-                figure: figure.into(),
+                figure: Figure { is_rewritten: true, ..figure }.into(),
                 slots: gpu.buffer(BufferUsages::STORAGE, &fabric.slots),
                 triangle_count: triangles.len(),
                 triangles: gpu.buffer(BufferUsages::STORAGE, &triangles),

@@ -81,6 +81,8 @@ pub struct Figure {
     pub bounds: Bounds,
     /// Its mean color is the first plus the second times the scene's color for it.
     pub mean_color: [Vec3; 2],
+    /// Whether its vertices change from frame to frame.
+    pub is_rewritten: bool,
 }
 
 impl Figure {
@@ -137,6 +139,7 @@ impl Figure {
             levels,
             bounds,
             mean_color: mean_color(form, &vertices),
+            is_rewritten: false,
         }))
     }
 }

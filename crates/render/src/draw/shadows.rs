@@ -83,7 +83,10 @@ fn is_unchanged(((now, object), (before, last_object)): (&(Prop, Object), &(Prop
         }
         (now, before) => now.is_none() && before.is_none(),
     };
-    same_members && Arc::ptr_eq(&now.figure, &before.figure) && object == last_object
+    same_members
+        && !now.figure.is_rewritten
+        && Arc::ptr_eq(&now.figure, &before.figure)
+        && object == last_object
 }
 
 /// One of the maps, to draw into.

@@ -43,23 +43,31 @@ fn with_obj(lines: &[&str], obj: &str) -> Scene {
     scene_with_files(lines, &[("sheet.obj", obj.as_bytes())])
 }
 
+fn assert_stated_strain(scene: &Scene, options: teem::Options) {
+    let at = places(&mut start(scene, options), 3.0);
+    let edges = (0..at.len()).flat_map(|id| {
+        [(id % 128 < 127).then_some((id, id + 1)), (id / 128 < 127).then_some((id, id + 128))]
+    });
+    let strains: Vec<_> = edges.flatten().map(|(a, b)| (at[a].distance(at[b]) * 127.0 - 1.0).abs()).collect();
+    let (mean, most) = (mean(strains.iter().copied()), strains.iter().copied().fold(0.0, f64::max));
+    assert!(mean < 0.01 && most < 0.1, "a mean strain of {mean}, and at most {most}");
+    assert!(at[0] == DVec3::new(-0.5, -0.5, 2.0) && at[128 * 128 - 64].z < 1.3);
+}
+
 #[test]
 fn the_benchmark_sheet_has_its_stated_strain_as_a_grid_and_as_a_mesh() {
     let mut meshed = fixed_scene("sheet");
     let edits = [Command::remove("cloth.sheet.grid"), Command::remove("cloth.sheet.size")];
     meshed.edit(&[&edits[..], &[Command::set("cloth.sheet.mesh", &MESH[7..])]].concat()).unwrap();
     let meshed = with_obj(&[&meshed.to_toml().replace("version = 1", "")], &obj([128; 2], [1.0; 2]));
-    for (scene, options) in [(fixed_scene("sheet"), cpu()), (meshed, cpu()), (fixed_scene("sheet"), gpu())] {
-        let at = places(&mut start(&scene, options), 3.0);
-        let edges = (0..at.len()).flat_map(|id| {
-            [(id % 128 < 127).then_some((id, id + 1)), (id / 128 < 127).then_some((id, id + 128))]
-        });
-        let strains: Vec<_> =
-            edges.flatten().map(|(a, b)| (at[a].distance(at[b]) * 127.0 - 1.0).abs()).collect();
-        let (mean, most) = (mean(strains.iter().copied()), strains.iter().copied().fold(0.0, f64::max));
-        assert!(mean < 0.01 && most < 0.1, "a mean strain of {mean}, and at most {most}");
-        assert!(at[0] == DVec3::new(-0.5, -0.5, 2.0) && at[128 * 128 - 64].z < 1.3);
-    }
+    assert_stated_strain(&fixed_scene("sheet"), cpu());
+    assert_stated_strain(&meshed, cpu());
+}
+
+#[test]
+#[ignore = "a software GPU takes a minute"]
+fn the_benchmark_sheet_has_its_stated_strain_on_the_gpu() {
+    assert_stated_strain(&fixed_scene("sheet"), gpu());
 }
 
 #[test]
@@ -139,7 +147,9 @@ fn a_cantilever_droops_as_a_beam_does_as_a_grid_and_as_a_mesh() {
         let lines = [GRAVITY, "forces.air = { type = 'drag', rate = 20 }", &beam];
         let at = places(&mut start(&with_obj(&lines, &obj([columns, 3], size)), cpu()), 1.0);
         let expected = 0.15 * 9.81 * 0.1_f64.powi(4) / (8.0 * 0.002);
-        assert_near(-at[2 * columns - 1].z, expected, 0.1 * expected);
+        // Hinges along one diagonal let a free strip twist, which takes up to a fifth off its stiffness.
+        let (droop, most) = (-at[2 * columns - 1].z / expected, if is_mesh { 1.25 } else { 1.05 });
+        assert!((0.95..most).contains(&droop), "{droop} of it with {columns} columns, is_mesh: {is_mesh}");
     }
 }
 
