@@ -5,7 +5,7 @@ use crate::user::{User, button_event};
 
 const SHEET: &str = "version = 1
 duration = 4
-camera = { position = [0, -3, 0], target = [0, 0, 0] }
+camera = { position = [0, -6, 0], target = [0, 0, 0] }
 
 [cloth.sheet]
 grid = [5, 5]
