@@ -5,6 +5,7 @@
 
 mod areas;
 mod drawing;
+#[cfg_attr(target_family = "wasm", path = "no_dxf.rs")]
 mod dxf;
 mod geojson;
 mod globe;
