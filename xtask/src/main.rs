@@ -24,7 +24,7 @@ Usage: cargo xtask CHORE
   validation [--check]   Run the crowd's validation cases; regenerate docs/validation.md, or fail if it is stale
   pedpy                  Read the trajectory files with PedPy
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
-  bench [particles|boids|crowd|billiards] [--rounds N] [--binary FILE]
+  bench [particles|boids|cloth|cloth-mesh|crowd|billiards] [--rounds N] [--binary FILE]
                          Time Teem beside its peer; FILE is another build of the `bench` example";
 
 fn main() -> ExitCode {
