@@ -4,8 +4,10 @@
 
 mod bench;
 mod crowds;
+mod distribution;
 mod packages;
 mod pictures;
+mod python;
 mod reference;
 mod shell;
 mod suites;
@@ -19,7 +21,9 @@ Usage: cargo xtask CHORE
 
   demo                   Open the waterfall, or with no display render it to a file
   test [--with-shared]   Run the tests; with the option, fail if ../shared is not there
-  full                   Run the slow tests, and check the packages and the installed program
+  full                   Run the slow tests, the Blender test and the checks of the packages
+  python [OPTION...]     Run the Python package's tests, which also read the exports back; pytest gets the options
+  packages               Install from git, from the crates and from the wheel, and run the gallery with each
   docs [--check]         Regenerate docs/scene-reference.md, or fail if it is stale
   validation [--check]   Run the crowd's validation cases; regenerate docs/validation.md, or fail if it is stale
   pedpy                  Read the trajectory files with PedPy
@@ -36,6 +40,8 @@ fn main() -> ExitCode {
             ["test"] => suites::test(false),
             ["test", "--with-shared"] => suites::test(true),
             ["full"] => suites::full(),
+            ["python", options @ ..] => python::test(options),
+            ["packages"] => distribution::check(),
             ["docs"] => reference::regenerate(),
             ["docs", "--check"] => reference::check(),
             ["validation", options @ ..] => crowds::validate(options),

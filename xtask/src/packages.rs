@@ -56,6 +56,14 @@ pub const VIRTUAL_DISPLAY: &[Need] = &[
     need(Sign::Program("xdotool"), ["xdotool"; 3]),
 ];
 
+/// What Blender's Python module links to, even with no window.
+pub const BLENDER_LIBRARIES: &[Need] = &[
+    need(Sign::Library("libXrender.so.1"), ["libxrender1", "libXrender", "libxrender"]),
+    need(Sign::Library("libXfixes.so.3"), ["libxfixes3", "libXfixes", "libxfixes"]),
+    need(Sign::Library("libSM.so.6"), ["libsm6", "libSM", "libsm"]),
+    need(Sign::Library("libGL.so.1"), ["libgl1", "libglvnd-glx", "libglvnd"]),
+];
+
 pub const FFMPEG: &[Need] = &[need(Sign::Program("ffmpeg"), ["ffmpeg"; 3])];
 
 pub const PYTHON: &[Need] = &[need(Sign::PythonVenv, ["python3-venv", "python3", "python"])];

@@ -4,11 +4,10 @@
 //! named `shared`. They have `test = false`, so cargo runs them only by name.
 
 use std::path::Path;
-use std::process::Command;
 
 use crate::packages::{self, DRAWING, FFMPEG, VIRTUAL_DISPLAY, X_LIBRARIES};
-use crate::shell::{self, cargo, run};
-use crate::{Result, crowds};
+use crate::shell::{cargo, run};
+use crate::{Result, crowds, distribution, python};
 
 const SHARED: &str = "../shared/meshes";
 
@@ -19,7 +18,8 @@ pub fn test(require_shared: bool) -> Result {
     prepare()?;
     run(&mut cargo("test --workspace --doc"))?;
     let has_nextest = cargo("nextest --version").output().is_ok_and(|output| output.status.success());
-    run_tests(if has_nextest { "nextest run" } else { "test" }, "")
+    run_tests(if has_nextest { "nextest run" } else { "test" }, "")?;
+    python::test(&[])
 }
 
 pub fn full() -> Result {
@@ -27,8 +27,8 @@ pub fn full() -> Result {
     run_tests("test", "-- --ignored")?;
     crowds::validate(&["--check"])?;
     crowds::read_with_pedpy()?;
-    run(&mut cargo("package --workspace --exclude xtask --allow-dirty"))?;
-    run_installed_gallery()
+    python::test_slowly()?;
+    distribution::check()
 }
 
 fn prepare() -> Result {
@@ -41,20 +41,6 @@ fn run_tests(runner: &str, filter: &str) -> Result {
     run(&mut cargo(&format!("{runner} --workspace --no-fail-fast --tests {shared} {filter}")))?;
     if !has_shared {
         eprintln!("Left out: the `shared` suite, which reads other people's files from {SHARED}.");
-    }
-    Ok(())
-}
-
-/// Installs the command as a user does, and runs the whole gallery far from the repository.
-fn run_installed_gallery() -> Result {
-    let (target, elsewhere) = (shell::target()?, std::env::temp_dir());
-    let prefix = target.join("installed");
-    run(cargo("install --locked --force --path crates/cli --root").arg(&prefix))?;
-    let teem = shell::program(prefix.join("bin/teem"));
-    for name in shell::gallery_names(&teem)? {
-        let mut render = Command::new(&teem);
-        render.current_dir(&elsewhere).args(["render", &name, "--at", "0.5", "--size", "320x180", "--out"]);
-        run(render.arg(prefix.join(format!("{name}.png"))))?;
     }
     Ok(())
 }

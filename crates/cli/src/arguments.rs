@@ -67,12 +67,18 @@ pub(crate) enum Verb {
 pub(crate) struct Job {
     /// A TOML file, or the name of a gallery scene
     pub(crate) scene: PathBuf,
-    /// A file to write: .csv, .txt, .sqlite, or with `render` also .png, .exr, frames/%04d.png, .gif, .mp4, .webm. It repeats
+    /// A file to write: .csv, .parquet, .usda, .pvd, .txt, .sqlite, or with `render` also .png, .exr, frames/%04d.png, .gif, .mp4, .webm. It repeats
     #[arg(long, value_name = "FILE")]
     pub(crate) out: Vec<PathBuf>,
     /// Frames a second: frame k shows time k / fps. With 0, the last state alone
     #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = rate, allow_negative_numbers = true)]
     pub(crate) fps: f64,
+    /// Save the state here as the run goes, and at its end
+    #[arg(long, value_name = "FILE")]
+    pub(crate) checkpoint: Option<PathBuf>,
+    /// Go on from a checkpoint of the same scene, up to `--duration` in all
+    #[arg(long, value_name = "FILE")]
+    pub(crate) resume: Option<PathBuf>,
     /// Print the summary as one JSON object
     #[arg(long)]
     pub(crate) json: bool,

@@ -1,33 +1,63 @@
 //! `teem run` and `teem render`: check everything, step from frame to frame, and sum up.
 
 use serde_json::{Map, Value, json};
-use teem::{Backend, Gpu, Options, Result, Simulation};
+use teem::{Backend, Gpu, Options, Result, Scene, Simulation};
 
 use crate::arguments::{Job, Pictures};
 use crate::inputs::Inputs;
 use crate::outputs::{Outputs, Plan};
+use crate::saver::Saver;
 use crate::stepper::{Interrupt, Stepper, Stop};
 use crate::studio::Studio;
-use crate::timetable::tidy;
+use crate::timetable::state_time;
 use crate::{Status, terminal};
 
 /// With `pictures` it is `render`.
 pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
-    let (scene, inputs) = Inputs::watch(job.setup.overrides.load(&job.scene)?, &job.scene);
-    let plan = Plan::new(&scene, job, pictures)?;
+    let (mut stepper, status) = work(job.setup.overrides.load(&job.scene)?, job, pictures, Interrupt::catch)?;
+    if job.json {
+        terminal::print(summary(&mut stepper)?)?;
+    } else {
+        terminal::print_lines(&summary_lines(&mut stepper)?)?;
+    }
+    if status == Status::Interrupted {
+        let hint = job.checkpoint.as_ref().map(|path| format!(", and `--resume {}` goes on", path.display()));
+        terminal::warn(&format!(
+            "interrupted; each output ends with its last whole frame{}",
+            hint.unwrap_or_default()
+        ));
+    }
+    Ok(status)
+}
+
+/// Does all but the summing up. `interrupt` is asked for once there is something to lose.
+pub(crate) fn work(
+    scene: Scene,
+    job: &Job,
+    pictures: Option<&Pictures>,
+    interrupt: impl FnOnce() -> Result<Interrupt>,
+) -> Result<(Stepper, Status)> {
+    let (scene, inputs) = Inputs::watch(scene, &job.scene);
+    let mut plan = Plan::new(&scene, job, pictures)?;
     // Having no GPU is told last, so that bad input exits with 2 on every machine.
     let gpu = pictures.map(|_| Gpu::open());
     let options = gpu.iter().flatten().cloned().fold(job.setup.options(), Options::gpu);
-    let simulation = Simulation::new(scene, options)?;
+    let mut simulation = Simulation::new(scene, options)?;
     inputs.protect(&plan.destinations)?;
+    if let Some(checkpoint) = &job.resume {
+        simulation.load_checkpoint(checkpoint)?;
+        plan.resume(&simulation).map_err(|error| error.in_file(&checkpoint.to_string_lossy(), None))?;
+    }
 
     // From here on there are drafts to close or to remove.
-    let interrupt = Interrupt::catch()?;
+    let interrupt = interrupt()?;
     let mut outputs = Outputs::open(&plan)?;
     let mut studio = gpu.transpose()?.zip(pictures).map(|(gpu, pictures)| Studio::new(&gpu, pictures));
+    let saver = job.checkpoint.clone().map(|path| Saver::begin(path, &simulation)).transpose()?;
     let mut stepper = Stepper::new(simulation, plan.end, interrupt);
+    stepper.saver = saver;
     let mut end = plan.end;
-    let is_complete = loop {
+    let mut go_through = || loop {
         let frame = outputs.next_time();
         match (stepper.reach(frame.unwrap_or(end))?, frame) {
             (Stop::Reached, Some(time)) => {
@@ -38,42 +68,46 @@ pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
                 end = time;
                 outputs.end_at(time, stepper.simulation.scene().dt());
             }
-            (stop, _) => break stop == Stop::Reached,
+            (Stop::Reached, None) => return Ok(Status::Done),
+            (Stop::Interrupted, _) => return Ok(Status::Interrupted),
         }
     };
+    let status = match go_through() {
+        Ok(status) => status,
+        Err(error) => return Err(outputs.salvage(error)),
+    };
     outputs.finish()?;
-
-    sum_up(&mut stepper, job.json)?;
-    if !is_complete {
-        terminal::warn("interrupted; each output ends with its last whole frame");
-    }
-    Ok(if is_complete { Status::Done } else { Status::Interrupted })
+    stepper.saver.as_mut().map(|saver| saver.save(&stepper.simulation)).transpose()?;
+    Ok((stepper, status))
 }
 
-fn sum_up(stepper: &mut Stepper, as_json: bool) -> Result<()> {
-    let systems = stepper.summary()?.systems;
-    let warnings = stepper.close();
+/// What `--json` prints.
+pub(crate) fn summary(stepper: &mut Stepper) -> Result<Value> {
+    let systems =
+        stepper.summary()?.systems.into_iter().map(|system| (system.name.clone(), system.to_json()));
     let simulation = &stepper.simulation;
-    let (steps, step_seconds) = (simulation.steps(), stepper.step_time.as_secs_f64());
-    let time = tidy(steps as f64 * simulation.scene().dt());
-    if as_json {
-        let systems = systems.iter().map(|system| (system.name.clone(), system.to_json()));
-        return terminal::print(json!({
-            "backend": simulation.backend().to_string(),
-            "device": simulation.device(),
-            "threads": simulation.threads(),
-            "steps": steps,
-            "time": time,
-            "step_seconds": step_seconds,
-            "state_hash": format!("{:016x}", simulation.state_hash().wait()?),
-            "warnings": warnings,
-            "systems": systems.collect::<Map<String, Value>>(),
-        }));
-    }
+    Ok(json!({
+        "backend": simulation.backend().to_string(),
+        "device": simulation.device(),
+        "threads": simulation.threads(),
+        "steps": simulation.steps(),
+        "time": state_time(simulation),
+        "step_seconds": stepper.step_time.as_secs_f64(),
+        "state_hash": format!("{:016x}", simulation.state_hash().wait()?),
+        "warnings": stepper.close(),
+        "systems": systems.collect::<Map<String, Value>>(),
+    }))
+}
+
+fn summary_lines(stepper: &mut Stepper) -> Result<Vec<String>> {
+    let systems = stepper.summary()?.systems;
+    stepper.close();
+    let (simulation, step_seconds) = (&stepper.simulation, stepper.step_time.as_secs_f64());
     let device = match simulation.backend() {
         Backend::Cpu => format!("the CPU ({}, threads: {})", simulation.device(), simulation.threads()),
         _ => simulation.device(),
     };
+    let (steps, time) = (simulation.steps(), state_time(simulation));
     let mut lines = vec![format!("{steps} steps to {time:.3} s took {step_seconds:.3} s on {device}")];
     lines.extend(systems.iter().map(|system| {
         let measures: String = system
@@ -83,5 +117,5 @@ fn sum_up(stepper: &mut Stepper, as_json: bool) -> Result<()> {
             .collect();
         format!("{} ({}): {} alive{measures}", system.name, system.kind, system.count)
     }));
-    terminal::print_lines(&lines)
+    Ok(lines)
 }

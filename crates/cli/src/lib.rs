@@ -7,6 +7,8 @@ mod inputs;
 mod job;
 mod outputs;
 mod report;
+mod saver;
+mod setting;
 mod stepper;
 mod studio;
 mod terminal;
@@ -16,9 +18,11 @@ mod tracks;
 use std::ffi::OsString;
 
 use clap::Parser;
-use teem::{Result, Scene};
+use serde_json::Value;
+use teem::{Error, Result, Scene};
 
 use arguments::{Arguments, Verb};
+use stepper::Interrupt;
 
 /// How the command ends, and its exit status.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +47,33 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     status as u8
+}
+
+/// Does what `teem run` or `teem render` would, for a program: it prints nothing and catches no signal.
+///
+/// `arguments` start with the verb, and `scene` stands in for the one that they name. Returns the summary, or none
+/// if `is_interrupted` said so.
+pub fn perform(
+    mut scene: Scene,
+    arguments: &[OsString],
+    is_interrupted: impl Fn() -> bool + 'static,
+) -> Result<Option<Value>> {
+    let parsed = Arguments::try_parse_from([&["teem".into()], arguments].concat()).map_err(|usage| {
+        let text = usage.to_string();
+        Error::input(
+            text.lines().next().unwrap_or_default().trim_start_matches("error: "),
+            "see `teem render --help`",
+        )
+    })?;
+    let (job, pictures) = match parsed.verb() {
+        Verb::Run(job) => (job, None),
+        Verb::Render { job, pictures } => (job, Some(pictures)),
+        _ => return Err(Error::failure("only `run` and `render` can be performed")),
+    };
+    scene.edit(&job.setup.overrides.commands())?;
+    let (mut stepper, status) =
+        job::work(scene, &job, pictures.as_ref(), || Ok(Interrupt::asked(is_interrupted)))?;
+    (status == Status::Done).then(|| job::summary(&mut stepper)).transpose()
 }
 
 fn dispatch(verb: Verb) -> Result<Status> {

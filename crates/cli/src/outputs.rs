@@ -2,11 +2,12 @@
 
 use teem::internal::audio::{Cue, Dub};
 use teem::{Elements, Error, Result, Scene, Simulation};
-use teem_export::{CsvWriter, Destination, Footage, Format, PictureWriter, TrackWriter};
+use teem_export::{DataWriter, Destination, Footage, Format, Frame, PictureWriter, TrackWriter, data_writer};
 
 use crate::arguments::{Job, Pictures};
+use crate::setting::Surveyor;
 use crate::studio::Studio;
-use crate::timetable::{Timetable, tidy};
+use crate::timetable::{Timetable, state_time, tidy};
 use crate::tracks::Subject;
 
 /// The outputs, before anything is opened.
@@ -31,8 +32,11 @@ impl<'a> Plan<'a> {
             if pictures.is_none() && destination.format().is_drawn() {
                 return refuse(
                     "`teem run` draws no pictures",
-                    "use `teem render`, or write `.csv`, `.txt` or `.sqlite`",
+                    "use `teem render`, or write data, such as `.csv`",
                 );
+            }
+            if job.checkpoint.iter().chain(&job.resume).any(|checkpoint| destination.covers(checkpoint)) {
+                return refuse("this output would overwrite the checkpoint", "give each its own name");
             }
             if let Some(other) = destinations[..index].iter().find(|other| other.overlaps(destination)) {
                 let cause = format!("this output and {} would overwrite each other", other.path().display());
@@ -74,6 +78,28 @@ impl<'a> Plan<'a> {
             pictures,
         })
     }
+
+    /// Leaves out what was due before a checkpoint, which `simulation` has taken on.
+    pub(crate) fn resume(&mut self, simulation: &Simulation) -> Result<()> {
+        let (time, dt) = (state_time(simulation), simulation.scene().dt());
+        let still = self.still.upcoming().filter(|_| self.destinations.iter().any(Destination::is_still));
+        let wanted = still.map_or(self.end, |still| still.time.min(self.end));
+        if wanted < time - dt / 2.0 {
+            let cause = format!("this checkpoint is at {time} s, which is after {wanted} s");
+            return Err(Error::input(cause, "give a later `--duration` or `--at`"));
+        }
+        if simulation.steps() == 0 {
+            return Ok(());
+        }
+        let holds_earlier = |it: &&Destination| !it.is_still() && !it.is_numbered() && it.path().exists();
+        if let Some(output) = self.destinations.iter().find(holds_earlier).filter(|_| !self.frames.is_lone())
+        {
+            let cause = format!("{} would lose its frames up to {time} s", output.path().display());
+            return Err(Error::input(cause, "write the rest of the run to another file"));
+        }
+        self.frames.skip_through(time, dt);
+        Ok(())
+    }
 }
 
 /// The open outputs. Dropping them discards what they hold.
@@ -82,7 +108,8 @@ pub(crate) struct Outputs {
 }
 
 enum Writer {
-    Csv(CsvWriter),
+    /// With what finds its setting, if it has one.
+    Data(Box<dyn DataWriter>, Option<Box<Surveyor>>),
     /// With the name of its system.
     Tracks(Box<TrackWriter>, String),
     /// With what makes its sound, once it has any.
@@ -98,12 +125,15 @@ impl Outputs {
                     let writer = TrackWriter::create(destination, timetable.fps(), ground.clone())?;
                     Writer::Tracks(Box::new(writer), system.clone())
                 }
-                (Format::Csv, ..) | (.., None) => Writer::Csv(CsvWriter::create(destination)?),
-                (.., Some(&Pictures { size, transparent, .. })) => {
+                (format, _, Some(&Pictures { size, transparent, .. })) if format.is_drawn() => {
                     let first_frame = timetable.upcoming().map_or(0, |frame| frame.number);
                     let footage = Footage { size, fps: timetable.fps(), first_frame, transparent };
                     Writer::Pictures(Box::new(PictureWriter::create(destination, footage)?), None)
                 }
+                (format, ..) => Writer::Data(
+                    data_writer(destination, timetable.fps())?,
+                    format.has_setting().then(Box::default),
+                ),
             };
             Ok((timetable.clone(), writer))
         };
@@ -131,7 +161,12 @@ impl Outputs {
             let Some(frame) = timetable.upcoming().filter(|frame| frame.time == time) else { continue };
             timetable.next();
             match (writer, &mut studio) {
-                (Writer::Csv(csv), _) => csv.write(frame.number, time, &elements(simulation)?)?,
+                (Writer::Data(data, surveyor), _) => {
+                    let setting =
+                        surveyor.as_mut().map(|surveyor| surveyor.setting(simulation)).transpose()?;
+                    let (number, systems) = (frame.number, &elements(simulation)?);
+                    data.write(&Frame { number, time, systems, setting: setting.as_ref() })?
+                }
                 (Writer::Tracks(tracks, system), _) => {
                     tracks.write(frame.number, &simulation.elements(system).wait()?)?
                 }
@@ -152,9 +187,20 @@ impl Outputs {
         Ok(())
     }
 
+    /// After a failure, such as a full disk, keeps the whole frames of data that replace no older file.
+    pub(crate) fn salvage(self, error: Error) -> Error {
+        // Dropping the rest first makes room for these to close.
+        let is_kept = |writer: &Writer| matches!(writer, Writer::Data(data, _) if !data.replaces());
+        let kept = self.outputs.into_iter().filter(|(_, writer)| is_kept(writer) && !error.is_bad_input());
+        for output in kept.collect::<Vec<_>>() {
+            Self { outputs: vec![output] }.finish().ok();
+        }
+        error
+    }
+
     pub(crate) fn finish(self) -> Result<()> {
         self.outputs.into_iter().try_for_each(|(_, writer)| match writer {
-            Writer::Csv(csv) => csv.finish(),
+            Writer::Data(data, _) => data.finish(),
             Writer::Tracks(tracks, _) => tracks.finish(),
             Writer::Pictures(writer, _) => writer.finish(),
         })

@@ -2,12 +2,12 @@
 
 use serde_json::{Map, Value, json};
 use teem::{Error, Result, Scene, Simulation};
-use teem_study::{Provenance, Run, Study};
+use teem_study::{Input, Provenance, Run, Study};
 
 use crate::arguments::Report;
 use crate::inputs::Inputs;
 use crate::stepper::{Interrupt, Stepper, Stop};
-use crate::timetable::tidy;
+use crate::timetable::{state_time, tidy};
 use crate::{Status, terminal};
 
 pub(crate) fn run(report: &Report) -> Result<Status> {
@@ -65,7 +65,11 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
         title: report.scene.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         description: scene.description().map(str::to_owned),
         scene: scene.to_toml(),
-        inputs: inputs.read_so_far(),
+        inputs: scene
+            .stamps()
+            .into_iter()
+            .map(|(path, it)| Input { path, bytes: it.bytes, hash: it.hash })
+            .collect(),
         device,
         dt: scene.dt(),
         warnings,
@@ -90,7 +94,7 @@ fn watch(stepper: &mut Stepper, studies: &mut [Study]) -> Result<Stop> {
             return Ok(stop);
         }
         let simulation = &mut stepper.simulation;
-        let time = tidy(simulation.steps() as f64 * dt);
+        let time = state_time(simulation);
         for study in &mut *studies {
             study.observe(time, simulation.elements(study.name()).wait()?.iter());
         }

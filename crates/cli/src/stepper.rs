@@ -3,16 +3,18 @@
 //! Steps are taken in batches. Within one the threads stay awake and a GPU's queue stays full; between
 //! two the bar moves and an interrupt is noticed.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use teem::{Error, Result, Simulation, Summary};
 
+use crate::saver::Saver;
 use crate::terminal;
-use crate::timetable::tidy;
+use crate::timetable::{state_time, tidy};
 
 /// How long a batch should take.
 const BATCH_TIME: Duration = Duration::from_millis(50);
@@ -36,22 +38,28 @@ pub(crate) enum Stop {
     Interrupted,
 }
 
-/// Whether SIGINT or SIGTERM has come. Once it exists, neither ends the process.
+/// Whether whoever waits wants the run to stop.
 #[derive(Clone)]
-pub(crate) struct Interrupt(Arc<AtomicBool>);
+pub(crate) struct Interrupt {
+    has_come: Rc<dyn Fn() -> bool>,
+    /// Whether that is a person, who is shown progress and warnings.
+    is_personal: bool,
+}
 
 impl Interrupt {
+    /// By SIGINT or SIGTERM. Once it exists, neither ends the process.
     pub(crate) fn catch() -> Result<Self> {
         let flag = Arc::<AtomicBool>::default();
         for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register(signal, flag.clone())
                 .map_err(|error| Error::failure(format!("cannot catch signals: {error}")))?;
         }
-        Ok(Self(flag))
+        Ok(Self { has_come: Rc::new(move || flag.load(Ordering::Relaxed)), is_personal: true })
     }
 
-    fn has_come(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+    /// By a program's answer.
+    pub(crate) fn asked(has_come: impl Fn() -> bool + 'static) -> Self {
+        Self { has_come: Rc::new(has_come), is_personal: false }
     }
 }
 
@@ -59,6 +67,7 @@ pub(crate) struct Stepper {
     pub(crate) simulation: Simulation,
     /// The wall time spent on steps alone.
     pub(crate) step_time: Duration,
+    pub(crate) saver: Option<Saver>,
     interrupt: Interrupt,
     batch: u64,
     /// The step after which to ask whether the run is over, while its end is unknown.
@@ -73,6 +82,9 @@ impl Stepper {
     pub(crate) fn new(simulation: Simulation, end: f64, interrupt: Interrupt) -> Self {
         let bar = ProgressBar::new((end / simulation.scene().dt()).round() as u64)
             .with_finish(ProgressFinish::AndClear);
+        if !interrupt.is_personal {
+            bar.set_draw_target(ProgressDrawTarget::hidden());
+        }
         let template = match end.is_finite() {
             true => "{wide_bar:.cyan/dim} step {human_pos} of {human_len}, {eta} left",
             false => "{spinner:.cyan} step {human_pos}",
@@ -81,13 +93,33 @@ impl Stepper {
             bar.set_style(style.progress_chars("━╸─"));
         }
         let (step_time, last_summary) = (Duration::ZERO, Instant::now());
-        let next_check = end.is_infinite().then(|| steps_between_checks(&simulation));
-        Self { simulation, step_time, interrupt, batch: 1, next_check, bar, warned: Vec::new(), last_summary }
+        let next_check = end
+            .is_infinite()
+            .then(|| simulation.steps().max(1).next_multiple_of(steps_between_checks(&simulation)));
+        Self {
+            simulation,
+            step_time,
+            saver: None,
+            interrupt,
+            batch: 1,
+            next_check,
+            bar,
+            warned: Vec::new(),
+            last_summary,
+        }
     }
 
     /// Goes on to `time` seconds, unless the run is over or interrupted before that.
     pub(crate) fn reach(&mut self, time: f64) -> Result<Stop> {
-        while !self.interrupt.has_come() {
+        loop {
+            // A resumed run's frames begin after its checkpoint, so those within the last step come first.
+            let is_beyond = time > state_time(&self.simulation);
+            if (is_beyond || self.saver.is_none()) && (self.interrupt.has_come)() {
+                return Ok(Stop::Interrupted);
+            }
+            if let Some(saver) = self.saver.as_mut().filter(|_| is_beyond) {
+                saver.save_if_due(&self.simulation)?;
+            }
             let last_step = (self.simulation.steps() + self.batch).min(self.next_check.unwrap_or(u64::MAX));
             let batch_end = last_step as f64 * self.simulation.scene().dt();
             let began = Instant::now();
@@ -113,7 +145,6 @@ impl Stepper {
             self.batch =
                 if took < BATCH_TIME { 2 * self.batch } else { self.batch / 2 }.clamp(1, LONGEST_BATCH);
         }
-        Ok(Stop::Interrupted)
     }
 
     /// The summary so far. Warnings that are new in it are printed.
@@ -128,7 +159,9 @@ impl Stepper {
     pub(crate) fn warn(&mut self, warnings: &[String]) {
         for warning in warnings {
             if !self.warned.contains(warning) {
-                self.bar.suspend(|| terminal::warn(warning));
+                if self.interrupt.is_personal {
+                    self.bar.suspend(|| terminal::warn(warning));
+                }
                 self.warned.push(warning.clone());
             }
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use teem::{Error, Result};
+use teem::{Error, Result, Simulation};
 
 /// A frame within this share of a step or a frame of a limit is taken to be on it, as the simulation does.
 const SLACK: f64 = 1e-4;
@@ -58,6 +58,17 @@ impl Timetable {
         }
     }
 
+    /// Leaves out the frames up to and including `time`. A lone one stays.
+    pub(crate) fn skip_through(&mut self, time: f64, dt: f64) {
+        if let Pace::PerSecond(fps) = self.pace {
+            self.numbers.start = self.numbers.start.max(frames_until(time, fps, dt));
+        }
+    }
+
+    pub(crate) fn is_lone(&self) -> bool {
+        matches!(self.pace, Pace::Once(_))
+    }
+
     pub(crate) fn upcoming(&self) -> Option<Frame> {
         self.clone().next()
     }
@@ -92,4 +103,9 @@ fn frames_until(end: f64, fps: f64, dt: f64) -> u64 {
 /// A time without the noise that multiplying by `dt` leaves in its last digits.
 pub(crate) fn tidy(seconds: f64) -> f64 {
     format!("{seconds:.13e}").parse().unwrap_or(seconds)
+}
+
+/// s: the end of the last step.
+pub(crate) fn state_time(simulation: &Simulation) -> f64 {
+    tidy(simulation.steps() as f64 * simulation.scene().dt())
 }

@@ -11,7 +11,7 @@ use crate::Origin;
 teem_compute::columns! {
     /// One slot's events.
     pub EVENTS {
-        /// [`TOUCHED`], [`STRUCK`] and [`DIED`], or zero if the other columns mean nothing.
+        /// [`TOUCHED`], [`STRUCK`], [`DIED`] and [`ARRIVED`], or zero if the other columns mean nothing.
         HAPPENED: u32,
         /// m: where it last touched a collider.
         CONTACT: [f32; 3],
@@ -34,6 +34,8 @@ pub const DIED: u32 = 2;
 pub const STRUCK: u32 = 4;
 /// The bit for a pulse, which is no event of the element's own: see [`System::pulse`](crate::System::pulse).
 pub const PULSED: u32 = 8;
+/// The bit for coming to the end of a way.
+pub const ARRIVED: u32 = 16;
 
 /// What happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,8 @@ pub enum EventKind {
     Contact,
     /// It died: of age, of a contact, or by leaving the bounds.
     Death,
+    /// A person came to the end of their way.
+    Arrival,
 }
 
 /// Something that happened to one element.
@@ -61,12 +65,14 @@ pub struct Event {
 
 /// The events in `columns`, in order of id.
 pub fn read(columns: &Columns, origin: Origin) -> Pending<Vec<Event>> {
-    columns.read(columns.len()).map(move |columns| {
+    columns.inspect(EVENTS, move |columns| {
         let mut events = Vec::new();
-        for slot in 0..columns.len() {
-            for (bit, kind, place) in
-                [(TOUCHED, EventKind::Contact, CONTACT), (DIED, EventKind::Death, POSITION)]
-            {
+        for slot in (0..columns.len()).filter(|slot| columns.value(HAPPENED, *slot) != 0) {
+            for (bit, kind, place) in [
+                (TOUCHED, EventKind::Contact, CONTACT),
+                (DIED, EventKind::Death, POSITION),
+                (ARRIVED, EventKind::Arrival, POSITION),
+            ] {
                 if columns.value(HAPPENED, slot) & bit != 0 {
                     let position = origin.world(columns.value(place, slot));
                     events.push(Event {

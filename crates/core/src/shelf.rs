@@ -1,6 +1,7 @@
 //! What has been made from a scene's files, kept so that it is made once.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Assets, Result};
@@ -16,12 +17,27 @@ pub struct Shelf {
     files: Arc<dyn Assets>,
     /// The most recently used last.
     items: Mutex<Vec<Item>>,
+    stamps: Mutex<BTreeMap<String, Stamp>>,
+}
+
+/// What tells one content of a file from another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stamp {
+    /// Its size.
+    pub bytes: usize,
+    /// XXH3, in 64 bits.
+    pub hash: u64,
 }
 
 impl Shelf {
     /// An empty one beside `files`.
     pub fn new(files: Arc<dyn Assets>) -> Self {
-        Self { files, items: Mutex::default() }
+        Self { files, items: Mutex::default(), stamps: Mutex::default() }
+    }
+
+    /// Each file that has been read, by its path in the scene.
+    pub fn stamps(&self) -> BTreeMap<String, Stamp> {
+        self.stamps.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// What `make` makes, which `key` describes in full.
@@ -49,7 +65,10 @@ impl Shelf {
 
 impl Assets for Shelf {
     fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>> {
-        self.files.read(path, limit)
+        let content = self.files.read(path, limit)?;
+        let stamp = Stamp { bytes: content.len(), hash: xxhash_rust::xxh3::xxh3_64(&content) };
+        self.stamps.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), stamp);
+        Ok(content)
     }
 
     fn describe(&self, path: &str) -> String {

@@ -1,10 +1,13 @@
 //! What every kind of simulation provides.
 
+use std::ops::Range;
+
 use glam::{DVec3, Vec3};
 use teem_compute::columns::{Columns, HostColumns};
 use teem_compute::random::Stream;
 use teem_compute::{Backend, Pending};
 
+use crate::order::Order;
 use crate::params::Point;
 use crate::view::View;
 use crate::{Assets, Result};
@@ -66,6 +69,11 @@ pub trait System<World>: Send + Sized + 'static {
 
     /// Advances by one tick.
     fn step(&mut self, spec: &Self::Spec, world: &World, step: &Step) -> Result<()>;
+
+    /// Carries out a program's order, or on an error changes nothing. Returns the ids of the elements that it adds.
+    fn obey(&mut self, _spec: &Self::Spec, _world: &World, order: Order) -> Result<Range<u64>> {
+        Err(order.refusal())
+    }
 
     /// Its elements as they were `rewind` of a step ago, from 0 to 1. Above zero, the last step must
     /// have been told to keep what it started from.

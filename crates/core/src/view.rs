@@ -135,12 +135,12 @@ pub struct Trails<'a> {
 impl View<'_> {
     /// A copy in this process's memory.
     pub fn read(&self) -> Pending<Elements> {
-        let origin = self.origin;
+        let (origin, drawing) = (self.origin, self.drawing.clone());
         self.columns.read(self.len).map(move |columns| {
             let mut slots: Vec<u32> = (0..columns.len() as u32).collect();
             slots.retain(|slot| columns.value(RADIUS, *slot as usize) >= 0.0);
             slots.sort_by_cached_key(|slot| columns.value(ID, *slot as usize));
-            Elements { origin, columns, slots }
+            Elements { origin, drawing, columns, slots }
         })
     }
 }
@@ -148,6 +148,7 @@ impl View<'_> {
 /// A system's elements at one moment, in order of id.
 pub struct Elements {
     origin: Origin,
+    drawing: Drawing,
     columns: HostColumns,
     slots: Vec<u32>,
 }
@@ -170,6 +171,11 @@ pub struct Element {
     pub color: [f32; 3],
     /// From 0 to 1.
     pub opacity: f32,
+    /// The unit quaternion `[x, y, z, w]` that turns x to where it faces and z to its up. Particles and cloth
+    /// face no way, and have `[0, 0, 0, 1]`.
+    pub rotation: [f32; 4],
+    /// How far it is through a stride or a wingbeat, from 0 to 1.
+    pub phase: f32,
 }
 
 impl Elements {
@@ -185,7 +191,8 @@ impl Elements {
 
     /// Each in turn.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Element> + '_ {
-        self.slots.iter().map(|slot| {
+        let is_oriented = self.is_oriented();
+        self.slots.iter().map(move |slot| {
             let (columns, slot) = (&self.columns, *slot as usize);
             Element {
                 id: columns.value(ID, slot),
@@ -195,6 +202,8 @@ impl Elements {
                 age: columns.value(AGE, slot),
                 color: columns.value(COLOR, slot),
                 opacity: columns.value(OPACITY, slot),
+                rotation: if is_oriented { self.rotation(slot) } else { [0.0, 0.0, 0.0, 1.0] },
+                phase: if is_oriented { columns.value(PHASE, slot) } else { 0.0 },
             }
         })
     }
@@ -202,7 +211,7 @@ impl Elements {
     /// The unit vector that each faces along or, if they face no way, moves along.
     #[doc(hidden)]
     pub fn headings(&self) -> impl Iterator<Item = [f32; 3]> + '_ {
-        let column = if self.columns.layout().words() >= ORIENTED.words() { FORWARD } else { VELOCITY };
+        let column = if self.is_oriented() { FORWARD } else { VELOCITY };
         let along = move |slot: &u32| glam::Vec3::from(self.columns.value(column, *slot as usize));
         self.slots.iter().map(move |slot| along(slot).normalize_or(glam::Vec3::X).into())
     }
@@ -211,5 +220,32 @@ impl Elements {
     #[doc(hidden)]
     pub fn origin(&self) -> [f64; 3] {
         self.origin.0.into()
+    }
+
+    /// How they are drawn.
+    #[doc(hidden)]
+    pub fn drawing(&self) -> &Drawing {
+        &self.drawing
+    }
+
+    /// All the view's slots, the empty ones too.
+    #[doc(hidden)]
+    pub fn columns(&self) -> &HostColumns {
+        &self.columns
+    }
+
+    /// The slot of each.
+    #[doc(hidden)]
+    pub fn slots(&self) -> &[u32] {
+        &self.slots
+    }
+
+    fn is_oriented(&self) -> bool {
+        !matches!(self.drawing, Drawing::Points(_) | Drawing::Fabric(_))
+    }
+
+    fn rotation(&self, slot: usize) -> [f32; 4] {
+        let [forward, up] = [FORWARD, UP].map(|column| glam::Vec3::from(self.columns.value(column, slot)));
+        glam::Quat::from_mat3(&glam::Mat3::from_cols(forward, up.cross(forward), up)).normalize().into()
     }
 }

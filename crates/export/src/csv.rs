@@ -1,57 +1,68 @@
 //! Elements as CSV: a row for each element and frame.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 
 use teem_core::Result;
-use teem_core::view::{Element, Elements};
+use teem_core::view::Element;
 
-use crate::Destination;
 use crate::draft::Draft;
+use crate::{DataWriter, Destination, Frame};
 
 const HEADER: &str = "frame,time,system,id,x,y,z,vx,vy,vz,radius,age,red,green,blue,opacity\n";
 
-/// Writes frames of elements to one CSV file.
-pub struct CsvWriter {
+pub(crate) struct Csv {
     file: BufWriter<File>,
     draft: Draft,
-    is_empty: bool,
+    /// Where the last whole frame ends.
+    whole: Option<u64>,
 }
 
-impl CsvWriter {
-    /// Starts the file.
+impl Csv {
     pub fn create(destination: &Destination) -> Result<Self> {
         let (draft, file) = Draft::begin(destination.path())?;
         let mut file = BufWriter::with_capacity(1 << 20, file);
         file.write_all(HEADER.as_bytes()).map_err(|error| draft.failure(error))?;
-        Ok(Self { file, draft, is_empty: true })
+        Ok(Self { file, draft, whole: None })
     }
 
-    /// Adds a frame, from each system's name and elements. `time` is in seconds.
-    pub fn write(&mut self, frame: u64, time: f64, systems: &[(String, Elements)]) -> Result<()> {
-        self.is_empty = false;
-        systems.iter().try_for_each(|(name, elements)| self.write_system(frame, time, name, elements))
-    }
-
-    fn write_system(&mut self, frame: u64, time: f64, system: &str, elements: &Elements) -> Result<()> {
-        let mut row = format!("{frame},{time},{},", text_cell(system)).into_bytes();
-        let (shared, origin) = (row.len(), elements.origin());
-        for element in elements.iter() {
-            row.truncate(shared);
-            push_cells(&mut row, &element, origin);
-            self.file.write_all(&row).map_err(|error| self.draft.failure(error))?;
+    /// Returns where the frame ends.
+    fn write_rows(&mut self, Frame { number, time, systems, .. }: &Frame) -> io::Result<u64> {
+        for (system, elements) in *systems {
+            let mut row = format!("{number},{time},{},", text_cell(system)).into_bytes();
+            let (shared, origin) = (row.len(), elements.origin());
+            for element in elements.iter() {
+                row.truncate(shared);
+                push_cells(&mut row, &element, origin);
+                self.file.write_all(&row)?;
+            }
         }
+        self.file.flush()?;
+        self.file.stream_position()
+    }
+}
+
+impl DataWriter for Csv {
+    fn write(&mut self, frame: &Frame) -> Result<()> {
+        self.whole = Some(self.write_rows(frame).map_err(|error| self.draft.failure(error))?);
         Ok(())
     }
 
-    /// Closes the file and puts it in place. With no frame there is no file.
-    pub fn finish(self) -> Result<()> {
-        if self.is_empty {
-            return Ok(());
-        }
-        self.file.into_inner().map_err(|error| self.draft.failure(error.error()))?;
+    fn replaces(&self) -> bool {
+        self.draft.replaces()
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        let Some(whole) = self.whole else { return Ok(()) };
+        self.file.into_parts().0.set_len(whole).map_err(|error| self.draft.failure(error))?;
         self.draft.publish()
     }
+}
+
+/// The columns after `z`.
+pub(crate) fn figures(element: &Element) -> [f32; 9] {
+    let ([vx, vy, vz], [red, green, blue]) = (element.velocity, element.color);
+    [vx, vy, vz, element.radius, element.age, red, green, blue, element.opacity]
 }
 
 /// Each number has the fewest digits that give the same `f32` back. A coordinate that is measured from a
@@ -70,8 +81,7 @@ fn push_cells(row: &mut Vec<u8>, element: &Element, origin: [f64; 3]) {
             push(digits.format((coordinate * 1e6).round() / 1e6));
         }
     }
-    let ([vx, vy, vz], [red, green, blue]) = (element.velocity, element.color);
-    for value in [vx, vy, vz, element.radius, element.age, red, green, blue, element.opacity] {
+    for value in figures(element) {
         push(digits.format(value));
     }
     row.push(b'\n');

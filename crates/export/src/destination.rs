@@ -15,6 +15,12 @@ const WIDEST_NUMBER: usize = 20;
 pub enum Format {
     /// A row for each element and frame.
     Csv,
+    /// The same rows, in binary columns.
+    Parquet,
+    /// A stage of USD text, with its frames in a folder.
+    Usd,
+    /// A collection for ParaView, with its frames in a folder.
+    Vtk,
     /// Trajectories as the Jülich archive's text.
     Txt,
     /// Trajectories as JuPedSim's database.
@@ -34,12 +40,20 @@ pub enum Format {
 impl Format {
     /// Whether it holds pictures, and not numbers.
     pub fn is_drawn(self) -> bool {
-        !matches!(self, Self::Csv | Self::Txt | Self::Sqlite)
+        matches!(self, Self::Png | Self::Exr | Self::Gif | Self::Mp4 | Self::WebM)
+    }
+
+    /// Whether it holds the camera and the colliders too.
+    pub fn has_setting(self) -> bool {
+        self == Self::Usd
     }
 }
 
-const EXTENSIONS: [(&str, Format); 8] = [
+const EXTENSIONS: [(&str, Format); 11] = [
     (".csv", Format::Csv),
+    (".parquet", Format::Parquet),
+    (".usda", Format::Usd),
+    (".pvd", Format::Vtk),
     (".txt", Format::Txt),
     (".sqlite", Format::Sqlite),
     (".png", Format::Png),
@@ -107,13 +121,36 @@ impl Destination {
             (Some(numbering), Some(name)) => {
                 own.parent() == other.parent() && numbering.matches(&name.to_string_lossy())
             }
-            _ => own == other,
+            _ => own == other || self.folder().is_some_and(|folder| other.starts_with(folder)),
         }
     }
 
     /// Whether the two may write the same file.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.covers(&other.file_of(0)) || other.covers(&self.file_of(0))
+        let shares_folder = self.folder().is_some() && self.folder() == other.folder();
+        shares_folder || self.covers(&other.file_of(0)) || other.covers(&self.file_of(0))
+    }
+
+    /// The folder beside it that holds its frames, in a format that has one. Characters that mean something in a
+    /// reference to a file are spelled as numbers.
+    pub(crate) fn folder(&self) -> Option<PathBuf> {
+        let ending = match self.format {
+            Format::Usd => "usd",
+            Format::Vtk => "vtk",
+            _ => return None,
+        };
+        let plain = |letter: char| match letter.is_alphanumeric() || " -_.".contains(letter) {
+            true => letter.to_string(),
+            false => format!("_{:x}", u32::from(letter)),
+        };
+        let path = resolve(&self.path);
+        let stem: String = path.file_stem()?.to_string_lossy().chars().map(plain).collect();
+        Some(path.with_file_name(format!("{stem}_{ending}")))
+    }
+
+    /// Whether each frame is a file that stands alone.
+    pub fn is_numbered(&self) -> bool {
+        self.numbering.is_some()
     }
 
     /// The file that holds a frame.

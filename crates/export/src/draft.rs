@@ -92,5 +92,7 @@ pub fn write_whole(path: &Path, content: &[u8]) -> Result<()> {
 }
 
 fn failure(name: &str, cause: impl Display) -> Error {
-    Error::failure(format!("writing failed: {cause}")).in_file(name, None)
+    Error::failure(format!("writing failed: {cause}"))
+        .with_remedy("check that the disk has room")
+        .in_file(name, None)
 }

@@ -5,15 +5,21 @@
 //! instead removes its draft, so a failure leaves an existing file as it was.
 
 mod csv;
+mod data;
 mod destination;
 mod draft;
 mod ffmpeg;
 mod gif;
+mod parquet;
 mod picture;
+mod series;
 mod stills;
 mod tracks;
+mod usd;
+mod vtk;
+mod weave;
 
-pub use csv::CsvWriter;
+pub use data::{DataWriter, Form, Frame, Setting, Solid, Triangles, data_writer};
 pub use destination::{Destination, Format, is_same_file};
 pub use draft::{check_writable, write_whole};
 pub use picture::{Footage, PictureWriter, Pixels};

@@ -48,9 +48,6 @@ impl PictureWriter {
     pub fn create(destination: &Destination, footage: Footage) -> Result<Self> {
         let path = destination.path();
         let encoder = match destination.format() {
-            Format::Csv | Format::Txt | Format::Sqlite => {
-                Err(Error::input("this format cannot hold a picture", "write `.png`, `.gif` or `.mp4`"))
-            }
             Format::Gif | Format::Mp4 if footage.transparent => {
                 Err(Error::input("this format cannot be transparent", "write `.png`, `.exr` or `.webm`"))
             }
@@ -58,6 +55,7 @@ impl PictureWriter {
             Format::Gif => Gif::create(path, footage).map(Encoder::Gif),
             Format::Mp4 => Ffmpeg::start(path, Codec::H264, footage).map(Encoder::Video),
             Format::WebM => Ffmpeg::start(path, Codec::Vp9, footage).map(Encoder::Video),
+            _ => Err(Error::input("this format cannot hold a picture", "write `.png`, `.gif` or `.mp4`")),
         };
         Ok(Self {
             encoder: encoder.map_err(|error| error.in_file(&path.to_string_lossy(), None))?,

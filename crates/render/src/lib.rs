@@ -19,4 +19,6 @@ pub use camera::Camera;
 pub use camera_file::CameraFile;
 #[cfg(feature = "gpu")]
 pub use draw::{Built, Overlay, Renderer, Stage, Venue};
+#[cfg(feature = "gpu")]
+pub use forms::strokes;
 pub use sheet::read_sheet;

@@ -53,7 +53,7 @@ pub mod internal {
     };
 
     #[cfg(feature = "gpu")]
-    pub use crate::picture::Viewing;
+    pub use crate::picture::{Aim, Viewing};
     pub use crate::scene::param::{Kind, Limits, Param};
     pub use crate::scene::spec::{GuidesSpec, SceneSpec};
     pub use crate::simulation::Moment;

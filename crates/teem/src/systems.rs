@@ -1,10 +1,13 @@
 //! The kinds of system that a scene can hold. A new kind is one entry in the list below.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_compute::Pending;
 use teem_compute::columns::Columns;
+use teem_core::order::Order;
 use teem_core::view::View;
 use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System};
 use teem_world::World;
@@ -123,6 +126,7 @@ pub(crate) trait Running: Send {
     fn pulse(&self, specs: &SystemSpecs) -> Option<f64>;
     fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()>;
+    fn obey(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>>;
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
     fn events(&self) -> Option<&Columns>;
     fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
@@ -165,6 +169,11 @@ impl<S: System<World>> Running for Started<S> {
 
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()> {
         self.system.step(&(self.table)(specs)[&self.name], world, step)
+    }
+
+    fn obey(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>> {
+        let born = self.system.obey(&(self.table)(specs)[&self.name], world, order);
+        born.map_err(|error| error.under(&self.name).under(S::KIND))
     }
 
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>> {

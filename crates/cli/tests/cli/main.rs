@@ -1,6 +1,7 @@
 //! The `teem` command, run as a user runs it.
 
 mod check;
+mod checkpoints;
 mod desk;
 mod plans;
 mod refusals;

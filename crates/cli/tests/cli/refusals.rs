@@ -33,7 +33,7 @@ fn bad_input_exits_with_2_before_any_work_and_touches_nothing() {
     // It would take hours if it ran.
     let run = "run coast.toml --backend cpu --set duration=4e8 --out old.csv";
     let cases = [
-        ("--out a.txt", "`.csv`"),
+        ("--out a.cvs", "`.csv`"),
         ("--out a.png", "teem render"),
         ("--out missing/a.csv", "folder does not exist"),
         ("--out ./old.csv", "overwrite each other"),

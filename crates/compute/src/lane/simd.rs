@@ -60,9 +60,9 @@ macro_rules! levels {
 }
 
 levels! {
-    any(target_arch = "x86", target_arch = "x86_64") => fearless_simd::Avx512: Avx512, as_avx512;
-    any(target_arch = "x86", target_arch = "x86_64") => fearless_simd::Avx2: Avx2, as_avx2;
-    any(target_arch = "x86", target_arch = "x86_64") => fearless_simd::Sse4_2: Sse, as_sse4_2;
+    x86_level = "avx512" => fearless_simd::Avx512: Avx512, as_avx512;
+    x86_level = "avx2" => fearless_simd::Avx2: Avx2, as_avx2;
+    x86_level = "sse" => fearless_simd::Sse4_2: Sse, as_sse4_2;
     target_arch = "aarch64" => fearless_simd::Neon: Neon, as_neon;
     all(target_arch = "wasm32", target_feature = "simd128") => fearless_simd::WasmSimd128: Wasm, as_wasm_simd128;
 }

@@ -80,6 +80,17 @@ impl Simulator {
     /// ball first. A ball off the table, two that overlap, or an impossible strike is refused; the error
     /// names the first such shot and ball, counted from zero.
     pub fn simulate(&self, positions: &[[f64; 2]], strikes: &[Strike]) -> Result<Outcomes> {
+        self.simulate_from(0, positions, strikes)
+    }
+
+    /// The same for part of a batch, whose first shot has this number.
+    #[doc(hidden)]
+    pub fn simulate_from(
+        &self,
+        first: usize,
+        positions: &[[f64; 2]],
+        strikes: &[Strike],
+    ) -> Result<Outcomes> {
         if positions.is_empty() && strikes.is_empty() {
             return Ok(Outcomes::default());
         }
@@ -95,7 +106,7 @@ impl Simulator {
         let balls = if self.balls.is_empty() { &vec![Ball::STANDARD; count] } else { &self.balls };
         let tasks = positions.chunks(SHOTS_A_TASK * count).zip(strikes.chunks(SHOTS_A_TASK)).enumerate();
         let parts = self.cpu.map(tasks.collect(), |(task, (positions, strikes))| {
-            self.play(task * SHOTS_A_TASK, positions, strikes, balls)
+            self.play(first + task * SHOTS_A_TASK, positions, strikes, balls)
         });
         let joined = parts.into_iter().reduce(|whole, part| Ok(whole?.followed_by(part?)));
         joined.unwrap_or_else(|| Ok(Outcomes::default()))

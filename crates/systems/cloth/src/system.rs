@@ -1,11 +1,13 @@
 //! The cloth as the engine sees it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Affine3A;
 use teem_compute::columns::{Columns, HostColumns};
 use teem_compute::lane::Table;
 use teem_compute::{Backend, Pending};
+use teem_core::order::{Order, amend, slots_of};
 use teem_core::view::{Drape, Drawing, View, WOVEN};
 use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System};
 use teem_geometry::Fabric;
@@ -20,7 +22,7 @@ use crate::push::PUSH;
 use crate::sheet::{self, Skin};
 use crate::solver::Solver;
 use crate::spec::Makeup;
-use crate::state::{FATE, IS_GONE, MOTION, POSITION, Pattern};
+use crate::state::{FATE, IS_GONE, MOTION, POSITION, Pattern, VELOCITY};
 use crate::ties::{self, NO_ROUTE, ROUTES, Survey, TETHERS, TIES, WAYS};
 use crate::weave::weave;
 
@@ -149,6 +151,24 @@ impl System<World> for Cloth {
         self.take_step(spec, world)?;
         self.steps = step.number;
         Ok(())
+    }
+
+    fn obey(&mut self, _: &ClothSpec, _: &World, order: Order) -> Result<Range<u64>> {
+        let Order::Place(order) = order else { return Err(order.refusal()) };
+        let slots = slots_of(order.ids, self.pattern.vertices().map(|(id, slot)| (id.into(), slot)))?;
+        amend(&mut self.vertices, |vertices| {
+            for (slot, position) in slots.iter().zip(order.positions.unwrap_or_default()) {
+                vertices.set_value(
+                    POSITION,
+                    *slot,
+                    (self.setup.origin.local(*position) - self.center).into(),
+                );
+            }
+            for (slot, velocity) in slots.iter().zip(order.velocities.unwrap_or_default()) {
+                vertices.set_value(VELOCITY, *slot, *velocity);
+            }
+            Ok(0..0)
+        })
     }
 
     fn view(&mut self, spec: &ClothSpec, rewind: f32) -> Result<View<'_>> {

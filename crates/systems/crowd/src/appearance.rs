@@ -56,7 +56,8 @@ impl MapKernel for Appearance<'_> {
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
         let (now, before) = (&inputs[0], &inputs[1]);
         let (back, is_between) = (Float::param(self.rewind), Mask::param(self.rewind > 0.0));
-        let is_shown = Task::read(now).is_shown() & (Task::read(before).is_shown() | !is_between);
+        let was_shown = Task::read(before).is_shown() & before.get(ID).is(now.get(ID));
+        let is_shown = Task::read(now).is_shown() & (was_shown | !is_between);
 
         let (position, velocity, gait) = (place(now), Vec2::read(now, VELOCITY), Gait::read(now));
         let earlier = Gait::read(before);

@@ -57,6 +57,23 @@ pub struct Judge {
     cutoff: Option<u32>,
 }
 
+/// Those who arrived, and whose slots others have taken since.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Departed {
+    pub count: u64,
+    /// The step of the last arrival.
+    pub last: u32,
+}
+
+impl Departed {
+    /// Takes note of a slot's `SINCE` before it is given away.
+    pub fn note(&mut self, since: u32) {
+        if since != NOBODY {
+            *self = Self { count: self.count + 1, last: self.last.max(since) };
+        }
+    }
+}
+
 /// The crowd's outcomes, counted.
 #[derive(Default)]
 pub(crate) struct Census {
@@ -88,7 +105,7 @@ impl Judge {
     pub fn fates(self, site: &Site, State { columns, .. }: &State) -> Vec<Fate> {
         let (origin, judge) = (self.origin.0.truncate(), self.mindful_of_queues(columns));
         let exits: Vec<Target> = site.exits.iter().map(|exit| Target::of_feature(exit, origin)).collect();
-        let mut slots: Vec<usize> = (0..columns.len()).collect();
+        let mut slots: Vec<usize> = progress(columns).map(|(slot, ..)| slot).collect();
         slots.sort_by_cached_key(|slot| columns.value(ID, *slot));
         let fate = |slot| {
             let (group, layer) =
@@ -109,8 +126,8 @@ impl Judge {
 
     /// The back of a queue makes no progress for long, so nobody is stuck while others are still arriving.
     fn mindful_of_queues(self, columns: &HostColumns) -> Self {
-        let has_just_arrived = |(task, since): (&u32, &u32)| {
-            Some(*since) > self.cutoff && matches!(self.outcome(*task, *since), Outcome::Arrived { .. })
+        let has_just_arrived = |(_, task, since)| {
+            Some(since) > self.cutoff && matches!(self.outcome(task, since), Outcome::Arrived { .. })
         };
         Self { cutoff: self.cutoff.filter(|_| !progress(columns).any(has_just_arrived)), ..self }
     }
@@ -118,14 +135,14 @@ impl Judge {
     /// `columns` need only have the layout [`PROGRESS`].
     pub(crate) fn census(self, columns: &HostColumns) -> Census {
         let (mut census, judge) = (Census::default(), self.mindful_of_queues(columns));
-        for (slot, (task, since)) in progress(columns).enumerate() {
-            census.present += u64::from(*task < Status::Leaving.task());
-            match judge.outcome(*task, *since) {
+        for (slot, task, since) in progress(columns) {
+            census.present += u64::from(task < Status::Leaving.task());
+            match judge.outcome(task, since) {
                 Outcome::Expected | Outcome::Walking => census.busy += 1,
                 Outcome::Standing => {}
                 Outcome::Arrived { .. } => {
                     census.arrived += 1;
-                    census.last_arrival = census.last_arrival.max(Some(*since));
+                    census.last_arrival = census.last_arrival.max(Some(since));
                 }
                 Outcome::Stuck { .. } => {
                     census.stuck += 1;
@@ -138,9 +155,10 @@ impl Judge {
         census
     }
 
-    pub(crate) fn report(self, census: Census, mut warnings: Vec<String>) -> Report {
+    pub(crate) fn report(self, census: Census, departed: Departed, mut warnings: Vec<String>) -> Report {
         let rounded = |value: f64, per_unit: f64| (value * per_unit).round() / per_unit;
-        let last_arrival = rounded(f64::from(census.last_arrival.unwrap_or(0)) * self.dt, 1e9);
+        let last_arrival =
+            rounded(f64::from(census.last_arrival.unwrap_or(0).max(departed.last)) * self.dt, 1e9);
         let mut details = Vec::new();
         if let Some([x, y, z]) = census.stuck_at.first() {
             let who = if census.stuck == 1 {
@@ -155,7 +173,7 @@ impl Judge {
             details.push(("stuck_at", json!(places.collect::<Vec<_>>())));
         }
         let measures = vec![
-            ("arrived", census.arrived as f64),
+            ("arrived", (census.arrived + departed.count) as f64),
             ("stuck", census.stuck as f64),
             ("last_arrival", last_arrival),
         ];
@@ -186,7 +204,8 @@ impl Judge {
     }
 }
 
-/// Each slot's `TASK` and `SINCE`.
-fn progress(columns: &HostColumns) -> impl Iterator<Item = (&u32, &u32)> {
-    columns.column(TASK.offset()).iter().zip(columns.column(SINCE.offset()))
+/// Each person's slot, `TASK` and `SINCE`.
+fn progress(columns: &HostColumns) -> impl Iterator<Item = (usize, u32, u32)> {
+    let slots = columns.column(TASK.offset()).iter().zip(columns.column(SINCE.offset())).enumerate();
+    slots.map(|(slot, (task, since))| (slot, *task, *since)).filter(|(.., since)| *since != NOBODY)
 }

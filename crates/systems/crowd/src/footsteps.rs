@@ -1,4 +1,4 @@
-//! The crowd's events: a contact wherever a foot comes down.
+//! The crowd's events: a contact wherever a foot comes down, and arrivals.
 
 use teem_compute::MapKernel;
 use teem_compute::columns::{Read, Write};
@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane, Word};
 use teem_core::events;
 
 use crate::plane::Vec2;
-use crate::state::{Gait, HEIGHT, ID, POSITION, Task, VELOCITY};
+use crate::state::{Gait, HEIGHT, ID, POSITION, Status, Task, VELOCITY};
 
 /// The inputs are the state, and what it was before the last sweep.
 pub(crate) struct Footsteps;
@@ -20,7 +20,10 @@ impl MapKernel for Footsteps {
             Gait::read(now).phase.lt(0.5).to_word().is(Gait::read(before).phase.lt(0.5).to_word());
         let lands = Task::read(now).is_present() & Task::read(before).is_present() & !is_same_foot;
         let place = Vec2::read(now, POSITION).with_z(now.get(HEIGHT));
-        event.set(events::HAPPENED, lands.to_word() * (events::TOUCHED | events::STRUCK));
+        let arrives = Task::read(before).is(Status::Walking) & !Task::read(now).is(Status::Walking);
+        let happened =
+            lands.to_word() * (events::TOUCHED | events::STRUCK) + arrives.to_word() * events::ARRIVED;
+        event.set(events::HAPPENED, happened);
         event.set(events::CONTACT, place);
         event.set(events::POSITION, place);
         event.set(events::VELOCITY, Vec2::read(now, VELOCITY).with_z(Float::splat(0.0)));

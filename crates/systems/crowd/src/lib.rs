@@ -10,6 +10,8 @@
 //! |---|---|
 //! | `pedestrian` or `weiss`, with `contact` | Where each person gets to |
 //! | `settle`, with `wayfinding` | Entering, arriving, and the way on |
+//!
+//! Between steps, `orders` carries out what a program asks.
 
 mod appearance;
 mod contact;
@@ -17,6 +19,7 @@ mod fate;
 mod footsteps;
 mod map;
 mod muster;
+mod orders;
 mod pedestrian;
 mod plane;
 mod routes;

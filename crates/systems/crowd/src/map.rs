@@ -5,7 +5,7 @@ use teem_world::World;
 use teem_world::colliders::Collider;
 
 use crate::muster::Muster;
-use crate::routes::Routes;
+use crate::routes::{Errand, Routes};
 use crate::site::Site;
 use crate::spec::{CrowdSpec, DoorSpec};
 use crate::terrain::{Conditions, DoorState, Terrain};
@@ -15,6 +15,7 @@ pub struct Map {
     /// What it was made from.
     spec: CrowdSpec,
     conditions: Conditions,
+    errands: Vec<Errand>,
     origin: Origin,
     pub(crate) site: Site,
     pub(crate) routes: Routes,
@@ -29,14 +30,21 @@ impl Map {
             spec,
             site,
             Conditions { doors: vec![DoorState::Open; spec.doors.len()], colliders: Vec::new() },
+            &[],
             origin,
         )
     }
 
-    fn new(spec: &CrowdSpec, site: Site, conditions: Conditions, origin: Origin) -> Result<Self> {
-        let routes = Routes::new(spec, &site, origin)?;
+    fn new(
+        spec: &CrowdSpec,
+        site: Site,
+        conditions: Conditions,
+        errands: &[Errand],
+        origin: Origin,
+    ) -> Result<Self> {
+        let routes = Routes::new(spec, &site, errands, origin)?;
         let terrain = Terrain::new(&site, &routes, &conditions, spec.radii(), origin)?;
-        Ok(Self { spec: spec.clone(), conditions, origin, site, routes, terrain })
+        Ok(Self { spec: spec.clone(), conditions, errands: errands.to_vec(), origin, site, routes, terrain })
     }
 
     /// Refuses a live change that the next step could not follow.
@@ -49,6 +57,7 @@ impl Map {
         &mut self,
         spec: &CrowdSpec,
         world: &World,
+        errands: &[Errand],
         origin: Origin,
         time: Option<f64>,
     ) -> Result<()> {
@@ -56,6 +65,7 @@ impl Map {
         let colliders = || world.colliders().filter(|collider| !collider.is_moving() && !collider.is_floor());
         let known: &[Collider] = &self.conditions.colliders;
         let is_current = origin == self.origin
+            && errands == self.errands
             && spec.has_site_of(&self.spec)
             && doors().eq(self.conditions.doors.iter().copied())
             && colliders().count() == known.len()
@@ -63,7 +73,7 @@ impl Map {
         if !is_current {
             let conditions =
                 Conditions { doors: doors().collect(), colliders: colliders().cloned().collect() };
-            *self = Self::new(spec, self.site.edited(spec)?, conditions, origin)?;
+            *self = Self::new(spec, self.site.edited(spec)?, conditions, errands, origin)?;
         }
         Ok(())
     }

@@ -10,6 +10,30 @@ use crate::state::{LAYER_BITS, LEG_BITS, Status};
 /// What a task has bits for.
 const MAX_EXITS: usize = 1023;
 
+/// A leg with this number or a higher one is not in the table. It leads straight on, in one of so many directions.
+pub(crate) const FIRST_BEARING: u32 = 1 << (LEG_BITS - 1);
+pub(crate) const BEARINGS: u32 = FIRST_BEARING;
+
+/// The values of [`Leg::Field`] that name no field.
+const ACROSS_CIRCLE: f32 = -1.0;
+pub(crate) const UNGUIDED: f32 = -2.0;
+
+/// Where a program has sent someone: the hash of a goal's or an exit's name, which a register can hold.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Errand(pub u64);
+
+impl Errand {
+    pub fn to(name: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(name.as_bytes()))
+    }
+
+    /// None if its goal has been taken out of the scene.
+    fn end(self, site: &Site) -> Option<End> {
+        let goal = site.goals.iter().position(|goal| Self::to(&goal.name) == self).map(End::Goal);
+        goal.or_else(|| site.exits.iter().position(|exit| Self::to(&exit.name) == self).map(End::Exit))
+    }
+}
+
 /// Where a leg may end.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum End {
@@ -27,7 +51,7 @@ pub(crate) struct Destination {
 /// The numbers that describe a leg.
 #[derive(Clone, Copy)]
 pub(crate) enum Leg {
-    /// Its field. Minus one leads straight across a circle instead.
+    /// Its field, [`ACROSS_CIRCLE`] or [`UNGUIDED`].
     Field,
     /// The leg after it, or minus the status that follows.
     Next,
@@ -55,6 +79,9 @@ pub(crate) struct Routes {
     pub destinations: Vec<Destination>,
     /// For each group.
     pub itineraries: Vec<Itinerary>,
+    /// For each errand, its leg and its field.
+    pub errands: Vec<(u32, Option<u32>)>,
+    /// The last stands in for every bearing.
     legs: Table,
 }
 
@@ -67,7 +94,7 @@ pub(crate) struct Itinerary {
 }
 
 impl Routes {
-    pub fn new(spec: &CrowdSpec, site: &Site, origin: Origin) -> Result<Self> {
+    pub fn new(spec: &CrowdSpec, site: &Site, errands: &[Errand], origin: Origin) -> Result<Self> {
         let counts_queues = spec.groups.values().any(|group| group.choice == Choice::Quickest);
         let (mut destinations, mut itineraries) = (Vec::<Destination>::new(), Vec::new());
         let mut legs: Vec<[f32; LEG_WORDS]> = Vec::new();
@@ -80,9 +107,7 @@ impl Routes {
                 let mut fields = Vec::new();
                 for ends_of_leg in options {
                     let destination = Destination { ends: ends_of_leg.clone(), radius: keys.radii()[1] };
-                    let known = destinations.iter().position(|known| *known == destination);
-                    let field = known.unwrap_or(destinations.len());
-                    destinations.extend(known.is_none().then_some(destination));
+                    let field = field_of(destination, &mut destinations);
                     let mut leg = common;
                     leg[Leg::Field as usize] = field as f32;
                     leg[Leg::Next as usize] =
@@ -103,20 +128,44 @@ impl Routes {
             let queue = legs[first][Leg::Queue as usize] as u32;
             itineraries.push(Itinerary { task: status.task() | queue << LEG_BITS | first as u32, stages });
         }
+        let mut unguided = [0.0; LEG_WORDS];
+        unguided[Leg::Field as usize] = UNGUIDED;
+        unguided[Leg::MeanSpeed as usize] = GroupSpec::default().speed.mean();
+        let add_leg = |errand: &Errand| {
+            let (end, mut leg) = (errand.end(site), unguided);
+            let field = end.map(|end| {
+                field_of(Destination { ends: vec![end], radius: spec.radii()[1] }, &mut destinations)
+            });
+            leg[Leg::Field as usize] = field.map_or(UNGUIDED, |field| field as f32);
+            leg[Leg::Next as usize] =
+                then(if matches!(end, Some(End::Exit(_))) { Status::Gone } else { Status::Standing });
+            legs.push(leg);
+            (legs.len() as u32 - 1, field.map(|field| field as u32))
+        };
+        let errands = errands.iter().map(add_leg).collect();
+        legs.push(unguided);
         let layers = site.floors.len() + site.stairs.len();
-        if legs.len() >> LEG_BITS > 0 || layers >> LAYER_BITS > 0 || site.exits.len() > MAX_EXITS {
-            let cause = format!(
-                "a crowd can have {MAX_EXITS} exits, and 65,535 each of floors and of legs of routes"
-            );
+        if legs.len() > FIRST_BEARING as usize || layers >> LAYER_BITS > 0 || site.exits.len() > MAX_EXITS {
+            let cause =
+                format!("a crowd can have {MAX_EXITS} exits, 65,535 floors and 32,767 legs of routes");
             return Err(Error::input(cause, "join some exits or groups"));
         }
-        Ok(Self { destinations, itineraries, legs: Table::new(legs.as_flattened()) })
+        Ok(Self { destinations, itineraries, errands, legs: Table::new(legs.as_flattened()) })
     }
 
     #[inline(always)]
     pub fn get<L: Lane>(&self, leg: Word<L>, word: Leg) -> Float<L> {
-        Float::gather(&self.legs, leg * LEG_WORDS as u32 + word as u32)
+        let last = Word::param((self.legs.values().len() / LEG_WORDS) as u32 - 1);
+        Float::gather(&self.legs, leg.min(last) * LEG_WORDS as u32 + word as u32)
     }
+}
+
+/// The number of the field that leads there, which is added if it is new.
+fn field_of(destination: Destination, known: &mut Vec<Destination>) -> usize {
+    known.iter().position(|known| *known == destination).unwrap_or_else(|| {
+        known.push(destination);
+        known.len() - 1
+    })
 }
 
 /// The value of [`Leg::Next`] at the end of a way.
@@ -142,7 +191,7 @@ fn stages(group: &Group, counts_queues: bool) -> Vec<Vec<Vec<End>>> {
 /// A leg across the group's circle, which also has what all its legs share.
 fn common_words(group: &Group, keys: &GroupSpec, origin: Origin) -> [f32; LEG_WORDS] {
     let mut leg = [0.0; LEG_WORDS];
-    leg[Leg::Field as usize] = -1.0;
+    leg[Leg::Field as usize] = ACROSS_CIRCLE;
     leg[Leg::Next as usize] = then(Status::Standing);
     leg[Leg::HeedsQueues as usize] = f32::from(keys.choice == Choice::Quickest);
     leg[Leg::MeanSpeed as usize] = keys.speed.mean();

@@ -1,6 +1,6 @@
 //! What is stored for each person: 84 bytes, and as much again in the grid's second set of columns.
 
-use teem_compute::columns::{Column, Read, Write};
+use teem_compute::columns::{Column, HostColumns, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Word};
 
 teem_compute::columns! {
@@ -58,6 +58,15 @@ pub(crate) const HEADROOM: f32 = 1.25;
 
 /// m: far enough up for nobody to notice them.
 pub(crate) const ALOFT: f32 = 65_536.0;
+
+/// The `ID` and the `SINCE` of a slot that holds nobody.
+pub(crate) const NOBODY: u32 = u32::MAX;
+
+pub(crate) fn vacate(people: &mut HostColumns, slot: usize) {
+    people.set_value(TASK, slot, Status::Gone.task());
+    people.set_value(SINCE, slot, NOBODY);
+    people.set_value(ID, slot, NOBODY);
+}
 
 /// Where a person is in their life. The grid leaves out the last two.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,20 +1,25 @@
 //! The crowd as the engine sees it.
 
+use std::ops::Range;
+
 use teem_compute::Pending;
 use teem_compute::columns::Columns;
 use teem_compute::grid::{Apart, Grid};
 use teem_compute::lane::Table;
 use teem_core::events::EVENTS;
+use teem_core::order::{Order, amend};
 use teem_core::view::{Drawing, ORIENTED, View};
 use teem_core::{Assets, Error, Plan, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
 use crate::appearance::{Appearance, group_words};
-use crate::fate::Judge;
+use crate::fate::{Departed, Judge};
 use crate::footsteps::Footsteps;
 use crate::map::Map;
+use crate::orders::Marshal;
+use crate::routes::Errand;
 use crate::settle::{FACING_TIME, Settle};
-use crate::site::Site;
+use crate::site::{Site, find};
 use crate::spec::{Choice, CrowdSpec, Model};
 use crate::state::{PERSON, PROGRESS, Status, TASK};
 use crate::walk::{Ranges, Walk};
@@ -34,6 +39,11 @@ pub struct Crowd {
     /// The fingerprint of the terrain that the people last took in.
     surveyed: u64,
     people: Columns,
+    /// Of whoever is added next.
+    next_id: u32,
+    departed: Departed,
+    /// Where people have been sent, in the order of their legs.
+    errands: Vec<Errand>,
     grid: Grid,
     view: Option<Columns>,
     /// Those of the last step, if steps are told to record them.
@@ -72,8 +82,8 @@ impl System<World> for Crowd {
         let bytes_each = 2 * PERSON.bytes() as u64 + 4;
         Ok((
             Plan {
-                capacity: map.site.count().into(),
-                capacity_key: "groups",
+                capacity: u64::from(map.site.count()) + u64::from(spec.spare),
+                capacity_key: if spec.spare > map.site.count() { "spare" } else { "groups" },
                 bytes_each,
                 anchor: map.site.anchor(),
             },
@@ -89,14 +99,17 @@ impl System<World> for Crowd {
                 format!("set the scene's `dt` to at most {LONGEST_STEP}, or leave it out"),
             ));
         }
-        let grid = Grid::new(&setup.backend, PERSON, map.site.count() as usize)
+        let grid = Grid::new(&setup.backend, PERSON, map.site.count() as usize + spec.spare as usize)
             .map_err(|error| Error::from(error).under("groups"))?;
-        map.update(spec, world, setup.origin, None)?;
+        map.update(spec, world, &[], setup.origin, None)?;
         let muster = map.muster(spec);
         let warnings = map.site.warnings().cloned().chain(muster.check()?).collect();
         let people = setup.backend.upload(muster.people(setup.stream.branch("start"), setup.dt)?)?;
         let mut crowd = Self {
             setup,
+            next_id: map.site.count(),
+            departed: Departed::default(),
+            errands: Vec::new(),
             map,
             surveyed: 0,
             people,
@@ -127,6 +140,39 @@ impl System<World> for Crowd {
         Ok(())
     }
 
+    fn obey(&mut self, spec: &CrowdSpec, world: &World, order: Order) -> Result<Range<u64>> {
+        let (origin, time, mut errands) = (self.setup.origin, Some(self.midway()), self.errands.clone());
+        self.map.update(spec, world, &errands, origin, time)?;
+        if let Order::Send { to, .. } = order {
+            let Site { goals, exits, .. } = &self.map.site;
+            let goals = goals.iter().map(|goal| goal.name.as_str());
+            find("goal", to, goals.chain(exits.iter().map(|exit| exit.name.as_str())))?;
+            errands.extend(Some(Errand::to(to)).filter(|errand| !self.errands.contains(errand)));
+            self.map.update(spec, world, &errands, origin, time)?;
+        }
+        let born = amend(&mut self.people, |people| {
+            let (muster, stream) = (self.map.muster(spec), self.setup.stream.branch("start"));
+            let mut marshal = Marshal { muster, people, stream, step: self.steps };
+            match order {
+                Order::Add { group, places } => {
+                    return marshal.add(group, places, &mut self.next_id, &mut self.departed);
+                }
+                Order::Remove { ids } => marshal.remove(ids)?,
+                Order::Place(placement) => marshal.place(placement)?,
+                Order::Send { ids, to } => marshal.send(
+                    ids,
+                    errands.iter().take_while(|known| **known != Errand::to(to)).count(),
+                    to,
+                )?,
+                Order::Steer { ids, velocities } => marshal.steer(ids, velocities)?,
+                Order::Burst { .. } => return Err(order.refusal()),
+            }
+            Ok(0..0)
+        })?;
+        self.errands = errands;
+        Ok(born)
+    }
+
     fn view(&mut self, spec: &CrowdSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, origin, dt, .. } = self.setup;
         let groups = group_words(spec, &self.map.site);
@@ -152,8 +198,8 @@ impl System<World> for Crowd {
     }
 
     fn report(&self, spec: &CrowdSpec) -> Pending<Report> {
-        let (judge, warnings) = (self.judge(spec), self.warnings.clone());
-        self.people.inspect(PROGRESS, move |people| judge.report(judge.census(people), warnings))
+        let (judge, departed, warnings) = (self.judge(spec), self.departed, self.warnings.clone());
+        self.people.inspect(PROGRESS, move |people| judge.report(judge.census(people), departed, warnings))
     }
 
     fn is_over(&self, spec: &CrowdSpec) -> Pending<bool> {
@@ -162,7 +208,9 @@ impl System<World> for Crowd {
     }
 
     fn state(&self) -> Pending<State> {
-        let registers = vec![self.surveyed];
+        let mut registers =
+            vec![self.surveyed, self.next_id.into(), self.departed.count, self.departed.last.into()];
+        registers.extend(self.errands.iter().map(|errand| errand.0));
         self.people.read(self.people.len()).map(|columns| State { columns, registers })
     }
 
@@ -174,7 +222,9 @@ impl System<World> for Crowd {
         number: u32,
     ) -> Result<()> {
         self.people = self.setup.backend.upload(columns.copy_first(columns.len())?)?;
-        (self.surveyed, self.steps) = (registers.first().copied().unwrap_or_default(), number);
+        (self.surveyed, self.next_id, self.steps) = (registers[0], registers[1] as u32, number);
+        self.departed = Departed { count: registers[2], last: registers[3] as u32 };
+        self.errands = registers[4..].iter().copied().map(Errand).collect();
         Ok(())
     }
 }
@@ -184,10 +234,14 @@ impl Crowd {
         Judge::new(spec, self.setup.origin, self.setup.dt, self.steps)
     }
 
+    /// s: the middle of the coming step.
+    fn midway(&self) -> f64 {
+        (f64::from(self.steps) + 0.5) * self.setup.dt
+    }
+
     /// Brings the map up to the coming step, and has the people take it in if it has changed.
     fn follow_map(&mut self, spec: &CrowdSpec, world: &World) -> Result<()> {
-        let midway = (f64::from(self.steps) + 0.5) * self.setup.dt;
-        self.map.update(spec, world, self.setup.origin, Some(midway))?;
+        self.map.update(spec, world, &self.errands, self.setup.origin, Some(self.midway()))?;
         self.map.terrain.shed();
         if self.surveyed != self.map.terrain.fingerprint {
             if self.setup.backend.cpu().is_none() && self.map.terrain.bytes() > GPU_TERRAIN_BYTES {

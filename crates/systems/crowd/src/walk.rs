@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane};
 
 use crate::plane::Vec2;
 use crate::routes::{Leg, Routes};
-use crate::spec::{CrowdSpec, GroupSpec, Model};
+use crate::spec::{CrowdSpec, Model};
 use crate::state::{HEADING, Task};
 use crate::terrain::{Body, Terrain};
 use crate::{pedestrian, weiss};
@@ -52,7 +52,7 @@ pub(crate) struct Ranges {
 impl Ranges {
     pub fn new(spec: &CrowdSpec, dt: f32) -> Self {
         let radius = spec.radii()[1];
-        let speed = spec.groups.values().map(GroupSpec::greatest_speed).fold(0.0, f32::max);
+        let speed = spec.greatest_speed();
         // The cells that were quickest, as a share of sight.
         let (contact, sight, cell_share) = match spec.chosen_model() {
             Model::Pedestrian => (

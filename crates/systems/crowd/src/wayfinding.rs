@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane, Mask, Word, repeat, when};
 use teem_compute::random::Stream;
 
 use crate::plane::Vec2;
-use crate::routes::{Leg, then};
+use crate::routes::{BEARINGS, FIRST_BEARING, Leg, UNGUIDED, then};
 use crate::spec::Model;
 use crate::state::{DESIRED, ID, POSITION, RADIUS, REMAINING, SINCE, Status, Task, VELOCITY};
 use crate::terrain::{Spot, VIA_SHUT_DOOR};
@@ -33,6 +33,9 @@ const HELD_UP: f32 = 3.0;
 const ARCH_SPAN: f32 = 6.0;
 const STEPPING_BACK: f32 = 0.35;
 const JOSTLING_TIME: f32 = 0.7;
+
+/// m: how far off the end of a bearing is taken to be, which is beyond any site.
+const HORIZON: f32 = 65_536.0;
 
 pub(crate) struct Wayfinding<'a> {
     pub walk: &'a Walk<'a>,
@@ -186,7 +189,11 @@ impl Wayfinding<'_> {
                 let center = Vec2::new(routes.get(leg, Leg::CircleX), routes.get(leg, Leg::CircleY));
                 let opposite = center - Vec2::at_angle(angle) * routes.get(leg, Leg::CircleRadius);
                 let (heading, distance) = (opposite - position).direction();
-                (heading, distance - own.get(RADIUS))
+                let bearing = Vec2::at_angle((leg & (BEARINGS - 1)).to_float() * (1.0 / BEARINGS as f32));
+                let bearing = leg.lt(FIRST_BEARING).select(Vec2::zero(), bearing);
+                field
+                    .le(UNGUIDED)
+                    .select((bearing, HORIZON - bearing.dot(position)), (heading, distance - own.get(RADIUS)))
             },
         )
     }

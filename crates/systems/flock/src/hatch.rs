@@ -1,10 +1,11 @@
-//! The birds at the start.
+//! Putting birds in their places: at the start, and when a program says so.
 
 use std::f32::consts::TAU;
 
 use teem_compute::columns::HostColumns;
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
-use teem_core::{Result, Setup, Start};
+use teem_core::order::{Placement, slots_of};
+use teem_core::{Error, Origin, Result, Setup, Start};
 
 use crate::FlockSpec;
 use crate::species::Species;
@@ -44,4 +45,31 @@ pub(crate) fn hatch(
         }
     }
     Ok(columns)
+}
+
+pub(crate) fn place(
+    birds: &mut HostColumns,
+    spec: &FlockSpec,
+    origin: Origin,
+    order: Placement,
+) -> Result<()> {
+    let (form, wrap) = (spec.form(), spec.wrap(origin));
+    let has_height = order.positions.unwrap_or_default().iter().any(|[.., z]| *z != 0.0)
+        || order.velocities.unwrap_or_default().iter().any(|[.., z]| *z != 0.0);
+    if form.is_flat && has_height {
+        return Err(Error::input("this leaves the plane z = 0, and the flock is flat", "make each z zero"));
+    }
+    let slots =
+        slots_of(order.ids, (0..birds.len()).map(|slot| (birds.value(form.id(), slot).into(), slot)))?;
+    let Some(mut span) = birds.spans(usize::MAX / 2).next() else { return Ok(()) };
+    for (index, slot) in slots.into_iter().enumerate() {
+        let mut bird: Bird<Scalar> = form.read(&span.at(slot));
+        if let Some(positions) = order.positions {
+            let position = Vec3::splat(origin.local(positions[index]));
+            bird.position = wrap.map_or(position, |wrap| wrap.inside(position));
+        }
+        bird.velocity = order.velocities.map_or(bird.velocity, |velocities| Vec3::splat(velocities[index]));
+        form.write(&mut span.at(slot), bird);
+    }
+    Ok(())
 }

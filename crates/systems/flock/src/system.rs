@@ -1,15 +1,18 @@
 //! The flock as the engine sees it.
 
+use std::ops::Range;
+
 use teem_compute::Pending;
 use teem_compute::columns::Columns;
 use teem_compute::grid::{Apart, Grid, Pass, Space, Wrap};
+use teem_core::order::{Order, amend};
 use teem_core::view::{Drawing, ORIENTED, View};
 use teem_core::{Assets, Error, Origin, Plan, Report, Result, Setup, Start, State, Step, System};
 use teem_world::World;
 
 use crate::FlockSpec;
 use crate::flight::{Flight, TALLY_SCALE};
-use crate::hatch::hatch;
+use crate::hatch::{hatch, place};
 use crate::look::Look;
 use crate::spec::Boundary;
 use crate::species::Species;
@@ -122,6 +125,11 @@ impl System<World> for Flock {
         self.pass(spec, world, true);
         self.steps = step.number;
         Ok(())
+    }
+
+    fn obey(&mut self, spec: &FlockSpec, _: &World, order: Order) -> Result<Range<u64>> {
+        let Order::Place(placement) = order else { return Err(order.refusal()) };
+        amend(&mut self.birds, |birds| place(birds, spec, self.setup.origin, placement)).map(|()| 0..0)
     }
 
     fn view(&mut self, spec: &FlockSpec, rewind: f32) -> Result<View<'_>> {

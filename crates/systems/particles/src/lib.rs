@@ -17,6 +17,7 @@ mod gather;
 mod hand;
 mod life;
 mod look;
+mod orders;
 mod pool_cpu;
 #[cfg(feature = "gpu")]
 mod pool_gpu;

@@ -32,6 +32,12 @@ pub(crate) struct Births {
 }
 
 impl Births {
+    /// One burst as the step ends.
+    pub fn at_end(first_id: u64, count: u32) -> Self {
+        let bursts = Series { count, first: 1.0, spacing: 0.0 };
+        Self { first_id, bursts, burst_size: count.max(1), ..Self::default() }
+    }
+
     pub fn count(&self) -> u32 {
         self.bursts.count + self.stream.count
     }

@@ -1,11 +1,14 @@
 //! The particle system as the engine sees it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use teem_compute::columns::{Columns, HostColumns, Write};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
 use teem_core::events::EVENTS;
+use teem_core::order::{Order, amend};
+use teem_core::params::Point;
 use teem_core::view::{Drawing, SPRITE, View};
 use teem_core::{Assets, Error, Plan, Report, Result, Setup, Start, State, Step, System};
 use teem_world::World;
@@ -16,11 +19,13 @@ use crate::gather::Gathering;
 use crate::hand::Hand;
 use crate::life::{Life, Radius};
 use crate::look::{History, Look};
+use crate::orders;
 use crate::pool_cpu::CpuPool;
 #[cfg(feature = "gpu")]
 use crate::pool_gpu::GpuPool;
 use crate::rest::Rest;
-use crate::schedule::Schedule;
+use crate::schedule::{Births, Schedule};
+use crate::spec::EmitterSpec;
 use crate::state::{Clock, EXPIRES, PARTICLE, POSITION, PREVIOUS, RESTING, Sets, VELOCITY};
 use crate::surface::{Figure, Surface};
 use crate::trigger::{Causes, Occasion};
@@ -270,6 +275,18 @@ impl System<World> for Particles {
         Ok(())
     }
 
+    fn obey(&mut self, spec: &ParticlesSpec, _: &World, order: Order) -> Result<Range<u64>> {
+        let (step, origin) = (self.last_step.number, self.setup.origin);
+        match order {
+            Order::Place(placement) => {
+                amend(&mut self.columns.state, |state| orders::place(state, step, origin, placement))
+                    .map(|()| 0..0)
+            }
+            Order::Burst { places, count } => self.burst(spec, places, count),
+            _ => Err(order.refusal()),
+        }
+    }
+
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
@@ -343,6 +360,35 @@ impl System<World> for Particles {
 }
 
 impl Particles {
+    /// They are born as the last step ends.
+    fn burst(&mut self, spec: &ParticlesSpec, places: &[Point], count: u32) -> Result<Range<u64>> {
+        let is_plain = |emitter: &&EmitterSpec| emitter.trigger.is_none() && emitter.rest.is_none();
+        let emitter = spec.emitter.as_ref().filter(is_plain).ok_or_else(|| {
+            let cause = "a burst needs an emitter, with no `trigger` and no `rest`";
+            Error::input(cause, "add one; it needs no `rate`").under("emitter")
+        })?;
+        let Setup { ref backend, stream, origin, dt } = self.setup;
+        let clock = self.clock();
+        let (nursery, mut census) =
+            (Nursery::new(clock, dt, stream, spec.lifetime), self.pool.census().wait()?);
+        let mut emitter = Emitter::new(emitter, Births::default(), nursery, stream, Default::default());
+        let surface = emitter.spec.surface().zip(self.emitter_figure.as_mut());
+        emitter.surface = surface.map(|(surface, figure)| figure.emitting(surface, clock.step, stream));
+        let first_id = self.schedule.next_id;
+        amend(&mut self.columns.state, |state| {
+            let mut cursor = 0;
+            for place in places {
+                emitter.births = Births::at_end(self.schedule.next_id, count);
+                emitter.path = [origin.local(*place); 2];
+                let born = orders::fire(state, clock.step, &emitter, &mut cursor);
+                census.overflowed |= born.end - born.start < count.into();
+                self.schedule.next_id = born.end;
+            }
+            self.pool = Pool::new(backend, state.len(), state.column(EXPIRES.offset()), clock.step, census);
+            Ok(first_id..self.schedule.next_id)
+        })
+    }
+
     fn take_on(&mut self, surfaces: Surfaces) {
         for (figure, surface) in [&mut self.emitter_figure, &mut self.target_figure].into_iter().zip(surfaces)
         {

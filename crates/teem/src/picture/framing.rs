@@ -36,6 +36,7 @@ pub struct Aim {
 }
 
 impl Aim {
+    /// At the time that is shown.
     pub fn camera(&mut self, simulation: &Simulation) -> Result<Camera> {
         let (scene, origin) = (simulation.scene(), Origin(simulation.origin().into()));
         let is_known = |known: &Scene| {

@@ -11,7 +11,7 @@ use teem_core::view::Drawing;
 use teem_render::{Camera, Overlay, Stage};
 
 use crowds::Venues;
-use framing::Aim;
+pub use framing::Aim;
 use guides::Guides;
 
 use crate::scene::spec::GuidesSpec;

@@ -14,6 +14,7 @@ mod sound;
 pub(crate) mod spec;
 mod validate;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 use teem_audio::Soundtrack;
-use teem_core::{Assets, Command, Error, Folder, Result, Shelf, text};
+use teem_core::{Assets, Command, Error, Files, Folder, Result, Shelf, Stamp, text};
 use toml_edit::DocumentMut;
 
 use crate::gallery;
@@ -159,6 +160,29 @@ impl Scene {
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
         Self { assets: Arc::new(Shelf::new(assets)), ..self }
+    }
+
+    /// The size and the hash of each of its files that has been read.
+    #[doc(hidden)]
+    pub fn stamps(&self) -> BTreeMap<String, Stamp> {
+        self.assets.shelf().map(Shelf::stamps).unwrap_or_default()
+    }
+
+    /// Every file that it needs, to send along with its text.
+    #[doc(hidden)]
+    pub fn files(&self) -> Result<Files> {
+        // A new shelf, so that files which only earlier versions named stay behind.
+        let scene = self.clone().with_assets(self.assets.clone());
+        scene.check()?;
+        let read =
+            |(path, stamp): (String, Stamp)| Ok((path.clone(), self.assets.read(&path, stamp.bytes as u64)?));
+        scene.stamps().into_iter().map(read).collect::<Result<_>>().map(Files)
+    }
+
+    /// Other TOML, with the same files.
+    pub(crate) fn with_text(&self, toml: &str) -> Result<Self> {
+        let content = Arc::new(Content::new(document::parse(toml, &self.name)?)?);
+        Ok(Self { content, ..self.clone() })
     }
 
     /// Whether a simulation of this scene can go on as `other` without a restart.

@@ -1,8 +1,11 @@
 //! Running a scene.
 
+mod checkpoint;
 pub(crate) mod couplings;
 mod fates;
 mod options;
+mod orders;
+mod pace;
 mod snapshot;
 mod summary;
 pub(crate) mod turns;
@@ -31,6 +34,9 @@ const STEP_SLACK: f64 = 1e-4;
 /// A scene in motion.
 pub struct Simulation {
     scene: Scene,
+    /// As it was at the start, and during the last step.
+    first_scene: Scene,
+    stepped_scene: Scene,
     /// The scene's parameters at the end of the last step, with drivers and commands applied.
     spec: Arc<SceneSpec>,
     backend: teem_compute::Backend,
@@ -46,6 +52,8 @@ pub struct Simulation {
     rewind: f64,
     kept_previous: bool,
     record_events: bool,
+    /// Of each step of the last `advance`, with the system's index.
+    recent_events: Vec<(usize, Pending<Vec<Event>>)>,
     history: Vec<(u64, Command)>,
     /// About the files that the scene names.
     warnings: Vec<String>,
@@ -90,6 +98,8 @@ impl Simulation {
         drop(entries);
         Ok(Self {
             couplings: Couplings::new(&backend, origin, dt),
+            first_scene: scene.clone(),
+            stepped_scene: scene.clone(),
             scene,
             spec,
             backend,
@@ -103,6 +113,7 @@ impl Simulation {
             rewind: 0.0,
             kept_previous: false,
             record_events: options.record_events,
+            recent_events: Vec::new(),
             history: Vec::new(),
             warnings,
         })
@@ -168,6 +179,7 @@ impl Simulation {
             system.step(&self.spec.systems, self.world.turn_to(system.name()), &step)?;
         }
         self.world.blades.clear();
+        self.stepped_scene = self.scene.clone();
         (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);
         Ok(self.backend.check()?)
     }

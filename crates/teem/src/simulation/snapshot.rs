@@ -10,13 +10,14 @@ use crate::{Pending, Scene};
 
 /// A simulation's whole state after some step, in this process's memory.
 pub struct Snapshot {
-    scene: Scene,
-    world: World,
-    steps: u32,
-    history: Vec<(u64, Command)>,
-    states: HashMap<String, State>,
+    pub(super) scene: Scene,
+    pub(super) stepped_scene: Scene,
+    pub(super) world: World,
+    pub(super) steps: u32,
+    pub(super) history: Vec<(u64, Command)>,
+    pub(super) states: HashMap<String, State>,
     /// Of the systems that have any.
-    traces: HashMap<String, State>,
+    pub(super) traces: HashMap<String, State>,
 }
 
 impl Snapshot {
@@ -40,6 +41,7 @@ impl Simulation {
     pub fn snapshot(&self) -> Pending<Snapshot> {
         let (scene, world, steps, history) =
             (self.scene.clone(), self.world.clone(), self.steps, self.history.clone());
+        let stepped_scene = self.stepped_scene.clone();
         let names: Vec<String> = self.systems().map(str::to_owned).collect();
         let (traced, traces): (Vec<_>, Vec<_>) = self
             .systems
@@ -49,7 +51,15 @@ impl Simulation {
         let parts = self.systems.iter().map(|system| system.state()).chain(traces);
         teem_compute::Pending::all(parts).map(move |mut states| {
             let traces = traced.into_iter().zip(states.split_off(names.len())).collect();
-            Snapshot { scene, world, steps, history, states: names.into_iter().zip(states).collect(), traces }
+            Snapshot {
+                scene,
+                stepped_scene,
+                world,
+                steps,
+                history,
+                states: names.into_iter().zip(states).collect(),
+                traces,
+            }
         })
     }
 
@@ -66,7 +76,7 @@ impl Simulation {
             ));
         }
         self.adopt(snapshot.scene.clone(), snapshot.steps)?;
-        self.world = snapshot.world.clone();
+        (self.world, self.stepped_scene) = (snapshot.world.clone(), snapshot.stepped_scene.clone());
         self.history.clone_from(&snapshot.history);
         (self.steps, self.rewind, self.kept_previous) = (snapshot.steps, 0.0, false);
         for system in &mut self.systems {

@@ -1,6 +1,7 @@
 //! The engine, tested through its public interface against closed forms and brute force.
 
 mod billiards;
+mod checkpoints;
 mod cloth;
 mod colliders;
 mod commands;
@@ -13,6 +14,7 @@ mod flocks;
 mod forces;
 mod looks;
 mod mesh_colliders;
+mod orders;
 mod paint;
 mod picture;
 mod scenes;

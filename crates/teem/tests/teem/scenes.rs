@@ -152,7 +152,7 @@ fn the_manuals_scenes_run() {
     let manual = include_str!("../../../../docs/simulating.md");
     let examples: Vec<_> =
         manual.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert_eq!(examples.len(), 3);
+    assert_eq!(examples.len(), 4);
     for example in examples {
         let mut simulation = start(&Scene::parse(example).unwrap(), cpu());
         simulation.step(10).unwrap();

@@ -46,6 +46,7 @@ fn frame_rate_speed_and_stepping_never_change_the_result() {
 
 fn seeking_replays_strokes_sliders_and_undo(backend: Backend) {
     let mut user = User::start(Document::new(Scene::parse(RAIN).unwrap(), None), backend);
+    user.click("particles.rain");
     user.click("forces.gravity");
     user.press(Key::B);
     user.play_to(20);

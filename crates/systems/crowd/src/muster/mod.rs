@@ -9,7 +9,8 @@ use teem_compute::lane::{HostLane, Scalar, Word};
 use teem_compute::random::{Dice, Stream};
 use teem_core::{Error, Origin, Result};
 
-use places::{Ground, Start};
+use places::Ground;
+pub(crate) use places::{HEIGHT_SLACK, Start};
 use seats::Seats;
 
 use crate::routes::{End, Routes};
@@ -65,28 +66,62 @@ impl Muster<'_> {
 
     /// The state at time zero, but for what a survey fills in.
     pub fn people(&self, stream: Stream, dt: f64) -> Result<HostColumns> {
-        let mut people = HostColumns::new(PERSON, self.site.count() as usize)?;
+        let mut people = HostColumns::new(PERSON, self.site.count() as usize + self.spec.spare as usize)?;
+        (self.site.count() as usize..people.len()).for_each(|slot| vacate(&mut people, slot));
         let mut seats = Seats::new(people.len(), self.spec.radii()[1]);
-        for (number, (group, keys)) in self.site.groups.iter().zip(self.spec.groups.values()).enumerate() {
+        for (number, group) in self.site.groups.iter().enumerate() {
             // A group's people stay the same when others are added or resized.
-            let stream = stream.branch(&group.name);
-            let (ground, traits) = (Ground::new(self, number), stream.branch("traits"));
-            let mut starts =
-                ground.starts(stream).map_err(|error| error.under(&group.name).under("groups"))?;
+            let ground = Ground::new(self, number);
+            let mut starts = ground
+                .starts(stream.branch(&group.name))
+                .map_err(|error| error.under(&group.name).under("groups"))?;
             for (index, id) in (0..).zip(group.ids.clone()) {
-                let mut draws = Draws::new(traits, index);
-                let radius = keys.radius.draw(GroupSpec::LEAST_RADIUS, || draws.unit());
+                let (radius, mut draws) = self.traits(id, number, stream);
                 let start = starts.next(index, radius, &mut seats);
                 people.set_value(RADIUS, id as usize, radius);
-                self.describe(&mut people, id, number, start, &mut draws);
+                self.describe(&mut people, id as usize, (id, number), start, &mut draws);
                 self.schedule(&mut people, id, number, dt, &mut draws);
             }
         }
         Ok(people)
     }
 
-    fn describe(&self, people: &mut HostColumns, id: u32, group: usize, start: Start, draws: &mut Draws) {
-        let (slot, keys, position) = (id as usize, &self.spec.groups[group], start.position.as_vec2().into());
+    /// Fills a slot with one more of a group, but for their task.
+    pub fn newcomer(
+        &self,
+        people: &mut HostColumns,
+        slot: usize,
+        who: (u32, usize),
+        start: Start,
+        stream: Stream,
+    ) {
+        let (radius, mut draws) = self.traits(who.0, who.1, stream);
+        people.set_value(RADIUS, slot, radius);
+        self.describe(people, slot, who, start, &mut draws);
+    }
+
+    /// m/s: the speed that a person began with.
+    pub fn liked_speed(&self, id: u32, group: usize, stream: Stream) -> f32 {
+        let (keys, (_, mut draws)) = (&self.spec.groups[group], self.traits(id, group, stream));
+        keys.speed.draw(keys.least_speed(), || draws.unit())
+    }
+
+    /// A person's radius, and the numbers that their speed and their other traits are then drawn from.
+    fn traits(&self, id: u32, group: usize, stream: Stream) -> (f32, Draws) {
+        let (keys, group) = (&self.spec.groups[group], &self.site.groups[group]);
+        let mut draws = Draws::new(stream.branch(&group.name).branch("traits"), id - group.ids.start);
+        (keys.radius.draw(GroupSpec::LEAST_RADIUS, || draws.unit()), draws)
+    }
+
+    fn describe(
+        &self,
+        people: &mut HostColumns,
+        slot: usize,
+        (id, group): (u32, usize),
+        start: Start,
+        draws: &mut Draws,
+    ) {
+        let (keys, position) = (&self.spec.groups[group], start.position.as_vec2().into());
         people.set_value(POSITION, slot, position);
         people.set_value(PREDICTED, slot, position);
         people.set_value(VELOCITY, slot, start.velocity);
@@ -137,7 +172,7 @@ impl Muster<'_> {
     }
 
     /// A place that is measured from the origin, as a message gives it.
-    fn spot(&self, place: DVec2) -> String {
+    pub fn spot(&self, place: DVec2) -> String {
         spot((place + self.origin.0.truncate()).into())
     }
 }

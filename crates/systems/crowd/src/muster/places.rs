@@ -22,11 +22,11 @@ const PROBES: usize = 2000;
 const CUT_OFF: f64 = 0.02;
 
 /// m: how far a listed height may be from its floor's, and a listed place within a wall.
-const HEIGHT_SLACK: f64 = 0.5;
+pub(crate) const HEIGHT_SLACK: f64 = 0.5;
 const WALL_SLACK: f64 = 0.1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Start {
+pub(crate) struct Start {
     pub floor: usize,
     /// m, from the origin.
     pub position: DVec2,

@@ -48,6 +48,9 @@ pub struct CrowdSpec {
     /// The people, in groups under names of your choice.
     #[schemars(extend("structural" = true))]
     pub groups: IndexMap<String, GroupSpec>,
+    /// Room for this many more, whom a program adds as it runs. Whoever leaves makes room too.
+    #[schemars(extend("maximum" = 1_000_000_000, "structural" = true))]
+    pub spare: u32,
     /// Points to walk to, each under a name of your choice.
     pub goals: IndexMap<String, GoalSpec>,
     /// More floors, each under a name of your choice.
@@ -77,6 +80,7 @@ impl Default for CrowdSpec {
             stride: 1.34,
             look: Look::default(),
             groups: IndexMap::new(),
+            spare: 0,
             goals: IndexMap::new(),
             floors: IndexMap::new(),
             stairs: IndexMap::new(),
@@ -128,6 +132,11 @@ impl CrowdSpec {
     /// Points an error about a floor's key at that floor's table.
     pub(crate) fn on_floor(&self, floor: &str, error: teem_core::Error) -> teem_core::Error {
         if self.floors.contains_key(floor) { error.under(floor).under("floors") } else { error }
+    }
+
+    /// m/s: the most that anyone likes.
+    pub(crate) fn greatest_speed(&self) -> f32 {
+        self.groups.values().map(GroupSpec::greatest_speed).fold(0.0, f32::max)
     }
 
     /// m: the least and the greatest radius that anyone has.

@@ -1,0 +1,90 @@
+//! The camera and the colliders, as an export wants them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
+use teem::internal::Aim;
+use teem::internal::core::params::{axes_around, rotation};
+use teem::internal::render::strokes;
+use teem::internal::world::colliders::ShapeSpec;
+use teem::{Result, Simulation};
+use teem_export::{Form, Setting, Solid, Triangles};
+
+/// m: half the side of the square that stands for an endless plane.
+const PLANE_REACH: f32 = 500.0;
+
+/// Keeps what is slow to make from frame to frame.
+#[derive(Default)]
+pub(crate) struct Surveyor {
+    aim: Aim,
+    meshes: HashMap<String, Arc<Triangles>>,
+}
+
+impl Surveyor {
+    /// At the time that is shown.
+    pub(crate) fn setting(&mut self, simulation: &Simulation) -> Result<Setting> {
+        let (scene, camera) = (simulation.scene(), self.aim.camera(simulation)?);
+        let mut solids = Vec::new();
+        for (name, collider) in &scene.spec_at(simulation.time())?.colliders {
+            let mut mesh = |make: &dyn Fn() -> Result<Triangles>| -> Result<Form> {
+                if !self.meshes.contains_key(name) {
+                    self.meshes.insert(name.clone(), Arc::new(make()?));
+                }
+                Ok(Form::Mesh(self.meshes[name].clone()))
+            };
+            let (form, axes) = match &collider.shape {
+                ShapeSpec::Plane { normal } => (mesh(&|| Ok(square()))?, axes_around(*normal)),
+                ShapeSpec::Sphere { radius } => (Form::Sphere(*radius), Mat3::IDENTITY),
+                ShapeSpec::Box { size, rotation: turn } => {
+                    (Form::Cube, rotation(*turn) * Mat3::from_diagonal(Vec3::from(*size)))
+                }
+                ShapeSpec::Capsule { radius, length, rotation: turn } => {
+                    (Form::Capsule { radius: *radius, length: *length }, rotation(*turn))
+                }
+                ShapeSpec::Painted(paint) => {
+                    let make = || {
+                        let strokes = strokes(paint);
+                        Ok(Triangles { points: strokes.positions, corners: strokes.triangles })
+                    };
+                    let [across, along, _] = paint.plane.axes().map(|axis| Vec3::AXES[axis]);
+                    (mesh(&make)?, Mat3::from_cols(across, along, across.cross(along)))
+                }
+                ShapeSpec::Mesh(spec) => {
+                    let make = || {
+                        let loaded = spec.model.load(&**scene.assets())?;
+                        Ok(Triangles {
+                            points: loaded.pose(0.0).positions,
+                            corners: loaded.model.topology().triangles,
+                        })
+                    };
+                    (mesh(&make)?, rotation(spec.rotation))
+                }
+                ShapeSpec::Elements(_) => continue,
+            };
+            let place = DAffine3::from_mat3_translation(axes.as_dmat3(), DVec3::from(collider.position));
+            solids.push(Solid {
+                name: name.clone(),
+                form,
+                place,
+                color: collider.color.linear(),
+                is_visible: collider.visible,
+            });
+        }
+        let [right, up, forward] = camera.axes();
+        Ok(Setting {
+            origin: simulation.origin(),
+            camera: DAffine3::from_mat3_translation(DMat3::from_cols(right, up, -forward), camera.eye),
+            slope: camera.slope(),
+            solids,
+        })
+    }
+}
+
+fn square() -> Triangles {
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+    Triangles {
+        points: corners.map(|[x, y]| Vec3::new(x, y, 0.0) * PLANE_REACH).into(),
+        corners: vec![[0, 1, 2], [0, 2, 3]],
+    }
+}

@@ -1,0 +1,73 @@
+//! `--checkpoint` and `--resume`.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use crate::desk::Desk;
+
+#[test]
+fn a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
+    let desk = Desk::new();
+    let run = "run fountain --backend cpu --threads 1 --duration 1e5 --checkpoint state";
+    let saved = || desk.path("state").metadata().and_then(|file| file.modified()).ok();
+    for (resume, moment) in [("", 40), ("--resume state", 0), ("--resume state", 1100)] {
+        let mut child = desk.teem(&format!("{run} {resume}")).stdout(Stdio::null()).spawn().unwrap();
+        // It saves as it starts, and again once it has got somewhere.
+        for _ in 0..2 {
+            let last = saved();
+            while saved() == last {
+                assert!(child.try_wait().unwrap().is_none());
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
+        std::thread::sleep(Duration::from_millis(moment));
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+    let complaint = desk.refusal("run fountain --resume state --duration 0");
+    let reached: f64 = complaint.split_once("is at ").unwrap().1.split(' ').next().unwrap().parse().unwrap();
+    let run = format!("run fountain --backend cpu --duration {}", reached + 0.5);
+    assert_eq!(desk.json(&format!("{run} --resume state"))["state_hash"], desk.json(&run)["state_hash"]);
+}
+
+#[test]
+fn the_two_parts_of_a_run_hold_each_frame_once() {
+    let desk = Desk::new();
+    let run = "run coast.toml --backend cpu --fps 24";
+    desk.run(&format!("{run} --out whole.csv"));
+    desk.run(&format!("{run} --duration 0.5 --out first.csv --checkpoint state"));
+    assert!(desk.refusal(&format!("{run} --resume state --out first.csv")).contains("would lose its frames"));
+    desk.run(&format!("{run} --resume state --out second.csv"));
+    assert_eq!([desk.rows("first.csv"), desk.rows("second.csv")].concat(), desk.rows("whole.csv"));
+}
+
+#[test]
+fn a_crowd_that_decides_its_end_finds_the_same_one() {
+    let desk = Desk::new();
+    let run = "run evacuation --backend cpu";
+    let whole = desk.json(&format!("{run} --checkpoint end"));
+    desk.run(&format!("{run} --duration 1.3 --checkpoint early"));
+    for checkpoint in ["early", "end"] {
+        let resumed = desk.json(&format!("{run} --resume {checkpoint}"));
+        assert_eq!((&resumed["steps"], &resumed["state_hash"]), (&whole["steps"], &whole["state_hash"]));
+    }
+}
+
+#[test]
+fn the_wrong_file_is_refused_and_left_alone() {
+    let desk = Desk::new();
+    desk.run("run coast.toml --checkpoint state");
+    let cases = [
+        ("slab.toml --resume state", "another scene, coast.toml"),
+        ("coast.toml --resume absent", "no file"),
+        ("coast.toml --resume start.csv", "not a checkpoint"),
+        ("coast.toml --checkpoint coast.toml", "overwritten"),
+        ("coast.toml --checkpoint nowhere/state", "cannot write"),
+        ("coast.toml --checkpoint a.csv --out a.csv", "overwrite the checkpoint"),
+    ];
+    for (arguments, words) in cases {
+        let complaint = desk.refusal(&format!("run {arguments}"));
+        assert!(complaint.contains(words), "{complaint}");
+    }
+    assert_eq!(desk.new_files("."), ["state"]);
+}

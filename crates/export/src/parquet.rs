@@ -1,0 +1,133 @@
+//! Elements as Parquet, with the columns of the CSV.
+
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
+use std::sync::Arc;
+
+use parquet::basic::Compression;
+use parquet::data_type::{ByteArray, ByteArrayType, DataType, DoubleType, FloatType, Int64Type};
+use parquet::errors::{ParquetError, Result as Encoded};
+use parquet::file::metadata::ParquetMetaDataWriter;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+use parquet::schema::parser::parse_message_type;
+use teem_core::Result;
+use teem_core::view::Element;
+
+use crate::draft::Draft;
+use crate::{DataWriter, Destination, Frame};
+
+const SCHEMA: &str = "message teem {
+    required int64 frame; required double time; required binary system (STRING); required int64 id (UINT_64);
+    required double x; required double y; required double z;
+    required float vx; required float vy; required float vz; required float radius; required float age;
+    required float red; required float green; required float blue; required float opacity;
+}";
+
+/// A row group ends with the first frame that brings it to this many rows.
+const GROUP_ROWS: usize = 1 << 17;
+
+pub(crate) struct Parquet {
+    /// It encodes into memory, so that a failed write leaves it able to describe the groups before.
+    encoder: SerializedFileWriter<Vec<u8>>,
+    file: File,
+    draft: Draft,
+    /// For each system of each frame that waits: the frame, its time, the system and its number of rows.
+    runs: Vec<(i64, f64, ByteArray, usize)>,
+    rows: Vec<Element>,
+    /// The groups that are whole in the file, and where the last ends.
+    whole: (usize, u64),
+    /// Whether frames have come since the start, and no write has failed.
+    is_open: bool,
+}
+
+impl Parquet {
+    pub fn create(destination: &Destination) -> Result<Self> {
+        let (draft, file) = Draft::begin(destination.path())?;
+        let mut properties = WriterProperties::builder()
+            .set_compression(Compression::SNAPPY)
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_offset_index_disabled(true)
+            .set_dictionary_enabled(false);
+        for repetitive in ["frame", "time", "system"] {
+            properties = properties.set_column_dictionary_enabled(repetitive.into(), true);
+        }
+        let encoder = parse_message_type(SCHEMA)
+            .and_then(|schema| {
+                SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties.build()))
+            })
+            .map_err(|error| draft.failure(error))?;
+        Ok(Self { encoder, file, draft, runs: Vec::new(), rows: Vec::new(), whole: (0, 0), is_open: false })
+    }
+
+    fn write_group(&mut self) -> Encoded<()> {
+        let (runs, rows) = (std::mem::take(&mut self.runs), std::mem::take(&mut self.rows));
+        if !rows.is_empty() {
+            let mut group = self.encoder.next_row_group()?;
+            let each_row = || runs.iter().flat_map(|run| std::iter::repeat_n(run, run.3));
+            column::<Int64Type>(&mut group, each_row().map(|run| run.0))?;
+            column::<DoubleType>(&mut group, each_row().map(|run| run.1))?;
+            column::<ByteArrayType>(&mut group, each_row().map(|run| run.2.clone()))?;
+            column::<Int64Type>(&mut group, rows.iter().map(|row| row.id.cast_signed()))?;
+            for axis in 0..3 {
+                column::<DoubleType>(&mut group, rows.iter().map(|row| row.position[axis]))?;
+            }
+            for index in 0..9 {
+                column::<FloatType>(&mut group, rows.iter().map(|row| crate::csv::figures(row)[index]))?;
+            }
+            group.close()?;
+        }
+        self.encoder.flush()?;
+        self.file.write_all(&std::mem::take(self.encoder.inner_mut()))?;
+        self.whole = (self.encoder.flushed_row_groups().len(), self.file.stream_position()?);
+        Ok(())
+    }
+
+    fn write_footer(&mut self) -> Encoded<()> {
+        let (groups, end) = self.whole;
+        let mut metadata = self.encoder.finish()?.into_builder();
+        let mut whole = metadata.take_row_groups();
+        whole.truncate(groups);
+        self.file.set_len(end)?;
+        self.file.seek(SeekFrom::Start(end))?;
+        ParquetMetaDataWriter::new(&self.file, &metadata.set_row_groups(whole).build()).finish()
+    }
+}
+
+impl DataWriter for Parquet {
+    fn write(&mut self, frame: &Frame) -> Result<()> {
+        for (name, elements) in frame.systems.iter().filter(|(_, elements)| !elements.is_empty()) {
+            self.runs.push((frame.number.cast_signed(), frame.time, name.as_str().into(), elements.len()));
+            self.rows.extend(elements.iter());
+        }
+        self.is_open = true;
+        if self.rows.len() < GROUP_ROWS {
+            return Ok(());
+        }
+        self.write_group().inspect_err(|_| self.is_open = false).map_err(|error| self.draft.failure(error))
+    }
+
+    fn replaces(&self) -> bool {
+        self.draft.replaces()
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        let last = if self.is_open { self.write_group() } else { Ok(()) };
+        let last = last.map_err(|error| self.draft.failure(error));
+        if self.whole.1 == 0 || (last.is_err() && self.draft.replaces()) {
+            return last;
+        }
+        self.write_footer().map_err(|error| self.draft.failure(error))?;
+        drop(self.file);
+        self.draft.publish().and(last)
+    }
+}
+
+fn column<T: DataType>(
+    group: &mut SerializedRowGroupWriter<Vec<u8>>,
+    values: impl Iterator<Item = T::T>,
+) -> Encoded<()> {
+    let mut column = group.next_column()?.ok_or_else(|| ParquetError::General("a column too many".into()))?;
+    column.typed::<T>().write_batch(&values.collect::<Vec<_>>(), None, None)?;
+    column.close()
+}

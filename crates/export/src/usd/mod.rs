@@ -1,0 +1,77 @@
+//! A run as USD text. The stage declares what changes, and each frame's values are a clip in a file of its own, so
+//! that neither the writer nor a reader holds more than a frame.
+
+mod layer;
+mod prims;
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+
+use teem_core::{Error, Result};
+
+use crate::series::Series;
+use crate::{DataWriter, Destination, Frame};
+use layer::{Layer, Role};
+
+const MANIFEST: &str = "manifest.usda";
+const PRIMS: &str = "prims.usda";
+
+pub(crate) struct Usd {
+    series: Series,
+    fps: f64,
+    /// The numbers of the whole ones.
+    frames: Option<RangeInclusive<u64>>,
+}
+
+impl Usd {
+    pub fn create(destination: &Destination, fps: f64) -> Result<Self> {
+        Ok(Self { series: Series::begin(destination)?, fps, frames: None })
+    }
+}
+
+impl DataWriter for Usd {
+    fn write(&mut self, frame: &Frame) -> Result<()> {
+        let setting = frame.setting.ok_or_else(|| Error::failure("USD needs a camera"))?;
+        let add = |name: &str, role| {
+            self.series.add(name, |file| prims::write(&mut Layer::begin(file, role)?, frame, setting))
+        };
+        if self.frames.is_none() {
+            add(PRIMS, Role::Definition)?;
+            add(MANIFEST, Role::Manifest)?;
+        }
+        add(&clip_name(frame.number), Role::Clip(frame.number))?;
+        self.frames =
+            Some(self.frames.as_ref().map_or(frame.number, |frames| *frames.start())..=frame.number);
+        Ok(())
+    }
+
+    fn replaces(&self) -> bool {
+        self.series.replaces()
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        let Self { series, fps, frames: Some(frames) } = *self else { return Ok(()) };
+        series.publish(|series, file| {
+            let asset = |name: &str| format!("@./{}@", series.reference(name));
+            let clips: Vec<_> = frames.clone().map(|frame| asset(&clip_name(frame))).collect();
+            let active: Vec<_> =
+                (0..).zip(frames.clone()).map(|(clip, frame)| format!("({frame}, {clip})")).collect();
+            write!(
+                file,
+                include_str!("stage.usda"),
+                root = prims::ROOT,
+                fps = fps,
+                first = frames.start(),
+                last = frames.end(),
+                prims = asset(PRIMS),
+                manifest = asset(MANIFEST),
+                clips = clips.join(", "),
+                active = active.join(", "),
+            )
+        })
+    }
+}
+
+fn clip_name(frame: u64) -> String {
+    format!("frame_{frame:04}.usda")
+}

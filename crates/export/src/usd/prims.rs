@@ -1,0 +1,176 @@
+//! What each thing in a frame becomes in USD.
+
+use std::io::Result;
+
+use glam::{DAffine3, DMat4, DVec3, Vec3};
+use teem_core::view::{Drawing, Element, Elements};
+use teem_geometry::{Bounds, built_in};
+
+use super::layer::{Layer, List, Names};
+use crate::weave::Weave;
+use crate::{Form, Frame, Setting, Solid, Triangles};
+
+pub(super) const ROOT: &str = "Teem";
+
+/// mm: a full-frame sensor, cut to 16 by 9.
+const APERTURE: [f64; 2] = [36.0, 20.25];
+
+/// Everything lies under a root at the simulation's origin, since USD's points are `f32` too.
+pub(super) fn write(layer: &mut Layer, frame: &Frame, setting: &Setting) -> Result<()> {
+    let (origin, mut names) = (DVec3::from(setting.origin), Names::default());
+    layer.prim("Xform", ROOT, ROOT, |layer| {
+        layer.fixed("double3 xformOp:translate", setting.origin)?;
+        layer.fixed("uniform token[] xformOpOrder", r#"["xformOp:translate"]"#)?;
+        layer.prim("Camera", &names.take("Camera"), "Camera", |layer| {
+            layer.fixed("float horizontalAperture", APERTURE[0])?;
+            layer.fixed("float verticalAperture", APERTURE[1])?;
+            layer.fixed("float2 clippingRange", [0.01, 10_000.0])?;
+            layer.animated("float focalLength", APERTURE[1] / 2.0 / setting.slope)?;
+            transform(layer, setting.camera, origin)
+        })?;
+        layer.prim("Scope", &names.take("Colliders"), "Colliders", |layer| {
+            let mut names = Names::default();
+            setting.solids.iter().try_for_each(|it| solid(layer, &names.take(&it.name), it, origin))
+        })?;
+        frame
+            .systems
+            .iter()
+            .try_for_each(|(label, elements)| system(layer, &names.take(label), label, elements))
+    })
+}
+
+fn transform(layer: &mut Layer, place: DAffine3, origin: DVec3) -> Result<()> {
+    layer.fixed("uniform token[] xformOpOrder", r#"["xformOp:transform"]"#)?;
+    // USD multiplies row vectors, so its rows are these columns.
+    let matrix = DMat4::from(DAffine3::from_translation(-origin) * place);
+    layer.animated("matrix4d xformOp:transform", matrix.to_cols_array_2d())
+}
+
+fn solid(layer: &mut Layer, name: &str, solid: &Solid, origin: DVec3) -> Result<()> {
+    let kind = match solid.form {
+        Form::Sphere(_) => "Sphere",
+        Form::Cube => "Cube",
+        Form::Capsule { .. } => "Capsule",
+        Form::Mesh(_) => "Mesh",
+    };
+    layer.prim(kind, name, &solid.name, |layer| {
+        layer.fixed("color3f[] primvars:displayColor", List([solid.color]))?;
+        layer.fixed("token visibility", if solid.is_visible { "\"inherited\"" } else { "\"invisible\"" })?;
+        transform(layer, solid.place, origin)?;
+        match &solid.form {
+            Form::Sphere(radius) => layer.animated("double radius", *radius),
+            Form::Cube => layer.fixed("double size", 1.0),
+            Form::Capsule { radius, length } => {
+                layer.animated("double radius", *radius)?;
+                layer.animated("double height", *length)
+            }
+            Form::Mesh(triangles) => mesh(layer, triangles),
+        }
+    })
+}
+
+fn mesh(layer: &mut Layer, Triangles { points, corners }: &Triangles) -> Result<()> {
+    flat_and_two_sided(layer)?;
+    layer.fixed("point3f[] points", List(points.iter().map(Vec3::to_array)))?;
+    layer.fixed("int[] faceVertexCounts", List(corners.iter().map(|_| 3u32)))?;
+    layer.fixed("int[] faceVertexIndices", List(corners.as_flattened().iter().copied()))
+}
+
+fn flat_and_two_sided(layer: &mut Layer) -> Result<()> {
+    layer.fixed("uniform token subdivisionScheme", "\"none\"")?;
+    layer.fixed("uniform bool doubleSided", "1")
+}
+
+fn system(layer: &mut Layer, name: &str, label: &str, elements: &Elements) -> Result<()> {
+    let origin = DVec3::from(elements.origin());
+    let positions = || elements.iter().map(|element| (DVec3::from(element.position) - origin).as_vec3());
+    let points = List(positions().map(<[f32; 3]>::from));
+    let ids = List(elements.iter().map(|element| element.id));
+    let kind = match elements.drawing() {
+        Drawing::Points(_) => "Points",
+        Drawing::Fabric(_) => "Mesh",
+        _ => "PointInstancer",
+    };
+    layer.prim(kind, name, label, |layer| {
+        layer.animated("vector3f[] velocities", List(elements.iter().map(|element| element.velocity)))?;
+        layer.per_point("color3f[] primvars:displayColor", elements.iter().map(|element| element.color))?;
+        layer.per_point("float[] primvars:displayOpacity", elements.iter().map(|element| element.opacity))?;
+        layer.per_point("float[] primvars:age", elements.iter().map(|element| element.age))?;
+        layer.per_point("int[] primvars:id", elements.iter().map(|element| short_id(element.id)))?;
+        if kind == "PointInstancer" {
+            layer.animated("point3f[] positions", points)?;
+            layer.animated("int64[] ids", ids)?;
+            return instances(layer, name, elements);
+        }
+        let reach = Vec3::splat(elements.iter().map(|element| element.radius).fold(0.0, f32::max));
+        let Bounds { min, max } = Bounds::of(positions().chain(elements.is_empty().then_some(Vec3::ZERO)));
+        layer.animated("float3[] extent", List([min - reach, max + reach].map(<[f32; 3]>::from)))?;
+        layer.animated("point3f[] points", points)?;
+        if let Some(weave) = Weave::of(elements) {
+            return cloth(layer, &weave);
+        }
+        layer.animated("int64[] ids", ids)?;
+        layer.per_point("float[] widths", elements.iter().map(|element| 2.0 * element.radius))
+    })
+}
+
+/// Blender drops `ids`, and its integers have 31 bits and a sign. Only a sub-emitter's ids need more.
+fn short_id(id: u64) -> u32 {
+    (id as u32).wrapping_add(((id >> 32) as u32).wrapping_mul(0x9E37_79B9)) & i32::MAX as u32
+}
+
+fn cloth(layer: &mut Layer, Weave { fabric, vertices, corners }: &Weave) -> Result<()> {
+    flat_and_two_sided(layer)?;
+    layer.animated("int[] faceVertexCounts", List(corners.iter().step_by(3).map(|_| 3u32)))?;
+    layer.animated("int[] faceVertexIndices", List(corners.iter().copied()))?;
+    // USD's second coordinate runs upward.
+    let coordinates = List(fabric.topology.uvs.iter().map(|uv| [uv.x, 1.0 - uv.y]));
+    layer.fixed("texCoord2f[] primvars:st", (coordinates, "interpolation = \"faceVarying\""))?;
+    layer.animated("int[] primvars:st:indices", List(vertices.iter().copied()))
+}
+
+fn instances(layer: &mut Layer, name: &str, elements: &Elements) -> Result<()> {
+    let drawing = elements.drawing();
+    let scale = |element: Element| if *drawing == Drawing::Walkers { 1.0 } else { element.radius };
+    let real_first = |[x, y, z, w]: [f32; 4]| [w, x, y, z];
+    layer.animated("int[] protoIndices", List(elements.iter().map(|_| 0u32)))?;
+    layer.animated(
+        "quath[] orientations",
+        List(elements.iter().map(|element| real_first(element.rotation))),
+    )?;
+    layer.animated("float3[] scales", List(elements.iter().map(|element| [scale(element); 3])))?;
+    layer.per_point("float[] primvars:phase", elements.iter().map(|element| element.phase))?;
+    if !layer.defines() {
+        return Ok(());
+    }
+    layer.fixed("rel prototypes", format!("</{ROOT}/{name}/Prototype>").as_str())?;
+    match prototype(drawing) {
+        Some(triangles) => layer.prim("Mesh", "Prototype", "Prototype", |layer| mesh(layer, &triangles)),
+        None => layer.prim("Sphere", "Prototype", "Prototype", |layer| layer.fixed("double radius", 1.0)),
+    }
+}
+
+/// A person as they are, and anything else for a radius of one. A ball has none.
+fn prototype(drawing: &Drawing) -> Option<Triangles> {
+    let standing = |name| {
+        let model = built_in::model(name)?;
+        Some(Triangles { points: model.pose(None, 0.0).positions, corners: model.topology().triangles })
+    };
+    match drawing {
+        Drawing::Walkers => standing("person"),
+        Drawing::Birds => standing("bird").map(|mut bird| {
+            let bounds = Bounds::of(bird.points.iter().copied());
+            bird.points
+                .iter_mut()
+                .for_each(|point| *point = (*point - bounds.center()) * 2.0 / bounds.size().y);
+            bird
+        }),
+        Drawing::Arrowheads => Some(Triangles {
+            points: [[1.0, 0.0, 0.0], [-1.0, 0.6, 0.0], [-0.5, 0.0, 0.0], [-1.0, -0.6, 0.0]]
+                .map(Vec3::from)
+                .into(),
+            corners: vec![[0, 1, 2], [0, 2, 3]],
+        }),
+        _ => None,
+    }
+}

@@ -1,0 +1,47 @@
+//! What the `teem` command does.
+
+use std::ffi::OsString;
+use std::sync::{Arc, OnceLock};
+
+use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::prelude::*;
+
+use crate::Result;
+use crate::scene::Scene;
+
+/// Returns its exit status.
+#[pyfunction]
+pub(crate) fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| teem_cli::main(arguments))
+}
+
+#[pyfunction]
+pub(crate) fn gallery() -> Vec<&'static str> {
+    teem::gallery::names().collect()
+}
+
+/// Runs or renders, and returns the summary as JSON. Signals reach only the main thread, so work on another is
+/// stopped by `poll`, which raises.
+#[pyfunction]
+pub(crate) fn perform(
+    py: Python,
+    scene: &Scene,
+    arguments: Vec<OsString>,
+    poll: Py<PyAny>,
+) -> Result<String> {
+    let raised = Arc::new(OnceLock::new());
+    let is_interrupted = {
+        let raised = raised.clone();
+        move || {
+            let answer = Python::attach(|py| py.check_signals().and_then(|()| poll.call0(py).map(drop)));
+            answer.map_err(|error| raised.set(error)).is_err()
+        }
+    };
+    match py.detach(|| teem_cli::perform(scene.0.clone(), &arguments, is_interrupted))? {
+        Some(summary) => Ok(summary.to_string()),
+        None => Err(raised
+            .get()
+            .map_or_else(|| PyKeyboardInterrupt::new_err(()), |error| error.clone_ref(py))
+            .into()),
+    }
+}

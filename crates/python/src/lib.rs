@@ -1,0 +1,68 @@
+//! Internal to Teem: the native half of the Python package, whose typed face is in `python/teem`.
+//!
+//! Arrays are copied on the way in and owned by NumPy on the way out, so Python never sees the engine's memory,
+//! and the GIL can be let go for all real work.
+
+mod billiards;
+mod command;
+mod scene;
+mod simulation;
+
+use numpy::{Element, IntoPyArray, PyArrayMethods, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+pyo3::import_exception!(teem.errors, Error);
+pyo3::import_exception!(teem.errors, InputError);
+
+/// Either side's error.
+struct Raised(PyErr);
+
+type Result<T> = std::result::Result<T, Raised>;
+
+impl From<teem::Error> for Raised {
+    fn from(error: teem::Error) -> Self {
+        Self(if error.is_bad_input() {
+            InputError::new_err(error.to_string())
+        } else {
+            Error::new_err(error.to_string())
+        })
+    }
+}
+
+impl From<PyErr> for Raised {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Raised> for PyErr {
+    fn from(Raised(error): Raised) -> Self {
+        error
+    }
+}
+
+/// A copy of an array's rows. The Python side has seen to its shape and its order.
+fn rows<T: Element + Copy, const N: usize>(array: &PyReadonlyArray2<T>) -> PyResult<Vec<[T; N]>> {
+    Ok(array.as_slice()?.as_chunks().0.to_vec())
+}
+
+/// An array of these rows.
+fn table<T: Element, const N: usize>(py: Python, rows: Vec<[T; N]>) -> PyResult<Bound<PyAny>> {
+    let shape = [rows.len(), N];
+    Ok(rows.into_flattened().into_pyarray(py).reshape(shape)?.into_any())
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::billiards::play_shots;
+    #[pymodule_export]
+    use crate::command::{gallery, main, perform};
+    #[pymodule_export]
+    use crate::scene::Scene;
+    #[pymodule_export]
+    use crate::simulation::Simulation;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

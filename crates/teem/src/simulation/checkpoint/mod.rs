@@ -1,0 +1,139 @@
+//! Going on in another process from where this one has got to.
+
+mod format;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{self, File};
+use std::path::Path;
+
+use serde_json::Value;
+use teem_core::text::key_path;
+use teem_core::view::WAYPOINTS;
+use teem_core::{Command, Error, Folder, Result};
+
+use super::{Simulation, Snapshot};
+use crate::Scene;
+use format::{Header, Part, Reader};
+
+/// Above the state of any scene that fits in memory.
+const FILE_LIMIT: u64 = 1 << 40;
+
+impl Simulation {
+    /// Writes the state after the last step to a file. Whenever the process ends, the file is the old one or the new
+    /// one, whole.
+    pub fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<()> {
+        let (path, snapshot) = (path.as_ref(), self.snapshot().wait()?);
+        let in_file = |error: Error| error.in_file(&path.to_string_lossy(), None);
+        if path.exists() && !format::may_replace(path) {
+            return Err(in_file(Error::input(
+                "this is no checkpoint, and would be overwritten",
+                "choose another name",
+            )));
+        }
+        let mut parts = Vec::new();
+        for system in self.systems() {
+            parts.push((Part::of(system, false, &snapshot.states[system]), &snapshot.states[system]));
+            parts.extend(snapshot.traces.get(system).map(|traces| (Part::of(system, true, traces), traces)));
+        }
+        let (parts, states): (_, Vec<_>) = parts.into_iter().unzip();
+        let edited = |scene: &Scene| (scene.values() != self.first_scene.values()).then(|| scene.to_toml());
+        let header = Header {
+            name: self.scene.name().to_owned(),
+            first_scene: self.first_scene.to_toml(),
+            stepped_scene: edited(&self.stepped_scene),
+            scene: edited(&self.scene),
+            files: self.file_hashes(),
+            steps: self.steps,
+            parts,
+        };
+
+        // A fixed name, so that killed runs leave one draft between them.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let draft = target.with_added_extension("part");
+        let file = File::create(&draft).map_err(|error| {
+            in_file(Error::input(
+                format!("cannot write there: {}", error.kind()),
+                "name a file in a folder that you may write to",
+            ))
+        })?;
+        format::write(file, &header, &states).and_then(|()| fs::rename(&draft, &target)).map_err(|error| {
+            fs::remove_file(&draft).ok();
+            in_file(
+                Error::failure(format!("writing failed: {error}"))
+                    .with_remedy("make room; an earlier checkpoint there is intact"),
+            )
+        })
+    }
+
+    /// Takes on the state in a checkpoint, which may come from another backend or machine.
+    ///
+    /// This simulation must have begun as that one did, with the same scene, seed and files; only `duration` may
+    /// differ. Edits that were made since come with the checkpoint. The [`history`](Self::history) starts afresh,
+    /// and the pointer is let go.
+    pub fn load_checkpoint(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let bytes = Folder::read_file(path, FILE_LIMIT)?;
+        let snapshot = self.unpack(&bytes).map_err(|error| error.in_file(&path.to_string_lossy(), None))?;
+        self.restore(&snapshot)
+    }
+
+    fn unpack(&self, bytes: &[u8]) -> Result<Snapshot> {
+        let (header, mut reader) = Reader::open(bytes)?;
+        self.check_kinship(&header)?;
+        let (mut states, mut traces) = (HashMap::new(), HashMap::new());
+        for part in &header.parts {
+            let system = &self.systems[self.find(&part.system)?];
+            let (layout, into) = match part.is_traces {
+                true => (WAYPOINTS, &mut traces),
+                false => (system.state().wait()?.columns.layout(), &mut states),
+            };
+            into.insert(part.system.clone(), reader.state(part, layout)?);
+        }
+        let (scene, stepped_scene) =
+            (self.scene_from(&header.scene)?, self.scene_from(&header.stepped_scene)?);
+        // The next step moves each collider on from where the last one left it.
+        let (mut world, stepped) =
+            (self.world.clone(), stepped_scene.spec_at(f64::from(header.steps) * self.dt)?);
+        (world.pointer, world.grip, world.blades, world.swarms) = Default::default();
+        world.update(&stepped.forces, &stepped.colliders);
+        Ok(Snapshot { scene, stepped_scene, world, steps: header.steps, history: Vec::new(), states, traces })
+    }
+
+    fn check_kinship(&self, header: &Header) -> Result<()> {
+        let theirs = self.first_scene.with_text(&header.first_scene)?;
+        let key = difference(theirs.values(), self.first_scene.values(), &mut Vec::new());
+        let files = self.file_hashes();
+        let file = header.files.iter().find(|(path, hash)| files.get(*path).is_some_and(|own| own != *hash));
+        let what = key.map(|key| format!("`{key}`")).or(file.map(|(path, _)| format!("the file {path}")));
+        what.map_or(Ok(()), |what| {
+            let cause =
+                format!("this checkpoint is of another scene, {}, in which {what} differs", header.name);
+            Err(Error::input(cause, "resume with the scene, seed and settings that it was made with"))
+        })
+    }
+
+    /// A checkpoint's edited scene, with this run's duration. Without one, the scene that both began as.
+    fn scene_from(&self, edited: &Option<String>) -> Result<Scene> {
+        let Some(text) = edited else { return Ok(self.first_scene.clone()) };
+        let mut scene = self.first_scene.with_text(text)?;
+        let duration =
+            self.scene.spec().duration.map(|duration| Command::set("duration", format!("{duration:?}")));
+        scene.edit(duration.as_slice())?;
+        Ok(scene)
+    }
+
+    fn file_hashes(&self) -> BTreeMap<String, u64> {
+        self.scene.stamps().into_iter().map(|(path, stamp)| (path, stamp.hash)).collect()
+    }
+}
+
+/// The first key below `path` at which two scenes differ, other than the duration.
+fn difference<'a>(one: &'a Value, other: &'a Value, path: &mut Vec<&'a str>) -> Option<String> {
+    let (Value::Object(first), Value::Object(second)) = (one, other) else {
+        return (one != other && path[..] != ["duration"]).then(|| key_path(path));
+    };
+    first.keys().chain(second.keys()).find_map(|key| {
+        path.push(key);
+        difference(&one[key], &other[key], path).or_else(|| path.pop().and(None))
+    })
+}

@@ -1,0 +1,85 @@
+//! Reaching into a running simulation, as a game does.
+
+use std::ops::Range;
+
+use teem_core::order::{Order, Placement};
+use teem_core::{Error, Result};
+
+use super::Simulation;
+
+/// These act on the state after the last step. One that is refused changes nothing.
+///
+/// They are no [`Command`](crate::Command)s: the [`history`](Self::history) leaves them out, so they can be
+/// called every frame without end. Snapshots and checkpoints hold their effect. On the GPU backend each waits for
+/// the system's state to come back, which a browser cannot do.
+impl Simulation {
+    /// Puts particles, birds, people or a cloth's vertices at other positions, in meters.
+    pub fn set_positions(&mut self, system: &str, ids: &[u64], positions: &[[f64; 3]]) -> Result<()> {
+        check_vectors("position", Some(ids), positions)?;
+        self.give(system, Order::Place(Placement { ids, positions: Some(positions), velocities: None }))
+            .map(drop)
+    }
+
+    /// Gives them other velocities, in meters a second. People soon return to their own: see [`steer_people`](Self::steer_people).
+    pub fn set_velocities(&mut self, system: &str, ids: &[u64], velocities: &[[f32; 3]]) -> Result<()> {
+        check_vectors("velocity", Some(ids), velocities)?;
+        self.give(system, Order::Place(Placement { ids, positions: None, velocities: Some(velocities) }))
+            .map(drop)
+    }
+
+    /// Fires `count` particles from each of `places`, as the system's emitter would if it stood there. Returns their
+    /// ids, which are fewer if the pool is full.
+    pub fn burst(&mut self, particles: &str, places: &[[f64; 3]], count: u32) -> Result<Range<u64>> {
+        check_vectors("place", None, places)?;
+        self.give(particles, Order::Burst { places, count })
+    }
+
+    /// Adds a person at each of `places`, who is like those of `group` and goes their way. Returns their ids. The
+    /// crowd's `spare` key makes the room.
+    pub fn add_people(&mut self, crowd: &str, group: &str, places: &[[f64; 3]]) -> Result<Range<u64>> {
+        check_vectors("place", None, places)?;
+        self.give(crowd, Order::Add { group, places })
+    }
+
+    /// Takes people away at once. They do not count as arrived.
+    pub fn remove_people(&mut self, crowd: &str, ids: &[u64]) -> Result<()> {
+        self.give(crowd, Order::Remove { ids }).map(drop)
+    }
+
+    /// Has people find their way to the goal or exit of this name. They stay at a goal, and leave by an exit.
+    ///
+    /// The first time that a name is used, and whenever a goal is moved, the crowd's map is made anew.
+    pub fn send_people(&mut self, crowd: &str, ids: &[u64], to: &str) -> Result<()> {
+        self.give(crowd, Order::Send { ids, to }).map(drop)
+    }
+
+    /// Has people try to keep these velocities, in meters a second, until told otherwise. They still make way for
+    /// others and stop at walls, and go no faster than the fastest of any group.
+    pub fn steer_people(&mut self, crowd: &str, ids: &[u64], velocities: &[[f32; 2]]) -> Result<()> {
+        check_vectors("velocity", Some(ids), velocities)?;
+        self.give(crowd, Order::Steer { ids, velocities }).map(drop)
+    }
+
+    fn give(&mut self, system: &str, order: Order) -> Result<Range<u64>> {
+        let index = self.find(system)?;
+        self.systems[index].obey(&self.spec.systems, self.world.turn_to(system), order)
+    }
+}
+
+fn check_vectors<T: Copy + Into<f64>, const N: usize>(
+    what: &str,
+    ids: Option<&[u64]>,
+    vectors: &[[T; N]],
+) -> Result<()> {
+    if let Some(ids) = ids.filter(|ids| ids.len() != vectors.len()) {
+        let cause = format!("there are {} ids and {} rows", ids.len(), vectors.len());
+        return Err(Error::input(cause, format!("give one {what} for each id")));
+    }
+    let is_sane = |vector: &[T; N]| vector.iter().all(|part| (*part).into().abs() <= 1e9);
+    vectors.iter().position(|vector| !is_sane(vector)).map_or(Ok(()), |row| {
+        Err(Error::input(
+            format!("the {what} in row {row} is out of range"),
+            "give finite numbers within 1e9",
+        ))
+    })
+}

@@ -1,0 +1,83 @@
+"""Whole runs, as `teem run` and `teem render` make them."""
+
+import json
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from concurrent.futures import CancelledError
+from contextvars import ContextVar
+from typing import Any, TypeAlias
+
+from . import _native
+from ._scene import AnyScene, Scene, prepared
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+# Ctrl-C reaches only the main thread, so a sweep stops the runs on its own threads with this.
+cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
+
+
+def run(
+    scene: AnyScene,
+    *,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    duration: float | None = None,
+    out: AnyPath | Iterable[AnyPath] = (),
+    fps: float = 30,
+    backend: str = "auto",
+    threads: int | None = None,
+    checkpoint: AnyPath | None = None,
+    resume: AnyPath | None = None,
+) -> dict[str, Any]:
+    """Simulates a scene to its end, and returns what `teem run --json` prints.
+
+    The arguments are that command's options; `set` maps keys' paths to values.
+    """
+    options = {"fps": fps, "backend": backend, "threads": threads, "checkpoint": checkpoint, "resume": resume}
+    return _perform("run", prepared(scene, set, seed, duration), out, options)
+
+
+def render(
+    scene: AnyScene,
+    out: AnyPath | Iterable[AnyPath],
+    *,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    at: float | None = None,
+    start: float | None = None,
+    duration: float | None = None,
+    fps: float = 30,
+    size: tuple[int, int] = (1280, 720),
+    transparent: bool = False,
+    backend: str = "auto",
+    threads: int | None = None,
+) -> dict[str, Any]:
+    """Draws a scene to pictures or video, as `teem render` does, and returns the summary."""
+    options = {"fps": fps, "backend": backend, "threads": threads, "at": at, "start": start}
+    options["size"] = "x".join(map(str, size))
+    flags = ["--transparent"] if transparent else []
+    return _perform("render", prepared(scene, set, seed, duration), out, options, flags)
+
+
+def _perform(
+    verb: str,
+    scene: Scene,
+    out: AnyPath | Iterable[AnyPath],
+    options: Mapping[str, object],
+    flags: Iterable[str] = (),
+) -> dict[str, Any]:
+    outputs = [out] if isinstance(out, str | os.PathLike) else out
+    given = [*options.items(), *(("out", path) for path in outputs)]
+    spelled = [f"--{name}={_spell(value)}" for name, value in given if value is not None]
+    return dict(json.loads(_native.perform(scene._native, [verb, *spelled, *flags, "--", scene.name], _poll)))
+
+
+def _spell(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _poll() -> None:
+    event = cancellation.get()
+    if event is not None and event.is_set():
+        raise CancelledError

@@ -1,0 +1,62 @@
+"""Blender's frames against Teem's own. It needs `bpy`, so `cargo xtask full` names it and pytest does not find it."""
+
+import runpy
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+import teem
+
+IMPORTER = runpy.run_path(str(Path(__file__, "../../../tools/blender_import.py").resolve()))
+SIZE = (160, 120)
+FPS = 24
+
+
+def jet(color, x, velocity):
+    emitter = {"position": [x, 0, 0], "rate": 150, "velocity": velocity, "velocity_spread": [0.3, 0, 0.3]}
+    return {"color": color, "radius": 0.05, "lifetime": 0.6, "emitter": emitter}
+
+
+def where_each_color_is(rgba):
+    """The mean row and column of the pixels that are red, of those that are green, and of those that are blue."""
+    is_seen = rgba[..., 3] > 0.5 * rgba[..., 3].max()
+    places = [np.argwhere(is_seen & (rgba[..., :3].argmax(axis=2) == channel)) for channel in range(3)]
+    assert min(map(len, places)) > 15
+    return [pixels.mean(axis=0) for pixels in places]
+
+
+def blenders_picture(frame):
+    scene = bpy.context.scene
+    scene.frame_set(frame)
+    scene.render.filepath = str(Path(f"blender-{frame}.png").resolve())
+    bpy.ops.render.render(write_still=True)
+    return np.reshape(bpy.data.images.load(scene.render.filepath).pixels, (*SIZE[::-1], 4))[::-1]
+
+
+def test_frames_show_colored_things_where_teem_does():
+    flock = {"count": 3, "size": [2, 2, 1], "position": [0, 0, 2.5], "radius": 0.6, "speed_limits": [0.5, 1]}
+    scene = teem.Scene(
+        {
+            "duration": 1,
+            "camera": {"position": [1, -7, 5], "target": [0, 0, 1], "bloom": 0},
+            "forces": {"gravity": {"type": "uniform", "acceleration": [0, 0, -4], "systems": ["red", "blue"]}},
+            "particles": {"red": jet("#ff1010", -2, [2, 0, 4]), "blue": jet("#1010ff", 2, [-1, 0, 2])},
+            "flock": {"green": {**flock, "color": "#10ff10", "color_by": "species"}},
+        }
+    )
+    teem.run(scene, backend="cpu", fps=FPS, out="a.usda")
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    IMPORTER["load"](Path("a.usda"))
+    blender = bpy.context.scene
+    assert (blender.render.fps, blender.frame_start, blender.frame_end) == (FPS, 0, FPS)
+    blender.collection.objects.link(bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN")))
+    blender.render.engine, blender.cycles.samples, blender.cycles.use_denoising = "CYCLES", 16, False
+    blender.render.resolution_x, blender.render.resolution_y = SIZE
+    blender.render.film_transparent = True
+
+    simulation = teem.Simulation(scene, backend="cpu")
+    for frame in [6, 18]:
+        simulation.advance_to(frame / FPS)
+        own = where_each_color_is(simulation.render(SIZE, transparent=True))
+        np.testing.assert_allclose(where_each_color_is(blenders_picture(frame)), own, atol=2.5)
