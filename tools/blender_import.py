@@ -7,28 +7,28 @@ Blender's importer brings the geometry. This adds what it leaves undone: the fra
 materials that show each element's own color.
 """
 
+import re
 import sys
 from pathlib import Path
 
 import bpy
-from pxr import Usd
 
 
 def load(path: Path) -> None:
     """Adds the export to the open scene."""
-    if not path.is_file():
-        raise SystemExit(f"There is no file {path}. Make one with `teem run SCENE --out {path.name}`.")
-    stage, scene, known = Usd.Stage.Open(str(path)), bpy.context.scene, set(bpy.data.objects)
-    rate = stage.GetFramesPerSecond()
+    stated = path.is_file() and re.search(rb"framesPerSecond = (\S+)", path.read_bytes())
+    if not stated:
+        raise SystemExit(
+            f"{path} is not an export of Teem's. Make one with `teem run SCENE --out FILE.usda`."
+        )
+    rate, scene, known = float(stated[1]), bpy.context.scene, set(bpy.data.objects)
     scene.render.fps = max(1, round(rate))
     scene.render.fps_base = scene.render.fps / rate
     bpy.ops.wm.usd_import(filepath=str(path.resolve()), set_frame_range=True)
 
-    glowing, lit, instanced = (
-        _material("Teem particles", "GEOMETRY", "Emission Color"),
-        _material("Teem surfaces", "GEOMETRY", "Base Color"),
-        _material("Teem instances", "INSTANCER", "Base Color"),
-    )
+    glowing = _material("Teem particles", "displayColor", "Emission Color")
+    lit = _material("Teem surfaces", "displayColor", "Base Color")
+    instanced = _material("Teem instances", "tint", "Base Color")
     for thing in set(bpy.data.objects) - known:
         if thing.type == "CAMERA":
             scene.camera = thing
@@ -37,14 +37,14 @@ def load(path: Path) -> None:
         elif thing.type == "POINTCLOUD":
             _paint(thing, glowing)
         elif thing.type == "MESH":
-            _paint(thing, instanced if thing.name.startswith("Prototype") else lit)
+            _paint(thing, instanced if "tint" in thing.data.attributes else lit)
 
 
-def _material(name: str, source: str, color_input: str) -> bpy.types.Material:
+def _material(name: str, attribute: str, color_input: str) -> bpy.types.Material:
     material = bpy.data.materials.new(name)
     nodes, links = material.node_tree.nodes, material.node_tree.links
     surface, color = nodes["Principled BSDF"], nodes.new("ShaderNodeAttribute")
-    color.attribute_type, color.attribute_name = source, "displayColor"
+    color.attribute_name = attribute
     links.new(color.outputs["Color"], surface.inputs[color_input])
     if color_input == "Emission Color":
         opacity = nodes.new("ShaderNodeAttribute")

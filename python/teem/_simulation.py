@@ -86,7 +86,7 @@ class Simulation:
         self._changing().advance_to(time)
 
     def set(self, path: str, value: object) -> None:
-        """Changes a live key, such as a force or a collider's position, from the next step on. None removes it."""
+        """Changes a live key, such as a collider's position, from the next step on. None removes it."""
         self._changing().apply(_values.change(path, value))
 
     def summary(self) -> dict[str, Any]:

@@ -37,13 +37,13 @@ def sweep(
     executor: Executor | Cluster | None = None,
     journal: AnyPath | None = None,
 ) -> list[dict[str, Any]]:
-    """Runs a scene with every seed at every combination of the values in `vary`, and returns a row for each.
+    """Runs a scene with every seed at every combination of `vary`, and returns a row for each run.
 
-    A row has the varied keys, `seed`, `steps`, `time`, `state_hash`, `warnings`, and each system's figures under
-    names such as `people.last_arrival`. Every scene is checked before the first run.
+    A row has the varied keys, `seed`, `steps`, `time`, `state_hash`, `warnings`, and each system's figures
+    under names such as `people.last_arrival`. Every scene is checked before the first run.
 
-    `executor` is a Dask client or a `concurrent.futures.Executor`; the default uses this machine's cores. Each
-    finished run is noted in the file `journal`, and a later sweep does not make it again.
+    `executor` is a Dask client or a `concurrent.futures.Executor`; the default uses this machine's cores.
+    Each finished run is noted in the file `journal`, and a later sweep does not make it again.
     """
     scene, vary = prepared(scene, None), vary or {}
     for path, values in vary.items():

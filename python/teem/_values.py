@@ -46,7 +46,7 @@ def whole(name: str, value: SupportsIndex, least: int = 0, most: int = 2**32 - 1
 def numbers(name: str, values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
     """In the order and alignment that the engine reads."""
     try:
-        return np.require(values, dtype, "CAE")
+        return np.require(values, dtype, ["C", "A", "E"])
     except (TypeError, ValueError) as error:
         raise InputError(f"`{name}` is not an array of numbers: {error}") from None
 

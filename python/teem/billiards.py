@@ -45,7 +45,7 @@ class Result:
     complete: NDArray[np.bool_]
     """(shots,): false where the balls were stopped after 200,000 events."""
     contacts: NDArray[np.void]
-    """If asked for, records of `shot`, `time`, `ball`, `other` (a ball, `CUSHION` or `POCKET`), `x`, `y`, `speed`."""
+    """If asked for: `shot`, `time`, `ball`, `other` (a ball, `CUSHION` or `POCKET`), `x`, `y`, `speed`."""
 
     @property
     def pocketed(self) -> NDArray[np.bool_]:

@@ -1,4 +1,4 @@
-"""Blender's frames against Teem's own. It needs `bpy`, so `cargo xtask full` names it and pytest does not find it."""
+"""Blender's frames against Teem's own. It needs `bpy`, so pytest runs it only by name."""
 
 import runpy
 from pathlib import Path
@@ -19,7 +19,7 @@ def jet(color, x, velocity):
 
 
 def where_each_color_is(rgba):
-    """The mean row and column of the pixels that are red, of those that are green, and of those that are blue."""
+    """The mean row and column of the red pixels, of the green, and of the blue."""
     is_seen = rgba[..., 3] > 0.5 * rgba[..., 3].max()
     places = [np.argwhere(is_seen & (rgba[..., :3].argmax(axis=2) == channel)) for channel in range(3)]
     assert min(map(len, places)) > 15
@@ -40,7 +40,9 @@ def test_frames_show_colored_things_where_teem_does():
         {
             "duration": 1,
             "camera": {"position": [1, -7, 5], "target": [0, 0, 1], "bloom": 0},
-            "forces": {"gravity": {"type": "uniform", "acceleration": [0, 0, -4], "systems": ["red", "blue"]}},
+            "forces": {
+                "gravity": {"type": "uniform", "acceleration": [0, 0, -4], "systems": ["red", "blue"]}
+            },
             "particles": {"red": jet("#ff1010", -2, [2, 0, 4]), "blue": jet("#1010ff", 2, [-1, 0, 2])},
             "flock": {"green": {**flock, "color": "#10ff10", "color_by": "species"}},
         }

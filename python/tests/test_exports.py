@@ -76,7 +76,7 @@ def test_parquet():
     drops(rows)
     table = pq.read_table("a.parquet").to_pandas()
     pd.testing.assert_frame_equal(table, rows, check_dtype=False, rtol=0, atol=1e-6)
-    teem.run(teem.Scene({"particles": {"none": {}}}), duration=0.1, out="empty.parquet")
+    teem.run(teem.Scene({"particles": {"none": {"emitter": {}}}}), duration=0.1, out="empty.parquet")
     assert pq.read_table("empty.parquet").shape == (0, 16)
 
 
@@ -243,7 +243,8 @@ def test_memory_does_not_grow_with_the_length(name, count):
     def peak(frames):
         options = f"--set particles.a.emitter.burst={count} --duration {frames} --out {name}"
         # A child's peak starts from its parent's, so a small process stands between.
-        report = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+        report = "import resource as r, subprocess, sys; subprocess.check_call(sys.argv[1:]); "
+        report += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
         return int(subprocess.check_output([sys.executable, "-c", report, *growing(0, options)]).split()[-1])
 
     short, long = peak(3), peak(12)

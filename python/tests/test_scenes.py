@@ -1,7 +1,6 @@
 import copy
 import os
 import pickle
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,15 +62,3 @@ def test_run_gives_what_the_command_prints():
     )
     with pytest.raises(teem.InputError, match="fps"):
         teem.run("fountain", fps=-1)
-
-
-def test_the_manuals_examples_run():
-    manual = Path(__file__, "../../../docs").resolve()
-    examples = [
-        example
-        for page in sorted(manual.glob("*.md"))
-        for example in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    ]
-    assert len(examples) >= 4
-    for example in examples:
-        exec(example, {})

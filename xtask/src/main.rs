@@ -5,6 +5,7 @@
 mod bench;
 mod crowds;
 mod distribution;
+mod guards;
 mod packages;
 mod pictures;
 mod python;
@@ -27,8 +28,9 @@ Usage: cargo xtask CHORE
   docs [--check]         Regenerate docs/scene-reference.md, or fail if it is stale
   validation [--check]   Run the crowd's validation cases; regenerate docs/validation.md, or fail if it is stale
   pedpy                  Read the trajectory files with PedPy
+  guards                 Count instructions, to catch a lost inlining or a quadratic path
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
-  bench [particles|boids|cloth|cloth-mesh|crowd|billiards] [--rounds N] [--binary FILE]
+  bench [particles|boids|cloth|cloth-mesh|crowd|billiards|gpu] [--rounds N] [--binary FILE]
                          Time Teem beside its peer; FILE is another build of the `bench` example";
 
 fn main() -> ExitCode {
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
             ["docs"] => reference::regenerate(),
             ["docs", "--check"] => reference::check(),
             ["validation", options @ ..] => crowds::validate(options),
+            ["guards"] => guards::check(),
             ["pedpy"] => crowds::read_with_pedpy(),
             ["gallery", names @ ..] => pictures::gallery(names),
             ["bench", options @ ..] => bench::run(options),

@@ -64,6 +64,8 @@ pub const BLENDER_LIBRARIES: &[Need] = &[
     need(Sign::Library("libGL.so.1"), ["libgl1", "libglvnd-glx", "libglvnd"]),
 ];
 
+pub const VALGRIND: &[Need] = &[need(Sign::Program("valgrind"), ["valgrind"; 3])];
+
 pub const FFMPEG: &[Need] = &[need(Sign::Program("ffmpeg"), ["ffmpeg"; 3])];
 
 pub const PYTHON: &[Need] = &[need(Sign::PythonVenv, ["python3-venv", "python3", "python"])];

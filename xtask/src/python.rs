@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::Result;
-use crate::packages::{self, BLENDER_LIBRARIES, DRAWING, X_LIBRARIES};
+use crate::packages::{self, BLENDER_LIBRARIES, DRAWING, FFMPEG, X_LIBRARIES};
 use crate::shell::{self, cargo, run};
 
 const TESTS: &str = "python/tests";
@@ -26,7 +26,7 @@ pub fn test_slowly() -> Result {
 }
 
 fn pytest(environment: &str, requirements: &str) -> Result<Command> {
-    packages::ensure(&[DRAWING])?;
+    packages::ensure(&[DRAWING, FFMPEG])?;
     let mut pytest = Command::new(shell::python(environment, &Path::new(TESTS).join(requirements), &[])?);
     pytest.args(["-m", "pytest"]).env("PYTHONPATH", stage()?);
     Ok(pytest)

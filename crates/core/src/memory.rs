@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 
-/// Refuses `bytes` of state if the machine, or the container that this runs in, has less.
+/// Refuses `bytes` of state if the machine, the container that this runs in or the process itself has less.
 pub fn check(bytes: u64) -> Result<()> {
     let installed = installed();
     if bytes <= installed {
@@ -11,7 +11,7 @@ pub fn check(bytes: u64) -> Result<()> {
     let gigabytes = |bytes| bytes as f64 / 1e9;
     Err(Error::input(
         format!(
-            "the scene needs {:.1} GB of memory and this machine has {:.1} GB",
+            "the scene needs {:.1} GB of memory, and this process may use {:.1} GB",
             gigabytes(bytes),
             gigabytes(installed)
         ),
@@ -28,12 +28,23 @@ fn installed() -> u64 {
         // Zero means that the platform does not say.
         container
             .into_iter()
+            .chain(process_limits())
             .chain([system.total_memory()])
             .filter(|bytes| *bytes > 0)
             .min()
             .unwrap_or(u64::MAX)
     });
     *BYTES
+}
+
+/// In bytes: those that `ulimit` has set, on Linux.
+#[cfg(not(target_family = "wasm"))]
+fn process_limits() -> Vec<u64> {
+    let table = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+    let rows = table
+        .lines()
+        .filter_map(|row| row.strip_prefix("Max address space").or(row.strip_prefix("Max data size")));
+    rows.filter_map(|row| row.split_whitespace().next()?.parse().ok()).collect()
 }
 
 /// All that 32-bit WebAssembly can address.

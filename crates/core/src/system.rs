@@ -10,7 +10,7 @@ use teem_compute::{Backend, Pending};
 use crate::order::Order;
 use crate::params::Point;
 use crate::view::View;
-use crate::{Assets, Result};
+use crate::{Assets, Error, Result};
 
 /// One kind of simulation, moving in a `World` of forces and colliders.
 ///
@@ -130,6 +130,17 @@ pub struct Setup {
     pub origin: Origin,
     /// The length of a step, in seconds.
     pub dt: f64,
+}
+
+impl Setup {
+    /// Refuses a step that is longer than `what` can take, in seconds.
+    pub fn limit_step(&self, what: &str, longest: f64) -> Result<()> {
+        if self.dt <= longest {
+            return Ok(());
+        }
+        let cause = format!("{what} cannot take steps of {} s", self.dt);
+        Err(Error::input(cause, format!("set the scene's `dt` to at most {longest}, or leave it out")))
+    }
 }
 
 /// One tick of the scene's clock.

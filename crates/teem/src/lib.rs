@@ -17,6 +17,9 @@
 //! # Ok::<(), teem::Error>(())
 //! ```
 //!
+//! A game calls [`Simulation::advance`] once a frame, and reaches in with such calls as [`Simulation::burst`] and
+//! [`Simulation::send_people`]. The crate's `game` example has a whole one.
+//!
 //! The `gpu` feature, which is on by default, brings the GPU backend and the renderer.
 //!
 //! What this documentation shows keeps working in later releases. What it hides is internal.

@@ -18,6 +18,7 @@ use crate::shell::{self, cargo};
 use workloads::{Target, WORKLOADS, Workload};
 
 const PEERS: &str = "bench/peers";
+const GPU: &str = "gpu";
 
 /// What one run of Teem or of the peer measured.
 struct Timing {
@@ -52,7 +53,7 @@ pub fn run(mut options: &[&str]) -> Result {
                 rest
             }
             [name, rest @ ..]
-                if [billiards::NAME, crowds::NAME].contains(name)
+                if [billiards::NAME, crowds::NAME, GPU].contains(name)
                     || WORKLOADS.iter().any(|workload| workload.name == *name) =>
             {
                 chosen = Some(*name);
@@ -60,6 +61,9 @@ pub fn run(mut options: &[&str]) -> Result {
             }
             _ => return Err(format!("`{}` is not understood\n\n{}", options[0], crate::USAGE).into()),
         };
+    }
+    if chosen == Some(GPU) {
+        return shell::run(&mut cargo("run --release --package teem --example bench_gpu"));
     }
     if chosen.is_none_or(|name| name == billiards::NAME) {
         billiards::compare(rounds)?;

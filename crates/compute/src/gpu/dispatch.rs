@@ -56,6 +56,16 @@ pub(super) struct Caches {
     pipelines: HashMap<u128, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
     /// Uploaded sets of tables by their serials, the most recently used last.
     tables: Vec<(Vec<u64>, wgpu::Buffer)>,
+    work: Work,
+}
+
+/// What a device has been handed.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    /// Of compute shaders.
+    pub dispatches: u64,
+    /// The sum of the sizes of each one's buffers. A dispatch may touch only part of them, or some parts often.
+    pub bound_bytes: u64,
 }
 
 /// Work that goes to the device together.
@@ -70,6 +80,7 @@ pub struct Prepared {
     pipeline: wgpu::ComputePipeline,
     group: wgpu::BindGroup,
     workgroups: u32,
+    bound_bytes: u64,
 }
 
 impl Batch<'_> {
@@ -111,7 +122,9 @@ impl Batch<'_> {
     /// Runs each after the one before has finished.
     pub fn run(&mut self, dispatches: &[Prepared]) {
         let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        for Prepared { pipeline, group, workgroups } in dispatches {
+        let work = &mut self.gpu.caches().work;
+        for Prepared { pipeline, group, workgroups, bound_bytes } in dispatches {
+            *work = Work { dispatches: work.dispatches + 1, bound_bytes: work.bound_bytes + bound_bytes };
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, group, &[]);
             pass.dispatch_workgroups(*workgroups, 1, 1);
@@ -146,7 +159,8 @@ impl Batch<'_> {
             .collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries };
         let group = self.gpu.device().create_bind_group(&descriptor);
-        Prepared { pipeline, group, workgroups: workgroups as u32 }
+        let bound_bytes = bindings.iter().map(|binding| binding.buffer.size()).sum();
+        Prepared { pipeline, group, workgroups: workgroups as u32, bound_bytes }
     }
 
     fn upload_tables(&mut self, tables: &[Table]) -> wgpu::Buffer {
@@ -189,6 +203,12 @@ impl Gpu {
     #[doc(hidden)]
     pub fn compiled_kernels(&self) -> usize {
         self.caches().pipelines.len()
+    }
+
+    /// What it has been handed since the last call.
+    #[doc(hidden)]
+    pub fn take_work(&self) -> Work {
+        std::mem::take(&mut self.caches().work)
     }
 
     pub(crate) fn map(

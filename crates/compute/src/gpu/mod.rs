@@ -12,6 +12,6 @@ mod wgsl;
 
 pub use columns::{DeviceColumns, DeviceRow, PAGE, Page};
 pub use device::Gpu;
-pub use dispatch::{Batch, Binding, Prepared, WORKGROUP};
+pub use dispatch::{Batch, Binding, Prepared, WORKGROUP, Work};
 pub use scan::Scan;
 pub use sort::RadixSort;

@@ -12,6 +12,7 @@ use teem_core::{Error, Result};
 use crate::series::Series;
 use crate::{DataWriter, Destination, Frame};
 use layer::{Layer, Role};
+use prims::Palette;
 
 const MANIFEST: &str = "manifest.usda";
 const PRIMS: &str = "prims.usda";
@@ -19,21 +20,28 @@ const PRIMS: &str = "prims.usda";
 pub(crate) struct Usd {
     series: Series,
     fps: f64,
+    /// For each system.
+    palettes: Vec<Palette>,
     /// The numbers of the whole ones.
     frames: Option<RangeInclusive<u64>>,
 }
 
 impl Usd {
     pub fn create(destination: &Destination, fps: f64) -> Result<Self> {
-        Ok(Self { series: Series::begin(destination)?, fps, frames: None })
+        Ok(Self { series: Series::begin(destination)?, fps, palettes: Vec::new(), frames: None })
     }
 }
 
 impl DataWriter for Usd {
     fn write(&mut self, frame: &Frame) -> Result<()> {
         let setting = frame.setting.ok_or_else(|| Error::failure("USD needs a camera"))?;
+        if self.frames.is_none() {
+            self.palettes = frame.systems.iter().map(|(_, elements)| Palette::of(elements)).collect();
+        }
         let add = |name: &str, role| {
-            self.series.add(name, |file| prims::write(&mut Layer::begin(file, role)?, frame, setting))
+            self.series.add(name, |file| {
+                prims::write(&mut Layer::begin(file, role)?, frame, setting, &self.palettes)
+            })
         };
         if self.frames.is_none() {
             add(PRIMS, Role::Definition)?;
@@ -50,7 +58,7 @@ impl DataWriter for Usd {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let Self { series, fps, frames: Some(frames) } = *self else { return Ok(()) };
+        let Self { series, fps, frames: Some(frames), .. } = *self else { return Ok(()) };
         series.publish(|series, file| {
             let asset = |name: &str| format!("@./{}@", series.reference(name));
             let clips: Vec<_> = frames.clone().map(|frame| asset(&clip_name(frame))).collect();

@@ -15,8 +15,31 @@ pub(super) const ROOT: &str = "Teem";
 /// mm: a full-frame sensor, cut to 16 by 9.
 const APERTURE: [f64; 2] = [36.0, 20.25];
 
+/// A system's colors in the first frame. Blender drops an instance's own color, so each of these has a prototype.
+pub(super) struct Palette(Vec<[f32; 3]>);
+
+impl Palette {
+    /// A rack of balls.
+    const MOST: usize = 16;
+
+    pub fn of(elements: &Elements) -> Self {
+        let mut colors = Vec::new();
+        for element in elements.iter() {
+            colors.extend(
+                (colors.len() < Self::MOST && !colors.contains(&element.color)).then_some(element.color),
+            );
+        }
+        Self(if colors.is_empty() { vec![[0.5; 3]] } else { colors })
+    }
+
+    fn nearest(&self, color: [f32; 3]) -> u32 {
+        let distances = self.0.iter().map(|own| Vec3::from(*own).distance_squared(color.into()));
+        (0..).zip(distances).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+    }
+}
+
 /// Everything lies under a root at the simulation's origin, since USD's points are `f32` too.
-pub(super) fn write(layer: &mut Layer, frame: &Frame, setting: &Setting) -> Result<()> {
+pub(super) fn write(layer: &mut Layer, frame: &Frame, setting: &Setting, palettes: &[Palette]) -> Result<()> {
     let (origin, mut names) = (DVec3::from(setting.origin), Names::default());
     layer.prim("Xform", ROOT, ROOT, |layer| {
         layer.fixed("double3 xformOp:translate", setting.origin)?;
@@ -32,10 +55,10 @@ pub(super) fn write(layer: &mut Layer, frame: &Frame, setting: &Setting) -> Resu
             let mut names = Names::default();
             setting.solids.iter().try_for_each(|it| solid(layer, &names.take(&it.name), it, origin))
         })?;
-        frame
-            .systems
-            .iter()
-            .try_for_each(|(label, elements)| system(layer, &names.take(label), label, elements))
+        let mut systems = frame.systems.iter().zip(palettes);
+        systems.try_for_each(|((label, elements), palette)| {
+            system(layer, [&names.take(label), label], elements, palette)
+        })
     })
 }
 
@@ -81,7 +104,7 @@ fn flat_and_two_sided(layer: &mut Layer) -> Result<()> {
     layer.fixed("uniform bool doubleSided", "1")
 }
 
-fn system(layer: &mut Layer, name: &str, label: &str, elements: &Elements) -> Result<()> {
+fn system(layer: &mut Layer, [name, label]: [&str; 2], elements: &Elements, palette: &Palette) -> Result<()> {
     let origin = DVec3::from(elements.origin());
     let positions = || elements.iter().map(|element| (DVec3::from(element.position) - origin).as_vec3());
     let points = List(positions().map(<[f32; 3]>::from));
@@ -100,7 +123,7 @@ fn system(layer: &mut Layer, name: &str, label: &str, elements: &Elements) -> Re
         if kind == "PointInstancer" {
             layer.animated("point3f[] positions", points)?;
             layer.animated("int64[] ids", ids)?;
-            return instances(layer, name, elements);
+            return instances(layer, name, elements, palette);
         }
         let reach = Vec3::splat(elements.iter().map(|element| element.radius).fold(0.0, f32::max));
         let Bounds { min, max } = Bounds::of(positions().chain(elements.is_empty().then_some(Vec3::ZERO)));
@@ -129,11 +152,14 @@ fn cloth(layer: &mut Layer, Weave { fabric, vertices, corners }: &Weave) -> Resu
     layer.animated("int[] primvars:st:indices", List(vertices.iter().copied()))
 }
 
-fn instances(layer: &mut Layer, name: &str, elements: &Elements) -> Result<()> {
+fn instances(layer: &mut Layer, name: &str, elements: &Elements, palette: &Palette) -> Result<()> {
     let drawing = elements.drawing();
     let scale = |element: Element| if *drawing == Drawing::Walkers { 1.0 } else { element.radius };
     let real_first = |[x, y, z, w]: [f32; 4]| [w, x, y, z];
-    layer.animated("int[] protoIndices", List(elements.iter().map(|_| 0u32)))?;
+    layer.animated(
+        "int[] protoIndices",
+        List(elements.iter().map(|element| palette.nearest(element.color))),
+    )?;
     layer.animated(
         "quath[] orientations",
         List(elements.iter().map(|element| real_first(element.rotation))),
@@ -143,11 +169,21 @@ fn instances(layer: &mut Layer, name: &str, elements: &Elements) -> Result<()> {
     if !layer.defines() {
         return Ok(());
     }
-    layer.fixed("rel prototypes", format!("</{ROOT}/{name}/Prototype>").as_str())?;
-    match prototype(drawing) {
-        Some(triangles) => layer.prim("Mesh", "Prototype", "Prototype", |layer| mesh(layer, &triangles)),
-        None => layer.prim("Sphere", "Prototype", "Prototype", |layer| layer.fixed("double radius", 1.0)),
+    let paths =
+        Vec::from_iter((0..palette.0.len()).map(|index| format!("</{ROOT}/{name}/Prototype{index}>")));
+    layer.fixed("rel prototypes", List(paths.iter().map(String::as_str)))?;
+    let triangles = prototype(drawing);
+    for (index, tint) in palette.0.iter().enumerate() {
+        let name = format!("Prototype{index}");
+        layer.prim(if triangles.is_some() { "Mesh" } else { "Sphere" }, &name, &name, |layer| {
+            layer.fixed("color3f[] primvars:tint", List([*tint]))?;
+            match &triangles {
+                Some(triangles) => mesh(layer, triangles),
+                None => layer.fixed("double radius", 1.0),
+            }
+        })?;
     }
+    Ok(())
 }
 
 /// A person as they are, and anything else for a radius of one. A ball has none.

@@ -5,6 +5,7 @@ use teem_core::Result;
 use teem_geometry::{Loaded, ModelSpec};
 
 use crate::files::{Gltf, MTL, OBJ, STL, binary_stl, bytes_of, files, load, ply};
+use crate::mutations::fuzz;
 
 #[track_caller]
 fn assert_refused(result: Result<Loaded>, cause: &str) {
@@ -114,28 +115,11 @@ fn exercise(result: Result<Loaded>) -> bool {
 
 #[test]
 fn no_change_of_bytes_panics() {
-    let mut count = 0_u64;
-    let mut random = |below: usize| {
-        count += 1;
-        xxhash_rust::xxh3::xxh3_64(&count.to_le_bytes()) as usize % below
-    };
-    for (path, bytes) in samples().into_iter().chain([("ell.mtl", MTL.into())]) {
-        let mut accepted = 0;
-        for _ in 0..2000 {
-            let mut bytes = bytes.clone();
-            for _ in 0..1 + random(3) {
-                let (at, letters) = (random(bytes.len()), b"0129-.e /\\\n#\0\x7F\xFF");
-                match random(4) {
-                    0 => bytes[at] = random(256) as u8,
-                    1 => bytes.insert(at, letters[random(letters.len())]),
-                    2 => _ = bytes.remove(at),
-                    _ => bytes[at] = letters[random(letters.len())],
-                }
-            }
-            let given = [("a.obj", OBJ.as_bytes()), (path, &bytes)];
-            accepted += usize::from(exercise(load(&given[usize::from(path != "ell.mtl")..])));
-        }
-        assert!(accepted > 0, "every {path} was refused, so none reached the later stages");
+    for (path, sample) in samples().into_iter().chain([("ell.mtl", MTL.into())]) {
+        fuzz(path, &sample, |bytes| {
+            let given = [("a.obj", OBJ.as_bytes()), (path, bytes)];
+            exercise(load(&given[usize::from(path != "ell.mtl")..]))
+        });
     }
 }
 

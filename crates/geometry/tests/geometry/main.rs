@@ -4,6 +4,7 @@ mod bad_input;
 mod built_in;
 mod files;
 mod gltf;
+mod mutations;
 mod plans;
 mod polygons;
 mod surfaces;

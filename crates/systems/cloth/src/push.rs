@@ -14,6 +14,9 @@ const SKIN_FRICTION: f32 = 0.02;
 /// kg/m³, at sea level.
 const AIR_DENSITY: f32 = 1.2;
 
+/// m/s²: far above what any cloth survives. It keeps the squares of lengths within an `f32`.
+const GREATEST_ACCELERATION: f32 = 1e6;
+
 teem_compute::columns! {
     /// What the forces do to a vertex.
     pub(crate) PUSH {
@@ -55,7 +58,11 @@ impl MapKernel for Push<'_> {
             || self.blow(inputs, self.weather.wind(probe), air_density / 2.0 / self.density) * weight,
         );
         let sum = self.weather.acceleration(probe) + blown;
-        push.set(ACCELERATION, (weight.gt(0.0) & sum.length_squared().is_finite()).select(sum, Vec3::zero()));
+        let is_pushed = weight.gt(0.0) & sum.length_squared().is_finite();
+        push.set(
+            ACCELERATION,
+            is_pushed.select(sum.capped(Float::splat(GREATEST_ACCELERATION)), Vec3::zero()),
+        );
     }
 }
 

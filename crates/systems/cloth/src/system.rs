@@ -29,6 +29,9 @@ use crate::weave::weave;
 /// About what a vertex takes with its share of the triangles and the stencils, on the backend and on the host.
 const BYTES_EACH: u64 = 1200;
 
+/// s: in a longer step, the air's forces would make it fly apart.
+const LONGEST_STEP: f64 = 0.5;
+
 /// A cloth.
 pub struct Cloth {
     pub(crate) setup: Setup,
@@ -99,6 +102,7 @@ impl System<World> for Cloth {
     }
 
     fn new(spec: &ClothSpec, Loaded(pattern, mut skin): Loaded, world: &World, setup: Setup) -> Result<Self> {
+        setup.limit_step("a cloth", LONGEST_STEP)?;
         let (backend, len, center) =
             (setup.backend.on_one_thread(), pattern.len(), setup.origin.local(spec.position));
         let [vertices, bodies, corners, triangles] = pattern.columns()?;

@@ -96,7 +96,9 @@ impl Marshal<'_> {
             let terrain = self.muster.terrain;
             let here = terrain.locate(Word::splat(self.layer(*slot)), lanes(position));
             let distance = |field| f32::from(terrain.way(Word::splat(field), here).1);
-            if field.is_none_or(|field| distance(field) >= 2.0 * VIA_SHUT_DOOR) {
+            // Someone under a solid that is new will be moved out of it.
+            let is_clear = !bool::from(terrain.is_buried(here));
+            if field.is_none_or(|field| is_clear && distance(field) >= 2.0 * VIA_SHUT_DOOR) {
                 let cause = format!("`{name}` cannot be reached from {}", self.muster.spot(position));
                 return Err(Error::input(cause, "put it on the floor, and leave a way to it"));
             }

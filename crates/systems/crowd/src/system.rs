@@ -92,13 +92,7 @@ impl System<World> for Crowd {
     }
 
     fn new(spec: &CrowdSpec, mut map: Map, world: &World, setup: Setup) -> Result<Self> {
-        if setup.dt > LONGEST_STEP {
-            let cause = format!("a crowd cannot take steps of {} s", setup.dt);
-            return Err(Error::input(
-                cause,
-                format!("set the scene's `dt` to at most {LONGEST_STEP}, or leave it out"),
-            ));
-        }
+        setup.limit_step("a crowd", LONGEST_STEP)?;
         let grid = Grid::new(&setup.backend, PERSON, map.site.count() as usize + spec.spare as usize)
             .map_err(|error| Error::from(error).under("groups"))?;
         map.update(spec, world, &[], setup.origin, None)?;

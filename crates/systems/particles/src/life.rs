@@ -175,8 +175,12 @@ impl Life<'_> {
         moved: Mask<L>,
     ) -> Mask<L> {
         let (state, touched) = (&mut rows.state, moved & journey.touched);
-        state.set_masked(moved, POSITION, journey.position);
-        state.set_masked(moved, VELOCITY, journey.velocity);
+        let (position, velocity) =
+            moved.select((journey.position, journey.velocity), (state.get(POSITION), state.get(VELOCITY)));
+        // Without this the compiler makes masked stores of these, which AMD's cores before Zen 4 are very slow at.
+        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
+        state.set(POSITION, position);
+        state.set(VELOCITY, velocity);
         let mut struck = touched;
         if self.remembers_contacts {
             struck = touched & self.clock.since(state.get(TOUCHED)).gt(1.0);

@@ -46,11 +46,10 @@ impl Fair {
 
     /// One frame of `elapsed` seconds. `stick` is the player's, from -1 to 1 along x and y.
     pub fn update(&mut self, elapsed: f64, stick: [f64; 2]) -> Result<()> {
-        // A ball that stood still would become part of the crowd's map, so it always bobs.
         self.ball =
             [0, 1].map(|axis| (self.ball[axis] + stick[axis] * BALL_SPEED * elapsed).clamp(-20.0, 20.0));
-        let ([x, y], z) = (self.ball, 1.5 + 0.1 * (3.0 * self.simulation.time()).sin());
-        self.simulation.apply(Command::set("colliders.ball.position", format!("[{x:?}, {y:?}, {z:?}]")))?;
+        let [x, y] = self.ball;
+        self.simulation.apply(Command::set("colliders.ball.position", format!("[{x:?}, {y:?}, 2]")))?;
 
         let due = (self.simulation.time() / VOLLEY * f64::from(FOUNTAINS)) as u64;
         let places: Vec<_> =

@@ -90,7 +90,8 @@ impl Limits {
     fn narrowed_by(self, schema: &Value) -> Self {
         let exclusive = schema["exclusiveMinimum"].as_f64();
         Self {
-            min: exclusive.or(schema["minimum"].as_f64()).unwrap_or(self.min),
+            // The items of a list of whole numbers each say zero, which must not undo the list's own limit.
+            min: exclusive.or(schema["minimum"].as_f64()).map_or(self.min, |min| min.max(self.min)),
             excludes_min: self.excludes_min || exclusive.is_some(),
             max: schema["maximum"].as_f64().unwrap_or(self.max),
         }

@@ -9,6 +9,7 @@ mod conformance;
 mod couplings;
 mod crowds;
 mod emitters;
+mod extremes;
 mod fields;
 mod flocks;
 mod forces;

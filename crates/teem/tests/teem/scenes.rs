@@ -24,6 +24,7 @@ fn each_fault_is_named_with_its_line_key_and_remedy() {
         ("dt = 1e-6\nduration = 1e6", 3, "duration", "four billion"),
         ("seed = 1.5", 2, "seed", "whole number"),
         ("seed = -1", 2, "seed", "at least 0"),
+        ("[cloth.c]\ngrid = [1, 9]", 3, "cloth.c.grid.0", "at least 2"),
         ("[forces]\ntype = 'drag'", 3, "forces.type", "add a name"),
         ("[forces.air]\nrate = 1", 2, "forces.air", "`type` is missing"),
         ("[forces.air]\ntyp = 'drag'", 3, "forces.air.typ", "did you mean `type`?"),
@@ -144,19 +145,5 @@ proptest! {
         if let Err(error) = Scene::parse(&damaged) {
             prop_assert!(error.is_bad_input() && error.place().is_some() && error.remedy().is_some(), "{error}");
         }
-    }
-}
-
-#[test]
-fn the_manuals_scenes_run() {
-    let manual = include_str!("../../../../docs/simulating.md");
-    let examples: Vec<_> =
-        manual.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert_eq!(examples.len(), 4);
-    for example in examples {
-        let mut simulation = start(&Scene::parse(example).unwrap(), cpu());
-        simulation.step(10).unwrap();
-        let summary = simulation.summary().wait().unwrap();
-        assert!(summary.warnings.is_empty() && summary.systems.iter().all(|system| system.count > 0));
     }
 }

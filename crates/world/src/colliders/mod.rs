@@ -98,7 +98,8 @@ impl Collider {
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
         let turn = previous.and_then(|previous| shape.turn_from(&previous.shape));
         let spin = turn.map_or(Spin::default(), |turn| Spin::making(turn, dt));
-        let is_moving = velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.need().is_some();
+        let is_moving =
+            velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.mobile || spec.need().is_some();
         Self {
             shape,
             center,

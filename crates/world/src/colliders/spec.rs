@@ -18,6 +18,10 @@ pub struct ColliderSpec {
     #[serde(default)]
     #[schemars(extend("unit" = "m"))]
     pub position: Point,
+    /// Whether it moves now and then. Crowds then only make way for it, and do not plan their routes anew each
+    /// time that it starts or stops.
+    #[serde(default)]
+    pub mobile: bool,
     /// The share of the approach speed that a bounce gives back.
     #[serde(default = "default_restitution")]
     #[schemars(extend("minimum" = 0, "maximum" = 1))]

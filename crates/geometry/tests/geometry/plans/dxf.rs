@@ -7,7 +7,7 @@ use teem_geometry::plan::{FloorPlan, Layers, Reading, Unit};
 use super::{assert_floor, assert_refused, is_walkable, load};
 
 /// A file from its pairs, each written here as `code=value`.
-fn drawing(unit: u32, blocks: &str, entities: &str) -> String {
+pub fn drawing(unit: u32, blocks: &str, entities: &str) -> String {
     let pairs = format!(
         "0=SECTION 2=HEADER 9=$INSUNITS 70={unit} 0=ENDSEC 0=SECTION 2=BLOCKS {blocks} 0=ENDSEC \
          0=SECTION 2=ENTITIES {entities} 0=ENDSEC 0=EOF"
@@ -15,13 +15,13 @@ fn drawing(unit: u32, blocks: &str, entities: &str) -> String {
     pairs.split_whitespace().map(|pair| format!("  {}\r\n", pair.replace('=', "\r\n"))).collect()
 }
 
-fn rectangle(layer: &str, [west, south, east, north]: [f64; 4]) -> String {
+pub fn rectangle(layer: &str, [west, south, east, north]: [f64; 4]) -> String {
     format!(
         "0=LWPOLYLINE 8={layer} 70=1 10={west} 20={south} 10={east} 20={south} 10={east} 20={north} 10={west} 20={north} "
     )
 }
 
-fn lines(layer: &str, lines: &[[f64; 4]]) -> String {
+pub fn lines(layer: &str, lines: &[[f64; 4]]) -> String {
     lines
         .iter()
         .map(|[x, y, to_x, to_y]| format!("0=LINE 8={layer} 10={x} 20={y} 11={to_x} 21={to_y} "))

@@ -1,6 +1,7 @@
 //! Floor plans in every format, against areas that are worked out by hand.
 
 mod dxf;
+mod fuzz;
 mod geojson;
 mod tracks;
 mod wkt;

@@ -1,0 +1,89 @@
+//! Guards of speed that no clock enters: Valgrind counts the instructions of some steps, and ratios of counts must hold.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::Result;
+use crate::packages::{self, VALGRIND};
+use crate::shell;
+
+/// A lane function that is not inlined cannot use the wide instructions, and then costs more than scalar code.
+const LEAST_SIMD_GAIN: f64 = 2.5;
+
+/// For four times the elements. A quadratic path would tend to 16.
+const MOST_GROWTH: f64 = 4.6;
+
+const STEPS: u32 = 4;
+
+/// Each system's scene, with `side` squared elements at a fixed density.
+fn scenes(side: u32) -> [(&'static str, String); 5] {
+    let (count, field) = (side * side, format!("POLYGON ((0 0, {side} 0, {side} {side}, 0 {side}, 0 0))"));
+    let crowd = |model| {
+        format!(
+            "dt = 0.02\n[crowd.a]\nmodel = '{model}'\ngoals.far.position = [500, 0]\n\
+             groups.all = {{ count = {count}, area = '{field}', goals = ['far'] }}"
+        )
+    };
+    let falling = "dt = 0.02\nforces.g = { type = 'uniform', acceleration = [0, 0, -9.81] }\ncolliders.floor.shape = 'plane'";
+    [
+        (
+            "particles",
+            format!(
+                "{falling}\nparticles.a.emitter = {{ burst = {}, speed = 2, position = [0, 0, 1] }}",
+                8 * count
+            ),
+        ),
+        (
+            "flock",
+            format!(
+                "dt = 0.02\nflock.a = {{ count = {count}, size = [{0}, {0}], boundary = 'wrap', neighbor_radius = 1 }}",
+                side / 2
+            ),
+        ),
+        (
+            "cloth",
+            format!(
+                "{falling}\ncloth.a = {{ grid = [{side}, {side}], position = [0, 0, 2], pins = [0], substeps = 10 }}"
+            ),
+        ),
+        ("pedestrian", crowd("pedestrian")),
+        ("weiss", crowd("weiss")),
+    ]
+}
+
+pub fn check() -> Result {
+    packages::ensure(&[VALGRIND])?;
+    let (teem, folder) = (shell::build_teem()?, shell::target()?.join("guards"));
+    fs::create_dir_all(&folder)?;
+    let (mut holds, count) = (true, |scene: &str, simd| instructions(&teem, &folder, scene, simd));
+    println!("{:12} {:>18} {:>18}", "", "scalar over SIMD", "four times as many");
+    for ((name, small), (_, large)) in scenes(48).iter().zip(scenes(96)) {
+        let base = count(small, "auto")?;
+        let (gain, growth) = (count(small, "scalar")? / base, count(&large, "auto")? / base);
+        println!("{name:12} {gain:18.2} {growth:18.2}");
+        holds &= gain >= LEAST_SIMD_GAIN && growth <= MOST_GROWTH;
+    }
+    holds
+        .then_some(())
+        .ok_or_else(|| format!("these must be at least {LEAST_SIMD_GAIN} and at most {MOST_GROWTH}").into())
+}
+
+/// Of the steps alone.
+fn instructions(teem: &Path, folder: &Path, scene: &str, simd: &str) -> Result<f64> {
+    fs::write(
+        folder.join("scene.toml"),
+        format!("version = 1\nduration = {}\n{scene}", 0.02 * f64::from(STEPS)),
+    )?;
+    let mut valgrind = Command::new("valgrind");
+    valgrind.args(
+        "--quiet --tool=callgrind --callgrind-out-file=counts --toggle-collect=*Simulation*::take_step"
+            .split(' '),
+    );
+    valgrind.arg(teem).args("run scene.toml --backend cpu --threads 1 --simd".split(' ')).arg(simd);
+    // With this set, the command does not start over outside Valgrind.
+    shell::read(valgrind.current_dir(folder).env("NODEVICE_SELECT", "1"))?;
+    let counts = fs::read_to_string(folder.join("counts"))?;
+    let total = counts.lines().find_map(|line| line.strip_prefix("totals:")?.trim().parse().ok());
+    Ok(total.filter(|total| *total > 0.0).ok_or("Valgrind counted no step")?)
+}
