@@ -9,6 +9,8 @@ mod pictures;
 mod reference;
 mod shell;
 mod suites;
+mod web;
+mod web_gallery;
 
 use std::process::ExitCode;
 
@@ -24,6 +26,9 @@ Usage: cargo xtask CHORE
   validation [--check]   Run the crowd's validation cases; regenerate docs/validation.md, or fail if it is stale
   pedpy                  Read the trajectory files with PedPy
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
+  web [--serve [PORT]]   Build the site in target/site; with the option, serve it on 127.0.0.1
+  web --test [--teem FILE] [PYTEST ARGUMENTS]
+                         Build it, and test it in Chromium; FILE is a `teem` command that is built already
   bench [particles|boids|cloth|cloth-mesh|crowd|billiards] [--rounds N] [--binary FILE]
                          Time Teem beside its peer; FILE is another build of the `bench` example";
 
@@ -41,6 +46,7 @@ fn main() -> ExitCode {
             ["validation", options @ ..] => crowds::validate(options),
             ["pedpy"] => crowds::read_with_pedpy(),
             ["gallery", names @ ..] => pictures::gallery(names),
+            ["web", options @ ..] => web::run(options),
             ["bench", options @ ..] => bench::run(options),
             [] | ["help" | "--help" | "-h"] => {
                 println!("{USAGE}");

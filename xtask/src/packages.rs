@@ -58,6 +58,8 @@ pub const VIRTUAL_DISPLAY: &[Need] = &[
 
 pub const FFMPEG: &[Need] = &[need(Sign::Program("ffmpeg"), ["ffmpeg"; 3])];
 
+pub const CHROMIUM: &[Need] = &[need(Sign::Program("chromium"), ["chromium"; 3])];
+
 pub const PYTHON: &[Need] = &[need(Sign::PythonVenv, ["python3-venv", "python3", "python"])];
 
 /// Installs what is missing: at once as root, or after asking. Else the error gives the command.

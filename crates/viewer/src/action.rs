@@ -1,13 +1,17 @@
 //! All that a menu, a button or a key can ask for. The menus, the keyboard and the help share this table.
 
 use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
+use teem::Backend;
 
+use crate::platform::IS_BROWSER;
 use crate::tools::{Job, ToolKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Open,
     Gallery(&'static str),
+    /// To the page that shows the gallery.
+    Home,
     /// On a built-in model.
     Gather(&'static str),
     GatherOnFile,
@@ -16,6 +20,7 @@ pub enum Action {
     SaveAs,
     /// Of a game of pool.
     SaveShot,
+    CopyLink,
     Screenshot,
     Record,
     Quit,
@@ -30,6 +35,7 @@ pub enum Action {
     Slower,
     Faster,
     Mute,
+    RunOn(Backend),
     Tool(ToolKind),
     SmallerBrush,
     LargerBrush,
@@ -77,6 +83,15 @@ impl Action {
         self.describe().0
     }
 
+    /// Whether this platform has it.
+    pub fn is_offered(self) -> bool {
+        match self {
+            Home | CopyLink | RunOn(_) => IS_BROWSER,
+            SaveAs | Record | Quit => !IS_BROWSER,
+            _ => true,
+        }
+    }
+
     pub fn shortcut(self) -> Option<KeyboardShortcut> {
         self.describe().1
     }
@@ -100,7 +115,7 @@ impl Action {
             let actions = GROUPS.iter().flat_map(|(_, actions)| actions.iter().copied());
             // Shift is forgiven, since some layouts need it for a bracket, unless it picks another action.
             actions
-                .filter(|action| action.shortcut().is_some_and(fits))
+                .filter(|action| action.is_offered() && action.shortcut().is_some_and(fits))
                 .max_by_key(|action| action.shortcut().is_some_and(|shortcut| shortcut.modifiers.shift))
         };
         let action_of = |event: &egui::Event| match *event {
@@ -126,11 +141,15 @@ impl Action {
         match self {
             Open => ("Open…", command(Key::O)),
             Gallery(name) | Gather(name) => (name, None),
+            Home => ("All scenes, with pictures", None),
             GatherOnFile => ("A model or logo file…", None),
             Scatter => ("None", None),
+            Save if IS_BROWSER => ("Download the scene", command(Key::S)),
             Save => ("Save", command(Key::S)),
             SaveAs => ("Save as…", shifted(Key::S)),
             SaveShot => ("Save shot", None),
+            CopyLink => ("Copy a link", None),
+            Screenshot if IS_BROWSER => ("Download a screenshot", command(Key::P)),
             Screenshot => ("Screenshot…", command(Key::P)),
             Record => ("Record…", command(Key::R)),
             Quit => ("Quit", command(Key::Q)),
@@ -145,6 +164,8 @@ impl Action {
             Slower => ("Slower", plain(Key::ArrowDown)),
             Faster => ("Faster", plain(Key::ArrowUp)),
             Mute => ("Mute", plain(Key::M)),
+            RunOn(Backend::Cpu) => ("Simulate on the CPU", None),
+            RunOn(_) => ("Simulate on the GPU", None),
             Tool(ToolKind::Look) => ("Camera", plain(Key::C)),
             Tool(ToolKind::Select) => ("Select and move", plain(Key::V)),
             Tool(ToolKind::Brush) => ("Brush", plain(Key::B)),

@@ -9,7 +9,7 @@
 //! | `chrome` | The bars, the help and the notices around the picture |
 //! | `game` | Pool, which takes the window over for a table that is a game |
 //! | `files`, `capture` | Opening, saving and reloading; screenshots and recordings |
-//! | `platform` | All that a browser does otherwise: the window, the disk, dialogs, sound and threads |
+//! | `platform` | The window, the disk, dialogs, sound and threads, once for a desktop and once for a browser |
 
 mod action;
 mod app;
@@ -26,5 +26,8 @@ mod viewport;
 
 pub use app::Viewer;
 pub use game::PoolHall;
+#[cfg(not(target_family = "wasm"))]
 pub use platform::open;
+#[cfg(target_family = "wasm")]
+pub use platform::{Delivery, Tab, keep_file, scene_from_link};
 pub use session::{Document, Speakers, Timeline};

@@ -1,6 +1,8 @@
 //! One frame of the window: take the keys, let time pass, then lay out the panels and draw.
 
 mod input;
+#[cfg(target_family = "wasm")]
+mod page;
 mod perform;
 
 use std::time::Duration;
@@ -15,6 +17,7 @@ use crate::files::{Exit, Files};
 use crate::game::PoolHall;
 use crate::gatherer::Gatherer;
 use crate::inspector::Inspector;
+use crate::platform::IS_BROWSER;
 use crate::session::{Document, Session, Speakers, Timeline};
 use crate::tools::{ToolKind, Toolbox};
 use crate::viewport::{Canvas, Viewport};
@@ -26,6 +29,9 @@ const LONGEST_GAME_FRAME: f64 = 0.4;
 
 /// The least and the most of a frame that goes to stepping. Between them it gets half.
 const SLICES: [Duration; 2] = [Duration::from_millis(10), Duration::from_millis(50)];
+
+/// In points: a page that is narrower than this opens with the picture alone.
+const ROOM_FOR_INSPECTOR: f32 = 960.0;
 
 /// The application, which is the same in any window.
 pub struct Viewer {
@@ -40,6 +46,8 @@ pub struct Viewer {
     hall: Option<PoolHall>,
     captures: Vec<Capture>,
     backlog: input::Backlog,
+    /// What has been asked for that only a web page can do.
+    for_page: Vec<Action>,
     shows_inspector: bool,
     shows_help: bool,
     title: String,
@@ -71,6 +79,7 @@ impl Viewer {
             hall: None,
             captures: Vec::new(),
             backlog: input::Backlog::default(),
+            for_page: Vec::new(),
             shows_inspector: true,
             shows_help: false,
             title: String::new(),
@@ -117,6 +126,7 @@ impl Viewer {
     }
 
     /// Takes over from a window whose device failed. It waits, in case running is what made it fail.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn carry_on_after(&mut self, failure: &Error) {
         self.session.timeline.is_playing = false;
         let message = format!("The window was opened again with your edits, because {}", failure.cause());
@@ -177,7 +187,10 @@ impl Viewer {
             self.status.show(ui, &controls.session.timeline);
         });
         if self.shows_inspector {
-            let panel = Panel::right("inspector").default_size(340.0).size_range(300.0..=560.0);
+            let panel = match chrome::is_narrow(ui) {
+                true => Panel::bottom("low inspector").exact_size(ui.available_height().max(0.0) / 2.0),
+                false => Panel::right("inspector").default_size(340.0).size_range(300.0..=560.0),
+            };
             panel.frame(Frame::NONE.fill(theme::PANEL)).show(ui, |ui| {
                 self.inspector.show(ui, controls.session, self.viewport.lens());
             });
@@ -244,6 +257,9 @@ impl eframe::App for Viewer {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if self.device_failure().is_some() {
             return;
+        }
+        if IS_BROWSER && ui.cumulative_frame_nr() == 0 {
+            self.shows_inspector = ui.content_rect().width() >= ROOM_FOR_INSPECTOR;
         }
         let opening = PoolHall::follow_scene(&mut self.hall, &mut self.session, &mut self.viewport);
         self.session.notices.report(opening);

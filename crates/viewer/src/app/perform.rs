@@ -30,6 +30,7 @@ impl Viewer {
         match action {
             Action::Open => files.ask(Purpose::Open, &session.document),
             Action::Gallery(name) => files.open(name.as_ref())?,
+            Action::Home | Action::CopyLink => self.for_page.push(action),
             Action::Save => files.save(session)?,
             Action::SaveAs => files.ask(Purpose::Save, &session.document),
             Action::SaveShot => files.ask(Purpose::Shot, &session.document),
@@ -58,6 +59,7 @@ impl Viewer {
             Action::Slower => timeline.speed = (timeline.speed / 2.0).max(SPEEDS[0].0),
             Action::Faster => timeline.speed = (timeline.speed * 2.0).min(SPEEDS[SPEEDS.len() - 1].0),
             Action::Mute => session.speakers.toggle_mute(),
+            Action::RunOn(backend) => timeline.move_to(backend, session.document.scene())?,
 
             Action::Tool(kind) if ToolKind::offered(session.document.scene()).contains(&kind) => {
                 tools.kind = kind

@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align, Layout, RichText, ScrollArea, Ui};
 use teem::Scene;
 
-use super::{sheet, theme};
+use super::{is_narrow, sheet, theme};
 use crate::action::{Action, GROUPS};
 use crate::tools::ToolKind;
 
@@ -14,12 +14,16 @@ const MOUSE: [(&str, &str); 4] = [
     ("Zoom", "Scroll or pinch"),
 ];
 
+const TOUCH: [(&str, &str); 4] =
+    [("Use the tool", "One finger"), ("Orbit", "Two fingers"), ("Pan", "Three fingers"), ("Zoom", "Pinch")];
+
 /// Returns whether it stays open.
 pub fn help(context: &egui::Context, scene: &Scene) -> bool {
     let tools = ToolKind::offered(scene);
     let keys = |ui: &mut Ui, (heading, actions): (&str, &[Action])| {
-        let offered =
-            actions.iter().filter(|action| !matches!(action, Action::Tool(kind) if !tools.contains(kind)));
+        let offered = actions.iter().filter(|action| {
+            action.is_offered() && !matches!(action, Action::Tool(kind) if !tools.contains(kind))
+        });
         group(
             ui,
             heading,
@@ -33,8 +37,12 @@ pub fn help(context: &egui::Context, scene: &Scene) -> bool {
         ui.heading("Controls");
         ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 40.0;
+            if is_narrow(ui) {
+                gestures(ui);
+                return GROUPS.into_iter().for_each(|group| keys(ui, group));
+            }
             ui.columns_const(|[left, right]| {
-                group(left, "Mouse", MOUSE.into_iter().map(|(what, how)| (what, how.to_owned())));
+                gestures(left);
                 let [time, tools, view, file] = GROUPS;
                 [tools, view].into_iter().for_each(|group| keys(left, group));
                 [time, file].into_iter().for_each(|group| keys(right, group));
@@ -42,6 +50,13 @@ pub fn help(context: &egui::Context, scene: &Scene) -> bool {
         });
     });
     !modal.should_close()
+}
+
+fn gestures(ui: &mut Ui) {
+    let touch = ui.input(|input| input.has_touch_screen()).then_some(("Touch", TOUCH));
+    for (heading, rows) in touch.into_iter().chain([("Mouse", MOUSE)]) {
+        group(ui, heading, rows.into_iter().map(|(what, how)| (what, how.to_owned())));
+    }
 }
 
 fn group<'a>(ui: &mut Ui, heading: &str, rows: impl Iterator<Item = (&'a str, String)>) {

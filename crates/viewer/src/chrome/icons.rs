@@ -2,7 +2,7 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{
-    Color32, IconData, Painter, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2,
+    Color32, Painter, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::theme;
@@ -263,7 +263,8 @@ impl Pen<'_> {
 }
 
 /// The task bar's picture of the window: drops along a sunflower's spiral.
-pub fn window_icon() -> IconData {
+#[cfg(not(target_family = "wasm"))]
+pub fn window_icon() -> eframe::egui::IconData {
     const SIDE: u32 = 64;
     const GOLDEN_ANGLE: f32 = 2.399_963;
     let coverage = |pixel: Vec2| {
@@ -278,5 +279,5 @@ pub fn window_icon() -> IconData {
         let offset = vec2((index % SIDE) as f32, (index / SIDE) as f32) - Vec2::splat(SIDE as f32 / 2.0);
         [theme::ACCENT.r(), theme::ACCENT.g(), theme::ACCENT.b(), (255.0 * coverage(offset)) as u8]
     };
-    IconData { rgba: (0..SIDE * SIDE).flat_map(pixel).collect(), width: SIDE, height: SIDE }
+    eframe::egui::IconData { rgba: (0..SIDE * SIDE).flat_map(pixel).collect(), width: SIDE, height: SIDE }
 }

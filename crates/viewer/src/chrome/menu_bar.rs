@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, FontId, Label, Layout, MenuBar, RichText, ScrollArea, TextFormat, Ui, vec2,
+    Align, Button, FontId, Label, Layout, MenuBar, RichText, ScrollArea, TextFormat, TextWrapMode, Ui, vec2,
 };
 use teem::internal::geometry::built_in;
-use teem::{Scene, gallery};
+use teem::{Backend, Scene, gallery};
 
-use super::{Controls, Icon, theme};
+use super::{Controls, Icon, is_narrow, theme};
 use crate::action::Action;
 use crate::game::game_in;
 use crate::inspector::add_menu;
@@ -28,7 +28,7 @@ impl Controls<'_> {
     pub fn menu_bar(&mut self, ui: &mut Ui) {
         ui.spacing_mut().interact_size.y = BUTTON_SIZE;
         MenuBar::new().ui(ui, |ui| {
-            ui.spacing_mut().button_padding.x = 9.0;
+            ui.spacing_mut().button_padding.x = if is_narrow(ui) { 7.0 } else { 9.0 };
             ui.spacing_mut().item_spacing.x = 2.0;
             self.menus(ui);
             ui.add_space(10.0);
@@ -37,7 +37,9 @@ impl Controls<'_> {
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.corner_buttons(ui);
-                self.title(ui);
+                if !is_narrow(ui) {
+                    self.title(ui);
+                }
             });
         });
     }
@@ -55,7 +57,9 @@ impl Controls<'_> {
 
     fn menus(&mut self, ui: &mut Ui) {
         use Action::*;
-        ui.menu_button("File", |ui| self.items(ui, &[&[Open, Save, SaveAs], &[Screenshot, Record], &[Quit]]));
+        ui.menu_button("File", |ui| {
+            self.items(ui, &[&[Open, Save, SaveAs, CopyLink], &[Screenshot, Record], &[Quit]])
+        });
         ui.menu_button("Gallery", |ui| self.gallery(ui));
         if !self.is_editing() {
             return;
@@ -72,12 +76,15 @@ impl Controls<'_> {
                 self.items(ui, &[&[Scatter], &models, &[GatherOnFile]]);
             });
         }
+        let is_on_gpu = self.session.timeline.simulation().backend() == Backend::Gpu;
+        let other_backend = if is_on_gpu { Backend::Cpu } else { Backend::Gpu };
         ui.menu_button("View", |ui| {
             self.items(
                 ui,
                 &[
                     &[ResetCamera, LockCamera, KeepCamera],
                     &[HideObstacles, MarkForces, ShowField, Inspector],
+                    &[RunOn(other_backend)],
                     &[Help],
                 ],
             );
@@ -87,11 +94,12 @@ impl Controls<'_> {
     fn items(&mut self, ui: &mut Ui, groups: &[&[Action]]) {
         ui.set_min_width(220.0);
         ui.spacing_mut().button_padding.x = 8.0;
-        for (index, group) in groups.iter().enumerate() {
+        let groups = groups.iter().filter(|group| group.iter().any(|action| action.is_offered()));
+        for (index, group) in groups.enumerate() {
             if index > 0 {
                 ui.separator();
             }
-            for &action in *group {
+            for &action in group.iter().filter(|action| action.is_offered()) {
                 let is_stop = action == Action::Record && self.recording.is_some();
                 let label = if is_stop { "Stop recording" } else { action.label() };
                 let button = Button::new(label).shortcut_text(action.shortcut_text(ui));
@@ -103,6 +111,14 @@ impl Controls<'_> {
     }
 
     fn gallery(&mut self, ui: &mut Ui) {
+        if Action::Home.is_offered() {
+            self.items(ui, &[&[Action::Home]]);
+            ui.separator();
+        }
+        if is_narrow(ui) {
+            ui.set_max_width(280.0);
+            ui.style_mut().wrap_mode = Some(TextWrapMode::Wrap);
+        }
         ui.spacing_mut().button_padding = vec2(10.0, 6.0);
         ScrollArea::vertical().show(ui, |ui| {
             for (name, description) in GALLERY.iter() {
@@ -123,9 +139,16 @@ impl Controls<'_> {
         if self.is_editing() {
             self.button(ui, Action::Inspector, Icon::Sliders, BUTTON_SIZE, Some(self.shows_inspector));
         }
+        // The menus have the rest too.
+        if is_narrow(ui) {
+            return;
+        }
         self.button(ui, Action::Help, Icon::Help, BUTTON_SIZE, None);
         ui.add_space(10.0);
         self.button(ui, Action::Screenshot, Icon::Photo, BUTTON_SIZE, None);
+        if !Action::Record.is_offered() {
+            return;
+        }
         let icon = if self.recording.is_some() { Icon::Stop } else { Icon::Record };
         self.button(ui, Action::Record, icon, BUTTON_SIZE, Some(self.recording.is_some()));
         if let Some(seconds) = self.recording {

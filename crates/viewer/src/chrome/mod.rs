@@ -19,10 +19,17 @@ use crate::session::Session;
 use crate::tools::Toolbox;
 use crate::viewport::Viewport;
 pub use help::help;
-pub use icons::{Icon, icon_button, window_icon};
+#[cfg(not(target_family = "wasm"))]
+pub use icons::window_icon;
+pub use icons::{Icon, icon_button};
 pub use notices::Notices;
 pub use status::Status;
 pub use transport::SPEEDS;
+
+/// Whether the window is as narrow as a phone. A desktop's never is.
+pub fn is_narrow(context: &egui::Context) -> bool {
+    context.content_rect().width() < 540.0
+}
 
 /// What the bars show in one frame, and what they are asked for.
 pub struct Controls<'a> {
@@ -69,12 +76,13 @@ pub fn prompt(
     body: impl FnOnce(&mut Ui),
 ) -> Option<usize> {
     let modal = sheet(context, title).show(context, |ui| {
-        ui.set_width(400.0);
+        let width = (context.content_rect().width() - 70.0).clamp(260.0, 400.0);
+        ui.set_width(width);
         ui.heading(title);
         ui.add_space(6.0);
         body(ui);
         ui.add_space(12.0);
-        let row = ui.allocate_ui_with_layout(vec2(400.0, 28.0), Layout::right_to_left(Align::Center), |ui| {
+        let row = ui.allocate_ui_with_layout(vec2(width, 28.0), Layout::right_to_left(Align::Center), |ui| {
             let mut chosen = None;
             for (index, answer) in answers.iter().enumerate() {
                 let button = match index {

@@ -7,11 +7,14 @@ use std::time::Duration;
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 use teem::{Backend, Pending, Simulation, Summary};
 
-use super::theme;
+use super::{is_narrow, theme};
 use crate::session::Timeline;
 
 /// How often the figures change.
 const PERIOD: Duration = Duration::from_millis(250);
+
+/// In points: what one system's name and count need.
+const LEAST_ROOM: f32 = 80.0;
 
 #[derive(Default)]
 pub struct Status {
@@ -33,6 +36,7 @@ impl Status {
         self.refresh(ui, timeline);
         let small = |text: String, color| Label::new(RichText::new(text).size(12.0).color(color)).truncate();
         ui.spacing_mut().interact_size.y = 16.0;
+        let has_room = !is_narrow(ui);
         ui.horizontal(|ui| {
             ui.add_space(4.0);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -49,8 +53,11 @@ impl Status {
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     for system in self.summary.iter().flat_map(|summary| &summary.systems) {
+                        if ui.available_width() < LEAST_ROOM && !has_room {
+                            break;
+                        }
                         ui.add(small(format!("{} {}", system.name, grouped(system.count)), theme::TEXT));
-                        for (name, value) in &system.measures {
+                        for (name, value) in system.measures.iter().filter(|_| has_room) {
                             let digits = if value.fract() == 0.0 { 0 } else { 2 };
                             let text = format!("{} {value:.digits$}", name.replace('_', " "));
                             ui.add(small(text, theme::MUTED));
@@ -83,6 +90,8 @@ impl Status {
 
 fn backend(simulation: &Simulation) -> String {
     match (simulation.backend(), simulation.threads()) {
+        // A browser does not name it.
+        (Backend::Gpu, _) if simulation.device().is_empty() => "GPU".to_owned(),
         (Backend::Gpu, _) => format!("GPU · {}", simulation.device()),
         (_, 1) => format!("CPU · {}", simulation.device()),
         (_, threads) => format!("CPU · {} · {threads} threads", simulation.device()),

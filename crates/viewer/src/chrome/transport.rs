@@ -7,7 +7,7 @@ use eframe::egui::{
     pos2, vec2,
 };
 
-use super::{Controls, Icon, theme};
+use super::{Controls, Icon, is_narrow, theme};
 use crate::action::Action;
 use crate::session::Timeline;
 use crate::viewport::round_to;
@@ -38,7 +38,10 @@ impl Controls<'_> {
                 ui.spacing_mut().item_spacing.x = 2.0;
                 let Timeline { is_playing, is_looping, .. } = self.session.timeline;
                 self.button(ui, Action::Restart, Icon::Restart, 26.0, None);
-                self.button(ui, Action::StepBack, Icon::StepBack, 26.0, None);
+                let has_room = !is_narrow(ui);
+                if has_room {
+                    self.button(ui, Action::StepBack, Icon::StepBack, 26.0, None);
+                }
                 self.button(
                     ui,
                     Action::PlayPause,
@@ -46,7 +49,9 @@ impl Controls<'_> {
                     HEIGHT,
                     None,
                 );
-                self.button(ui, Action::StepForward, Icon::StepForward, 26.0, None);
+                if has_room {
+                    self.button(ui, Action::StepForward, Icon::StepForward, 26.0, None);
+                }
                 ui.label(
                     RichText::new(format!("{:6.2} s", self.session.timeline.time())).monospace().size(13.0),
                 );
@@ -56,8 +61,10 @@ impl Controls<'_> {
                         self.button(ui, Action::Mute, Icon::Muted, 26.0, Some(is_muted));
                     }
                     self.button(ui, Action::Loop, Icon::Loop, 26.0, Some(is_looping));
-                    ui.add_space(4.0);
-                    speed(ui, &mut self.session.timeline.speed);
+                    if has_room {
+                        ui.add_space(4.0);
+                        speed(ui, &mut self.session.timeline.speed);
+                    }
                     let seeking = ruler(ui, &mut self.session.timeline);
                     self.session.notices.report(seeking);
                 });

@@ -55,7 +55,7 @@ impl Files {
 
     /// Opens a file or a gallery scene. One that is not valid changes nothing.
     pub fn open(&mut self, path_or_name: &Path) -> Result<()> {
-        self.leave(Exit::To(Scene::load(path_or_name)?));
+        self.leave(Exit::To(platform::load(path_or_name)?));
         Ok(())
     }
 
@@ -128,7 +128,7 @@ impl Files {
         platform::save(session.scene(), file)?;
         if session.document.file() != Some(file) {
             // From now on its paths are relative to the new file.
-            let scene = Scene::load(file)?;
+            let scene = platform::load(file)?;
             session.timeline.become_scene(&scene)?;
             session.document.move_to(file.to_owned(), scene);
         }
@@ -171,7 +171,7 @@ impl Files {
         }
         self.next_look = context.time() + WATCH_PERIOD.as_secs_f64() / 2.0;
         if watch.has_changed() {
-            (self.conflict, self.fault) = match Scene::load(&watch.file) {
+            (self.conflict, self.fault) = match platform::load(&watch.file) {
                 Ok(scene) if scene.to_toml() == session.scene().to_toml() => {
                     session.document.mark_saved();
                     (None, None)

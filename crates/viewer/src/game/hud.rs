@@ -3,7 +3,7 @@
 use eframe::egui::accesskit::Role;
 use eframe::egui::{
     Align2, Area, Button, Color32, ComboBox, FontId, Frame, Id, Label, Margin, Rect, Response, RichText,
-    Sense, Ui, Vec2, WidgetInfo, vec2,
+    Sense, TextStyle, Ui, Vec2, WidgetInfo, vec2,
 };
 use teem_billiards::{Pocket, Rack};
 use teem_ten_ball::{BALLS, Call, Match, Rules};
@@ -98,7 +98,12 @@ impl PoolHall {
         }
         let prompt = words::prompt(&self.play, is_paused);
         if !prompt.is_empty() {
-            card(ui, "prompt", rect, Align2::CENTER_BOTTOM, |ui| _ = ui.add(Label::new(prompt).extend()));
+            card(ui, "prompt", rect, Align2::CENTER_BOTTOM, |ui| {
+                let widest = (rect.width() - 48.0).max(100.0);
+                let text =
+                    ui.painter().layout(prompt, TextStyle::Body.resolve(ui.style()), theme::TEXT, widest);
+                ui.add(Label::new(text));
+            });
         }
     }
 

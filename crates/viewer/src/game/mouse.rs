@@ -64,6 +64,9 @@ impl PoolHall {
             self.operator.take_over(navigation::orbit(lens, response.drag_delta()));
         } else if response.dragged_by(PointerButton::Middle) {
             self.operator.take_over(navigation::pan(lens, response.drag_delta()));
+        } else if let Some(fingers) = ui.multi_touch().filter(|_| self.operator.angle == Angle::Free) {
+            let moved = Lens { camera: navigation::follow(lens, &fingers), rect: lens.rect };
+            self.operator.take_over(navigation::zoom(&moved, zoom));
         } else if response.hovered() && zoom != 1.0 {
             match self.operator.angle {
                 Angle::Overhead | Angle::Free => self.operator.take_over(navigation::zoom(lens, zoom)),

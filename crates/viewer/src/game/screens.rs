@@ -1,12 +1,12 @@
 //! The opening screen, the choice of who shoots, and the screens that end a game.
 
-use eframe::egui::{Align2, Button, Color32, Grid, Rect, RichText, ScrollArea, Ui};
+use eframe::egui::{Align2, Button, Color32, Grid, Label, Rect, RichText, ScrollArea, TextWrapMode, Ui};
 
 use super::hud::card;
 use super::order::Order;
 use super::setup::LEVELS;
 use super::{Mode, PoolHall, words};
-use crate::chrome::theme;
+use crate::chrome::{is_narrow, theme};
 
 const MODES: [(Mode, &str, &str); 4] = [
     (Mode::Practice, "Practice", "Clear the table in any order. Potting the cue ball loses."),
@@ -34,7 +34,7 @@ const WIDTH: f32 = 460.0;
 impl PoolHall {
     pub(super) fn opening_screen(&mut self, ui: &Ui, rect: Rect) {
         card(ui, "opening", rect, Align2::LEFT_CENTER, |ui| {
-            ui.set_width(WIDTH);
+            ui.set_width(WIDTH.min(rect.width() - 48.0).max(200.0));
             let height = (rect.height() - 50.0).max(40.0);
             ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
                 ui.label(RichText::new("Ten-ball").size(34.0));
@@ -44,7 +44,10 @@ impl PoolHall {
                 Grid::new("controls").min_row_height(15.0).spacing([16.0, 3.0]).show(ui, |ui| {
                     for (what, how) in CONTROLS {
                         ui.label(RichText::new(what).size(12.5));
-                        ui.label(RichText::new(how).size(12.5).color(theme::ACCENT));
+                        ui.add(
+                            Label::new(RichText::new(how).size(12.5).color(theme::ACCENT))
+                                .wrap_mode(wrap_mode(ui)),
+                        );
                         ui.end_row();
                     }
                 });
@@ -60,11 +63,13 @@ impl PoolHall {
         {
             ui.horizontal(|ui| {
                 self.offer(ui, label, order, true);
-                ui.label(RichText::new(about).size(12.0).color(theme::MUTED));
+                ui.add(
+                    Label::new(RichText::new(about).size(12.0).color(theme::MUTED)).wrap_mode(wrap_mode(ui)),
+                );
             });
         }
         ui.horizontal(|ui| {
-            ui.add_space(136.0);
+            ui.add_space(if is_narrow(ui) { 0.0 } else { 136.0 });
             for (level, (name, _)) in LEVELS.into_iter().enumerate() {
                 ui.selectable_value(&mut self.settings.level, level, name);
             }
@@ -110,16 +115,19 @@ impl PoolHall {
         answers: &[(&str, Order)],
     ) {
         card(ui, answers[0].0, rect, edge, |ui| {
-            ui.set_width(136.0 * answers.len() as f32 - 6.0);
+            let in_a_row = if is_narrow(ui) { 2 } else { answers.len() };
+            ui.set_width(136.0 * in_a_row as f32 - 6.0);
             ui.vertical_centered(|ui| {
                 ui.label(heading);
                 ui.label(text);
                 ui.add_space(8.0);
-                ui.horizontal(|ui| {
-                    for (index, (label, order)) in answers.iter().enumerate() {
-                        self.offer(ui, label, *order, index == 0);
-                    }
-                });
+                for row in answers.chunks(in_a_row) {
+                    ui.horizontal(|ui| {
+                        for (label, order) in row {
+                            self.offer(ui, label, *order, *order == answers[0].1);
+                        }
+                    });
+                }
                 ui.add_space(4.0);
             });
         });
@@ -130,4 +138,8 @@ impl PoolHall {
         let button = if is_usual { button.fill(theme::ACCENT_FILL) } else { button };
         self.orders.extend(ui.add_sized([130.0, 30.0], button).clicked().then_some(order));
     }
+}
+
+fn wrap_mode(ui: &Ui) -> TextWrapMode {
+    if is_narrow(ui) { TextWrapMode::Wrap } else { TextWrapMode::Extend }
 }

@@ -1,18 +1,19 @@
-//! The desktop: its window, disk, dialogs, sound and threads. No other module touches those, so this is the one
-//! that a browser replaces.
+//! The window, the disk, dialogs, sound and threads. No other module touches those.
+//!
+//! `desktop` and `browser` give the same names, so the rest of the crate is the same in both.
 
-mod dialog;
-mod disk;
-mod encoder;
-mod errand;
-mod sound;
-mod stopwatch;
-mod window;
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
 
-pub use dialog::{Answer, Dialog};
-pub use disk::{Watch, exists, file_of, save};
-pub use encoder::{Encoder, Sound};
-pub use errand::Errand;
-pub use sound::SoundDevice;
-pub use stopwatch::Stopwatch;
-pub use window::open;
+#[cfg(target_family = "wasm")]
+pub use browser::*;
+#[cfg(not(target_family = "wasm"))]
+pub use desktop::*;
+
+/// Whether this is a web page, which cannot wait for anything, and whose files are downloads.
+pub const IS_BROWSER: bool = cfg!(target_family = "wasm");
+
+/// The sound that lasts as long as a picture: its frames a second, and its frames.
+pub type Sound = (u32, Vec<[i16; 2]>);

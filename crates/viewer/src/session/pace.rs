@@ -9,10 +9,13 @@ use std::time::Duration;
 use teem::{Backend, Pending, Simulation};
 use web_time::Instant;
 
-use crate::platform::Stopwatch;
+use crate::platform::{IS_BROWSER, Stopwatch};
 
 /// How often a GPU's steps are timed.
 const TIMING_PERIOD: Duration = Duration::from_millis(500);
+
+/// The frames by which a GPU that keeps up seems to be behind. A browser's reports pass through another process.
+const LATENESS: usize = if IS_BROWSER { 2 } else { 0 };
 
 pub struct Pace {
     began: Instant,
@@ -46,7 +49,7 @@ impl Pace {
     pub fn begin(&mut self, simulation: &Simulation, slice: Duration) {
         if let Some(gpu) = &mut self.gpu {
             gpu.unfinished.retain_mut(|steps| steps.poll().is_none());
-            match gpu.unfinished.len() {
+            match gpu.unfinished.len().saturating_sub(LATENESS) {
                 0 if self.taken >= gpu.steps_per_frame => gpu.steps_per_frame *= 2,
                 0 | 1 => {}
                 _ => gpu.steps_per_frame = gpu.steps_per_frame.div_ceil(2),

@@ -9,7 +9,7 @@
 use std::time::Duration;
 
 use teem::internal::audio::{Cue, Soundtrack};
-use teem::{Command, Options, Result, Scene, Simulation};
+use teem::{Backend, Command, Options, Result, Scene, Simulation};
 
 use super::pace::Pace;
 use super::snapshots::Snapshots;
@@ -60,6 +60,14 @@ impl Timeline {
     /// Begins a new run. On an error the old one goes on.
     pub(super) fn start(&mut self, scene: &Scene) -> Result<()> {
         self.run = Run::new(scene.clone(), &self.options)?;
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// Begins a new run on another backend. On an error the old one goes on.
+    pub(crate) fn move_to(&mut self, backend: Backend, scene: &Scene) -> Result<()> {
+        let options = self.options.clone().backend(backend);
+        (self.run, self.options) = (Run::new(scene.clone(), &options)?, options);
         self.revision += 1;
         Ok(())
     }

@@ -6,6 +6,7 @@ mod lure;
 mod outline;
 mod planner;
 mod select;
+mod survey;
 mod tailor;
 
 use eframe::egui::{Color32, CursorIcon, Painter, PointerButton, Pos2, Stroke};
@@ -28,7 +29,7 @@ pub trait Tool {
     fn hint(&self) -> &'static str;
 
     /// Catches up with the scene, once a frame.
-    fn prepare(&mut self, _stage: &Stage) {}
+    fn prepare(&mut self, _stage: &mut Stage) {}
 
     /// Returns whether it takes the drag that begins here. If not, the drag orbits the camera.
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool;

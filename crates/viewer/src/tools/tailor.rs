@@ -3,10 +3,10 @@
 //! Pins are edits to the scene. Grabs and cuts are replayed by the timeline, but the scene does not keep them.
 
 use eframe::egui::{CursorIcon, Painter, PointerButton, Pos2, Stroke};
-use glam::DVec3;
 use teem::internal::core::text::key_path;
 use teem::{Command, Scene};
 
+use super::survey::{Survey, Vertex};
 use super::{Stage, Tool};
 use crate::chrome::theme;
 
@@ -22,29 +22,6 @@ pub(super) fn is_of_use(scene: &Scene) -> bool {
     !scene.spec().systems.cloth.is_empty()
 }
 
-/// A vertex of a cloth, where it was when the button went down.
-struct Vertex {
-    cloth: String,
-    id: u64,
-    place: DVec3,
-}
-
-fn vertices(stage: &mut Stage) -> Vec<Vertex> {
-    let names: Vec<String> = stage.session.scene().spec().systems.cloth.keys().cloned().collect();
-    let mut vertices = Vec::new();
-    for cloth in names {
-        let elements = stage.session.timeline.simulation_to_draw().elements(&cloth).wait();
-        let elements = stage.session.notices.report(elements);
-        let each = elements.iter().flat_map(|elements| elements.iter());
-        vertices.extend(each.map(|element| Vertex {
-            cloth: cloth.clone(),
-            id: element.id,
-            place: element.position.into(),
-        }));
-    }
-    vertices
-}
-
 /// The foremost of those that are about nearest to `at`.
 fn pick<'a>(vertices: impl Iterator<Item = &'a Vertex>, at: Pos2, stage: &Stage) -> Option<&'a Vertex> {
     let seen = vertices.filter_map(|vertex| Some((vertex, stage.lens.project(vertex.place)?.distance(at))));
@@ -58,23 +35,31 @@ fn pick<'a>(vertices: impl Iterator<Item = &'a Vertex>, at: Pos2, stage: &Stage)
 }
 
 #[derive(Default)]
-pub struct Grab(Option<Vertex>);
+pub struct Grab {
+    held: Option<Vertex>,
+    survey: Survey,
+}
 
 impl Tool for Grab {
     fn hint(&self) -> &'static str {
         "Drag the cloth to pull it  ·  Right-drag to orbit"
     }
 
+    fn prepare(&mut self, stage: &mut Stage) {
+        self.survey.keep_up(stage);
+    }
+
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool {
-        let vertices = if button == PointerButton::Primary { vertices(stage) } else { Vec::new() };
-        self.0 =
+        let vertices =
+            if button == PointerButton::Primary { self.survey.vertices(stage) } else { Vec::new() };
+        self.held =
             pick(vertices.iter(), at, stage).map(|vertex| Vertex { cloth: vertex.cloth.clone(), ..*vertex });
         self.drag(&[at], stage);
-        self.0.is_some()
+        self.held.is_some()
     }
 
     fn drag(&mut self, path: &[Pos2], stage: &mut Stage) {
-        if let (Some(held), Some(at)) = (&self.0, path.last())
+        if let (Some(held), Some(at)) = (&self.held, path.last())
             && let Some(place) = stage.lens.hit_plane(*at, held.place, stage.lens.forward())
         {
             stage.session.point(Command::grab(&held.cloth, held.id, place.into()));
@@ -82,18 +67,21 @@ impl Tool for Grab {
     }
 
     fn release(&mut self, stage: &mut Stage) {
-        self.0 = None;
+        self.held = None;
         stage.session.point(Command::release_pointer());
     }
 
     fn mark(&self, _: &Painter, _: Option<Pos2>, _: &Stage) -> CursorIcon {
-        if self.0.is_some() { CursorIcon::Grabbing } else { CursorIcon::Grab }
+        if self.held.is_some() { CursorIcon::Grabbing } else { CursorIcon::Grab }
     }
 }
 
-/// It holds the pinned vertices as they were at the last click.
 #[derive(Default)]
-pub struct Pin(Vec<Vertex>);
+pub struct Pin {
+    /// As they were at the last click.
+    pinned: Vec<Vertex>,
+    survey: Survey,
+}
 
 fn is_pinned(vertex: &Vertex, scene: &Scene) -> bool {
     scene
@@ -109,8 +97,13 @@ impl Tool for Pin {
         "Click the cloth to pin it, or a pin to pull it out  ·  Right-drag to orbit"
     }
 
+    fn prepare(&mut self, stage: &mut Stage) {
+        self.survey.keep_up(stage);
+    }
+
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool {
-        let mut vertices = if button == PointerButton::Primary { vertices(stage) } else { return false };
+        let mut vertices =
+            if button == PointerButton::Primary { self.survey.vertices(stage) } else { return false };
         let scene = stage.session.scene().clone();
         let pinned = vertices.iter().filter(|vertex| is_pinned(vertex, &scene));
         let Some(vertex) = pick(pinned, at, stage).or_else(|| pick(vertices.iter(), at, stage)) else {
@@ -126,12 +119,12 @@ impl Tool for Pin {
             .session
             .edit(vec![Command::set(key_path(&["cloth", &vertex.cloth, "pins"]), format!("{pins:?}"))]);
         vertices.retain(|vertex| is_pinned(vertex, stage.session.scene()));
-        self.0 = vertices;
+        self.pinned = vertices;
         true
     }
 
     fn mark(&self, painter: &Painter, _: Option<Pos2>, stage: &Stage) -> CursorIcon {
-        let pinned = self.0.iter().filter(|vertex| is_pinned(vertex, stage.session.scene()));
+        let pinned = self.pinned.iter().filter(|vertex| is_pinned(vertex, stage.session.scene()));
         for at in pinned.filter_map(|vertex| stage.lens.project(vertex.place)) {
             painter.circle(at, 4.0, theme::ACCENT, Stroke::new(1.0, eframe::egui::Color32::WHITE));
         }

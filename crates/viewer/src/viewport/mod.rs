@@ -118,9 +118,12 @@ impl Viewport {
         }
         let camera = self.moved_camera.map_or_else(|| self.canvas.scene_camera(&session.timeline), Ok)?;
         self.lens = Lens { camera, rect };
-        tools.active().prepare(&Stage { session, lens: &self.lens });
+        tools.active().prepare(&mut Stage { session, lens: &self.lens });
         self.follow_mouse(ui, session, tools);
         if response.hovered() {
+            if let Some(camera) = ui.multi_touch().map(|fingers| navigation::follow(&self.lens, &fingers)) {
+                self.look_through(camera);
+            }
             self.zoom(
                 ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y * ZOOM_RATE).exp()),
             );

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use eframe::egui::Vec2;
+use eframe::egui::{MultiTouchInfo, Vec2};
 use glam::DQuat;
 use teem::internal::render::Camera;
 
@@ -34,6 +34,11 @@ pub fn pan(lens: &Lens, drag: Vec2) -> Camera {
     camera.eye += shift;
     camera.target += shift;
     camera
+}
+
+/// The view after two fingers have orbited it, or more have panned it.
+pub fn follow(lens: &Lens, fingers: &MultiTouchInfo) -> Camera {
+    (if fingers.num_touches == 2 { orbit } else { pan })(lens, fingers.translation_delta)
 }
 
 /// The view in which the target looks `factor` times as large.

@@ -62,7 +62,7 @@ impl Tool for Planner {
         }
     }
 
-    fn prepare(&mut self, stage: &Stage) {
+    fn prepare(&mut self, stage: &mut Stage) {
         let scene = stage.session.scene();
         let Some((name, spec)) = crowd(scene, stage.session.selection.as_deref()) else { return };
         let is_same = |known: &Scene| known.spec().systems.crowd.get(name) == Some(spec);

@@ -10,6 +10,11 @@ use teem::{Command, Result, Scene};
 
 use crate::inspector::to_toml;
 
+/// Opens a file or a gallery scene.
+pub fn load(path_or_name: &Path) -> Result<Scene> {
+    Scene::load(path_or_name)
+}
+
 pub fn exists(path: &Path) -> bool {
     path.exists()
 }

@@ -9,11 +9,10 @@ use std::thread::JoinHandle;
 use teem::{Error, Picture, Result};
 use teem_export::{Destination, Footage, PictureWriter, Pixels};
 
+use crate::platform::Sound;
+
 /// The pictures that may wait for the codec.
 const BACKLOG: usize = 4;
-
-/// The sound that lasts as long as a picture: its frames a second, and its frames.
-pub type Sound = (u32, Vec<[i16; 2]>);
 
 /// Dropping it finishes the file, so closing the window keeps a recording.
 pub struct Encoder {

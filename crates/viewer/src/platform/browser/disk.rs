@@ -1,0 +1,85 @@
+//! What a page has for a disk: the files that the user has handed over, in memory.
+//!
+//! A browser does not tell a file's folder, so a scene's `models/Fox.gltf` is whichever file is named `Fox.gltf`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use teem::internal::core::{Assets, Files, text};
+use teem::{Error, Result, Scene, gallery};
+
+/// In bytes, as on a desktop.
+pub(super) const SCENE_LIMIT: u64 = 32 << 20;
+
+/// By name.
+static FILES: Mutex<BTreeMap<String, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
+
+fn files() -> MutexGuard<'static, BTreeMap<String, Arc<[u8]>>> {
+    FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct HandedOver;
+
+impl Assets for HandedOver {
+    fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>> {
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let content = files().get(name).cloned().ok_or_else(|| {
+            Error::input(
+                format!("this page does not have the file {name}"),
+                "drop it here, together with the scene if that is a file",
+            )
+        })?;
+        Files([(name.to_owned(), content)].into()).read(name, limit)
+    }
+}
+
+/// Keeps a file for scenes to name, in place of any of that name.
+pub fn keep_file(name: &str, content: &[u8]) {
+    files().insert(name.to_owned(), content.into());
+}
+
+/// Opens a gallery scene, or a file that has been handed over.
+pub fn load(path_or_name: &Path) -> Result<Scene> {
+    let name = path_or_name.to_string_lossy();
+    match gallery::source(&name) {
+        Some(source) => read_scene(&name, source.as_bytes()),
+        None if files().contains_key(&*name) => read_scene(&name, &HandedOver.read(&name, SCENE_LIMIT)?),
+        None if path_or_name.extension().is_some() => {
+            Err(Error::input(format!("this page does not have the scene {name}"), "drop that file on it"))
+        }
+        None => {
+            let remedy = text::suggest(&name, &gallery::names().collect::<Vec<_>>());
+            Err(Error::input(format!("`{name}` is no gallery scene"), remedy))
+        }
+    }
+}
+
+pub(super) fn read_scene(name: &str, bytes: &[u8]) -> Result<Scene> {
+    Scene::from_bytes(name, bytes, Arc::new(HandedOver))
+}
+
+/// A download replaces nothing: the browser finds it a free name.
+pub fn exists(_: &Path) -> bool {
+    false
+}
+
+/// The file that `scene` was loaded from. One from the gallery or a link has none.
+pub fn file_of(scene: &Scene) -> Option<PathBuf> {
+    files().contains_key(scene.name()).then(|| scene.name().into())
+}
+
+/// A page holds a copy of a file, which no other program can change.
+pub struct Watch {
+    pub file: PathBuf,
+}
+
+impl Watch {
+    pub fn new(file: &Path) -> Self {
+        Self { file: file.to_owned() }
+    }
+
+    pub fn has_changed(&mut self) -> bool {
+        false
+    }
+}

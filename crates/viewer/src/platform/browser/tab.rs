@@ -1,0 +1,159 @@
+//! The window in a browser's tab, whose address always leads back to the scene with its edits.
+
+use std::any::Any;
+
+use eframe::egui::{self, accesskit};
+use serde_json::{Value, json};
+use teem::{Backend, Options, Result, Scene, wgpu};
+
+use super::fingers::Fingers;
+use super::{Delivery, disk, link, page};
+use crate::action::Action;
+use crate::{Document, Viewer};
+
+/// s: the address changes no more often than this, since browsers ration that.
+const ADDRESS_PERIOD: f64 = 0.4;
+
+/// A [`Viewer`] in a web page.
+pub struct Tab {
+    viewer: Viewer,
+    context: egui::Context,
+    device: Option<wgpu::Device>,
+    fingers: Fingers,
+    /// What the address leads to, and since when on egui's clock.
+    address: Option<(Scene, Backend, f64)>,
+    has_failed: bool,
+    /// As a screen reader would be told of them, once [`describe`](Self::describe) has been called.
+    widgets: Vec<accesskit::Node>,
+}
+
+impl Tab {
+    /// Starts running `scene` on the canvas's own device.
+    pub fn new(creation: &eframe::CreationContext, scene: Scene, backend: Backend) -> Result<Self> {
+        let file = disk::file_of(&scene);
+        let mut viewer =
+            Viewer::new(creation, Document::new(scene, file), Options::default().backend(backend))?;
+        viewer.use_system_dialogs();
+        viewer.use_sound_device();
+        Ok(Self {
+            viewer,
+            context: creation.egui_ctx.clone(),
+            device: creation.wgpu_render_state.as_ref().map(|state| state.device.clone()),
+            fingers: Fingers::default(),
+            address: None,
+            has_failed: false,
+            widgets: Vec::new(),
+        })
+    }
+
+    /// Takes files that the user has handed over, or shows what is wrong with them.
+    pub fn receive(&mut self, delivery: Result<Delivery>) {
+        let outcome = delivery.and_then(|delivery| self.viewer.take_delivery(delivery));
+        self.viewer.session_mut().notices.report(outcome);
+        self.context.request_repaint();
+    }
+
+    /// What is running and what is on the screen, for a script that drives the page.
+    pub fn describe(&self) -> Value {
+        self.context.enable_accesskit();
+        self.context.request_repaint();
+        let widget = |node: &accesskit::Node| {
+            let (label, place) = (node.label().or(node.value())?, node.bounds()?);
+            Some(
+                json!({ "label": label, "x": place.x0, "y": place.y0, "width": place.width(), "height": place.height() }),
+            )
+        };
+        let simulation = self.viewer.timeline().simulation();
+        let balls = self.viewer.pool_hall().map(|hall| {
+            hall.position().0.layout.map(|lie| lie.position().map(|center| center.to_array())).to_vec()
+        });
+        json!({
+            "scene": self.viewer.document().name(),
+            "backend": simulation.backend().to_string(),
+            "steps": simulation.steps(),
+            "frames": self.context.cumulative_frame_nr(),
+            "balls": balls,
+            "widgets": self.widgets.iter().filter_map(widget).collect::<Vec<_>>(),
+        })
+    }
+
+    fn write_address(&self) -> Result<()> {
+        let (document, backend) = (self.viewer.document(), self.viewer.timeline().simulation().backend());
+        let text = link::text_of(document.scene());
+        // A scene that is too large leaves its name alone, which is better than an earlier version.
+        let carried = text.clone().ok().flatten();
+        page::set_address(document.scene().name(), &backend.to_string(), carried, &document.name());
+        text.map(drop)
+    }
+
+    fn keep_address_current(&mut self, context: &egui::Context) {
+        let (scene, backend) =
+            (self.viewer.document().scene(), self.viewer.timeline().simulation().backend());
+        match &self.address {
+            // Clones of a scene share their values until one is edited.
+            Some((written, on, _)) if std::ptr::eq(written.values(), scene.values()) && *on == backend => {}
+            _ if context.input(|input| input.pointer.any_down()) => {}
+            Some((.., since)) if context.time() < since + ADDRESS_PERIOD => {
+                context.request_repaint_after_secs(ADDRESS_PERIOD as f32);
+            }
+            _ => {
+                // Only someone who asks for the link needs to hear that there is none.
+                self.write_address().ok();
+                self.address = Some((scene.clone(), backend, context.time()));
+            }
+        }
+    }
+
+    fn perform(&mut self, action: Action) -> Result<()> {
+        let written = self.write_address();
+        if action == Action::CopyLink {
+            written?;
+            self.context.copy_text(page::address());
+            self.viewer.session_mut().notices.tell("Copied a link to this scene with your edits");
+        } else {
+            page::show_gallery();
+        }
+        Ok(())
+    }
+}
+
+impl eframe::App for Tab {
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        if let Some(failure) = self.viewer.device_failure() {
+            if !std::mem::replace(&mut self.has_failed, true) {
+                self.write_address().ok();
+                page::report_failure(&failure.to_string());
+            }
+            return;
+        }
+        self.viewer.ui(ui, frame);
+        self.keep_address_current(ui);
+        for action in self.viewer.take_page_actions() {
+            let outcome = self.perform(action);
+            self.viewer.session_mut().notices.report(outcome);
+        }
+    }
+
+    fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
+        self.fingers.translate(context, input);
+        self.viewer.raw_input_hook(context, input);
+    }
+
+    fn output_hook(&mut self, context: &egui::Context, output: &mut egui::FullOutput) {
+        self.viewer.output_hook(context, output);
+        if let Some(update) = output.platform_output.accesskit_update.take() {
+            self.widgets = update.nodes.into_iter().map(|(_, node)| node).collect();
+        }
+    }
+
+    fn as_any_mut(&mut self) -> Option<&mut dyn Any> {
+        Some(self)
+    }
+}
+
+impl Drop for Tab {
+    /// A browser would keep the device's memory until it next collects garbage.
+    fn drop(&mut self) {
+        self.device.iter().for_each(wgpu::Device::destroy);
+    }
+}
