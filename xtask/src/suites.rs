@@ -27,7 +27,7 @@ pub fn full() -> Result {
     run_tests("test", "-- --ignored")?;
     crowds::validate(&["--check"])?;
     crowds::read_with_pedpy()?;
-    run(&mut cargo("package --workspace --exclude xtask --exclude teem-web --allow-dirty"))?;
+    run(&mut cargo("package --workspace --exclude xtask --exclude teem-web* --allow-dirty"))?;
     run_installed_gallery()
 }
 

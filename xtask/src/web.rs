@@ -27,23 +27,23 @@ pub fn run(options: &[&str]) -> Result {
 fn build() -> Result<PathBuf> {
     packages::ensure(&[FFMPEG])?;
     add_target()?;
-    let mut compile = cargo("build --locked --package teem-web --lib --profile web --target");
+    let mut compile = cargo("build --locked --package teem-web* --lib --profile web --target");
     // Flags from the environment would replace those in .cargo/config.toml, and so turn SIMD off.
     shell::run(compile.arg(TRIPLE).env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS"))?;
 
     let target = shell::target()?;
-    let (module, site) = (target.join(TRIPLE).join("web/teem_web.wasm"), target.join("site"));
+    let (built, site) = (target.join(TRIPLE).join("web"), target.join("site"));
     if site.exists() {
         fs::remove_dir_all(&site)?;
     }
-    shell::run(cargo("run --locked --package teem-web --features bind --bin bind").arg(module).arg(&site))?;
+    shell::run(cargo("run --locked --package teem-web --features bind --bin bind").arg(built).arg(&site))?;
     for file in fs::read_dir(PAGE)? {
         let file = file?;
         fs::copy(file.path(), site.join(file.file_name()))?;
     }
     let page = fs::read_to_string(site.join("index.html"))?
         .replace("@ENGINE_BYTES@", &site.join("teem.bin").metadata()?.len().to_string())
-        .replace("@SECTIONS@", &web_gallery::sections(&site)?);
+        .replace("@CARDS@", &web_gallery::write(&site)?);
     fs::write(site.join("index.html"), page)?;
     println!("The site is in {}, and takes {:.2} MB.", site.display(), bytes_in(&site)? as f64 / 1e6);
     Ok(site)

@@ -1,4 +1,4 @@
-//! The site's gallery: a card for each scene, under the kind of thing that it shows.
+//! The site's gallery: a card for each scene.
 
 use std::fmt::Write;
 use std::fs;
@@ -7,43 +7,33 @@ use std::process::Command;
 
 use crate::{Result, shell};
 
-/// Each heading, and the table that puts a scene under it. A scene with several goes under the last.
-const SECTIONS: [(&str, &str); 5] = [
-    ("Particles", "particles"),
-    ("Flocks", "flock"),
-    ("Cloth", "cloth"),
-    ("Billiards", "billiards"),
-    ("Crowds", "crowd"),
-];
+/// The tables that hold systems. A card says which its scene has.
+const SYSTEMS: [&str; 5] = ["particles", "flock", "crowd", "cloth", "billiards"];
 
 /// In pixels.
-const CARD_WIDTH: u32 = 480;
+const CARD_WIDTH: u32 = 560;
 const BANNER_WIDTH: u32 = 1280;
 
 struct Card {
     name: String,
     description: String,
-    section: usize,
+    systems: Vec<&'static str>,
 }
 
 /// Writes the pictures into `site`, and returns the HTML.
-pub fn sections(site: &Path) -> Result<String> {
+pub fn write(site: &Path) -> Result<String> {
     let (cards, pictures) = (cards()?, site.join("pictures"));
     fs::create_dir(&pictures)?;
     shrink("waterfall", BANNER_WIDTH, &pictures.join("banner.jpg"))?;
     let mut html = String::new();
-    for (section, (heading, _)) in SECTIONS.iter().enumerate() {
-        writeln!(html, "<section><h2>{heading}</h2><div class=\"cards\">")?;
-        for Card { name, description, .. } in cards.iter().filter(|card| card.section == section) {
-            shrink(name, CARD_WIDTH, &pictures.join(format!("{name}.jpg")))?;
-            let description = description.replace('&', "&amp;").replace('<', "&lt;");
-            writeln!(
-                html,
-                "<a class=\"card\" href=\"#scene={name}\"><img src=\"pictures/{name}.jpg\" alt=\"\" loading=\"lazy\">\
-                 <h3>{name}</h3><p>{description}</p></a>"
-            )?;
-        }
-        writeln!(html, "</div></section>")?;
+    for Card { name, description, systems } in cards {
+        shrink(&name, CARD_WIDTH, &pictures.join(format!("{name}.jpg")))?;
+        let (description, systems) = (description.replace('&', "&amp;").replace('<', "&lt;"), systems.join(" · "));
+        writeln!(
+            html,
+            "<a class=\"card\" href=\"#scene={name}\"><img src=\"pictures/{name}.jpg\" alt=\"\" loading=\"lazy\">\
+             <small>{systems}</small><h3>{name}</h3><p>{description}</p></a>"
+        )?;
     }
     Ok(html)
 }
@@ -59,9 +49,8 @@ fn cards() -> Result<Vec<Card>> {
         let toml = fs::read_to_string(&path)?;
         let description = toml.lines().find_map(|line| line.strip_prefix("description = "));
         let description = serde_json::from_str(description.ok_or(format!("{name} has no description"))?)?;
-        let section = SECTIONS.iter().rposition(|(_, table)| toml.contains(&format!("\n[{table}.")));
-        let section = section.ok_or(format!("{name} fits none of the site's sections"))?;
-        cards.push((place, Card { name, description, section }));
+        let systems = SYSTEMS.into_iter().filter(|table| toml.contains(&format!("\n[{table}."))).collect();
+        cards.push((place, Card { name, description, systems }));
     }
     cards.sort_by_key(|(place, _)| *place);
     Ok(cards.into_iter().map(|(_, card)| card).collect())

@@ -31,7 +31,17 @@ async function download() {
       controller.enqueue(chunk);
     },
   });
-  const module = response.body.pipeThrough(counter).pipeThrough(new DecompressionStream("gzip"));
-  await engine.default({ module_or_path: new Response(module, { headers: { "Content-Type": "application/wasm" } }) });
+  const packed = await new Response(response.body.pipeThrough(counter)).arrayBuffer();
+  await engine.default({ module_or_path: await unpack(packed) });
   return engine;
+}
+
+function unpack(packed) {
+  const worker = new Worker(new URL("unpacker.js", import.meta.url), { type: "module" });
+  return new Promise((resolve, reject) => {
+    const fail = (cause) => reject(new Error(`teem.bin could not be unpacked: ${cause}`));
+    worker.onmessage = ({ data: { module, failure } }) => (module ? resolve(module) : fail(failure));
+    worker.onerror = () => fail("the worker did not start");
+    worker.postMessage(packed, [packed]);
+  }).finally(() => worker.terminate());
 }
