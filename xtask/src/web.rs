@@ -80,6 +80,6 @@ fn test(teem: PathBuf, for_pytest: &[&str]) -> Result {
     let site = build()?;
     let mut pytest =
         Command::new(shell::python("web-tests", &Path::new(TESTS).join("requirements.txt"), &[])?);
-    pytest.args(["-m", "pytest", "-p", "no:cacheprovider", "--durations=5", TESTS]).args(for_pytest);
+    pytest.args(["-m", "pytest", TESTS]).args(for_pytest);
     shell::run(pytest.env("TEEM_SITE", site).env("TEEM_COMMAND", teem))
 }

@@ -28,7 +28,8 @@ pub fn write(site: &Path) -> Result<String> {
     let mut html = String::new();
     for Card { name, description, systems } in cards {
         shrink(&name, CARD_WIDTH, &pictures.join(format!("{name}.jpg")))?;
-        let (description, systems) = (description.replace('&', "&amp;").replace('<', "&lt;"), systems.join(" · "));
+        let (description, systems) =
+            (description.replace('&', "&amp;").replace('<', "&lt;"), systems.join(" · "));
         writeln!(
             html,
             "<a class=\"card\" href=\"#scene={name}\"><img src=\"pictures/{name}.jpg\" alt=\"\" loading=\"lazy\">\

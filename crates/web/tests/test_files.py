@@ -9,8 +9,6 @@ from PIL import Image
 from test_hands import RAIN
 from visitor import Visitor, link_to
 
-pytest_plugins = ["visitor"]
-
 WEDGE = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 WITH_WEDGE = RAIN + 'target = { model = "models/wedge.obj" }\n'
 
@@ -59,6 +57,7 @@ def test_dropped_files_join_the_scene_and_bad_ones_change_nothing(visitor: Visit
     visitor.go(link_to(scene))
     assert "does not have the file quiet.wav" in visitor.page.inner_text("#problem")
     visitor.drop({"quiet.wav": tone(0.1)})
+    visitor.click("Play or pause")
 
     for name, complaint in [
         ("broken.toml", "broken.toml:1"),
@@ -74,7 +73,7 @@ def test_dropped_files_join_the_scene_and_bad_ones_change_nothing(visitor: Visit
     visitor.drop({"wedge.obj": WEDGE})
     visitor.drop({"loud.wav": tone(0.5)})
     visitor.wait_until(lambda: all(name in visitor.scene_in_address() for name in ("wedge.obj", "loud.wav")))
-    visitor.page.keyboard.press("c")
+    visitor.page.keyboard.press("Space")
     visitor.wait_until(lambda: 0.49 < visitor.page.evaluate("loudest") < 0.55)
 
     visitor.drop({"hall.wkt": b"POLYGON ((0 0, 12 0, 12 8, 0 8, 0 0))"})

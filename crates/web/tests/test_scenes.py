@@ -7,8 +7,6 @@ import subprocess
 import pytest
 from visitor import Visitor, share_that_differs, site_folder
 
-pytest_plugins = ["visitor"]
-
 ONE_OF_EACH_SYSTEM = ["fountain", "boids", "crowd-bottleneck", "flag", "break"]
 
 # A software renderer takes a long time over the whole gallery.
@@ -41,12 +39,25 @@ def test_a_scene_moves_on_the_gpu(visitor: Visitor, scene: str) -> None:
     visitor.page.click(f'.card[href="#scene={scene}"]')
     visitor.wait_until(lambda: visitor.view() != "gallery")
     visitor.finish_loading()
-    state, first = visitor.state(), visitor.picture()
-    assert (state["scene"], state["backend"]) == (scene, "gpu")
-    if state["balls"]:
-        visitor.click("Practice")
-    visitor.wait_until(lambda: share_that_differs(first, visitor.picture()) > 0.001)
-    assert visitor.state()["steps"] > state["steps"]
+    assert (visitor.state()["scene"], visitor.state()["backend"]) == (scene, "gpu")
+
+    def pause() -> None:
+        """A picture waits for all the frames before it, and a paused scene's are cheap."""
+        visitor.page.keyboard.press("Space")
+        visitor.settle(1)
+
+    def has_moved() -> bool:
+        visitor.page.keyboard.press("Space")
+        visitor.settle(2)
+        pause()
+        return share_that_differs(first, visitor.picture()) > 0.001
+
+    if visitor.state()["balls"]:
+        visitor.click("Practice", "Shoot")
+    pause()
+    steps, first = visitor.state()["steps"], visitor.picture()
+    visitor.wait_until(has_moved)
+    assert visitor.state()["steps"] > steps
 
     visitor.page.go_back()
     visitor.wait_until(lambda: visitor.view() == "gallery")

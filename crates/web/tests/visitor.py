@@ -95,7 +95,8 @@ class Visitor:
         self.page.on("request", lambda request: self._note_request(request.url))
 
     def _note(self, kind: str, text: str) -> None:
-        if kind in ("error", "warning"):
+        # Chromium reports a faulty shader as a warning. It calls a draw of nothing, which is valid, unusual.
+        if kind == "error" or (kind == "warning" and not text.endswith("is unusual.")):
             self.complaints.append(text)
 
     def _note_request(self, url: str) -> None:
@@ -212,4 +213,4 @@ def visitor(browser: Browser, site: str, request: pytest.FixtureRequest) -> Iter
     visitor = Visitor(browser, site, (390, 640) if has_touch else (640, 440), has_touch=has_touch)
     yield visitor
     visitor.context.close()
-    assert not visitor.complaints
+    assert not visitor.complaints, visitor.complaints

@@ -215,6 +215,8 @@ impl Viewer {
                 rect,
                 if is_dropping {
                     "Drop a scene to open it, or a model or logo for particles to gather on"
+                } else if ui.input(|input| input.has_touch_screen()) {
+                    self.tools.active().touch_hint()
                 } else {
                     self.tools.active().hint()
                 },

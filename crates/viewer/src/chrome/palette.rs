@@ -42,6 +42,16 @@ impl Controls<'_> {
                     .show(ui, |ui| ui.horizontal(|ui| self.brush_size(ui)));
             });
         }
+        if self.tools.kind == ToolKind::Lure && ui.input(|input| input.has_touch_screen()) {
+            area("lure", 62.0).show(ui, |ui| glass.show(ui, |ui| ui.horizontal(|ui| self.lure_sense(ui))));
+        }
+    }
+
+    fn lure_sense(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().button_padding = vec2(10.0, 7.0);
+        for (is_reversed, label) in [(false, "Attract"), (true, "Repel")] {
+            ui.selectable_value(&mut self.tools.lure.is_reversed, is_reversed, label);
+        }
     }
 
     fn tool_buttons(&mut self, ui: &mut Ui) {

@@ -12,7 +12,7 @@ use super::camera::Angle;
 use super::order::Order;
 use super::{PoolHall, dials, marks, words};
 use crate::action::Action;
-use crate::chrome::theme;
+use crate::chrome::{is_narrow, theme};
 use crate::session::Session;
 
 impl PoolHall {
@@ -77,7 +77,15 @@ impl PoolHall {
 
     /// The score, the stroke's dials and the call, over the picture in `rect`.
     pub(super) fn overlays(&mut self, ui: &Ui, rect: Rect, is_paused: bool) {
-        card(ui, "score", rect, Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| self.score(ui)));
+        card(ui, "score", rect, Align2::CENTER_TOP, |ui| {
+            if is_narrow(ui) {
+                ui.set_max_width((rect.width() - 48.0).max(100.0));
+                ui.spacing_mut().item_spacing.x = 1.0;
+                ui.horizontal_wrapped(|ui| self.score(ui));
+            } else {
+                ui.horizontal(|ui| self.score(ui));
+            }
+        });
         if self.play.is_aiming() {
             card(ui, "dials", rect, Align2::RIGHT_CENTER, |ui| {
                 ui.set_width(dials::WIDTH);

@@ -41,7 +41,13 @@ impl PoolHall {
                 ui.add_space(4.0);
                 self.modes(ui);
                 theme::heading(ui, "Controls");
-                Grid::new("controls").min_row_height(15.0).spacing([16.0, 3.0]).show(ui, |ui| {
+                let grid = Grid::new("controls").min_row_height(15.0).spacing([16.0, 3.0]);
+                let grid = if is_narrow(ui) {
+                    grid.max_col_width((ui.available_width() - 100.0).max(60.0))
+                } else {
+                    grid
+                };
+                grid.show(ui, |ui| {
                     for (what, how) in CONTROLS {
                         ui.label(RichText::new(what).size(12.5));
                         ui.add(

@@ -17,6 +17,8 @@ const REACH: f64 = 130.0;
 
 #[derive(Default)]
 pub struct Lure {
+    /// Whether the buttons have changed places, which is how a finger repels.
+    pub is_reversed: bool,
     pulls: bool,
     pushes: bool,
 }
@@ -26,6 +28,10 @@ impl Tool for Lure {
         "Hold the left button to attract, the right to repel, or both  ·  Alt-drag to orbit"
     }
 
+    fn touch_hint(&self) -> &'static str {
+        if self.is_reversed { "Hold a finger down to repel" } else { "Hold a finger down to attract" }
+    }
+
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool {
         self.chord(&[button], at, stage)
     }
@@ -33,6 +39,9 @@ impl Tool for Lure {
     fn chord(&mut self, buttons: &[PointerButton], at: Pos2, stage: &mut Stage) -> bool {
         self.pulls = buttons.contains(&PointerButton::Primary);
         self.pushes = buttons.contains(&PointerButton::Secondary);
+        if self.is_reversed {
+            std::mem::swap(&mut self.pulls, &mut self.pushes);
+        }
         self.drag(&[at], stage);
         true
     }
@@ -50,7 +59,7 @@ impl Tool for Lure {
     }
 
     fn release(&mut self, stage: &mut Stage) {
-        *self = Self::default();
+        (self.pulls, self.pushes) = (false, false);
         stage.session.point(Command::release_pointer());
     }
 

@@ -28,6 +28,11 @@ pub trait Tool {
     /// One line on how to use it.
     fn hint(&self) -> &'static str;
 
+    /// The same for a finger, which has no buttons and no wheel.
+    fn touch_hint(&self) -> &'static str {
+        self.hint().split("  ·  ").next().unwrap_or_default()
+    }
+
     /// Catches up with the scene, once a frame.
     fn prepare(&mut self, _stage: &mut Stage) {}
 
@@ -95,7 +100,7 @@ pub struct Toolbox {
     /// The eraser is the same brush, so the two have one size.
     pub brush: Brush,
     look: look::Look,
-    lure: lure::Lure,
+    pub lure: lure::Lure,
     planner: planner::Planner,
     select: select::Select,
     grab: tailor::Grab,

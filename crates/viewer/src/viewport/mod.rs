@@ -17,6 +17,7 @@ use teem::internal::core::tabletop::Tabletop;
 use teem::internal::render::Camera;
 use teem::{Command, Result};
 
+use crate::chrome;
 use crate::inspector::to_toml;
 use crate::session::Session;
 use crate::tools::{Stage, Toolbox};
@@ -116,7 +117,14 @@ impl Viewport {
         if *written_camera != self.written_camera {
             (self.written_camera, self.moved_camera) = (written_camera.clone(), None);
         }
-        let camera = self.moved_camera.map_or_else(|| self.canvas.scene_camera(&session.timeline), Ok)?;
+        let is_upright = chrome::is_narrow(ui) && rect.aspect_ratio() < 1.0;
+        let camera = match self.moved_camera {
+            Some(camera) => camera,
+            None if is_upright => {
+                navigation::widen(self.canvas.scene_camera(&session.timeline)?, rect.aspect_ratio())
+            }
+            None => self.canvas.scene_camera(&session.timeline)?,
+        };
         self.lens = Lens { camera, rect };
         tools.active().prepare(&mut Stage { session, lens: &self.lens });
         self.follow_mouse(ui, session, tools);
@@ -131,7 +139,7 @@ impl Viewport {
 
         let framing = Framing {
             size,
-            camera: self.moved_camera,
+            camera: self.moved_camera.or(is_upright.then_some(camera)),
             hide_obstacles: self.hides_obstacles,
             guides: self.guides,
             ..Framing::default()

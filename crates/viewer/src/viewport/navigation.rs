@@ -14,6 +14,9 @@ const ORBIT_RATE: f64 = 0.006;
 /// m: the nearest and the farthest that the eye gets from its target.
 const DISTANCES: [f64; 2] = [0.01, 1e6];
 
+/// Width over height: a narrower picture is not widened for any further.
+const NARROWEST: f32 = 0.55;
+
 /// The view after a drag that turns the world as if it were held.
 pub fn orbit(lens: &Lens, drag: Vec2) -> Camera {
     let mut camera = lens.camera;
@@ -47,4 +50,10 @@ pub fn zoom(lens: &Lens, factor: f32) -> Camera {
     let distance = camera.eye.distance(camera.target) / f64::from(factor);
     camera.eye = camera.target - lens.forward() * distance.clamp(DISTANCES[0], DISTANCES[1]);
     camera
+}
+
+/// The view for a picture that is taller than wide. It shows as much across as `camera` does from bottom to top.
+pub fn widen(camera: Camera, aspect_ratio: f32) -> Camera {
+    let half_height = (camera.field_of_view.to_radians() / 2.0).tan() / aspect_ratio.max(NARROWEST);
+    Camera { field_of_view: 2.0 * half_height.atan().to_degrees(), ..camera }
 }
