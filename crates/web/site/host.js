@@ -59,6 +59,11 @@ export function showGallery() {
   location.hash = "";
 }
 
+/** The GPU has compiled the scene's shaders and drawn it. */
+export function reportFirstFrame() {
+  dispatchEvent(new Event("firstframe"));
+}
+
 /** Whether the engine has stopped for good, so that only loading the page again helps. */
 export let hasFailed = false;
 

@@ -38,8 +38,12 @@ function open(what, start) {
       claimAddress();
       await start();
       if (turn !== latestTurn) return stopScene();
-      if (!hasFailed) show("scene");
-      canvas.focus();
+      const uncover = () => {
+        if (turn !== latestTurn || hasFailed) return;
+        show("scene");
+        canvas.focus();
+      };
+      addEventListener("firstframe", uncover, { once: true });
     } catch (error) {
       if (turn !== latestTurn || hasFailed) return;
       refusal = { what, start, message: String(error) };
@@ -88,6 +92,8 @@ for (const type of ["pointerdown", "pointerup"]) {
 element("reload").addEventListener("click", () => location.reload());
 element("use-cpu").addEventListener("click", () => {
   const link = currentLink();
+  backendChoice.set("cpu");
+  if (!link.has("scene")) return open(refusal.what, refusal.start);
   link.set("backend", "cpu");
   location.hash = `#${link}`;
 });

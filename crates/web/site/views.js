@@ -34,6 +34,7 @@ export function showProblem(title, text, { isFault }) {
   element("problem-title").textContent = title;
   element("problem-text").textContent = text;
   element("reload").hidden = !isFault;
+  element("pick-other").hidden = isFault;
   element("use-cpu").hidden = backendChoice.get() === "cpu" || !text.includes("GPU");
   show("problem");
 }

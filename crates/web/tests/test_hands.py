@@ -25,6 +25,14 @@ camera = { position = [0, 0, 2], target = [0, 0.01, 0] }
 cloth.sheet = { size = [2, 2], grid = [20, 20] }
 """
 
+# Lets a test get at the page's GPU device.
+DEVICE_KEEPER = """if (window.GPUAdapter) {
+    const request = GPUAdapter.prototype.requestDevice;
+    GPUAdapter.prototype.requestDevice = async function (options) {
+        return (window.device = await request.call(this, options));
+    };
+}"""
+
 
 @by_mouse_and_by_touch
 def test_a_stroke_paints_an_obstacle_that_the_link_carries(visitor: Visitor) -> None:
@@ -68,13 +76,23 @@ def test_pulling_the_power_bar_breaks_the_rack(visitor: Visitor) -> None:
     assert sum(start is not None and (end is None or math.dist(start, end) > 0.05) for start, end in pairs) > 5
 
 
-def test_a_click_pins_a_cloth_that_is_on_the_gpu(visitor: Visitor) -> None:
+def test_a_click_pins_a_cloth_on_the_gpu_and_the_pin_outlives_the_device(visitor: Visitor) -> None:
+    visitor.page.add_init_script(DEVICE_KEEPER)
     visitor.go(link_to(SHEET))
     visitor.click("Pin cloth")
     visitor.settle(10)
     visitor.click("Viewport")
     visitor.wait_until(lambda: "pins" in visitor.scene_in_address())
     assert len(tomllib.loads(visitor.scene_in_address())["cloth"]["sheet"]["pins"]) == 1
+
+    visitor.page.evaluate("device.destroy()")
+    visitor.wait_until(lambda: visitor.view() == "problem")
+    assert "the device was lost" in visitor.page.inner_text("#problem-text")
+    with visitor.page.expect_navigation():
+        visitor.page.click("#reload")
+    visitor.finish_loading()
+    assert visitor.state()["steps"] > 0
+    assert "pins" in visitor.scene_in_address()
 
 
 def test_the_cpu_can_be_chosen_and_the_inspector_and_the_ruler_work(visitor: Visitor) -> None:

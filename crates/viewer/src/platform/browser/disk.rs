@@ -66,7 +66,7 @@ pub fn exists(_: &Path) -> bool {
 
 /// The file that `scene` was loaded from. One from the gallery or a link has none.
 pub fn file_of(scene: &Scene) -> Option<PathBuf> {
-    files().contains_key(scene.name()).then(|| scene.name().into())
+    (scene.name().ends_with(".toml") && files().contains_key(scene.name())).then(|| scene.name().into())
 }
 
 /// A page holds a copy of a file, which no other program can change.

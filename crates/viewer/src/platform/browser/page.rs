@@ -15,6 +15,8 @@ extern "C" {
     pub fn set_address(scene: &str, backend: &str, text: Option<String>, title: &str);
     #[wasm_bindgen(js_name = showGallery)]
     pub fn show_gallery();
+    #[wasm_bindgen(js_name = reportFirstFrame)]
+    pub fn report_first_frame();
     #[wasm_bindgen(js_name = reportFailure)]
     pub fn report_failure(message: &str);
     pub fn address() -> String;

@@ -127,6 +127,9 @@ impl eframe::App for Tab {
             return;
         }
         self.viewer.ui(ui, frame);
+        if let Some(state) = frame.wgpu_render_state().filter(|_| ui.cumulative_frame_nr() == 0) {
+            state.queue.on_submitted_work_done(page::report_first_frame);
+        }
         self.keep_address_current(ui);
         for action in self.viewer.take_page_actions() {
             let outcome = self.perform(action);
