@@ -25,14 +25,6 @@ camera = { position = [0, 0, 2], target = [0, 0.01, 0] }
 cloth.sheet = { size = [2, 2], grid = [20, 20] }
 """
 
-# Lets a test get at the page's GPU device.
-DEVICE_KEEPER = """if (window.GPUAdapter) {
-    const request = GPUAdapter.prototype.requestDevice;
-    GPUAdapter.prototype.requestDevice = async function (options) {
-        return (window.device = await request.call(this, options));
-    };
-}"""
-
 
 @by_mouse_and_by_touch
 def test_a_stroke_paints_an_obstacle_that_the_link_carries(visitor: Visitor) -> None:
@@ -77,7 +69,6 @@ def test_pulling_the_power_bar_breaks_the_rack(visitor: Visitor) -> None:
 
 
 def test_a_click_pins_a_cloth_on_the_gpu_and_the_pin_outlives_the_device(visitor: Visitor) -> None:
-    visitor.page.add_init_script(DEVICE_KEEPER)
     visitor.go(link_to(SHEET))
     visitor.click("Pin cloth")
     visitor.settle(10)

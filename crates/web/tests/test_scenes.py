@@ -42,7 +42,7 @@ def test_a_scene_moves_on_the_gpu(visitor: Visitor, scene: str) -> None:
     assert (visitor.state()["scene"], visitor.state()["backend"]) == (scene, "gpu")
 
     def pause() -> None:
-        """A picture waits for all the frames before it, and a paused scene's are cheap."""
+        """A screenshot takes several frames, and a paused scene's are cheap."""
         visitor.page.keyboard.press("Space")
         visitor.settle(1)
 

@@ -30,6 +30,24 @@ FLAGS = [
     "--use-webgpu-adapter=swiftshader",
 ]
 
+# A graphics card would keep up. With SwiftShader the frames pile up, so each waits here for the one before.
+PACER = """if (window.GPUAdapter) {
+    const [request, nextFrame] = [GPUAdapter.prototype.requestDevice, requestAnimationFrame];
+    GPUAdapter.prototype.requestDevice = async function (options) {
+        return (window.device = await request.call(this, options));
+    };
+    const waiting = new Set();
+    let count = 0;
+    window.cancelAnimationFrame = (id) => waiting.delete(id);
+    window.requestAnimationFrame = (draw) => {
+        const id = ++count;
+        const drawIfWanted = () => nextFrame((time) => waiting.delete(id) && draw(time));
+        waiting.add(id);
+        Promise.resolve(window.device?.queue.onSubmittedWorkDone()).then(drawIfWanted, drawIfWanted);
+        return id;
+    };
+}"""
+
 # The site is served from below the root, as on a shared host.
 PREFIX = "/some/folder/"
 
@@ -87,6 +105,7 @@ class Visitor:
             permissions=["clipboard-read", "clipboard-write"],
         )
         self.context.set_default_timeout(PATIENCE * 1000)
+        self.context.add_init_script(PACER)
         self.page = self.context.new_page()
         self.devtools = self.context.new_cdp_session(self.page)
         self.complaints: list[str] = []
@@ -112,12 +131,12 @@ class Visitor:
     def finish_loading(self) -> None:
         self.wait_until(lambda: self.view() != "loading")
         if self.view() == "scene":
-            self.settle()
+            self.settle(2)
 
     def view(self) -> str | None:
         return self.page.get_attribute("body", "data-view")
 
-    def call(self, function: str, *arguments: object) -> Any:  # noqa: ANN401
+    def call(self, function: str, *arguments: object) -> Any:
         script = """async ([name, values]) =>
             (await (await import("./engine.js")).loadEngine())[name](...values)"""
         return self.page.evaluate(script, [function, arguments])
