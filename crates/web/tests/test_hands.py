@@ -65,7 +65,9 @@ def test_pulling_the_power_bar_breaks_the_rack(visitor: Visitor) -> None:
     visitor.page.keyboard.press("Enter")
     visitor.wait_until(lambda: visitor.state()["balls"] != racked)
     pairs = zip(racked, visitor.state()["balls"], strict=True)
-    assert sum(start is not None and (end is None or math.dist(start, end) > 0.05) for start, end in pairs) > 5
+    assert (
+        sum(start is not None and (end is None or math.dist(start, end) > 0.05) for start, end in pairs) > 5
+    )
 
 
 def test_a_click_pins_a_cloth_on_the_gpu_and_the_pin_outlives_the_device(visitor: Visitor) -> None:
