@@ -12,6 +12,8 @@ mod python;
 mod reference;
 mod shell;
 mod suites;
+mod web;
+mod web_gallery;
 
 use std::process::ExitCode;
 
@@ -30,6 +32,9 @@ Usage: cargo xtask CHORE
   pedpy                  Read the trajectory files with PedPy
   guards                 Count instructions, to catch a lost inlining or a quadratic path
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
+  web [--serve [PORT]]   Build the site in target/site; with the option, serve it on 127.0.0.1
+  web --test [--teem FILE] [PYTEST ARGUMENTS]
+                         Build it, and test it in Chromium; FILE is a `teem` command that is built already
   bench [particles|boids|cloth|cloth-mesh|crowd|billiards|gpu] [--rounds N] [--binary FILE]
                          Time Teem beside its peer; FILE is another build of the `bench` example";
 
@@ -50,6 +55,7 @@ fn main() -> ExitCode {
             ["guards"] => guards::check(),
             ["pedpy"] => crowds::read_with_pedpy(),
             ["gallery", names @ ..] => pictures::gallery(names),
+            ["web", options @ ..] => web::run(options),
             ["bench", options @ ..] => bench::run(options),
             [] | ["help" | "--help" | "-h"] => {
                 println!("{USAGE}");

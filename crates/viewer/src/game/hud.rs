@@ -3,7 +3,7 @@
 use eframe::egui::accesskit::Role;
 use eframe::egui::{
     Align2, Area, Button, Color32, ComboBox, FontId, Frame, Id, Label, Margin, Rect, Response, RichText,
-    Sense, Ui, Vec2, WidgetInfo, vec2,
+    Sense, TextStyle, Ui, Vec2, WidgetInfo, vec2,
 };
 use teem_billiards::{Pocket, Rack};
 use teem_ten_ball::{BALLS, Call, Match, Rules};
@@ -12,7 +12,7 @@ use super::camera::Angle;
 use super::order::Order;
 use super::{PoolHall, dials, marks, words};
 use crate::action::Action;
-use crate::chrome::theme;
+use crate::chrome::{is_narrow, theme};
 use crate::session::Session;
 
 impl PoolHall {
@@ -77,7 +77,15 @@ impl PoolHall {
 
     /// The score, the stroke's dials and the call, over the picture in `rect`.
     pub(super) fn overlays(&mut self, ui: &Ui, rect: Rect, is_paused: bool) {
-        card(ui, "score", rect, Align2::CENTER_TOP, |ui| _ = ui.horizontal(|ui| self.score(ui)));
+        card(ui, "score", rect, Align2::CENTER_TOP, |ui| {
+            if is_narrow(ui) {
+                ui.set_max_width((rect.width() - 48.0).max(100.0));
+                ui.spacing_mut().item_spacing.x = 1.0;
+                ui.horizontal_wrapped(|ui| self.score(ui));
+            } else {
+                ui.horizontal(|ui| self.score(ui));
+            }
+        });
         if self.play.is_aiming() {
             card(ui, "dials", rect, Align2::RIGHT_CENTER, |ui| {
                 ui.set_width(dials::WIDTH);
@@ -98,7 +106,12 @@ impl PoolHall {
         }
         let prompt = words::prompt(&self.play, is_paused);
         if !prompt.is_empty() {
-            card(ui, "prompt", rect, Align2::CENTER_BOTTOM, |ui| _ = ui.add(Label::new(prompt).extend()));
+            card(ui, "prompt", rect, Align2::CENTER_BOTTOM, |ui| {
+                let widest = (rect.width() - 48.0).max(100.0);
+                let text =
+                    ui.painter().layout(prompt, TextStyle::Body.resolve(ui.style()), theme::TEXT, widest);
+                ui.add(Label::new(text));
+            });
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use eframe::egui::Vec2;
+use eframe::egui::{MultiTouchInfo, Vec2};
 use glam::DQuat;
 use teem::internal::render::Camera;
 
@@ -13,6 +13,9 @@ const ORBIT_RATE: f64 = 0.006;
 
 /// m: the nearest and the farthest that the eye gets from its target.
 const DISTANCES: [f64; 2] = [0.01, 1e6];
+
+/// Width over height: a narrower picture is not widened for any further.
+const NARROWEST: f32 = 0.55;
 
 /// The view after a drag that turns the world as if it were held.
 pub fn orbit(lens: &Lens, drag: Vec2) -> Camera {
@@ -36,10 +39,21 @@ pub fn pan(lens: &Lens, drag: Vec2) -> Camera {
     camera
 }
 
+/// The view after two fingers have orbited it, or more have panned it.
+pub fn follow(lens: &Lens, fingers: &MultiTouchInfo) -> Camera {
+    (if fingers.num_touches == 2 { orbit } else { pan })(lens, fingers.translation_delta)
+}
+
 /// The view in which the target looks `factor` times as large.
 pub fn zoom(lens: &Lens, factor: f32) -> Camera {
     let mut camera = lens.camera;
     let distance = camera.eye.distance(camera.target) / f64::from(factor);
     camera.eye = camera.target - lens.forward() * distance.clamp(DISTANCES[0], DISTANCES[1]);
     camera
+}
+
+/// The view for a picture that is taller than wide. It shows as much across as `camera` does from bottom to top.
+pub fn widen(camera: Camera, aspect_ratio: f32) -> Camera {
+    let half_height = (camera.field_of_view.to_radians() / 2.0).tan() / aspect_ratio.max(NARROWEST);
+    Camera { field_of_view: 2.0 * half_height.atan().to_degrees(), ..camera }
 }
