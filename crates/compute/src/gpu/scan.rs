@@ -8,7 +8,7 @@ use crate::lane::trace::Tracer;
 const RUN: usize = 16;
 
 /// Words that one workgroup scans.
-const TILE: usize = RUN * WORKGROUP;
+pub(super) const TILE: usize = RUN * WORKGROUP;
 
 /// Replaces each word of a buffer by the sum of those before it.
 ///
@@ -30,6 +30,17 @@ impl Scan {
 
     /// Scans `values` in place.
     pub fn run(&self, batch: &mut Batch, values: &wgpu::Buffer) {
+        self.run_within_tiles(batch, values);
+        if self.of_totals.is_some() {
+            batch.for_each(self.len, &[Binding::write("values", values), self.totals()], |slot| {
+                let before = Tracer::load("totals", slot >> TILE.ilog2());
+                Tracer::store("values", slot, Tracer::load("values", slot) + before);
+            });
+        }
+    }
+
+    /// Leaves it to the reader of `values` to add what came before each tile but the first. That is in [`Self::totals`].
+    pub(super) fn run_within_tiles(&self, batch: &mut Batch, values: &wgpu::Buffer) {
         let bindings = [Binding::write("values", values), Binding::write("totals", &self.totals)];
         batch.dispatch(include_str!("scan.wgsl"), self.len.div_ceil(TILE), &bindings, || {
             Tracer::output("len = $0", Word::param(self.len as u32));
@@ -37,10 +48,10 @@ impl Scan {
         });
         if let Some(of_totals) = &self.of_totals {
             of_totals.run(batch, &self.totals);
-            batch.for_each(self.len, &bindings, |slot| {
-                let before = Tracer::load("totals", slot >> TILE.ilog2());
-                Tracer::store("values", slot, Tracer::load("values", slot) + before);
-            });
         }
+    }
+
+    pub(super) fn totals(&self) -> Binding<'_> {
+        Binding::read("totals", &self.totals)
     }
 }

@@ -4,6 +4,7 @@
 //! each digit, and the groups then move their keys there in order. No result depends on which invocation
 //! runs first.
 
+use super::scan::TILE;
 use super::{Batch, Binding, Gpu, Scan, WORKGROUP};
 use crate::lane::Word;
 use crate::lane::trace::Tracer;
@@ -45,15 +46,17 @@ impl RadixSort {
                 Binding::write("next_keys", &to.0),
                 Binding::write("next_order", &to.1),
                 Binding::write("counts", &self.counts),
+                self.scan.totals(),
             ];
             for moves in [false, true] {
                 batch.dispatch(include_str!("sort.wgsl"), self.len.div_ceil(WORKGROUP), &bindings, || {
                     Tracer::output("len = $0", Word::param(self.len as u32));
                     Tracer::output("shift = $0", Word::param(pass * DIGIT_BITS));
+                    Tracer::output("tile = $0", Word::splat(TILE as u32));
                     Tracer::output("moves = $0 != 0u", Word::splat(moves.into()));
                 });
                 if !moves {
-                    self.scan.run(batch, &self.counts);
+                    self.scan.run_within_tiles(batch, &self.counts);
                 }
             }
         }

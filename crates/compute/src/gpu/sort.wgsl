@@ -1,7 +1,8 @@
-// Half a pass of the radix sort: counting digits, or moving keys. The kernel only sets these three.
+// Half a pass of the radix sort: counting digits, or moving keys. The kernel only sets these four.
 
 var<private> len: u32;
 var<private> shift: u32;
+var<private> tile: u32;
 var<private> moves: bool;
 
 const MASK_WORDS = WORKGROUP / 32u;
@@ -37,9 +38,15 @@ fn main(
     if !moves {
         counts[invocation * groups.x + group.x] = count_holders(invocation, WORKGROUP);
     } else if exists {
-        let place = counts[digit * groups.x + group.x] + count_holders(digit, invocation);
+        let entry = digit * groups.x + group.x;
+        let before_tile = select(totals[entry / tile], 0u, entry < tile);
+        let place = before_tile + counts[entry] + count_holders(digit, invocation);
         next_keys[place] = key;
         // In the first pass, each key is still in its first slot.
-        next_order[place] = select(order[id.x], id.x, shift == 0u);
+        var origin = id.x;
+        if shift != 0u {
+            origin = order[id.x];
+        }
+        next_order[place] = origin;
     }
 }

@@ -10,6 +10,7 @@ use crate::advance::Advance;
 use crate::barriers::{Fence, Guard, Obstacles};
 use crate::hold::{Hand, Hold, Remember};
 use crate::push::Push;
+use crate::solver::Solver;
 use crate::tear::Tear;
 use crate::ties::{Reroute, Tether};
 use crate::{Cloth, ClothSpec};
@@ -103,7 +104,7 @@ impl Cloth {
         for done in 0..=spec.substeps {
             let is_last = done == spec.substeps;
             if done > 0 {
-                self.solvers.iter().for_each(|solver| solver.relax(&self.alone, &mut self.vertices));
+                Solver::relax(&self.solvers, &self.alone, &mut self.vertices);
                 if pins_move {
                     self.tether(spec);
                 }

@@ -97,13 +97,16 @@ impl Solver {
         );
     }
 
-    pub fn relax(&self, backend: &Backend, vertices: &mut Columns) {
+    /// Runs each of them once.
+    pub fn relax(solvers: &[Self], backend: &Backend, vertices: &mut Columns) {
         match backend {
-            Backend::Cpu(cpu) => cpu::relax(cpu.simd(), self, vertices.host_mut()),
+            Backend::Cpu(cpu) => {
+                solvers.iter().for_each(|solver| cpu::relax(cpu.simd(), solver, vertices.host_mut()))
+            }
             #[cfg(feature = "gpu")]
             Backend::Gpu(gpu) => {
                 let mut batch = gpu.batch();
-                batch.run(&self.dispatches);
+                solvers.iter().for_each(|solver| batch.run(&solver.dispatches));
                 batch.submit();
             }
         }
