@@ -194,7 +194,9 @@ class Visitor:
     def drop(self, files: dict[str, bytes]) -> None:
         script = """files => {
             const dataTransfer = new DataTransfer();
-            for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+            for (const [name, bytes] of files) {
+                dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+            }
             const event = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
             document.elementFromPoint(200, 200).dispatchEvent(event);
         }"""

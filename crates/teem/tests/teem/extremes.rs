@@ -79,7 +79,8 @@ impl Dice {
             }
             Kind::Table(keys) => {
                 let given = keys.iter().filter_map(|(key, it)| {
-                    (it.required || self.below(8) == 0).then(|| (key.clone(), self.value(it)))
+                    let is_given = it.required || self.below(8) == 0;
+                    is_given.then(|| (key.clone(), self.value(it)))
                 });
                 Value::Object(given.collect())
             }
