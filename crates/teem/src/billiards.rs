@@ -7,7 +7,7 @@
 //!
 //! // One layout, with the cue ball first, and a fan of strikes at the other ball.
 //! let layout = [[0.6, 0.6], [0.2, 0.2]];
-//! let strikes: Vec<_> = (-10..=10).map(|step| Strike::new(1.0, 225.0 + 0.1 * f64::from(step))).collect();
+//! let strikes: Vec<_> = (-10..=10).map(|step| Strike::new(1.0, 225.0 + 0.3 * f64::from(step))).collect();
 //! let outcomes = Simulator::new(Preset::Wpa9ft, None)?.simulate(&layout.repeat(strikes.len()), &strikes)?;
 //!
 //! let pots: Vec<_> = outcomes.iter().map(|shot| shot.pockets[1] == Some(Pocket::LeftBottom)).collect();
