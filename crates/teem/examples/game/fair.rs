@@ -91,6 +91,8 @@ fn the_fair_stays_full_while_guests_come_and_go() {
     for frame in 0..240 {
         fair.update([0.011, 0.017, 0.06][frame % 3], [1.0, 0.0]).unwrap();
     }
+    // A frame between two steps does not yet show whoever came after the first of them.
+    fair.simulation.step(1).unwrap();
     let guests = fair.simulation.elements("guests").wait().unwrap();
     assert_eq!(guests.len(), 2000);
     assert!(fair.visits > 100 && fair.bounces > 10_000, "{} {}", fair.visits, fair.bounces);

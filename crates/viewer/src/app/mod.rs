@@ -22,6 +22,9 @@ use crate::session::{Document, Session, Speakers, Timeline};
 use crate::tools::{ToolKind, Toolbox};
 use crate::viewport::{Canvas, Viewport};
 
+/// In points. With less, its fields do not fit.
+const INSPECTOR_WIDTH: std::ops::RangeInclusive<f32> = 300.0..=560.0;
+
 /// s: a frame that takes longer moves the scene on by only this much.
 const LONGEST_FRAME: f64 = 0.1;
 /// s: the same in a game of pool, where time costs nothing to simulate.
@@ -187,9 +190,9 @@ impl Viewer {
             self.status.show(ui, &controls.session.timeline);
         });
         if self.shows_inspector {
-            let panel = match chrome::is_narrow(ui) {
+            let panel = match chrome::is_narrow(ui) && ui.available_width() >= *INSPECTOR_WIDTH.start() {
                 true => Panel::bottom("low inspector").exact_size(ui.available_height().max(0.0) / 2.0),
-                false => Panel::right("inspector").default_size(340.0).size_range(300.0..=560.0),
+                false => Panel::right("inspector").default_size(340.0).size_range(INSPECTOR_WIDTH),
             };
             panel.frame(Frame::NONE.fill(theme::PANEL)).show(ui, |ui| {
                 self.inspector.show(ui, controls.session, self.viewport.lens());
