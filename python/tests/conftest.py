@@ -1,6 +1,11 @@
+import signal
+
 import pytest
 
 import teem
+
+# A job in a shell's background starts with Ctrl-C ignored, and some tests run until it comes.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
