@@ -78,18 +78,33 @@ pub trait Make {
     fn pipeline(&self, module: &wgpu::ShaderModule, pipeline: &Pipeline) -> wgpu::RenderPipeline;
 
     fn uniform<T: Pod>(&self, value: T) -> wgpu::Buffer {
-        self.buffer(BufferUsages::UNIFORM, &[value])
+        self.buffer(BufferUsages::UNIFORM | BufferUsages::STORAGE, &[value])
     }
+}
+
+/// Whether uniforms must be bound as storage. The lavapipe of Mesa 22 and 23.0, which Debian 12 has, compiles a shader
+/// anew around its uniforms' values for every draw, and frees none of them: a video would fill the memory in minutes.
+fn leaks_uniforms(gpu: &Gpu) -> bool {
+    let driver = gpu.device().adapter_info().driver_info;
+    gpu.is_software() && ["Mesa 22.", "Mesa 23.0"].iter().any(|release| driver.starts_with(release))
 }
 
 impl Make for Gpu {
     fn shader(&self, label: &str, parts: &[&str]) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(parts.join("\n").into());
+        let mut text = parts.join("\n");
+        if leaks_uniforms(self) {
+            text = text.replace("var<uniform>", "var<storage, read>");
+        }
+        let source = wgpu::ShaderSource::Wgsl(text.into());
         self.device().create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
     fn layout(&self, visibility: ShaderStages, types: &[BindingType]) -> wgpu::BindGroupLayout {
-        let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let uniform = if leaks_uniforms(self) { STORAGE } else { UNIFORM };
+        let entry = |(&ty, binding)| {
+            let ty = if ty == UNIFORM { uniform } else { ty };
+            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+        };
         let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
         self.device()
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
