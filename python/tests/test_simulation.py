@@ -2,6 +2,7 @@ import _thread
 import gc
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -142,3 +143,18 @@ def test_threads_may_share_a_simulation():
     [thread.start() for thread in threads]
     [thread.join() for thread in threads]
     assert simulation.steps == 2000
+
+
+@pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="it reads its memory as Linux tells it")
+def test_drawing_frame_after_frame_takes_no_more_memory():
+    """Debian 12's lavapipe keeps 6 MB for each of these frames if the renderer binds uniforms as such."""
+    simulation = teem.Simulation("flag", backend="cpu")
+
+    def megabytes_after(frames):
+        for _ in range(frames):
+            simulation.step(1)
+            simulation.render((32, 18))
+        return int(Path("/proc/self/statm").read_text().split()[1]) / 256
+
+    before = megabytes_after(10)
+    assert megabytes_after(30) - before < 60
