@@ -20,7 +20,8 @@ def jet(color, x, velocity):
 
 def where_each_color_is(rgba):
     """The mean row and column of the red pixels, of the green, and of the blue."""
-    is_seen = rgba[..., 3] > 0.5 * rgba[..., 3].max()
+    # A black shadow has no color.
+    is_seen = (rgba[..., 3] > 0.5 * rgba[..., 3].max()) & (np.ptp(rgba[..., :3], axis=2) > 0.05 * rgba.max())
     places = [np.argwhere(is_seen & (rgba[..., :3].argmax(axis=2) == channel)) for channel in range(3)]
     assert min(map(len, places)) > 15
     return [pixels.mean(axis=0) for pixels in places]
@@ -61,4 +62,6 @@ def test_frames_show_colored_things_where_teem_does():
     for frame in [6, 18]:
         simulation.advance_to(frame / FPS)
         own = where_each_color_is(simulation.render(SIZE, transparent=True))
-        np.testing.assert_allclose(where_each_color_is(blenders_picture(frame)), own, atol=2.5)
+        red, green, blue = np.abs(np.subtract(where_each_color_is(blenders_picture(frame)), own)).max(axis=1)
+        # In pixels. A bird is over twenty across, and flaps its wings only in Teem's picture.
+        assert red < 1 and blue < 1 and green < 5

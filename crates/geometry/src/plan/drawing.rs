@@ -55,6 +55,7 @@ pub(super) enum Measure {
     WebMercator,
     /// Degrees or meters, whichever makes a plan of a possible size.
     Geographic,
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only DXF leaves its units out"))]
     Unstated,
 }
 
