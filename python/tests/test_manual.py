@@ -93,10 +93,8 @@ def test_python(example):
 @pytest.mark.parametrize("example", [it for it in examples("sh") if re.search("^teem", it.values[0], re.M)])
 def test_commands(example):
     """Pictures are made small, and `view` only checks its scene: the window has tests of its own."""
-    [sparks] = [
-        it.values[0] for it in examples("toml") if "[forces.swirl]" in it.values[0] and it.id == "exports.md"
-    ]
-    Path("sparks.toml").write_text(sparks)
+    for page, name in [("exports.md", "sparks.toml"), ("studies.md", "office.toml")]:
+        Path(name).write_text(next(it.values[0] for it in examples("toml") if it.id == page))
     for line in re.findall("^teem (.*)", example, re.M):
         line = re.sub("^render", "render --size 32x18", re.sub(r"--size \S+", "", line))
         subprocess.run(f'"{sys.executable}" -m teem {re.sub("^view", "check", line)}', shell=True, check=True)
