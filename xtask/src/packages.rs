@@ -23,7 +23,8 @@ enum Sign {
 
 /// Debian's, Fedora's and Arch's, each with the commands that install without asking again.
 const MANAGERS: [(&str, &[&str]); 3] = [
-    ("apt-get", &["update -qq", "install -y -qq --no-install-recommends"]),
+    // Automatic upgrades may hold the lock, so it waits.
+    ("apt-get", &["update -qq", "install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=600"]),
     ("dnf", &["install -y"]),
     ("pacman", &["-S --needed --noconfirm"]),
 ];
@@ -167,7 +168,10 @@ mod tests {
         let lines: Vec<_> = installers(0, &["xvfb", "ffmpeg"], false).iter().map(shell::spell).collect();
         assert_eq!(
             lines,
-            ["sudo apt-get update -qq", "sudo apt-get install -y -qq --no-install-recommends xvfb ffmpeg"]
+            [
+                "sudo apt-get update -qq",
+                "sudo apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=600 xvfb ffmpeg"
+            ]
         );
         assert_eq!(shell::spell(&installers(1, &["xdotool"], true)[0]), "dnf install -y xdotool");
     }
