@@ -80,6 +80,17 @@ impl HostColumns {
         std::array::from_fn(|_| &mut columns.next().unwrap_or_default()[..stride])
     }
 
+    /// The first `N` columns as far as slot `end`, which may lie in their padding. As a local value with one
+    /// length for all of them, it lets the compiler check a vector's bounds once.
+    #[inline(always)]
+    pub fn first_columns<const N: usize>(&self, end: usize) -> [&[u32]; N] {
+        let mut columns: [&[u32]; N] = [&[]; N];
+        for (index, column) in columns.iter_mut().enumerate() {
+            *column = &self.words[index * self.stride..][..end];
+        }
+        columns
+    }
+
     /// One element's field.
     #[inline]
     pub fn value<T: Stored>(&self, column: Column<T>, slot: usize) -> T {

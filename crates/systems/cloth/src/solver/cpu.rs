@@ -52,40 +52,78 @@ impl<L: HostLane> Read<L> for Loaded<L> {
     }
 }
 
+/// Runs by which finding a link's error goes ahead of correcting it. The correction then need not wait for the
+/// division, and so does not clog the processor's queues.
+const AHEAD: usize = 4;
+
+type Bundles<'a> = [&'a [[u32; BUNDLE]]; FACTORS.offset() + 3];
+
 impl<const N: usize> Task for Runs<'_, N> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: HostLane>(self) {
         let ([xs, ys, zs], weights) = split(self.vertices);
-        let columns: [_; FACTORS.offset() + 3] = std::array::from_fn(|column| {
-            &self.stencils.column(column)[self.first..].as_chunks::<BUNDLE>().0[..self.runs.len()]
-        });
-        for (index, firsts) in self.runs.iter().enumerate() {
-            for vector in 0..BUNDLE / L::WIDTH {
-                let lane = vector * L::WIDTH;
-                let mut stencil = Loaded::<L>([Word::splat(0); _]);
-                let mut points = [Point { position: Vec3::zero(), weight: Float::splat(0.0) }; N];
-                for (word, column) in stencil.0.iter_mut().zip(columns) {
-                    *word = L::load(&column[index][lane..]);
+        let mut columns: Bundles = [&[]; _];
+        for (index, column) in columns.iter_mut().enumerate() {
+            *column = &self.stencils.column(index)[self.first..].as_chunks().0[..self.runs.len()];
+        }
+        let (ahead, mut errors) = (if N == 2 { AHEAD } else { 0 }, [[0; BUNDLE]; AHEAD]);
+        for turn in 0..self.runs.len() + ahead {
+            let (index, errors) = (turn.wrapping_sub(ahead), &mut errors[turn % AHEAD]);
+            if let Some(&firsts) = self.runs.get(index) {
+                for vector in 0..BUNDLE / L::WIDTH {
+                    let lane = vector * L::WIDTH;
+                    let (points, stencil) = load::<L, N>([xs, ys, zs, weights], firsts, columns, index, lane);
+                    let error = if ahead > 0 {
+                        L::load(&errors[lane..]).as_float()
+                    } else {
+                        super::error(points, &stencil, self.is_flat)
+                    };
+                    let moved = super::corrected(points, &stencil, error);
+                    for corner in 0..N {
+                        let slots = firsts[corner] as usize..firsts[corner] as usize + BUNDLE;
+                        L::store(moved[corner].x.as_word(), &mut xs[slots.clone()][lane..]);
+                        L::store(moved[corner].y.as_word(), &mut ys[slots.clone()][lane..]);
+                        L::store(moved[corner].z.as_word(), &mut zs[slots][lane..]);
+                    }
                 }
-                for corner in 0..N {
-                    let slots = firsts[corner] as usize..firsts[corner] as usize + BUNDLE;
-                    points[corner].position.x = L::load(&xs[slots.clone()][lane..]).as_float();
-                    points[corner].position.y = L::load(&ys[slots.clone()][lane..]).as_float();
-                    points[corner].position.z = L::load(&zs[slots.clone()][lane..]).as_float();
-                    points[corner].weight = L::load(&weights[slots][lane..]).as_float();
-                }
-                let moved = super::relax(points, &stencil, self.is_flat);
-                for corner in 0..N {
-                    let slots = firsts[corner] as usize..firsts[corner] as usize + BUNDLE;
-                    L::store(moved[corner].x.as_word(), &mut xs[slots.clone()][lane..]);
-                    L::store(moved[corner].y.as_word(), &mut ys[slots.clone()][lane..]);
-                    L::store(moved[corner].z.as_word(), &mut zs[slots][lane..]);
+            }
+            if ahead > 0
+                && let Some(&firsts) = self.runs.get(turn)
+            {
+                for vector in 0..BUNDLE / L::WIDTH {
+                    let lane = vector * L::WIDTH;
+                    let (points, stencil) = load::<L, N>([xs, ys, zs, weights], firsts, columns, turn, lane);
+                    L::store(super::error(points, &stencil, self.is_flat).as_word(), &mut errors[lane..]);
                 }
             }
         }
     }
+}
+
+/// The vector from `lane` on of the run at `index`, whose vertices start at `firsts`.
+#[inline(always)]
+fn load<L: HostLane, const N: usize>(
+    [xs, ys, zs, weights]: [&[u32]; 4],
+    firsts: [u32; 4],
+    columns: Bundles,
+    index: usize,
+    lane: usize,
+) -> ([Point<L>; N], Loaded<L>) {
+    let mut stencil = Loaded::<L>([Word::splat(0); _]);
+    let mut points = [Point { position: Vec3::zero(), weight: Float::splat(0.0) }; N];
+    for (word, column) in stencil.0.iter_mut().zip(columns) {
+        *word = L::load(&column[index][lane..]);
+    }
+    for corner in 0..N {
+        let slots = firsts[corner] as usize..firsts[corner] as usize + BUNDLE;
+        points[corner].position.x = L::load(&xs[slots.clone()][lane..]).as_float();
+        points[corner].position.y = L::load(&ys[slots.clone()][lane..]).as_float();
+        points[corner].position.z = L::load(&zs[slots.clone()][lane..]).as_float();
+        points[corner].weight = L::load(&weights[slots][lane..]).as_float();
+    }
+    (points, stencil)
 }
 
 struct Loose<'a, const N: usize> {

@@ -126,6 +126,41 @@ fn relax<L: Lane, const N: usize>(
     stencil: &impl Read<L>,
     is_flat: bool,
 ) -> [Vec3<L>; N] {
+    corrected(points, stencil, error(points, stencil, is_flat))
+}
+
+/// The share of itself that the stencil's sum lacks.
+#[inline(always)]
+fn error<L: Lane, const N: usize>(points: [Point<L>; N], stencil: &impl Read<L>, is_flat: bool) -> Float<L> {
+    let (sum, _) = weighed(points, stencil);
+    match N {
+        2 => shortfall(stencil.get(REST), sum),
+        4 if !is_flat => stencil.get(REST) / sum.length().max(1e-12) - 1.0,
+        _ => Float::splat(-1.0),
+    }
+}
+
+#[inline(always)]
+fn corrected<L: Lane, const N: usize>(
+    points: [Point<L>; N],
+    stencil: &impl Read<L>,
+    error: Float<L>,
+) -> [Vec3<L>; N] {
+    let (sum, factors) = weighed(points, stencil);
+    let mut moved = [sum; N];
+    for index in 0..N {
+        moved[index] = points[index].position
+            + sum * (error * (stencil.get(GAIN) * points[index].weight * factors[index]));
+    }
+    moved
+}
+
+/// The stencil's sum, and each point's factor in it.
+#[inline(always)]
+fn weighed<L: Lane, const N: usize>(
+    points: [Point<L>; N],
+    stencil: &impl Read<L>,
+) -> (Vec3<L>, [Float<L>; 4]) {
     let factors = match N {
         2 => [Float::splat(1.0), Float::splat(-1.0), Float::splat(0.0), Float::splat(0.0)],
         3 => [Float::splat(1.0), Float::splat(1.0), Float::splat(-2.0), Float::splat(0.0)],
@@ -139,17 +174,7 @@ fn relax<L: Lane, const N: usize>(
     for index in 1..N - 1 {
         sum = sum + (points[index].position - last) * factors[index];
     }
-    let scale = match N {
-        2 => shortfall(stencil.get(REST), sum),
-        4 if !is_flat => stencil.get(REST) / sum.length().max(1e-12) - 1.0,
-        _ => Float::splat(-1.0),
-    };
-    let mut moved = [last; N];
-    for index in 0..N {
-        moved[index] = points[index].position
-            + sum * (scale * (stencil.get(GAIN) * points[index].weight * factors[index]));
-    }
-    moved
+    (sum, factors)
 }
 
 /// `rest / |vector| - 1`, by a Padé approximant that needs no square root. It is within 0.25 % up to a strain of a
