@@ -3,6 +3,7 @@
 import base64
 import io
 import itertools
+import json
 import os
 import re
 import tempfile
@@ -54,6 +55,7 @@ def sweep(
     for values in itertools.product(*vary.values()):
         point = dict(zip(vary, values, strict=True))
         variant = prepared(scene, {**(set or {}), **point}, duration=duration)
+        variant = prepared(variant, _study_models(variant))
         mark = fingerprint(variant)
         for seed in chosen:
             seed = variant.to_dict().get("seed", 0) if seed is None else seed
@@ -134,6 +136,15 @@ def _complete(
         for key, result in results:
             journal.note(key, result)
     return journal.results
+
+
+def _study_models(scene: Scene) -> dict[str, str]:
+    """Makes pedestrians of each crowd that has exits on open ground and says nothing of the model for animation."""
+    return {
+        f"crowd.{json.dumps(name)}.model": "pedestrian"
+        for name, crowd in scene.to_dict().get("crowd", {}).items()
+        if crowd.get("exits") and not {"model", "weiss", "plan"} & crowd.keys()
+    }
 
 
 def _run_once(scene: Scene, seed: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 //! `teem report`: runs a scene with one seed after another, and writes up its crowds.
 
 use serde_json::{Map, Value, json};
+use teem::internal::crowd::Model;
 use teem::{Error, Result, Scene, Simulation};
 use teem_study::{Input, Provenance, Run, Study};
 
@@ -11,7 +12,10 @@ use crate::timetable::{state_time, tidy};
 use crate::{Status, terminal};
 
 pub(crate) fn run(report: &Report) -> Result<Status> {
-    let (scene, inputs) = Inputs::watch(report.setup.overrides.load(&report.scene)?, &report.scene);
+    let mut scene = report.setup.overrides.load(&report.scene)?;
+    // The model for animation empties a room far faster than people do.
+    scene.name_models(|_, crowd| (crowd.chosen_model() == Model::Weiss).then_some(Model::Pedestrian))?;
+    let (scene, inputs) = Inputs::watch(scene, &report.scene);
     if !report
         .out
         .extension()
@@ -110,19 +114,23 @@ fn sum_up(studies: &[Study], warnings: &[String], as_json: bool) -> Result<()> {
         let figures = |run: &Run| {
             json!({
                 "seed": run.seed, "arrived": run.arrived(), "stuck": run.stuck.len(), "unfinished": run.unfinished,
-                "last_arrival": run.last_arrival(),
+                "standing": run.standing, "last_arrival": run.last_arrival(),
             })
         };
         let systems = studies.iter().map(|study| {
-            (study.name().to_owned(), json!({ "runs": Value::from_iter(study.runs.iter().map(figures)) }))
+            let complete = study.runs.iter().all(|run| run.left_behind() == 0);
+            let runs = Value::from_iter(study.runs.iter().map(figures));
+            (study.name().to_owned(), json!({ "complete": complete, "runs": runs }))
         });
         return terminal::print(json!({ "warnings": warnings, "systems": Map::from_iter(systems) }));
     }
     let line = |study: &Study, run: &Run| {
         let last = run.last_arrival().map(|time| format!(", the last at {time:.1} s")).unwrap_or_default();
         let (name, arrived, stuck) = (study.name(), run.arrived(), run.stuck.len());
+        let standing = if run.standing > 0 { format!(", {} standing", run.standing) } else { String::new() };
+        let verdict = if run.left_behind() > 0 { " (incomplete)" } else { "" };
         format!(
-            "{name}, seed {}: {arrived} arrived{last}; {stuck} stuck, {} still walking",
+            "{name}, seed {}: {arrived} arrived{last}; {stuck} stuck, {} still walking{standing}{verdict}",
             run.seed, run.unfinished
         )
     };

@@ -21,4 +21,4 @@ pub use command::Command;
 pub use error::{Error, Place, Result};
 pub use initial::Start;
 pub use shelf::{Shelf, Stamp};
-pub use system::{Origin, Plan, Report, Setup, State, Step, System};
+pub use system::{Earlier, Origin, Plan, Report, Setup, State, Step, System};

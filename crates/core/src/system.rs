@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
-use teem_compute::columns::{Columns, HostColumns};
+use teem_compute::columns::{Columns, HostColumns, Layout};
 use teem_compute::random::Stream;
 use teem_compute::{Backend, Pending};
 
@@ -31,6 +31,12 @@ pub trait System<World>: Send + Sized + 'static {
     /// The step that it asks for, in seconds. A scene with no `dt` takes the shortest.
     fn preferred_dt(_spec: &Self::Spec) -> f64 {
         1.0 / 60.0
+    }
+
+    /// The step that it asked for, and the columns that it stored, under an earlier version of the checkpoint
+    /// format. There is none if they were as they are now.
+    fn earlier_format(_spec: &Self::Spec, _version: u64) -> Option<(f64, Layout)> {
+        None
     }
 
     /// Whether it is sure to come to an end by itself. A scene with no `duration` then runs until it has.
@@ -97,6 +103,11 @@ pub trait System<World>: Send + Sized + 'static {
     /// Returns to the state that a system with the same structure had after step `number`.
     fn restore(&mut self, spec: &Self::Spec, world: &World, state: &State, number: u32) -> Result<()>;
 
+    /// Takes a state from a checkpoint of an earlier format to the present one.
+    fn migrate(&self, _spec: &Self::Spec, state: State, _from: Earlier) -> Result<State> {
+        Ok(state)
+    }
+
     /// What it remembers only in order to show it, such as trails. No result depends on it.
     fn traces(&self) -> Option<Pending<State>> {
         None
@@ -162,6 +173,24 @@ pub struct State {
     pub columns: HostColumns,
     /// The rest, as bits.
     pub registers: Vec<u64>,
+}
+
+/// Where a [`State`] comes from that is not in the present format.
+#[derive(Clone, Copy)]
+pub struct Earlier {
+    /// Of the checkpoint format.
+    pub version: u64,
+    /// s: the length of that run's steps.
+    pub dt: f64,
+    /// How many it had taken.
+    pub steps: u32,
+}
+
+impl Earlier {
+    /// The nearest number of steps of the length `dt` to a number of that run's.
+    pub fn convert(self, steps: u32, dt: f64) -> u32 {
+        (f64::from(steps) * self.dt / dt).round() as u32
+    }
 }
 
 /// What a system says of itself.

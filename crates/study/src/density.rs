@@ -1,8 +1,9 @@
 //! Density and speed over a level, by Edie's definitions (1963): within an area and a span of time, density is
 //! the time that people spend there over area times span, and speed is the distance that they cover over that time.
 
-use geo::{BooleanOps, Coord, MultiPolygon, Rect};
+use std::collections::BTreeMap;
 
+use geo::{BooleanOps, Coord, MultiPolygon, Rect};
 use teem_crowd::site::rings;
 
 /// s: the span.
@@ -14,27 +15,50 @@ pub const SQUARE: f64 = 2.0;
 /// m: the deviation of the bell that the map is smoothed with.
 pub const SMOOTHING: f64 = 0.5;
 
-/// m: the finest cell.
+/// m: the side of a cell.
 const CELL: f64 = 0.25;
-const MOST_CELLS: f64 = 250_000.0;
+
+/// Cells along a square, along a tile, and in the rim around a tile, which holds all that smoothing reaches.
+const SQUARE_CELLS: usize = (SQUARE / CELL) as usize;
+const TILE: usize = 64;
+const RIM: usize = SQUARE_CELLS;
+
+/// Cells along a tile with its rim.
+const WIDTH: usize = TILE + 2 * RIM;
+
+/// The most pixels in a picture of the peaks, and along its side.
+const MOST_PIXELS: f64 = 250_000.0;
+const WIDEST: f64 = 4000.0;
 
 /// Each cell's share of floor is counted on this many points each way.
 const PROBES: usize = 4;
 
-/// Cells over a level, row by row from the south.
+/// Cells over a level. They are made in tiles where people go, so they are as fine on a site of any size.
 pub struct Grid {
+    bounds: Rect,
+    floor: MultiPolygon,
+    /// By row and column.
+    tiles: BTreeMap<[usize; 2], Tile>,
+}
+
+/// Cells, row by row from the south.
+struct Tile {
+    /// The share of each cell that is floor, smoothed.
+    open: Vec<f32>,
+    /// s: the time that people have spent in each during the present span. It is empty if nobody has.
+    presence: Vec<f32>,
+    /// People a square meter: the most in any span.
+    peak: Vec<f32>,
+    /// Those within the rim.
+    squares: Vec<Square>,
+}
+
+/// The highest densities on a level. Each pixel has the highest of its cells.
+pub struct Peaks {
     pub rect: Rect,
     pub columns: usize,
-    rows: usize,
-    /// m
-    side: f64,
-    /// The share of each cell that is floor, smoothed.
-    open: Vec<f64>,
-    /// s: the time that people have spent in each during the present span.
-    presence: Vec<f64>,
-    /// People a square meter: the most in any span.
-    pub peak: Vec<f64>,
-    squares: Vec<Square>,
+    /// People a square meter, row by row from the south.
+    pub densities: Vec<f64>,
 }
 
 /// Some cells together, and what happened in them during the present span.
@@ -52,45 +76,86 @@ struct Square {
 
 impl Grid {
     pub fn new(bounds: Rect, floor: &MultiPolygon, obstacles: &MultiPolygon) -> Self {
-        let finest = (bounds.width() * bounds.height() / MOST_CELLS)
-            .sqrt()
-            .max(bounds.width().max(bounds.height()) / 4000.0);
-        let side = CELL * (finest / CELL).log2().ceil().max(0.0).exp2();
-        let [columns, rows] =
-            [bounds.width(), bounds.height()].map(|length| ((length / side).ceil() as usize).max(1));
-        let open = coverage(&floor.difference(obstacles), bounds.min(), side, [columns, rows]);
-        let mut grid = Self {
-            rect: Rect::new(bounds.min(), bounds.min() + Coord { x: columns as f64, y: rows as f64 } * side),
-            columns,
-            rows,
-            side,
-            open: smoothed(&open, columns, side),
-            presence: vec![0.0; open.len()],
-            peak: vec![0.0; open.len()],
-            squares: Vec::new(),
-        };
-        grid.squares.resize(grid.square(columns - 1, rows - 1) + 1, Square::default());
-        for (cell, share) in open.iter().enumerate() {
-            let square = grid.square(cell % columns, cell / columns);
-            grid.squares[square].floor += share * side * side;
-        }
-        grid
+        Self { bounds, floor: floor.difference(obstacles), tiles: BTreeMap::new() }
     }
 
     /// Someone has spent `seconds` here. Their speed is given if it counts.
     pub fn add(&mut self, place: Coord, seconds: f64, speed: Option<f64>) {
-        let Coord { x, y } = (place - self.rect.min()) / self.side;
-        if !(0.0..self.columns as f64).contains(&x) || !(0.0..self.rows as f64).contains(&y) {
+        let Coord { x, y } = place - self.bounds.min();
+        if !(0.0..=self.bounds.width()).contains(&x) || !(0.0..=self.bounds.height()).contains(&y) {
             return;
         }
-        // The four nearest cells share the time, or people who stand in rows would beat against the cells.
-        for (row, row_share) in nearest_two(y, self.rows) {
-            for (column, share) in nearest_two(x, self.columns) {
-                self.presence[row * self.columns + column] += seconds * row_share * share;
+        let tiles = |at: f64| {
+            let [first, last] =
+                [1.0 - RIM as f64, RIM as f64 - 1.0].map(|rim| (at / CELL + rim) as usize / TILE);
+            first..=last
+        };
+        for (row, column) in tiles(y).flat_map(|row| tiles(x).map(move |column| (row, column))) {
+            let offset =
+                Coord { x: (column * TILE) as f64 - RIM as f64, y: (row * TILE) as f64 - RIM as f64 };
+            let corner = self.bounds.min() + offset * CELL;
+            let tile = self.tiles.entry([row, column]).or_insert_with(|| Tile::new(&self.floor, corner));
+            tile.add(Coord { x, y } / CELL - offset, seconds, speed);
+        }
+    }
+
+    /// Ends a span of `seconds`. Each square that people walked in gives its density and speed.
+    pub fn end_span(&mut self, seconds: f64, mut sample: impl FnMut([f64; 2])) {
+        self.tiles
+            .values_mut()
+            .filter(|tile| !tile.presence.is_empty())
+            .for_each(|tile| tile.end_span(seconds, &mut sample));
+    }
+
+    pub fn peaks(&self) -> Peaks {
+        let size = [self.bounds.width(), self.bounds.height()];
+        let finest = (size[0] * size[1] / MOST_PIXELS).sqrt().max(size[0].max(size[1]) / WIDEST);
+        let cells = ((finest / CELL).ceil() as usize).max(1);
+        let side = CELL * cells as f64;
+        let [columns, rows] = size.map(|length| ((length / side).ceil() as usize).max(1));
+        let mut densities = vec![0.0f64; columns * rows];
+        for ([row, column], tile) in &self.tiles {
+            for (y, x) in (0..TILE).flat_map(|y| (0..TILE).map(move |x| (y, x))) {
+                let (row, column) = ((row * TILE + y) / cells, (column * TILE + x) / cells);
+                if row < rows && column < columns {
+                    let pixel = &mut densities[row * columns + column];
+                    *pixel = pixel.max(tile.peak[(y + RIM) * WIDTH + x + RIM].into());
+                }
             }
         }
-        let square = self.square(x as usize, y as usize);
-        let square = &mut self.squares[square];
+        let corner = self.bounds.min();
+        Peaks {
+            rect: Rect::new(corner, corner + Coord { x: columns as f64, y: rows as f64 } * side),
+            columns,
+            densities,
+        }
+    }
+}
+
+impl Tile {
+    fn new(floor: &MultiPolygon, corner: Coord) -> Self {
+        let open = coverage(floor, corner);
+        let mut squares = vec![Square::default(); (TILE / SQUARE_CELLS).pow(2)];
+        for (cell, share) in open.iter().enumerate() {
+            if let Some(square) = square(cell % WIDTH, cell / WIDTH) {
+                squares[square].floor += f64::from(*share) * CELL * CELL;
+            }
+        }
+        Self { open: smoothed(open), presence: Vec::new(), peak: vec![0.0; WIDTH * WIDTH], squares }
+    }
+
+    /// The place is given in cells.
+    fn add(&mut self, Coord { x, y }: Coord, seconds: f64, speed: Option<f64>) {
+        self.presence.resize(WIDTH * WIDTH, 0.0);
+        // The four nearest cells share the time, or people who stand in rows would beat against the cells.
+        for (row, row_share) in nearest_two(y) {
+            for (column, share) in nearest_two(x) {
+                self.presence[row * WIDTH + column] += (seconds * row_share * share) as f32;
+            }
+        }
+        let Some(square) = square(x as usize, y as usize).map(|square| &mut self.squares[square]) else {
+            return;
+        };
         square.presence += seconds;
         if let Some(speed) = speed {
             square.walking += seconds;
@@ -98,14 +163,12 @@ impl Grid {
         }
     }
 
-    /// Ends a span of `seconds`. Each square that people walked in gives its density and speed.
-    pub fn end_span(&mut self, seconds: f64, mut sample: impl FnMut([f64; 2])) {
-        let presence = smoothed(&self.presence, self.columns, self.side);
+    fn end_span(&mut self, seconds: f64, mut sample: impl FnMut([f64; 2])) {
+        let presence = smoothed(std::mem::take(&mut self.presence));
         for ((peak, presence), open) in self.peak.iter_mut().zip(presence).zip(&self.open) {
             // Deep in a wall there is too little floor to divide by.
-            *peak = peak.max(presence / (open.max(0.2) * self.side * self.side * seconds));
+            *peak = peak.max(presence / (open.max(0.2) * (CELL * CELL * seconds) as f32));
         }
-        self.presence.fill(0.0);
         for square in &mut self.squares {
             let Square { floor, presence, walking, distance } = *square;
             if floor >= SQUARE * SQUARE / 2.0 && walking >= (presence / 2.0).max(1.0) {
@@ -114,25 +177,26 @@ impl Grid {
             *square = Square { floor, ..Square::default() };
         }
     }
+}
 
-    /// The number of the square that a cell is in.
-    fn square(&self, column: usize, row: usize) -> usize {
-        let cells = (SQUARE / self.side).max(1.0) as usize;
-        row / cells * self.columns.div_ceil(cells) + column / cells
-    }
+/// The number of the square that a tile's cell is in, unless that is in its rim.
+fn square(column: usize, row: usize) -> Option<usize> {
+    let within =
+        |cell: usize| cell.checked_sub(RIM).filter(|cell| *cell < TILE).map(|cell| cell / SQUARE_CELLS);
+    Some(within(row)? * (TILE / SQUARE_CELLS) + within(column)?)
 }
 
 /// The cells whose middles lie either side of a place that is given in cells, each with its share.
-fn nearest_two(place: f64, count: usize) -> [(usize, f64); 2] {
+fn nearest_two(place: f64) -> [(usize, f64); 2] {
     let place = (place - 0.5).max(0.0);
     let (below, share) = (place as usize, place.fract());
-    [(below, 1.0 - share), ((below + 1).min(count - 1), share)]
+    [(below, 1.0 - share), ((below + 1).min(WIDTH - 1), share)]
 }
 
-/// The share of each cell that lies within `area`, by filling between its edges' crossings along rows of probes.
-fn coverage(area: &MultiPolygon, corner: Coord, side: f64, [columns, rows]: [usize; 2]) -> Vec<f64> {
-    let mut crossings = vec![Vec::new(); rows * PROBES];
-    let in_probes = |place: Coord| (place - corner) * (PROBES as f64 / side) - Coord { x: 0.5, y: 0.5 };
+/// The share of each cell of a tile that lies within `area`, by filling between its edges' crossings along rows of probes.
+fn coverage(area: &MultiPolygon, corner: Coord) -> Vec<f32> {
+    let mut crossings = vec![Vec::new(); WIDTH * PROBES];
+    let in_probes = |place: Coord| (place - corner) * (PROBES as f64 / CELL) - Coord { x: 0.5, y: 0.5 };
     for edge in rings(area).flat_map(|ring| ring.lines()) {
         let (from, to) = (in_probes(edge.start), in_probes(edge.end));
         let spanned = crossings
@@ -144,12 +208,12 @@ fn coverage(area: &MultiPolygon, corner: Coord, side: f64, [columns, rows]: [usi
             found.push(from.x + (row as f64 - from.y) / (to.y - from.y) * (to.x - from.x))
         });
     }
-    let mut shares = vec![0.0; columns * rows];
+    let mut shares = vec![0.0; WIDTH * WIDTH];
     for (row, mut found) in crossings.into_iter().enumerate() {
         found.sort_by(f64::total_cmp);
         for [from, to] in found.as_chunks().0 {
-            for probe in from.ceil() as usize..(to.ceil() as usize).min(columns * PROBES) {
-                shares[row / PROBES * columns + probe / PROBES] += 1.0 / (PROBES * PROBES) as f64;
+            for probe in from.ceil() as usize..(to.ceil() as usize).min(WIDTH * PROBES) {
+                shares[row / PROBES * WIDTH + probe / PROBES] += 1.0 / (PROBES * PROBES) as f32;
             }
         }
     }
@@ -157,22 +221,23 @@ fn coverage(area: &MultiPolygon, corner: Coord, side: f64, [columns, rows]: [usi
 }
 
 /// With a Gaussian bell, along the rows and then the columns.
-fn smoothed(values: &[f64], columns: usize, side: f64) -> Vec<f64> {
-    let reach = (2.5 * SMOOTHING / side) as isize;
-    let bell: Vec<f64> =
-        (-reach..=reach).map(|offset| (-0.5 * (offset as f64 * side / SMOOTHING).powi(2)).exp()).collect();
-    let total: f64 = bell.iter().sum();
-    let along = |values: Vec<f64>, (stride, length): (usize, usize)| {
+fn smoothed(values: Vec<f32>) -> Vec<f32> {
+    let reach = (2.5 * SMOOTHING / CELL) as isize;
+    let bell: Vec<f32> = (-reach..=reach)
+        .map(|offset| (-0.5 * (offset as f64 * CELL / SMOOTHING).powi(2)).exp() as f32)
+        .collect();
+    let total: f32 = bell.iter().sum();
+    let along = |values: Vec<f32>, stride: usize| {
         let mut spread = vec![0.0; values.len()];
         for (cell, value) in values.into_iter().enumerate().filter(|(_, value)| *value != 0.0) {
-            let own = (cell / stride % length) as isize;
+            let own = (cell / stride % WIDTH) as isize;
             for (offset, weight) in
-                (-reach..).zip(&bell).filter(|(offset, _)| (0..length as isize).contains(&(own + offset)))
+                (-reach..).zip(&bell).filter(|(offset, _)| (0..WIDTH as isize).contains(&(own + offset)))
             {
                 spread[cell.wrapping_add_signed(offset * stride as isize)] += value * weight / total;
             }
         }
         spread
     };
-    [(1, columns), (columns, values.len() / columns)].into_iter().fold(values.to_vec(), along)
+    [1, WIDTH].into_iter().fold(values, along)
 }

@@ -96,9 +96,10 @@ impl Level {
             map.lines(door.paths(), ALARM, 2.5, 1.0);
             map.name(&door.name, door.paths(), ALARM);
         }
-        for exit in site.exits.iter().filter(|exit| self.holds(exit)) {
-            map.tint(&exit.areas, EXIT, 0.5);
-            map.lines(&exit.lines, EXIT, 4.0, 1.0);
+        for (exit, threshold) in site.exits.iter().zip(&site.thresholds).filter(|(exit, _)| self.holds(exit))
+        {
+            map.tint(&exit.areas, EXIT, if threshold.areas.0.is_empty() { 0.15 } else { 0.5 });
+            map.lines(&threshold.lines, EXIT, 4.0, 1.0);
             map.name(&exit.name, exit.paths(), EXIT);
         }
         for goal in site.goals.iter().filter(|goal| self.floors.contains(&goal.floor)) {

@@ -3,7 +3,7 @@
 use geo::{BoundingRect, LineString, Rect};
 use maud::html;
 use teem_crowd::site::{Place, Site, rings};
-use teem_geometry::plan::{Drawing, FloorPlan, Layer};
+use teem_geometry::plan::{Drawing, FloorPlan, Layer, Region};
 
 use crate::chart::color;
 use crate::level::Level;
@@ -11,14 +11,15 @@ use crate::map::{EXIT, Map, START};
 
 /// A plan's walkable area, exits and start areas, as SVG.
 pub fn sketch_plan(plan: &FloorPlan) -> String {
-    let regions = plan.exits.iter().chain(&plan.starts).map(|region| &region.area);
-    let mut map = Map::new(around(regions.chain([&plan.walkable]).flat_map(rings)));
+    let regions = plan.exits.iter().chain(&plan.starts).map(Region::extent).collect::<Vec<_>>();
+    let mut map = Map::new(around(regions.iter().chain([&plan.walkable]).flat_map(rings)));
     map.floor(&plan.walkable);
     map.outline(&plan.walkable);
     for (regions, color, opacity) in [(&plan.starts, START, 0.12), (&plan.exits, EXIT, 0.5)] {
         for region in regions {
-            map.tint(&region.area, color, opacity);
-            map.name(&region.name, rings(&region.area), color);
+            let extent = region.extent();
+            map.tint(&extent, color, opacity);
+            map.name(&region.name, rings(&extent), color);
         }
     }
     map.svg().into_string()

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use geo::{Coord, LineString, unary_union};
 use teem_core::view::Element;
-use teem_crowd::site::Feature;
 use teem_crowd::{CrowdSpec, Fate, Outcome, Site};
 
-use crate::density::{Grid, SPAN};
+use crate::density::{Grid, Peaks, SPAN};
 use crate::figures::crossing;
 use crate::level::{Level, SAME_HEIGHT};
 
@@ -25,6 +24,9 @@ const SET_OFF: f64 = 0.5;
 
 /// m. A line counts those whose feet are within this of its floor, so that it may lie at the end of a stair.
 const LINE_HEIGHT: f64 = 0.6;
+
+/// m. Whoever leaves is followed this far beyond the threshold, so that a line on or in the doorway counts them.
+const BEYOND: f64 = 0.35;
 
 /// The measurements of one crowd over some runs.
 pub struct Study {
@@ -54,10 +56,12 @@ pub struct Run {
     pub stuck: Vec<(usize, Fate)>,
     /// How many were still on their way, or yet to enter.
     pub unfinished: usize,
+    /// How many had nowhere to go, or could not walk.
+    pub standing: usize,
     /// s: when it was stopped.
     pub end: f64,
-    /// For each level: the highest density in each cell. Only the first run keeps them.
-    pub(crate) peaks: Vec<Vec<f64>>,
+    /// For each level. Only the first run keeps them.
+    pub(crate) peaks: Vec<Peaks>,
 }
 
 /// What is kept while a run goes on.
@@ -74,7 +78,10 @@ struct Watch {
 
 #[derive(Clone, Copy)]
 struct Person {
+    /// Where they were last seen, at what height, and when.
     last: Coord,
+    height: f64,
+    time: f64,
     /// Where they began, until they set off.
     home: Option<Coord>,
 }
@@ -133,22 +140,15 @@ impl Study {
         self.watch.crossings.resize(self.site.lines.len(), BTreeMap::new());
         for Element { id, position: [x, y, z], .. } in people {
             let (id, place, level) = (id as u32, Coord { x, y }, Level::find(&self.levels, z));
-            let before = self.watch.people[id as usize].unwrap_or(Person { last: place, home: Some(place) });
+            let first = Person { last: place, height: z, time, home: Some(place) };
+            let before = self.watch.people[id as usize].unwrap_or(first);
             let home = before.home.filter(|home| distance(*home, place) < SET_OFF);
-            self.watch.people[id as usize] = Some(Person { last: place, home });
+            self.watch.people[id as usize] = Some(Person { home, ..first });
 
             let is_on_floor = self.site.floors.iter().any(|floor| (floor.elevation - z).abs() < SAME_HEIGHT);
-            let speed = (home.is_none() && is_on_floor).then(|| distance(before.last, place) / seconds);
-            self.grids[level].add(place, seconds, speed);
-            for (Feature { floor, lines, .. }, crossings) in
-                self.site.lines.iter().zip(&mut self.watch.crossings)
-            {
-                if (self.site.floors[*floor].elevation - z).abs() < LINE_HEIGHT
-                    && let Some(share) = crossing(before.last, place, lines)
-                {
-                    crossings.entry(id).or_insert(time - (1.0 - share) * seconds);
-                }
-            }
+            let has_speed = home.is_none() && is_on_floor && seconds > 0.0;
+            self.grids[level].add(place, seconds, has_speed.then(|| distance(before.last, place) / seconds));
+            self.count_crossings(id, Person { height: z, ..before }, place, time);
             if self.runs.is_empty() && id.is_multiple_of(self.site.count().div_ceil(PATHS)) {
                 self.extend_path(id, level, place);
             }
@@ -162,6 +162,11 @@ impl Study {
     pub fn end_run(&mut self, seed: u64, fates: &[Fate]) {
         // What is left of a span counts as a whole one, unless it is all that there was.
         self.end_span(self.watch.time.clamp(1e-9, SPAN));
+        for (id, fate) in (0..).zip(fates) {
+            if let Outcome::Arrived { time, exit: Some(exit) } = fate.outcome {
+                self.follow_out(id, exit, time);
+            }
+        }
         let Watch { time: end, crossings, .. } = std::mem::take(&mut self.watch);
         let mut run = Run {
             seed,
@@ -170,6 +175,7 @@ impl Study {
             crossings: crossings.into_iter().map(|times| times.into_values().collect()).collect(),
             stuck: Vec::new(),
             unfinished: 0,
+            standing: 0,
             peaks: Vec::new(),
         };
         for (id, fate) in fates.iter().enumerate() {
@@ -179,25 +185,46 @@ impl Study {
                 }
                 Outcome::Stuck { .. } => run.stuck.push((id, *fate)),
                 Outcome::Expected | Outcome::Walking => run.unfinished += 1,
-                Outcome::Standing => {}
+                Outcome::Standing => run.standing += 1,
             }
         }
         run.arrivals.iter_mut().chain(&mut run.crossings).for_each(|times| times.sort_by(f64::total_cmp));
         if self.runs.is_empty() {
-            run.peaks = self.grids.iter().map(|grid| grid.peak.clone()).collect();
+            run.peaks = self.grids.iter().map(Grid::peaks).collect();
         }
         self.runs.push(run);
     }
 
     /// People a square meter: the highest density on the first run's maps.
     pub fn peak_density(&self) -> f64 {
-        self.runs.iter().flat_map(|run| run.peaks.iter().flatten()).copied().fold(0.0, f64::max)
+        let peaks = self.runs.iter().flat_map(|run| &run.peaks);
+        peaks.flat_map(|peaks| &peaks.densities).copied().fold(0.0, f64::max)
     }
 
     /// The mean density and speed in each class of densities that has enough samples.
     pub fn speeds(&self) -> Vec<[f64; 2]> {
         let classes = self.cloud.classes.values().filter(|[.., count]| *count >= 5.0);
         classes.map(|[density, speed, count]| [density / count, speed / count]).collect()
+    }
+
+    /// Notes the lines that someone crosses on the straight way to a place, which they reach at `time`.
+    fn count_crossings(&mut self, id: u32, from: Person, to: Coord, time: f64) {
+        for (line, crossings) in self.site.lines.iter().zip(&mut self.watch.crossings) {
+            if (self.site.floors[line.floor].elevation - from.height).abs() < LINE_HEIGHT
+                && let Some(share) = crossing(from.last, to, &line.lines)
+            {
+                crossings.entry(id).or_insert(from.time + share * (time - from.time));
+            }
+        }
+    }
+
+    /// Takes someone from where they were last seen over an exit's threshold, which they crossed at `time`.
+    fn follow_out(&mut self, id: u32, exit: usize, time: f64) {
+        let Some(&Some(person)) = self.watch.people.get(id as usize) else { return };
+        let Some(sill) = self.site.threshold_near(exit, person.last.into()).map(Coord::from) else { return };
+        let onward = (sill - person.last) / distance(person.last, sill).max(1e-12);
+        self.count_crossings(id, person, sill, time);
+        self.count_crossings(id, Person { time, ..person }, sill + onward * BEYOND, time);
     }
 
     fn end_span(&mut self, seconds: f64) {
@@ -231,9 +258,14 @@ impl Run {
         self.arrivals.iter().filter_map(|times| times.last().copied()).reduce(f64::max)
     }
 
+    /// How many did not reach the end of a way, for whatever reason.
+    pub fn left_behind(&self) -> usize {
+        self.stuck.len() + self.unfinished + self.standing
+    }
+
     /// s: the last arrival, if nobody was left behind.
     pub fn evacuation_time(&self) -> Option<f64> {
-        self.last_arrival().filter(|_| self.stuck.is_empty() && self.unfinished == 0)
+        self.last_arrival().filter(|_| self.left_behind() == 0)
     }
 }
 

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_compute::Pending;
-use teem_compute::columns::Columns;
+use teem_compute::columns::{Columns, Layout};
 use teem_core::order::Order;
 use teem_core::view::View;
-use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System};
+use teem_core::{Assets, Earlier, Plan, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
 macro_rules! systems {
@@ -60,6 +60,7 @@ pub(crate) trait Entry {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
     fn preferred_dt(&self) -> f64;
+    fn earlier_format(&self, version: u64) -> Option<(f64, Layout)>;
     fn ends(&self) -> bool;
     fn source(&self) -> Option<&str>;
     fn pulse(&self) -> Option<f64>;
@@ -85,6 +86,10 @@ impl<S: System<World>> Entry for Named<'_, S> {
 
     fn preferred_dt(&self) -> f64 {
         S::preferred_dt(self.spec)
+    }
+
+    fn earlier_format(&self, version: u64) -> Option<(f64, Layout)> {
+        S::earlier_format(self.spec, version)
     }
 
     fn ends(&self) -> bool {
@@ -134,6 +139,7 @@ pub(crate) trait Running: Send {
     fn is_over(&self, specs: &SystemSpecs) -> Option<Pending<bool>>;
     fn state(&self) -> Pending<State>;
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()>;
+    fn migrate(&self, specs: &SystemSpecs, state: State, from: Earlier) -> Result<State>;
     fn traces(&self) -> Option<Pending<State>>;
     fn restore_traces(&mut self, traces: Option<&State>) -> Result<()>;
 }
@@ -199,6 +205,10 @@ impl<S: System<World>> Running for Started<S> {
 
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()> {
         self.system.restore(&(self.table)(specs)[&self.name], world, state, number)
+    }
+
+    fn migrate(&self, specs: &SystemSpecs, state: State, from: Earlier) -> Result<State> {
+        self.system.migrate(&(self.table)(specs)[&self.name], state, from)
     }
 
     fn traces(&self) -> Option<Pending<State>> {

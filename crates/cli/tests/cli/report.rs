@@ -74,8 +74,7 @@ fn a_standing_crowds_density_is_mapped() {
     });
     desk.write("rows.csv", format!("x,y\n{}", rows.collect::<String>()));
     desk.run("report still.toml --backend cpu --runs 1 --out a.html");
-    let page = desk.read("a.html");
-    let peak: f64 = page.split_once("Highest density<b>").unwrap().1[..3].parse().unwrap();
+    let peak = peak_density(&desk.read("a.html"));
     assert!((3.9..4.6).contains(&peak), "{peak}");
 }
 
@@ -107,4 +106,90 @@ fn what_cannot_be_reported_is_refused_before_any_run() {
     assert!(desk.refusal("report parade.toml --out a.html --runs 0").contains("--runs"));
     desk.write("scene.html", PARADE);
     assert!(desk.refusal("report scene.html --out scene.html").contains("overwrite"));
+}
+
+const ROOM: &str = "version = 1\n[crowd.people]\ngroups.all = { count = 50, area = 'POLYGON ((0 0, 6 0, 6 8, 0 8, 0 0))' }\n";
+
+fn peak_density(page: &str) -> f64 {
+    page.split_once("Highest density<b>").unwrap().1[..3].parse().unwrap()
+}
+
+#[test]
+fn a_line_at_an_exit_counts_everyone() {
+    let desk = desk();
+    let places = [9.6, 9.8, 9.9, 10.0, 10.2];
+    let lines = places.map(|x| format!("lines.'at {x}' = 'LINESTRING ({x} 0, {x} 8)'\n")).concat();
+    let keys = "plan = 'POLYGON ((0 0, 10 0, 10 8, 0 8, 0 0))'\nexits.out = 'LINESTRING (10 3.5, 10 4.5)'";
+    desk.write("room.toml", format!("{ROOM}{lines}{keys}"));
+    desk.run("report room.toml --backend cpu --runs 1 --out a.html");
+    let page = desk.read("a.html");
+    let exit = row(&page, "out");
+    for line in places.map(|x| row(&page, &format!("at {x}"))) {
+        assert!(line[0] == 50.0 && (line[2] - exit[2]).abs() < 0.6, "{line:?} and {exit:?}");
+    }
+}
+
+#[test]
+fn it_is_incomplete_while_anyone_stands_inside() {
+    let desk = desk();
+    desk.write("bed.toml", format!("{PARADE}groups.bed = {{ count = 2, speed = 0 }}"));
+    let figures = desk.json("report bed.toml --backend cpu --runs 1 --out a.html");
+    let people = &figures["systems"]["people"];
+    assert_eq!(json!([people["complete"], people["runs"][0]["standing"]]), json!([false, 2]));
+    assert!(
+        desk.read("a.html").contains("Incomplete") && figures["warnings"].to_string().contains("never left")
+    );
+}
+
+#[test]
+fn a_study_is_of_pedestrians_unless_the_scene_says_otherwise() {
+    let desk = desk();
+    desk.write("field.toml", format!("{ROOM}exits.out = 'LINESTRING (10 0, 10 8)'"));
+    for (option, model) in [("", "pedestrian, with"), (" --set crowd.people.model=weiss", "weiss, which")] {
+        desk.run(&format!("report field.toml --backend cpu --runs 1 --out a.html{option}"));
+        assert!(desk.read("a.html").contains(model));
+    }
+}
+
+#[test]
+fn the_highest_density_does_not_follow_the_size_of_the_site() {
+    let desk = desk();
+    let [small, large] = [20, 1500].map(|far| {
+        let yard = format!("12 4.5, 12 0, {far} 0, {far} {far}, 12 {far}, 12 5.5");
+        let plan = format!("plan = 'POLYGON ((0 0, 10 0, 10 4.5, {yard}, 10 5.5, 10 10, 0 10, 0 0))'");
+        desk.write("site.toml", format!("{ROOM}{plan}\nexits.out = 'LINESTRING (11.5 4.5, 11.5 5.5)'"));
+        desk.run("report site.toml --backend cpu --runs 1 --out a.html");
+        peak_density(&desk.read("a.html"))
+    });
+    assert!(small > 4.0 && (large / small - 1.0).abs() < 0.1, "{small} and {large}");
+}
+
+#[test]
+fn a_run_that_ends_between_two_looks_shows_only_numbers() {
+    let desk = desk();
+    for patience in 5..9 {
+        let door = "doors.fire = { line = 'LINESTRING (15 0, 15 2)', closes = 47 }";
+        desk.write("shut.toml", format!("{PARADE}patience = {patience}.5\n{door}"));
+        desk.run("report shut.toml --backend cpu --runs 1 --out a.html");
+        let page = desk.read("a.html");
+        assert!(!page.contains(">NaN") && !page.contains(" NaN"));
+    }
+}
+
+#[test]
+fn a_door_in_a_drawing_is_the_same_as_one_in_the_scene() {
+    let desk = desk();
+    let floor =
+        "0 SECTION 2 ENTITIES 0 LWPOLYLINE 8 walkablearea 70 1 10 0 20 0 10 10 20 0 10 10 20 8 10 0 20 8";
+    desk.write("bare.dxf", format!("{floor} 0 ENDSEC 0 EOF").replace(' ', "\n"));
+    desk.write(
+        "door.dxf",
+        format!("{floor} 0 LINE 8 exits 10 10 20 3.6 11 10 21 4.4 0 ENDSEC 0 EOF").replace(' ', "\n"),
+    );
+    let [drawn, written] =
+        ["plan = 'door.dxf'", "plan = 'bare.dxf'\nexits.out = 'LINESTRING (10 3.6, 10 4.4)'"].map(|keys| {
+            desk.write("room.toml", format!("{ROOM}unit = 'm'\n{keys}"));
+            desk.json("run room.toml --backend cpu")["systems"].take()
+        });
+    assert!(drawn == written && drawn["people"]["arrived"] == 50, "{drawn} and {written}");
 }

@@ -177,7 +177,8 @@ impl<'a> Span<'a> {
     #[inline(always)]
     pub fn narrowed(&mut self, words: usize) -> Span<'_> {
         let padded = self.len.next_multiple_of(MAX_WIDTH);
-        let mut narrow = Span { first: self.first, len: self.len, columns: Default::default() };
+        let mut narrow =
+            Span { first: self.first, len: self.len, columns: std::array::from_fn(|_| Default::default()) };
         for (to, from) in narrow.columns[..words].iter_mut().zip(&mut self.columns) {
             *to = &mut from[..padded];
         }

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use crate::lane::{Float, Lane, Lanes, Mask, Vec3, Word};
 
-/// The most words that one element may take in one set of columns. It sets the size of a GPU page.
-pub const MAX_WORDS: usize = 21;
+/// The most words that one element may take in one set of columns.
+pub const MAX_WORDS: usize = 42;
 
 /// One field of a [`Layout`].
 #[derive(Debug, PartialEq)]

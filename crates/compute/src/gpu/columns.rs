@@ -6,10 +6,19 @@ use crate::lane::Word;
 use crate::lane::trace::Tracer;
 use crate::{ComputeError, Pending};
 
-/// Elements in a full page. With the widest layout, that just fits WebGPU's 128 MiB a binding.
+/// Elements in a full page of up to 21 words each, which just fits a binding.
 pub const PAGE: usize = 6144 * WORKGROUP;
 
-const _: () = assert!(4 * MAX_WORDS * PAGE <= 128 << 20);
+/// What WebGPU lets every shader bind.
+const BINDING_BYTES: usize = 128 << 20;
+
+const _: () = assert!(4 * MAX_WORDS * (PAGE / 2) <= BINDING_BYTES);
+
+/// Elements in a full page of this layout. A wide one has half pages, so that each lies within one page of
+/// any other layout.
+pub(crate) fn page_len(layout: Layout) -> usize {
+    if layout.bytes() * PAGE <= BINDING_BYTES { PAGE } else { PAGE / 2 }
+}
 
 /// A run of elements in one buffer. Column `c` of its element `i` is word `c * len + i`.
 #[derive(Clone)]
@@ -67,8 +76,8 @@ impl DeviceColumns {
     /// Columns for `len` elements, all zero.
     pub fn new(gpu: &Gpu, layout: Layout, len: usize) -> Result<Self, ComputeError> {
         let mut pages = Vec::new();
-        for first in (0..len).step_by(PAGE) {
-            let len = PAGE.min(len - first);
+        for first in (0..len).step_by(page_len(layout)) {
+            let len = page_len(layout).min(len - first);
             pages.push(Page { buffer: gpu.storage("columns", layout.words() * len), first, len });
             gpu.check()?;
         }
@@ -101,6 +110,11 @@ impl DeviceColumns {
     /// The pages, in order.
     pub fn pages(&self) -> &[Page] {
         &self.pages
+    }
+
+    /// The page that holds a slot.
+    pub(crate) fn page_at(&self, slot: usize) -> &Page {
+        &self.pages[slot / page_len(self.layout)]
     }
 
     /// Overwrites the first `len` elements with those of `host`, whose layout theirs may extend.

@@ -220,16 +220,22 @@ impl Gpu {
     ) {
         const INPUTS: [&str; 6] = ["input0", "input1", "input2", "input3", "input4", "input5"];
         let mut batch = self.batch();
-        for (index, page) in output.pages().iter().enumerate() {
+        let layouts = inputs.iter().map(|columns| columns.device().layout());
+        let run = layouts.map(super::page_len).fold(super::page_len(output.layout()), usize::min);
+        let len = len.min(output.len());
+        for first in (0..len).step_by(run) {
             let inputs =
-                || INPUTS.into_iter().zip(inputs.iter().map(|columns| &columns.device().pages()[index]));
+                || INPUTS.into_iter().zip(inputs.iter().map(|columns| columns.device().page_at(first)));
             let mut bindings: Vec<_> =
                 inputs().map(|(name, page)| Binding::read(name, &page.buffer)).collect();
-            bindings.push(Binding::write("output", &page.buffer));
-            batch.for_each(len.saturating_sub(page.first).min(page.len), &bindings, |slot| {
-                let rows: Vec<_> = inputs().map(|(name, page)| page.row(name, slot)).collect();
-                let first = Word::param(page.first as u32);
-                kernel.run(slot + first, &rows, &mut page.row("output", slot));
+            bindings.push(Binding::write("output", &output.page_at(first).buffer));
+            batch.for_each(run.min(len - first), &bindings, |slot| {
+                let row = |name, page: &super::Page| {
+                    page.row(name, slot + Word::param((first - page.first) as u32))
+                };
+                let rows: Vec<_> = inputs().map(|(name, page)| row(name, page)).collect();
+                let mut output = row("output", output.page_at(first));
+                kernel.run(slot + Word::param(first as u32), &rows, &mut output);
             });
         }
         batch.submit();

@@ -10,6 +10,7 @@ mod scan;
 mod sort;
 mod wgsl;
 
+pub(crate) use columns::page_len;
 pub use columns::{DeviceColumns, DeviceRow, PAGE, Page};
 pub use device::Gpu;
 pub use dispatch::{Batch, Binding, Prepared, WORKGROUP, Work};

@@ -4,7 +4,7 @@ use super::cells::{Cells, Numbering};
 use super::{Guarded, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
 use crate::Pending;
 use crate::columns::{Read, Write};
-use crate::gpu::{Batch, Binding, DeviceColumns, DeviceRow, Gpu, PAGE, RadixSort, WORKGROUP};
+use crate::gpu::{Batch, Binding, DeviceColumns, DeviceRow, Gpu, RadixSort, WORKGROUP, page_len};
 use crate::lane::trace::Tracer;
 use crate::lane::{Float, Lanes, Mask, Vec3, Word, fold_range, repeat, when};
 
@@ -89,6 +89,7 @@ impl GpuGrid {
                         let around =
                             Around { cells, sorted, own, position: position(&own, cells.space.is_flat) };
                         let mut next = Guarded { row: page.row("next", slot), commits: Mask::param(commits) };
+                        kernel.carried().for_each(|column| next.set_word(column, own.word(column)));
                         let outputs = ["tally.x = $0", "tally.y = $0", "tally.z = $0", "tally.w = $0"];
                         outputs
                             .into_iter()
@@ -149,7 +150,9 @@ impl Read<Tracer> for AnyPage<'_> {
             [only] => only.row(PAGE_NAMES[0], self.slot).word(column),
             pages => pages.iter().zip(PAGE_NAMES).fold(Word::splat(0), |word, (page, name)| {
                 let index = self.slot - page.first as u32;
-                when(index.lt(PAGE as u32), word, || page.row(name, index).word(column))
+                when(index.lt(page_len(self.columns.layout()) as u32), word, || {
+                    page.row(name, index).word(column)
+                })
             }),
         }
     }

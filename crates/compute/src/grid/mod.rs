@@ -15,6 +15,8 @@ mod gpu;
 mod sort_cpu;
 mod visit_cpu;
 
+use std::ops::Range;
+
 pub use atlas::{Atlas, Entry};
 pub use cells::{Space, Wrap};
 
@@ -87,6 +89,11 @@ pub trait NeighborKernel: Sync {
     /// What an element learns of its neighbors.
     type Percept<L: Lane>: Lanes<L>;
 
+    /// The columns that are copied to the next state before it acts. The CPU does that far faster than a kernel could.
+    fn carried(&self) -> Range<usize> {
+        0..0
+    }
+
     /// The first stage.
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L>;
 
@@ -142,17 +149,19 @@ pub struct Pass {
 }
 
 impl Grid {
-    /// The most elements that a GPU's grid can hold: a kernel has bindings for this many pages.
+    /// The most elements of a layout that a GPU's grid can hold: a kernel has bindings for this many pages.
     #[cfg(feature = "gpu")]
-    pub const GPU_LIMIT: usize = gpu::MAX_PAGES * crate::gpu::PAGE;
+    pub fn gpu_limit(layout: Layout) -> usize {
+        gpu::MAX_PAGES * crate::gpu::page_len(layout)
+    }
 
     /// For `len` elements of this layout, which has at least three words.
     pub fn new(backend: &Backend, layout: Layout, len: usize) -> Result<Self, ComputeError> {
         let engine = match backend {
             Backend::Cpu(cpu) => Engine::Cpu { cpu: cpu.clone(), starts: Vec::new(), tallies: [0; _] },
             #[cfg(feature = "gpu")]
-            Backend::Gpu(_) if len > Self::GPU_LIMIT => {
-                return Err(ComputeError::TooManyForGpu(Self::GPU_LIMIT));
+            Backend::Gpu(_) if len > Self::gpu_limit(layout) => {
+                return Err(ComputeError::TooManyForGpu(Self::gpu_limit(layout)));
             }
             #[cfg(feature = "gpu")]
             Backend::Gpu(gpu) => Engine::Gpu(Box::new(gpu::GpuGrid::new(gpu, len))),

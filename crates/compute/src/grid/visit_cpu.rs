@@ -58,6 +58,9 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
     #[inline(always)]
     fn run<L: HostLane>(mut self) -> [i64; TALLIES] {
         let (Sorted { cells, columns, .. }, first, len) = (self.sorted, self.span.first(), self.span.len());
+        for column in self.kernel.carried().filter(|_| self.commits) {
+            self.span.column(column)[..len].copy_from_slice(&columns.column(column)[first..first + len]);
+        }
         let mut keys = [0; SPAN];
         for offset in (0..len).step_by(L::WIDTH) {
             L::store(cells.key(&columns.at(first + offset)), &mut keys[offset..]);

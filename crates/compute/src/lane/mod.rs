@@ -27,7 +27,7 @@ mod values;
 mod vec3;
 
 pub use alone::{Routine, alone};
-pub use control::{Lanes, Merge, fold_range, repeat, when, when_set};
+pub use control::{Lanes, Merge, fold_range, repeat, skip_unless, when, when_set};
 pub use erased::{ErasedField, Field, Influence, Probe};
 pub use scalar::Scalar;
 pub use table::Table;
@@ -120,6 +120,11 @@ mod primitives {
         /// Ends the block that `open` started.
         #[inline(always)]
         fn close() {}
+
+        #[inline(always)]
+        fn skip_unless<S: Lanes<Self>>(mask: Mask<Self>, otherwise: S, body: impl FnOnce() -> S) -> S {
+            if Self::open(mask.0) { body() } else { otherwise }
+        }
 
         #[inline(always)]
         fn when_set<S: Lanes<Self>>(flag: bool, otherwise: S, body: impl FnOnce() -> S) -> S {

@@ -52,6 +52,7 @@ impl Table {
     }
 
     /// The entries.
+    #[inline]
     pub fn values(&self) -> &[f32] {
         bytemuck::cast_slice(&self.words)
     }

@@ -188,6 +188,10 @@ impl Primitives for Tracer {
         record(Instruction::End);
     }
 
+    fn skip_unless<S: Lanes<Self>>(mask: Mask<Self>, otherwise: S, body: impl FnOnce() -> S) -> S {
+        when(mask, otherwise, body)
+    }
+
     fn when_set<S: Lanes<Self>>(flag: bool, otherwise: S, body: impl FnOnce() -> S) -> S {
         when(Mask::param(flag), otherwise, body)
     }

@@ -166,8 +166,9 @@ impl<L: Lane> Word<L> {
     }
 
     /// The bits of `table[index]`. They never pass through a float, which a GPU might flush to zero.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn gather(table: &Table, index: Self) -> Self {
+    pub fn gather(table: &Table, index: Self) -> Self {
         Self(L::gather_word(table, index.0))
     }
 

@@ -121,7 +121,8 @@ pub(super) fn square(center: Coord, reach: f64) -> MultiPolygon {
 
 /// The ground that a building covers. If its walls are too open to tell, that is their convex hull.
 pub(super) fn footprint(walls: &MultiPolygon, exits: &[Region], starts: &[Region]) -> MultiPolygon {
-    let drawn = areas::union([walls].into_iter().chain(exits.iter().map(|exit| &exit.area)));
+    let exits: Vec<MultiPolygon> = exits.iter().map(Region::extent).collect();
+    let drawn = areas::union([walls].into_iter().chain(&exits));
     let widened = drawn.buffer_with_style(mitered(HALF_OPENING));
     let filled = MultiPolygon::from_iter(widened.iter().map(|polygon| areas::filled(polygon.exterior())));
     let enclosed = areas::tidy(

@@ -44,8 +44,18 @@ pub struct FloorPlan {
 pub struct Region {
     /// The file's own, or one such as `exit-1`.
     pub name: String,
-    /// As valid as a floor is.
+    /// As valid as a floor is, but perhaps empty.
     pub area: MultiPolygon,
+    /// An exit may be drawn as lines across doors.
+    pub lines: MultiLineString,
+}
+
+impl Region {
+    /// Its area, with a band along each of its lines.
+    pub fn extent(&self) -> MultiPolygon {
+        let bands = self.lines.iter().map(|line| linework::band(line, roles::EXIT_REACH));
+        areas::union(&Vec::from_iter(bands.chain([self.area.clone()])))
+    }
 }
 
 /// One layer of a drawing.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use geo::{Area, BooleanOps, BoundingRect, Intersects, LineString, MultiPolygon, Polygon};
+use geo::{Area, BooleanOps, BoundingRect, Intersects, LineString, MultiLineString, MultiPolygon, Polygon};
 use teem_core::text::nearest;
 use teem_core::{Error, Result};
 
@@ -13,8 +13,8 @@ use super::{FloorPlan, Layer, Layers, Region, areas, spot};
 /// m. Shapes that are this far one above the other belong to two floors.
 const HEADROOM: f64 = 1.5;
 
-/// m. An exit that is drawn as a line or a point reaches this far from it.
-const EXIT_REACH: f64 = 0.25;
+/// m. An exit that is drawn as a point reaches this far from it, and the floor this far beyond one that is a line.
+pub(super) const EXIT_REACH: f64 = 0.25;
 
 /// m. A larger floor is more likely one in millimeters.
 const LARGE: f64 = 3000.0;
@@ -226,22 +226,26 @@ fn closed(paths: Vec<LineString>, gap: f64) -> Result<Vec<LineString>> {
 
 /// One for each name that the shapes have, and one for each shape that has none.
 fn regions(shapes: &[&Shape], kind: &str, gap: f64) -> Result<Vec<Region>> {
-    let mut parts: Vec<(Option<&String>, MultiPolygon)> = Vec::new();
+    let mut parts: Vec<(Option<&String>, MultiPolygon, Vec<LineString>)> = Vec::new();
     let mut loose = Vec::new();
     for shape in shapes {
-        let area = match &shape.form {
-            Form::Area(polygon) => areas::merge(vec![polygon.clone()])?,
+        let (area, line) = match &shape.form {
+            Form::Area(polygon) => (areas::merge(vec![polygon.clone()])?, None),
             Form::Path(path) if shape.name.is_none() => {
                 loose.push(path.clone());
                 continue;
             }
-            Form::Path(path) if path.is_closed() => areas::merge(vec![areas::filled(path)])?,
-            Form::Path(path) => linework::band(path, EXIT_REACH),
-            Form::Point(point) => linework::square(*point, EXIT_REACH),
+            Form::Path(path) if path.is_closed() => (areas::merge(vec![areas::filled(path)])?, None),
+            Form::Path(path) if kind == "exit" => (MultiPolygon::empty(), Some(path.clone())),
+            Form::Path(path) => (linework::band(path, EXIT_REACH), None),
+            Form::Point(point) => (linework::square(*point, EXIT_REACH), None),
         };
-        match parts.iter_mut().find(|(name, _)| name.is_some() && *name == shape.name.as_ref()) {
-            Some((_, known)) => *known = areas::union([&*known, &area]),
-            None => parts.push((shape.name.as_ref(), area)),
+        match parts.iter_mut().find(|(name, ..)| name.is_some() && *name == shape.name.as_ref()) {
+            Some((_, known, lines)) => {
+                *known = areas::union([&*known, &area]);
+                lines.extend(line);
+            }
+            None => parts.push((shape.name.as_ref(), area, Vec::from_iter(line))),
         }
     }
     let Joined { rings, open } = if kind == "exit" {
@@ -250,15 +254,17 @@ fn regions(shapes: &[&Shape], kind: &str, gap: f64) -> Result<Vec<Region>> {
         Joined { rings: closed(loose, gap)?, open: Vec::new() }
     };
     for ring in &rings {
-        parts.push((None, areas::merge(vec![areas::filled(ring)])?));
+        parts.push((None, areas::merge(vec![areas::filled(ring)])?, Vec::new()));
     }
-    parts.extend(open.iter().map(|path| (None, linework::band(path, EXIT_REACH))));
+    parts.extend(open.into_iter().map(|path| (None, MultiPolygon::empty(), vec![path])));
     let mut unused = (1..).map(|number| format!("{kind}-{number}"));
     let mut fresh = || {
         unused.find(|name| shapes.iter().all(|shape| shape.name.as_ref() != Some(name))).unwrap_or_default()
     };
-    Ok(parts
-        .into_iter()
-        .map(|(name, area)| Region { name: name.cloned().unwrap_or_else(&mut fresh), area })
-        .collect())
+    let region = |(name, area, lines): (Option<&String>, _, _)| Region {
+        name: name.cloned().unwrap_or_else(&mut fresh),
+        area,
+        lines: MultiLineString(lines),
+    };
+    Ok(parts.into_iter().map(region).collect())
 }

@@ -63,12 +63,8 @@ pub(super) fn paths(study: &Study) -> Markup {
 
 pub(super) fn density(study: &Study) -> Markup {
     let draw = |number: usize, map: &mut Map| {
-        let grid = &study.grids[number];
-        map.picture(
-            grid.rect,
-            &heat_picture(&study.runs[0].peaks[number], grid.columns),
-            &study.levels[number].area,
-        );
+        let peaks = &study.runs[0].peaks[number];
+        map.picture(peaks.rect, &heat_picture(&peaks.densities, peaks.columns), &study.levels[number].area);
     };
     let stops = HEAT.map(|[red, green, blue]| format!("rgb({red} {green} {blue})")).join(", ");
     html! {

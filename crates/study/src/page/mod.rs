@@ -85,7 +85,8 @@ fn headline(study: &Study) -> Markup {
     let runs = &study.runs;
     let time = Spread::of(runs.iter().filter_map(Run::evacuation_time));
     let failed = runs.iter().filter(|run| run.evacuation_time().is_none()).count();
-    let stuck = runs.iter().map(|run| run.stuck.len()).max().unwrap_or(0);
+    let most = |count: fn(&Run) -> usize| runs.iter().map(count).max().unwrap_or(0);
+    let (left, stuck) = (most(Run::left_behind), most(|run| run.stuck.len()));
     html! {
         div.figures {
             div { "People" b { (grouped(study.site.count() as usize)) } small { "in " (counted(study.site.groups.len(), "group")) } }
@@ -102,7 +103,10 @@ fn headline(study: &Study) -> Markup {
                 }
             }
             div { "Highest density" b { (format!("{:.1} /m²", study.peak_density())) } small { "in the first run" } }
-            div.bad[stuck > 0] { "Stuck" b { (grouped(stuck)) } small { "the most in any run" } }
+            div.bad[left > 0] {
+                "Left inside" b { (grouped(left)) }
+                small { "the most in any run" @if left > 0 { "; " (grouped(stuck)) " stuck" } }
+            }
         }
     }
 }
@@ -137,7 +141,9 @@ fn groups(study: &Study) -> Markup {
     let spread = |spread: spec::Spread| match spread {
         spec::Spread::Exactly(value) => html! { (value) },
         spec::Spread::Uniform([low, high]) => html! { (low) " to " (high) },
-        spec::Spread::Normal { mean, sd } => html! { (mean) small { " ± " (sd) } },
+        spec::Spread::Moments { mean, sd, shape } => {
+            html! { (mean) small { " ± " (sd) @if shape == spec::Shape::LogNormal { ", log-normal" } } }
+        }
     };
     let rows = study.site.groups.iter().zip(study.spec.groups.values()).map(|(group, keys)| {
         let choice = match (group.exits.len(), keys.choice) {

@@ -15,7 +15,7 @@ pub(super) fn evacuation(study: &Study) -> Markup {
     let curve = |(index, run): (usize, &Run)| {
         let mut times = run.arrivals.concat();
         times.sort_by(f64::total_cmp);
-        let left = run.stuck.len() + run.unfinished;
+        let left = run.left_behind();
         let points = cumulative(&times).map(|[time, count]| [time, (times.len() + left) as f64 - count]);
         let points = points.chain((left > 0).then_some([run.end, left as f64]));
         match index {
@@ -25,9 +25,10 @@ pub(super) fn evacuation(study: &Study) -> Markup {
     };
     let series = study.runs.iter().enumerate().take(CURVES).rev().map(curve).collect();
     let rows = study.runs.iter().map(|run| {
-        let [arrived, stuck, unfinished] =
-            [run.arrived(), run.stuck.len(), run.unfinished].map(|count| html! { (grouped(count)) });
-        [html! { (run.seed) }, mean(run.last_arrival(), 1), arrived, stuck, unfinished]
+        let [arrived, stuck, unfinished, standing] =
+            [run.arrived(), run.stuck.len(), run.unfinished, run.standing]
+                .map(|count| html! { (grouped(count)) });
+        [html! { (run.seed) }, mean(run.last_arrival(), 1), arrived, stuck, unfinished, standing]
     });
     let times: Vec<f64> = study.runs.iter().filter_map(Run::evacuation_time).collect();
     html! {
@@ -43,7 +44,7 @@ pub(super) fn evacuation(study: &Study) -> Markup {
             }
             div.pair {
                 (Chart { across: "time (s)", up: "people yet to arrive", series }.svg())
-                (table(["Seed", "Last arrival (s)", "Arrived", "Stuck", "Still walking"], rows))
+                (table(["Seed", "Last arrival (s)", "Arrived", "Stuck", "Still walking", "Standing"], rows))
             }
         }
     }

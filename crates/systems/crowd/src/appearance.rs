@@ -56,8 +56,8 @@ impl MapKernel for Appearance<'_> {
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
         let (now, before) = (&inputs[0], &inputs[1]);
         let (back, is_between) = (Float::param(self.rewind), Mask::param(self.rewind > 0.0));
-        let was_shown = Task::read(before).is_shown() & before.get(ID).is(now.get(ID));
-        let is_shown = Task::read(now).is_shown() & (was_shown | !is_between);
+        let was_shown = Stages::read(before).is_shown() & before.get(ID).is(now.get(ID));
+        let is_shown = Stages::read(now).is_shown() & (was_shown | !is_between);
 
         let (position, velocity, gait) = (place(now), Vec2::read(now, VELOCITY), Gait::read(now));
         let earlier = Gait::read(before);
@@ -72,7 +72,7 @@ impl MapKernel for Appearance<'_> {
             ),
             (position, velocity, (gait.facing, gait.phase)),
         );
-        let group = (now.get(PLACE) >> LAYER_BITS) * GROUP_WORDS;
+        let group = now.get(GROUP) * GROUP_WORDS;
         let due = (now.get(ID).to_float() - Float::gather(self.groups, group + 3))
             * Float::gather(self.groups, group + 4);
 

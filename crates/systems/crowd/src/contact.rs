@@ -1,12 +1,14 @@
 //! The Jacobi passes that push overlapping bodies apart, as far as both models share them.
 
-use teem_compute::columns::{Read, Write};
+use std::ops::Range;
+
+use teem_compute::columns::{Column, Layout, Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, Sweeps, TALLIES};
 use teem_compute::lane::{Float, Lane, Lanes, Word, when};
 use teem_compute::random::mix;
 
 use crate::plane::Vec2;
-use crate::state::{HEIGHT, ID, PREDICTED, RADIUS, Task, carry_plans, is_level_with};
+use crate::state::{ID, PREDICTED, RADIUS, Stages, meet, plans};
 use crate::terrain::{Body, Terrain};
 
 /// m²: bodies nearer than this are on the same point.
@@ -25,6 +27,12 @@ pub(crate) struct Touch<L: Lane> {
 pub(crate) trait Response: Sync {
     /// Bodies touch at this multiple of their radii.
     const SKIN: f32;
+
+    /// The model's columns.
+    const LAYOUT: Layout;
+
+    /// If it has a column for whether the first pass pushed a person, later passes leave the others out.
+    const WAS_PUSHED: Option<Column<u32>> = None;
 
     /// What is added up over a person's contacts.
     type Sum<L: Lane>: Lanes<L>;
@@ -51,8 +59,7 @@ pub(crate) fn gather<L: Lane, R: Response>(
     own: &impl Read<L>,
     around: &impl Neighborhood<L>,
 ) -> R::Sum<L> {
-    let (position, radius, height, id) =
-        (Vec2::read(own, PREDICTED), own.get(RADIUS), own.get(HEIGHT), own.get(ID));
+    let (position, radius, id) = (Vec2::read(own, PREDICTED), own.get(RADIUS), own.get(ID));
     around.fold::<true, _>(
         Float::param(range),
         R::nothing(),
@@ -74,7 +81,7 @@ pub(crate) fn gather<L: Lane, R: Response>(
                     )
                     .direction();
                     let added = response.add(sum, Touch { toward, depth: reach - distance }, own, other);
-                    (neighbor.is_near & is_level_with(other, height)).select(added, sum)
+                    (neighbor.is_near & meet(own, other)).select(added, sum)
                 },
             )
         },
@@ -97,7 +104,7 @@ pub(crate) fn solve(
     passes: u32,
 ) {
     for pass in 0..passes {
-        sweeps.run(range, &Pass { response, terrain, range, carries: pass == 0 });
+        sweeps.run(range, &Pass { response, terrain, range, is_first: pass == 0 });
     }
 }
 
@@ -106,15 +113,28 @@ struct Pass<'a, R> {
     terrain: &'a Terrain,
     range: f32,
     /// After the first, both sets of columns agree on all but the body.
-    carries: bool,
+    is_first: bool,
 }
 
 impl<R: Response> NeighborKernel for Pass<'_, R> {
     type Percept<L: Lane> = R::Sum<L>;
 
+    fn carried(&self) -> Range<usize> {
+        if self.is_first { plans(R::LAYOUT) } else { 0..0 }
+    }
+
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> R::Sum<L> {
-        gather(self.response, self.range, own, around)
+        let was_pushed = match R::WAS_PUSHED {
+            Some(column) if !self.is_first => own.get(column),
+            _ => Word::splat(1),
+        };
+        when(
+            was_pushed.is(1),
+            R::nothing(),
+            #[inline(always)]
+            || gather(self.response, self.range, own, around),
+        )
     }
 
     #[inline(always)]
@@ -126,11 +146,11 @@ impl<R: Response> NeighborKernel for Pass<'_, R> {
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let shift = self.response.shift(sum);
-        let is_pushed = Task::read(own).is_present() & shift.length_squared().gt(0.0);
-        if self.carries {
-            carry_plans(own, next);
+        let is_pushed = Stages::read(own).is_present() & shift.length_squared().gt(0.0);
+        if let Some(column) = R::WAS_PUSHED.filter(|_| self.is_first) {
+            next.set(column, is_pushed.to_word());
         }
-        self.terrain.slide(own, Body::read(own), shift, is_pushed).write(own, next);
+        self.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
         [Word::splat(0); _]
     }
 }

@@ -6,10 +6,9 @@ use teem_compute::columns::HostColumns;
 use teem_core::params::Point;
 use teem_core::{Origin, Report, State};
 
-use crate::site::{Site, spot};
-use crate::spec::CrowdSpec;
+use crate::site::{Group, Site, spot};
+use crate::spec::{CrowdSpec, GroupSpec};
 use crate::state::*;
-use crate::terrain::Target;
 
 /// The most places of stuck people that a summary lists.
 const LISTED: usize = 100;
@@ -55,6 +54,8 @@ pub struct Judge {
     dt: f64,
     /// Whoever has made no progress since this step is stuck.
     cutoff: Option<u32>,
+    /// Whether the site has exits, and a group that cannot walk to them.
+    leaves_some: bool,
 }
 
 /// Those who arrived, and whose slots others have taken since.
@@ -66,10 +67,10 @@ pub(crate) struct Departed {
 }
 
 impl Departed {
-    /// Takes note of a slot's `SINCE` before it is given away.
-    pub fn note(&mut self, since: u32) {
-        if since != NOBODY {
-            *self = Self { count: self.count + 1, last: self.last.max(since) };
+    /// Takes note of whoever had a slot before it is given away.
+    pub fn note(&mut self, people: &HostColumns, slot: usize) {
+        if Stage::of(people, slot).has_arrived() {
+            *self = Self { count: self.count + 1, last: self.last.max(people.value(LAST_PROGRESS, slot)) };
         }
     }
 }
@@ -80,6 +81,7 @@ pub(crate) struct Census {
     present: u64,
     /// Those who are expected or walking.
     busy: u64,
+    standing: u64,
     arrived: u64,
     last_arrival: Option<u32>,
     stuck: u64,
@@ -95,51 +97,53 @@ impl Census {
 
 impl Judge {
     /// For a crowd that has taken this many steps. Nobody is stuck while they may be waiting for a door.
-    pub fn new(spec: &CrowdSpec, origin: Origin, dt: f64, steps: u32) -> Self {
+    pub fn new(spec: &CrowdSpec, site: &Site, origin: Origin, dt: f64, steps: u32) -> Self {
         let last_opening = spec.doors.values().filter_map(|door| door.opens).fold(0.0, f64::max);
         let cutoff = f64::from(steps) * dt - spec.patience;
-        Self { origin, dt, cutoff: (cutoff >= last_opening).then(|| (cutoff / dt + 1e-6) as u32) }
+        let cutoff = (cutoff >= last_opening).then(|| (cutoff / dt + 1e-6) as u32);
+        let is_kept =
+            |(group, keys): (&Group, &GroupSpec)| !group.ids.is_empty() && keys.greatest_speed() == 0.0;
+        let leaves_some = !site.exits.is_empty() && site.groups.iter().zip(spec.groups.values()).any(is_kept);
+        Self { origin, dt, cutoff, leaves_some }
     }
 
     /// Everyone's fate, in order of id.
     pub fn fates(self, site: &Site, State { columns, .. }: &State) -> Vec<Fate> {
-        let (origin, judge) = (self.origin.0.truncate(), self.mindful_of_queues(columns));
-        let exits: Vec<Target> = site.exits.iter().map(|exit| Target::of_feature(exit, origin)).collect();
-        let mut slots: Vec<usize> = progress(columns).map(|(slot, ..)| slot).collect();
-        slots.sort_by_cached_key(|slot| columns.value(ID, *slot));
-        let fate = |slot| {
-            let (group, layer) =
-                (columns.value(PLACE, slot) >> LAYER_BITS, columns.value(PLACE, slot) % (1 << LAYER_BITS));
-            let place = DVec2::from(columns.value(POSITION, slot).map(f64::from));
-            let mut outcome = judge.outcome(columns.value(TASK, slot), columns.value(SINCE, slot));
+        let judge = self.mindful_of_queues(columns);
+        let mut people: Vec<_> = progress(columns).collect();
+        people.sort_by_cached_key(|(slot, ..)| columns.value(ID, *slot));
+        let fate = |(slot, stage, since)| {
+            let (group, layer) = (columns.value(GROUP, slot) as usize, columns.value(LAYER, slot) as usize);
+            let (position @ [x, y, _], mut outcome) =
+                (self.position(columns, slot), judge.outcome(stage, since));
             if let Outcome::Arrived { exit, .. } = &mut outcome {
                 let distance = |exit: &usize| {
-                    (site.exits[*exit].floor != layer as usize, exits[*exit].way_from(place).0)
+                    let nearest = site.threshold_near(*exit, [x, y]).map_or(DVec2::MAX, DVec2::from);
+                    (site.exits[*exit].floor != layer, nearest.distance(DVec2::new(x, y)))
                 };
                 let nearer = |a: &usize, b: &usize| distance(a).partial_cmp(&distance(b)).unwrap_or(a.cmp(b));
-                *exit = site.groups[group as usize].exits.iter().copied().min_by(nearer);
+                *exit = site.groups[group].exits.iter().copied().min_by(nearer);
             }
-            Fate { group: group as usize, position: self.position(columns, slot), outcome }
+            Fate { group, position, outcome }
         };
-        slots.into_iter().map(fate).collect()
+        people.into_iter().map(fate).collect()
     }
 
     /// The back of a queue makes no progress for long, so nobody is stuck while others are still arriving.
     fn mindful_of_queues(self, columns: &HostColumns) -> Self {
-        let has_just_arrived = |(_, task, since)| {
-            Some(since) > self.cutoff && matches!(self.outcome(task, since), Outcome::Arrived { .. })
-        };
+        let has_just_arrived =
+            |(_, stage, since): (_, Stage, _)| Some(since) > self.cutoff && stage.has_arrived();
         Self { cutoff: self.cutoff.filter(|_| !progress(columns).any(has_just_arrived)), ..self }
     }
 
     /// `columns` need only have the layout [`PROGRESS`].
     pub(crate) fn census(self, columns: &HostColumns) -> Census {
         let (mut census, judge) = (Census::default(), self.mindful_of_queues(columns));
-        for (slot, task, since) in progress(columns) {
-            census.present += u64::from(task < Status::Leaving.task());
-            match judge.outcome(task, since) {
+        for (slot, stage, since) in progress(columns) {
+            census.present += u64::from(stage < Stage::Leaving);
+            match judge.outcome(stage, since) {
                 Outcome::Expected | Outcome::Walking => census.busy += 1,
-                Outcome::Standing => {}
+                Outcome::Standing => census.standing += 1,
                 Outcome::Arrived { .. } => {
                     census.arrived += 1;
                     census.last_arrival = census.last_arrival.max(Some(since));
@@ -172,6 +176,15 @@ impl Judge {
             let places = census.stuck_at.iter().map(|place| place.map(|value| rounded(value, 1e3)));
             details.push(("stuck_at", json!(places.collect::<Vec<_>>())));
         }
+        if self.leaves_some && census.standing > 0 && census.is_over() {
+            let who = if census.standing == 1 {
+                "1 person".to_owned()
+            } else {
+                format!("{} people", census.standing)
+            };
+            warnings
+                .push(format!("{who} only stood and never left, so the last arrival is no evacuation time"));
+        }
         let measures = vec![
             ("arrived", (census.arrived + departed.count) as f64),
             ("stuck", census.stuck as f64),
@@ -181,31 +194,28 @@ impl Judge {
     }
 
     #[inline]
-    fn outcome(self, task: u32, since: u32) -> Outcome {
-        let time = f64::from(since) * self.dt;
-        match Status::of(task) {
-            Status::Standing if since == 0 => Outcome::Standing,
-            Status::Standing | Status::Leaving | Status::Gone => Outcome::Arrived { time, exit: None },
-            Status::Walking | Status::Entering if Some(since) <= self.cutoff => {
+    fn outcome(self, stage: Stage, last_progress: u32) -> Outcome {
+        let time = f64::from(last_progress) * self.dt;
+        match stage {
+            Stage::Standing | Stage::Vacant => Outcome::Standing,
+            Stage::Staying | Stage::Leaving | Stage::Gone => Outcome::Arrived { time, exit: None },
+            Stage::Walking | Stage::Entering if Some(last_progress) <= self.cutoff => {
                 Outcome::Stuck { since: time }
             }
-            Status::Walking => Outcome::Walking,
-            Status::Entering | Status::Expected => Outcome::Expected,
+            Stage::Reacting | Stage::Walking => Outcome::Walking,
+            Stage::Entering | Stage::Expected => Outcome::Expected,
         }
     }
 
     fn position(self, columns: &HostColumns, slot: usize) -> Point {
-        let ([x, y], z) = (columns.value(POSITION, slot), columns.value(HEIGHT, slot));
-        self.origin.world([
-            x,
-            y,
-            if Status::of(columns.value(TASK, slot)) == Status::Entering { z - ALOFT } else { z },
-        ])
+        let [x, y] = columns.value(POSITION, slot);
+        self.origin.world([x, y, columns.value(HEIGHT, slot)])
     }
 }
 
-/// Each person's slot, `TASK` and `SINCE`.
-fn progress(columns: &HostColumns) -> impl Iterator<Item = (usize, u32, u32)> {
-    let slots = columns.column(TASK.offset()).iter().zip(columns.column(SINCE.offset())).enumerate();
-    slots.map(|(slot, (task, since))| (slot, *task, *since)).filter(|(.., since)| *since != NOBODY)
+/// Each person's slot, stage and last progress.
+fn progress(columns: &HostColumns) -> impl Iterator<Item = (usize, Stage, u32)> {
+    let slots =
+        (0..columns.len()).map(|slot| (slot, Stage::of(columns, slot), columns.value(LAST_PROGRESS, slot)));
+    slots.filter(|(_, stage, _)| *stage != Stage::Vacant)
 }

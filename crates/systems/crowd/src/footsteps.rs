@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane, Word};
 use teem_core::events;
 
 use crate::plane::Vec2;
-use crate::state::{Gait, HEIGHT, ID, POSITION, Status, Task, VELOCITY};
+use crate::state::{Gait, HEIGHT, ID, POSITION, Stages, VELOCITY};
 
 /// The inputs are the state, and what it was before the last sweep.
 pub(crate) struct Footsteps;
@@ -18,9 +18,9 @@ impl MapKernel for Footsteps {
         // A stride is two steps, one in each half of the gait's cycle.
         let is_same_foot =
             Gait::read(now).phase.lt(0.5).to_word().is(Gait::read(before).phase.lt(0.5).to_word());
-        let lands = Task::read(now).is_present() & Task::read(before).is_present() & !is_same_foot;
+        let lands = Stages::read(now).is_present() & Stages::read(before).is_present() & !is_same_foot;
         let place = Vec2::read(now, POSITION).with_z(now.get(HEIGHT));
-        let arrives = Task::read(before).is(Status::Walking) & !Task::read(now).is(Status::Walking);
+        let arrives = Stages::read(before).has_way() & !Stages::read(now).has_way();
         let happened =
             lands.to_word() * (events::TOUCHED | events::STRUCK) + arrives.to_word() * events::ARRIVED;
         event.set(events::HAPPENED, happened);

@@ -11,18 +11,20 @@
 //! | `pedestrian` or `weiss`, with `contact` | Where each person gets to |
 //! | `settle`, with `wayfinding` | Entering, arriving, and the way on |
 //!
-//! Between steps, `orders` carries out what a program asks.
+//! Between steps, `orders` carries out what a program asks. `migration` reads earlier checkpoints.
 
 mod appearance;
 mod contact;
 mod fate;
 mod footsteps;
 mod map;
+mod migration;
 mod muster;
 mod orders;
 mod pedestrian;
 mod plane;
 mod routes;
+mod segment;
 mod settle;
 pub mod site;
 pub mod spec;

@@ -42,8 +42,8 @@ impl Map {
         errands: &[Errand],
         origin: Origin,
     ) -> Result<Self> {
-        let routes = Routes::new(spec, &site, errands, origin)?;
-        let terrain = Terrain::new(&site, &routes, &conditions, spec.radii(), origin)?;
+        let routes = Routes::new(spec, &site, errands, origin);
+        let terrain = Terrain::new(spec, &site, &routes, &conditions, origin)?;
         Ok(Self { spec: spec.clone(), conditions, errands: errands.to_vec(), origin, site, routes, terrain })
     }
 

@@ -1,5 +1,6 @@
 //! What a program does to people between two steps: adding, removing, placing, sending and steering them.
 
+use std::collections::HashMap;
 use std::f32::consts::TAU;
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ use crate::fate::Departed;
 use crate::muster::{HEIGHT_SLACK, Muster, Start};
 use crate::pedestrian;
 use crate::plane::Vec2;
-use crate::routes::{BEARINGS, FIRST_BEARING};
+use crate::routes::{STANDING_LEG, STEERED_LEG};
 use crate::site::{find, spot};
 use crate::spec::Model;
 use crate::state::*;
@@ -44,21 +45,22 @@ impl Marshal<'_> {
         let group = find("group", group, groups.iter().map(|group| group.name.as_str()))?;
         let footings = places.iter().map(|place| self.footing(*place, groups[group].floor as u32));
         let footings = footings.collect::<Result<Vec<_>>>()?;
-        let is_free = |slot: &usize| Status::of(self.people.value(TASK, *slot)) == Status::Gone;
+        let is_free = |slot: &usize| matches!(self.stage(*slot), Stage::Gone | Stage::Vacant);
         let slots: Vec<usize> = (0..self.people.len()).filter(is_free).take(places.len()).collect();
         let ids = *next_id..next_id.saturating_add(places.len() as u32);
-        if slots.len() < places.len() || ids.end == NOBODY {
+        if slots.len() < places.len() || ids.end == u32::MAX {
             let cause = format!("the crowd has room for {} more, and not for {}", slots.len(), places.len());
             return Err(Error::input(cause, "raise its `spare`, or remove some people").under("spare"));
         }
-        let task = self.muster.routes.itineraries[group].task;
+        let (leg, traits) =
+            (self.muster.routes.itineraries[group].first_leg, self.muster.traits(group, self.stream));
         for ((slot, id), (floor, position)) in slots.into_iter().zip(ids.clone()).zip(footings) {
-            departed.note(self.people.value(SINCE, slot));
-            (0..PERSON.words()).for_each(|column| self.people.column_mut(column)[slot] = 0);
+            departed.note(self.people, slot);
+            (0..self.people.layout().words()).for_each(|column| self.people.column_mut(column)[slot] = 0);
             let start = Start { floor: floor as usize, position, velocity: [0.0; 2] };
-            self.muster.newcomer(self.people, slot, (id, group), start, self.stream);
+            traits.of(id).store(self.people, slot, start, self.muster.spec.chosen_model());
             self.put(slot, floor, position);
-            self.assign(slot, task);
+            self.assign(slot, leg);
         }
         *next_id = ids.end;
         Ok(ids.start.into()..ids.end.into())
@@ -66,7 +68,7 @@ impl Marshal<'_> {
 
     pub fn remove(&mut self, ids: &[u64]) -> Result<()> {
         for slot in self.slots(ids)? {
-            vacate(self.people, slot);
+            Stage::Vacant.give(self.people, slot);
         }
         Ok(())
     }
@@ -103,10 +105,12 @@ impl Marshal<'_> {
                 return Err(Error::input(cause, "put it on the floor, and leave a way to it"));
             }
         }
+        let mut groups = HashMap::new();
         for slot in slots {
-            let speed = self.muster.liked_speed(self.people.value(ID, slot), self.group(slot), self.stream);
-            self.people.set_value(DESIRED, slot, speed);
-            self.assign(slot, Status::Walking.task() | leg);
+            let group = self.people.value(GROUP, slot) as usize;
+            let traits = groups.entry(group).or_insert_with(|| self.muster.traits(group, self.stream));
+            self.people.set_value(DESIRED, slot, traits.of(self.people.value(ID, slot)).speed);
+            self.assign(slot, leg);
         }
         Ok(())
     }
@@ -116,42 +120,35 @@ impl Marshal<'_> {
         for (slot, velocity) in self.slots(ids)?.into_iter().zip(velocities) {
             let velocity = glam::Vec2::from(*velocity);
             let speed = velocity.length().min(self.muster.spec.greatest_speed());
-            let turns = libm::atan2f(velocity.y, velocity.x) / TAU;
-            let leg = FIRST_BEARING + ((turns + 1.0) * BEARINGS as f32).round() as u32 % BEARINGS;
-            let status = if speed > 0.0 { Status::Walking } else { Status::Standing };
+            self.people.set_value(BEARING, slot, libm::atan2f(velocity.y, velocity.x) / TAU);
             if speed > 0.0 {
                 self.people.set_value(DESIRED, slot, speed);
             }
             self.people.set_value(HEADING, slot, velocity.normalize_or_zero().into());
-            self.assign(slot, status.task() | leg);
+            self.assign(slot, if speed > 0.0 { STEERED_LEG } else { STANDING_LEG });
         }
         Ok(())
     }
 
     fn put(&mut self, slot: usize, layer: u32, position: DVec2) {
-        let is_aloft = self.status(slot) == Status::Entering;
         let height = f32::from(self.muster.terrain.height(Word::splat(layer), lanes(position)));
-        self.people.set_value(PLACE, slot, (self.group(slot) as u32) << LAYER_BITS | layer);
+        self.people.set_value(LAYER, slot, layer);
         self.people.set_value(POSITION, slot, position.as_vec2().into());
         self.people.set_value(PREDICTED, slot, position.as_vec2().into());
-        self.people.set_value(HEIGHT, slot, height + if is_aloft { ALOFT } else { 0.0 });
+        self.people.set_value(HEIGHT, slot, height);
         self.people.set_value(ROOM, slot, 0.0);
-        if self.status(slot) == Status::Walking {
-            self.people.set_value(REMAINING, slot, f32::MAX);
-        }
+        self.people.set_value(REMAINING, slot, f32::MAX);
     }
 
-    /// Starts someone on a task now or, if they have yet to enter, once they have.
-    fn assign(&mut self, slot: usize, task: u32) {
-        let (status, stands) = (self.status(slot), Status::of(task) == Status::Standing);
-        if matches!(status, Status::Entering | Status::Expected) {
-            self.people.set_value(TASK, slot, task - Status::of(task).task() + status.task());
-            self.people.set_value(SINCE, slot, self.people.value(SINCE, slot).max(self.step));
-            self.people.set_value(REMAINING, slot, if stands { -1.0 } else { 0.0 });
-        } else {
-            self.people.set_value(TASK, slot, task);
-            self.people.set_value(SINCE, slot, if stands { 0 } else { self.step });
-            self.people.set_value(REMAINING, slot, f32::MAX);
+    /// Starts someone on a leg now or, if they have yet to enter, once they have.
+    fn assign(&mut self, slot: usize, leg: u32) {
+        self.people.set_value(LEG, slot, leg);
+        self.people.set_value(CHOICES, slot, 0);
+        self.people.set_value(REACTION, slot, 0);
+        self.people.set_value(REMAINING, slot, f32::MAX);
+        self.people.set_value(LAST_PROGRESS, slot, self.step);
+        if !matches!(self.stage(slot), Stage::Entering | Stage::Expected) {
+            if leg == STANDING_LEG { Stage::Standing } else { Stage::Walking }.give(self.people, slot);
         }
     }
 
@@ -176,20 +173,16 @@ impl Marshal<'_> {
 
     fn slots(&self, ids: &[u64]) -> Result<Vec<usize>> {
         let here = (0..self.people.len())
-            .filter(|slot| !matches!(self.status(*slot), Status::Leaving | Status::Gone));
+            .filter(|slot| !matches!(self.stage(*slot), Stage::Leaving | Stage::Gone | Stage::Vacant));
         slots_of(ids, here.map(|slot| (self.people.value(ID, slot).into(), slot)))
     }
 
-    fn status(&self, slot: usize) -> Status {
-        Status::of(self.people.value(TASK, slot))
-    }
-
-    fn group(&self, slot: usize) -> usize {
-        (self.people.value(PLACE, slot) >> LAYER_BITS) as usize
+    fn stage(&self, slot: usize) -> Stage {
+        Stage::of(self.people, slot)
     }
 
     fn layer(&self, slot: usize) -> u32 {
-        self.people.value(PLACE, slot) % (1 << LAYER_BITS)
+        self.people.value(LAYER, slot)
     }
 }
 

@@ -1,22 +1,26 @@
 //! The last sweep of a step: people take their predicted positions, enter, arrive and find their way on.
 
+use std::ops::Range;
+
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
 use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 use teem_world::World;
 
+use crate::pedestrian::{BEND, doorway};
 use crate::plane::Vec2;
+use crate::routes::STANDING_LEG;
 use crate::spec::{CrowdSpec, Model};
 use crate::state::*;
 use crate::terrain::Body;
-use crate::wayfinding::{Found, Wayfinding};
+use crate::wayfinding::{Found, Journey, Wayfinding};
 use crate::weiss::START;
 
 /// m: a person makes progress each time that they come this much nearer than ever.
 const PROGRESS_STEP: f32 = 0.25;
 
 /// s: how long those behind still follow someone who has arrived.
-const LEAVING_TIME: f32 = 2.0;
+pub(crate) const LEAVING_TIME: f32 = 2.0;
 
 /// m: the room of someone who is past all walls.
 const NO_WALLS: f32 = 1e4;
@@ -32,7 +36,6 @@ pub(crate) const FACING_TIME: f32 = 0.15;
 
 pub(crate) struct Settle<'a> {
     pub spec: &'a CrowdSpec,
-
     pub world: &'a World,
     pub wayfinding: Wayfinding<'a>,
     /// The share of the way to where they want to face that they turn.
@@ -43,10 +46,14 @@ impl NeighborKernel for Settle<'_> {
     /// Whether someone is on the place where the person is due to enter.
     type Percept<L: Lane> = Mask<L>;
 
+    fn carried(&self) -> Range<usize> {
+        if self.wayfinding.is_survey { everything(self.wayfinding.model.layout()) } else { 0..0 }
+    }
+
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Mask<L> {
         when(
-            Task::read(own).is(Status::Entering),
+            Stages::read(own).is(Stage::Entering),
             Mask::splat(false),
             #[inline(always)]
             || {
@@ -59,11 +66,10 @@ impl NeighborKernel for Settle<'_> {
                         let bodies = own.get(RADIUS) + other.get(RADIUS);
                         let overlaps =
                             (Vec2::read(other, PREDICTED) - position).length_squared().lt(bodies * bodies);
-                        let is_due_first = is_level_with(other, height) & other.get(ID).lt(own.get(ID));
-                        is_taken
-                            | (neighbor.is_near
-                                & overlaps
-                                & (is_level_with(other, height - ALOFT) | is_due_first))
+                        let stage = Stages::read(other);
+                        let is_due_first = stage.is(Stage::Entering) & other.get(ID).lt(own.get(ID));
+                        let is_there = is_level_with(other, height) & (stage.is_shown() | is_due_first);
+                        is_taken | (neighbor.is_near & overlaps & is_there)
                     },
                 )
             },
@@ -78,49 +84,54 @@ impl NeighborKernel for Settle<'_> {
         outlook: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
-        let (terrain, now) = (self.wayfinding.walk.terrain, Word::param(self.wayfinding.step));
-        let is_survey = Mask::param(self.wayfinding.is_survey);
-        let body = self.make_way(own);
+        let Wayfinding { walk, model, .. } = self.wayfinding;
+        let (terrain, now, is_survey) =
+            (walk.terrain, Word::param(walk.step), Mask::param(self.wayfinding.is_survey));
+        let (before, body) = (Stages::read(own), self.make_way(own));
         let spot = terrain.locate(body.layer, body.position);
-        let (task, since, enters) = self.admit(own, is_taken);
+        let (stage, due) = self.follow_clock(own, is_taken);
+        let found = self.wayfinding.find(own, stage, spot, body.position, outlook);
+        let (Found { journey: Journey { leg, choices, .. }, way, has_reached }, (after, due)) =
+            (found, self.see_off(found, due));
 
-        let found = self.wayfinding.find(own, task, spot, body.position, outlook);
-        let has_progressed = found.has_reached | found.remaining.lt(own.get(REMAINING) - PROGRESS_STEP);
-        let is_walking = task.is(Status::Walking);
-        let is_new = has_progressed | found.has_changed | enters | is_survey;
-        let has_set_off = is_walking & !now.lt(since);
-        let since = (found.has_reached | has_progressed & has_set_off & !is_survey).select(now, since);
+        let has_begun = !stage.word.is(before.word) & !stage.is(Stage::Gone);
+        let is_nearer = stage.is(Stage::Walking) & way.remaining.lt(own.get(REMAINING) - PROGRESS_STEP);
+        let has_progressed = has_begun | has_reached | is_nearer & !is_survey;
+        let is_new = stage.has_way() & (has_progressed | !leg.is(own.get(LEG)) | is_survey);
+        next.set(STAGE, after.word);
+        next.set(DUE, due);
+        next.set(LAST_PROGRESS, has_progressed.select(now, own.get(LAST_PROGRESS)));
+        next.set(REMAINING, is_new.select(way.remaining, own.get(REMAINING)));
+        next.set(LEG, leg);
+        next.set(ROUTE, way.route);
+        next.set(CHOICES, choices);
 
-        if self.wayfinding.is_survey {
-            carry(own, next);
+        // Those who leave go straight on from the threshold.
+        let (room, is_leaving, was_leaving) =
+            (terrain.room(spot), after.is(Stage::Leaving), before.is(Stage::Leaving));
+        let heading = self.wayfinding.jostle(own, way.heading, room);
+        let onward = was_leaving.select(Vec2::read(own, HEADING), heading);
+        is_leaving
+            .select(onward, after.is(Stage::Walking).select(heading, Vec2::zero()))
+            .write(next, HEADING);
+        if model == Model::Pedestrian {
+            next.set(BEND, way.turn.abs());
+            doorway::measure(
+                terrain,
+                (spot, body.position, onward),
+                (is_leaving & !was_leaving, was_leaving),
+                own,
+                next,
+            );
         }
-        let task_after = self.see_off(found, since);
-        let is_leaving = task_after.is(Status::Leaving);
-        next.set(TASK, task_after.word);
-        next.set(SINCE, since);
-        next.set(REMAINING, (is_walking & is_new).select(found.remaining, own.get(REMAINING)));
-        let room = terrain.room(spot);
-        let heading = self.wayfinding.jostle(own, found.heading, room);
-        let heading = (has_set_off & task_after.is(Status::Walking)).select(heading, Vec2::zero());
-        is_leaving.select(Vec2::read(own, HEADING), heading).write(next, HEADING);
-        Body { room: is_leaving.select(Float::splat(NO_WALLS), room), ..body }.write(own, next);
+        Body { room: is_leaving.select(Float::splat(NO_WALLS), room), ..body }.write(next);
         body.position.write(next, POSITION);
-        next.set(
-            HEIGHT,
-            terrain.height(body.layer, body.position) + task.is(Status::Entering).keep(Float::splat(ALOFT)),
-        );
+        next.set(HEIGHT, terrain.height(body.layer, body.position));
 
         let (velocity, moved) = self.motion(own, body);
-        (is_survey | !Task::read(own).is_present())
-            .select(Vec2::read(own, VELOCITY), velocity)
-            .write(next, VELOCITY);
-        self.gait(
-            own,
-            moved,
-            velocity + found.heading * Float::splat(FACING_SPEED),
-            !Task::read(own).is_present(),
-        )
-        .write(next);
+        (is_survey | !before.is_present()).select(Vec2::read(own, VELOCITY), velocity).write(next, VELOCITY);
+        let facing = velocity + way.heading * Float::splat(FACING_SPEED);
+        next.set(GAIT, self.gait(own, moved, facing, !before.is_present()).word());
         [Word::splat(0); _]
     }
 }
@@ -130,8 +141,9 @@ impl Settle<'_> {
     #[inline(always)]
     fn make_way<L: Lane>(&self, own: &impl Read<L>) -> Body<L> {
         let (terrain, is_survey) = (self.wayfinding.walk.terrain, self.wayfinding.is_survey);
-        let (task, body) = (Task::read(own), Body::read(own));
-        let must_check = Mask::param(is_survey) & !task.is(Status::Leaving) & !task.is(Status::Gone);
+        let (stage, body) = (Stages::read(own), Body::read(own));
+        let is_to_come = stage.is(Stage::Entering) | stage.is(Stage::Expected);
+        let must_check = Mask::param(is_survey) & (stage.is_shown() | is_to_come);
         let body = when(
             must_check,
             body,
@@ -154,36 +166,36 @@ impl Settle<'_> {
                 },
             );
         }
-        terrain.slide(own, body, push, must_check | task.is_present() & push.length_squared().gt(0.0))
+        terrain.slide(own, body, push, must_check | stage.is_present() & push.length_squared().gt(0.0))
     }
 
-    /// The task and `SINCE` after those who are due have come a stage nearer, and who has just entered.
+    /// The stage after each that is timed has ended, and when that one is due to.
     #[inline(always)]
-    fn admit<L: Lane>(&self, own: &impl Read<L>, is_taken: Mask<L>) -> (Task<L>, Word<L>, Mask<L>) {
-        let (task, since, now) = (Task::read(own), own.get(SINCE), Word::param(self.wayfinding.step));
-        // They join the grid a step early, to see whether their place is clear.
-        let is_due = task.is(Status::Expected) & !(now + 1).lt(since);
-        let enters = task.is(Status::Entering) & !is_taken & !now.lt(since);
-        // A negative reaction time marks those who only stand.
-        let reaction = own.get(REMAINING);
-        let entered = reaction.lt(0.0).select(
-            (task.with(Status::Standing), Word::splat(0)),
-            (task.with(Status::Walking), now + reaction.to_word()),
-        );
-        let (task, since) = enters.select(entered, (is_due.select(task.with(Status::Entering), task), since));
-        (task, since, enters)
+    fn follow_clock<L: Lane>(&self, own: &impl Read<L>, is_taken: Mask<L>) -> (Stages<L>, Word<L>) {
+        let (stage, due, now) = (Stages::read(own), own.get(DUE), Word::param(self.wayfinding.walk.step));
+        let enters = stage.is(Stage::Entering) & !is_taken & !now.lt(due);
+        let stage = stage
+            .advance(enters, Stage::Reacting)
+            .advance(enters & own.get(LEG).is(STANDING_LEG), Stage::Standing)
+            // They join the grid a step early, to see whether their place is clear.
+            .advance(stage.is(Stage::Expected) & !(now + 1).lt(due), Stage::Entering);
+        let due = enters.select(now + own.get(REACTION), due);
+        let stage = stage
+            .advance(stage.is(Stage::Reacting) & !now.lt(due), Stage::Walking)
+            .advance(stage.is(Stage::Leaving) & due.lt(now), Stage::Gone);
+        (stage, due)
     }
 
-    /// The task after pedestrians who arrive have begun to leave, and those who did so long ago have gone.
+    /// The same after pedestrians who arrive have begun to leave.
     #[inline(always)]
-    fn see_off<L: Lane>(&self, Found { task, has_reached, .. }: Found<L>, since: Word<L>) -> Task<L> {
-        if self.wayfinding.model == Model::Weiss {
-            return task;
+    fn see_off<L: Lane>(&self, found: Found<L>, due: Word<L>) -> (Stages<L>, Word<L>) {
+        let (Wayfinding { walk, model, .. }, stage) = (&self.wayfinding, found.journey.stage);
+        if *model == Model::Weiss {
+            return (stage, due);
         }
-        let steps = Word::param((LEAVING_TIME / self.wayfinding.walk.dt) as u32);
-        let has_left = task.is(Status::Leaving) & (since + steps).lt(Word::param(self.wayfinding.step));
-        let task = (has_reached & task.is(Status::Gone)).select(task.with(Status::Leaving), task);
-        has_left.select(task.with(Status::Gone), task)
+        let leaves = found.has_reached & stage.is(Stage::Gone);
+        let end = Word::param(walk.step.saturating_add((LEAVING_TIME / walk.dt) as u32));
+        (stage.advance(leaves, Stage::Leaving), leaves.select(end, due))
     }
 
     /// The velocity, and the distance walked.

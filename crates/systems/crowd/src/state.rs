@@ -1,19 +1,23 @@
-//! What is stored for each person: 84 bytes, and as much again in the grid's second set of columns.
+//! What is stored for each person. Each model extends [`PERSON`] with columns of its own.
 
-use teem_compute::columns::{Column, HostColumns, Read, Write};
-use teem_compute::lane::{Float, Lane, Mask, Word};
+use std::ops::Range;
+
+use teem_compute::columns::{HostColumns, Layout, Read};
+use teem_compute::lane::{Float, Lane, Mask, Word, when};
+
+use crate::plane::Vec2;
 
 teem_compute::columns! {
     /// All that a summary needs.
     pub PROGRESS {
         /// m, from the origin. Within a step, it is where the step began.
         POSITION: [f32; 2],
-        /// A [`Task`].
-        TASK: u32,
-        /// The step in which they enter, set off, last made progress or arrived. Zero for who only stands.
-        SINCE: u32,
-        /// m, from the origin. It is [`ALOFT`] more while they wait for their place to clear.
+        /// m, from the origin.
         HEIGHT: f32,
+        /// A [`Stage`].
+        STAGE: u32,
+        /// The last step in which they got on: they came due, set off, came nearer than ever, or arrived.
+        LAST_PROGRESS: u32,
     }
 }
 
@@ -22,140 +26,128 @@ teem_compute::columns! {
     pub PERSON extends PROGRESS {
         /// Their place in the order of the start.
         ID: u32,
-        /// Their layer, and their group above [`LAYER_BITS`].
-        PLACE: u32,
+        /// Their group's place in the site's list.
+        GROUP: u32,
+        /// The floor or stair that they are on.
+        LAYER: u32,
+        /// The step in which a stage that is timed ends.
+        DUE: u32,
+        /// The steps from when they enter until they set off.
+        REACTION: u32,
+        /// The part of their way that they are on.
+        LEG: u32,
+        /// A number that they share with all whose legs end where theirs does.
+        ROUTE: u32,
+        /// How often they have chosen among the exits.
+        CHOICES: u32,
+        /// Turns from x toward y: the direction in which a program has steered them.
+        BEARING: f32,
+        /// m: what was left of their leg at their last progress.
+        REMAINING: f32,
         /// m/s
         VELOCITY: [f32; 2],
         /// m
         RADIUS: f32,
         /// m/s: the speed that they like.
         DESIRED: f32,
-        /// m: what was left of their way at their last progress. Until they enter, it is their reaction
-        /// time in steps.
-        REMAINING: f32,
         /// A [`Gait`].
         GAIT: u32,
-        /// People a square meter around them.
-        DENSITY: f32,
         /// m: where the step takes them, as far as it has been solved.
         PREDICTED: [f32; 2],
         /// m: there is no wall this near to `PREDICTED`.
         ROOM: f32,
-        /// The unit vector along their route, or zero while they stand. `weiss` reuses it within a step.
+        /// People a square meter around them.
+        DENSITY: f32,
+        /// The unit vector along their route, or zero while they stand.
         HEADING: [f32; 2],
-        /// For the model to use.
-        OWN: [f32; 2],
     }
 }
-
-/// The two words of [`OWN`].
-pub(crate) const OWN_WORDS: [Column<f32>; 2] = [Column::at(OWN.offset()), Column::at(OWN.offset() + 1)];
-
-pub(crate) const LAYER_BITS: u32 = 16;
 
 /// m: people further apart in height than this are on different floors, and do not meet.
 pub(crate) const HEADROOM: f32 = 1.25;
 
-/// m: far enough up for nobody to notice them.
-pub(crate) const ALOFT: f32 = 65_536.0;
-
-/// The `ID` and the `SINCE` of a slot that holds nobody.
-pub(crate) const NOBODY: u32 = u32::MAX;
-
-pub(crate) fn vacate(people: &mut HostColumns, slot: usize) {
-    people.set_value(TASK, slot, Status::Gone.task());
-    people.set_value(SINCE, slot, NOBODY);
-    people.set_value(ID, slot, NOBODY);
-}
-
-/// Where a person is in their life. The grid leaves out the last two.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Status {
+/// Where a person is in their life. The order matters: those before `Leaving` are shown, those before
+/// `Entering` take up room, and the grid leaves out all from `Gone` on.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) enum Stage {
+    /// They stand until they are due to set off.
+    Reacting,
     Walking,
-    /// They have no way to go, or stay at its end.
+    /// They have nowhere to go.
     Standing,
-    /// They have arrived and are no longer shown, but walk on for a while, through any wall. Without them to
-    /// follow, people would pour through an exit far faster than through a door.
+    /// They have arrived, and stay at the end of their way.
+    Staying,
+    /// They have arrived and are no longer shown, but walk on through any wall until they are due. Without them
+    /// to follow, people would pour through an exit far faster than through a door.
     Leaving,
     /// They are due, and wait for their place to clear.
     Entering,
+    /// They have arrived and left.
     Gone,
+    /// They will enter when they are due.
     Expected,
+    /// The slot holds nobody.
+    Vacant,
 }
 
-impl Status {
-    /// The least task that has it.
-    pub const fn task(self) -> u32 {
-        (self as u32) << STATUS_SHIFT
+impl Stage {
+    const ALL: [Self; 9] = {
+        use Stage::*;
+        [Reacting, Walking, Standing, Staying, Leaving, Entering, Gone, Expected, Vacant]
+    };
+
+    pub fn of(people: &HostColumns, slot: usize) -> Self {
+        Self::ALL.get(people.value(STAGE, slot) as usize).copied().unwrap_or(Self::Vacant)
     }
 
-    pub fn of(task: u32) -> Self {
-        [Self::Walking, Self::Standing, Self::Leaving, Self::Entering, Self::Gone, Self::Expected]
-            [(task >> STATUS_SHIFT) as usize]
+    pub fn give(self, people: &mut HostColumns, slot: usize) {
+        people.set_value(STAGE, slot, self as u32);
+    }
+
+    pub fn has_arrived(self) -> bool {
+        matches!(self, Self::Staying | Self::Leaving | Self::Gone)
     }
 }
-
-const STATUS_SHIFT: u32 = 29;
-const CHOICES_SHIFT: u32 = 26;
-pub(crate) const LEG_BITS: u32 = 16;
 
 teem_compute::lanes! {
-    /// From the top bit down: the status (3 bits), how often they have chosen an exit (3), one more than
-    /// the number of the exit whose queue they count in (10), and their leg (16).
-    pub(crate) struct Task<L> {
+    /// Each person's [`Stage`].
+    pub(crate) struct Stages<L> {
         pub word: Word<L>,
     }
 }
 
-impl<L: Lane> Task<L> {
-    pub const MAX_CHOICES: u32 = 7;
-    const QUEUE: u32 = (1 << CHOICES_SHIFT) - (1 << LEG_BITS);
-
+impl<L: Lane> Stages<L> {
     #[inline(always)]
     pub fn read(row: &impl Read<L>) -> Self {
-        Self { word: row.get(TASK) }
-    }
-
-    /// Walking a leg, having chosen that often.
-    #[inline(always)]
-    pub fn walking(leg: Word<L>, queue: Word<L>, choices: Word<L>) -> Self {
-        Self { word: leg | queue << LEG_BITS | choices << CHOICES_SHIFT }
+        Self { word: row.get(STAGE) }
     }
 
     #[inline(always)]
-    pub fn is(self, status: Status) -> Mask<L> {
-        (self.word >> STATUS_SHIFT).is(status as u32)
+    pub fn is(self, stage: Stage) -> Mask<L> {
+        self.word.is(stage as u32)
+    }
+
+    /// Whether they have a leg to walk, now or once they have reacted.
+    #[inline(always)]
+    pub fn has_way(self) -> Mask<L> {
+        self.word.lt(Stage::Standing as u32)
     }
 
     #[inline(always)]
     pub fn is_shown(self) -> Mask<L> {
-        self.word.lt(Status::Leaving.task())
+        self.word.lt(Stage::Leaving as u32)
     }
 
     /// Whether they take up room.
     #[inline(always)]
     pub fn is_present(self) -> Mask<L> {
-        self.word.lt(Status::Entering.task())
+        self.word.lt(Stage::Entering as u32)
     }
 
+    /// The stages after those for whom `mask` holds have gone on to this one.
     #[inline(always)]
-    pub fn with(self, status: Status) -> Self {
-        Self { word: self.word & ((1 << STATUS_SHIFT) - 1) | status.task() }
-    }
-
-    #[inline(always)]
-    pub fn leg(self) -> Word<L> {
-        self.word & ((1 << LEG_BITS) - 1)
-    }
-
-    #[inline(always)]
-    pub fn choices(self) -> Word<L> {
-        self.word >> CHOICES_SHIFT & Self::MAX_CHOICES
-    }
-
-    #[inline(always)]
-    pub fn is_walking_in(self, queue: Word<L>) -> Mask<L> {
-        (self.word & (Self::QUEUE | u32::MAX << STATUS_SHIFT)).is(queue << LEG_BITS)
+    pub fn advance(self, mask: Mask<L>, stage: Stage) -> Self {
+        Self { word: mask.select(Word::splat(stage as u32), self.word) }
     }
 }
 
@@ -181,9 +173,9 @@ impl<L: Lane> Gait<L> {
     }
 
     #[inline(always)]
-    pub fn write(self, row: &mut impl Write<L>) {
+    pub fn word(self) -> Word<L> {
         let (facing, phase) = ((self.facing * Self::WHOLE + 0.5).floor(), self.phase * Self::WHOLE + 0.5);
-        row.set(GAIT, facing.to_word() << 16 | phase.to_word() & 0xFFFF);
+        facing.to_word() << 16 | phase.to_word() & 0xFFFF
     }
 }
 
@@ -199,19 +191,30 @@ pub(crate) fn is_level_with<L: Lane>(other: &impl Read<L>, height: Float<L>) -> 
     (other.get(HEIGHT) - height).abs().lt(HEADROOM)
 }
 
-/// Copies every column, as the first sweep of a step must. The grid's two sets of columns then agree, and a
-/// later sweep need only write what it or the one before it changes.
+/// Whether two people who are near each other in the plan see and touch each other. Whoever is leaving meets
+/// only those who go their way, since they may be walking through a wall into another room.
 #[inline(always)]
-pub(crate) fn carry<L: Lane>(own: &impl Read<L>, next: &mut impl Write<L>) {
-    for column in 0..PERSON.words() {
-        next.set_word(column, own.word(column));
-    }
+pub(crate) fn meet<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Mask<L> {
+    let (stage, others, is_level) =
+        (Stages::read(own), Stages::read(other), is_level_with(other, own.get(HEIGHT)));
+    when(
+        !(stage.is_shown() & others.is_shown()),
+        is_level,
+        #[inline(always)]
+        || {
+            let go_alike = Vec2::read(own, HEADING).dot(Vec2::read(other, HEADING)).gt(0.0);
+            is_level & stage.is_present() & others.is_present() & go_alike
+        },
+    )
 }
 
-/// Copies all that a model's own sweeps change, but for the body.
-#[inline(always)]
-pub(crate) fn carry_plans<L: Lane>(own: &impl Read<L>, next: &mut impl Write<L>) {
-    next.set(DENSITY, own.get(DENSITY));
-    next.set(HEADING, own.get(HEADING));
-    next.set(OWN, own.get(OWN));
+/// Every column, which the first sweep of a step must carry. The grid's two sets of columns then agree, and a
+/// later sweep need only write what it or the one before it changes.
+pub(crate) fn everything(layout: Layout) -> Range<usize> {
+    0..layout.words()
+}
+
+/// What a model's own sweeps may change besides the body: the density, the heading and its own columns.
+pub(crate) fn plans(layout: Layout) -> Range<usize> {
+    DENSITY.offset()..layout.words()
 }

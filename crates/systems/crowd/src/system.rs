@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use teem_compute::Pending;
-use teem_compute::columns::Columns;
+use teem_compute::columns::{Columns, Layout};
 use teem_compute::grid::{Apart, Grid};
 use teem_compute::lane::Table;
 use teem_core::events::EVENTS;
 use teem_core::order::{Order, amend};
 use teem_core::view::{Drawing, ORIENTED, View};
-use teem_core::{Assets, Error, Plan, Report, Result, Setup, State, Step, System};
+use teem_core::{Assets, Earlier, Error, Plan, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
 use crate::appearance::{Appearance, group_words};
@@ -21,10 +21,10 @@ use crate::routes::Errand;
 use crate::settle::{FACING_TIME, Settle};
 use crate::site::{Site, find};
 use crate::spec::{Choice, CrowdSpec, Model};
-use crate::state::{PERSON, PROGRESS, Status, TASK};
+use crate::state::{PROGRESS, STAGE, Stage};
 use crate::walk::{Ranges, Walk};
 use crate::wayfinding::{REVIEW_PERIOD, Wayfinding};
-use crate::{pedestrian, weiss};
+use crate::{migration, pedestrian, weiss};
 
 /// s: in a longer step, people would pass through one another.
 const LONGEST_STEP: f64 = 0.2;
@@ -61,10 +61,11 @@ impl System<World> for Crowd {
     type Loaded = Map;
 
     fn preferred_dt(spec: &CrowdSpec) -> f64 {
-        match spec.chosen_model() {
-            Model::Pedestrian => pedestrian::DT,
-            Model::Weiss => weiss::DT,
-        }
+        spec.chosen_model().dt()
+    }
+
+    fn earlier_format(spec: &CrowdSpec, version: u64) -> Option<(f64, Layout)> {
+        (version == 1).then(|| (migration::first_model(spec).dt(), migration::first::PERSON))
     }
 
     fn ends(_: &CrowdSpec) -> bool {
@@ -79,7 +80,7 @@ impl System<World> for Crowd {
         let map = Map::bare(spec, Site::load(spec, assets)?)?;
         map.muster(spec).check()?;
         // Two sets of columns, and up to one cell.
-        let bytes_each = 2 * PERSON.bytes() as u64 + 4;
+        let bytes_each = 2 * spec.chosen_model().layout().bytes() as u64 + 4;
         Ok((
             Plan {
                 capacity: u64::from(map.site.count()) + u64::from(spec.spare),
@@ -93,8 +94,12 @@ impl System<World> for Crowd {
 
     fn new(spec: &CrowdSpec, mut map: Map, world: &World, setup: Setup) -> Result<Self> {
         setup.limit_step("a crowd", LONGEST_STEP)?;
-        let grid = Grid::new(&setup.backend, PERSON, map.site.count() as usize + spec.spare as usize)
-            .map_err(|error| Error::from(error).under("groups"))?;
+        let grid = Grid::new(
+            &setup.backend,
+            spec.chosen_model().layout(),
+            map.site.count() as usize + spec.spare as usize,
+        )
+        .map_err(|error| Error::from(error).under("groups"))?;
         map.update(spec, world, &[], setup.origin, None)?;
         let muster = map.muster(spec);
         let warnings = map.site.warnings().cloned().chain(muster.check()?).collect();
@@ -221,11 +226,15 @@ impl System<World> for Crowd {
         self.errands = registers[4..].iter().copied().map(Errand).collect();
         Ok(())
     }
+
+    fn migrate(&self, spec: &CrowdSpec, state: State, from: Earlier) -> Result<State> {
+        migration::from_first(spec, state, from, self.setup.dt)
+    }
 }
 
 impl Crowd {
     fn judge(&self, spec: &CrowdSpec) -> Judge {
-        Judge::new(spec, self.setup.origin, self.setup.dt, self.steps)
+        Judge::new(spec, &self.map.site, self.setup.origin, self.setup.dt, self.steps)
     }
 
     /// s: the middle of the coming step.
@@ -255,19 +264,24 @@ impl Crowd {
     fn sweep(&mut self, spec: &CrowdSpec, world: &World, is_survey: bool) {
         let (dt, model, count) = (self.setup.dt, spec.chosen_model(), self.people.len() as u32);
         let ranges = Ranges::new(spec, dt as f32);
-        let walk = Walk { terrain: &self.map.terrain, routes: &self.map.routes, ranges, dt: dt as f32 };
-        let absent = Apart { column: TASK, from: Status::Gone.task(), meet: false };
+        let walk = Walk {
+            terrain: &self.map.terrain,
+            routes: &self.map.routes,
+            ranges,
+            dt: dt as f32,
+            step: self.steps,
+        };
+        let absent = Apart { column: STAGE, from: Stage::Gone as u32, meet: false };
         let mut sweeps = self.grid.sort(ranges.cell, absent, &mut self.people);
         match model {
             _ if is_survey => {}
-            Model::Pedestrian => pedestrian::step(&mut sweeps, &spec.pedestrian, &walk),
+            Model::Pedestrian => pedestrian::step(&mut sweeps, spec, &walk),
             Model::Weiss => weiss::step(&mut sweeps, &spec.weiss, &walk),
         }
         let wayfinding = Wayfinding {
             walk: &walk,
             model,
             stream: self.setup.stream.branch("reviews"),
-            step: self.steps,
             count,
             is_survey,
             is_review: !is_survey && self.steps.is_multiple_of((REVIEW_PERIOD / dt).round() as u32),

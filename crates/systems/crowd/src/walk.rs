@@ -1,22 +1,25 @@
 //! What every sweep of a step works with.
 
-use teem_compute::columns::Read;
+use teem_compute::columns::{Layout, Read};
 use teem_compute::grid::{Space, Sweeps};
-use teem_compute::lane::{Float, Lane};
+use teem_compute::lane::{Float, Lane, Mask, Word};
 
 use crate::plane::Vec2;
-use crate::routes::{Leg, Routes};
+use crate::routes::Routes;
 use crate::spec::{CrowdSpec, Model};
-use crate::state::{HEADING, Task};
+use crate::state::{HEADING, LAST_PROGRESS};
 use crate::terrain::{Body, Terrain};
 use crate::{pedestrian, weiss};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Walk<'a> {
     pub terrain: &'a Terrain,
     pub routes: &'a Routes,
     pub ranges: Ranges,
     /// s
     pub dt: f32,
+    /// How many steps have been taken, this one included.
+    pub step: u32,
 }
 
 impl Walk<'_> {
@@ -29,13 +32,31 @@ impl Walk<'_> {
     #[inline(always)]
     pub fn pace<L: Lane>(&self, own: &impl Read<L>) -> Float<L> {
         let body = Body::read(own);
-        self.terrain.pace(
-            body.layer,
-            body.position,
-            Vec2::read(own, HEADING),
-            #[inline(always)]
-            || self.routes.get(Task::read(own).leg(), Leg::MeanSpeed),
-        )
+        self.terrain.pace(body.layer, body.position, Vec2::read(own, HEADING))
+    }
+
+    /// Whether a person has made no progress for this many seconds.
+    #[inline(always)]
+    pub fn is_held_up<L: Lane>(&self, own: &impl Read<L>, time: f32) -> Mask<L> {
+        (own.get(LAST_PROGRESS) + Word::param((time / self.dt) as u32)).lt(Word::param(self.step))
+    }
+}
+
+impl Model {
+    /// What it stores for each person.
+    pub(crate) fn layout(self) -> Layout {
+        match self {
+            Self::Pedestrian => pedestrian::PEDESTRIAN,
+            Self::Weiss => weiss::AGENT,
+        }
+    }
+
+    /// s: the step that it asks for.
+    pub(crate) fn dt(self) -> f64 {
+        match self {
+            Self::Pedestrian => pedestrian::DT,
+            Self::Weiss => weiss::DT,
+        }
     }
 }
 
@@ -55,11 +76,9 @@ impl Ranges {
         let speed = spec.greatest_speed();
         // The cells that were quickest, as a share of sight.
         let (contact, sight, cell_share) = match spec.chosen_model() {
-            Model::Pedestrian => (
-                2.0 * (radius + (speed + pedestrian::PUSH_SPEED) * dt),
-                pedestrian::Calibration::of(spec.pedestrian.preset).sight,
-                1.0,
-            ),
+            Model::Pedestrian => {
+                (2.0 * (radius + (speed + pedestrian::PUSH_SPEED) * dt), pedestrian::SIGHT, 1.0)
+            }
             Model::Weiss => (
                 2.0 * (radius * weiss::SKIN + (speed * spec.weiss.max_speed_factor + weiss::PUSH_SPEED) * dt),
                 spec.weiss.look_ahead.max(weiss::COMPANY * radius),

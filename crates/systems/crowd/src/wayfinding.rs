@@ -5,10 +5,11 @@ use teem_compute::grid::{Outlook, Slots};
 use teem_compute::lane::{Float, Lane, Mask, Word, repeat, when};
 use teem_compute::random::Stream;
 
+use crate::pedestrian::STREAMING;
 use crate::plane::Vec2;
-use crate::routes::{BEARINGS, FIRST_BEARING, Leg, UNGUIDED, then};
+use crate::routes::{Guide, Leg};
 use crate::spec::Model;
-use crate::state::{DESIRED, ID, POSITION, RADIUS, REMAINING, SINCE, Status, Task, VELOCITY};
+use crate::state::*;
 use crate::terrain::{Spot, VIA_SHUT_DOOR};
 use crate::walk::Walk;
 
@@ -19,6 +20,9 @@ const REVIEWERS: f32 = 0.15;
 
 /// They change exits only for one that takes less than this share of the time.
 const WORTH_CHANGING: f32 = 0.8;
+
+/// The most times that they choose.
+const MAX_CHOICES: u32 = 7;
 
 /// The most people that they look at. Of more, they look at some that are spread through the crowd.
 const SAMPLE: u32 = 512;
@@ -37,12 +41,16 @@ const JOSTLING_TIME: f32 = 0.7;
 /// m: how far off the end of a bearing is taken to be, which is beyond any site.
 const HORIZON: f32 = 65_536.0;
 
+/// m: a threshold that someone crosses with less than this left of their way is that of their exit.
+const LAST_STRETCH: f32 = 0.8;
+
+/// Whoever follows no field has a route of their own, which is this and their id.
+pub(crate) const FIRST_OWN_ROUTE: u32 = 1 << 31;
+
 pub(crate) struct Wayfinding<'a> {
     pub walk: &'a Walk<'a>,
     pub model: Model,
     pub stream: Stream,
-    /// How many steps have been taken, this one included.
-    pub step: u32,
     /// How many slots the crowd has.
     pub count: u32,
     /// Whether no time passes, and people only take in a new terrain.
@@ -54,16 +62,33 @@ pub(crate) struct Wayfinding<'a> {
 }
 
 teem_compute::lanes! {
-    pub(crate) struct Found<L> {
-        pub task: Task<L>,
-        /// A unit vector, or zero if there is no way.
+    /// Where a person is in their journey.
+    pub(crate) struct Journey<L> {
+        pub stage: Stages<L>,
+        pub leg: Word<L>,
+        pub choices: Word<L>,
+    }
+}
+
+teem_compute::lanes! {
+    /// The way along a leg.
+    pub(crate) struct Way<L> {
+        /// A unit vector, or zero if there is none.
         pub heading: Vec2<L>,
         /// m
         pub remaining: Float<L>,
+        pub route: Word<L>,
+        /// Whole turns to the left, from the shortest way to the heading.
+        pub turn: Float<L>,
+    }
+}
+
+teem_compute::lanes! {
+    pub(crate) struct Found<L> {
+        pub journey: Journey<L>,
+        pub way: Way<L>,
         /// Whether they have just come to the end of a leg.
         pub has_reached: Mask<L>,
-        /// Whether they are on another leg now.
-        pub has_changed: Mask<L>,
     }
 }
 
@@ -72,63 +97,81 @@ impl Wayfinding<'_> {
     pub fn find<L: Lane>(
         &self,
         own: &impl Read<L>,
-        task: Task<L>,
+        stage: Stages<L>,
         spot: Spot<L>,
         position: Vec2<L>,
         outlook: &impl Outlook<L>,
     ) -> Found<L> {
-        let (routes, nobody) = (self.walk.routes, Mask::splat(false));
-        let mut found = Found {
-            task,
+        let routes = self.walk.routes;
+        let journey = Journey { stage, leg: own.get(LEG), choices: own.get(CHOICES) };
+        let way = Way {
             heading: Vec2::zero(),
             remaining: Float::splat(1.0),
-            has_reached: nobody,
-            has_changed: nobody,
+            route: own.get(ROUTE),
+            turn: Float::splat(0.0),
         };
         // Whoever comes to the end of a leg goes round again, for the way along the next.
-        (found, _) = repeat(
+        let (found, _) = repeat(
             2,
-            task.is(Status::Walking),
-            found,
+            stage.has_way(),
+            Found { journey, way, has_reached: Mask::splat(false) },
             #[inline(always)]
             |active, found| {
-                let task = if self.has_choices {
-                    self.choose(own, found.task, spot, outlook, active)
-                } else {
-                    found.task
+                let journey = match self.has_choices {
+                    true => self.choose(own, found.journey, spot, outlook, active),
+                    false => found.journey,
                 };
-                let (heading, remaining) = self.way(own, task.leg(), spot, position);
-                let has_set_off = !Word::param(self.step).lt(own.get(SINCE));
-                // A long step may have gone right over a narrow end, which then lies behind.
-                let overshoot = (-heading.dot(position - Vec2::read(own, POSITION))).max(0.0);
-                let has_reached = remaining.le(overshoot + self.stretch(own))
-                    & has_set_off
+                let way = self.way(own, journey.leg, spot, position);
+                let (has_reached, onward) = self.arrival(own, journey.leg, way, spot, position);
+                let has_reached = has_reached
+                    & journey.stage.is(Stage::Walking)
                     & !found.has_reached
                     & Mask::param(!self.is_survey);
-                let onward = when(
+                let way = Way { heading: has_reached.select(onward, way.heading), ..way };
+                let journey = when(
                     has_reached,
-                    task,
+                    journey,
                     #[inline(always)]
                     || {
-                        let next = routes.get(task.leg(), Leg::Next);
-                        let done = next
-                            .le(then(Status::Gone))
-                            .select(task.with(Status::Gone), task.with(Status::Standing));
-                        next.lt(0.0).select(done, self.task(next.to_word(), Word::splat(0)))
+                        let stage = Stages { word: routes.number(journey.leg, Leg::Then) };
+                        let leg = stage
+                            .is(Stage::Walking)
+                            .select(routes.number(journey.leg, Leg::Next), journey.leg);
+                        Journey { stage, leg, choices: Word::splat(0) }
                     },
                 );
-                let has_changed = found.has_changed | !onward.leg().is(found.task.leg());
-                let found = Found {
-                    task: onward,
-                    heading,
-                    remaining,
-                    has_reached: found.has_reached | has_reached,
-                    has_changed,
-                };
-                (found, has_reached & onward.is(Status::Walking))
+                let goes_on = has_reached & journey.stage.is(Stage::Walking);
+                (Found { journey, way, has_reached: found.has_reached | has_reached }, goes_on)
             },
         );
         found
+    }
+
+    /// Whether the step has taken someone to the end of a leg, and the unit vector that leads on from there.
+    #[inline(always)]
+    fn arrival<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        leg: Word<L>,
+        way: Way<L>,
+        spot: Spot<L>,
+        position: Vec2<L>,
+    ) -> (Mask<L>, Vec2<L>) {
+        let from = Vec2::read(own, POSITION);
+        // A long step may have gone right over a narrow end, which then lies behind.
+        let advance = way.heading.dot(position - from);
+        let is_there = way.remaining.le((-advance).max(0.0) + self.stretch(own));
+        let onward = way.heading * advance.sign();
+        when(
+            way.remaining.lt(LAST_STRETCH),
+            (is_there, onward),
+            #[inline(always)]
+            || {
+                let (has_crossed, normal) = self.walk.terrain.crossing(spot, from, position);
+                let has_left = has_crossed & self.walk.routes.get(leg, Leg::Leaves).gt(0.0);
+                (is_there | has_left, has_left.select(normal, onward))
+            },
+        )
     }
 
     /// m: how far off an end counts as reached. Two rows of bodies can wedge each other to either side of a line.
@@ -142,7 +185,7 @@ impl Wayfinding<'_> {
 
     #[inline(always)]
     fn is_held_up<L: Lane>(&self, own: &impl Read<L>) -> Mask<L> {
-        (own.get(SINCE) + Word::param((HELD_UP / self.walk.dt) as u32)).lt(Word::param(self.step))
+        self.walk.is_held_up(own, HELD_UP)
     }
 
     /// The heading of someone who may be part of an arch between walls. They step back at random, which
@@ -157,78 +200,70 @@ impl Wayfinding<'_> {
             heading,
             #[inline(always)]
             || {
-                let turn = Word::param(self.step / (JOSTLING_TIME / self.walk.dt) as u32);
+                let turn = Word::param(self.walk.step / (JOSTLING_TIME / self.walk.dt) as u32);
                 heading * (self.stream.dice((own.get(ID), turn)).unit() - STEPPING_BACK).sign()
             },
         )
     }
 
+    /// Pedestrians turn from the shortest way toward the stream's, as far as they follow that.
     #[inline(always)]
-    fn task<L: Lane>(&self, leg: Word<L>, choices: Word<L>) -> Task<L> {
-        Task::walking(leg, self.walk.routes.get(leg, Leg::Queue).to_word(), choices)
-    }
-
-    /// The unit vector along a leg, and the distance to its end.
-    #[inline(always)]
-    fn way<L: Lane>(
-        &self,
-        own: &impl Read<L>,
-        leg: Word<L>,
-        spot: Spot<L>,
-        position: Vec2<L>,
-    ) -> (Vec2<L>, Float<L>) {
-        let routes = self.walk.routes;
-        let field = routes.get(leg, Leg::Field);
+    fn way<L: Lane>(&self, own: &impl Read<L>, leg: Word<L>, spot: Spot<L>, position: Vec2<L>) -> Way<L> {
+        let (Walk { routes, terrain, .. }, id) = (*self.walk, own.get(ID));
+        let (guide, field) = (routes.number(leg, Leg::Guide), routes.number(leg, Leg::Field));
+        let turn = match self.model {
+            Model::Pedestrian => terrain.stream_turn(field, spot) * own.get(STREAMING),
+            Model::Weiss => Float::splat(0.0),
+        };
+        let (heading, remaining) = terrain.turned_way(field, spot, turn);
         when(
-            field.lt(0.0),
-            self.walk.terrain.way(field.max(0.0).to_word(), spot),
+            !guide.is(Guide::Field as u32),
+            Way { heading, remaining, route: routes.number(leg, Leg::Route), turn },
             #[inline(always)]
             || {
-                let angle = (own.get(ID).to_float() - routes.get(leg, Leg::FirstId))
-                    * routes.get(leg, Leg::ShareEach);
+                let angle = (id.to_float() - routes.get(leg, Leg::FirstId)) * routes.get(leg, Leg::ShareEach);
                 let center = Vec2::new(routes.get(leg, Leg::CircleX), routes.get(leg, Leg::CircleY));
                 let opposite = center - Vec2::at_angle(angle) * routes.get(leg, Leg::CircleRadius);
-                let (heading, distance) = (opposite - position).direction();
-                let bearing = Vec2::at_angle((leg & (BEARINGS - 1)).to_float() * (1.0 / BEARINGS as f32));
-                let bearing = leg.lt(FIRST_BEARING).select(Vec2::zero(), bearing);
-                field
-                    .le(UNGUIDED)
-                    .select((bearing, HORIZON - bearing.dot(position)), (heading, distance - own.get(RADIUS)))
+                let (across, distance) = (opposite - position).direction();
+                let bearing =
+                    guide.is(Guide::Bearing as u32).select(Vec2::at_angle(own.get(BEARING)), Vec2::zero());
+                let (heading, remaining) = guide
+                    .is(Guide::Circle as u32)
+                    .select((across, distance - own.get(RADIUS)), (bearing, HORIZON - bearing.dot(position)));
+                Way { heading, remaining, route: id | FIRST_OWN_ROUTE, turn: Float::splat(0.0) }
             },
         )
     }
 
-    /// The task with the nearest exit for who has yet to choose, and with the quickest for who looks at the
+    /// The journey with the nearest exit for who has yet to choose, and with the quickest for who looks at the
     /// queues. When the terrain changes, those who do not heed queues choose anew.
     #[inline(always)]
     fn choose<L: Lane>(
         &self,
         own: &impl Read<L>,
-        task: Task<L>,
+        journey: Journey<L>,
         spot: Spot<L>,
         outlook: &impl Outlook<L>,
         active: Mask<L>,
-    ) -> Task<L> {
-        let (routes, leg) = (self.walk.routes, task.leg());
-        let is_undecided = task.choices().is(0);
+    ) -> Journey<L> {
+        let (routes, Journey { leg, choices, .. }) = (self.walk.routes, journey);
+        let is_undecided = choices.is(0);
         when(
             active & (is_undecided | Mask::param(self.is_review || self.is_survey)),
-            task,
+            journey,
             #[inline(always)]
             || {
                 let (options, heeds) =
-                    (routes.get(leg, Leg::Options).to_word(), routes.get(leg, Leg::HeedsQueues).gt(0.0));
+                    (routes.number(leg, Leg::Options), routes.get(leg, Leg::HeedsQueues).gt(0.0));
                 let is_cut_off = self.distance(leg, spot).ge(VIA_SHUT_DOOR);
                 let starts_over = is_undecided | Mask::param(self.is_survey) & (is_cut_off | !heeds);
-                let is_drawn = self.stream.dice((own.get(ID), Word::param(self.step))).unit().lt(REVIEWERS);
-                let reviews = Mask::param(self.is_review)
-                    & heeds
-                    & is_drawn
-                    & !starts_over
-                    & task.choices().lt(Task::<L>::MAX_CHOICES);
+                let is_drawn =
+                    self.stream.dice((own.get(ID), Word::param(self.walk.step))).unit().lt(REVIEWERS);
+                let reviews =
+                    Mask::param(self.is_review) & heeds & is_drawn & !starts_over & choices.lt(MAX_CHOICES);
 
                 // The present leg is weighed first, and then each option.
-                let (first, zero) = (routes.get(leg, Leg::FirstOption).to_word(), Word::splat(0));
+                let (first, zero) = (routes.number(leg, Leg::FirstOption), Word::splat(0));
                 let ((best, _, _), _) = repeat(
                     u32::from(u16::MAX),
                     active & (starts_over | reviews) & Word::splat(1).lt(options),
@@ -249,17 +284,15 @@ impl Wayfinding<'_> {
                         ((best, least, turn + 1), turn.lt(options))
                     },
                 );
-                self.task(
-                    best,
-                    starts_over.select(Word::splat(1), task.choices() + (!best.is(leg)).to_word()),
-                )
+                let choices = starts_over.select(Word::splat(1), choices + (!best.is(leg)).to_word());
+                Journey { leg: best, choices, ..journey }
             },
         )
     }
 
     #[inline(always)]
     fn distance<L: Lane>(&self, leg: Word<L>, spot: Spot<L>) -> Float<L> {
-        self.walk.terrain.way(self.walk.routes.get(leg, Leg::Field).max(0.0).to_word(), spot).1
+        self.walk.terrain.way(self.walk.routes.number(leg, Leg::Field), spot).1
     }
 
     /// s: how long those who are nearer to a leg's exit will take to leave by it, at the speeds that they
@@ -272,17 +305,18 @@ impl Wayfinding<'_> {
         speed: Float<L>,
         outlook: &impl Outlook<L>,
     ) -> Float<L> {
-        let queue = self.walk.routes.get(leg, Leg::Queue).to_word();
+        let route = self.walk.routes.number(leg, Leg::Route);
         let stride = self.count.div_ceil(SAMPLE).max(1);
         let (distances, speeds) = outlook.fold_slots(
-            Slots { first: self.step % stride, stride, count: self.count / stride },
+            Slots { first: self.walk.step % stride, stride, count: self.count / stride },
             // The person counts too, so that one dawdler makes no queue.
             (Float::splat(0.0), speed * Float::param(1.0 / stride as f32)),
             #[inline(always)]
             |(distances, speeds), _, other| {
-                let (remaining, has_set_off) =
-                    (other.get(REMAINING), !Word::param(self.step).lt(other.get(SINCE)));
-                let is_ahead = Task::read(other).is_walking_in(queue) & remaining.lt(distance) & has_set_off;
+                let remaining = other.get(REMAINING);
+                let is_ahead = Stages::read(other).is(Stage::Walking)
+                    & other.get(ROUTE).is(route)
+                    & remaining.lt(distance);
                 is_ahead.select(
                     (distances + remaining, speeds + Vec2::read(other, VELOCITY).length()),
                     (distances, speeds),

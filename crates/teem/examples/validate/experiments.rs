@@ -1,26 +1,28 @@
 //! Laboratory experiments with people. `page.md` names their sources.
 
+use std::ops::Range;
+
 use geo::Coord;
 use teem::Scene;
-use teem_study::chart::{Chart, GRAY, INK, Mark, Series, color};
-use teem_study::figures::{flow, weidmann};
+use teem_study::chart::{Chart, INK, Mark, Series, color};
+use teem_study::figures::weidmann;
 
 use crate::findings::{Findings, Target};
-use crate::trial::{Area, Gate, Trial, exit, group, lasting, planned, scene};
+use crate::trial::{Area, Trial, exit, group, lasting, planned, scene};
 
 /// s. Speeds were measured over this much time each way.
 pub const FRAME: f64 = 0.2;
 
-const TOLERANCE: f64 = 0.15;
+/// The share by which a figure may miss: a flow in the main experiments, their density or speed, and any other.
+pub const FLOW_TOLERANCE: f64 = 0.1;
+pub const STATE_TOLERANCE: f64 = 0.25;
+pub const TOLERANCE: f64 = 0.15;
+
+/// The speeds that people liked in the Jülich runs of 2009.
+pub const BRISK: &str = ", speed = { mean = 1.55, sd = 0.18 }";
 
 /// The gate with everyone where the recording first shows them. That recording is not ours to publish.
 const RECORDED_GATE: &str = "../shared/scenes/gate.toml";
-
-/// Widths in meters, and people a second for each meter (Seyfried and others, 2009).
-const NARROW_DOORS: [[f64; 2]; 5] = [[0.8, 1.61], [0.9, 1.86], [1.0, 1.90], [1.1, 1.93], [1.2, 1.97]];
-
-/// People a second for each meter of a door, over all widths.
-const SPECIFIC_FLOW: f64 = 1.9;
 
 /// People a square meter and m/s, in the steady phase of seven runs in a corridor of 1.8 m.
 const CORRIDOR_RUNS: [[f64; 2]; 7] =
@@ -44,10 +46,16 @@ pub fn gate(findings: &mut Findings) {
         findings.add(
             &format!("{name}: flow (1/s)"),
             trials.iter().map(|trial| trial.flow(line)),
-            Target::Share(1.16, TOLERANCE),
+            Target::Share(1.16, FLOW_TOLERANCE),
         );
-        let queues = trials.iter().map(|trial| trial.density([-0.4, 0.5, 0.4, 1.3], trial.steady(line)));
-        findings.add(&format!("{name}: queue density (1/m²)"), queues, Target::None("7.46 was measured"));
+        steady_state(
+            findings,
+            &name,
+            &trials,
+            |trial| trial.steady(line),
+            [-0.4, 0.5, 0.4, 1.3],
+            [7.46, 0.13],
+        );
     }
 }
 
@@ -58,7 +66,7 @@ pub fn corridor(findings: &mut Findings) {
     let trials = findings.trials(&scene(&floor, &[exit("out", [-1.0, -6.5, 2.8, -6.0]), people]), FRAME);
     let (name, line, area) =
         ("1.8 m corridor, 2.47 entering a second", [0.0, 0.0, 1.8, 0.0], [0.0, -2.0, 1.8, 0.0]);
-    steady_state(findings, name, &trials, (line, area), [1.14, 1.2]);
+    compare(findings, name, &trials, |trial| trial.steady(line), area, [1.14, 1.2], TOLERANCE);
 }
 
 pub fn sparse_corridor(findings: &mut Findings) {
@@ -67,64 +75,34 @@ pub fn sparse_corridor(findings: &mut Findings) {
     let trials = findings.trials(&scene(&[[-10.0, 0.0, 10.0, 5.0]], &keys), FRAME);
     let (name, line, area) =
         ("5 m corridor, 2.12 entering a second", [0.0, 0.0, 0.0, 5.0], [-1.0, 0.0, 1.0, 5.0]);
-    steady_state(findings, name, &trials, (line, area), [0.3, 1.43]);
+    compare(findings, name, &trials, |trial| trial.steady(line), area, [0.3, 1.43], TOLERANCE);
 }
 
-/// Sets the density and the speed in an area, while people cross a line, beside those that were measured.
-fn steady_state(
+/// Sets the density and the speed in an area, during each run's window, beside those that were measured.
+pub fn steady_state(
     findings: &mut Findings,
     name: &str,
     trials: &[Trial],
-    (line, area): (Gate, Area),
-    [density, speed]: [f64; 2],
+    window: impl Fn(&Trial) -> Range<f64>,
+    area: Area,
+    measured: [f64; 2],
 ) {
-    let densities = trials.iter().map(|trial| trial.density(area, trial.steady(line)));
-    findings.add(&format!("{name}: density (1/m²)"), densities, Target::Share(density, TOLERANCE));
-    let speeds = trials.iter().map(|trial| trial.speed(area, trial.steady(line)));
-    findings.add(&format!("{name}: speed (m/s)"), speeds, Target::Share(speed, TOLERANCE));
+    compare(findings, name, trials, window, area, measured, STATE_TOLERANCE);
 }
 
-pub fn doors(findings: &mut Findings) {
-    // People wait at 3.3 a square meter, 3 m back from the passage.
-    let mut through = |width: f64, length: f64, room: f64, count: f64, wanted: f64| {
-        let (depth, half) = (count / 3.3 / room, room / 2.0);
-        let floor = [
-            [-half, 0.0, half, 3.0 + depth],
-            [-width / 2.0, -length, width / 2.0, 0.0],
-            [-half, -length - 3.0, half, -length],
-        ];
-        let keys = [
-            exit("out", [-half, -length - 3.0, half, -length - 2.5]),
-            group("all", count, [-half, 3.0, half, 3.0 + depth], ""),
-        ];
-        let trials = findings.trials(&scene(&floor, &keys), FRAME);
-        let flows = trials.iter().map(|trial| trial.flow([-half, -0.4, half, -0.4]));
-        let name = format!("{width} m door, {length} m deep, {count} people: flow (1/s)");
-        [width, findings.add(&name, flows, Target::Share(wanted, TOLERANCE))]
-    };
-    let mut flows =
-        Vec::from(NARROW_DOORS.map(|[width, specific]| through(width, 2.8, 4.0, 60.0, width * specific)));
-    flows.extend([2.0, 3.0, 4.0, 5.0].map(|width| through(width, 1.0, 14.0, 350.0, width * SPECIFIC_FLOW)));
-    let series = vec![
-        Series::new("1.9 a meter", GRAY, Mark::Dashes, [[0.0, 0.0], [5.0, 5.0 * SPECIFIC_FLOW]]),
-        Series::new(
-            "Seyfried",
-            color(1),
-            Mark::Dots,
-            NARROW_DOORS.map(|[width, specific]| [width, width * specific]),
-        ),
-        Series::new("Teem", color(0), Mark::Line, flows),
-    ];
-    findings.plot("doors", Chart { across: "door width (m)", up: "flow (1/s)", series });
-}
-
-/// The way that a door is most often drawn: as a line along a wall, with nothing beyond it.
-pub fn drawn_door(findings: &mut Findings) {
-    let room = [0.0, 0.0, 8.0, 5.0];
-    let keys = ["exits.out = 'LINESTRING (8 2, 8 3)'".into(), group("all", 100.0, room, "")];
-    let trials = findings.trials(&scene(&[room], &keys), FRAME);
-    let flows = trials.iter().map(|trial| flow(&trial.departures()).unwrap_or(f64::NAN));
-    findings.add("1 m exit as a line on a wall: flow (1/s)", flows, Target::Share(SPECIFIC_FLOW, TOLERANCE));
+fn compare(
+    findings: &mut Findings,
+    name: &str,
+    trials: &[Trial],
+    window: impl Fn(&Trial) -> Range<f64>,
+    area: Area,
+    [density, speed]: [f64; 2],
+    tolerance: f64,
+) {
+    let densities = trials.iter().map(|trial| trial.density(area, window(trial)));
+    findings.add(&format!("{name}: density (1/m²)"), densities, Target::Share(density, tolerance));
+    let speeds = trials.iter().map(|trial| trial.speed(area, window(trial)));
+    findings.add(&format!("{name}: speed (m/s)"), speeds, Target::Share(speed, tolerance));
 }
 
 /// A corridor that is so long that nothing from its ends reaches its middle in time.

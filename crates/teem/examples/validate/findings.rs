@@ -7,10 +7,12 @@ use teem::Scene;
 use teem_study::chart::Chart;
 use teem_study::figures::Spread;
 
-use crate::trial::Trial;
+use crate::trial::{Entry, Trial};
 
 pub struct Findings {
-    seeds: u64,
+    pub seeds: u64,
+    /// Whether the model was fitted to the case that is being added.
+    pub is_fitted: bool,
     rows: Vec<(String, Option<bool>)>,
     /// Each with its file's name.
     charts: Vec<(&'static str, Chart)>,
@@ -41,12 +43,17 @@ pub enum Target<'a> {
 
 impl Findings {
     pub fn new(seeds: u64) -> Self {
-        Self { seeds, rows: Vec::new(), charts: Vec::new() }
+        Self { seeds, is_fitted: false, rows: Vec::new(), charts: Vec::new() }
     }
 
     /// Runs a scene with each seed, noting where people are every so many seconds.
     pub fn trials(&self, scene: &Scene, interval: f64) -> Vec<Trial> {
-        (1..=self.seeds).into_par_iter().map(|seed| Trial::run(scene, seed, interval)).collect()
+        self.trials_with(scene, interval, &[])
+    }
+
+    /// The same with people who are added on the way.
+    pub fn trials_with(&self, scene: &Scene, interval: f64, entries: &[Entry]) -> Vec<Trial> {
+        (1..=self.seeds).into_par_iter().map(|seed| Trial::run(scene, seed, interval, entries)).collect()
     }
 
     /// Adds a figure from its value in each run, and gives its mean. One that could not be measured misses.
@@ -77,7 +84,8 @@ impl Findings {
             format!(" ({} to {})", brief(least), brief(most))
         };
         let verdict = is_met.map_or("reported", |is_met| if is_met { "met" } else { "**missed**" });
-        let row = format!("| {name} | {wanted} | {}{range} | {verdict} |", brief(mean));
+        let fitted = if self.is_fitted { "yes" } else { "no" };
+        let row = format!("| {name} | {wanted} | {}{range} | {verdict} | {fitted} |", brief(mean));
         println!("{row}");
         self.rows.push((row, is_met));
         mean
@@ -110,7 +118,7 @@ impl Findings {
                 chart.up, chart.across
             ));
         }
-        lines.push("\n| Figure | Target | Mean (range) | Result |\n|---|---|---|---|".into());
+        lines.push("\n| Figure | Target | Mean (range) | Result | Fitted |\n|---|---|---|---|---|".into());
         lines.extend(self.rows().map(str::to_owned));
         Ok(lines.join("\n"))
     }

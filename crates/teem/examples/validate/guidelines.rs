@@ -93,7 +93,7 @@ pub fn wide_corridor(findings: &mut Findings) {
             exit("out", [1099.0, 0.0, 1100.0, 10.0]),
             group("all", density * 10_000.0, [0.0, 0.0, 1000.0, 10.0], arrangement),
         ];
-        let trial = Trial::run(&lasting(scene(&[[0.0, 0.0, 1100.0, 10.0]], &keys), 70.0), 1, SELDOM);
+        let trial = Trial::run(&lasting(scene(&[[0.0, 0.0, 1100.0, 10.0]], &keys), 70.0), 1, SELDOM, &[]);
         let speed = trial.mean_motion([400.0, 0.0, 600.0, 10.0], 20.0..60.0, |_, step| step.x);
         let target =
             speeds.last().map_or(Target::None("free walking"), |[_, last]| Target::Below(*last, "the last"));
@@ -104,22 +104,6 @@ pub fn wide_corridor(findings: &mut Findings) {
     }
     let series = vec![Series::new("Teem, RiMEA 4", color(0), Mark::Line, speeds), weidmann_curve()];
     findings.plot("wide-corridor", Chart { across: "density (1/m²)", up: "speed (m/s)", series });
-}
-
-pub fn door_ceiling(findings: &mut Findings) {
-    for (preset, target) in
-        [("cautious", Target::AtMost(1.33)), ("measured", Target::None("experiments give about 1.9"))]
-    {
-        let floor = [[0.0, 0.0, 8.0, 5.0], [8.0, 2.0, 8.3, 3.0], [8.3, 0.0, 11.0, 5.0]];
-        let keys = [
-            exit("out", [10.5, 0.0, 11.0, 5.0]),
-            group("all", 100.0, floor[0], ""),
-            format!("pedestrian.preset = '{preset}'"),
-        ];
-        let trials = findings.trials(&scene(&floor, &keys), FRAME);
-        let flows = trials.iter().map(|trial| trial.flow([8.15, 2.0, 8.15, 3.0]));
-        findings.add(&format!("IMO 4, 1 m exit with the preset `{preset}`: flow (1/s)"), flows, target);
-    }
 }
 
 pub fn delays(findings: &mut Findings) {

@@ -4,44 +4,70 @@
 //!
 //! `cargo xtask validation` runs it. Runs repeat exactly, so `--check` fails if a figure is not as that page has it.
 
+mod bottlenecks;
 mod experiments;
 mod findings;
 mod guidelines;
+mod random_plans;
+mod stairs;
 mod trial;
+mod turns;
 
 use std::path::PathBuf;
 
 use findings::Findings;
 
-type Case = fn(&mut Findings);
+/// Its name, whether the model's constants were fitted to it, and what runs it.
+type Case = (&'static str, bool, fn(&mut Findings));
 
-const EXPERIMENTS: [(&str, Case); 7] = [
-    ("gate", experiments::gate),
-    ("corridor", experiments::corridor),
-    ("sparse-corridor", experiments::sparse_corridor),
-    ("doors", experiments::doors),
-    ("drawn-door", experiments::drawn_door),
-    ("speeds", experiments::speeds),
-    ("two-way", experiments::two_way),
+const FITTED: bool = true;
+const HELD_OUT: bool = false;
+
+const EXPERIMENTS: &[Case] = &[
+    ("gate", FITTED, experiments::gate),
+    ("doors", FITTED, bottlenecks::doors),
+    ("narrowed-corridors", FITTED, bottlenecks::narrowed_corridors),
+    ("measured-corner", FITTED, turns::corner),
+    ("speeds", FITTED, experiments::speeds),
+    ("corridor", HELD_OUT, experiments::corridor),
+    ("sparse-corridor", HELD_OUT, experiments::sparse_corridor),
+    ("drill", FITTED, stairs::drill),
 ];
 
-const GUIDELINES: [(&str, Case); 15] = [
-    ("free-walking", guidelines::free_walking),
-    ("stairs", guidelines::stairs),
-    ("full-stairs", guidelines::full_stairs),
-    ("wide-corridor", guidelines::wide_corridor),
-    ("door-ceiling", guidelines::door_ceiling),
-    ("delays", guidelines::delays),
-    ("corner", guidelines::corner),
-    ("assigned-speeds", guidelines::assigned_speeds),
-    ("counterflow", guidelines::counterflow),
-    ("closed-exits", guidelines::closed_exits),
-    ("assigned-exits", guidelines::assigned_exits),
-    ("exit-choice", guidelines::exit_choice),
-    ("two-bottlenecks", guidelines::two_bottlenecks),
-    ("wide-corner", guidelines::wide_corner),
-    ("single-file", guidelines::single_file),
+const BUILDINGS: &[Case] = &[
+    ("drawn-doors", FITTED, bottlenecks::drawn_doors),
+    ("turns", HELD_OUT, turns::saturated),
+    ("stair-widths", HELD_OUT, stairs::widths),
+    ("open-stairwell", FITTED, stairs::open_stairwell),
+    ("enclosed-stairwell", FITTED, stairs::enclosed_stairwell),
+    ("two-way-doors", FITTED, bottlenecks::two_way_doors),
+    ("two-way", HELD_OUT, experiments::two_way),
+    ("random-plans", HELD_OUT, random_plans::two_way),
 ];
+
+const GUIDELINES: &[Case] = &[
+    ("design-doors", FITTED, bottlenecks::design_doors),
+    ("design-stairs", FITTED, stairs::design_flows),
+    ("free-walking", HELD_OUT, guidelines::free_walking),
+    ("stairs", HELD_OUT, guidelines::stairs),
+    ("full-stairs", HELD_OUT, guidelines::full_stairs),
+    ("wide-corridor", HELD_OUT, guidelines::wide_corridor),
+    ("door-ceiling", HELD_OUT, bottlenecks::door_ceiling),
+    ("delays", HELD_OUT, guidelines::delays),
+    ("corner", HELD_OUT, guidelines::corner),
+    ("assigned-speeds", HELD_OUT, guidelines::assigned_speeds),
+    ("counterflow", HELD_OUT, guidelines::counterflow),
+    ("closed-exits", HELD_OUT, guidelines::closed_exits),
+    ("assigned-exits", HELD_OUT, guidelines::assigned_exits),
+    ("exit-choice", HELD_OUT, guidelines::exit_choice),
+    ("two-bottlenecks", HELD_OUT, guidelines::two_bottlenecks),
+    ("wide-corner", HELD_OUT, guidelines::wide_corner),
+    ("single-file", HELD_OUT, guidelines::single_file),
+];
+
+/// Each with its place in the page.
+const TABLES: [(&str, &[Case]); 3] =
+    [("{experiments}", EXPERIMENTS), ("{buildings}", BUILDINGS), ("{guidelines}", GUIDELINES)];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut arguments, mut out, mut seeds, mut chosen) = (std::env::args().skip(1), None, 10, Vec::new());
@@ -51,31 +77,37 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             "--out" => out = arguments.next().map(PathBuf::from),
             "--check" => published = arguments.next().map(std::fs::read_to_string).transpose()?,
             "--seeds" => seeds = arguments.next().unwrap_or_default().parse::<u64>()?.max(1),
-            name if EXPERIMENTS.iter().chain(&GUIDELINES).any(|case| case.0 == name) => chosen.push(argument),
+            name if TABLES.iter().flat_map(|table| table.1).any(|case| case.0 == name) => {
+                chosen.push(argument)
+            }
             _ => return Err(format!("`{argument}` is neither an option nor a case").into()),
         }
     }
-    let [experiments, guidelines] = [&EXPERIMENTS[..], &GUIDELINES].map(|cases| {
+    let tables = TABLES.map(|(_, cases)| {
         let mut findings = Findings::new(seeds);
-        let wanted = cases.iter().filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|it| it == name));
-        wanted.for_each(|(_, case)| case(&mut findings));
+        for (_, is_fitted, run) in
+            cases.iter().filter(|case| chosen.is_empty() || chosen.iter().any(|it| it == case.0))
+        {
+            findings.is_fitted = *is_fitted;
+            run(&mut findings);
+        }
         findings
     });
-    let misses = experiments.misses() + guidelines.misses();
-    let verdict =
-        format!("Of {} figures with a target, {misses} miss it.", experiments.judged() + guidelines.judged());
+    let [judged, misses] =
+        [Findings::judged, Findings::misses].map(|count| tables.iter().map(count).sum::<usize>());
+    let verdict = format!("Of {judged} figures with a target, {misses} miss it.");
     println!("{verdict}");
 
     if let Some(folder) = out {
-        let page = include_str!("page.md")
-            .replace("{verdict}", &verdict)
-            .replace("{seeds}", &seeds.to_string())
-            .replace("{experiments}", &experiments.write(&folder)?)
-            .replace("{guidelines}", &guidelines.write(&folder)?);
+        let mut page =
+            include_str!("page.md").replace("{verdict}", &verdict).replace("{seeds}", &seeds.to_string());
+        for ((place, _), findings) in TABLES.iter().zip(&tables) {
+            page = page.replace(place, &findings.write(&folder)?);
+        }
         std::fs::write(folder.join("validation.md"), page)?;
     }
     let is_stale = |row: &&str| published.as_ref().is_some_and(|page| !page.contains(row));
-    match experiments.rows().chain(guidelines.rows()).find(is_stale) {
+    match tables.iter().flat_map(Findings::rows).find(is_stale) {
         Some(row) => Err(format!("the page lacks the row {row}; run `cargo xtask validation`").into()),
         None => Ok(()),
     }

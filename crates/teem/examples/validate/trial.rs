@@ -15,8 +15,12 @@ pub type Gate = [f64; 4];
 
 /// A crowd on a floor that is made of these rectangles, with these further keys.
 pub fn scene(floor: &[Area], keys: &[String]) -> Scene {
-    let rectangles: Vec<MultiPolygon> = floor.iter().map(|area| rect(*area).to_polygon().into()).collect();
-    planned(&to_wkt(&unary_union(&rectangles)), keys)
+    planned(&union_wkt(floor), keys)
+}
+
+pub fn union_wkt(areas: &[Area]) -> String {
+    let rectangles: Vec<MultiPolygon> = areas.iter().map(|area| rect(*area).to_polygon().into()).collect();
+    to_wkt(&unary_union(&rectangles))
 }
 
 pub fn planned(plan: &str, keys: &[String]) -> Scene {
@@ -46,6 +50,13 @@ pub fn rect([west, south, east, north]: Area) -> Rect {
     Rect::new((west, south), (east, north))
 }
 
+/// Someone who joins the group `all` during a run.
+pub struct Entry {
+    /// s
+    pub time: f64,
+    pub place: [f64; 3],
+}
+
 pub struct Trial {
     /// s between frames.
     interval: f64,
@@ -59,28 +70,37 @@ pub struct Trial {
 
 #[derive(Clone, Default)]
 pub struct Track {
-    first_frame: usize,
+    pub first_frame: usize,
     pub places: Vec<Coord>,
+    pub heights: Vec<f64>,
 }
 
 impl Trial {
-    pub fn run(scene: &Scene, seed: u64, interval: f64) -> Self {
-        Self::try_run(scene.clone(), seed, interval).unwrap_or_else(|error| panic!("{error}"))
+    /// The entries are in order of time.
+    pub fn run(scene: &Scene, seed: u64, interval: f64, entries: &[Entry]) -> Self {
+        Self::try_run(scene.clone(), seed, interval, entries).unwrap_or_else(|error| panic!("{error}"))
     }
 
-    fn try_run(mut scene: Scene, seed: u64, interval: f64) -> teem::Result<Self> {
+    fn try_run(mut scene: Scene, seed: u64, interval: f64, mut entries: &[Entry]) -> teem::Result<Self> {
         scene.set("seed", seed)?;
         let steps = (interval / scene.dt()).round() as u64;
         let mut simulation = Simulation::new(scene, Options::default().backend(Backend::Cpu).threads(1))?;
         let mut tracks = Vec::<Track>::new();
         for frame in 0.. {
+            while let Some((entry, later)) =
+                entries.split_first().filter(|(entry, _)| entry.time <= simulation.time())
+            {
+                simulation.add_people("people", "all", &[entry.place])?;
+                entries = later;
+            }
             for person in simulation.elements("people").wait()?.iter() {
                 tracks.resize(tracks.len().max(person.id as usize + 1), Track::default());
                 let track = &mut tracks[person.id as usize];
                 track.first_frame = frame - track.places.len();
                 track.places.push(Coord { x: person.position[0], y: person.position[1] });
+                track.heights.push(person.position[2]);
             }
-            if simulation.is_over().wait()? {
+            if entries.is_empty() && simulation.is_over().wait()? {
                 break;
             }
             simulation.step(steps)?;
@@ -129,9 +149,20 @@ impl Trial {
 
     /// s: from the tenth to the ninetieth percentile of the crossings.
     pub fn steady(&self, gate: Gate) -> Range<f64> {
+        self.between(gate, 0.1, 0.9)
+    }
+
+    /// s: from one share of the crossings to another.
+    pub fn between(&self, gate: Gate, from: f64, to: f64) -> Range<f64> {
         let times = self.crossings(gate);
-        let percentile = |tenths: usize| times.get(times.len() * tenths / 10).copied().unwrap_or(0.0);
-        percentile(1)..percentile(9)
+        let time = |share: f64| times.get((times.len() as f64 * share) as usize).copied().unwrap_or(0.0);
+        time(from)..time(to)
+    }
+
+    /// s: when someone first came below a height.
+    pub fn descent(&self, id: usize, height: f64) -> f64 {
+        let Track { first_frame, heights, .. } = &self.tracks[id];
+        (first_frame + heights.iter().take_while(|own| **own >= height).count()) as f64 * self.interval
     }
 
     /// People a square meter, by counting heads.

@@ -22,7 +22,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 use teem_audio::Soundtrack;
+use teem_core::text::key_path;
 use teem_core::{Assets, Command, Error, Files, Folder, Result, Shelf, Stamp, text};
+use teem_crowd::{CrowdSpec, Model};
 use toml_edit::DocumentMut;
 
 use crate::gallery;
@@ -188,7 +190,38 @@ impl Scene {
     /// Whether a simulation of this scene can go on as `other` without a restart.
     #[doc(hidden)]
     pub fn has_structure_of(&self, other: &Self) -> bool {
-        Param::scene().structure(self.values()) == Param::scene().structure(other.values())
+        self.structure() == other.structure()
+    }
+
+    /// Its structural parameters. A crowd's model is one, whether it is named or follows from the site.
+    fn structure(&self) -> Value {
+        let mut structure = Value::from(Param::scene().structure(self.values()));
+        for (name, crowd) in &self.spec().systems.crowd {
+            structure["crowd"][name]["model"] = crowd.chosen_model().name().into();
+        }
+        structure
+    }
+
+    /// Names the model of each crowd whose default is no longer the one that runs in `running`, as after the
+    /// first wall on open ground.
+    pub(crate) fn keep_models_of(&mut self, running: &Self) -> Result<()> {
+        self.name_models(|name, crowd| {
+            let model = running.spec().systems.crowd.get(name)?.chosen_model();
+            (model != crowd.chosen_model()).then_some(model)
+        })
+    }
+
+    /// Gives each crowd that names no model the one that `pick` finds for it, if any.
+    #[doc(hidden)]
+    pub fn name_models(&mut self, pick: impl Fn(&str, &CrowdSpec) -> Option<Model>) -> Result<()> {
+        let unnamed = self.spec().systems.crowd.iter().filter(|(_, crowd)| crowd.model.is_none());
+        let commands = unnamed.filter_map(|(name, crowd)| {
+            Some(Command::set(key_path(&["crowd", name, "model"]), pick(name, crowd)?.name()))
+        });
+        match &Vec::from_iter(commands)[..] {
+            [] => Ok(()),
+            commands => self.edit(commands),
+        }
     }
 
     /// The parameters at `time`, with the drivers applied.

@@ -173,9 +173,14 @@ impl Kind {
                 Param { required: true, kind: Self::Number(limits), ..Param::read(&Value::Null, limits) },
             )
         };
-        Self::Table(
-            [key("mean", limits), key("sd", Limits { min: 0.0, excludes_min: false, ..limits })].into(),
-        )
+        let shapes = [
+            ("normal", "A bell, cut off where the quantity's range ends."),
+            ("log-normal", "Skewed toward high values, as the times before people move are."),
+        ];
+        let shapes = Self::Choice(shapes.map(|(word, meaning)| (word.to_owned(), meaning.to_owned())).into());
+        let shape = ("shape".to_owned(), Param { kind: shapes, ..Param::read(&Value::Null, limits) });
+        let sd = key("sd", Limits { min: 0.0, excludes_min: false, ..limits });
+        Self::Table([key("mean", limits), sd, shape].into())
     }
 
     fn read(schema: &Value, limits: Limits, is_direction: bool) -> Self {

@@ -235,6 +235,7 @@ impl Simulation {
     fn edit_scene(&mut self, command: &Command) -> Result<()> {
         let mut scene = self.scene.clone();
         scene.edit(std::slice::from_ref(command))?;
+        scene.keep_models_of(&self.scene)?;
         self.continue_as(scene)
     }
 

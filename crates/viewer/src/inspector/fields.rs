@@ -140,7 +140,9 @@ fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Va
 fn normal(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
     let kind = Kind::Number(Limits { min: 0.0, ..limits });
     let changed = numbers(ui, name, &kind, &[value["mean"].clone(), value["sd"].clone()])?;
-    Some(json!({ "mean": changed[0].as_f64()?.max(limits.min), "sd": changed[1] }))
+    let mut value = value.clone();
+    (value["mean"], value["sd"]) = (json!(changed[0].as_f64()?.max(limits.min)), changed[1].clone());
+    Some(value)
 }
 
 fn color(ui: &mut Ui, value: &Value) -> Option<Value> {

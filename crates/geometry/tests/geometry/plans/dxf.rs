@@ -117,7 +117,7 @@ fn an_architects_walls_enclose_the_floor() {
     assert!(
         is_walkable(&plan, 4.5, -0.1) && !is_walkable(&plan, 0.015, 5.0) && !is_walkable(&plan, 8.0, 6.0)
     );
-    assert!((plan.exits[0].area.signed_area() - 0.5).abs() < 1e-6);
+    assert!((plan.exits[0].extent().signed_area() - 0.5).abs() < 1e-6);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod places;
 mod seats;
+mod traits;
 
 use glam::DVec2;
 use teem_compute::columns::HostColumns;
@@ -12,13 +13,13 @@ use teem_core::{Error, Origin, Result};
 use places::Ground;
 pub(crate) use places::{HEIGHT_SLACK, Start};
 use seats::Seats;
+use traits::Traits;
 
-use crate::routes::{End, Routes};
+use crate::routes::{End, Routes, STANDING_LEG};
 use crate::site::{Place, Site, spot};
-use crate::spec::{CrowdSpec, GroupSpec, Model};
+use crate::spec::CrowdSpec;
 use crate::state::*;
 use crate::terrain::Terrain;
-use crate::{pedestrian, weiss};
 
 /// What placing people needs. In its terrain every door is open.
 pub(crate) struct Muster<'a> {
@@ -66,97 +67,43 @@ impl Muster<'_> {
 
     /// The state at time zero, but for what a survey fills in.
     pub fn people(&self, stream: Stream, dt: f64) -> Result<HostColumns> {
-        let mut people = HostColumns::new(PERSON, self.site.count() as usize + self.spec.spare as usize)?;
-        (self.site.count() as usize..people.len()).for_each(|slot| vacate(&mut people, slot));
+        let (model, count) = (self.spec.chosen_model(), self.site.count() as usize);
+        let mut people = HostColumns::new(model.layout(), count + self.spec.spare as usize)?;
+        (count..people.len()).for_each(|slot| Stage::Vacant.give(&mut people, slot));
         let mut seats = Seats::new(people.len(), self.spec.radii()[1]);
+        let steps = |seconds: f64| (seconds / dt).round().min(f64::from(u32::MAX / 2)) as u32;
         for (number, group) in self.site.groups.iter().enumerate() {
-            // A group's people stay the same when others are added or resized.
-            let ground = Ground::new(self, number);
+            let (ground, traits) = (Ground::new(self, number), self.traits(number, stream));
             let mut starts = ground
                 .starts(stream.branch(&group.name))
                 .map_err(|error| error.under(&group.name).under("groups"))?;
+            let leg = self.routes.itineraries[number].first_leg;
             for (index, id) in (0..).zip(group.ids.clone()) {
-                let (radius, mut draws) = self.traits(id, number, stream);
-                let start = starts.next(index, radius, &mut seats);
-                people.set_value(RADIUS, id as usize, radius);
-                self.describe(&mut people, id as usize, (id, number), start, &mut draws);
-                self.schedule(&mut people, id, number, dt, &mut draws);
+                let (person, slot) = (traits.of(id), id as usize);
+                person.store(&mut people, slot, starts.next(index, person.radius, &mut seats), model);
+                let reaction = steps(person.reaction_time.into());
+                let (stage, due) = match self.spec.groups[number].rate.filter(|_| index > 0) {
+                    Some(rate) => (Stage::Expected, steps(f64::from(index) / rate)),
+                    None if leg == STANDING_LEG => (Stage::Standing, 0),
+                    None => (Stage::Reacting, reaction),
+                };
+                stage.give(&mut people, slot);
+                people.set_value(DUE, slot, due);
+                people.set_value(REACTION, slot, reaction);
+                people.set_value(LEG, slot, leg);
             }
         }
         Ok(people)
     }
 
-    /// Fills a slot with one more of a group, but for their task.
-    pub fn newcomer(
-        &self,
-        people: &mut HostColumns,
-        slot: usize,
-        who: (u32, usize),
-        start: Start,
-        stream: Stream,
-    ) {
-        let (radius, mut draws) = self.traits(who.0, who.1, stream);
-        people.set_value(RADIUS, slot, radius);
-        self.describe(people, slot, who, start, &mut draws);
+    /// What a group's people are drawn from.
+    pub fn traits(&self, group: usize, stream: Stream) -> Traits {
+        Traits::new(group, &self.site.groups[group], &self.spec.groups[group], stream)
     }
 
-    /// m/s: the speed that a person began with.
-    pub fn liked_speed(&self, id: u32, group: usize, stream: Stream) -> f32 {
-        let (keys, (_, mut draws)) = (&self.spec.groups[group], self.traits(id, group, stream));
-        keys.speed.draw(keys.least_speed(), || draws.unit())
-    }
-
-    /// A person's radius, and the numbers that their speed and their other traits are then drawn from.
-    fn traits(&self, id: u32, group: usize, stream: Stream) -> (f32, Draws) {
-        let (keys, group) = (&self.spec.groups[group], &self.site.groups[group]);
-        let mut draws = Draws::new(stream.branch(&group.name).branch("traits"), id - group.ids.start);
-        (keys.radius.draw(GroupSpec::LEAST_RADIUS, || draws.unit()), draws)
-    }
-
-    fn describe(
-        &self,
-        people: &mut HostColumns,
-        slot: usize,
-        (id, group): (u32, usize),
-        start: Start,
-        draws: &mut Draws,
-    ) {
-        let (keys, position) = (&self.spec.groups[group], start.position.as_vec2().into());
-        people.set_value(POSITION, slot, position);
-        people.set_value(PREDICTED, slot, position);
-        people.set_value(VELOCITY, slot, start.velocity);
-        people.set_value(ID, slot, id);
-        people.set_value(PLACE, slot, (group as u32) << LAYER_BITS | start.floor as u32);
-        people.set_value(DESIRED, slot, keys.speed.draw(keys.least_speed(), || draws.unit()));
-        people.set_value(GAIT, slot, (f64::from(draws.unit()) * 65_536.0) as u32 * 65_537);
-        let mass = keys.mass.draw(GroupSpec::LEAST_MASS, || draws.unit());
-        match self.spec.chosen_model() {
-            Model::Weiss => people.set_value(weiss::MASS, slot, mass),
-            Model::Pedestrian => {
-                people.set_value(pedestrian::SPEED, slot, glam::Vec2::from(start.velocity).length())
-            }
-        }
-    }
-
-    fn schedule(&self, people: &mut HostColumns, id: u32, group: usize, dt: f64, draws: &mut Draws) {
-        let (keys, task) = (&self.spec.groups[group], self.routes.itineraries[group].task);
-        let steps = |seconds: f64| (seconds / dt).round().min(f64::from(u32::MAX / 2)) as u32;
-        let entry =
-            keys.rate.map_or(0, |rate| steps(f64::from(id - self.site.groups[group].ids.start) / rate));
-        let reaction = (Status::of(task) == Status::Walking)
-            .then(|| steps(keys.reaction_time.draw(0.0, || draws.unit()).into()));
-        let (task, since) = match keys.rate.filter(|_| id > self.site.groups[group].ids.start) {
-            Some(_) => (task - Status::of(task).task() + Status::Expected.task(), entry),
-            None => (task, reaction.unwrap_or(0)),
-        };
-        people.set_value(TASK, id as usize, task);
-        people.set_value(SINCE, id as usize, since);
-        people.set_value(REMAINING, id as usize, reaction.map_or(-1.0, |steps| steps as f32));
-    }
-
-    /// The error for a place from which a stage of a group's way cannot be reached.
-    fn cut_off(&self, group: usize, stage: usize, place: DVec2) -> Error {
-        let fields = &self.routes.itineraries[group].stages[stage];
+    /// The error for a place from which a stop on a group's way cannot be reached.
+    fn cut_off(&self, group: usize, stop: usize, place: DVec2) -> Error {
+        let fields = &self.routes.itineraries[group].stops[stop];
         let ends: Vec<End> =
             fields.iter().flat_map(|field| self.routes.destinations[*field].ends.clone()).collect();
         let what = match ends[..] {

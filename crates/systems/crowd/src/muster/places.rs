@@ -8,9 +8,9 @@ use teem_compute::random::Stream;
 use teem_core::{Error, Result};
 
 use super::{Draws, Muster, Seats};
+use crate::segment::Region;
 use crate::site::{Group, Place};
 use crate::spec::{Arrangement, GroupSpec};
-use crate::terrain::Region;
 
 /// Of this many random places, a person takes the first that is clear, or else the least crowded.
 const TRIES: usize = 40;
@@ -18,8 +18,8 @@ const TRIES: usize = 40;
 /// The places at which an area is tested.
 const PROBES: usize = 2000;
 
-/// A warning tells if more than this share of an area is cut off.
-const CUT_OFF: f64 = 0.02;
+/// A warning tells if more than the first share of an area is cut off, and more than the second is refused.
+const CUT_OFF: [f64; 2] = [0.02, 0.2];
 
 /// m: how far a listed height may be from its floor's, and a listed place within a wall.
 pub(crate) const HEIGHT_SLACK: f64 = 0.5;
@@ -94,7 +94,7 @@ impl<'a> Ground<'a> {
         Self { muster, number, group: &muster.site.groups[number], keys: &muster.spec.groups[number] }
     }
 
-    /// Refuses an area of which some polygon has no way out, and warns of one that has none in parts.
+    /// Refuses an area of which much or a whole polygon has no way out, and warns if a little has none.
     pub fn check_area(&self, area: &MultiPolygon) -> Result<Option<String>> {
         let (mut lost, mut total, mut example) = (0.0, 0.0, None);
         for polygon in area {
@@ -102,21 +102,27 @@ impl<'a> Ground<'a> {
             let places: Vec<DVec2> = self.probes(&triangles).filter(|place| self.has_room(*place)).collect();
             let cut_off: Vec<_> = places
                 .iter()
-                .filter_map(|place| Some((self.cut_stage(self.group.floor, *place)?, *place)))
+                .filter_map(|place| Some((self.cut_stop(self.group.floor, *place)?, *place)))
                 .collect();
             // Without `area`, a plan's sealed parts are only warned of.
-            if let Some((stage, place)) =
+            if let Some((stop, place)) =
                 cut_off.first().filter(|_| cut_off.len() == places.len() && self.keys.area.is_some())
             {
-                return Err(self.muster.cut_off(self.number, *stage, *place));
+                return Err(self.muster.cut_off(self.number, *stop, *place));
             }
             example = example.or(cut_off.first().copied());
             lost += triangles.area() * cut_off.len() as f64;
             total += triangles.area() * places.len() as f64;
         }
         match example {
-            Some((stage, place)) if lost == total => Err(self.muster.cut_off(self.number, stage, place)),
-            Some((_, place)) if lost > CUT_OFF * total => Ok(Some(format!(
+            Some((stop, place)) if lost == total => Err(self.muster.cut_off(self.number, stop, place)),
+            Some((stop, place)) if lost > CUT_OFF[1] * total => {
+                let error = self.muster.cut_off(self.number, stop, place);
+                let cause =
+                    format!("{}, nor from {:.0} % of the start area", error.cause(), 100.0 * lost / total);
+                Err(Error::input(cause, "open a way from there, or give an `area` that leaves that part out"))
+            }
+            Some((_, place)) if lost > CUT_OFF[0] * total => Ok(Some(format!(
                 "nobody of `{}` starts in the {:.0} % of its area that has no way out, as at {}",
                 self.group.name,
                 100.0 * lost / total,
@@ -127,7 +133,7 @@ impl<'a> Ground<'a> {
         }
     }
 
-    /// Refuses a given place that is off the floor, or has no way out.
+    /// Refuses a given place that is off the floor, is too narrow, or has no way out.
     pub fn check_each(&self) -> Result<()> {
         for (index, Start { floor, position, .. }) in self.given()?.into_iter().enumerate() {
             if self.muster.terrain.clearance(floor, position) < -WALL_SLACK {
@@ -141,8 +147,16 @@ impl<'a> Ground<'a> {
                     "check that the plan and the places have the same unit and origin",
                 ));
             }
-            if let Some(stage) = self.cut_stage(floor, position) {
-                return Err(self.muster.cut_off(self.number, stage, position));
+            let (radius, walks) = (self.keys.radii()[1], self.keys.greatest_speed() > 0.0);
+            if let Some(width) = self.muster.terrain.pinch(floor, position, radius).filter(|_| walks) {
+                let (person, place) = (index + 1, self.muster.spot(position));
+                return Err(Error::input(
+                    format!("person {person} starts at {place}, in a gap that is only {width:.2} m wide"),
+                    format!("widen it to {:.2} m, move them, or lower the group's `radius`", 2.0 * radius),
+                ));
+            }
+            if let Some(stop) = self.cut_stop(floor, position) {
+                return Err(self.muster.cut_off(self.number, stop, position));
             }
         }
         Ok(())
@@ -179,16 +193,16 @@ impl<'a> Ground<'a> {
         self.muster.terrain.clearance(self.group.floor, place) >= f64::from(self.keys.radii()[1])
     }
 
-    /// The first stage of the group's way that cannot be reached from a place.
-    fn cut_stage(&self, floor: usize, place: DVec2) -> Option<usize> {
-        let stages = &self.muster.routes.itineraries[self.number].stages;
-        stages.iter().position(|fields| {
+    /// The first stop on the group's way that cannot be reached from a place.
+    fn cut_stop(&self, floor: usize, place: DVec2) -> Option<usize> {
+        let stops = &self.muster.routes.itineraries[self.number].stops;
+        stops.iter().position(|fields| {
             !fields.iter().any(|field| self.muster.terrain.leads_from(*field, floor, place))
         })
     }
 
     fn suits(&self, place: DVec2) -> bool {
-        self.has_room(place) && self.cut_stage(self.group.floor, place).is_none()
+        self.has_room(place) && self.cut_stop(self.group.floor, place).is_none()
     }
 
     fn no_room(&self, area: &MultiPolygon) -> Error {

@@ -1,84 +1,174 @@
-//! The model's constants. They were fitted together to the experiments in `docs/validation.md`.
+//! The model's constants. They were fitted together to the cases that `docs/validation.md` marks, by least squares
+//! on a linear model of each figure that was estimated anew from random trials around each fit.
 
 use crate::spec::Preset;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Calibration {
-    /// m: how far a person looks.
-    pub sight: f32,
+pub(super) struct Calibration {
     /// s: the time gap that a person keeps in the open.
     pub time_gap: f32,
-    /// How far speed in a crowd follows the speed that a person would have alone: at one, in proportion.
-    pub briskness: f32,
     /// 1/m²: above this density ahead, the gap grows by `gap_growth` seconds for each person a square meter.
     pub crowded: f32,
     pub gap_growth: f32,
-    /// The share by which someone oncoming counts less toward that density.
-    pub oncoming_discount: f32,
+    /// s: what is added to it in a passage of no width, and the width in a person's radii at which nothing is.
+    pub file_gap: f32,
+    pub file_width: f32,
     /// m: what is left between bodies at a standstill.
     pub buffer: f32,
     /// The share of the sum of their radii by which another may be beside a person's path, and still in the way.
     pub lane: f32,
     /// How much further off they seem for each meter beyond that.
     pub lane_falloff: f32,
-    /// The share by which the gap to someone oncoming seems longer, since they will step aside too.
-    pub oncoming_trust: f32,
     /// m/s: people in a queue shuffle on at this speed at least.
     pub shuffle: f32,
     /// s: how long they take to speed up, and to turn.
     pub speeding_time: f32,
     pub turning_time: f32,
+    /// m/s: the speed that the brisk fall in with, and the most that they give up for that. They begin to when the
+    /// weight of the others in sight is `pace_company`.
+    pub common_pace: f32,
+    pub falling_in: f32,
+    pub pace_company: f32,
+    /// s: how long someone who has left still feels the sides of the doorway.
+    pub doorway_time: f32,
+
     /// How hard they steer from those beside them, up to this many meters between bodies.
     pub spacing: f32,
     pub spacing_range: f32,
-    /// How hard they steer from the more crowded side in the open, and how much harder if it is at a standstill.
-    /// Without that, a wide stream would squeeze round a corner as if through a door.
-    pub spreading: f32,
-    pub detour: f32,
-
     /// How hard they steer round someone slower, and how much harder round someone oncoming.
     pub overtaking: f32,
     pub dodging: f32,
     /// m: the room between bodies that they then aim for.
     pub passing_room: f32,
-    /// How hard oncoming people make them bear right.
-    pub keep_right: f32,
     /// How hard they steer from a wall, up to this many meters from their body.
     pub shyness: f32,
     pub shy_range: f32,
+
+    /// They follow the stream fully once the weight of the others in sight is this.
+    pub full_company: f32,
+    /// How much of that each weight of oncoming people undoes.
+    pub stream_opposition: f32,
+    /// s: how long they take to change to that.
+    pub stream_time: f32,
+    /// The share of their speed that they lose in a bend, and one over the share of a whole turn at which they lose all that.
+    pub bend_brake: f32,
+    pub bend_gain: f32,
+
+    /// m: they press fully where the stream converges at one over this.
+    pub press_gain: f32,
+    /// s: how long they take to press, and to stop.
+    pub press_time: f32,
+    /// m: what pressing fully takes off the buffer.
+    pub press_closing: f32,
+    /// s/m: how much less the slow press, and the most that anyone does.
+    pub press_haste: f32,
+    pub press_limit: f32,
+
+    /// m/s and 1/m²: the line along which speed on a stair falls with density begins at the one and ends at the other.
+    /// The speed is multiplied by the stair's pace.
+    pub stair_speed: f32,
+    pub stair_jam: f32,
+    /// m: a stair of this width seems twice as full as an endless one, since its sides cut off much of what is in sight.
+    pub stair_edge: f32,
+    /// m/s: the least speed there, before the same.
+    pub stair_shuffle: f32,
+    /// The share by which someone oncoming counts less toward that density.
+    pub stair_trust: f32,
+    /// How much more of a contact others take from someone who has come off a stair, and for how many meters.
+    pub precedence: f32,
+    pub precedence_range: f32,
+
+    /// The share by which the gap to someone oncoming seems longer, since they will step aside too.
+    pub oncoming_trust: f32,
+    /// How hard oncoming people make them bear right.
+    pub keep_right: f32,
+    /// One over the weight of oncoming people at which they walk fully against them.
+    pub opposition: f32,
+    /// m/s: how fast they then sidle to the right, if they are held up.
+    pub sidling: f32,
+    /// The share of their speed that they would then lose in a passage of no width, and the most that they do.
+    pub passing_brake: f32,
+    pub most_braking: f32,
+    /// m/s: the rank that waiting at a single-file passage earns, and the meters by which it must exceed another's.
+    pub impatience: f32,
+    pub turn_margin: f32,
+    /// m: the ground that they are ready to lose to pushes. Against oncoming people they forget a loss in so many seconds.
+    pub ground: f32,
+    pub forgiving_time: f32,
 }
 
 const MEASURED: Calibration = Calibration {
-    sight: 1.7,
-    time_gap: 0.3,
-    briskness: 0.6,
-    crowded: 0.63,
-    gap_growth: 0.52,
-    oncoming_discount: 0.92,
-    buffer: 0.09,
-    lane: 0.455,
-    lane_falloff: 9.0,
-    oncoming_trust: 3.0,
-    shuffle: 0.124,
-    speeding_time: 0.16,
-    turning_time: 0.28,
-    spacing: 2.6,
+    time_gap: 0.362,
+    crowded: 0.591,
+    gap_growth: 0.291,
+    file_gap: 0.597,
+    file_width: 4.33,
+    buffer: 0.123,
+    lane: 0.593,
+    lane_falloff: 7.0,
+    shuffle: 0.108,
+    speeding_time: 0.325,
+    turning_time: 0.583,
+    common_pace: 1.31,
+    falling_in: 0.5,
+    pace_company: 1.12,
+    doorway_time: 0.7,
+    spacing: 2.81,
     spacing_range: 0.4,
-    spreading: 2.0,
-    detour: 4.0,
-    overtaking: 1.25,
-    dodging: 3.3,
-    passing_room: 0.26,
-    keep_right: 1.5,
-    shyness: 3.4,
-    shy_range: 0.165,
+    overtaking: 1.77,
+    dodging: 8.0,
+    passing_room: 0.1,
+    shyness: 6.21,
+    shy_range: 0.123,
+    full_company: 0.633,
+    stream_opposition: 3.0,
+    stream_time: 0.5,
+    bend_brake: 0.19,
+    bend_gain: 18.2,
+    press_gain: 26.9,
+    press_time: 2.66,
+    press_closing: 0.242,
+    press_haste: 1.48,
+    press_limit: 1.0,
+    stair_speed: 2.8,
+    stair_jam: 9.0,
+    stair_edge: 5.8,
+    stair_shuffle: 0.02,
+    stair_trust: 0.5,
+    precedence: 2.3,
+    precedence_range: 5.0,
+    oncoming_trust: 7.0,
+    keep_right: 0.833,
+    opposition: 0.792,
+    sidling: 0.48,
+    passing_brake: 1.75,
+    most_braking: 0.8,
+    impatience: 0.373,
+    turn_margin: 2.0,
+    ground: 0.2,
+    forgiving_time: 1.6,
+};
+
+/// Fitted to the SFPE's design flows.
+const CAUTIOUS: Calibration = Calibration {
+    time_gap: 0.85,
+    gap_growth: 0.11,
+    file_gap: 4.4,
+    file_width: 7.0,
+    lane: 0.92,
+    shuffle: 0.04,
+    shy_range: 0.064,
+    bend_brake: 0.08,
+    press_limit: 0.32,
+    stair_jam: 10.5,
+    ..MEASURED
 };
 
 impl Calibration {
     pub fn of(preset: Preset) -> Self {
         match preset {
             Preset::Measured => MEASURED,
-            Preset::Cautious => Self { time_gap: 2.0, ..MEASURED },
+            Preset::Cautious => CAUTIOUS,
         }
     }
 }

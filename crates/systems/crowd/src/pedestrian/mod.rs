@@ -1,78 +1,78 @@
 //! The model `pedestrian`: people keep a time gap to whoever leads them, step aside, and yield in contacts.
 //!
-//! A step is one sweep in which each person looks at those ahead (`sight`) and takes a step (`stride`), and
-//! then two passes over contacts. Every constant is in `calibration`.
+//! A step is one sweep in which each person looks around (`sight`), settles who goes first where there is room
+//! for only one (`right_of_way`) and takes a step (`stride`), and then two passes over contacts (`yielding`). The
+//! constants that were fitted are in `calibration`.
 
 mod calibration;
+pub(crate) mod doorway;
+mod right_of_way;
 mod sight;
 mod stride;
+mod yielding;
 
-use teem_compute::columns::{Column, Read};
 use teem_compute::grid::Sweeps;
-use teem_compute::lane::{Float, Lane};
 
-pub(crate) use calibration::Calibration;
+use calibration::Calibration;
 use stride::Stride;
+use yielding::Yielding;
 
-use crate::contact::{self, Response, Touch};
-use crate::plane::Vec2;
-use crate::spec::PedestrianSpec;
-use crate::state::{HEADING, OWN_WORDS};
+use crate::contact;
+use crate::spec::CrowdSpec;
+use crate::state::PERSON;
 use crate::walk::Walk;
 
 /// s: the step that it was calibrated with.
 pub(crate) const DT: f64 = 0.1;
+
+/// m: how far a person looks.
+pub(crate) const SIGHT: f32 = 1.7;
 
 /// m/s: the fastest that one pass over contacts moves a person.
 pub(crate) const PUSH_SPEED: f32 = 1.0;
 
 const CONTACT_PASSES: u32 = 2;
 
-/// The tangent of the angle by which a person walks to the left of their route.
-const STEERING: Column<f32> = OWN_WORDS[0];
-
-/// m/s: how fast they try to go.
-pub(crate) const SPEED: Column<f32> = OWN_WORDS[1];
+teem_compute::columns! {
+    /// A person, as this model keeps them.
+    pub PEDESTRIAN extends PERSON {
+        /// The tangent of the angle by which they walk to the left of their heading.
+        STEERING: f32,
+        /// m/s: how fast they try to go.
+        SPEED: f32,
+        /// m: the width of the passage that they are in. It is vast in the open.
+        PASSAGE: f32,
+        /// m: while they leave, how far the middle of that passage is to the left of the origin.
+        CENTERLINE: f32,
+        /// The share of the turn from the shortest way to the stream's that they take.
+        STREAMING: f32,
+        /// Whole turns: the angle that this comes to, which tells of a bend ahead.
+        BEND: f32,
+        /// From zero to one: how far they have given up their distance, to get through a bottleneck.
+        PRESSING: f32,
+        /// From zero to one: how much of the ground that they are ready to lose has been lost to pushes.
+        FIRMNESS: f32,
+        /// From zero to one: how far they have turned sideways, to get past someone who cannot make room.
+        SQUEEZING: f32,
+        /// It is one on a stair, and runs out beyond it. Until then, others make way for them.
+        PRECEDENCE: f32,
+        /// It is one in a single-file passage, and runs out after it. Until then they claim the way ahead.
+        HOLD: f32,
+        /// m: the way that they have made in such a passage, and their credit for waiting at it.
+        RANK: f32,
+        /// m: the highest rank that bears on them. It is negative if that is against them, and they give way.
+        CLAIM: f32,
+        /// While they give way: the route of whoever began that claim.
+        CLAIMANT: u32,
+        /// One if the step's first pass over contacts has moved them.
+        WAS_PUSHED: u32,
+    }
+}
 
 /// Takes everyone to their predicted positions.
-pub(crate) fn step(sweeps: &mut Sweeps, spec: &PedestrianSpec, walk: &Walk) {
-    sweeps.run(walk.ranges.sight, &Stride::new(walk, Calibration::of(spec.preset)));
-    let yielding = Yielding { limit: PUSH_SPEED * walk.dt };
+pub(crate) fn step(sweeps: &mut Sweeps, spec: &CrowdSpec, walk: &Walk) {
+    let calibration = Calibration::of(spec.pedestrian.preset);
+    sweeps.run(walk.ranges.sight, &Stride::new(walk, calibration, spec.radii()[1]));
+    let yielding = Yielding { limit: PUSH_SPEED * walk.dt, precedence: calibration.precedence };
     contact::solve(sweeps, &yielding, walk.terrain, walk.ranges.contact, CONTACT_PASSES);
-}
-
-/// Of two who overlap, the one behind gives way. That is what keeps arches from forming at a door.
-struct Yielding {
-    /// m
-    limit: f32,
-}
-
-impl Response for Yielding {
-    const SKIN: f32 = 1.0;
-
-    type Sum<L: Lane> = Vec2<L>;
-
-    #[inline(always)]
-    fn nothing<L: Lane>() -> Vec2<L> {
-        Vec2::zero()
-    }
-
-    #[inline(always)]
-    fn add<L: Lane>(
-        &self,
-        sum: Vec2<L>,
-        touch: Touch<L>,
-        own: &impl Read<L>,
-        other: &impl Read<L>,
-    ) -> Vec2<L> {
-        let (heading, others) = (Vec2::read(own, HEADING), Vec2::read(other, HEADING));
-        // Someone who stands has no heading, and gives way by half, so that they can be got past.
-        let lead = touch.toward.dot(heading + others) * heading.length_squared() * others.length_squared();
-        sum - touch.toward * ((0.5 + lead).clamp(0.0, 1.0) * touch.depth)
-    }
-
-    #[inline(always)]
-    fn shift<L: Lane>(&self, sum: Vec2<L>) -> Vec2<L> {
-        sum.capped(Float::param(self.limit))
-    }
 }

@@ -1,93 +1,212 @@
 //! From what a pedestrian sees to the step that they take.
 
 use std::f32::consts::PI;
+use std::ops::Range;
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
-use teem_compute::lane::{Float, Lane, Word, when};
+use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 
-use super::sight::{Impression, course, look_ahead};
-use super::{Calibration, SPEED, STEERING};
+use super::right_of_way::{self, Claim};
+use super::sight::{Impression, Screen, course, look_around};
+use super::*;
 use crate::plane::Vec2;
-use crate::state::{DENSITY, DESIRED, HEADING, RADIUS, Task, carry};
-use crate::terrain::{Body, Wall};
+use crate::state::*;
+use crate::terrain::{Body, VIA_SHUT_DOOR, WIDEST_PASSAGE, Wall};
 use crate::walk::Walk;
 
-/// m/s: the mean of free walking, after Weidmann.
-const USUAL_SPEED: f32 = 1.34;
-
-/// What the speed of those who leave is multiplied by. It stands for the sides of a door, which they do not feel.
-const LEAVING_PACE: f32 = 0.85;
+/// 1/m²: one over the integral of the weight of those ahead. That of everyone is π times as large.
+const PER_AHEAD: f32 = 3.0 / (SIGHT * SIGHT);
 
 /// The tangent of the widest angle by which they leave their route.
 const MAX_STEERING: f32 = 2.0;
 
+/// m²: it keeps the estimate of convergence at zero where nobody is to the side.
+const CONVERGENCE_DAMPING: f32 = 0.1;
+
+/// m/s: from this speed on, people press fully. It is the mean of the Jülich experiments.
+const BRISK_SPEED: f32 = 1.55;
+
+/// s: whoever makes no progress for this long begins to turn sideways, which takes the second time.
+const BLOCKED_TIME: f32 = 8.0;
+const SQUEEZING_TIME: f32 = 4.0;
+
 pub(super) struct Stride<'a> {
     walk: &'a Walk<'a>,
     calibration: Calibration,
-    /// The shares of the way to the wanted speed and steering that one step covers.
+    shares: Shares,
+    has_single_file: bool,
+}
+
+/// The share of the way that one step covers, for each thing that relaxes.
+struct Shares {
     speeding: f32,
     turning: f32,
-    /// 1/m²: one over the integral of the weight of those ahead. That of everyone is π times as large.
-    per_ahead: f32,
+    streaming: f32,
+    pressing: f32,
+    forgiving: f32,
+}
+
+/// What several of the rules take from a person's place and from what they see.
+#[derive(Clone, Copy)]
+struct Situation<L: Lane> {
+    seen: Impression<L>,
+    /// The weight of the others in sight.
+    company: Float<L>,
+    /// From zero to one: how far they walk against oncoming people.
+    opposition: Float<L>,
+    /// What zones and stairs multiply their speed by.
+    pace: Float<L>,
+    is_on_stair: Mask<L>,
 }
 
 impl<'a> Stride<'a> {
-    pub fn new(walk: &'a Walk, calibration: Calibration) -> Self {
-        let [speeding, turning] =
-            [calibration.speeding_time, calibration.turning_time].map(|time| walk.share(time));
+    /// For bodies of up to this radius.
+    pub fn new(walk: &'a Walk, calibration: Calibration, radius: f32) -> Self {
+        let shares = Shares {
+            speeding: walk.share(calibration.speeding_time),
+            turning: walk.share(calibration.turning_time),
+            streaming: walk.share(calibration.stream_time),
+            pressing: walk.share(calibration.press_time),
+            forgiving: walk.share(calibration.forgiving_time),
+        };
         Self {
             walk,
             calibration,
-            speeding,
-            turning,
-            per_ahead: 3.0 / (calibration.sight * calibration.sight),
+            shares,
+            has_single_file: right_of_way::can_arise(walk.terrain.narrowest, radius),
         }
     }
 
+    /// Away from those beside them, round anyone slower, to the right of oncoming people, and off walls.
     #[inline(always)]
-    fn steer<L: Lane>(&self, own: &impl Read<L>, seen: Impression<L>, wall: Wall<L>) -> Float<L> {
+    fn steering<L: Lane>(&self, own: &impl Read<L>, seen: Impression<L>, wall: Wall<L>) -> Float<L> {
         let Calibration { keep_right, shyness, shy_range, .. } = self.calibration;
         let (normal, distance) = wall.away(Vec2::zero());
         let nearness = (1.0 - distance / (own.get(RADIUS) + Float::param(shy_range))).max(0.0);
         let from_wall = Float::param(shyness) * nearness * Vec2::read(own, HEADING).cross(normal);
-        let wanted = from_wall - seen.rightward - seen.oncoming * Float::param(keep_right);
-        let steering =
-            own.get(STEERING).lerp(wanted.clamp(-MAX_STEERING, MAX_STEERING), Float::param(self.turning));
-        // Those who leave go straight on, as if between the sides of a passage.
-        Task::read(own).is_shown().keep(steering)
+        let wanted = (from_wall - seen.rightward - seen.oncoming * Float::param(keep_right))
+            .clamp(-MAX_STEERING, MAX_STEERING);
+        own.get(STEERING).lerp(wanted, Float::param(self.shares.turning))
+    }
+
+    /// They follow the stream in company, unless people come the other way. Alone they cut corners.
+    #[inline(always)]
+    fn streaming<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
+        let Calibration { full_company, stream_opposition, .. } = self.calibration;
+        let wanted = (here.company * Float::param(1.0 / full_company)).min(1.0)
+            * (1.0 - here.seen.oncoming * Float::param(stream_opposition)).max(0.0);
+        own.get(STREAMING).lerp(wanted, Float::param(self.shares.streaming))
+    }
+
+    /// They close up where their ways converge and relax later, so a short door passes more than a long corridor.
+    #[inline(always)]
+    fn pressing<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
+        let Calibration { press_gain, press_haste, press_limit, .. } = self.calibration;
+        let convergence = here.seen.closing / (here.seen.breadth + CONVERGENCE_DAMPING);
+        let haste = (1.0 + (own.get(DESIRED) - BRISK_SPEED) * Float::param(press_haste)).clamp(0.0, 1.0);
+        let wanted =
+            (convergence * Float::param(press_gain)).clamp(0.0, 1.0) * haste * Float::param(press_limit);
+        own.get(PRESSING).lerp(wanted, Float::param(self.shares.pressing))
+    }
+
+    /// m/s: in company the brisk fall in with a common pace, and all slow down to pass oncoming people between walls.
+    #[inline(always)]
+    fn top_speed<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>, pressing: Float<L>) -> Float<L> {
+        let Calibration { common_pace, falling_in, pace_company, passing_brake, most_braking, .. } =
+            self.calibration;
+        let excess = (own.get(DESIRED) - Float::param(common_pace)).clamp(0.0, Float::param(falling_in));
+        let in_company = (here.company - Float::param(pace_company)).clamp(0.0, 1.0);
+        let narrowness = (1.0 - own.get(PASSAGE) * (1.0 / WIDEST_PASSAGE)).max(0.0);
+        let braking =
+            (narrowness * Float::param(passing_brake)).min(Float::param(most_braking)) * here.opposition;
+        let in_bend = (own.get(BEND) * Float::param(self.calibration.bend_gain)).min(1.0)
+            * Float::param(self.calibration.bend_brake);
+        (own.get(DESIRED) - (excess * in_company + own.get(DESIRED) * in_bend) * (1.0 - pressing))
+            * here.pace
+            * (1.0 - own.get(HOLD).le(0.0).keep(braking))
+    }
+
+    /// s: what they keep to whoever leads them. It is longer in a dense crowd and in single file.
+    #[inline(always)]
+    fn time_gap<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>, pressing: Float<L>) -> Float<L> {
+        let Calibration { time_gap, crowded, gap_growth, file_gap, file_width, .. } = self.calibration;
+        let density = (here.seen.ahead - here.seen.oncoming) * PER_AHEAD;
+        let narrowness = (1.0 - own.get(PASSAGE) / (own.get(RADIUS) * Float::param(file_width))).max(0.0);
+        Float::param(time_gap)
+            + Float::param(gap_growth) * (1.0 - pressing) * (density - Float::param(crowded)).max(0.0)
+            + Float::param(file_gap) * narrowness
+    }
+
+    /// m/s: on a stair, speed falls in a straight line with density, as the SFPE has it. People keep clear of its
+    /// sides, so a narrow one is fuller than it looks.
+    #[inline(always)]
+    fn stair_speed<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
+        let Calibration { stair_speed, stair_jam, stair_edge, stair_shuffle, .. } = self.calibration;
+        let fullness = 1.0 + Float::param(stair_edge) / self.walk.terrain.stair_width(own.get(LAYER));
+        let density = (here.seen.ahead - here.seen.oncoming * Float::param(self.calibration.stair_trust))
+            * PER_AHEAD
+            * fullness;
+        ((1.0 - density * Float::param(1.0 / stair_jam)) * Float::param(stair_speed))
+            .max(Float::param(stair_shuffle))
+            * here.pace
     }
 
     /// They slow down at once, and speed up by degrees.
     #[inline(always)]
-    fn speed<L: Lane>(&self, own: &impl Read<L>, seen: Impression<L>) -> Float<L> {
-        let Calibration { time_gap, briskness, crowded, gap_growth, oncoming_discount, shuffle, .. } =
-            self.calibration;
-        let density =
-            (seen.ahead - seen.oncoming * Float::param(oncoming_discount)) * Float::param(self.per_ahead);
-        let time_gap =
-            Float::param(time_gap) + Float::param(gap_growth) * (density - Float::param(crowded)).max(0.0);
-        let pace = self.walk.pace(own)
-            * Task::read(own).is_shown().select(Float::splat(1.0), Float::splat(LEAVING_PACE));
-        let (slowest, fastest) = (Float::param(shuffle) * pace, own.get(DESIRED) * pace);
-        let hurry = 1.0 + Float::param(briskness) * (fastest * (1.0 / USUAL_SPEED) - 1.0);
-        let wanted = (seen.gap * hurry / time_gap).clamp(slowest, fastest);
+    fn speed<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        here: Situation<L>,
+        top: Float<L>,
+        time_gap: Float<L>,
+    ) -> Float<L> {
+        let shuffle = own.get(DESIRED).min(Float::param(self.calibration.shuffle)) * here.pace;
+        let wanted = when(
+            here.is_on_stair,
+            (here.seen.gap / time_gap).min(top).max(shuffle),
+            #[inline(always)]
+            || self.stair_speed(own, here).min(top),
+        );
         let wanted = Vec2::read(own, HEADING).length_squared().gt(0.5).keep(wanted);
-        own.get(SPEED).lerp(wanted, Float::param(self.speeding)).min(wanted)
+        own.get(SPEED).lerp(wanted, Float::param(self.shares.speeding)).min(wanted)
+    }
+
+    /// Walkers count the ground that they lose along their way, and those who stand every push. Against oncoming
+    /// people they hold it less firmly, or the two sides would lock.
+    #[inline(always)]
+    fn firmness<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
+        let (heading, velocity) = (Vec2::read(own, HEADING), Vec2::read(own, VELOCITY));
+        let lost = heading.length_squared().gt(0.5).select(-velocity.dot(heading), velocity.length());
+        let firmness = own.get(FIRMNESS) + lost * Float::param(self.walk.dt / self.calibration.ground);
+        firmness.clamp(0.0, 1.0) * (1.0 - here.opposition * Float::param(self.shares.forgiving))
+    }
+
+    /// Those who stand are ready to be squeezed past. Walkers are once they are blocked, unless by a shut door.
+    #[inline(always)]
+    fn squeezing<L: Lane>(&self, own: &impl Read<L>) -> Float<L> {
+        let is_blocked =
+            self.walk.is_held_up(own, BLOCKED_TIME) & own.get(REMAINING).lt(1.005 * VIA_SHUT_DOOR);
+        let change = Float::param(self.walk.dt / SQUEEZING_TIME);
+        let turns = is_blocked | !Stages::read(own).is(Stage::Walking) & Stages::read(own).is_shown();
+        (own.get(SQUEEZING) + turns.select(change, -change)).clamp(0.0, 1.0)
     }
 }
 
 impl NeighborKernel for Stride<'_> {
     /// With the nearest wall, measured from the person.
-    type Percept<L: Lane> = (Impression<L>, Wall<L>);
+    type Percept<L: Lane> = (Impression<L>, Wall<L>, Claim<L>);
+
+    fn carried(&self) -> Range<usize> {
+        everything(PEDESTRIAN)
+    }
 
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
         let (body, terrain) = (Body::read(own), self.walk.terrain);
-        let is_near_wall =
-            body.room.lt(Float::param(0.5 * self.calibration.sight)) & Task::read(own).is_present();
+        let is_near = body.room.lt(0.5 * SIGHT) & Stages::read(own).is_present();
         let wall = when(
-            is_near_wall,
+            is_near,
             Wall { start: Vec2::new(Float::splat(1e3), Float::splat(0.0)), along: Vec2::zero() },
             #[inline(always)]
             || {
@@ -95,24 +214,64 @@ impl NeighborKernel for Stride<'_> {
                 Wall { start: wall.start - body.position, ..wall }
             },
         );
-        (look_ahead(&self.calibration, own, around, (wall, is_near_wall)), wall)
+        let screen = Screen { wall, is_near };
+        let is_in_doorway =
+            Stages::read(own).is(Stage::Leaving) & !self.walk.is_held_up(own, self.calibration.doorway_time);
+        let wall = when(
+            is_in_doorway,
+            wall,
+            #[inline(always)]
+            || doorway::side(own),
+        );
+        let claim = when_set(
+            self.has_single_file,
+            Claim::none(),
+            #[inline(always)]
+            || Claim::strongest(own, around, screen),
+        );
+        let Calibration { buffer, press_closing, .. } = self.calibration;
+        let buffer = Float::param(buffer) - own.get(PRESSING) * Float::param(press_closing);
+        (look_around(&self.calibration, own, around, screen, buffer), wall, claim)
     }
 
     #[inline(always)]
     fn act<L: Lane>(
         &self,
         own: &impl Read<L>,
-        (seen, wall): Self::Percept<L>,
+        (seen, wall, claim): Self::Percept<L>,
         _: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
-        let (steering, speed) = (self.steer(own, seen, wall), self.speed(own, seen));
-        let step = course(Vec2::read(own, HEADING), steering) * (speed * Float::param(self.walk.dt));
-        carry(own, next);
+        let (Walk { terrain, dt, .. }, heading) = (*self.walk, Vec2::read(own, HEADING));
+        let here = Situation {
+            seen,
+            company: (seen.nearness - 1.0).max(0.0),
+            opposition: (seen.oncoming * Float::param(self.calibration.opposition)).min(1.0),
+            pace: self.walk.pace(own),
+            is_on_stair: terrain.is_stair(own.get(LAYER)),
+        };
+        let (steering, pressing) = (self.steering(own, seen, wall), self.pressing(own, here));
+        let top = self.top_speed(own, here, pressing);
+        let speed = self.speed(own, here, top, self.time_gap(own, here, pressing));
+        // Whoever is held up by oncoming people sidles to the right.
+        let hindrance = here.opposition * (1.0 - speed / top.max(1e-3)).max(0.0);
+        let sidling = hindrance * here.pace * Float::param(self.calibration.sidling);
+        let velocity = course(heading, steering) * speed - heading.left() * sidling;
+
+        let (gives_way, retreat) = claim.settle(&self.calibration, self.walk, own, next);
         next.set(STEERING, steering);
-        next.set(SPEED, speed);
-        next.set(DENSITY, seen.nearness * Float::param(self.per_ahead / PI));
-        self.walk.terrain.slide(own, Body::read(own), step, speed.gt(0.0)).write(own, next);
+        next.set(SPEED, (!gives_way).keep(speed));
+        let left = own.get(PRECEDENCE)
+            - Vec2::read(own, VELOCITY).length() * Float::param(dt / self.calibration.precedence_range);
+        next.set(PRECEDENCE, here.is_on_stair.select(Float::splat(1.0), left.max(0.0)));
+        next.set(STREAMING, self.streaming(own, here));
+        next.set(PRESSING, pressing);
+        next.set(FIRMNESS, (!gives_way).keep(self.firmness(own, here)));
+        next.set(SQUEEZING, self.squeezing(own));
+        next.set(DENSITY, seen.nearness * (PER_AHEAD / PI));
+        let step = gives_way.select(retreat * here.pace, velocity) * Float::param(dt);
+        let moves = Stages::read(own).is_present() & step.length_squared().gt(0.0);
+        terrain.slide(own, Body::read(own), step, moves).write(next);
         [Word::splat(0); _]
     }
 }

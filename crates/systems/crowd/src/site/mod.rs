@@ -1,24 +1,35 @@
 //! A crowd's place and people, with files read and names looked up. Coordinates are the world's.
 
 mod checks;
+mod exits;
+mod openings;
 mod resolve;
 mod sources;
+mod surroundings;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use geo::{BoundingRect, Coord, LineString, MultiLineString, MultiPolygon, Polygon, Rect};
+use geo::{BooleanOps, BoundingRect, Coord, LineString, MultiLineString, MultiPolygon, Polygon, Rect};
 use glam::DVec2;
 use teem_core::params::{Color, Point};
 use teem_core::{Assets, Result, Start};
 use teem_geometry::plan::Shapes;
 
 pub(crate) use checks::spot;
+use exits::{Cut, Vestibule};
 pub(crate) use resolve::find;
 pub(crate) use sources::Kind;
 use sources::Sources;
 
+use crate::segment::path;
 use crate::spec::{Circle, CrowdSpec, DoorSpec, StairSpec};
+
+/// m: how far a floor reaches onto a stair, and a stair onto a floor.
+pub(crate) const APRON: f64 = 0.6;
+
+/// m: how far an apron reaches back into its floor, which bridges a slight gap in the drawing.
+const BRIDGE: f64 = 0.1;
 
 /// Where a crowd walks, and who does. Things refer to one another by their places in these lists.
 #[derive(Clone)]
@@ -29,6 +40,8 @@ pub struct Site {
     pub stairs: Vec<Stair>,
     /// Floor by floor: those of its drawing, then those of the scene.
     pub exits: Vec<Feature>,
+    /// For each exit: the lines that people leave by crossing, and the areas that they leave by entering.
+    pub thresholds: Vec<Feature>,
     /// The obstacles that are not part of a plan.
     pub walls: Vec<Feature>,
     /// Where a report counts people.
@@ -41,6 +54,10 @@ pub struct Site {
     pub doors: Vec<(Feature, DoorSpec)>,
     /// In order of their people's ids.
     pub groups: Vec<Group>,
+    /// For each exit: what routes lead to, which is its threshold or a little beyond.
+    pub(crate) aims: Vec<Feature>,
+    pub(crate) doorways: Vec<Cut>,
+    pub(crate) vestibules: Vec<Vestibule>,
     sources: Arc<Sources>,
 }
 
@@ -173,6 +190,23 @@ impl Site {
             .unwrap_or(disc([0.0; 2], 0.0))
     }
 
+    /// A floor's ground without what its stairs cover, but with an apron on each.
+    pub(crate) fn with_stairs(&self, ground: &MultiPolygon, floor: usize) -> MultiPolygon {
+        let cut = self
+            .stair_ends(floor)
+            .fold(ground.clone(), |cut, (_, stair, _)| cut.difference(&stair.footprint()));
+        let apron = |stair: &Stair, end| Polygon::new(path(stair.apron(end, BRIDGE)), Vec::new());
+        self.stair_ends(floor).fold(cut, |ground, (_, stair, end)| ground.union(&apron(stair, end)))
+    }
+
+    /// The stairs that meet a floor, each with its number and with whether that is its bottom (0) or its top (1).
+    pub(crate) fn stair_ends(&self, floor: usize) -> impl Iterator<Item = (usize, &Stair, usize)> {
+        let stairs = self.stairs.iter().enumerate();
+        stairs.filter_map(move |(number, stair)| {
+            Some((number, stair, stair.floors.iter().position(|end| *end == floor)?))
+        })
+    }
+
     /// A point amid the first floor.
     pub(crate) fn anchor(&self) -> Point {
         let Coord { x, y } = self.bounds(0).center();
@@ -219,6 +253,16 @@ impl Stair {
     /// The unit vector that leads up it, seen from above.
     pub fn upward(&self) -> DVec2 {
         (DVec2::from(self.spec.top) - DVec2::from(self.spec.bottom)).normalize_or(DVec2::X)
+    }
+
+    /// The corners of a floor's apron at its bottom (0) or top (1), from `bridge` before the stair on.
+    pub(crate) fn apron(&self, end: usize, bridge: f64) -> [DVec2; 4] {
+        let depth = APRON.min(0.49 * self.run());
+        if end == 0 {
+            self.stretch(-bridge, depth)
+        } else {
+            self.stretch(self.run() - depth, self.run() + bridge)
+        }
     }
 
     /// The corners of the part between two distances from its bottom.

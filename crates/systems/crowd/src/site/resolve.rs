@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use geo::BooleanOps;
 use teem_core::text::suggest;
 use teem_core::{Error, Result};
 
@@ -21,12 +22,7 @@ impl Site {
             for region in plan.iter().flat_map(|plan| &plan.exits) {
                 let name =
                     if floor == 0 { region.name.clone() } else { format!("{floor_name}/{}", region.name) };
-                exits.push(Feature {
-                    name,
-                    floor,
-                    areas: region.area.clone(),
-                    lines: geo::MultiLineString(Vec::new()),
-                });
+                exits.push(Feature { name, floor, areas: region.area.clone(), lines: region.lines.clone() });
             }
             for (name, source) in &keys.exits {
                 if exits.iter().any(|exit| exit.name == *name) {
@@ -67,8 +63,13 @@ impl Site {
             zones: zones.collect::<Result<_>>()?,
             doors: doors.collect::<Result<_>>()?,
             groups: Vec::new(),
+            thresholds: Vec::new(),
+            aims: Vec::new(),
+            doorways: Vec::new(),
+            vestibules: Vec::new(),
             sources: sources.clone(),
         };
+        site.open_exits(spec.radii());
         for ((name, group), start) in spec.groups.iter().zip(&sources.starts) {
             let group = site.resolve_group(spec, name, group, start);
             site.groups.push(group.map_err(|error| error.under(name).under("groups"))?);
@@ -98,11 +99,21 @@ impl Site {
         }
         exits.sort_unstable();
         exits.dedup();
+        let floor = spec.floor_named(&group.floor)?;
+        let start = match start {
+            // Whoever began within an exit would be out before the run.
+            Place::Area(area) if group.area.is_none() && group.goals.is_empty() => {
+                let places = exits.iter().map(|exit| &self.thresholds[*exit]);
+                let places = places.filter(|place| place.floor == floor && !place.areas.0.is_empty());
+                Place::Area(places.fold(area.clone(), |area, place| area.difference(&place.areas)))
+            }
+            _ => start.clone(),
+        };
         Ok(Group {
             name: name.to_owned(),
             ids,
-            floor: spec.floor_named(&group.floor)?,
-            start: start.clone(),
+            floor,
+            start,
             goals: goals.collect::<Result<_>>().map_err(|error| error.under("goals"))?,
             exits,
         })

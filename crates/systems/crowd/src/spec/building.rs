@@ -77,7 +77,8 @@ pub struct StairSpec {
     #[serde(default = "default_width")]
     #[schemars(extend("unit" = "m", "minimum" = 0.3, "maximum" = 1000, "structural" = true))]
     pub width: f64,
-    /// Along the slope, for a group's average walker. Nobody is faster than on the level.
+    /// Along the slope, for someone who walks 1.34 m/s on the level. Others keep in proportion, and nobody is
+    /// faster than on the level.
     #[serde(default = "default_speed_up")]
     #[schemars(extend("unit" = "m/s", "minimum" = 0.01, "maximum" = 10))]
     pub speed_up: f32,

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 use teem_core::params::Color;
 use teem_geometry::plan::Unit;
 
-use super::Spread;
+use super::spread::Quantity;
+use super::{Shape, Spread};
 
 /// People who start alike and go the same way. A quantity that differs among them is one number,
-/// `[low, high]` for an even spread, or `{ mean, sd }` for a normal one, cut off at 2.5 deviations.
+/// `[low, high]` for an even spread, or `{ mean, sd }` for a normal one. With `shape = "log-normal"` beside
+/// those, it is skewed toward high values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct GroupSpec {
@@ -67,22 +69,28 @@ pub struct GroupSpec {
 impl GroupSpec {
     /// How many there are unless `count` or `initial` says.
     pub const DEFAULT_COUNT: u32 = 100;
-    pub(crate) const LEAST_RADIUS: f32 = 0.0625;
-    pub(crate) const LEAST_MASS: f32 = 1.0;
+    const LEAST_RADIUS: f32 = 0.0625;
+    const LEAST_MASS: f32 = 1.0;
+
+    /// The radius, the speed, the mass and the reaction time.
+    pub(crate) fn quantities(&self) -> [Quantity; 4] {
+        [
+            Quantity { key: "radius", spread: self.radius, least: Self::LEAST_RADIUS, most: 2.0 },
+            // A normal spread of speeds stops short of zero, so that it leaves nobody too slow to arrive.
+            Quantity { key: "speed", spread: self.speed, least: 0.2 * self.speed.mean(), most: 10.0 },
+            Quantity { key: "mass", spread: self.mass, least: Self::LEAST_MASS, most: 1e5 },
+            Quantity { key: "reaction_time", spread: self.reaction_time, least: 0.0, most: 1e5 },
+        ]
+    }
 
     /// m: the least and the greatest radius.
     pub(crate) fn radii(&self) -> [f32; 2] {
-        self.radius.ends(Self::LEAST_RADIUS)
-    }
-
-    /// m/s: a normal spread of speeds stops here, so that it leaves nobody too slow to arrive.
-    pub(crate) fn least_speed(&self) -> f32 {
-        0.2 * self.speed.mean()
+        self.quantities()[0].ends()
     }
 
     /// m/s
     pub(crate) fn greatest_speed(&self) -> f32 {
-        self.speed.ends(self.least_speed())[1]
+        self.quantities()[1].ends()[1]
     }
 }
 
@@ -99,7 +107,7 @@ impl Default for GroupSpec {
             goals: Vec::new(),
             exits: Vec::new(),
             choice: Choice::Nearest,
-            speed: Spread::Normal { mean: 1.34, sd: 0.2 },
+            speed: Spread::Moments { mean: 1.34, sd: 0.2, shape: Shape::Normal },
             radius: Spread::Exactly(0.18),
             mass: Spread::Exactly(75.0),
             reaction_time: Spread::Exactly(0.0),

@@ -1,6 +1,7 @@
 //! A crowd as a scene states it.
 
 mod building;
+mod distribution;
 mod group;
 mod look;
 mod models;
@@ -12,10 +13,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use building::{DoorSpec, FloorSpec, GoalSpec, StairSpec, ZoneSpec};
+pub(crate) use distribution::Distribution;
 pub use group::{Arrangement, Choice, Circle, GroupSpec};
 pub use look::Look;
 pub use models::{Model, PedestrianSpec, Preset, WeissSpec};
-pub use spread::Spread;
+pub use spread::{Shape, Spread};
 
 /// The name of the floor that a crowd's own `plan`, `exits` and `walls` describe.
 const GROUND: &str = "ground";
@@ -24,7 +26,8 @@ const GROUND: &str = "ground";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CrowdSpec {
-    /// How people walk. The default is `pedestrian` with a plan, and `weiss` on open ground.
+    /// How people walk. The default is `pedestrian`, but `weiss` on open ground with no walls, doors, stairs or
+    /// measurement lines. A report's default is always `pedestrian`.
     #[schemars(extend("structural" = true))]
     pub model: Option<Model>,
     /// The floor named `ground`.
@@ -109,8 +112,12 @@ pub enum ColorBy {
 impl CrowdSpec {
     /// The model that is named, or else the default.
     pub fn chosen_model(&self) -> Model {
-        let has_plan = self.all_floors().any(|(_, floor)| floor.plan.is_some());
-        self.model.unwrap_or(if has_plan { Model::Pedestrian } else { Model::Weiss })
+        let is_built =
+            |floor: &FloorSpec| floor.plan.is_some() || !floor.walls.is_empty() || !floor.lines.is_empty();
+        let is_building = self.all_floors().any(|(_, floor)| is_built(floor))
+            || !self.doors.is_empty()
+            || !self.stairs.is_empty();
+        self.model.unwrap_or(if is_building { Model::Pedestrian } else { Model::Weiss })
     }
 
     /// Whether both describe the same [`Site`](crate::Site), given that they have the same structure.

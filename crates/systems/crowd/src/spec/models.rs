@@ -14,6 +14,16 @@ pub enum Model {
     Weiss,
 }
 
+impl Model {
+    /// As a scene writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pedestrian => "pedestrian",
+            Self::Weiss => "weiss",
+        }
+    }
+}
+
 /// The settings of the model `weiss`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -73,6 +83,6 @@ pub enum Preset {
     /// As in laboratory experiments: about 1.9 people a second through each meter of a door.
     #[default]
     Measured,
-    /// With longer gaps, which keep a door's flow under the 1.33 that the IMO's guidelines allow.
+    /// As in design: the SFPE's flows through doors and down stairs, which are under the IMO's ceiling.
     Cautious,
 }

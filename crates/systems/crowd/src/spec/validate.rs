@@ -84,6 +84,7 @@ impl CrowdSpec {
 
     fn validate_group(&self, group: &GroupSpec) -> Result<()> {
         self.floor_named(&group.floor)?;
+        group.quantities().into_iter().try_for_each(|quantity| quantity.validate())?;
         let starts = [
             ("area", group.area.is_some()),
             ("initial", group.initial.is_some()),

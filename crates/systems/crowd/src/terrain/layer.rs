@@ -3,20 +3,14 @@
 //! Floors come first, then stairs. Each reaches an apron's depth into those that it leads to, and its cells
 //! there stand for theirs.
 
-use geo::{BooleanOps, MultiPolygon, Polygon};
+use geo::{MultiPolygon, Polygon};
 use glam::DVec2;
 use teem_core::Origin;
 use teem_world::colliders::Collider;
 
 use super::section::Section;
-use super::segment::{Linework, Region, Segment, path};
-use crate::site::{Site, Stair, rings};
-
-/// m: the depth of an apron.
-const APRON: f64 = 0.6;
-
-/// m: how far an apron reaches back into its floor, which bridges a slight gap in the drawing.
-const BRIDGE: f64 = 0.1;
+use crate::segment::{Linework, Rectangle, Region, Segment, path};
+use crate::site::{APRON, Site, Stair, rings};
 
 /// m: how far open ground is mapped beyond what is on it, besides half of that extent.
 const MARGIN: f64 = 30.0;
@@ -34,6 +28,8 @@ pub(super) struct Layer<'a> {
     /// Without one, it is endless.
     ground: Option<Region>,
     solids: Vec<Region>,
+    /// Each with whether it goes through solids.
+    doorways: Vec<(Rectangle, bool)>,
     sections: Vec<Section<'a>>,
 }
 
@@ -72,8 +68,9 @@ impl<'a> Layer<'a> {
 
     /// Whether a point is on it, and in no solid.
     pub fn is_free(&self, point: DVec2) -> bool {
-        self.ground.as_ref().is_none_or(|ground| ground.holds(point))
-            && !self.solids.iter().any(|solid| solid.holds(point))
+        let doorways = || self.doorways.iter().filter(|(area, _)| area.holds(point));
+        (self.ground.as_ref().is_none_or(|ground| ground.holds(point)) || doorways().next().is_some())
+            && (!self.solids.iter().any(|solid| solid.holds(point)) || doorways().any(|(_, cuts)| *cuts))
             && self.sections.iter().all(|section| section.distance_to(point) > 0.0)
     }
 
@@ -89,6 +86,7 @@ impl<'a> Layer<'a> {
             zones: Vec::new(),
             ground: ground.map(|ground| Region::new(ground, origin)),
             solids: Vec::new(),
+            doorways: Vec::new(),
             sections: Vec::new(),
         }
     }
@@ -98,7 +96,7 @@ impl<'a> Layer<'a> {
         let bounds = [DVec2::min, DVec2::max].map(|pick| corners.into_iter().fold(corners[0], pick));
         Self {
             portals: [0, 1].map(|end| Portal::new(stair, end, false, stair.floors[end], origin)).into(),
-            ..Self::new(Some(&quad(corners).into()), bounds, origin)
+            ..Self::new(Some(&Polygon::new(path(corners), Vec::new()).into()), bounds, origin)
         }
     }
 
@@ -107,28 +105,25 @@ impl<'a> Layer<'a> {
         let (plan, bounds) = (&site.floors[floor].walkable, site.bounds(floor));
         let margin = if plan.is_some() { APRON } else { MARGIN + bounds.width().max(bounds.height()) / 2.0 };
         let [low, high] = [bounds.min(), bounds.max()].map(|corner| DVec2::new(corner.x, corner.y));
-        let bounds = [low - margin, high + margin];
+        let doorways = site.doorways.iter().filter(|cut| cut.floor == floor);
+        let widened = |[low, high]: [DVec2; 2], corner: DVec2| [low.min(corner), high.max(corner)];
+        let bounds =
+            doorways.flat_map(|cut| cut.doorway.area.corners()).fold([low - margin, high + margin], widened);
 
-        let stairs = site.stairs.iter().enumerate();
-        let ends: Vec<(usize, &Stair, usize)> = stairs
-            .filter_map(|(number, stair)| {
-                Some((number, stair, stair.floors.iter().position(|end| *end == floor)?))
-            })
-            .collect();
         // Open ground needs an outline only to cut stairs from.
         let field = || geo::Rect::new(bounds[0].to_array(), bounds[1].to_array()).to_polygon().into();
-        let ground = plan.clone().or_else(|| (!ends.is_empty()).then(field)).map(|ground| {
-            let cut = ends.iter().fold(ground, |ground, (_, stair, _)| ground.difference(&stair.footprint()));
-            ends.iter().fold(cut, |ground, (_, stair, end)| ground.union(&quad(apron(stair, *end, BRIDGE))))
-        });
-
-        let mut layer = Self::new(ground.as_ref(), bounds, origin);
-        for (number, stair, end) in ends {
-            let [a, b, c, d] = apron(stair, end, 0.0);
+        let ground = plan.clone().or_else(|| site.stair_ends(floor).next().map(|_| field()));
+        let mut layer =
+            Self::new(ground.map(|ground| site.with_stairs(&ground, floor)).as_ref(), bounds, origin);
+        for (number, stair, end) in site.stair_ends(floor) {
+            let [a, b, c, d] = stair.apron(end, 0.0);
             [[b, c], [d, a]].into_iter().for_each(|side| layer.walls.add(&path(side), origin));
             layer.portals.push(Portal::new(stair, end, true, site.floors.len() + number, origin));
         }
-        layer.furnish(site, floor, shut, origin);
+        layer.cut_doorways(site, floor, false, origin);
+        layer.furnish(site, floor, origin);
+        layer.cut_doorways(site, floor, true, origin);
+        layer.shut_doors(site, floor, shut, origin);
         for section in colliders.iter().map(|collider| Section { collider, elevation }) {
             section.outline(layer.bounds).iter().for_each(|line| layer.walls.add(line, DVec2::ZERO));
             layer.sections.push(section);
@@ -136,15 +131,36 @@ impl<'a> Layer<'a> {
         layer
     }
 
-    fn furnish(&mut self, site: &Site, floor: usize, shut: &[bool], origin: DVec2) {
-        let doors = site.doors.iter().zip(shut).filter(|(_, is_shut)| **is_shut).map(|((door, _), _)| door);
-        for wall in site.walls.iter().chain(doors).filter(|wall| wall.floor == floor) {
+    /// Cuts the doorways that go through the plan alone, or those that go through the scene's walls too.
+    fn cut_doorways(&mut self, site: &Site, floor: usize, cuts_walls: bool, origin: DVec2) {
+        let cuts = || site.doorways.iter().filter(|cut| cut.floor == floor && cut.cuts_walls == cuts_walls);
+        for doorway in cuts().map(|cut| cut.doorway) {
+            let [a, b, c, d] = doorway.area.corners();
+            let jambs =
+                if doorway.is_blind { vec![path([b, c, d, a])] } else { vec![path([b, c]), path([d, a])] };
+            jambs.iter().for_each(|jamb| self.walls.add(jamb, origin));
+        }
+        // Where two overlap, each takes the other's jambs out.
+        for area in cuts().map(|cut| cut.doorway.area.from(origin)) {
+            self.walls.erase(area);
+            self.doorways.push((area, cuts_walls));
+        }
+    }
+
+    fn shut_doors(&mut self, site: &Site, floor: usize, shut: &[bool], origin: DVec2) {
+        for door in (0..shut.len()).filter(|door| shut[*door] && site.doors[*door].0.floor == floor) {
+            site.shut_door(door).paths().for_each(|line| self.walls.add(line, origin));
+        }
+    }
+
+    fn furnish(&mut self, site: &Site, floor: usize, origin: DVec2) {
+        for wall in site.walls.iter().filter(|wall| wall.floor == floor) {
             wall.paths().for_each(|line| self.walls.add(line, origin));
             self.solids.extend((!wall.areas.0.is_empty()).then(|| Region::new(&wall.areas, origin)));
         }
         let zones = site.zones.iter().filter(|(zone, _)| zone.floor == floor);
         for feature in
-            site.exits.iter().filter(|exit| exit.floor == floor).chain(zones.clone().map(|(zone, _)| zone))
+            site.aims.iter().filter(|exit| exit.floor == floor).chain(zones.clone().map(|(zone, _)| zone))
         {
             feature.paths().for_each(|line| self.seams.add(line, origin));
         }
@@ -152,18 +168,4 @@ impl<'a> Layer<'a> {
         let goals = site.goals.iter().filter(|goal| goal.floor == floor);
         self.goals.extend(goals.map(|goal| (DVec2::from(goal.position) - origin, goal.radius)));
     }
-}
-
-/// The corners of a floor's apron on the stair at that end, from `bridge` before the stair on.
-fn apron(stair: &Stair, end: usize, bridge: f64) -> [DVec2; 4] {
-    let depth = APRON.min(0.49 * stair.run());
-    if end == 0 {
-        stair.stretch(-bridge, depth)
-    } else {
-        stair.stretch(stair.run() - depth, stair.run() + bridge)
-    }
-}
-
-fn quad(corners: [DVec2; 4]) -> Polygon {
-    Polygon::new(path(corners), Vec::new())
 }

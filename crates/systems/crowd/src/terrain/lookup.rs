@@ -4,10 +4,18 @@ use teem_compute::lane::{Float, Lane, Mask, Word, repeat, when_set};
 
 use super::Terrain;
 use super::march::UNREACHABLE;
+use super::stream::MAX_TURN;
 use crate::plane::Vec2;
 
 /// The directions that a way can have.
 pub(super) const ANGLES: u32 = 2048;
+
+/// Whole turns: the unit of the angle from the shortest way to the stream's, which is stored in a byte.
+pub(super) const TURN_UNIT: f32 = MAX_TURN / std::f32::consts::TAU / 127.0;
+
+/// m/s: the speed on the level of someone who walks a stair at the speeds that it states. It is the mean of
+/// free walking, after Weidmann.
+const USUAL_SPEED: f32 = 1.34;
 
 /// More levels than any tree has.
 const MAX_DEPTH: u32 = 16;
@@ -29,9 +37,11 @@ pub(super) enum LayerWord {
     /// m/s, seen from above.
     SpeedUp = 12,
     SpeedDown = 13,
+    /// m: of a stair.
+    Width = 14,
 }
 
-pub(super) const LAYER_WORDS: usize = 14;
+pub(super) const LAYER_WORDS: usize = 15;
 
 /// The numbers that describe a cell.
 #[derive(Clone, Copy)]
@@ -42,11 +52,14 @@ pub(super) enum CellWord {
     Room = 2,
     Layer = 3,
     Pace = 4,
+    Passage = 5,
+    /// The number of the nearest piece of a threshold.
+    Sill = 6,
     /// For each of two: its start, and the way to its end.
-    Walls = 5,
+    Walls = 7,
 }
 
-pub(super) const CELL_WORDS: usize = 13;
+pub(super) const CELL_WORDS: usize = 15;
 
 teem_compute::lanes! {
     /// A point's place in the terrain.
@@ -109,6 +122,32 @@ impl Terrain {
         self.cell_word(spot.cell, CellWord::Room as u32) - spot.offset.length()
     }
 
+    /// m: the width of the passage that it is in. It is vast in the open.
+    #[inline(always)]
+    pub fn passage<L: Lane>(&self, spot: Spot<L>) -> Float<L> {
+        self.cell_word(spot.cell, CellWord::Passage as u32)
+    }
+
+    #[inline(always)]
+    pub fn is_stair<L: Lane>(&self, layer: Word<L>) -> Mask<L> {
+        !layer.lt(Word::param(self.first_stair))
+    }
+
+    /// m
+    #[inline(always)]
+    pub fn stair_width<L: Lane>(&self, layer: Word<L>) -> Float<L> {
+        self.layer_word(layer, LayerWord::Width, 0)
+    }
+
+    /// Whole turns to the left: the angle from a field's shortest way to its stream.
+    #[inline(always)]
+    pub fn stream_turn<L: Lane>(&self, field: Word<L>, spot: Spot<L>) -> Float<L> {
+        let index = field * Word::param(self.cell_count as u32) + spot.cell;
+        let word = Word::gather(&self.turns, index >> 2);
+        let half = (index & 2).is(0).select(word, word >> 16);
+        (((index & 1).is(0).select(half, half >> 8) & 0xFF).to_float() - 128.0) * TURN_UNIT
+    }
+
     /// Whether it is in a solid, which its offset then leads out of.
     #[inline(always)]
     pub fn is_buried<L: Lane>(&self, spot: Spot<L>) -> Mask<L> {
@@ -132,17 +171,36 @@ impl Terrain {
         Wall { start: self.cell_pair(spot.cell, first), along: self.cell_pair(spot.cell, first + 2) }
     }
 
+    /// Whether a step that ends at a spot has crossed a threshold, and the unit vector that leads straight on from that.
+    #[inline(always)]
+    pub fn crossing<L: Lane>(&self, spot: Spot<L>, from: Vec2<L>, to: Vec2<L>) -> (Mask<L>, Vec2<L>) {
+        let first = self.cell_word(spot.cell, CellWord::Sill as u32).to_word() * 4;
+        let start = Vec2::new(Float::gather(&self.sills, first), Float::gather(&self.sills, first + 1));
+        let along = Vec2::new(Float::gather(&self.sills, first + 2), Float::gather(&self.sills, first + 3));
+        let (before, after) = (along.cross(from - start), along.cross(to - start));
+        let passes_between =
+            ((to - from).cross(start - from) * (to - from).cross(start + along - from)).le(0.0);
+        let has_crossed = (before * after).le(0.0) & (after - before).abs().gt(0.0) & passes_between;
+        (has_crossed, along.left().direction().0 * (after - before).sign())
+    }
+
     /// The unit vector along a field, and the distance that is left. Where it does not reach, that is zero
     /// and vast.
     #[inline(always)]
     pub fn way<L: Lane>(&self, field: Word<L>, spot: Spot<L>) -> (Vec2<L>, Float<L>) {
+        self.turned_way(field, spot, Float::splat(0.0))
+    }
+
+    /// The same, with the vector turned to the left by this share of a whole turn.
+    #[inline(always)]
+    pub fn turned_way<L: Lane>(&self, field: Word<L>, spot: Spot<L>, turn: Float<L>) -> (Vec2<L>, Float<L>) {
         let word =
             Float::gather(&self.ways, field * Word::param(self.cell_count as u32) + spot.cell).as_word();
         let distance = (word & !(ANGLES - 1)).as_float();
-        let direction = Vec2::at_angle((word & (ANGLES - 1)).to_float() * (1.0 / ANGLES as f32));
+        let angle = (word & (ANGLES - 1)).to_float() * (1.0 / ANGLES as f32);
         (
-            distance.lt(0.5 * UNREACHABLE).select(direction, Vec2::zero()),
-            distance - direction.dot(spot.offset),
+            distance.lt(0.5 * UNREACHABLE).select(Vec2::at_angle(angle + turn), Vec2::zero()),
+            distance - Vec2::at_angle(angle).dot(spot.offset),
         )
     }
 
@@ -161,15 +219,9 @@ impl Terrain {
         self.layer_word(layer, LayerWord::Rise, 0) * way.dot(self.layer_pair(layer, LayerWord::Gradient))
     }
 
-    /// What zones and stairs multiply the speed of a person by, given the mean speed of their group.
+    /// What zones and stairs multiply the speed of a person by.
     #[inline(always)]
-    pub fn pace<L: Lane>(
-        &self,
-        layer: Word<L>,
-        point: Vec2<L>,
-        heading: Vec2<L>,
-        mean_speed: impl FnOnce() -> Float<L>,
-    ) -> Float<L> {
+    pub fn pace<L: Lane>(&self, layer: Word<L>, point: Vec2<L>, heading: Vec2<L>) -> Float<L> {
         when_set(
             self.slows,
             Float::splat(1.0),
@@ -179,7 +231,7 @@ impl Terrain {
                     self.layer_word(layer, LayerWord::SpeedUp, 0),
                     self.layer_word(layer, LayerWord::SpeedDown, 0),
                 );
-                let on_stairs = self.climb(layer, heading).gt(0.0).select(up, down) / mean_speed().max(1e-3);
+                let on_stairs = self.climb(layer, heading).gt(0.0).select(up, down) * (1.0 / USUAL_SPEED);
                 self.cell_word(self.locate(layer, point).cell, CellWord::Pace as u32).min(on_stairs)
             },
         )

@@ -17,9 +17,6 @@ const WALL_COST: f32 = 2.0;
 /// The cost of a meter in a gap that is too narrow. Whoever is pushed into one then leaves by its nearer end.
 const NARROW_COST: f32 = 500.0;
 
-/// m: a body is routed through a gap that is this much narrower than itself.
-const SQUEEZE: f32 = 0.005;
-
 /// The distance from a cell that no route reaches.
 pub(crate) const UNREACHABLE: f32 = 1e9;
 
@@ -145,20 +142,17 @@ impl<'a> March<'a> {
     /// out of a cell that a wall touches, but not in.
     fn leads(&self, from: usize, to: usize) -> bool {
         // Right beside the end of a wall, a cell cannot tell how wide the gap is.
-        let fits =
-            |cell: &Cell| cell.is_open() && cell.clearance >= 0.5 * self.radius && !self.is_narrow(cell);
+        let fits = |cell: &Cell| {
+            cell.is_open() && cell.clearance >= 0.5 * self.radius && !cell.is_too_narrow(self.radius)
+        };
         let (from, to) = (&self.cells[from], &self.cells[to]);
         from.is_free && to.is_open() && (fits(to) || !fits(from))
-    }
-
-    fn is_narrow(&self, cell: &Cell) -> bool {
-        cell.passage < 2.0 * self.radius - SQUEEZE
     }
 
     /// Solves the eikonal equation from the best known neighbor along each axis.
     fn way_from(&self, number: usize) -> Way {
         let cell = &self.cells[number];
-        let cost = match self.is_narrow(cell) {
+        let cost = match cell.is_too_narrow(self.radius) {
             true => NARROW_COST,
             false => 1.0 + WALL_COST * (1.0 - cell.clearance / (self.radius + BERTH)).max(0.0),
         };

@@ -1,14 +1,15 @@
 //! The site as tables that a kernel looks up in constant time: the walls near a point, and the way from it.
 //!
 //! `layer` gathers what bounds each floor and stair, `tree` cuts them into cells, and `march` finds the way
-//! from each cell to each destination. `lookup` and `slide` are the lane code that reads the result.
+//! from each cell to each destination. `stream` finds how a crowd's way differs from that. `lookup` and `slide` are the lane code that reads the result.
 
 mod layer;
 mod lookup;
 mod march;
+mod multigrid;
 mod section;
-mod segment;
 mod slide;
+mod stream;
 mod target;
 mod tree;
 
@@ -21,19 +22,25 @@ use teem_core::{Error, Origin, Result};
 use teem_world::colliders::Collider;
 
 use layer::Layer;
-use lookup::{ANGLES, CELL_WORDS, LAYER_WORDS};
+use lookup::{ANGLES, CELL_WORDS, LAYER_WORDS, TURN_UNIT};
 pub(crate) use lookup::{Spot, Wall};
 use march::{Graph, March, Way};
-pub(crate) use segment::Region;
 pub(crate) use slide::Body;
-pub(crate) use target::Target;
+use stream::{Field, Streams};
+use target::Target;
+pub(crate) use tree::WIDEST_PASSAGE;
 use tree::{Cell, Node, Roots, Tree};
 
 use crate::routes::{Destination, End, Routes};
+use crate::segment::Segment;
 use crate::site::{Site, Stair};
+use crate::spec::{CrowdSpec, Model};
 
 /// m: a way at least this long leads only to a door that is still shut.
 pub(crate) const VIA_SHUT_DOOR: f32 = 65_536.0;
+
+/// m: cells this near to a threshold know of it.
+const SILL_REACH: f64 = 1.0;
 
 /// The most cells times destinations: a gigabyte.
 const MAX_WAYS: usize = 1 << 28;
@@ -65,21 +72,29 @@ pub(crate) struct Terrain {
     cells: Table,
     /// Field by field, a word for each cell: the distance, with the direction in place of its last bits.
     ways: Table,
+    /// In the same order, a byte for each: the turn from that way to the stream's. Only pedestrians have them.
+    turns: Table,
+    /// The thresholds' pieces, each as its start and the way to its end. The first has no length, and is none.
+    sills: Table,
+    /// The layers from this one on are stairs.
+    first_stair: u32,
     /// Whether there are zones or stairs.
     slows: bool,
+    /// m: the width of the narrowest passage that anyone fits.
+    pub narrowest: f32,
     /// It differs between terrains that differ.
     pub fingerprint: u64,
 }
 
 impl Terrain {
-    /// For bodies of these least and greatest radii.
     pub fn new(
+        spec: &CrowdSpec,
         site: &Site,
         routes: &Routes,
         conditions: &Conditions,
-        radii: [f32; 2],
         origin: Origin,
     ) -> Result<Self> {
+        let radii = spec.radii();
         let shut: Vec<bool> = conditions.doors.iter().map(|state| *state != DoorState::Open).collect();
         let tree = Tree::new(&Layer::all(site, &shut, &conditions.colliders, origin), radii)?;
         let (cell_count, fields) = (tree.cells.len(), routes.destinations.len());
@@ -89,15 +104,36 @@ impl Terrain {
             return Err(Error::input(cause, "use fewer goals or exits, or let groups take the nearest exit"));
         }
         let graph = Graph::new(&tree);
-        let mut ways = Vec::with_capacity(cell_count * fields);
-        for destination in &routes.destinations {
-            ways.extend(
-                field(site, destination, conditions, &tree.cells, &graph, origin.0.truncate())
-                    .into_iter()
-                    .map(packed),
-            );
+        let field = |destination: &Destination| {
+            field(site, destination, conditions, &tree, &graph, origin.0.truncate())
+        };
+        let (mut ways, mut turns) = (vec![0.0; cell_count * fields], Vec::new());
+        let has_streams = spec.chosen_model() == Model::Pedestrian;
+        turns.resize(if has_streams { ways.len().next_multiple_of(4) } else { 0 }, 0u8);
+        let mut numbers = Vec::from_iter(0..fields);
+        let radius = |number: &usize| routes.destinations[*number].radius;
+        numbers.sort_by(|a, b| radius(a).total_cmp(&radius(b)));
+        for alike in numbers.chunk_by(|a, b| radius(a) == radius(b)) {
+            let streams = has_streams.then(|| Streams::new(&tree.cells, &graph, radius(&alike[0])));
+            for batch in alike.chunks(Streams::BATCH) {
+                let found: Vec<Field> =
+                    batch.iter().map(|number| field(&routes.destinations[*number])).collect();
+                for (number, angles) in
+                    batch.iter().zip(streams.iter().flat_map(|streams| streams.turns(&found)))
+                {
+                    let bytes = angles.into_iter().map(|angle| (angle / TAU / TURN_UNIT + 128.5) as u8);
+                    turns[number * cell_count..].iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte);
+                }
+                for (number, field) in batch.iter().zip(found) {
+                    ways[number * cell_count..]
+                        .iter_mut()
+                        .zip(field.ways)
+                        .for_each(|(to, way)| *to = packed(way));
+                }
+            }
         }
-        let ways = Table::new(&std::mem::take(&mut ways));
+        let (ways, turns) =
+            (Table::new(&std::mem::take(&mut ways)), Table::new(&bytemuck::pod_collect_to_vec(&turns)));
 
         let slopes = site.floors.iter().map(|floor| level(floor.elevation - origin.0.z));
         let slopes = slopes.chain(site.stairs.iter().map(|stair| slope(stair, site, origin)));
@@ -108,13 +144,31 @@ impl Terrain {
             Node::Leaf(cell) => -1.0 - cell as f32,
         };
         let nodes = Table::new(&tree.nodes.iter().map(node_word).collect::<Vec<_>>());
-        let cells: Vec<_> = tree.cells.iter().zip(refuges(&tree.cells, &graph)).map(cell_words).collect();
+        let (sills, nearest_sills) = sills(site, &tree.cells, origin.0.truncate());
+        let cells = tree.cells.iter().zip(refuges(&tree.cells, &graph)).zip(nearest_sills);
+        let cells: Vec<_> = cells.map(|((cell, refuge), sill)| cell_words(cell, refuge, sill)).collect();
         let (layers, cells) = (Table::new(layers.as_flattened()), Table::new(cells.as_flattened()));
         let fingerprint = [&layers, &nodes, &cells, &ways].iter().fold(0, |seed, table| {
             xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(table.values()), seed)
         });
         let slows = !(site.zones.is_empty() && site.stairs.is_empty());
-        Ok(Self { tree, cell_count, layers, nodes, cells, ways, slows, fingerprint })
+        let passages = tree.cells.iter().filter(|cell| cell.is_free && !cell.is_too_narrow(radii[0]));
+        let narrowest = passages.map(|cell| cell.passage).fold(f32::MAX, f32::min);
+        let first_stair = site.floors.len() as u32;
+        Ok(Self {
+            tree,
+            cell_count,
+            layers,
+            nodes,
+            cells,
+            ways,
+            turns,
+            sills,
+            first_stair,
+            slows,
+            narrowest,
+            fingerprint,
+        })
     }
 
     /// Frees what only placing people needs, which is half of its memory. Kernels alone can read it then.
@@ -124,7 +178,7 @@ impl Terrain {
 
     /// The size of its tables.
     pub fn bytes(&self) -> usize {
-        [&self.layers, &self.nodes, &self.cells, &self.ways]
+        [&self.layers, &self.nodes, &self.cells, &self.ways, &self.turns]
             .iter()
             .map(|table| size_of_val(table.values()))
             .sum()
@@ -133,10 +187,13 @@ impl Terrain {
     /// m: how far a point on a floor is from the nearest wall. It is negative off that floor.
     pub fn clearance(&self, floor: usize, point: DVec2) -> f64 {
         let cell = &self.tree.cells[self.tree.find(floor, point)];
-        let [first, second] = cell
-            .walls
-            .map(|[start, end]| segment::Segment(start.as_dvec2(), end.as_dvec2()).distance_to(point));
-        if cell.is_free && cell.layer as usize == floor { first.min(second) } else { -first }
+        cell.clearance_at(point) * if cell.is_free && cell.layer as usize == floor { 1.0 } else { -1.0 }
+    }
+
+    /// m: the width of the passage that a point is in, if that is too narrow for a body of this radius.
+    pub fn pinch(&self, floor: usize, point: DVec2, radius: f32) -> Option<f32> {
+        let cell = &self.tree.cells[self.tree.find(floor, point)];
+        (cell.is_free && cell.is_too_narrow(radius)).then_some(cell.passage)
     }
 
     /// Whether a field leads from a point, or from beside it if a wall touches its cell.
@@ -153,30 +210,37 @@ impl Terrain {
 /// The way from each cell to a destination, or else to a door that will open.
 fn field(
     site: &Site,
-    destination: &Destination,
+    Destination { ends, radius }: &Destination,
     conditions: &Conditions,
-    cells: &[Cell],
+    tree: &Tree,
     graph: &Graph,
     origin: DVec2,
-) -> Vec<Way> {
-    let mut march = March::new(cells, graph, destination.radius);
-    for end in &destination.ends {
-        let target = match *end {
-            End::Goal(goal) => Target::of_goal(&site.goals[goal], origin),
-            End::Exit(exit) => Target::of_feature(&site.exits[exit], origin),
-        };
-        target.seeds(cells, destination.radius).into_iter().for_each(|(cell, way)| march.seed(cell, way));
+) -> Field {
+    let (cells, mut seeds) = (&tree.cells[..], Vec::new());
+    for end in ends {
+        seeds.extend(match *end {
+            End::Goal(goal) => Target::of_goal(&site.goals[goal], origin).seeds(cells, *radius),
+            End::Exit(exit) => Target::of_feature(&site.aims[exit], origin).exit_seeds(tree, *radius),
+        });
     }
+    // Whoever is between a door and its threshold when it shuts is through.
+    let shut = site.vestibules.iter().filter(|it| conditions.doors[it.door] != DoorState::Open);
+    for vestibule in shut.filter(|it| ends.contains(&End::Exit(it.exit))) {
+        let (area, floor) = (vestibule.area.from(origin), site.exits[vestibule.exit].floor as u32);
+        let within = (0..cells.len())
+            .filter(|cell| cells[*cell].layer == floor && area.holds(cells[*cell].center.as_dvec2()));
+        seeds.extend(within.map(|cell| (cell, Way { distance: -1.0, direction: Vec2::X })));
+    }
+    let mut march = March::new(cells, graph, *radius);
+    seeds.iter().for_each(|(cell, way)| march.seed(*cell, *way));
     march.run();
-    for ((door, _), _) in
-        site.doors.iter().zip(&conditions.doors).filter(|(_, state)| **state == DoorState::ShutForNow)
-    {
-        for (cell, way) in Target::of_feature(door, origin).seeds(cells, destination.radius) {
+    for door in (0..site.doors.len()).filter(|door| conditions.doors[*door] == DoorState::ShutForNow) {
+        for (cell, way) in Target::of_feature(&site.shut_door(door), origin).seeds(cells, *radius) {
             march.seed(cell, Way { distance: way.distance + 1.01 * VIA_SHUT_DOOR, ..way });
         }
     }
     march.run();
-    march.ways
+    Field { ways: march.ways, ends: seeds.into_iter().map(|(cell, _)| cell).collect() }
 }
 
 fn packed(Way { distance, direction }: Way) -> f32 {
@@ -184,6 +248,32 @@ fn packed(Way { distance, direction }: Way) -> f32 {
     // A GPU may flush a word that looks like a tiny number.
     let distance = if distance.abs() < 1e-6 { 1e-6 } else { distance };
     f32::from_bits((distance.to_bits() + ANGLES / 2) / ANGLES * ANGLES + angle)
+}
+
+/// The pieces of all thresholds, and for each cell the nearest of them that a step from it may cross.
+fn sills(site: &Site, cells: &[Cell], origin: DVec2) -> (Table, Vec<usize>) {
+    let (mut words, mut nearest) = (vec![[0.0; 4]], vec![(f64::MAX, 0); cells.len()]);
+    for threshold in &site.thresholds {
+        let pieces =
+            threshold.paths().flat_map(Segment::all).map(|sill| Segment(sill.0 - origin, sill.1 - origin));
+        let pieces: Vec<(usize, Segment)> = (words.len()..).zip(pieces).collect();
+        words.extend(pieces.iter().map(|(_, Segment(start, end))| {
+            [start.x, start.y, end.x - start.x, end.y - start.y].map(|value| value as f32)
+        }));
+        let ends = || pieces.iter().flat_map(|(_, sill)| [sill.0, sill.1]);
+        let (low, high) = (ends().fold(DVec2::MAX, DVec2::min), ends().fold(DVec2::MIN, DVec2::max));
+        for (cell, nearest) in
+            cells.iter().zip(&mut nearest).filter(|(cell, _)| cell.layer as usize == threshold.floor)
+        {
+            let (center, reach) = (cell.center.as_dvec2(), SILL_REACH + f64::from(cell.size));
+            if center.cmpge(low - reach).all() && center.cmple(high + reach).all() {
+                let distances = pieces.iter().map(|(number, sill)| (sill.distance_to(center), *number));
+                *nearest =
+                    distances.fold(*nearest, |least, other| if other.0 < least.0 { other } else { least });
+            }
+        }
+    }
+    (Table::new(words.as_flattened()), nearest.into_iter().map(|(_, sill)| sill).collect())
 }
 
 /// For each cell, the center of the nearest that is open, or its own if it is free.
@@ -207,7 +297,7 @@ fn refuges(cells: &[Cell], graph: &Graph) -> Vec<Vec2> {
 }
 
 /// In the order of [`lookup::CellWord`].
-fn cell_words((cell, center): (&Cell, Vec2)) -> [f32; CELL_WORDS] {
+fn cell_words(cell: &Cell, center: Vec2, sill: usize) -> [f32; CELL_WORDS] {
     let room = if cell.is_free { cell.room } else { -1.0 };
     let [(a, along_a), (b, along_b)] = cell.walls.map(|[start, end]| (start, end - start));
     [
@@ -216,6 +306,8 @@ fn cell_words((cell, center): (&Cell, Vec2)) -> [f32; CELL_WORDS] {
         room,
         cell.layer as f32,
         cell.pace,
+        cell.passage,
+        sill as f32,
         a.x,
         a.y,
         along_a.x,
@@ -228,21 +320,31 @@ fn cell_words((cell, center): (&Cell, Vec2)) -> [f32; CELL_WORDS] {
 }
 
 /// In the order of [`lookup::LayerWord`].
-fn layer_words(roots: &Roots, slope: [f32; 8]) -> [f32; LAYER_WORDS] {
+fn layer_words(roots: &Roots, slope: [f32; 9]) -> [f32; LAYER_WORDS] {
     let (corner, count) = (roots.corner.as_vec2(), roots.count.as_vec2());
     let top = [corner.x, corner.y, roots.size as f32, count.x, count.y, roots.first as f32];
     std::array::from_fn(|index| top.get(index).copied().unwrap_or_else(|| slope[index - top.len()]))
 }
 
-fn level(elevation: f64) -> [f32; 8] {
-    [elevation as f32, 0.0, 0.0, 0.0, 0.0, 0.0, 1e9, 1e9]
+fn level(elevation: f64) -> [f32; 9] {
+    [elevation as f32, 0.0, 0.0, 0.0, 0.0, 0.0, 1e9, 1e9, 1e9]
 }
 
-fn slope(stair: &Stair, site: &Site, origin: Origin) -> [f32; 8] {
+fn slope(stair: &Stair, site: &Site, origin: Origin) -> [f32; 9] {
     let [low, high] = stair.floors.map(|floor| site.floors[floor].elevation);
     let bottom = origin.local([stair.spec.bottom[0], stair.spec.bottom[1], low]);
     let gradient = (stair.upward() / stair.run()).as_vec2();
     let level_share = (stair.run() / DVec2::new(stair.run(), high - low).length()) as f32;
     let [up, down] = [stair.spec.speed_up, stair.spec.speed_down].map(|speed| speed * level_share);
-    [bottom.z, (high - low) as f32, bottom.x, bottom.y, gradient.x, gradient.y, up, down]
+    [
+        bottom.z,
+        (high - low) as f32,
+        bottom.x,
+        bottom.y,
+        gradient.x,
+        gradient.y,
+        up,
+        down,
+        stair.spec.width as f32,
+    ]
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, IVec2};
 use teem_compute::lane::{HostLane, Scalar, Vec3};
 use teem_world::colliders::Collider;
 
-use super::segment::path;
+use crate::segment::path;
 
 /// m above the floor: a shin, a hip and a shoulder. People step over what is lower.
 const HEIGHTS: [f32; 3] = [0.3, 0.9, 1.5];

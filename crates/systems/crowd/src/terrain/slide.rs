@@ -8,7 +8,7 @@ use teem_compute::lane::{Float, Lane, Mask, Routine, Word, alone, repeat, when};
 
 use super::{Terrain, Wall};
 use crate::plane::Vec2;
-use crate::state::{LAYER_BITS, PLACE, PREDICTED, RADIUS, ROOM};
+use crate::state::{LAYER, PREDICTED, RADIUS, ROOM};
 
 /// What is left of a move after this many hops is dropped. Along a wall they cover seven radii.
 const MAX_HOPS: u32 = 16;
@@ -30,21 +30,15 @@ teem_compute::lanes! {
 }
 
 impl<L: Lane> Body<L> {
-    const LAYER: u32 = (1 << LAYER_BITS) - 1;
-
     #[inline(always)]
     pub fn read(row: &impl Read<L>) -> Self {
-        Self {
-            position: Vec2::read(row, PREDICTED),
-            layer: row.get(PLACE) & Self::LAYER,
-            room: row.get(ROOM),
-        }
+        Self { position: Vec2::read(row, PREDICTED), layer: row.get(LAYER), room: row.get(ROOM) }
     }
 
     #[inline(always)]
-    pub fn write(self, own: &impl Read<L>, next: &mut impl Write<L>) {
+    pub fn write(self, next: &mut impl Write<L>) {
         self.position.write(next, PREDICTED);
-        next.set(PLACE, own.get(PLACE) & !Self::LAYER | self.layer);
+        next.set(LAYER, self.layer);
         next.set(ROOM, self.room);
     }
 }

@@ -3,18 +3,18 @@
 use glam::DVec2;
 
 use super::march::Way;
-use super::segment::{Linework, Region, Segment};
-use super::tree::Cell;
+use super::tree::{Cell, SQUEEZE, Tree};
+use crate::segment::{Linework, Region, Segment};
 use crate::site::{Feature, Goal};
 
-/// m: a target that nobody can get this far into is grown by as much.
+/// m: a goal that nobody can get this far into is grown by as much.
 const DEPTH: f64 = 0.1;
 
 /// m: one that lies in a wall is reached by a body that comes this near.
 const TOUCH: f64 = 0.05;
 
 /// An exit, a goal or a door.
-pub(crate) struct Target {
+pub(super) struct Target {
     floor: usize,
     edges: Vec<Segment>,
     inside: Option<Region>,
@@ -36,7 +36,7 @@ impl Target {
     }
 
     /// The distance from a point, negative within, and the unit vector along which it falls.
-    pub fn way_from(&self, point: DVec2) -> (f64, DVec2) {
+    fn way_from(&self, point: DVec2) -> (f64, DVec2) {
         let offsets = self.edges.iter().map(|edge| edge.offset_to(point));
         let offset =
             offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(DVec2::MAX);
@@ -44,24 +44,47 @@ impl Target {
         (sign * offset.length() - self.radius, -sign * offset.normalize_or(DVec2::X))
     }
 
-    /// The cells in it and along it, for bodies of this radius.
-    pub(super) fn seeds(&self, cells: &[Cell], body: f32) -> Vec<(usize, Way)> {
-        let (touch, near) = (f64::from(body) + TOUCH, self.cells_near(cells, body));
+    /// The cells along the parts of an exit that a body of this radius can get to, and those within it.
+    pub fn exit_seeds(&self, tree: &Tree, body: f32) -> Vec<(usize, Way)> {
+        let fits = |point: DVec2| {
+            let cell = &tree.cells[tree.find(self.floor, point)];
+            cell.is_free && cell.clearance_at(point) >= f64::from(body - SQUEEZE)
+        };
+        let is_seed = |(cell, distance, direction): &(usize, f64, DVec2)| {
+            let cell = &tree.cells[*cell];
+            let foot = cell.center.as_dvec2() + direction * distance;
+            // A body beside a jamb is in a cell whose center may be nearer to that than a body can be.
+            let beside =
+                (-16..=16).map(|step| foot + direction.perp() * f64::from(body) * f64::from(step) / 16.0);
+            *distance < 0.0 && fits(cell.center.as_dvec2())
+                || *distance < 0.75 * f64::from(cell.size)
+                    && cell.is_open()
+                    && std::iter::once(foot)
+                        .chain(beside)
+                        .any(|point| fits(point) && self.way_from(point).0 < 1e-3)
+        };
+        let seeds = self.cells_near(&tree.cells, 0.0).into_iter().filter(is_seed);
+        let way = |distance: f64, direction: DVec2| Way {
+            distance: distance as f32,
+            direction: direction.as_vec2(),
+        };
+        seeds.map(|(cell, distance, direction)| (cell, way(distance, direction))).collect()
+    }
+
+    /// The cells in and along a goal or a door, for bodies of this radius.
+    pub fn seeds(&self, cells: &[Cell], body: f32) -> Vec<(usize, Way)> {
+        let touch = f64::from(body) + TOUCH;
+        let near = self.cells_near(cells, touch);
         let comes_within = |limit: &dyn Fn(&Cell) -> f64| {
             near.iter()
                 .any(|(cell, distance, _)| cells[*cell].clearance >= body && *distance < limit(&cells[*cell]))
         };
-        let (growth, near) = if comes_within(&|_| -DEPTH) {
-            (0.0, near)
+        let growth = if comes_within(&|_| -DEPTH) {
+            0.0
         } else if comes_within(&|cell| (0.75 * f64::from(cell.size)).min(DEPTH)) {
-            (DEPTH, near)
-        } else if self.inside.is_none() {
-            // A line on a wall stands for a door, so people must fit between its ends.
-            let beside = (touch * touch - f64::from(body * body)).sqrt();
-            let narrow = self.trimmed(f64::from(body) + beside).cells_near(cells, body);
-            (touch, if narrow.is_empty() { near } else { narrow })
+            DEPTH
         } else {
-            (touch, near)
+            touch
         };
         let grown = near.into_iter().map(|(cell, distance, direction)| {
             (cell, Way { distance: (distance - growth) as f32, direction: direction.as_vec2() })
@@ -69,23 +92,10 @@ impl Target {
         grown.filter(|(cell, way)| way.distance < 0.75 * cells[*cell].size).collect()
     }
 
-    /// Its lines, with up to `length` taken off each loose end.
-    fn trimmed(&self, length: f64) -> Self {
-        let is_loose =
-            |end: DVec2| self.edges.iter().filter(|edge| edge.0 == end || edge.1 == end).count() == 1;
-        let inward = |end: DVec2, other: DVec2| match is_loose(end) {
-            true => end.move_towards(other, length.min(end.distance(other) / 2.0)),
-            false => end,
-        };
-        let edges = self.edges.iter().map(|edge| Segment(inward(edge.0, edge.1), inward(edge.1, edge.0)));
-        Self { edges: edges.collect(), inside: None, ..*self }
-    }
-
-    /// The cells that see it from nearby, each with the way from its center.
-    fn cells_near(&self, cells: &[Cell], body: f32) -> Vec<(usize, f64, DVec2)> {
+    /// The cells that see it from within `touch`, each with the way from its center.
+    fn cells_near(&self, cells: &[Cell], touch: f64) -> Vec<(usize, f64, DVec2)> {
         let ends = || self.edges.iter().flat_map(|edge| [edge.0, edge.1]);
         let (low, high) = (ends().fold(DVec2::MAX, DVec2::min), ends().fold(DVec2::MIN, DVec2::max));
-        let touch = f64::from(body) + TOUCH;
         let mut near = Vec::new();
         for (number, cell) in cells.iter().enumerate().filter(|(_, cell)| cell.layer as usize == self.floor) {
             let (center, reach) = (cell.center.as_dvec2(), self.radius + touch + f64::from(cell.size));

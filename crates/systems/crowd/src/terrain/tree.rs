@@ -7,7 +7,7 @@ use glam::{DVec2, UVec2, Vec2};
 use teem_core::{Error, Result};
 
 use super::layer::Layer;
-use super::segment::Segment;
+use crate::segment::Segment;
 
 /// The most cells at the top of one tree.
 const MAX_ROOTS: f64 = 16_384.0;
@@ -31,6 +31,12 @@ const PORTAL_BAND: f64 = 0.25;
 /// one by the next.
 const ANOTHER_WAY: f64 = 0.87;
 const OPPOSITE: f64 = -0.8;
+
+/// m: passages are measured up to this width, or up to that of two of the widest bodies side by side.
+pub(crate) const WIDEST_PASSAGE: f32 = 1.8;
+
+/// m: a body is routed through a gap that is this much narrower than itself.
+pub(super) const SQUEEZE: f32 = 0.005;
 
 /// m: where a wall is put that is not there.
 const FAR: f64 = 1e6;
@@ -56,6 +62,20 @@ pub(super) struct Cell {
 }
 
 impl Cell {
+    /// m: from a point in it to the nearest wall.
+    pub fn clearance_at(&self, point: DVec2) -> f64 {
+        least(
+            self.walls
+                .iter()
+                .map(|[start, end]| Segment(start.as_dvec2(), end.as_dvec2()).distance_to(point)),
+        )
+    }
+
+    /// Whether it is in a gap that a body of this radius does not get through.
+    pub fn is_too_narrow(&self, radius: f32) -> bool {
+        self.passage < 2.0 * radius - SQUEEZE
+    }
+
     /// Whether no wall passes through it.
     pub fn is_open(&self) -> bool {
         self.is_free && self.clearance > 0.71 * self.size
@@ -100,7 +120,7 @@ struct Builder<'a> {
     layer: &'a Layer<'a>,
     number: usize,
     finest: f64,
-    /// m: walls beyond this cannot pinch a body.
+    /// m: walls beyond this neither pinch a body nor bound a passage.
     reach: f64,
     /// The nodes on aprons, each with the layer and the point that it stands for.
     links: &'a mut Vec<(usize, usize, DVec2)>,
@@ -110,7 +130,8 @@ impl Tree {
     /// For bodies of these least and greatest radii.
     pub fn new(layers: &[Layer], [least, greatest]: [f32; 2]) -> Result<Self> {
         let mut tree = Self { roots: Vec::new(), nodes: Vec::new(), cells: vec![Cell::default()] };
-        let (finest, reach, mut links) = (f64::from(least) / 3.0, 3.0 * f64::from(greatest), Vec::new());
+        let reach = f64::from(WIDEST_PASSAGE.max(4.5 * greatest));
+        let (finest, mut links) = (f64::from(least) / 3.0, Vec::new());
         // Cells lie on one lattice, which moves with the site.
         let anchor = layers[0].bounds[0];
         for (number, layer) in layers.iter().enumerate() {
@@ -197,8 +218,9 @@ impl Builder<'_> {
         let radius = size * std::f64::consts::FRAC_1_SQRT_2;
         let is_free = is_free.or_else(|| (clearance > radius).then(|| self.layer.is_free(center)));
         let to_portal = least(self.layer.portals.iter().map(|portal| portal.edge.distance_to(center)));
-        let to_focus =
-            least(nearby.foci.iter().map(|(focus, radius)| (focus.distance(center) - radius).abs()));
+        let to_focus = least(
+            nearby.foci.iter().map(|(focus, radius)| (focus.distance_squared(center).sqrt() - radius).abs()),
+        );
         let wanted = match is_free {
             _ if to_portal < PORTAL_BAND + radius => self.finest,
             Some(false) => size,
@@ -239,7 +261,7 @@ impl Builder<'_> {
             clearance: clearance as f32,
             room: clearance.min(to_portal + PORTAL_BAND / 2.0) as f32,
             pace: zones.map(|(_, factor)| *factor).fold(1.0, f32::min),
-            ..walled(center, &nearby.walls)
+            ..walled(center, &nearby.walls, self.reach)
         });
         Ok(())
     }
@@ -256,8 +278,10 @@ impl Builder<'_> {
                 .collect()
         };
         let focus_reach = size.min(self.tree.roots[self.number].size) / CORNER_GRADE + radius;
-        let foci =
-            outer.foci.iter().filter(|(focus, radius)| (focus.distance(center) - radius).abs() < focus_reach);
+        let foci = outer
+            .foci
+            .iter()
+            .filter(|(focus, radius)| (focus.distance_squared(center).sqrt() - radius).abs() < focus_reach);
         let nearby = Nearby {
             walls: within(&outer.walls, (clearance + 2.0 * radius).max(self.reach + radius)),
             seams: within(&outer.seams, radius),
@@ -268,23 +292,29 @@ impl Builder<'_> {
 }
 
 /// A cell that knows its center, its walls and its passage.
-fn walled(center: DVec2, walls: &[Segment]) -> Cell {
-    let nowhere = Segment(center + FAR, center + FAR);
-    let nearest = |is_wanted: &dyn Fn(DVec2) -> bool| {
-        let offsets =
-            walls.iter().map(|wall| (*wall, wall.offset_to(center))).filter(|(_, offset)| is_wanted(*offset));
-        offsets
-            .min_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()))
-            .unwrap_or((nowhere, DVec2::splat(-FAR)))
+fn walled(center: DVec2, walls: &[Segment], reach: f64) -> Cell {
+    let seen = |wall: Segment| {
+        let offset = wall.offset_to(center);
+        (wall, offset, offset.length_squared().sqrt())
     };
-    let (first, offset) = nearest(&|_| true);
-    let normal = offset.normalize_or_zero();
-    let (second, _) = nearest(&|other| other.dot(normal) < ANOTHER_WAY * other.length());
-    let (_, across) = nearest(&|other| other.dot(normal) < OPPOSITE * other.length());
+    let (nowhere, seen) =
+        (seen(Segment(center + FAR, center + FAR)), Vec::from_iter(walls.iter().copied().map(seen)));
+    // The nearest of the walls whose direction has less than this cosine with another's.
+    let nearest = |(_, other, length): (Segment, DVec2, f64), cosine: f64| {
+        let turned = seen
+            .iter()
+            .filter(|(_, offset, distance)| offset.dot(other) < cosine * distance * length.max(1e-12));
+        turned.fold(nowhere, |least, wall| if wall.2 < least.2 { *wall } else { least })
+    };
+    let first = seen.iter().fold(nowhere, |least, wall| if wall.2 < least.2 { *wall } else { least });
+    let second = nearest(first, ANOTHER_WAY);
+    // At the end of a blind passage, the nearest wall is not one of its sides.
+    let sides = [first, second].into_iter().filter(|side| side.2 < reach / 2.0);
+    let width = least(sides.map(|side| side.2 + nearest(side, OPPOSITE).2));
     Cell {
         center: center.as_vec2(),
-        passage: (offset.length() + across.length()) as f32,
-        walls: [first, second].map(|wall| [wall.0.as_vec2(), wall.1.as_vec2()]),
+        passage: if width < reach { width } else { FAR } as f32,
+        walls: [first, second].map(|(wall, ..)| [wall.0.as_vec2(), wall.1.as_vec2()]),
         ..Cell::default()
     }
 }

@@ -1,13 +1,15 @@
 //! The short-range constraint: bodies that overlap are moved apart, and rub.
 
-use teem_compute::columns::{Read, Write};
+use std::ops::Range;
+
+use teem_compute::columns::{Layout, Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
 use teem_compute::lane::{Float, Lane, Word};
 
-use super::{START, share};
+use super::{AGENT, START, share};
 use crate::contact::{self, Response, Touch};
 use crate::plane::Vec2;
-use crate::state::{DESIRED, HEADING, PREDICTED, RADIUS, Task, VELOCITY, carry};
+use crate::state::{DESIRED, HEADING, PREDICTED, RADIUS, Stages, VELOCITY, everything};
 use crate::terrain::Body;
 use crate::walk::Walk;
 
@@ -64,6 +66,7 @@ pub(super) struct Friction {
 
 impl Response for Friction {
     const SKIN: f32 = SKIN;
+    const LAYOUT: Layout = AGENT;
 
     type Sum<L: Lane> = Corrections<L>;
 
@@ -118,6 +121,7 @@ teem_compute::lanes! {
 impl Response for Stabilize<'_> {
     /// Contacts leave bodies just at their skins, so it feels a little further.
     const SKIN: f32 = SKIN + 0.02;
+    const LAYOUT: Layout = AGENT;
 
     type Sum<L: Lane> = Pressure<L>;
 
@@ -157,6 +161,10 @@ impl Response for Stabilize<'_> {
 impl NeighborKernel for Stabilize<'_> {
     type Percept<L: Lane> = Pressure<L>;
 
+    fn carried(&self) -> Range<usize> {
+        everything(AGENT)
+    }
+
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Pressure<L> {
         contact::gather(self, self.walk.ranges.contact, own, around)
@@ -171,9 +179,8 @@ impl NeighborKernel for Stabilize<'_> {
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let (shift, heading, one) = (self.shift(sum), Vec2::read(own, HEADING), Float::splat(1.0));
-        let is_pushed = Task::read(own).is_present() & shift.length_squared().gt(0.0);
-        carry(own, next);
-        self.walk.terrain.slide(own, Body::read(own), shift, is_pushed).write(own, next);
+        let is_pushed = Stages::read(own).is_present() & shift.length_squared().gt(0.0);
+        self.walk.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
         let blocked = sum.blocked * (RECOIL / sum.blocked.dot(heading).max(1.0));
         let edging = sum.edging.capped(one) * Float::splat(EDGING);
         let drift =

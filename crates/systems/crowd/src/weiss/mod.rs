@@ -8,7 +8,7 @@
 mod contacts;
 mod planning;
 
-use teem_compute::columns::{Column, Read};
+use teem_compute::columns::Read;
 use teem_compute::grid::Sweeps;
 use teem_compute::lane::{Float, Lane};
 
@@ -19,18 +19,21 @@ use planning::Planning;
 
 use crate::contact;
 use crate::spec::WeissSpec;
-use crate::state::{HEADING, OWN_WORDS};
+use crate::state::PERSON;
 use crate::walk::Walk;
 
 /// s: the step that it asks for.
 pub(crate) const DT: f64 = 0.02;
 
-/// kg
-pub(crate) const MASS: Column<f32> = OWN_WORDS[0];
-
-/// m: where a person was after stabilizing, from which their velocity is measured. It takes the place of
-/// their heading once planning is done with that.
-pub(crate) const START: Column<[f32; 2]> = HEADING;
+teem_compute::columns! {
+    /// A person, as this model keeps them.
+    pub AGENT extends PERSON {
+        /// kg
+        MASS: f32,
+        /// m: where they were after stabilizing, from which their velocity is measured.
+        START: [f32; 2],
+    }
+}
 
 /// Takes everyone to their predicted positions.
 pub(crate) fn step(sweeps: &mut Sweeps, spec: &WeissSpec, walk: &Walk) {

@@ -86,7 +86,7 @@ impl<'a> Planning<'a> {
         let (terrain, radius) = (self.walk.terrain, own.get(RADIUS));
         let range = Float::param(self.spec.look_ahead).min(own.get(REMAINING));
         when(
-            (body.room - radius).lt(range) & Task::read(own).is(Status::Walking),
+            (body.room - radius).lt(range) & Stages::read(own).is(Stage::Walking),
             Vec2::zero(),
             #[inline(always)]
             || {
@@ -107,7 +107,7 @@ impl NeighborKernel for Planning<'_> {
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Sums<L> {
         let (velocity, radius, height) = (Vec2::read(own, VELOCITY), own.get(RADIUS), own.get(HEIGHT));
-        let (group, zero) = (own.get(PLACE) >> LAYER_BITS, Float::splat(0.0));
+        let (group, zero) = (own.get(GROUP), Float::splat(0.0));
         let per_company = 1.0 / (radius * radius * (COMPANY * COMPANY));
         around.fold::<true, _>(
             Float::param(self.spec.look_ahead),
@@ -120,8 +120,10 @@ impl NeighborKernel for Planning<'_> {
             },
             #[inline(always)]
             |sums, neighbor, other| {
-                let (is_level, closing) =
-                    (is_level_with(other, height), velocity - Vec2::read(other, VELOCITY));
+                let (is_level, closing) = (
+                    is_level_with(other, height) & Stages::read(other).is_present(),
+                    velocity - Vec2::read(other, VELOCITY),
+                );
                 let closeness = is_level.keep((1.0 - neighbor.distance_squared * per_company).max(0.0));
                 let kernel = closeness * closeness * closeness;
                 let (kin, drift) = when_set(
@@ -129,7 +131,7 @@ impl NeighborKernel for Planning<'_> {
                     (sums.kin, sums.drift),
                     #[inline(always)]
                     || {
-                        let kernel = (other.get(PLACE) >> LAYER_BITS).is(group).keep(kernel);
+                        let kernel = other.get(GROUP).is(group).keep(kernel);
                         (sums.kin + kernel, sums.drift - closing * kernel)
                     },
                 );
@@ -178,12 +180,13 @@ impl NeighborKernel for Planning<'_> {
 
         let reach = own.get(RADIUS) * COMPANY;
 
+        Vec2::read(own, HEADING).write(next, HEADING);
         next.set(DENSITY, sums.company * (4.0 / PI) / (reach * reach));
         body.position.write(next, START);
         self.walk
             .terrain
-            .slide(own, body, planned * Float::param(dt), Task::read(own).is_present())
-            .write(own, next);
+            .slide(own, body, planned * Float::param(dt), Stages::read(own).is_present())
+            .write(next);
         [Word::splat(0); _]
     }
 }

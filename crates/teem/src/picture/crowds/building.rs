@@ -45,7 +45,7 @@ pub fn build(site: &Site, look: &Look, origin: Origin) -> [Mesh; 2] {
             let underside = footing(site, floor) - SLAB;
             floors.block(&without(plan, &wells), [underside, floor.elevation + LIFT], floor_color);
 
-            let exits = site.exits.iter().filter(|exit| exit.floor == number);
+            let exits = site.thresholds.iter().filter(|exit| exit.floor == number);
             let doorways = exits.flat_map(|exit| [widened(&exit.areas, OPENING), band(&exit.lines, OPENING)]);
             let landings = stairs().map(|stair| {
                 part(

@@ -8,7 +8,7 @@
 //! ```
 //!
 //! A change to any system's columns or registers needs a new [`VERSION`], and a migration from the old one in
-//! [`Reader::state`]. `tests/teem/stored` keeps a checkpoint of each version.
+//! that system's `migrate`. `tests/teem/stored` keeps a checkpoint of each version.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -21,7 +21,7 @@ use teem_core::{Error, Result, State};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 const MAGIC: &[u8; 8] = b"TEEMCKPT";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 const _: () = assert!(cfg!(target_endian = "little"), "words are written as they lie in memory");
 
@@ -92,7 +92,8 @@ pub(super) fn write(file: File, header: &Header, states: &[&State]) -> io::Resul
 pub(super) struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<(Header, Self)> {
+    /// It also gives the file's version.
+    pub fn open(bytes: &'a [u8]) -> Result<(u64, Header, Self)> {
         if !bytes.starts_with(MAGIC) {
             return Err(Error::input("this is not a checkpoint", "name a file that `--checkpoint` wrote"));
         }
@@ -100,12 +101,12 @@ impl<'a> Reader<'a> {
         let mut reader =
             Self(whole.and_then(|(content, _)| content.strip_prefix(MAGIC)).ok_or_else(damaged)?);
         let version = reader.number()?;
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             let cause =
                 format!("this checkpoint has the format {version}, and this release reads up to {VERSION}");
             return Err(Error::input(cause, "upgrade Teem"));
         }
-        Ok((serde_json::from_slice(reader.list(1)?).map_err(|_| damaged())?, reader))
+        Ok((version, serde_json::from_slice(reader.list(1)?).map_err(|_| damaged())?, reader))
     }
 
     /// The next part.

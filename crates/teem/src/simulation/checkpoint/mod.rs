@@ -9,7 +9,7 @@ use std::path::Path;
 use serde_json::Value;
 use teem_core::text::key_path;
 use teem_core::view::WAYPOINTS;
-use teem_core::{Command, Error, Folder, Result};
+use teem_core::{Command, Earlier, Error, Folder, Result};
 
 use super::{Simulation, Snapshot};
 use crate::Scene;
@@ -78,25 +78,36 @@ impl Simulation {
     }
 
     fn unpack(&self, bytes: &[u8]) -> Result<Snapshot> {
-        let (header, mut reader) = Reader::open(bytes)?;
+        let (version, header, mut reader) = Reader::open(bytes)?;
         self.check_kinship(&header)?;
+        let first = self.first_scene.spec();
+        let entries = first.systems.entries();
+        let formats: Vec<_> = entries.iter().map(|entry| entry.earlier_format(version)).collect();
+        let asked = entries.iter().zip(&formats);
+        let asked = asked.map(|(entry, format)| format.map_or(entry.preferred_dt(), |(dt, _)| dt));
+        let dt = first.dt.or(asked.reduce(f64::min)).unwrap_or(self.dt);
+        let earlier = Earlier { version, dt, steps: header.steps };
+
         let (mut states, mut traces) = (HashMap::new(), HashMap::new());
         for part in &header.parts {
-            let system = &self.systems[self.find(&part.system)?];
-            let (layout, into) = match part.is_traces {
-                true => (WAYPOINTS, &mut traces),
-                false => (system.state().wait()?.columns.layout(), &mut states),
+            let (name, index) = (part.system.clone(), self.find(&part.system)?);
+            let system = &self.systems[index];
+            match formats[index] {
+                _ if part.is_traces => traces.insert(name, reader.state(part, WAYPOINTS)?),
+                None => states.insert(name, reader.state(part, system.state().wait()?.columns.layout())?),
+                Some((_, layout)) => {
+                    states.insert(name, system.migrate(&first.systems, reader.state(part, layout)?, earlier)?)
+                }
             };
-            into.insert(part.system.clone(), reader.state(part, layout)?);
         }
         let (scene, stepped_scene) =
             (self.scene_from(&header.scene)?, self.scene_from(&header.stepped_scene)?);
+        let steps = earlier.convert(header.steps, self.dt);
         // The next step moves each collider on from where the last one left it.
-        let (mut world, stepped) =
-            (self.world.clone(), stepped_scene.spec_at(f64::from(header.steps) * self.dt)?);
+        let (mut world, stepped) = (self.world.clone(), stepped_scene.spec_at(f64::from(steps) * self.dt)?);
         (world.pointer, world.grip, world.blades, world.swarms) = Default::default();
         world.update(&stepped.forces, &stepped.colliders);
-        Ok(Snapshot { scene, stepped_scene, world, steps: header.steps, history: Vec::new(), states, traces })
+        Ok(Snapshot { scene, stepped_scene, world, steps, history: Vec::new(), states, traces })
     }
 
     fn check_kinship(&self, header: &Header) -> Result<()> {
@@ -119,6 +130,7 @@ impl Simulation {
         let duration =
             self.scene.spec().duration.map(|duration| Command::set("duration", format!("{duration:?}")));
         scene.edit(duration.as_slice())?;
+        scene.keep_models_of(&self.first_scene)?;
         Ok(scene)
     }
 

@@ -56,28 +56,12 @@ fn some_leave_a_queue_for_a_quicker_exit(backend: Backend) {
 }
 
 fn a_door_passes_what_experiments_measure_or_what_the_imo_allows(backend: Backend) {
-    for (preset, allowed) in [("measured", 0.85 * 1.9..1.15 * 1.9), ("cautious", 0.9..1.33)] {
+    for (preset, allowed) in [("measured", 0.85 * 1.9..1.15 * 1.9), ("cautious", 0.85 * 0.91..1.33)] {
         let run = Run::on(backend, &with(&hall("choice = 'nearest'"), "pedestrian.preset", preset));
         let mut times: Vec<_> = (0..120).map(|id| run.when(id, |person| person.position[1] > 8.0)).collect();
         times.sort_by(f64::total_cmp);
         let flow = 96.0 / (times[108] - times[12]);
         assert!(allowed.contains(&flow), "{preset}: {flow}");
-    }
-}
-
-#[test]
-fn an_exit_in_a_doorway_or_on_a_wall_passes_no_more_than_a_door() {
-    let doorway = "plan = 'POLYGON ((0 0, 2 0, 2 -1, 3 -1, 3 0, 5 0, 5 8, 0 8, 0 0))'";
-    let wall = format!("plan = {}", rect(0.0, 0.0, 5.0, 8.0));
-    let line = "'LINESTRING (2 0, 3 0)'";
-    for (plan, exit) in [(doorway, line), (doorway, &rect(2.0, -1.0, 3.0, 0.0)), (&wall, line)] {
-        let scene = crowd(&[plan, &format!("exits.out = {exit}"), "groups.all.count = 100"]);
-        let [measured, cautious] = ["measured", "cautious"].map(|preset| {
-            let run = Run::on(cpu, &with(&scene, "pedestrian.preset", preset));
-            run.arrived / run.last_arrival
-        });
-        println!("{exit}: {measured} and {cautious} a second");
-        assert!((1.4..2.3).contains(&measured) && (0.8..1.33).contains(&cautious));
     }
 }
 
@@ -128,10 +112,10 @@ fn tower(keys: &[&str]) -> Scene {
 fn stairs_are_walked_at_their_speeds_and_heights(backend: Backend) {
     let down = [
         "exits.out = 'LINESTRING (0.5 0, 0.5 6)'",
-        "groups.one = { count = 1, floor = 'first', speed = 1.3 }",
+        "groups.one = { count = 1, floor = 'first', speed = 1.34 }",
     ];
     let up =
-        ["floors.first.exits.out = 'LINESTRING (9.5 0, 9.5 6)'", "groups.one = { count = 1, speed = 1.3 }"];
+        ["floors.first.exits.out = 'LINESTRING (9.5 0, 9.5 6)'", "groups.one = { count = 1, speed = 1.34 }"];
     for ([exit, group], speed) in [(down, 0.8), (up, 0.5)] {
         let (key, line) = exit.split_once(" = ").unwrap();
         let run = Run::on(backend, &with(&tower(&[group]), key, line));

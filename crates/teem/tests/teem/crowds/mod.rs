@@ -21,11 +21,14 @@ macro_rules! on_each_backend {
 }
 
 mod buildings;
+mod exits;
 mod gallery;
+mod mazes;
 mod pitfalls;
 mod refusals;
 mod routing;
 mod starts;
+mod streams;
 mod switches;
 
 use std::collections::{BTreeMap, HashMap};
@@ -96,6 +99,16 @@ fn follow(simulation: &mut Simulation, interval: f64, mut watch: impl FnMut(f64,
 
 fn measure(simulation: &Simulation, name: &str) -> f64 {
     simulation.summary().wait().unwrap().systems[0].measures[name]
+}
+
+/// People a second who arrive, from the 10th to the 90th percentile. All must.
+fn steady_flow(scene: &Scene, options: Options) -> f64 {
+    let (mut simulation, mut counts) = (start(scene, options), Vec::new());
+    follow(&mut simulation, FRAME, |time, people| counts.push((time, people.len())));
+    assert_eq!(counts[counts.len() - 1].1, 0, "some are left");
+    let [early, late] =
+        [9, 1].map(|tenths| *counts.iter().find(|(_, left)| 10 * left <= tenths * counts[0].1).unwrap());
+    (early.1 - late.1) as f64 / (late.0 - early.0)
 }
 
 /// A run from some time to its end.

@@ -42,6 +42,36 @@ fn a_start_from_which_no_exit_can_be_reached() {
 }
 
 #[test]
+fn a_start_area_of_which_much_is_cut_off() {
+    let walled = |x: f64| {
+        crowd(&[
+            ROOM,
+            EXIT,
+            &format!("walls.divide = 'LINESTRING ({x} 0, {x} 6)'"),
+            "groups.guests.count = 9",
+        ])
+    };
+    assert_refused(&walled(4.0), &["groups.guests.area", "cannot be reached from (", "% of the start area"]);
+    let warnings = start(&walled(1.0), cpu()).summary().wait().unwrap().warnings;
+    assert!(warnings[0].contains("has no way out"), "{warnings:?}");
+}
+
+#[test]
+fn a_start_in_a_row_that_is_narrower_than_a_body() {
+    let plan = "plan = 'POLYGON ((0 0, 0 0.3, 6 0.3, 6 1.5, 10 1.5, 10 -1, 6 -1, 6 0, 0 0))'";
+    let scene = crowd_at(&[[7.0, 0.0], [2.0, 0.15]], &[plan, EXIT, "groups.guests.initial = 'start.csv'"]);
+    assert_refused(&scene, &["groups.guests.initial", "person 2", "0.30 m wide"]);
+}
+
+#[test]
+fn a_deviation_that_no_normal_distribution_has() {
+    let text = "version = 1\n[crowd.people.groups.guests]\nreaction_time = { mean = 30, sd = 60 }";
+    let error = Scene::parse(text).unwrap_err().to_string();
+    assert!(error.contains("guests.reaction_time") && error.contains("log-normal"), "{error}");
+    Scene::parse(&text.replace("60", "60, shape = 'log-normal'")).unwrap();
+}
+
+#[test]
 fn more_people_than_an_area_holds() {
     let scene = crowd(&[ROOM, EXIT, &guests(50, &rect(1.0, 1.0, 3.0, 3.0))]);
     assert_refused(&scene, &["groups.guests.count", "(2, 2)", "35 of these 50"]);

@@ -26,8 +26,7 @@ fn speeds_and_radii_follow_their_distributions(backend: Backend) {
     assert_uniform(&people, |person| (f64::from(person.radius) - 0.15) / 0.1);
     let deviations = || people.iter().map(|person| (velocity(person).length() - 1.2) / 0.2);
     assert_near(mean(deviations()), 0.0, 0.1);
-    // The variance of a normal distribution that is cut off at 2.5.
-    assert_near(mean(deviations().map(|deviation| deviation * deviation)), 0.911, 0.12);
+    assert_near(mean(deviations().map(|deviation| deviation * deviation)), 1.0, 0.12);
     assert!(deviations().all(|deviation| deviation.abs() < 2.501));
 }
 
@@ -43,6 +42,45 @@ fn people_stand_for_their_reaction_time(backend: Backend) {
             );
         }
     }
+}
+
+#[test]
+fn skewed_reaction_times_have_the_mean_and_deviation_that_were_asked_for() {
+    for (keys, sd) in [("sd = 6", 6.0), ("sd = 4.5, shape = 'log-normal'", 4.5)] {
+        let scene = field(&format!("arrangement = 'rows', reaction_time = {{ mean = 6, {keys} }}"));
+        let mut starts = HashMap::new();
+        follow(&mut start(&scene, cpu()), FRAME, |time, people| {
+            for person in people.iter().filter(|person| person.velocity[0] > 0.0) {
+                starts.entry(person.id).or_insert(time - FRAME);
+            }
+        });
+        // Three standard errors of a thousand draws.
+        assert_near(mean(starts.values().copied()), 6.0, 0.1 * sd);
+        assert_near(mean(starts.values().map(|time| (time - 6.0).powi(2))).sqrt(), sd, 0.17 * sd);
+    }
+}
+
+#[test]
+fn nobody_starts_within_an_exit_unless_the_scene_says_so() {
+    let keys = [
+        format!("plan = {}", rect(0.0, 0.0, 10.0, 5.0)),
+        format!("exits.out = {}", rect(5.0, 0.0, 10.0, 5.0)),
+    ];
+    let people = elements(&mut start(&crowd(&[&keys[0], &keys[1], "groups.all.count = 40"]), cpu()));
+    assert!(people.len() == 40 && people.iter().all(|person| person.position[0] <= 5.0));
+}
+
+#[test]
+fn walls_make_pedestrians_but_a_wall_that_is_drawn_later_changes_nobody() {
+    let wall = "'LINESTRING (5 5, 5 9)'";
+    let open = crowd(&["goals.end.position = [9, 0]", "groups.all = { count = 3, goals = ['end'] }"]);
+    assert_eq!((open.dt(), with(&open, "walls.new", wall).dt()), (0.02, 0.1));
+    let mut simulation = start(&open, cpu());
+    let before = simulation.snapshot().wait().unwrap();
+    simulation.apply(teem::Command::set("crowd.people.walls.new", wall)).unwrap();
+    assert_eq!(simulation.scene().dt(), 0.02);
+    simulation.restore(&before).unwrap();
+    assert_eq!(Run::of(simulation).arrived, 3.0);
 }
 
 #[test]

@@ -1,0 +1,139 @@
+//! Reading a crowd from a checkpoint of the first format.
+
+use teem_compute::columns::HostColumns;
+use teem_core::{Earlier, Result, State};
+
+use crate::routes::{STANDING_LEG, STEERED_LEG};
+use crate::settle::LEAVING_TIME;
+use crate::spec::{CrowdSpec, Model};
+use crate::state::*;
+use crate::{pedestrian, weiss};
+
+/// The columns of that format.
+pub(crate) mod first {
+    teem_compute::columns! {
+        /// A person.
+        pub PERSON {
+            POSITION: [f32; 2],
+            /// From the top bit down: the status (3 bits), the choices (3), a queue (10) and the leg (16).
+            TASK: u32,
+            /// The step in which they enter, set off, last made progress or arrived. It is zero for who only
+            /// stands, and the greatest number in a vacant slot.
+            SINCE: u32,
+            /// It has 65,536 added while they are entering.
+            HEIGHT: f32,
+            ID: u32,
+            /// The group above the layer, in 16 bits each.
+            PLACE: u32,
+            VELOCITY: [f32; 2],
+            RADIUS: f32,
+            DESIRED: f32,
+            /// Until they enter, it is their reaction time in steps, or negative if they only stand.
+            REMAINING: f32,
+            GAIT: u32,
+            DENSITY: f32,
+            PREDICTED: [f32; 2],
+            ROOM: f32,
+            HEADING: [f32; 2],
+            /// The mass, or the steering and the speed.
+            OWN: [f32; 2],
+        }
+    }
+
+    /// A leg from this number on was a bearing, in so many steps of a whole turn.
+    pub const BEARINGS: u32 = 1 << 15;
+}
+
+/// The model that a crowd had then: without a plan, the default was always `weiss`.
+pub(crate) fn first_model(spec: &CrowdSpec) -> Model {
+    let has_plan = spec.all_floors().any(|(_, floor)| floor.plan.is_some());
+    spec.model.unwrap_or(if has_plan { Model::Pedestrian } else { Model::Weiss })
+}
+
+/// `dt` is the length of the present run's steps, which differs if the crowd's default model does.
+pub(crate) fn from_first(spec: &CrowdSpec, state: State, from: Earlier, dt: f64) -> Result<State> {
+    let (State { columns: old, mut registers }, model) = (state, spec.chosen_model());
+    let mut people = HostColumns::new(model.layout(), old.len())?;
+    for slot in 0..old.len() {
+        copy_body(&old, &mut people, slot);
+        convert_task(&old, &mut people, slot, from, dt);
+        let [mass_or_steering, speed] = old.value(first::OWN, slot);
+        match (first_model(spec), model) {
+            (_, Model::Weiss) => people.set_value(weiss::MASS, slot, mass_or_steering),
+            (Model::Weiss, _) => {
+                people.set_value(
+                    pedestrian::SPEED,
+                    slot,
+                    glam::Vec2::from(old.value(first::VELOCITY, slot)).length(),
+                );
+            }
+            _ => {
+                people.set_value(pedestrian::STEERING, slot, mass_or_steering);
+                people.set_value(pedestrian::SPEED, slot, speed);
+            }
+        }
+    }
+    // No terrain has this fingerprint, so the next step begins with a survey, which fills in the other columns.
+    if let [surveyed, _, _, last_departure, ..] = &mut registers[..] {
+        (*surveyed, *last_departure) = (0, from.convert(*last_departure as u32, dt).into());
+    }
+    Ok(State { columns: people, registers })
+}
+
+fn copy_body(old: &HostColumns, people: &mut HostColumns, slot: usize) {
+    let pairs = [
+        (first::POSITION, POSITION),
+        (first::VELOCITY, VELOCITY),
+        (first::PREDICTED, PREDICTED),
+        (first::HEADING, HEADING),
+    ];
+    pairs.into_iter().for_each(|(from, to)| people.set_value(to, slot, old.value(from, slot)));
+    let numbers = [
+        (first::HEIGHT, HEIGHT),
+        (first::RADIUS, RADIUS),
+        (first::DESIRED, DESIRED),
+        (first::REMAINING, REMAINING),
+        (first::DENSITY, DENSITY),
+        (first::ROOM, ROOM),
+    ];
+    numbers.into_iter().for_each(|(from, to)| people.set_value(to, slot, old.value(from, slot)));
+    people.set_value(ID, slot, old.value(first::ID, slot));
+    people.set_value(GAIT, slot, old.value(first::GAIT, slot));
+    people.set_value(GROUP, slot, old.value(first::PLACE, slot) >> 16);
+    people.set_value(LAYER, slot, old.value(first::PLACE, slot) & 0xFFFF);
+}
+
+fn convert_task(old: &HostColumns, people: &mut HostColumns, slot: usize, from: Earlier, dt: f64) {
+    let (task, since, reaction) =
+        (old.value(first::TASK, slot), old.value(first::SINCE, slot), old.value(first::REMAINING, slot));
+    let stage = match task >> 29 {
+        _ if since == u32::MAX => Stage::Vacant,
+        0 if since > from.steps => Stage::Reacting,
+        0 => Stage::Walking,
+        1 if since == 0 => Stage::Standing,
+        1 => Stage::Staying,
+        2 => Stage::Leaving,
+        3 => Stage::Entering,
+        4 => Stage::Gone,
+        _ => Stage::Expected,
+    };
+    let (is_to_come, leg) = (matches!(stage, Stage::Entering | Stage::Expected), task & 0xFFFF);
+    if leg >= first::BEARINGS {
+        people.set_value(BEARING, slot, (leg - first::BEARINGS) as f32 / first::BEARINGS as f32);
+    }
+    let leg = match leg {
+        _ if stage == Stage::Standing || is_to_come && reaction < 0.0 => STANDING_LEG,
+        first::BEARINGS.. => STEERED_LEG,
+        _ => leg + STEERED_LEG + 1,
+    };
+    let (since, leaving) = (from.convert(since, dt), (LEAVING_TIME / dt as f32) as u32);
+    stage.give(people, slot);
+    people.set_value(LEG, slot, leg);
+    people.set_value(CHOICES, slot, task >> 26 & 7);
+    people.set_value(LAST_PROGRESS, slot, since.min(from.convert(from.steps, dt)));
+    people.set_value(DUE, slot, if stage == Stage::Leaving { since + leaving } else { since });
+    people.set_value(REACTION, slot, if is_to_come { from.convert(reaction as u32, dt) } else { 0 });
+    if stage == Stage::Entering {
+        people.set_value(HEIGHT, slot, old.value(first::HEIGHT, slot) - 65_536.0);
+    }
+}

@@ -1,0 +1,78 @@
+//! What differs from person to person within a group.
+
+use teem_compute::columns::HostColumns;
+use teem_compute::lane::{Float, HostLane, Scalar};
+use teem_compute::random::Stream;
+
+use super::{Draws, Start};
+use crate::site::Group;
+use crate::spec::{Distribution, GroupSpec, Model};
+use crate::state::*;
+use crate::{pedestrian, weiss};
+
+/// What a group's people are drawn from. They stay the same when other groups are added or resized.
+pub(crate) struct Traits {
+    group: usize,
+    first_id: u32,
+    stream: Stream,
+    /// In the order of [`GroupSpec::quantities`].
+    distributions: [Distribution; 4],
+}
+
+/// One person's traits.
+pub(crate) struct Person {
+    id: u32,
+    group: usize,
+    /// m
+    pub radius: f32,
+    /// m/s
+    pub speed: f32,
+    /// kg
+    mass: f32,
+    /// s
+    pub reaction_time: f32,
+    /// From zero to one: where they begin in their gait.
+    phase: f32,
+}
+
+impl Traits {
+    pub fn new(number: usize, group: &Group, keys: &GroupSpec, stream: Stream) -> Self {
+        Self {
+            group: number,
+            first_id: group.ids.start,
+            stream: stream.branch(&group.name).branch("traits"),
+            distributions: keys.quantities().map(|quantity| quantity.distribution()),
+        }
+    }
+
+    pub fn of(&self, id: u32) -> Person {
+        let mut draws = Draws::new(self.stream, id - self.first_id);
+        let [radius, speed, mass, reaction_time] =
+            self.distributions.each_ref().map(|it| it.quantile(draws.unit()));
+        Person { id, group: self.group, radius, speed, mass, reaction_time, phase: draws.unit() }
+    }
+}
+
+impl Person {
+    /// Fills an empty slot with them, but for their stage and their way.
+    pub fn store(&self, people: &mut HostColumns, slot: usize, start: Start, model: Model) {
+        let position = start.position.as_vec2().into();
+        people.set_value(POSITION, slot, position);
+        people.set_value(PREDICTED, slot, position);
+        people.set_value(VELOCITY, slot, start.velocity);
+        people.set_value(ID, slot, self.id);
+        people.set_value(GROUP, slot, self.group as u32);
+        people.set_value(LAYER, slot, start.floor as u32);
+        people.set_value(RADIUS, slot, self.radius);
+        people.set_value(DESIRED, slot, self.speed);
+        let phase = Float::<Scalar>::splat(self.phase);
+        people.set_value(GAIT, slot, Scalar::to_array(Gait { facing: phase, phase }.word())[0]);
+        match model {
+            Model::Weiss => people.set_value(weiss::MASS, slot, self.mass),
+            Model::Pedestrian => {
+                people.set_value(pedestrian::SPEED, slot, glam::Vec2::from(start.velocity).length());
+                people.set_value(pedestrian::PASSAGE, slot, f32::MAX);
+            }
+        }
+    }
+}

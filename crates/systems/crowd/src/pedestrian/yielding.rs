@@ -1,0 +1,75 @@
+//! Who moves when two pedestrians overlap.
+
+use teem_compute::columns::{Column, Layout, Read};
+use teem_compute::lane::{Float, Lane};
+
+use super::{CLAIM, FIRMNESS, PEDESTRIAN, PRECEDENCE, SQUEEZING};
+use crate::contact::{Response, Touch};
+use crate::plane::Vec2;
+use crate::state::{HEADING, RADIUS, ROUTE};
+
+/// Two squeeze past each other only if the cosine between their headings is below this.
+const OPPOSED: f32 = 0.3;
+
+/// An overlap of up to this share of two radii is for one alone to undo, and one of half as much again for both.
+const SHALLOW: f32 = 0.25;
+
+/// Of two who overlap, the one behind gives way, which keeps arches from forming at a door. Whoever has lost
+/// ground hands their share back, so that nobody is carried backward.
+pub(super) struct Yielding {
+    /// m
+    pub limit: f32,
+    /// How much more of a contact falls to the other, for someone who has just come off a stair.
+    pub precedence: f32,
+}
+
+impl Response for Yielding {
+    const SKIN: f32 = 1.0;
+    const LAYOUT: Layout = PEDESTRIAN;
+    const WAS_PUSHED: Option<Column<u32>> = Some(super::WAS_PUSHED);
+
+    type Sum<L: Lane> = Vec2<L>;
+
+    #[inline(always)]
+    fn nothing<L: Lane>() -> Vec2<L> {
+        Vec2::zero()
+    }
+
+    #[inline(always)]
+    fn add<L: Lane>(
+        &self,
+        sum: Vec2<L>,
+        touch: Touch<L>,
+        own: &impl Read<L>,
+        other: &impl Read<L>,
+    ) -> Vec2<L> {
+        let (heading, others) = (Vec2::read(own, HEADING), Vec2::read(other, HEADING));
+        let (walks, other_walks, one) =
+            (heading.length_squared(), others.length_squared(), Float::splat(1.0));
+        let (defers, other_defers) = (own.get(CLAIM).lt(0.0), other.get(CLAIM).lt(0.0));
+        // Someone who stands has no heading, and gives way by half, so that they can be got past.
+        let lead = (!(defers & other_defers)).keep(touch.toward.dot(heading + others) * walks * other_walks);
+        let deference = defers.keep(one) - other_defers.keep(one);
+        let precedence = (other.get(PRECEDENCE) - own.get(PRECEDENCE)) * Float::param(self.precedence);
+        let share = (0.5 + lead + deference + precedence).clamp(0.0, 1.0);
+        let share = share * (1.0 - own.get(FIRMNESS)) + (1.0 - share) * other.get(FIRMNESS);
+
+        let one_stands = (walks - other_walks).abs().gt(0.5);
+        let meet_head_on =
+            heading.dot(others).lt(OPPOSED) & !own.get(ROUTE).is(other.get(ROUTE)) & walks.gt(0.5);
+        let is_opposed = one_stands | meet_head_on;
+        let squeezing = is_opposed.keep(own.get(SQUEEZING).min(other.get(SQUEEZING)));
+        let bodies = own.get(RADIUS) + other.get(RADIUS);
+        let depth = (touch.depth - squeezing * bodies).max(0.0);
+        // Whoever should give way may be in a corner. The other must then move too, or bodies would pile up there.
+        let share = share.max(((depth / bodies - SHALLOW) * (1.0 / SHALLOW)).min(0.5));
+        // They also step out of a walker's path, or they would be swept along it.
+        let aside = others.left() * (others.cross(touch.toward).sign() * (0.5 - 0.5 * walks));
+        sum - (touch.toward * share + aside) * depth
+    }
+
+    #[inline(always)]
+    fn shift<L: Lane>(&self, sum: Vec2<L>) -> Vec2<L> {
+        sum.capped(Float::param(self.limit))
+    }
+}

@@ -1,0 +1,229 @@
+//! The stream field: the direction that a crowd takes, which keeps its width round a turn.
+//!
+//! Shortest ways all touch the inner corner of a turn, so a crowd that followed them would pass it as if it were
+//! a door. The walking distance `D` is therefore smoothed, by solving `φ - L² ∇²φ = D` with no flux through walls
+//! and `φ = D` at the destination. Over less than `L`, the way down `φ` is that of an ideal fluid.
+//!
+//! The equation is discretized by finite volumes. Faces count by the share that is clear of walls (Batty and
+//! others, 2007), so a slanted wall is no staircase. The gradient across a face between cells of different sizes
+//! is the mean over the smaller ones (Losasso and others, 2006), which is exact for a uniform stream.
+
+use std::f32::consts::PI;
+use std::ops::Range;
+
+use glam::{DVec2, Vec2};
+
+use super::VIA_SHUT_DOOR;
+use super::march::{Graph, Way};
+use super::multigrid::{Batch, Network};
+use super::tree::Cell;
+
+/// m: the length `L`. With less, a corner 20 m wide jams; with more, people swerve toward the doors of side rooms.
+const SMOOTHING: f32 = 12.0;
+
+/// Radians: the widest angle from the shortest way, so that a stream always leads nearer.
+pub(super) const MAX_TURN: f32 = 1.4;
+
+/// The conductance that holds the destination's cells at their distance. That between two cells is about one.
+const ANCHOR: f32 = 100.0;
+
+/// m: no distance changes by as much from one cell to the next.
+const STEEPEST: f32 = 500.0;
+
+/// One side of a cell, where it meets cells that are no larger.
+struct Face {
+    node: u32,
+    axis: usize,
+    /// m: from its center to theirs, along the axis.
+    offset: f32,
+    /// m: how much of it is clear of walls.
+    length: f32,
+    /// Its part of [`Mesh::neighbors`].
+    neighbors: Range<u32>,
+}
+
+/// The cells that bodies of one radius can pass through.
+#[derive(Default)]
+struct Mesh {
+    /// For each node, its cell.
+    cells: Vec<usize>,
+    faces: Vec<Face>,
+    /// Each with its share of a face.
+    neighbors: Vec<(u32, f32)>,
+}
+
+/// The shortest way from each cell to a destination.
+pub(super) struct Field {
+    pub ways: Vec<Way>,
+    /// The destination's own cells.
+    pub ends: Vec<usize>,
+}
+
+/// Finds the streams of bodies of one radius.
+pub(super) struct Streams<'a> {
+    cells: &'a [Cell],
+    mesh: Mesh,
+    network: Network,
+}
+
+impl<'a> Streams<'a> {
+    /// The most fields that it takes at a time.
+    pub const BATCH: usize = 8;
+
+    pub fn new(cells: &'a [Cell], graph: &Graph, radius: f32) -> Self {
+        let mesh = Mesh::new(cells, graph, radius);
+        Self { cells, network: Network::new(mesh.cells.len(), &mesh.pairs()), mesh }
+    }
+
+    /// Radians: for each field and each cell, the turn to the left from the shortest way to the stream's.
+    pub fn turns(&self, fields: &[Field]) -> Vec<Vec<f32>> {
+        match fields.len() {
+            1 => self.solve::<1>(fields),
+            2 => self.solve::<2>(fields),
+            _ => self.solve::<{ Streams::BATCH }>(fields),
+        }
+    }
+
+    fn solve<const N: usize>(&self, fields: &[Field]) -> Vec<Vec<f32>> {
+        let (mesh, cells) = (&self.mesh, self.cells);
+        let mut leaks: Vec<Batch<N>> =
+            mesh.cells.iter().map(|cell| Batch([(cells[*cell].size / SMOOTHING).powi(2); N])).collect();
+        let mut distances = vec![Batch::<N>::ZERO; leaks.len()];
+        for (index, Field { ways, ends }) in fields.iter().enumerate() {
+            ends.iter()
+                .filter_map(|cell| mesh.cells.binary_search(cell).ok())
+                .for_each(|node| leaks[node].0[index] = ANCHOR);
+            mesh.cells
+                .iter()
+                .zip(&mut distances)
+                .for_each(|(cell, distance)| distance.0[index] = ways[*cell].distance);
+        }
+        // A face to a cell that has no way is taken to be level.
+        let slope = |face: &Face| {
+            Batch(mesh.rise(face, &distances).0.map(|rise| if rise.abs() < STEEPEST { rise } else { 0.0 }))
+        };
+
+        // The unknown is `φ - D`, which is small enough for an `f32` however long the way is.
+        let mut sources = vec![Batch::ZERO; leaks.len()];
+        mesh.add_outflow(|face| slope(face) * -1.0, &mut sources);
+        let changes = self
+            .network
+            .solve(&leaks, sources, |values, flows| mesh.add_outflow(|face| mesh.rise(face, values), flows));
+
+        let mut downhill = vec![([Batch::<N>::ZERO; 2], Vec2::splat(1e-9)); leaks.len()];
+        for face in &mesh.faces {
+            let fall = (slope(face) + mesh.rise(face, &changes)) * (-face.length / face.offset);
+            for (node, share) in mesh.neighbors(face).iter().chain([&(face.node, 1.0)]) {
+                let (sums, lengths) = &mut downhill[*node as usize];
+                sums[face.axis] = sums[face.axis] + fall * *share;
+                lengths[face.axis] += share * face.length;
+            }
+        }
+        let turns = |(index, Field { ways, ends }): (usize, &Field)| {
+            let mut turns = vec![0.0; cells.len()];
+            for (&cell, (sums, lengths)) in
+                mesh.cells.iter().zip(&downhill).filter(|(cell, _)| ways[**cell].distance < VIA_SHUT_DOOR)
+            {
+                turns[cell] =
+                    turn(ways[cell].direction, Vec2::new(sums[0].0[index], sums[1].0[index]) / lengths);
+            }
+            ends.iter().for_each(|cell| turns[*cell] = 0.0);
+            turns
+        };
+        fields.iter().enumerate().map(turns).collect()
+    }
+}
+
+/// Radians to the left. A stream that leads back is ignored, by degrees.
+fn turn(shortest: Vec2, stream: Vec2) -> f32 {
+    let turn = libm::atan2f(shortest.perp_dot(stream), shortest.dot(stream));
+    let limit = MAX_TURN.min(PI - turn.abs()).max(0.0);
+    turn.clamp(-limit, limit)
+}
+
+impl Mesh {
+    fn new(cells: &[Cell], graph: &Graph, radius: f32) -> Self {
+        let is_passed = |cell: &usize| cells[*cell].is_free && !cells[*cell].is_too_narrow(radius);
+        let mut mesh = Self { cells: (0..cells.len()).filter(is_passed).collect(), ..Self::default() };
+        let (mut nodes, mut beside) = (vec![None; cells.len()], Vec::new());
+        mesh.cells.iter().zip(0..).for_each(|(cell, node)| nodes[*cell] = Some(node));
+        for (node, &number) in (0..).zip(&mesh.cells) {
+            let cell = &cells[number];
+            let is_joined = |other: usize| cells[other].size <= cell.size && nodes[other].is_some();
+            // Each with its axis, and how far its center is along that.
+            beside.clear();
+            beside.extend(
+                graph
+                    .around(number)
+                    .filter(|(other, _)| is_joined(*other))
+                    .map(|(other, axis)| (other, axis, cells[other].center[axis] - cell.center[axis])),
+            );
+            for (axis, sign) in [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)] {
+                let first = mesh.neighbors.len();
+                let mut face = Face { node, axis, offset: 0.0, length: 0.0, neighbors: 0..0 };
+                for &(other, _, offset) in
+                    beside.iter().filter(|(_, along, offset)| *along == axis && offset * sign > 0.0)
+                {
+                    let Some(node) = nodes[other].filter(|_| cells[other].size < cell.size || sign > 0.0)
+                    else {
+                        continue;
+                    };
+                    // The margin is over half the diagonal of a cell at a wall, so nothing leaks through one.
+                    let length = clear_length(&cells[other], -sign * Vec2::AXES[axis], 0.5 * radius);
+                    mesh.neighbors.extend((length > 0.0).then_some((node, length)));
+                    (face.length, face.offset) = (face.length + length, face.offset + length * offset);
+                }
+                if face.length > 0.0 {
+                    mesh.neighbors[first..].iter_mut().for_each(|(_, share)| *share /= face.length);
+                    let neighbors = first as u32..mesh.neighbors.len() as u32;
+                    mesh.faces.push(Face { offset: face.offset / face.length, neighbors, ..face });
+                }
+            }
+        }
+        mesh
+    }
+
+    fn neighbors(&self, face: &Face) -> &[(u32, f32)] {
+        &self.neighbors[face.neighbors.start as usize..face.neighbors.end as usize]
+    }
+
+    /// By how much a value is greater beyond a face.
+    fn rise<const N: usize>(&self, face: &Face, values: &[Batch<N>]) -> Batch<N> {
+        let own = values[face.node as usize];
+        self.neighbors(face)
+            .iter()
+            .fold(Batch::ZERO, |sum, (node, share)| sum + (values[*node as usize] - own) * *share)
+    }
+
+    /// Adds what flows out of each node, given the rise across each face.
+    fn add_outflow<const N: usize>(&self, rise: impl Fn(&Face) -> Batch<N>, flows: &mut [Batch<N>]) {
+        for face in &self.faces {
+            let flow = rise(face) * (face.length / face.offset.abs());
+            flows[face.node as usize] = flows[face.node as usize] - flow;
+            self.neighbors(face)
+                .iter()
+                .for_each(|(node, share)| flows[*node as usize] = flows[*node as usize] + flow * *share);
+        }
+    }
+
+    /// The conductances, as if each neighbor had a face of its own.
+    fn pairs(&self) -> Vec<(u32, u32, f32)> {
+        let pairs = self.faces.iter().flat_map(|face| {
+            let conductance = face.length / face.offset.abs();
+            self.neighbors(face).iter().map(move |(node, share)| (face.node, *node, share * conductance))
+        });
+        pairs.collect()
+    }
+}
+
+/// m: how much of one side of a cell is over `margin` from every wall.
+fn clear_length(cell: &Cell, side: Vec2, margin: f32) -> f32 {
+    if cell.clearance > margin + cell.size {
+        return cell.size;
+    }
+    let corner =
+        |turn: f32| -> DVec2 { (cell.center + (side + side.perp() * turn) * cell.size / 2.0).as_dvec2() };
+    let [one, other] = [1.0, -1.0].map(|turn| cell.clearance_at(corner(turn)) as f32 - margin);
+    let share = (one.max(0.0) + other.max(0.0)) / (one.abs() + other.abs()).max(1e-9);
+    if share > 0.01 { share * cell.size } else { 0.0 }
+}
