@@ -1,15 +1,12 @@
-//! The Jacobi passes that push overlapping bodies apart, as far as both models share them.
+//! Finding the bodies that overlap, for the Jacobi passes by which both models push them apart.
 
-use std::ops::Range;
-
-use teem_compute::columns::{Column, Layout, Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, Sweeps, TALLIES};
+use teem_compute::columns::Read;
+use teem_compute::grid::Neighborhood;
 use teem_compute::lane::{Float, Lane, Lanes, Word, when};
 use teem_compute::random::mix;
 
 use crate::plane::Vec2;
-use crate::state::{ID, PREDICTED, RADIUS, Stages, meet, plans};
-use crate::terrain::{Body, Terrain};
+use crate::state::{ID, PREDICTED, RADIUS, meet};
 
 /// m²: bodies nearer than this are on the same point.
 const SAME_POINT: f32 = 1e-12;
@@ -27,12 +24,6 @@ pub(crate) struct Touch<L: Lane> {
 pub(crate) trait Response: Sync {
     /// Bodies touch at this multiple of their radii.
     const SKIN: f32;
-
-    /// The model's columns.
-    const LAYOUT: Layout;
-
-    /// If it has a column for whether the first pass pushed a person, later passes leave the others out.
-    const WAS_PUSHED: Option<Column<u32>> = None;
 
     /// What is added up over a person's contacts.
     type Sum<L: Lane>: Lanes<L>;
@@ -93,64 +84,4 @@ pub(crate) fn gather<L: Lane, R: Response>(
 fn parting<L: Lane>(id: Word<L>) -> Vec2<L> {
     let bits = mix(id + 1);
     Vec2::new((bits >> 16).to_float(), (bits & 0xFFFF).to_float()) * Float::splat(1e-9)
-}
-
-/// Runs the passes, of which there is at least one.
-pub(crate) fn solve(
-    sweeps: &mut Sweeps,
-    response: &impl Response,
-    terrain: &Terrain,
-    range: f32,
-    passes: u32,
-) {
-    for pass in 0..passes {
-        sweeps.run(range, &Pass { response, terrain, range, is_first: pass == 0 });
-    }
-}
-
-struct Pass<'a, R> {
-    response: &'a R,
-    terrain: &'a Terrain,
-    range: f32,
-    /// After the first, both sets of columns agree on all but the body.
-    is_first: bool,
-}
-
-impl<R: Response> NeighborKernel for Pass<'_, R> {
-    type Percept<L: Lane> = R::Sum<L>;
-
-    fn carried(&self) -> Range<usize> {
-        if self.is_first { plans(R::LAYOUT) } else { 0..0 }
-    }
-
-    #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> R::Sum<L> {
-        let was_pushed = match R::WAS_PUSHED {
-            Some(column) if !self.is_first => own.get(column),
-            _ => Word::splat(1),
-        };
-        when(
-            was_pushed.is(1),
-            R::nothing(),
-            #[inline(always)]
-            || gather(self.response, self.range, own, around),
-        )
-    }
-
-    #[inline(always)]
-    fn act<L: Lane>(
-        &self,
-        own: &impl Read<L>,
-        sum: R::Sum<L>,
-        _: &impl Outlook<L>,
-        next: &mut impl Write<L>,
-    ) -> [Word<L>; TALLIES] {
-        let shift = self.response.shift(sum);
-        let is_pushed = Stages::read(own).is_present() & shift.length_squared().gt(0.0);
-        if let Some(column) = R::WAS_PUSHED.filter(|_| self.is_first) {
-            next.set(column, is_pushed.to_word());
-        }
-        self.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
-        [Word::splat(0); _]
-    }
 }

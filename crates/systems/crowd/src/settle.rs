@@ -7,7 +7,7 @@ use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
 use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 use teem_world::World;
 
-use crate::pedestrian::{BEND, doorway};
+use crate::pedestrian::{BEND, Yielding, doorway};
 use crate::plane::Vec2;
 use crate::routes::STANDING_LEG;
 use crate::spec::{CrowdSpec, Model};
@@ -38,21 +38,27 @@ pub(crate) struct Settle<'a> {
     pub spec: &'a CrowdSpec,
     pub world: &'a World,
     pub wayfinding: Wayfinding<'a>,
+    /// The last pass over pedestrians' contacts, which shares this sweep's search for neighbors.
+    pub last_contacts: Option<Yielding<'a>>,
     /// The share of the way to where they want to face that they turn.
     pub turning: f32,
 }
 
 impl NeighborKernel for Settle<'_> {
-    /// Whether someone is on the place where the person is due to enter.
-    type Percept<L: Lane> = Mask<L>;
+    /// Whether someone is on the place where the person is due to enter, and how far contacts push them.
+    type Percept<L: Lane> = (Mask<L>, Vec2<L>);
 
     fn carried(&self) -> Range<usize> {
         if self.wayfinding.is_survey { everything(self.wayfinding.model.layout()) } else { 0..0 }
     }
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Mask<L> {
-        when(
+    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
+        let push = match &self.last_contacts {
+            Some(yielding) => yielding.second_pass(own, around),
+            None => Vec2::zero(),
+        };
+        let is_taken = when(
             Stages::read(own).is(Stage::Entering),
             Mask::splat(false),
             #[inline(always)]
@@ -73,21 +79,22 @@ impl NeighborKernel for Settle<'_> {
                     },
                 )
             },
-        )
+        );
+        (is_taken, push)
     }
 
     #[inline(always)]
     fn act<L: Lane>(
         &self,
         own: &impl Read<L>,
-        is_taken: Mask<L>,
+        (is_taken, push): Self::Percept<L>,
         outlook: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let Wayfinding { walk, model, .. } = self.wayfinding;
         let (terrain, now, is_survey) =
             (walk.terrain, Word::param(walk.step), Mask::param(self.wayfinding.is_survey));
-        let (before, body) = (Stages::read(own), self.make_way(own));
+        let (before, body) = (Stages::read(own), self.make_way(own, push));
         let spot = terrain.locate(body.layer, body.position);
         let (stage, due) = self.follow_clock(own, is_taken);
         let found = self.wayfinding.find(own, stage, spot, body.position, outlook);
@@ -137,9 +144,9 @@ impl NeighborKernel for Settle<'_> {
 }
 
 impl Settle<'_> {
-    /// A person's body, out of the way of moving colliders, and in a survey, of walls that are new.
+    /// A person's body after a push, out of the way of moving colliders, and in a survey, of walls that are new.
     #[inline(always)]
-    fn make_way<L: Lane>(&self, own: &impl Read<L>) -> Body<L> {
+    fn make_way<L: Lane>(&self, own: &impl Read<L>, mut push: Vec2<L>) -> Body<L> {
         let (terrain, is_survey) = (self.wayfinding.walk.terrain, self.wayfinding.is_survey);
         let (stage, body) = (Stages::read(own), Body::read(own));
         let is_to_come = stage.is(Stage::Entering) | stage.is(Stage::Expected);
@@ -154,7 +161,6 @@ impl Settle<'_> {
                 Body { position, room: Float::splat(0.0), ..body }
             },
         );
-        let mut push = Vec2::zero();
         for collider in self.world.colliders() {
             push = when_set(
                 collider.is_moving() && !is_survey,

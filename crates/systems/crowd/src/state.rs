@@ -28,28 +28,31 @@ teem_compute::columns! {
         ID: u32,
         /// Their group's place in the site's list.
         GROUP: u32,
-        /// The floor or stair that they are on.
-        LAYER: u32,
-        /// The step in which a stage that is timed ends.
-        DUE: u32,
         /// The steps from when they enter until they set off.
         REACTION: u32,
-        /// The part of their way that they are on.
-        LEG: u32,
         /// A number that they share with all whose legs end where theirs does.
         ROUTE: u32,
-        /// How often they have chosen among the exits.
-        CHOICES: u32,
         /// Turns from x toward y: the direction in which a program has steered them.
         BEARING: f32,
-        /// m: what was left of their leg at their last progress.
-        REMAINING: f32,
-        /// m/s
-        VELOCITY: [f32; 2],
         /// m
         RADIUS: f32,
         /// m/s: the speed that they like.
         DESIRED: f32,
+        /// The unit vector along their route, or zero while they stand.
+        HEADING: [f32; 2],
+
+        /// The floor or stair that they are on.
+        LAYER: u32,
+        /// The step in which a stage that is timed ends.
+        DUE: u32,
+        /// The part of their way that they are on.
+        LEG: u32,
+        /// How often they have chosen among the exits.
+        CHOICES: u32,
+        /// m: what was left of their leg at their last progress.
+        REMAINING: f32,
+        /// m/s
+        VELOCITY: [f32; 2],
         /// A [`Gait`].
         GAIT: u32,
         /// m: where the step takes them, as far as it has been solved.
@@ -58,8 +61,6 @@ teem_compute::columns! {
         ROOM: f32,
         /// People a square meter around them.
         DENSITY: f32,
-        /// The unit vector along their route, or zero while they stand.
-        HEADING: [f32; 2],
     }
 }
 
@@ -195,8 +196,8 @@ pub(crate) fn is_level_with<L: Lane>(other: &impl Read<L>, height: Float<L>) -> 
 /// only those who go their way, since they may be walking through a wall into another room.
 #[inline(always)]
 pub(crate) fn meet<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Mask<L> {
-    let (stage, others, is_level) =
-        (Stages::read(own), Stages::read(other), is_level_with(other, own.get(HEIGHT)));
+    let (stage, others) = (Stages::read(own), Stages::read(other));
+    let is_level = is_level_with(other, own.get(HEIGHT));
     when(
         !(stage.is_shown() & others.is_shown()),
         is_level,
@@ -208,13 +209,11 @@ pub(crate) fn meet<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Mask<L>
     )
 }
 
-/// Every column, which the first sweep of a step must carry. The grid's two sets of columns then agree, and a
-/// later sweep need only write what it or the one before it changes.
+/// Every column. Once a sweep has carried them, the grid's two sets of columns agree, and a later sweep need
+/// only write what it or the one before it changes.
 pub(crate) fn everything(layout: Layout) -> Range<usize> {
     0..layout.words()
 }
 
-/// What a model's own sweeps may change besides the body: the density, the heading and its own columns.
-pub(crate) fn plans(layout: Layout) -> Range<usize> {
-    DENSITY.offset()..layout.words()
-}
+/// The columns up to the heading. Some sweep of every step writes each of the later ones anew.
+pub(crate) const LASTING: Range<usize> = 0..HEADING.offset() + 2;

@@ -292,6 +292,7 @@ impl Crowd {
             (true, 0) => 1.0,
             (true, _) => 0.0,
         };
-        sweeps.run(ranges.contact, &Settle { spec, world, wayfinding, turning });
+        let last_contacts = (model == Model::Pedestrian).then(|| pedestrian::Yielding::new(spec, &walk));
+        sweeps.run(ranges.contact, &Settle { spec, world, wayfinding, last_contacts, turning });
     }
 }

@@ -210,17 +210,34 @@ impl Wayfinding<'_> {
     #[inline(always)]
     fn way<L: Lane>(&self, own: &impl Read<L>, leg: Word<L>, spot: Spot<L>, position: Vec2<L>) -> Way<L> {
         let (Walk { routes, terrain, .. }, id) = (*self.walk, own.get(ID));
-        let (guide, field) = (routes.number(leg, Leg::Guide), routes.number(leg, Leg::Field));
+        // Looking the route up is spared for those who are on the leg that they were on. An order forgets what remained.
+        let is_known = leg.is(own.get(LEG))
+            & Stages::read(own).has_way()
+            & own.get(REMAINING).lt(f32::MAX)
+            & Mask::param(!self.is_survey);
+        let route = when(
+            !is_known,
+            own.get(ROUTE),
+            #[inline(always)]
+            || {
+                routes
+                    .number(leg, Leg::Guide)
+                    .is(Guide::Field as u32)
+                    .select(routes.number(leg, Leg::Route), id | FIRST_OWN_ROUTE)
+            },
+        );
+        let field = routes.number(leg, Leg::Field);
         let turn = match self.model {
             Model::Pedestrian => terrain.stream_turn(field, spot) * own.get(STREAMING),
             Model::Weiss => Float::splat(0.0),
         };
         let (heading, remaining) = terrain.turned_way(field, spot, turn);
         when(
-            !guide.is(Guide::Field as u32),
-            Way { heading, remaining, route: routes.number(leg, Leg::Route), turn },
+            !route.lt(FIRST_OWN_ROUTE),
+            Way { heading, remaining, route, turn },
             #[inline(always)]
             || {
+                let guide = routes.number(leg, Leg::Guide);
                 let angle = (id.to_float() - routes.get(leg, Leg::FirstId)) * routes.get(leg, Leg::ShareEach);
                 let center = Vec2::new(routes.get(leg, Leg::CircleX), routes.get(leg, Leg::CircleY));
                 let opposite = center - Vec2::at_angle(angle) * routes.get(leg, Leg::CircleRadius);
@@ -230,7 +247,7 @@ impl Wayfinding<'_> {
                 let (heading, remaining) = guide
                     .is(Guide::Circle as u32)
                     .select((across, distance - own.get(RADIUS)), (bearing, HORIZON - bearing.dot(position)));
-                Way { heading, remaining, route: id | FIRST_OWN_ROUTE, turn: Float::splat(0.0) }
+                Way { heading, remaining, route, turn: Float::splat(0.0) }
             },
         )
     }

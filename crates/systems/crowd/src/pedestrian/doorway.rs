@@ -8,11 +8,14 @@ use teem_compute::lane::{Float, Lane, Mask, when};
 
 use super::{CENTERLINE, PASSAGE};
 use crate::plane::Vec2;
-use crate::state::{HEADING, POSITION};
-use crate::terrain::{Spot, Terrain, Wall};
+use crate::state::{HEADING, POSITION, RADIUS, ROOM};
+use crate::terrain::{Spot, Terrain, WIDEST_PASSAGE, Wall};
 
 /// m: the width of a doorway whose other side is too far off to matter.
 const WIDE: f32 = 1000.0;
+
+/// m: whoever has this much room, and two and a half radii, is in no passage that the terrain has measured.
+const NEAR: f32 = 0.5 * WIDEST_PASSAGE;
 
 /// Notes the passage that a person is in, and if they have just left, where its middle is.
 #[inline(always)]
@@ -23,7 +26,13 @@ pub(crate) fn measure<L: Lane>(
     own: &impl Read<L>,
     next: &mut impl Write<L>,
 ) {
-    let passage = has_left.select(own.get(PASSAGE), terrain.passage(spot).min(WIDE));
+    let passage = when(
+        (own.get(ROOM) - NEAR).lt(own.get(RADIUS) * 2.5),
+        Float::splat(WIDE),
+        #[inline(always)]
+        || terrain.passage(spot).min(WIDE),
+    );
+    let passage = has_left.select(own.get(PASSAGE), passage);
     let centerline = when(
         leaves,
         own.get(CENTERLINE),

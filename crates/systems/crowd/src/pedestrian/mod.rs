@@ -15,9 +15,8 @@ use teem_compute::grid::Sweeps;
 
 use calibration::Calibration;
 use stride::Stride;
-use yielding::Yielding;
+pub(crate) use yielding::Yielding;
 
-use crate::contact;
 use crate::spec::CrowdSpec;
 use crate::state::PERSON;
 use crate::walk::Walk;
@@ -30,8 +29,6 @@ pub(crate) const SIGHT: f32 = 1.7;
 
 /// m/s: the fastest that one pass over contacts moves a person.
 pub(crate) const PUSH_SPEED: f32 = 1.0;
-
-const CONTACT_PASSES: u32 = 2;
 
 teem_compute::columns! {
     /// A person, as this model keeps them.
@@ -64,15 +61,14 @@ teem_compute::columns! {
         CLAIM: f32,
         /// While they give way: the route of whoever began that claim.
         CLAIMANT: u32,
-        /// One if the step's first pass over contacts has moved them.
+        /// One from the first pass over contacts to the second, if the first has moved them.
         WAS_PUSHED: u32,
     }
 }
 
-/// Takes everyone to their predicted positions.
+/// Takes everyone to their predicted positions, but for the second pass over contacts.
 pub(crate) fn step(sweeps: &mut Sweeps, spec: &CrowdSpec, walk: &Walk) {
-    let calibration = Calibration::of(spec.pedestrian.preset);
-    sweeps.run(walk.ranges.sight, &Stride::new(walk, calibration, spec.radii()[1]));
-    let yielding = Yielding { limit: PUSH_SPEED * walk.dt, precedence: calibration.precedence };
-    contact::solve(sweeps, &yielding, walk.terrain, walk.ranges.contact, CONTACT_PASSES);
+    sweeps
+        .run(walk.ranges.sight, &Stride::new(walk, Calibration::of(spec.pedestrian.preset), spec.radii()[1]));
+    sweeps.run(walk.ranges.contact, &Yielding::new(spec, walk));
 }

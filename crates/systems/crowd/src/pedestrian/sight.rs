@@ -114,7 +114,9 @@ pub(super) fn look_around<L: Lane>(
                     let companion = closeness * alike.max(0.0);
 
                     let distance = neighbor.distance_squared.sqrt();
-                    let per_distance = (is_seen & forward.gt(0.0)).keep(1.0 / distance.max(1e-6));
+                    // The division need not wait for the root.
+                    let per_square = 1.0 / neighbor.distance_squared.max(1e-12);
+                    let per_distance = distance * (is_seen & forward.gt(0.0)).keep(per_square);
                     // Those on one route only seem to oppose each other, as they close in on a door.
                     let oncoming = (!is_fellow).keep((-alike).max(0.0));
                     let weight = closeness * closeness * forward * per_distance;

@@ -197,8 +197,9 @@ impl NeighborKernel for Stride<'_> {
     /// With the nearest wall, measured from the person.
     type Percept<L: Lane> = (Impression<L>, Wall<L>, Claim<L>);
 
+    /// The last sweep fills the same set of columns, and the one between reads only these and those written here.
     fn carried(&self) -> Range<usize> {
-        everything(PEDESTRIAN)
+        LASTING
     }
 
     #[inline(always)]
@@ -259,6 +260,7 @@ impl NeighborKernel for Stride<'_> {
         let velocity = course(heading, steering) * speed - heading.left() * sidling;
 
         let (gives_way, retreat) = claim.settle(&self.calibration, self.walk, own, next);
+        next.set(WAS_PUSHED, Word::splat(0));
         next.set(STEERING, steering);
         next.set(SPEED, (!gives_way).keep(speed));
         let left = own.get(PRECEDENCE)

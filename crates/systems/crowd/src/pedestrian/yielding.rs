@@ -1,12 +1,16 @@
 //! Who moves when two pedestrians overlap.
 
-use teem_compute::columns::{Column, Layout, Read};
-use teem_compute::lane::{Float, Lane};
+use teem_compute::columns::{Read, Write};
+use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
+use teem_compute::lane::{Float, Lane, Word, when};
 
-use super::{CLAIM, FIRMNESS, PEDESTRIAN, PRECEDENCE, SQUEEZING};
-use crate::contact::{Response, Touch};
+use super::{CLAIM, Calibration, FIRMNESS, PRECEDENCE, PUSH_SPEED, SQUEEZING, WAS_PUSHED};
+use crate::contact::{self, Response, Touch};
 use crate::plane::Vec2;
-use crate::state::{HEADING, RADIUS, ROUTE};
+use crate::spec::CrowdSpec;
+use crate::state::{HEADING, RADIUS, ROUTE, Stages};
+use crate::terrain::Body;
+use crate::walk::Walk;
 
 /// Two squeeze past each other only if the cosine between their headings is below this.
 const OPPOSED: f32 = 0.3;
@@ -16,17 +20,57 @@ const SHALLOW: f32 = 0.25;
 
 /// Of two who overlap, the one behind gives way, which keeps arches from forming at a door. Whoever has lost
 /// ground hands their share back, so that nobody is carried backward.
-pub(super) struct Yielding {
-    /// m
-    pub limit: f32,
+pub(crate) struct Yielding<'a> {
+    walk: &'a Walk<'a>,
     /// How much more of a contact falls to the other, for someone who has just come off a stair.
-    pub precedence: f32,
+    precedence: f32,
 }
 
-impl Response for Yielding {
+impl<'a> Yielding<'a> {
+    pub fn new(spec: &CrowdSpec, walk: &'a Walk) -> Self {
+        Self { walk, precedence: Calibration::of(spec.pedestrian.preset).precedence }
+    }
+
+    /// How far the second pass moves a person. The step's last sweep makes it, for those whom the first has moved,
+    /// and so sees everyone's firmness and claims as they were a step ago.
+    #[inline(always)]
+    pub fn second_pass<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Vec2<L> {
+        when(
+            own.get(WAS_PUSHED).is(1),
+            Vec2::zero(),
+            #[inline(always)]
+            || self.shift(self.perceive(own, around)),
+        )
+    }
+}
+
+/// The first pass.
+impl NeighborKernel for Yielding<'_> {
+    type Percept<L: Lane> = Vec2<L>;
+
+    #[inline(always)]
+    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Vec2<L> {
+        contact::gather(self, self.walk.ranges.contact, own, around)
+    }
+
+    #[inline(always)]
+    fn act<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        sum: Vec2<L>,
+        _: &impl Outlook<L>,
+        next: &mut impl Write<L>,
+    ) -> [Word<L>; TALLIES] {
+        let shift = self.shift(sum);
+        let is_pushed = Stages::read(own).is_present() & shift.length_squared().gt(0.0);
+        next.set(WAS_PUSHED, is_pushed.to_word());
+        self.walk.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
+        [Word::splat(0); _]
+    }
+}
+
+impl Response for Yielding<'_> {
     const SKIN: f32 = 1.0;
-    const LAYOUT: Layout = PEDESTRIAN;
-    const WAS_PUSHED: Option<Column<u32>> = Some(super::WAS_PUSHED);
 
     type Sum<L: Lane> = Vec2<L>;
 
@@ -70,6 +114,6 @@ impl Response for Yielding {
 
     #[inline(always)]
     fn shift<L: Lane>(&self, sum: Vec2<L>) -> Vec2<L> {
-        sum.capped(Float::param(self.limit))
+        sum.capped(Float::param(PUSH_SPEED * self.walk.dt))
     }
 }

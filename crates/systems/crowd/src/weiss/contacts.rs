@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use teem_compute::columns::{Layout, Read, Write};
+use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
 use teem_compute::lane::{Float, Lane, Word};
 
 use super::{AGENT, START, share};
 use crate::contact::{self, Response, Touch};
 use crate::plane::Vec2;
-use crate::state::{DESIRED, HEADING, PREDICTED, RADIUS, Stages, VELOCITY, everything};
+use crate::state::{DENSITY, DESIRED, HEADING, PREDICTED, RADIUS, Stages, VELOCITY, everything};
 use crate::terrain::Body;
 use crate::walk::Walk;
 
@@ -66,7 +66,6 @@ pub(super) struct Friction {
 
 impl Response for Friction {
     const SKIN: f32 = SKIN;
-    const LAYOUT: Layout = AGENT;
 
     type Sum<L: Lane> = Corrections<L>;
 
@@ -99,6 +98,42 @@ impl Response for Friction {
     }
 }
 
+/// One Jacobi pass over those contacts.
+pub(super) struct Pass<'a> {
+    pub friction: &'a Friction,
+    pub walk: &'a Walk<'a>,
+    /// After the first, both sets of columns agree on all but the body.
+    pub is_first: bool,
+}
+
+impl NeighborKernel for Pass<'_> {
+    type Percept<L: Lane> = Corrections<L>;
+
+    /// What planning has changed.
+    fn carried(&self) -> Range<usize> {
+        if self.is_first { DENSITY.offset()..AGENT.words() } else { 0..0 }
+    }
+
+    #[inline(always)]
+    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Corrections<L> {
+        contact::gather(self.friction, self.walk.ranges.contact, own, around)
+    }
+
+    #[inline(always)]
+    fn act<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        sum: Corrections<L>,
+        _: &impl Outlook<L>,
+        next: &mut impl Write<L>,
+    ) -> [Word<L>; TALLIES] {
+        let shift = self.friction.shift(sum);
+        let is_pushed = Stages::read(own).is_present() & shift.length_squared().gt(0.0);
+        self.walk.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
+        [Word::splat(0); _]
+    }
+}
+
 /// Moves people out of the overlaps that the step begins with, without giving them a velocity.
 ///
 /// It also changes their heading in two ways that the method lacks. Whoever is pressed against someone ahead
@@ -121,7 +156,6 @@ teem_compute::lanes! {
 impl Response for Stabilize<'_> {
     /// Contacts leave bodies just at their skins, so it feels a little further.
     const SKIN: f32 = SKIN + 0.02;
-    const LAYOUT: Layout = AGENT;
 
     type Sum<L: Lane> = Pressure<L>;
 

@@ -12,12 +12,11 @@ use teem_compute::columns::Read;
 use teem_compute::grid::Sweeps;
 use teem_compute::lane::{Float, Lane};
 
-use contacts::{Friction, Stabilize};
+use contacts::{Friction, Pass, Stabilize};
 pub(crate) use contacts::{PUSH_SPEED, SKIN};
 pub(crate) use planning::COMPANY;
 use planning::Planning;
 
-use crate::contact;
 use crate::spec::WeissSpec;
 use crate::state::PERSON;
 use crate::walk::Walk;
@@ -40,7 +39,9 @@ pub(crate) fn step(sweeps: &mut Sweeps, spec: &WeissSpec, walk: &Walk) {
     sweeps.run(walk.ranges.contact, &Stabilize { walk });
     sweeps.run(walk.ranges.sight, &Planning::new(spec, walk));
     let friction = Friction { coefficient: spec.friction, limit: PUSH_SPEED * walk.dt };
-    contact::solve(sweeps, &friction, walk.terrain, walk.ranges.contact, spec.iterations);
+    for pass in 0..spec.iterations {
+        sweeps.run(walk.ranges.contact, &Pass { friction: &friction, walk, is_first: pass == 0 });
+    }
 }
 
 /// The share of a correction between two that falls to the first.
