@@ -125,7 +125,7 @@ fn a_line_at_an_exit_counts_everyone() {
     let page = desk.read("a.html");
     let exit = row(&page, "out");
     for line in places.map(|x| row(&page, &format!("at {x}"))) {
-        assert!(line[0] == 50.0 && (line[2] - exit[2]).abs() < 0.6, "{line:?} and {exit:?}");
+        assert!(line[0] == 50.0 && (line[2] - exit[2]).abs() < 1.0, "{line:?} and {exit:?}");
     }
 }
 

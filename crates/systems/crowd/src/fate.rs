@@ -160,7 +160,6 @@ impl Judge {
     }
 
     pub(crate) fn report(self, census: Census, departed: Departed, mut warnings: Vec<String>) -> Report {
-        let rounded = |value: f64, per_unit: f64| (value * per_unit).round() / per_unit;
         let last_arrival =
             rounded(f64::from(census.last_arrival.unwrap_or(0).max(departed.last)) * self.dt, 1e9);
         let mut details = Vec::new();
@@ -195,7 +194,7 @@ impl Judge {
 
     #[inline]
     fn outcome(self, stage: Stage, last_progress: u32) -> Outcome {
-        let time = f64::from(last_progress) * self.dt;
+        let time = rounded(f64::from(last_progress) * self.dt, 1e9);
         match stage {
             Stage::Standing | Stage::Vacant => Outcome::Standing,
             Stage::Staying | Stage::Leaving | Stage::Gone => Outcome::Arrived { time, exit: None },
@@ -218,4 +217,9 @@ fn progress(columns: &HostColumns) -> impl Iterator<Item = (usize, Stage, u32)> 
     let slots =
         (0..columns.len()).map(|slot| (slot, Stage::of(columns, slot), columns.value(LAST_PROGRESS, slot)));
     slots.filter(|(_, stage, _)| *stage != Stage::Vacant)
+}
+
+/// To a whole number of parts, so that three steps of 0.1 s read as 0.3.
+fn rounded(value: f64, per_unit: f64) -> f64 {
+    (value * per_unit).round() / per_unit
 }

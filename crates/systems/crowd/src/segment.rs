@@ -35,6 +35,11 @@ impl Segment {
         (self.1 - self.0).normalize_or(DVec2::X)
     }
 
+    /// Whether the two run the same way or opposite ways, to within 25°.
+    pub fn is_parallel(self, other: Self) -> bool {
+        self.direction().dot(other.direction()).abs() > 0.9
+    }
+
     /// A point as meters along it from its start, and meters to its left.
     pub fn local(self, point: DVec2) -> DVec2 {
         DVec2::new(self.direction().dot(point - self.0), self.direction().perp_dot(point - self.0))

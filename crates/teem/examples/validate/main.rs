@@ -42,7 +42,7 @@ const BUILDINGS: &[Case] = &[
     ("enclosed-stairwell", FITTED, stairs::enclosed_stairwell),
     ("two-way-doors", FITTED, bottlenecks::two_way_doors),
     ("two-way", HELD_OUT, experiments::two_way),
-    ("random-plans", HELD_OUT, random_plans::two_way),
+    ("random-plans", FITTED, random_plans::two_way),
 ];
 
 const GUIDELINES: &[Case] = &[
@@ -61,7 +61,7 @@ const GUIDELINES: &[Case] = &[
     ("assigned-exits", HELD_OUT, guidelines::assigned_exits),
     ("exit-choice", HELD_OUT, guidelines::exit_choice),
     ("two-bottlenecks", HELD_OUT, guidelines::two_bottlenecks),
-    ("wide-corner", HELD_OUT, guidelines::wide_corner),
+    ("wide-corner", FITTED, guidelines::wide_corner),
     ("single-file", HELD_OUT, guidelines::single_file),
 ];
 

@@ -23,6 +23,10 @@ const CUT_OFF: [f64; 2] = [0.02, 0.2];
 
 /// m: how far a listed height may be from its floor's, and a listed place within a wall.
 pub(crate) const HEIGHT_SLACK: f64 = 0.5;
+
+/// s: how long someone takes to clear the place where they came in, and of how many that is kept in mind.
+const CLEARING_TIME: f64 = 1.0;
+const MOST_RECENT: usize = 8;
 const WALL_SLACK: f64 = 0.1;
 
 #[derive(Clone, Copy)]
@@ -45,6 +49,8 @@ pub(super) struct Starts<'a> {
     ground: &'a Ground<'a>,
     stream: Stream,
     source: Source,
+    /// Where the last few of an inflow came in. They may still be there when the next is due.
+    recent: Vec<DVec2>,
 }
 
 enum Source {
@@ -176,7 +182,7 @@ impl<'a> Ground<'a> {
             }
             _ => Source::Given(self.given()?),
         };
-        Ok(Starts { ground: self, stream: stream.branch("places"), source })
+        Ok(Starts { ground: self, stream: stream.branch("places"), source, recent: Vec::new() })
     }
 
     fn free_part(&self, area: &MultiPolygon) -> MultiPolygon {
@@ -294,7 +300,11 @@ impl Starts<'_> {
                 let places = (0..PROBES).filter_map(|_| triangles.draw(&mut draws));
                 let mut best = (*known, f32::MAX);
                 for place in places.filter(|place| self.ground.suits(*place)).take(TRIES) {
-                    let overlap = if takes_seat { seats.overlap(floor, place, radius) } else { 0.0 };
+                    let crowding = |other: &DVec2| (2.0 * radius - other.distance(place) as f32).max(0.0);
+                    let overlap = match takes_seat {
+                        true => seats.overlap(floor, place, radius),
+                        false => self.recent.iter().map(crowding).sum(),
+                    };
                     best = if overlap < best.1 { (place, overlap) } else { best };
                     if overlap == 0.0 {
                         break;
@@ -305,6 +315,10 @@ impl Starts<'_> {
         };
         if takes_seat {
             seats.take(start.floor, start.position, radius);
+        }
+        if let Some(rate) = self.ground.keys.rate {
+            self.recent.insert(0, start.position);
+            self.recent.truncate(((rate * CLEARING_TIME).ceil() as usize).min(MOST_RECENT));
         }
         start
     }

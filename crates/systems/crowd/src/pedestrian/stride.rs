@@ -27,9 +27,15 @@ const CONVERGENCE_DAMPING: f32 = 0.1;
 /// m/s: from this speed on, people press fully. It is the mean of the Jülich experiments.
 const BRISK_SPEED: f32 = 1.55;
 
+/// In radii: the width of a passage that one body fills.
+const SNUG_PASSAGE: f32 = 2.6;
+
 /// s: whoever makes no progress for this long begins to turn sideways, which takes the second time.
 const BLOCKED_TIME: f32 = 8.0;
 const SQUEEZING_TIME: f32 = 4.0;
+
+/// m/s: whoever is slower is not yet past the one who blocks them.
+const CREEPING_SPEED: f32 = 0.5;
 
 pub(super) struct Stride<'a> {
     walk: &'a Walk<'a>,
@@ -90,12 +96,14 @@ impl<'a> Stride<'a> {
         own.get(STEERING).lerp(wanted, Float::param(self.shares.turning))
     }
 
-    /// They follow the stream in company, unless people come the other way. Alone they cut corners.
+    /// They follow the stream in company, unless people come the other way. Alone they cut corners. Whoever
+    /// fills a passage or is blocked takes the shortest way too, since the stream may lead them into a wall.
     #[inline(always)]
     fn streaming<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
         let Calibration { full_company, stream_opposition, .. } = self.calibration;
         let wanted = (here.company * Float::param(1.0 / full_company)).min(1.0)
-            * (1.0 - here.seen.oncoming * Float::param(stream_opposition)).max(0.0);
+            * (1.0 - here.seen.oncoming * Float::param(stream_opposition)).max(0.0)
+            * (own.get(PASSAGE) - own.get(RADIUS) * SNUG_PASSAGE).gt(0.0).keep(1.0 - own.get(SQUEEZING));
         own.get(STREAMING).lerp(wanted, Float::param(self.shares.streaming))
     }
 
@@ -188,7 +196,12 @@ impl<'a> Stride<'a> {
         let is_blocked =
             self.walk.is_held_up(own, BLOCKED_TIME) & own.get(REMAINING).lt(1.005 * VIA_SHUT_DOOR);
         let change = Float::param(self.walk.dt / SQUEEZING_TIME);
-        let turns = is_blocked | !Stages::read(own).is(Stage::Walking) & Stages::read(own).is_shown();
+        // In single file they stay turned until they are past, since shoving someone along would pass for progress.
+        let is_passing = own.get(SQUEEZING).gt(0.0)
+            & own.get(PASSAGE).lt(own.get(RADIUS) * 4.0)
+            & Vec2::read(own, VELOCITY).length_squared().lt(CREEPING_SPEED * CREEPING_SPEED);
+        let turns =
+            is_blocked | is_passing | !Stages::read(own).is(Stage::Walking) & Stages::read(own).is_shown();
         (own.get(SQUEEZING) + turns.select(change, -change)).clamp(0.0, 1.0)
     }
 }

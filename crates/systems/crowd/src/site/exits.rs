@@ -1,12 +1,13 @@
 //! The site's exits as people meet them: the thresholds that they cross, and the doors that shut those.
 
-use geo::{BoundingRect, Intersects, MultiLineString, MultiPolygon, Point};
+use geo::{BooleanOps, BoundingRect, Intersects, MultiLineString, MultiPolygon, Point, Polygon};
 use glam::DVec2;
 
 use super::openings::{Finder, Openings};
 use super::surroundings::{Surroundings, VIEW};
-use super::{Feature, Site, rings};
-use crate::segment::{Rectangle, Region, Segment, path};
+use super::{BRIDGE, Feature, Site, rings};
+use crate::segment::{Linework, Rectangle, Region, Segment, path};
+use crate::spec::{CrowdSpec, Model};
 
 /// m: a door this near to a threshold is that exit's door.
 const DOOR_REACH: f64 = 0.6;
@@ -14,13 +15,16 @@ const DOOR_REACH: f64 = 0.6;
 /// m: by how much it may fall short of each jamb.
 const DOOR_SLACK: f64 = 0.15;
 
-/// The space between a threshold and a door that covers it. While the door is shut the threshold is too, since
+/// m: for pedestrians, the shortest line before a wall that is a door in it.
+const NARROWEST_DOOR: f64 = 0.2;
+
+/// The space between a door and the part of a threshold that it covers. While the door is shut all of it is, since
 /// nobody can tell from a drawing which of the two people come to first.
 #[derive(Clone, Copy)]
 pub(crate) struct Vestibule {
     pub door: usize,
     pub exit: usize,
-    /// Its base is the threshold.
+    /// Its base is on the threshold.
     pub area: Rectangle,
 }
 
@@ -29,10 +33,18 @@ struct Enclosure {
     walls: Vec<Segment>,
     ground: Option<Region>,
     solids: Vec<Region>,
+    leaves: Vec<Segment>,
+}
+
+/// m: the radius of the widest body, and the length below which a line is no door.
+#[derive(Clone, Copy)]
+struct Sizes {
+    radius: f64,
+    narrowest: f64,
 }
 
 impl Enclosure {
-    fn find(&self, exit: &Feature, radius: f64, with: impl Fn(&Finder) -> Openings) -> Openings {
+    fn find(&self, exit: &Feature, sizes: Sizes, with: impl Fn(&Finder) -> Openings) -> Openings {
         let corners = exit.paths().flat_map(Segment::all).flat_map(|piece| [piece.0, piece.1]);
         let (low, high) =
             corners.fold((DVec2::MAX, DVec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
@@ -45,41 +57,72 @@ impl Enclosure {
                 && !self.solids.iter().any(|solid| solid.holds(point))
         };
         let walls = self.walls.iter().copied().filter(is_near).collect();
-        with(&Finder { around: Surroundings { walls, is_free: &is_free }, radius })
+        with(&Finder {
+            around: Surroundings { walls, is_free: &is_free },
+            radius: sizes.radius,
+            narrowest: sizes.narrowest,
+            leaves: &self.leaves,
+        })
+    }
+
+    /// Whether walls run all along the two sides of a space, from its base to its far end.
+    fn flanks(&self, area: Rectangle) -> bool {
+        let [a, b, c, d] = area.corners();
+        let mut points = (0..=20)
+            .map(|step| f64::from(step) / 20.0)
+            .flat_map(|share| [a.lerp(d, share), b.lerp(c, share)]);
+        points.all(|point| self.walls.iter().any(|wall| wall.distance_to(point) < DOOR_SLACK))
     }
 }
 
 impl Site {
-    /// Fills in the thresholds, doorways and vestibules, for bodies of these least and greatest radii.
-    pub(super) fn open_exits(&mut self, radii: [f32; 2]) {
-        let [least, greatest] = radii.map(f64::from);
+    /// Fills in the thresholds, doorways and vestibules.
+    pub(super) fn open_exits(&mut self, spec: &CrowdSpec) {
+        let [least, radius] = spec.radii().map(f64::from);
+        // An animation may send bodies to a mark that is smaller than they are. In a study, that is a door too narrow.
+        let narrowest =
+            if spec.chosen_model() == Model::Weiss { 2.0 * radius + 0.05 } else { NARROWEST_DOOR };
         for exits in self.exits.clone().chunk_by(|a, b| a.floor == b.floor) {
             let enclosures = [false, true].map(|with_walls| self.enclosure(exits[0].floor, with_walls));
-            exits.iter().for_each(|exit| self.open_exit(exit, &enclosures, greatest));
-        }
-        for (door, (feature, _)) in self.doors.iter().enumerate() {
-            for (exit, threshold) in
-                self.thresholds.iter().enumerate().filter(|(_, it)| it.floor == feature.floor)
-            {
-                let leaves = || feature.paths().flat_map(Segment::all);
-                let pairs = threshold
-                    .paths()
-                    .flat_map(Segment::all)
-                    .flat_map(|sill| leaves().map(move |leaf| (sill, leaf)));
-                let areas = pairs.filter_map(|(sill, leaf)| between(sill, leaf, &self.exits[exit].areas));
-                // A nearer door keeps everyone off the threshold by itself.
-                let areas = areas.filter(|area| area.left[1].abs() > 0.8 * least);
-                self.vestibules.extend(areas.map(|area| Vestibule { door, exit, area }));
+            for exit in exits {
+                self.open_exit(exit, &enclosures, Sizes { radius, narrowest });
+                self.add_vestibules(self.thresholds.len() - 1, &enclosures[1], least);
             }
         }
     }
 
-    fn open_exit(&mut self, exit: &Feature, [plan, furnished]: &[Enclosure; 2], radius: f64) {
+    fn add_vestibules(&mut self, exit: usize, enclosure: &Enclosure, least_radius: f64) {
+        let (drawn, threshold) = (&self.exits[exit], &self.thresholds[exit]);
+        let touches = |leaf: Segment| {
+            drawn.areas.intersects(&Point::from(leaf.middle().to_array()))
+                || drawn
+                    .paths()
+                    .flat_map(Segment::all)
+                    .any(|edge| edge.distance_to(leaf.middle()) < DOOR_SLACK)
+        };
+        for (door, (feature, _)) in self.doors.iter().enumerate().filter(|(_, it)| it.0.floor == drawn.floor)
+        {
+            for leaf in feature.paths().flat_map(Segment::all) {
+                for area in threshold.paths().flat_map(Segment::all).filter_map(|sill| between(sill, leaf)) {
+                    let distance = area.left[1].abs();
+                    let is_its_door = distance <= DOOR_REACH
+                        || distance <= VIEW
+                            && (touches(leaf) && threshold.areas.0.is_empty() || enclosure.flanks(area));
+                    // A nearer door keeps everyone off the threshold by itself.
+                    if is_its_door && distance > 0.8 * least_radius {
+                        self.vestibules.push(Vestibule { door, exit, area });
+                    }
+                }
+            }
+        }
+    }
+
+    fn open_exit(&mut self, exit: &Feature, [plan, furnished]: &[Enclosure; 2], sizes: Sizes) {
         // A door in the plan's own wall is not cut through what the scene puts before it, which blocks it.
         let find = |with: &dyn Fn(&Finder) -> Openings| {
-            let in_plan = plan.find(exit, radius, with);
+            let in_plan = plan.find(exit, sizes, with);
             if in_plan.doorways.is_empty() {
-                (furnished.find(exit, radius, with), true)
+                (furnished.find(exit, sizes, with), true)
             } else {
                 (in_plan, false)
             }
@@ -104,22 +147,38 @@ impl Site {
     }
 
     fn enclosure(&self, floor: usize, with_walls: bool) -> Enclosure {
-        let ground = self.floors[floor].walkable.as_ref().map(|plan| self.with_stairs(plan, floor));
+        // A flight counts as floor between its two sides, since nothing on it is a wall to cut a door into.
+        let flights = self.stair_ends(floor).map(|(_, stair, end)| match end {
+            0 => stair.stretch(-BRIDGE, stair.run()),
+            _ => stair.stretch(0.0, stair.run() + BRIDGE),
+        });
+        let ground = self.floors[floor].walkable.clone().map(|plan| {
+            flights.fold(plan, |ground, flight| ground.union(&Polygon::new(path(flight), Vec::new())))
+        });
         let walls = || self.walls.iter().filter(move |wall| with_walls && wall.floor == floor);
+        let mut lines = Linework::default();
         let paths = ground.iter().flat_map(rings).chain(walls().flat_map(Feature::paths));
+        paths.for_each(|line| lines.add(line, DVec2::ZERO));
+        for (_, stair, _) in self.stair_ends(floor) {
+            let [a, b, c, d] = stair.stretch(0.0, stair.run());
+            lines.erase(Rectangle { base: Segment(a, b), left: [-1e-3, stair.run() + 1e-3] });
+            lines.segments.extend([Segment(b, c), Segment(d, a)]);
+        }
+        let doors = self.doors.iter().filter(|(door, _)| door.floor == floor);
         let solids = walls().filter(|wall| wall.areas.bounding_rect().is_some());
         Enclosure {
-            walls: paths.flat_map(Segment::all).collect(),
+            walls: lines.segments,
+            leaves: doors.flat_map(|(door, _)| door.paths()).flat_map(Segment::all).collect(),
             ground: ground.as_ref().map(|ground| Region::new(ground, DVec2::ZERO)),
             solids: solids.map(|wall| Region::new(&wall.areas, DVec2::ZERO)).collect(),
         }
     }
 
-    /// The walls that a door is while it is shut: its own lines, and the thresholds that it covers.
+    /// The walls that a door is while it is shut: its own lines, and the other three sides of its vestibules.
     pub(crate) fn shut_door(&self, door: usize) -> Feature {
         let mut walls = self.doors[door].0.clone();
-        let sills = self.vestibules.iter().filter(|it| it.door == door).map(|it| it.area.base);
-        walls.lines.0.extend(sills.map(|sill| path([sill.0, sill.1])));
+        let corners = self.vestibules.iter().filter(|it| it.door == door).map(|it| it.area.corners());
+        walls.lines.0.extend(corners.map(|[a, b, c, d]| path([d, a, b, c])));
         walls
     }
 
@@ -141,13 +200,13 @@ pub(crate) struct Cut {
     pub cuts_walls: bool,
 }
 
-/// The space from a threshold to a door's leaf, if that covers it from nearby or from within the exit's area.
-fn between(sill: Segment, leaf: Segment, exit: &MultiPolygon) -> Option<Rectangle> {
+/// The space from a door's leaf to the part of a threshold that it covers, if it covers any.
+fn between(sill: Segment, leaf: Segment) -> Option<Rectangle> {
     let (start, end) = (sill.local(leaf.0), sill.local(leaf.1));
-    let covers = start.x.min(end.x) <= DOOR_SLACK && start.x.max(end.x) >= sill.length() - DOOR_SLACK;
-    let distance = start.y + (sill.length() / 2.0 - start.x) / (end.x - start.x) * (end.y - start.y);
-    let is_near = distance.abs() <= DOOR_REACH || exit.intersects(&Point::from(leaf.middle().to_array()));
-    let is_parallel = sill.direction().dot(leaf.direction()).abs() > 0.9;
-    (covers && is_parallel && is_near && sill.length() > 2.0 * DOOR_SLACK)
-        .then_some(Rectangle { base: sill, left: [0.0, distance] })
+    let (from, to) = (start.x.min(end.x), start.x.max(end.x));
+    let from = if from <= DOOR_SLACK { 0.0 } else { from };
+    let to = if to >= sill.length() - DOOR_SLACK { sill.length() } else { to };
+    let distance = start.y + (from.midpoint(to) - start.x) / (end.x - start.x) * (end.y - start.y);
+    (sill.is_parallel(leaf) && to - from > 2.0 * DOOR_SLACK)
+        .then(|| Rectangle { base: Segment(sill.at(from, 0.0), sill.at(to, 0.0)), left: [0.0, distance] })
 }

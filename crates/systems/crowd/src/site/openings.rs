@@ -4,9 +4,9 @@
 //! that lies against a wall is moved onto it. If the wall has a gap there, the gap is the opening; if not, a
 //! doorway is cut. So people always pass between real jambs, and one door has one flow however it is drawn.
 
-use geo::{MinimumRotatedRect, Orient, Polygon, Simplify, orient::Direction};
+use geo::{Intersects, MinimumRotatedRect, Orient, Point, Polygon, Simplify, orient::Direction};
 
-use super::surroundings::{ON_WALL, SIDES, Slice, Surroundings, runs};
+use super::surroundings::{ON_WALL, SIDES, Slice, Surroundings, VIEW, runs};
 use crate::segment::{Rectangle, Segment};
 
 /// m: how far before a wall a line may lie and stand for a door in it, and how deep an area may be.
@@ -21,6 +21,9 @@ const SLACK: f64 = 0.05;
 
 /// m: nobody walks in a strip of floor that is narrower.
 const STRIP: f64 = 0.3;
+
+/// m: a narrower recess in a wall is no doorway.
+const NARROWEST_GAP: f64 = 0.5;
 
 /// m: the depth of a doorway that is cut where there is room for it.
 const DEPTH: f64 = 0.8;
@@ -54,6 +57,10 @@ pub(super) struct Finder<'a> {
     pub around: Surroundings<'a>,
     /// m: of the widest body.
     pub radius: f64,
+    /// m: a shorter line before a wall is a mark to walk to, and no door.
+    pub narrowest: f64,
+    /// The leaves of the floor's doors, which tell which wall an exit is meant to be in.
+    pub leaves: &'a [Segment],
 }
 
 impl Finder<'_> {
@@ -75,13 +82,45 @@ impl Finder<'_> {
     }
 
     fn add_line(&self, line: Segment, openings: &mut Openings) {
-        let is_loose = self.around.is_loose(line.0) || self.around.is_loose(line.1);
+        if !self.around.is_loose(line.0) && !self.around.is_loose(line.1) {
+            let behind = SIDES.map(|side| (self.gaps_behind(line, side, LINE_REACH), side));
+            return match behind.into_iter().find(|(gaps, _)| !gaps.is_empty()) {
+                Some((gaps, side)) => gaps.into_iter().for_each(|gap| self.add(gap, Some(-side), openings)),
+                None => self.add(line, None, openings),
+            };
+        }
         let walls =
-            SIDES.into_iter().filter_map(|side| Some((self.onto_wall(line, side, LINE_REACH)?, side)));
-        match walls.filter(|_| is_loose).min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
+            SIDES.into_iter().filter_map(|side| Some((self.onto_wall(line, side, AREA_REACH)?, side)));
+        let near = walls.filter(|((door, distance), _)| *distance <= LINE_REACH || self.has_leaf(*door));
+        match near.min_by(|a, b| a.0.1.total_cmp(&b.0.1)) {
             Some(((door, distance), side)) => self.add(door, (distance > SLACK).then_some(-side), openings),
             None => self.add(line, None, openings),
         }
+    }
+
+    /// Whether a door's leaf lies along a line.
+    fn has_leaf(&self, line: Segment) -> bool {
+        let lies_along =
+            |leaf: &Segment| leaf.is_parallel(line) && line.distance_to(leaf.middle()) < THICKEST_WALL;
+        self.leaves.iter().any(lies_along)
+    }
+
+    /// The doorways in a wall that lies within `reach` to one side of a line across a room. Only they lead on.
+    fn gaps_behind(&self, line: Segment, side: f64, reach: f64) -> Vec<Segment> {
+        let inner = Segment(line.at(ON_WALL, 0.0), line.at(line.length() - ON_WALL, 0.0));
+        let Some((face, _)) = self.onto_wall(inner, side, reach).filter(|(_, distance)| *distance > ON_WALL)
+        else {
+            return Vec::new();
+        };
+        let slices = self.around.slices(face);
+        // A curved wall bulges, but has no jambs and nothing behind it.
+        let has_jamb = self.around.has_jamb(face, STRIP);
+        let leads_on =
+            |slice: &Slice| slice.is_open() && (has_jamb || slice.room(1.0).min(slice.room(-1.0)) > STRIP);
+        let gaps = runs(face, &slices, leads_on).into_iter().map(|(gap, _)| gap);
+        let gaps: Vec<_> = gaps.filter(|gap| gap.length() >= NARROWEST_GAP).collect();
+        let is_mostly_wall = gaps.iter().map(|gap| gap.length()).sum::<f64>() < 0.75 * face.length();
+        if is_mostly_wall { gaps } else { Vec::new() }
     }
 
     /// The line on the wall that lies within `reach` to one side of both its ends, and how far that is.
@@ -96,9 +135,8 @@ impl Finder<'_> {
                 .reduce(f64::min)
         };
         let (first, second) = (to_wall(0.0)?, to_wall(line.length())?);
-        // One that nobody would fit through is a mark and no door.
         let door = Segment(line.at(0.0, first * side), line.at(line.length(), second * side));
-        (line.length() > 2.0 * self.radius + SLACK).then_some((door, first.max(second)))
+        (line.length() > self.narrowest).then_some((door, first.max(second)))
     }
 
     /// The stretch of wall that a shallow area lies against, with the side of it that the area is on, unless
@@ -114,12 +152,19 @@ impl Finder<'_> {
             let is_front =
                 approached.iter().map(|(part, _)| part.length()).sum::<f64>() > 0.75 * edge.length();
             let is_loose = self.around.is_loose(edge.0) || self.around.is_loose(edge.1);
-            self.onto_wall(edge, 1.0, (depth + STRIP).min(AREA_REACH + SLACK))
-                .filter(|_| is_front && is_loose)
+            let is_plain = |door: Segment| {
+                let slices = self.around.slices(door);
+                let gaps = runs(door, &slices, Slice::is_open);
+                self.has_leaf(door) || gaps.iter().any(|(gap, _)| gap.length() > 0.75 * door.length())
+            };
+            self.onto_wall(edge, 1.0, depth + STRIP).filter(|(door, distance)| {
+                is_front && is_loose && (*distance <= AREA_REACH + SLACK || is_plain(*door))
+            })
         };
         let doors: Vec<_> = (0..edges.len()).map(door).collect();
+        let rank = |(door, distance): (Segment, f64)| distance - if self.has_leaf(door) { VIEW } else { 0.0 };
         let found = doors.iter().enumerate().filter_map(|(number, door)| Some((number, (*door)?)));
-        let (number, (door, _)) = found.min_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
+        let (number, (door, _)) = found.min_by(|a, b| rank(a.1).total_cmp(&rank(b.1)))?;
         let behind = doors[(number + 2) % doors.len()].map(|(other, _)| door.local(other.middle()).y);
         Some(match behind.filter(|thickness| (-ON_WALL..2.0 * THICKEST_WALL).contains(thickness)) {
             Some(thickness) => {
@@ -129,7 +174,7 @@ impl Finder<'_> {
         })
     }
 
-    /// An area that people walk into is a place. One that lies beyond a wall is the doors that lead to it.
+    /// An area that people walk into is a place. One that lies along or beyond a wall is the doors that lead to it.
     fn add_outline(&self, area: &Polygon, openings: &mut Openings) {
         let area = area.orient(Direction::Default);
         let rings = std::iter::once(area.exterior()).chain(area.interiors());
@@ -139,6 +184,20 @@ impl Finder<'_> {
             Vec::from_iter(edges.iter().flat_map(|(edge, slices)| runs(*edge, slices, test)))
         };
         let open = fronts(&|slice| slice.is_open() && slice.room(-1.0) > STRIP);
+        let is_covered = |gap: &Segment| {
+            let before = [ON_WALL, STRIP].map(|distance| gap.at(gap.length() / 2.0, -distance).to_array());
+            before.into_iter().any(|point| area.intersects(&Point::from(point)))
+        };
+        let gaps: Vec<_> = open.iter().map(|(front, _)| self.gaps_behind(*front, 1.0, AREA_REACH)).collect();
+        let is_beyond =
+            |front: Segment| gaps.iter().flatten().any(|gap| gap.local(front.middle()).y > -ON_WALL);
+        let is_door = |(gaps, (front, _)): (&Vec<Segment>, &(Segment, &[Slice]))| match gaps.is_empty() {
+            true => is_beyond(*front),
+            false => gaps.iter().all(is_covered),
+        };
+        if !gaps.is_empty() && gaps.iter().zip(&open).all(is_door) {
+            return gaps.concat().into_iter().for_each(|gap| self.add(gap, Some(-1.0), openings));
+        }
         let has_room = |slice: &Slice| slice.room(1.0) >= self.radius + OVERRUN;
         if let Some((widest, slices)) = open.iter().max_by(|a, b| a.0.length().total_cmp(&b.0.length())) {
             openings.is_place = true;
@@ -163,6 +222,17 @@ impl Finder<'_> {
     fn add(&self, line: Segment, approach: Option<f64>, openings: &mut Openings) {
         let slices = self.around.slices(line);
         let sides = || SIDES.into_iter().filter(|side| approach.is_none_or(|approach| approach == *side));
+        // A curved wall may weave about the line, and has no gap where it bulges.
+        let weaves = |side: &f64| {
+            let is_against = |slice: &Slice| match slice.is_open() {
+                true => slice.room(-side) < STRIP && slice.room(*side) > STRIP,
+                false => slice.distance_to_floor(*side) <= 2.0 * SLACK,
+            };
+            slices.iter().any(Slice::is_open) && slices.iter().all(is_against)
+        };
+        if let Some(side) = sides().find(weaves).filter(|_| !self.around.has_jamb(line, STRIP)) {
+            return self.add_blind(line, &slices, side, openings);
+        }
         let distance =
             |slice: &Slice| sides().map(|side| slice.distance_to_floor(side)).fold(f64::INFINITY, f64::min);
         let nearest =
@@ -191,7 +261,10 @@ impl Finder<'_> {
             });
             let is_within = left.min(right) > ON_WALL || left.max(right) <= SLACK;
             if approach.is_none() && is_within && left.max(right) <= THICKEST_WALL {
-                let area = Rectangle { base: part, left: [left + 1e-3, -right - 1e-3] };
+                let area = Rectangle {
+                    base: part,
+                    left: [self.past_wall(part, 1.0, left), self.past_wall(part, -1.0, right)],
+                };
                 openings.lines.push([part; 2]);
                 openings.doorways.push(Doorway { area, is_blind: false });
                 continue;
@@ -204,6 +277,14 @@ impl Finder<'_> {
             }
             self.add_blind(part, slices, side, openings);
         }
+    }
+
+    /// m to the left of a line: just past all of a wall's face, which is about so far to one side but may be askew.
+    fn past_wall(&self, line: Segment, side: f64, face: f64) -> f64 {
+        let slices = self.around.slices(line);
+        let ends = slices.iter().flat_map(|slice| [slice.along[0] + 2e-4, slice.along[1] - 2e-4]);
+        let distances = ends.flat_map(|along| self.around.crossings(line, along)).map(|left| left * side);
+        side * (distances.filter(|distance| *distance <= face + SLACK).fold(face, f64::max) + 1e-3)
     }
 
     fn add_blind(&self, line: Segment, slices: &[Slice], side: f64, openings: &mut Openings) {
@@ -221,7 +302,7 @@ impl Finder<'_> {
         let depth =
             (beyond_wall - 0.01).min(DEPTH.max(self.radius + OVERRUN)).max(self.radius + LEAST_OVERRUN);
         Doorway {
-            area: Rectangle { base: line, left: [side * (face + 1e-3), -side * depth] },
+            area: Rectangle { base: line, left: [self.past_wall(line, side, face), -side * depth] },
             is_blind: true,
         }
     }

@@ -69,7 +69,7 @@ impl Site {
             vestibules: Vec::new(),
             sources: sources.clone(),
         };
-        site.open_exits(spec.radii());
+        site.open_exits(spec);
         for ((name, group), start) in spec.groups.iter().zip(&sources.starts) {
             let group = site.resolve_group(spec, name, group, start);
             site.groups.push(group.map_err(|error| error.under(name).under("groups"))?);

@@ -58,6 +58,14 @@ impl Surroundings<'_> {
         (self.is_free)(point) && self.walls.iter().all(|wall| wall.distance_to(point) > ON_WALL)
     }
 
+    /// Whether a wall that runs across a line has a corner within `reach` of it, other than at its ends.
+    pub fn has_jamb(&self, line: Segment, reach: f64) -> bool {
+        let is_beside =
+            |corner: DVec2| (ON_WALL..line.length() - ON_WALL).contains(&corner.x) && corner.y.abs() < reach;
+        let mut across = self.walls.iter().filter(|wall| !wall.is_parallel(line));
+        across.any(|wall| is_beside(line.local(wall.0)) || is_beside(line.local(wall.1)))
+    }
+
     /// m to the left of a line: where walls lie, at some distance along it.
     pub fn crossings(&self, line: Segment, along: f64) -> Vec<f64> {
         let crossing = |wall: &Segment| {

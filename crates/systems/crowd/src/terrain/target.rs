@@ -57,7 +57,8 @@ impl Target {
             let beside =
                 (-16..=16).map(|step| foot + direction.perp() * f64::from(body) * f64::from(step) / 16.0);
             *distance < 0.0 && fits(cell.center.as_dvec2())
-                || *distance < 0.75 * f64::from(cell.size)
+                // At the end of a stair, the cells that it passes through may all be the stair's.
+                || *distance <= f64::from(cell.size)
                     && cell.is_open()
                     && std::iter::once(foot)
                         .chain(beside)

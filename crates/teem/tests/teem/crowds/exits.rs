@@ -69,6 +69,11 @@ fn drawings(width: f64, pose: Pose) -> Vec<(&'static str, String)> {
         ("a line that is too long", niche(8.2), line(8.0, 0.5)),
         ("an area that is too wide", niche(8.2), area(7.5, 8.5, 0.3)),
         ("the end of a passage", niche(9.0), area(8.5, 9.0, 0.0)),
+        ("a line that is askew", plan(&[]), pose.line(&[[7.99, south], [8.01, north]])),
+        ("a line on a curved wall", plan(&[[7.9, 6.0], [8.03, 4.0], [7.9, 2.0]]), line(8.003, 0.0)),
+        ("a deep area", niche(8.2), area(5.7, 8.2, 0.0)),
+        ("a strip along the whole wall", niche(8.2), area(7.8, 8.0, south)),
+        ("a line along the whole wall", niche(8.2), line(7.8, south)),
         ("a gap in a thin wall", walls, line(8.0, 0.0)),
         ("a line on a thin wall", format!("walls.room = {}", pose.line(&ROOM)), line(8.0, 0.0)),
     ];
@@ -114,7 +119,7 @@ fn a_plan_passes_one_flow_however_it_is_turned_mirrored_or_moved() {
         let (name, keys) = &drawings(1.0, Pose::random(seed))[seed as usize];
         (*name, flow(keys, Pose::random(seed)))
     };
-    assert_one_flow(&Vec::from_iter((0..13).map(posed)));
+    assert_one_flow(&Vec::from_iter((0..18).map(posed)));
 }
 
 #[test]
@@ -141,7 +146,7 @@ fn a_wider_door_never_passes_fewer() {
 #[test]
 fn cautious_people_keep_to_the_design_flow_however_the_door_is_drawn() {
     for (name, keys) in drawings(1.0, Pose::PLAIN) {
-        let flow = steady_flow(&with(&room(&keys, Pose::PLAIN, 60), "pedestrian.preset", "cautious"), cpu());
+        let flow = flow(&format!("{keys}\npedestrian.preset = 'cautious'"), Pose::PLAIN);
         assert!((flow / (1.3 * 0.7) - 1.0).abs() < 0.15, "{name}: {flow}");
     }
 }
@@ -159,6 +164,65 @@ fn a_shut_door_shuts_its_exit_however_the_two_are_drawn(backend: Backend) {
                 assert!(run.stuck > 0.0 && run.ends().all(|end| end.x < 8.6), "{name}, at {x}");
             }
         }
+    }
+}
+
+#[test]
+fn nobody_gets_round_a_shut_door_that_lies_apart_from_its_exit() {
+    let line = |x: f64, south: f64, north: f64| Pose::PLAIN.line(&[[x, south], [x, north]]);
+    let plain = format!("plan = {}", rect(0.0, 0.0, 8.0, 8.0));
+    let passage = |depth: f64| {
+        let doorway = [[8.0, 5.0], [8.0 + depth, 5.0], [8.0 + depth, 3.0], [8.0, 3.0]];
+        format!("plan = {}", Pose::PLAIN.area(&[&ROOM[..4], &doorway, &ROOM[4..]].concat()))
+    };
+    let cases = [
+        (&plain, line(8.0, 3.5, 4.5), vec![line(7.6, 3.5, 4.5)]),
+        (&plain, line(7.5, 3.5, 4.5), vec![line(7.5, 3.5, 4.5)]),
+        (&plain, line(7.2, 3.5, 4.5), vec![line(8.0, 3.5, 4.5)]),
+        (&plain, rect(7.0, 3.5, 8.0, 4.5), vec![line(7.0, 3.5, 4.5)]),
+        (&plain, rect(7.0, 0.0, 8.0, 1.0), vec![line(8.0, 0.0, 1.0)]),
+        (&plain, rect(7.0, 0.0, 8.0, 1.0), vec![Pose::PLAIN.line(&[[7.0, 0.0], [8.0, 0.0]])]),
+        (&passage(0.3), line(8.0, 3.0, 5.0), vec![line(8.3, 3.0, 4.0), line(8.3, 4.0, 5.0)]),
+        (&passage(1.0), line(8.0, 3.0, 5.0), vec![line(9.0, 3.0, 5.0)]),
+        (&passage(0.3), rect(8.0, -2.0, 16.0, 10.0), vec![line(8.3, 3.0, 5.0)]),
+    ];
+    for (plan, exit, leaves) in cases {
+        let doors = leaves
+            .iter()
+            .zip('a'..)
+            .map(|(line, name)| format!("doors.{name} = {{ line = {line}, opens = 15 }}\n"));
+        let keys = format!("{plan}\nexits.out = {exit}\n{}", doors.collect::<String>());
+        let group = format!("groups.all = {{ count = 10, area = {} }}", rect(1.0, 1.0, 6.0, 7.0));
+        let run = Run::on(cpu, &crowd(&[&keys, &group]));
+        assert!(run.tracks.values().all(|track| track[track.len() - 1].0 > 14.8), "{keys}");
+        assert_eq!(run.arrived, 10.0, "{keys}");
+    }
+}
+
+#[test]
+fn an_exit_that_is_too_narrow_for_a_body_is_refused_however_it_is_drawn() {
+    for (name, keys) in drawings(0.6, Pose::PLAIN) {
+        let group =
+            format!("groups.wide = {{ count = 2, radius = 0.4, area = {} }}", rect(1.0, 1.0, 4.0, 4.0));
+        let error = Simulation::new(crowd(&[&keys, &group]), cpu()).err().expect(name);
+        assert!(error.cause().contains("cannot be reached"), "{name}: {error}");
+    }
+}
+
+#[test]
+fn an_exit_may_lie_at_the_foot_of_a_stair() {
+    for (east, exit) in [6.0, 0.0].into_iter().flat_map(|east| {
+        ["'LINESTRING (0 0, 0 1.2)'", "'LINESTRING (-0.3 0, -0.3 1.2)'", &rect(-1.0, 0.0, 0.0, 1.2)]
+            .map(|exit| (east, exit.to_owned()))
+    }) {
+        let scene = crowd(&[
+            &format!("plan = {}\nexits.out = {exit}", rect(-6.0, -3.0, east, 5.0)),
+            &format!("floors.up = {{ plan = {}, elevation = 3 }}", rect(5.0, -3.0, 11.0, 5.0)),
+            "stairs.main = { lower = 'ground', upper = 'up', bottom = [0, 0.6], top = [5, 0.6], width = 1.2 }",
+            "groups.all = { count = 20, floor = 'up' }",
+        ]);
+        let run = Run::on(cpu, &scene);
+        assert!(run.arrived == 20.0 && run.ends().all(|end| end.x < 0.2), "{east}, {exit}");
     }
 }
 

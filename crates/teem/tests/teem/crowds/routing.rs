@@ -56,7 +56,8 @@ fn a_runner_does_not_leap_over_a_line() {
             "groups.one.speed",
             speed,
         );
-        assert_near(Run::on(cpu, &scene).last_arrival, 20.0 / f64::from(speed) + 0.15, 0.15);
+        // Getting up to speed costs the model's relaxation time.
+        assert_near(Run::on(cpu, &scene).last_arrival, 20.0 / f64::from(speed) + 0.325, 0.1);
     }
 }
 

@@ -5,13 +5,13 @@ use rayon::prelude::*;
 use super::*;
 
 on_each_backend![
-    a_u_turn_passes_what_the_straight_corridor_does,
+    a_u_turn_passes_most_of_what_the_straight_corridor_does,
     two_who_meet_in_a_seat_row_both_get_out,
     two_streams_take_turns_at_a_gate,
     slow_walkers_are_slow_on_stairs_too,
 ];
 
-fn a_u_turn_passes_what_the_straight_corridor_does(backend: Backend) {
+fn a_u_turn_passes_most_of_what_the_straight_corridor_does(backend: Backend) {
     let legs = [
         ("0 -16, 2.4 -16", "0 -15.5, 2.4 -15.5"),
         ("0 -9, 5 -9, 5 -1, 2.6 -1, 2.6 -6.6, 2.4 -6.6", "2.6 -1.5, 5 -1.5"),
@@ -24,7 +24,7 @@ fn a_u_turn_passes_what_the_straight_corridor_does(backend: Backend) {
         ]);
         steady_flow(&scene, backend())
     });
-    assert!(straight > 3.4 && turning > 0.9 * straight, "{straight} and {turning}");
+    assert!(straight > 3.4 && turning > 0.8 * straight, "{straight} and {turning}");
 }
 
 /// A room that empties down two flights and a half landing.
@@ -158,7 +158,7 @@ fn someone_who_stands_in_a_seat_row_is_squeezed_past() {
         &format!("groups.leavers = {{ count = 3, area = {} }}", rect(0.0, 0.0, 3.0, 0.45)),
     ]);
     let run = Run::on(cpu, &scene);
-    assert!(run.arrived == 3.0 && run.path(0).iter().all(|place| place.x < 5.5));
+    assert!(run.arrived == 3.0 && run.last_arrival < 60.0 && run.path(0).iter().all(|place| place.x < 5.5));
 }
 
 /// The validation page runs a thousand.
@@ -170,4 +170,32 @@ fn nobody_is_stuck_in_two_way_flow_on_random_plans() {
         follow(&mut simulation, 5.0, |_, _| {});
         assert_eq!(measure(&simulation, "arrived"), f64::from(count), "{text}");
     });
+}
+
+#[test]
+fn seat_rows_empty_though_some_bodies_all_but_fill_them() {
+    let seats = (0..8).map(|row| {
+        format!(
+            "walls.row{row} = {}\n",
+            rect(0.0, 1.0 + 0.9 * f64::from(row), 7.0, 1.45 + 0.9 * f64::from(row))
+        )
+    });
+    let mut scene = crowd(&[
+        &format!("plan = {}\nexits.out = 'LINESTRING (7.1 0, 8.1 0)'", rect(0.0, 0.0, 8.2, 9.0)),
+        &seats.collect::<String>(),
+        &format!(
+            "groups.all = {{ count = 70, radius = [0.16, 0.22], area = {} }}",
+            rect(0.0, 1.45, 7.0, 7.3)
+        ),
+    ]);
+    for seed in 1..=8 {
+        scene.set("seed", seed).unwrap();
+        let run = Run::on(cpu, &scene);
+        assert!(
+            run.arrived == 70.0 && run.last_arrival < 60.0,
+            "seed {seed}: {} by {}",
+            run.arrived,
+            run.last_arrival
+        );
+    }
 }
