@@ -29,13 +29,15 @@ def run(
     threads: int | None = None,
     checkpoint: AnyPath | None = None,
     resume: AnyPath | None = None,
+    overwrite: bool = False,
 ) -> dict[str, Any]:
     """Simulates a scene to its end, and returns what `teem run --json` prints.
 
     The arguments are that command's options; `set` maps keys' paths to values.
     """
     options = {"fps": fps, "backend": backend, "threads": threads, "checkpoint": checkpoint, "resume": resume}
-    return _perform("run", prepared(scene, set, seed, duration), out, options)
+    flags = ["--overwrite"] if overwrite else []
+    return _perform("run", prepared(scene, set, seed, duration), out, options, flags)
 
 
 def render(

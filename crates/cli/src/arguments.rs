@@ -79,6 +79,9 @@ pub(crate) struct Job {
     /// Go on from a checkpoint of the same scene, up to `--duration` in all
     #[arg(long, value_name = "FILE")]
     pub(crate) resume: Option<PathBuf>,
+    /// Let `--checkpoint` replace an older checkpoint
+    #[arg(long, requires = "checkpoint")]
+    pub(crate) overwrite: bool,
     /// Print the summary as one JSON object
     #[arg(long)]
     pub(crate) json: bool,

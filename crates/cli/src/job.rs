@@ -39,6 +39,7 @@ pub(crate) fn work(
 ) -> Result<(Stepper, Status)> {
     let (scene, inputs) = Inputs::watch(scene, &job.scene);
     let mut plan = Plan::new(&scene, job, pictures)?;
+    Saver::check(job)?;
     // Having no GPU is told last, so that bad input exits with 2 on every machine.
     let gpu = pictures.map(|_| Gpu::open());
     let options = gpu.iter().flatten().cloned().fold(job.setup.options(), Options::gpu);
@@ -76,8 +77,9 @@ pub(crate) fn work(
         Ok(status) => status,
         Err(error) => return Err(outputs.salvage(error)),
     };
-    outputs.finish()?;
+    let finished = outputs.finish();
     stepper.saver.as_mut().map(|saver| saver.save(&stepper.simulation)).transpose()?;
+    stepper.warn(&finished?);
     Ok((stepper, status))
 }
 

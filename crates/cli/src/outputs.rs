@@ -1,8 +1,12 @@
 //! What `--out` asks for: checked against the other options, then written frame by frame.
 
+use std::path::PathBuf;
+
 use teem::internal::audio::{Cue, Dub};
 use teem::{Elements, Error, Result, Scene, Simulation};
-use teem_export::{DataWriter, Destination, Footage, Format, Frame, PictureWriter, TrackWriter, data_writer};
+use teem_export::{
+    DataWriter, Destination, Footage, Format, Frame, Kept, PictureWriter, TrackWriter, data_writer,
+};
 
 use crate::arguments::{Job, Pictures};
 use crate::setting::Surveyor;
@@ -198,12 +202,44 @@ impl Outputs {
         error
     }
 
-    pub(crate) fn finish(self) -> Result<()> {
-        self.outputs.into_iter().try_for_each(|(_, writer)| match writer {
-            Writer::Data(data, _) => data.finish(),
-            Writer::Tracks(tracks, _) => tracks.finish(),
-            Writer::Pictures(writer, _) => writer.finish(),
-        })
+    /// Closes them all, even if one fails, and returns what the user should know of their files. One that lacks
+    /// frames destroys no older output.
+    pub(crate) fn finish(self) -> Result<Vec<String>> {
+        let finish = |(timetable, writer): (Timetable, Writer)| writer.finish(timetable.upcoming().is_none());
+        let outcomes: Vec<_> = self.outputs.into_iter().map(finish).collect();
+        Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+impl Writer {
+    fn finish(mut self, is_whole: bool) -> Result<Vec<String>> {
+        let kept = match &mut self {
+            _ if is_whole => None,
+            Self::Data(data, _) => data.keep_older().map(Kept::NewerAs),
+            Self::Tracks(tracks, _) => tracks.keep_older().map(Kept::NewerAs),
+            Self::Pictures(writer, _) => writer.keep_older(),
+        };
+        let mut warnings = Vec::new();
+        match self {
+            Self::Data(data, _) => data.finish()?,
+            Self::Tracks(tracks, _) => tracks.finish()?,
+            Self::Pictures(writer, _) => {
+                let warning =
+                    |next: PathBuf| format!("{} and any later frames are of an earlier run", next.display());
+                warnings.extend(writer.leftover().map(warning));
+                writer.finish()?;
+            }
+        }
+        warnings.extend(match kept {
+            Some(Kept::NewerAs(path)) if path.exists() => {
+                Some(format!("the older output is kept, and the unfinished one is {}", path.display()))
+            }
+            Some(Kept::OlderIn(folder)) => {
+                Some(format!("the frames that were replaced are in {}", folder.display()))
+            }
+            _ => None,
+        });
+        Ok(warnings)
     }
 }
 

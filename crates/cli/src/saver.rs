@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use teem::{Result, Simulation};
+use teem::{Error, Result, Simulation};
+use teem_export::is_same_file;
+
+use crate::arguments::Job;
 
 /// The least time between two.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -17,6 +20,20 @@ pub(crate) struct Saver {
 }
 
 impl Saver {
+    /// Refuses a job that would replace a checkpoint which it neither goes on from nor was told to overwrite.
+    pub(crate) fn check(job: &Job) -> Result<()> {
+        let Some(path) = &job.checkpoint else { return Ok(()) };
+        let is_resumed = job.resume.as_ref().is_some_and(|resumed| is_same_file(resumed, path));
+        if is_resumed || job.overwrite || !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+        {
+            return Ok(());
+        }
+        let remedy =
+            "choose another name, go on from it with `--resume`, or replace a checkpoint with `--overwrite`";
+        Err(Error::input("this file exists, and would be overwritten", remedy)
+            .in_file(&path.to_string_lossy(), None))
+    }
+
     /// It saves at once, so that a bad path is refused before any work.
     pub(crate) fn begin(path: PathBuf, simulation: &Simulation) -> Result<Self> {
         let mut saver = Self { path, due: Instant::now() };

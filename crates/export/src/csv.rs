@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
+use std::path::PathBuf;
 
 use teem_core::Result;
 use teem_core::view::Element;
@@ -50,6 +51,10 @@ impl DataWriter for Csv {
 
     fn replaces(&self) -> bool {
         self.draft.replaces()
+    }
+
+    fn keep_older(&mut self) -> Option<PathBuf> {
+        self.draft.keep_older()
     }
 
     fn finish(self: Box<Self>) -> Result<()> {

@@ -1,5 +1,6 @@
 //! One writer for every kind of file that holds elements.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
@@ -82,6 +83,9 @@ pub trait DataWriter {
 
     /// Whether finishing would replace a file.
     fn replaces(&self) -> bool;
+
+    /// If finishing would replace a file, takes a free name beside that one instead, and returns it.
+    fn keep_older(&mut self) -> Option<PathBuf>;
 
     /// Closes the output and puts it in place. With no frame there is none.
     fn finish(self: Box<Self>) -> Result<()>;

@@ -85,9 +85,12 @@ impl Destination {
             let remedy = text::suggest(&extension, &EXTENSIONS.map(|(known, _)| known));
             return Err(refuse("the name does not end in a format that Teem writes", &remedy));
         };
-        let numbering = Numbering::find(&path.file_name().unwrap_or_default().to_string_lossy());
+        let is_picture = matches!(format, Format::Png | Format::Exr);
+        // Where frames have no files of their own, a `%d` that begins a word is no number, as in `50%done.csv`.
+        let numbering = Numbering::find(&path.file_name().unwrap_or_default().to_string_lossy())
+            .filter(|numbering| is_picture || !numbering.after.starts_with(char::is_alphabetic));
         match &numbering {
-            Some(_) if !matches!(format, Format::Png | Format::Exr) => {
+            Some(_) if !is_picture => {
                 Err(refuse("only `.png` and `.exr` files are numbered by frame", "take the number out"))
             }
             Some(numbering)

@@ -65,17 +65,53 @@ impl Draft {
         self.target.exists()
     }
 
+    /// If it would replace a file, takes a free name beside that one instead, and returns it.
+    pub(crate) fn keep_older(&mut self) -> Option<PathBuf> {
+        self.replaces().then(|| {
+            self.target = free_name(&self.target, "partial");
+            self.target.clone()
+        })
+    }
+
+    /// The absolute path that it has once it is published.
+    pub(crate) fn target(&self) -> &Path {
+        &self.target
+    }
+
     /// An error for a write that failed.
     pub(crate) fn failure(&self, cause: impl Display) -> Error {
         failure(&self.name, cause)
     }
 
-    /// Puts it in its target's place, once its content has reached the disk.
+    /// Puts it in its target's place, once its content has reached the disk. If the target cannot be replaced, as
+    /// when another program has it open on Windows, the draft is kept and the error names it.
     pub(crate) fn publish(self) -> Result<()> {
         let written = File::options().write(true).open(self.path()).and_then(|file| file.sync_all());
         written.map_err(|error| self.failure(error))?;
-        self.temporary.persist(&self.target).map_err(|refusal| failure(&self.name, refusal.error))
+        self.temporary.persist(&self.target).map_err(|mut refusal| {
+            refusal.path.disable_cleanup(true);
+            let spare = free_name(&self.target, "new");
+            let kept =
+                refusal.path.persist(&spare).map_or_else(|hidden| hidden.path.to_path_buf(), |()| spare);
+            Error::failure(format!("it cannot be replaced: {}", refusal.error))
+                .with_remedy(format!("close any program that has it open, and rename {}", kept.display()))
+                .in_file(&self.name, None)
+        })
     }
+}
+
+/// The first of `NAME.label.EXT`, `NAME.label-2.EXT` and so on that nothing has.
+pub(crate) fn free_name(path: &Path, label: &str) -> PathBuf {
+    let named = |label: String| {
+        let mut name = path.with_extension(label);
+        name.add_extension(path.extension().unwrap_or_default());
+        name
+    };
+    let labels = (1..).map(|number| if number == 1 { label.to_owned() } else { format!("{label}-{number}") });
+    labels
+        .map(named)
+        .find(|name| name.symlink_metadata().is_err())
+        .expect("a folder holds finitely many names")
 }
 
 /// Says why a file cannot be written, before the work that would fill it.

@@ -112,6 +112,10 @@ impl Ffmpeg {
         samples.write_all(&bytes).map_err(|error| self.draft.failure(error))
     }
 
+    pub(crate) fn keep_older(&mut self) -> Option<PathBuf> {
+        self.draft.keep_older().inspect(|path| self.path.clone_from(path))
+    }
+
     pub(crate) fn finish(mut self) -> Result<()> {
         self.process.close().map_err(|complaint| self.draft.failure(complaint))?;
         let Some((rate, mut samples)) = self.sound else { return self.draft.publish() };

@@ -22,5 +22,5 @@ mod weave;
 pub use data::{DataWriter, Form, Frame, Setting, Solid, Triangles, data_writer};
 pub use destination::{Destination, Format, is_same_file};
 pub use draft::{check_writable, write_whole};
-pub use picture::{Footage, PictureWriter, Pixels};
+pub use picture::{Footage, Kept, PictureWriter, Pixels};
 pub use tracks::{Ground, TrackWriter};

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use parquet::basic::Compression;
@@ -109,6 +110,10 @@ impl DataWriter for Parquet {
 
     fn replaces(&self) -> bool {
         self.draft.replaces()
+    }
+
+    fn keep_older(&mut self) -> Option<PathBuf> {
+        self.draft.keep_older()
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {

@@ -1,5 +1,7 @@
 //! One writer for every kind of picture file.
 
+use std::path::PathBuf;
+
 use teem_core::{Error, Result};
 
 use crate::ffmpeg::{Codec, Ffmpeg};
@@ -27,6 +29,14 @@ pub enum Pixels<'a> {
     Srgb(&'a [u8]),
     /// In linear light, with premultiplied alpha.
     Linear(&'a [f32]),
+}
+
+/// How an unfinished output and the older one of its name are both kept.
+pub enum Kept {
+    /// The unfinished one has this name.
+    NewerAs(PathBuf),
+    /// The frames that it replaces are in this folder. A sequence keeps its names, so that a resumed run completes it.
+    OlderIn(PathBuf),
 }
 
 /// Writes a picture, a sequence of pictures, a GIF or a video.
@@ -95,6 +105,23 @@ impl PictureWriter {
         match &mut self.encoder {
             Encoder::Video(video) => video.write_sound(rate, frames),
             Encoder::Stills(_) | Encoder::Gif(_) => Ok(()),
+        }
+    }
+
+    /// Has finishing destroy no older file, and returns where the two will be if there is one.
+    pub fn keep_older(&mut self) -> Option<Kept> {
+        match &mut self.encoder {
+            Encoder::Stills(stills) => stills.keep_older().map(Kept::OlderIn),
+            Encoder::Gif(gif) => gif.keep_older().map(Kept::NewerAs),
+            Encoder::Video(video) => video.keep_older().map(Kept::NewerAs),
+        }
+    }
+
+    /// The file of a sequence that follows the last one written, if an earlier run has left it.
+    pub fn leftover(&self) -> Option<PathBuf> {
+        match &self.encoder {
+            Encoder::Stills(stills) if !self.is_empty => stills.leftover(),
+            _ => None,
         }
     }
 

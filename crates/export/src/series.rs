@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::Destination;
 use crate::draft::Draft;
 
-/// Its presence tells that a folder is one of these, and may be replaced.
+/// Its presence tells that a folder is one of these, whose frames may be replaced.
 const MARKER: &str = ".teem";
 
 pub(crate) type Sink = BufWriter<File>;
@@ -20,10 +20,12 @@ pub(crate) struct Series {
     index: Draft,
     drafts: TempDir,
     folder: PathBuf,
+    /// Whether a name in the folder is of the kind that this format writes. All others are the user's.
+    is_own: fn(&str) -> bool,
 }
 
 impl Series {
-    pub fn begin(destination: &Destination) -> Result<Self> {
+    pub fn begin(destination: &Destination, is_own: fn(&str) -> bool) -> Result<Self> {
         let (index, _) = Draft::begin(destination.path())?;
         let folder = destination.folder().unwrap_or_default();
         let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
@@ -33,7 +35,7 @@ impl Series {
                 .in_file(&destination.path().to_string_lossy(), None));
         }
         let drafts = hidden_beside(&folder).map_err(|error| index.failure(error))?;
-        let series = Self { index, drafts, folder };
+        let series = Self { index, drafts, folder, is_own };
         series.add(MARKER, |_| Ok(()))?;
         Ok(series)
     }
@@ -56,18 +58,44 @@ impl Series {
         self.index.replaces() || self.folder.exists()
     }
 
+    pub fn keep_older(&mut self) -> Option<PathBuf> {
+        let path = self.index.keep_older()?;
+        self.folder = Destination::new(&path).ok()?.folder()?;
+        Some(path)
+    }
+
     pub fn publish(mut self, index: impl FnOnce(&Self, &mut Sink) -> io::Result<()>) -> Result<()> {
-        let swap = || {
-            fill(self.index.path(), |file| index(&self, file))?;
-            let bin = hidden_beside(&self.folder)?;
-            if self.folder.exists() {
-                fs::rename(&self.folder, bin.path().join("old"))?;
-            }
-            fs::rename(self.drafts.path(), &self.folder)
-        };
-        swap().map_err(|error| self.index.failure(error))?;
+        fill(self.index.path(), |file| index(&self, file)).map_err(|error| self.index.failure(error))?;
+        // From here on a failure leaves the new frames and the older folder where they are, and says where that is.
         self.drafts.disable_cleanup(true);
+        let older = self.drafts.path().with_extension("older");
+        self.replace_folder(&older).map_err(|error| {
+            let kept: Vec<_> = [self.drafts.path(), &older].into_iter().filter(|it| it.exists()).collect();
+            let kept: Vec<_> = kept.iter().map(|folder| folder.display().to_string()).collect();
+            Error::failure(format!("it cannot be replaced: {error}"))
+                .with_remedy(format!("close any program that has it open, and see {}", kept.join(" and ")))
+                .in_file(&self.folder.to_string_lossy(), None)
+        })?;
         self.index.publish()
+    }
+
+    /// Swaps the folders by way of `older`, and carries the user's files over.
+    fn replace_folder(&self, older: &Path) -> io::Result<()> {
+        if !self.folder.exists() {
+            return fs::rename(self.drafts.path(), &self.folder);
+        }
+        // Moving a link would leave its folder's files behind, or delete them through it.
+        let folder = self.folder.canonicalize()?;
+        fs::rename(&folder, older)?;
+        fs::rename(self.drafts.path(), &folder)?;
+        for entry in older.read_dir()? {
+            let (entry, is_own) = (entry?, |name: &str| name == MARKER || (self.is_own)(name));
+            match entry.file_name().to_str().is_some_and(is_own) && entry.file_type()?.is_file() {
+                true => fs::remove_file(entry.path())?,
+                false => fs::rename(entry.path(), folder.join(entry.file_name()))?,
+            }
+        }
+        fs::remove_dir(older)
     }
 }
 

@@ -5,13 +5,14 @@
 
 use std::fs::File;
 use std::io::{Cursor, Write};
+use std::path::PathBuf;
 
 use image::codecs::openexr::OpenExrEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageResult};
 use teem_core::{Error, Result};
 
-use crate::draft::Draft;
+use crate::draft::{Draft, free_name};
 use crate::{Destination, Footage, Pixels};
 
 pub(crate) struct Stills {
@@ -19,6 +20,8 @@ pub(crate) struct Stills {
     footage: Footage,
     frame: u64,
     waiting: Vec<Draft>,
+    /// The folder to which the files that are replaced go, if they are kept.
+    older: Option<PathBuf>,
 }
 
 impl Stills {
@@ -35,6 +38,7 @@ impl Stills {
             footage,
             frame: footage.first_frame,
             waiting: Vec::new(),
+            older: None,
         })
     }
 
@@ -49,8 +53,29 @@ impl Stills {
         draft.publish()
     }
 
+    pub(crate) fn keep_older(&mut self) -> Option<PathBuf> {
+        let replaces = self.waiting.iter().any(Draft::replaces);
+        self.older = replaces.then(|| free_name(&self.destination.path().with_file_name("frames"), "older"));
+        self.older.clone()
+    }
+
+    pub(crate) fn leftover(&self) -> Option<PathBuf> {
+        Some(self.destination.file_of(self.frame))
+            .filter(|next| self.destination.is_numbered() && next.exists())
+    }
+
     pub(crate) fn finish(self) -> Result<()> {
-        self.waiting.into_iter().try_for_each(Draft::publish)
+        let publish = |draft: Draft| {
+            if let (Some(folder), Some(name)) = (&self.older, draft.target().file_name()) {
+                std::fs::create_dir_all(folder)
+                    .and_then(|()| std::fs::rename(draft.target(), folder.join(name)))
+                    .map_err(|error| draft.failure(error))?;
+            }
+            draft.publish()
+        };
+        // One frame that cannot be replaced must not cost the later ones.
+        let outcomes: Vec<_> = self.waiting.into_iter().map(publish).collect();
+        outcomes.into_iter().collect()
     }
 }
 

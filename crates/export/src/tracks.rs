@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 
 use rusqlite::{Connection, params};
 use teem_core::Result;
@@ -83,6 +84,11 @@ impl TrackWriter {
             Sink::Database(database) => insert_rows(database, frame as i64, people, &mut self.reach)
                 .map_err(|error| self.draft.failure(error)),
         }
+    }
+
+    /// If finishing would replace a file, takes a free name beside that one instead, and returns it.
+    pub fn keep_older(&mut self) -> Option<PathBuf> {
+        self.draft.keep_older()
     }
 
     /// Closes the file and puts it in place. With no frame there is no file.

@@ -2,6 +2,7 @@
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use bytemuck::Pod;
 use teem_core::Result;
@@ -21,7 +22,7 @@ pub(crate) struct Vtk {
 
 impl Vtk {
     pub fn create(destination: &Destination) -> Result<Self> {
-        Ok(Self { series: Series::begin(destination)?, names: Vec::new(), frames: Vec::new() })
+        Ok(Self { series: Series::begin(destination, is_own)?, names: Vec::new(), frames: Vec::new() })
     }
 }
 
@@ -38,6 +39,10 @@ impl DataWriter for Vtk {
 
     fn replaces(&self) -> bool {
         self.series.replaces()
+    }
+
+    fn keep_older(&mut self) -> Option<PathBuf> {
+        self.series.keep_older()
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
@@ -59,6 +64,14 @@ impl DataWriter for Vtk {
 
 fn file_name(part: usize, frame: u64) -> String {
     format!("system{part}_{frame:04}.vtp")
+}
+
+fn is_own(name: &str) -> bool {
+    let numbers = || {
+        let (part, frame) = name.strip_prefix("system")?.strip_suffix(".vtp")?.split_once('_')?;
+        Some((part.parse().ok()?, frame.parse().ok()?))
+    };
+    numbers().is_some_and(|(part, frame)| name == file_name(part, frame))
 }
 
 /// A cloth's cells are its triangles. Any other element is a cell of its own, since ParaView shows only cells.

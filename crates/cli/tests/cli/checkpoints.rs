@@ -71,3 +71,24 @@ fn the_wrong_file_is_refused_and_left_alone() {
     }
     assert_eq!(desk.new_files("."), ["state"]);
 }
+
+#[test]
+fn an_older_checkpoint_is_replaced_only_by_its_own_run_or_on_request() {
+    let desk = Desk::new();
+    let run = "run coast.toml --backend cpu --checkpoint state";
+    desk.write("state.part", "mine");
+    desk.run(run);
+    desk.run("run coast.toml --backend cpu --duration 0.5 --checkpoint other");
+    let bytes = || std::fs::read(desk.path("state")).unwrap();
+    let older = bytes();
+    for options in ["--duration 0.1", "--resume other"] {
+        assert!(desk.refusal(&format!("{run} {options}")).contains("--overwrite"));
+        assert_eq!(bytes(), older);
+    }
+    desk.run(&format!("{run} --resume ./state --duration 2"));
+    desk.run(&format!("{run} --overwrite"));
+    assert_eq!(bytes(), older);
+    assert!(desk.refusal("run coast.toml --checkpoint state.part --overwrite").contains("no checkpoint"));
+    assert_eq!(desk.new_files("."), ["other", "state", "state.part"]);
+    assert_eq!(desk.read("state.part"), "mine");
+}

@@ -110,3 +110,11 @@ fn a_video_has_the_scenes_sound_from_its_first_frame_on() {
     let onset = samples.iter().position(|sample| (*sample as i8).unsigned_abs() > 20).unwrap();
     assert!(onset.abs_diff(4000) < 20, "{onset}");
 }
+
+#[test]
+fn a_shorter_sequence_says_which_older_frames_stay() {
+    let desk = crossing();
+    let render = "render coast.toml --size 16x16 --fps 10 --out frames/%02d.png --duration";
+    assert_eq!(desk.json(&format!("{render} 0.3"))["warnings"].to_string(), "[]");
+    assert!(desk.json(&format!("{render} 0.1"))["warnings"][0].as_str().unwrap().contains("02.png"));
+}

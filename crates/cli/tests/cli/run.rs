@@ -161,3 +161,25 @@ fn a_closed_pipe_is_no_failure() {
     }
     assert_eq!(desk.new_files("."), ["a.csv"]);
 }
+
+#[test]
+fn writing_a_series_again_touches_only_what_teem_wrote() {
+    let desk = Desk::new();
+    let run = "run coast.toml --backend cpu --fps 10 --out a.usda --out a.pvd";
+    desk.run(run);
+    let own = ["a_usd/frame_0001_edited.usda", "a_usd/textures/wood.png", "a_vtk/state.pvsm"];
+    std::fs::create_dir(desk.path("a_usd/textures")).unwrap();
+    own.iter().for_each(|name| desk.write(name, "mine"));
+    desk.run(&format!("{run} --duration 0.1"));
+    assert_eq!(own.map(|name| desk.read(name)), ["mine"; 3]);
+    assert_eq!(desk.new_files("a_vtk"), [".teem", "state.pvsm", "system0_0000.vtp", "system0_0001.vtp"]);
+    assert!(desk.path("a_usd/frame_0001.usda").exists() && !desk.path("a_usd/frame_0002.usda").exists());
+    assert_eq!(desk.new_files("."), ["a.pvd", "a.usda", "a_usd", "a_vtk"]);
+}
+
+#[test]
+fn a_percent_sign_in_a_word_is_no_frame_number() {
+    let desk = Desk::new();
+    desk.run("run coast.toml --backend cpu --out 50%done.csv");
+    assert_eq!(desk.new_files("."), ["50%done.csv"]);
+}

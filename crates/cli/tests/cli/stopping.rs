@@ -46,6 +46,28 @@ fn a_run_that_is_interrupted_before_its_first_frame_keeps_the_old_file() {
 }
 
 #[test]
+fn an_interrupted_rerun_keeps_the_older_outputs_and_its_own() {
+    let desk = crossing();
+    let names = ["a.csv", "a.gif", "a.mp4", "a.parquet", "a.pvd", "a.usda", "a_usd/frame_0002.usda"];
+    let outputs = names[..6].iter().map(|name| format!(" --out {name}")).collect::<String>();
+    let render = format!("render coast.toml --size 32x24 --out frames/%04d.png {outputs}");
+    desk.run(&format!("{render} --duration 0.1"));
+    let bytes = |name: &str| std::fs::read(desk.path(name)).unwrap();
+    let (older, frame) = (names.map(bytes), bytes("frames/0002.png"));
+
+    let teem = desk.teem(&format!("{render} --duration 1e6 --fps 10"));
+    let (_, said) = ends_with(130, interrupt(teem, "INT", || desk.path("frames/0005.png").exists()));
+    assert!(names.map(bytes) == older);
+    assert!(bytes("frames/frames.older/0002.png") == frame && bytes("frames/0002.png") != frame);
+    for name in &names[..6] {
+        let partial = name.replace('.', ".partial.");
+        assert!(desk.path(&partial).exists() && said.contains(&partial), "{said}");
+    }
+    assert!(desk.read("a.partial.usda").contains("./a.partial_usd/frame_0005.usda"));
+    assert!(desk.path("a.partial_usd/frame_0005.usda").exists());
+}
+
+#[test]
 fn a_write_that_fails_keeps_the_old_file() {
     let desk = Desk::new();
     desk.write("a.csv", "old");

@@ -11,7 +11,7 @@ mod palette;
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::BufWriter;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use teem_core::{Error, Result};
@@ -63,6 +63,10 @@ impl Gif {
         self.held = Some((self.difference(&colors), start));
         self.shown = colors;
         Ok(())
+    }
+
+    pub(crate) fn keep_older(&mut self) -> Option<PathBuf> {
+        self.draft.keep_older()
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {

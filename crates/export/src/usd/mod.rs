@@ -6,6 +6,7 @@ mod prims;
 
 use std::io::Write;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use teem_core::{Error, Result};
 
@@ -28,7 +29,7 @@ pub(crate) struct Usd {
 
 impl Usd {
     pub fn create(destination: &Destination, fps: f64) -> Result<Self> {
-        Ok(Self { series: Series::begin(destination)?, fps, palettes: Vec::new(), frames: None })
+        Ok(Self { series: Series::begin(destination, is_own)?, fps, palettes: Vec::new(), frames: None })
     }
 }
 
@@ -57,6 +58,10 @@ impl DataWriter for Usd {
         self.series.replaces()
     }
 
+    fn keep_older(&mut self) -> Option<PathBuf> {
+        self.series.keep_older()
+    }
+
     fn finish(self: Box<Self>) -> Result<()> {
         let Self { series, fps, frames: Some(frames), .. } = *self else { return Ok(()) };
         series.publish(|series, file| {
@@ -82,4 +87,9 @@ impl DataWriter for Usd {
 
 fn clip_name(frame: u64) -> String {
     format!("frame_{frame:04}.usda")
+}
+
+fn is_own(name: &str) -> bool {
+    let frame = name.strip_prefix("frame_").and_then(|rest| rest.strip_suffix(".usda")?.parse().ok());
+    [MANIFEST, PRIMS].contains(&name) || frame.is_some_and(|frame| name == clip_name(frame))
 }

@@ -25,6 +25,20 @@ fn a_writer_that_is_dropped_or_got_no_frame_leaves_the_old_file_and_nothing_else
 }
 
 #[test]
+fn a_finished_draft_that_cannot_take_its_name_is_kept_and_named() {
+    let folder = tempdir().unwrap();
+    for name in KINDS {
+        let path = folder.path().join(name);
+        let writer = begin(&path, footage([16, 16], 30.0), &gray());
+        // No system lets a file replace a folder, so that stands in for a file that is open on Windows.
+        fs::create_dir(&path).unwrap();
+        let (error, kept) = (writer.finish().unwrap_err(), name.replace('.', ".new."));
+        assert!(error.to_string().contains(&kept), "{error}");
+        assert_eq!(crate::decode(&folder.path().join(kept)).len(), 16 * 16 * 4, "{name}");
+    }
+}
+
+#[test]
 fn a_picture_of_another_size_is_refused() {
     let folder = tempdir().unwrap();
     let mut writer = begin(&folder.path().join("a.gif"), footage([8, 8], 30.0), &[]);

@@ -47,17 +47,19 @@ impl Simulation {
             parts,
         };
 
-        // A fixed name, so that killed runs leave one draft between them.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let draft = target.with_added_extension("part");
-        let file = File::create(&draft).map_err(|error| {
+        // It is opened as any new file is, so that it is not private as a temporary one would be.
+        let draft = tempfile::Builder::new()
+            .prefix(".teem-")
+            .suffix(".part")
+            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path));
+        let (file, draft) = draft.map(tempfile::NamedTempFile::into_parts).map_err(|error| {
             in_file(Error::input(
                 format!("cannot write there: {}", error.kind()),
                 "name a file in a folder that you may write to",
             ))
         })?;
-        format::write(file, &header, &states).and_then(|()| fs::rename(&draft, &target)).map_err(|error| {
-            fs::remove_file(&draft).ok();
+        format::write(file, &header, &states).and_then(|()| Ok(draft.persist(&target)?)).map_err(|error| {
             in_file(
                 Error::failure(format!("writing failed: {error}"))
                     .with_remedy("make room; an earlier checkpoint there is intact"),
