@@ -139,7 +139,7 @@ def _complete(
 
 
 def _study_models(scene: Scene) -> dict[str, str]:
-    """Makes pedestrians of each crowd that has exits on open ground and says nothing of the model for animation."""
+    """Makes pedestrians of each crowd that has exits and says nothing of the model for animation."""
     return {
         f"crowd.{json.dumps(name)}.model": "pedestrian"
         for name, crowd in scene.to_dict().get("crowd", {}).items()

@@ -64,6 +64,8 @@ struct Situation<L: Lane> {
     /// What zones and stairs multiply their speed by.
     pace: Float<L>,
     is_on_stair: Mask<L>,
+    /// Whether there is any to their sides. Without it, a turn would only take them into a wall.
+    has_room: Mask<L>,
 }
 
 impl<'a> Stride<'a> {
@@ -103,7 +105,7 @@ impl<'a> Stride<'a> {
         let Calibration { full_company, stream_opposition, .. } = self.calibration;
         let wanted = (here.company * Float::param(1.0 / full_company)).min(1.0)
             * (1.0 - here.seen.oncoming * Float::param(stream_opposition)).max(0.0)
-            * (own.get(PASSAGE) - own.get(RADIUS) * SNUG_PASSAGE).gt(0.0).keep(1.0 - own.get(SQUEEZING));
+            * here.has_room.keep(1.0 - own.get(SQUEEZING));
         own.get(STREAMING).lerp(wanted, Float::param(self.shares.streaming))
     }
 
@@ -263,13 +265,15 @@ impl NeighborKernel for Stride<'_> {
             opposition: (seen.oncoming * Float::param(self.calibration.opposition)).min(1.0),
             pace: self.walk.pace(own),
             is_on_stair: terrain.is_stair(own.get(LAYER)),
+            has_room: own.get(PASSAGE).gt(own.get(RADIUS) * SNUG_PASSAGE),
         };
-        let (steering, pressing) = (self.steering(own, seen, wall), self.pressing(own, here));
+        let (steering, pressing) =
+            (here.has_room.keep(self.steering(own, seen, wall)), self.pressing(own, here));
         let top = self.top_speed(own, here, pressing);
         let speed = self.speed(own, here, top, self.time_gap(own, here, pressing));
         // Whoever is held up by oncoming people sidles to the right.
         let hindrance = here.opposition * (1.0 - speed / top.max(1e-3)).max(0.0);
-        let sidling = hindrance * here.pace * Float::param(self.calibration.sidling);
+        let sidling = here.has_room.keep(hindrance) * here.pace * Float::param(self.calibration.sidling);
         let velocity = course(heading, steering) * speed - heading.left() * sidling;
 
         let (gives_way, retreat) = claim.settle(&self.calibration, self.walk, own, next);

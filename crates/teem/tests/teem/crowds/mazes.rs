@@ -51,7 +51,8 @@ pub fn two_way(seed: u64) -> (String, u32) {
             "exits.{name} = 'LINESTRING ({})'",
             corners(&[[wall, south], [wall, south + width]])
         ));
-        let (start, delay) = (area([start, 0.0, start + 5.0, 6.0]), if seed % 5 == 0 { 20 } else { 0 });
+        let (start, delay) =
+            (area([start, 0.0, start + 5.0, 6.0]), if seed.is_multiple_of(5) { 20 } else { 0 });
         lines.push(format!(
             "groups.{name} = {{ count = {count}, area = {start}, exits = ['{name}'], radius = {radius}, reaction_time = [0, {delay}] }}"
         ));
