@@ -154,6 +154,23 @@ def test_usd_instances_stand_and_face_as_their_elements_do(scene, height):
             assert np.median(cosines) > 0.9
 
 
+def test_usd_never_blends_one_particle_into_another():
+    emitter = {"rate": 60, "shape": "box", "size": [10, 10, 10], "speed": 0}
+    steady = {"lifetime": 9, "emitter": {"burst": 3, "speed": 1}}
+    scene = {"duration": 1, "particles": {"p": {"lifetime": 0.5, "emitter": emitter}, "steady": steady}}
+    teem.run(teem.Scene(scene), backend="cpu", fps=30, out="a.usda")
+    stage = Usd.Stage.Open("a.usda")
+    changing, steady = (UsdGeom.Points(stage.GetPrimAtPath(f"/Teem/{name}")) for name in ("p", "steady"))
+    places = {}
+    for time in np.arange(0, 30.1, 0.25):
+        ids, points = changing.GetIdsAttr().Get(time), changing.GetPointsAttr().Get(time)
+        assert len(ids) == len(points)
+        assert all(places.setdefault(id, point) == point for id, point in zip(ids, points, strict=True))
+    assert len(places) >= 60
+    before, between, after = (np.array(steady.GetPointsAttr().Get(time)) for time in (20, 20.5, 21))
+    close(between, (before + after) / 2)
+
+
 def test_cloth_keeps_its_area_and_loses_what_is_torn():
     summary = teem.run("curtain", backend="cpu", duration=3, fps=1, out=["a.usda", "a.pvd"])
     [torn] = [system["torn"] for system in summary["systems"].values()]

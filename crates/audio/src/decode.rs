@@ -34,7 +34,7 @@ impl Clip {
 }
 
 fn decode(bytes: Arc<[u8]>) -> Result<(Clip, Option<String>)> {
-    let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
+    let stream = MediaSourceStream::new(Box::new(Cursor::new(as_riff(bytes))), Default::default());
     let mut format = symphonia::default::get_probe()
         .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
         .map_err(refuse)?;
@@ -55,6 +55,22 @@ fn decode(bytes: Arc<[u8]>) -> Result<(Clip, Option<String>)> {
         _ => None,
     };
     Ok((clip, flaw))
+}
+
+/// RF64 and BW64 are WAV with their lengths in a chunk of their own (EBU Tech 3306). In their usual places they
+/// state the greatest length, as a WAV file that was written to a pipe does.
+fn as_riff(bytes: Arc<[u8]>) -> Arc<[u8]> {
+    let Some(rest) = bytes.strip_prefix(b"RF64").or(bytes.strip_prefix(b"BW64")) else { return bytes };
+    let mut riff = [b"RIFF", rest].concat();
+    let stated = bytes
+        .get(28..)
+        .and_then(<[u8]>::first_chunk)
+        .and_then(|length| u32::try_from(u64::from_le_bytes(*length)).ok());
+    let data = riff.windows(8).position(|chunk| chunk == b"data\xFF\xFF\xFF\xFF");
+    if let Some((at, length)) = data.zip(stated.filter(|length| *length > 0)) {
+        riff[at + 4..at + 8].copy_from_slice(&length.to_le_bytes());
+    }
+    riff.into()
 }
 
 fn refuse(fault: Fault) -> Error {

@@ -21,7 +21,10 @@ pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
         terminal::print_lines(&summary_lines(&mut stepper)?)?;
     }
     if status == Status::Interrupted {
-        let hint = job.checkpoint.as_ref().map(|path| format!(", and `--resume {}` goes on", path.display()));
+        let hint = job
+            .checkpoint
+            .as_ref()
+            .map(|path| format!(", and the same command with `--resume {}` completes it", path.display()));
         terminal::warn(&format!(
             "interrupted; each output ends with its last whole frame{}",
             hint.unwrap_or_default()
@@ -38,29 +41,34 @@ pub(crate) fn work(
     interrupt: impl FnOnce() -> Result<Interrupt>,
 ) -> Result<(Stepper, Status)> {
     let (scene, inputs) = Inputs::watch(scene, &job.scene);
-    let mut plan = Plan::new(&scene, job, pictures)?;
+    let plan = Plan::new(&scene, job, pictures)?;
     Saver::check(job)?;
     // Having no GPU is told last, so that bad input exits with 2 on every machine.
     let gpu = pictures.map(|_| Gpu::open());
     let options = gpu.iter().flatten().cloned().fold(job.setup.options(), Options::gpu);
     let mut simulation = Simulation::new(scene, options)?;
     inputs.protect(&plan.destinations)?;
-    if let Some(checkpoint) = &job.resume {
-        simulation.load_checkpoint(checkpoint)?;
-        plan.resume(&simulation).map_err(|error| error.in_file(&checkpoint.to_string_lossy(), None))?;
-    }
+    let record =
+        job.resume.as_deref().map(|checkpoint| simulation.load_checkpoint_with(checkpoint)).transpose()?;
 
     // From here on there are drafts to close or to remove.
     let interrupt = interrupt()?;
-    let mut outputs = Outputs::open(&plan)?;
+    let mut outputs = match job.resume.as_ref().zip(record) {
+        Some((checkpoint, record)) => {
+            Outputs::resume(&plan, job.checkpoint.is_some(), record, &mut simulation)
+                .map_err(|error| error.in_file(&checkpoint.to_string_lossy(), None))?
+        }
+        None => Outputs::open(&plan, job.checkpoint.is_some())?,
+    };
     let mut studio = gpu.transpose()?.zip(pictures).map(|(gpu, pictures)| Studio::new(&gpu, pictures));
-    let saver = job.checkpoint.clone().map(|path| Saver::begin(path, &simulation)).transpose()?;
+    let mut saver =
+        job.checkpoint.clone().map(|path| Saver::begin(path, &simulation, &mut outputs)).transpose()?;
     let mut stepper = Stepper::new(simulation, plan.end, interrupt);
-    stepper.saver = saver;
     let mut end = plan.end;
     let mut go_through = || loop {
         let frame = outputs.next_time();
-        match (stepper.reach(frame.unwrap_or(end))?, frame) {
+        match (stepper.reach(frame.unwrap_or(end), saver.as_mut().map(|saver| (saver, &mut outputs)))?, frame)
+        {
             (Stop::Reached, Some(time)) => {
                 outputs.write(time, &mut stepper.simulation, studio.as_mut())?;
                 inputs.protect(&plan.destinations)?;
@@ -77,8 +85,10 @@ pub(crate) fn work(
         Ok(status) => status,
         Err(error) => return Err(outputs.salvage(error)),
     };
-    let finished = outputs.finish();
-    stepper.saver.as_mut().map(|saver| saver.save(&stepper.simulation)).transpose()?;
+    // The checkpoint comes first, so that a run which is killed as it closes its outputs can close them again.
+    let saved = saver.map_or(Ok(()), |mut saver| saver.save(&stepper.simulation, &mut outputs));
+    let finished = outputs.finish(saved.is_ok());
+    saved?;
     stepper.warn(&finished?);
     Ok((stepper, status))
 }

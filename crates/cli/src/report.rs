@@ -93,7 +93,7 @@ fn watch(stepper: &mut Stepper, studies: &mut [Study]) -> Result<Stop> {
     let steps_between = (Study::INTERVAL / dt).round().max(1.0);
     let mut next = 0.0_f64;
     loop {
-        let stop = stepper.reach(tidy(next * dt).min(end))?;
+        let stop = stepper.reach(tidy(next * dt).min(end), None)?;
         if stop == Stop::Interrupted {
             return Ok(stop);
         }

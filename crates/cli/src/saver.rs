@@ -7,6 +7,7 @@ use teem::{Error, Result, Simulation};
 use teem_export::is_same_file;
 
 use crate::arguments::Job;
+use crate::outputs::Outputs;
 
 /// The least time between two.
 const INTERVAL: Duration = Duration::from_secs(1);
@@ -35,18 +36,19 @@ impl Saver {
     }
 
     /// It saves at once, so that a bad path is refused before any work.
-    pub(crate) fn begin(path: PathBuf, simulation: &Simulation) -> Result<Self> {
+    pub(crate) fn begin(path: PathBuf, simulation: &Simulation, outputs: &mut Outputs) -> Result<Self> {
         let mut saver = Self { path, due: Instant::now() };
-        saver.save(simulation).map(|()| saver)
+        saver.save(simulation, outputs).map(|()| saver)
     }
 
-    pub(crate) fn save_if_due(&mut self, simulation: &Simulation) -> Result<()> {
-        if Instant::now() < self.due { Ok(()) } else { self.save(simulation) }
+    pub(crate) fn save_if_due(&mut self, simulation: &Simulation, outputs: &mut Outputs) -> Result<()> {
+        if Instant::now() < self.due { Ok(()) } else { self.save(simulation, outputs) }
     }
 
-    pub(crate) fn save(&mut self, simulation: &Simulation) -> Result<()> {
+    /// The outputs must have all their frames up to the simulation's state.
+    pub(crate) fn save(&mut self, simulation: &Simulation, outputs: &mut Outputs) -> Result<()> {
         let began = Instant::now();
-        simulation.save_checkpoint(&self.path)?;
+        simulation.save_checkpoint_with(&self.path, outputs.record()?)?;
         self.due = Instant::now() + INTERVAL.max(began.elapsed() * WORK_PER_SAVE);
         Ok(())
     }

@@ -22,11 +22,11 @@ pub(crate) struct Surveyor {
 }
 
 impl Surveyor {
-    /// At the time that is shown.
-    pub(crate) fn setting(&mut self, simulation: &Simulation) -> Result<Setting> {
-        let (scene, camera) = (simulation.scene(), self.aim.camera(simulation)?);
+    /// At a time in seconds.
+    pub(crate) fn setting(&mut self, simulation: &Simulation, time: f64) -> Result<Setting> {
+        let (scene, camera) = (simulation.scene(), self.aim.camera_at(simulation, time)?);
         let mut solids = Vec::new();
-        for (name, collider) in &scene.spec_at(simulation.time())?.colliders {
+        for (name, collider) in &scene.spec_at(time)?.colliders {
             let mut mesh = |make: &dyn Fn() -> Result<Triangles>| -> Result<Form> {
                 if !self.meshes.contains_key(name) {
                     self.meshes.insert(name.clone(), Arc::new(make()?));

@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use teem::{Error, Result, Simulation, Summary};
 
+use crate::outputs::Outputs;
 use crate::saver::Saver;
 use crate::terminal;
 use crate::timetable::{state_time, tidy};
@@ -47,10 +48,16 @@ pub(crate) struct Interrupt {
 }
 
 impl Interrupt {
-    /// By SIGINT or SIGTERM. Once it exists, neither ends the process.
+    /// By SIGINT, SIGTERM or the closing of the terminal. Once it exists, none of them ends the process.
     pub(crate) fn catch() -> Result<Self> {
         let flag = Arc::<AtomicBool>::default();
-        for signal in [SIGINT, SIGTERM] {
+        let mut signals = vec![SIGINT, SIGTERM];
+        // `nohup` has a run ignore SIGHUP, which a handler would undo. It also takes the terminal away.
+        #[cfg(unix)]
+        signals.extend(
+            std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP),
+        );
+        for signal in signals {
             signal_hook::flag::register(signal, flag.clone())
                 .map_err(|error| Error::failure(format!("cannot catch signals: {error}")))?;
         }
@@ -67,7 +74,6 @@ pub(crate) struct Stepper {
     pub(crate) simulation: Simulation,
     /// The wall time spent on steps alone.
     pub(crate) step_time: Duration,
-    pub(crate) saver: Option<Saver>,
     interrupt: Interrupt,
     batch: u64,
     /// The step after which to ask whether the run is over, while its end is unknown.
@@ -96,29 +102,23 @@ impl Stepper {
         let next_check = end
             .is_infinite()
             .then(|| simulation.steps().max(1).next_multiple_of(steps_between_checks(&simulation)));
-        Self {
-            simulation,
-            step_time,
-            saver: None,
-            interrupt,
-            batch: 1,
-            next_check,
-            bar,
-            warned: Vec::new(),
-            last_summary,
-        }
+        Self { simulation, step_time, interrupt, batch: 1, next_check, bar, warned: Vec::new(), last_summary }
     }
 
     /// Goes on to `time` seconds, unless the run is over or interrupted before that.
-    pub(crate) fn reach(&mut self, time: f64) -> Result<Stop> {
+    pub(crate) fn reach(
+        &mut self,
+        time: f64,
+        mut saving: Option<(&mut Saver, &mut Outputs)>,
+    ) -> Result<Stop> {
         loop {
             // A resumed run's frames begin after its checkpoint, so those within the last step come first.
             let is_beyond = time > state_time(&self.simulation);
-            if (is_beyond || self.saver.is_none()) && (self.interrupt.has_come)() {
+            if (is_beyond || saving.is_none()) && (self.interrupt.has_come)() {
                 return Ok(Stop::Interrupted);
             }
-            if let Some(saver) = self.saver.as_mut().filter(|_| is_beyond) {
-                saver.save_if_due(&self.simulation)?;
+            if let Some((saver, outputs)) = saving.as_mut().filter(|_| is_beyond) {
+                saver.save_if_due(&self.simulation, outputs)?;
             }
             let last_step = (self.simulation.steps() + self.batch).min(self.next_check.unwrap_or(u64::MAX));
             let batch_end = last_step as f64 * self.simulation.scene().dt();

@@ -1,5 +1,6 @@
 //! Which moments an output shows.
 
+use std::fmt;
 use std::ops::Range;
 
 use teem::{Error, Result, Simulation};
@@ -65,6 +66,16 @@ impl Timetable {
         }
     }
 
+    /// Leaves out the frames before the one of this number.
+    pub(crate) fn skip_to(&mut self, number: u64) {
+        self.numbers.start = self.numbers.start.max(number);
+    }
+
+    /// The number that the next frame has, or would have.
+    pub(crate) fn next_number(&self) -> u64 {
+        self.numbers.start
+    }
+
     pub(crate) fn is_lone(&self) -> bool {
         matches!(self.pace, Pace::Once(_))
     }
@@ -78,6 +89,17 @@ impl Timetable {
         match self.pace {
             Pace::Once(_) => 1.0,
             Pace::PerSecond(fps) => fps,
+        }
+    }
+}
+
+impl fmt::Display for Timetable {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.pace {
+            Pace::Once(time) => write!(formatter, "one frame at {time} s"),
+            Pace::PerSecond(fps) => {
+                write!(formatter, "{fps} frames a second from frame {}", self.numbers.start)
+            }
         }
     }
 }

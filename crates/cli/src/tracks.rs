@@ -1,12 +1,15 @@
 //! What a trajectory file is written from: one system, and its plan if it has one.
 
-use geo::{BoundingRect, Intersects, MultiPolygon, Point, Polygon, unary_union};
+use geo::{BoundingRect, Distance, Euclidean, Intersects, MultiPolygon, Point, Polygon, unary_union};
 use teem::internal::crowd::Site;
 use teem::{Error, Result, Scene};
 use teem_export::Ground;
-use teem_geometry::plan::to_wkt;
+use teem_geometry::plan::{connected, to_wkt};
 
 use crate::terminal;
+
+/// m. An exit may be drawn this far beyond the floor that it serves.
+const EXIT_REACH: f64 = 0.6;
 
 pub(crate) struct Subject {
     pub(crate) system: String,
@@ -39,19 +42,23 @@ impl Subject {
     }
 }
 
-/// The floors and stairs seen from above. Readers want one connected area, so parts with no way out are left out.
+/// The floors and stairs seen from above. Readers want one polygon, so parts with no way out are left out, and
+/// the rest are joined.
 fn ground(site: &Site) -> Option<Ground> {
     let mut parts: Vec<MultiPolygon> =
-        site.floors.iter().map(|floor| floor.walkable.clone()).collect::<Option<_>>()?;
+        (0..site.floors.len()).map(|floor| site.open_floor(floor)).collect::<Option<_>>()?;
     parts.extend(site.stairs.iter().map(|stair| stair.footprint().into()));
     let mut area = if parts.len() == 1 { parts.remove(0) } else { unary_union(&parts) };
     let has_way_out = |piece: &Polygon| {
-        site.exits.iter().any(|exit| piece.intersects(&exit.areas) || piece.intersects(&exit.lines))
-            || site.goals.iter().any(|goal| piece.intersects(&Point::from(goal.position)))
+        site.exits.iter().any(|exit| {
+            exit.paths().any(|path| Euclidean.distance(piece, path) < EXIT_REACH)
+                || piece.intersects(&exit.areas)
+        }) || site.goals.iter().any(|goal| piece.intersects(&Point::from(goal.position)))
     };
     if site.groups.iter().all(|group| !group.exits.is_empty() || !group.goals.is_empty()) {
         area.0.retain(has_way_out);
     }
+    let area = connected(area);
     let bounds = area.bounding_rect()?;
     Some(Ground { wkt: to_wkt(&area), bounds: [bounds.min().into(), bounds.max().into()] })
 }

@@ -2,22 +2,36 @@
 
 use crate::{Error, Result};
 
-/// Decodes UTF-8, or UTF-16 with a byte order mark. Anything else that holds no NUL is taken as
-/// Windows-1252, which is what older Windows programs save.
+/// Decodes UTF-8, or UTF-16 with a byte order mark, and refuses anything else. Lines end in `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String> {
-    let (mut text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-    let has_mark = encoding_rs::Encoding::for_bom(bytes).is_some();
-    if damaged && !has_mark {
-        text = encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    if let Some(at) = text.find('\u{FFFD}').filter(|_| is_damaged) {
+        let line = text[..at].matches('\n').count() + 1;
+        let cause = format!("line {line} has a byte that is neither UTF-8 nor UTF-16");
+        return Err(Error::input(cause, "save the file as UTF-8"));
     }
-    if text.contains('\0') || (damaged && has_mark) {
-        return Err(Error::input(
-            "this is not a text file in an encoding that Teem knows",
-            "save it as UTF-8",
-        ));
+    with_newlines(&text)
+}
+
+/// The same for a file whose meaning lies in its numbers: a byte of another encoding, as in a title or a
+/// comment, becomes U+FFFD.
+pub fn decode_lossy(bytes: &[u8]) -> Result<String> {
+    with_newlines(&encoding_rs::UTF_8.decode(bytes).0)
+}
+
+/// Ends every line in `\n`. Text never holds a NUL.
+pub fn with_newlines(text: &str) -> Result<String> {
+    if text.contains('\0') {
+        let cause = "this is not text, or it is UTF-16 without a byte order mark";
+        return Err(Error::input(cause, "save the file as UTF-8"));
     }
     let text = text.trim_start_matches('\u{FEFF}');
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() })
+}
+
+/// A path's extension in lower case, or nothing.
+pub fn extension(path: &str) -> String {
+    path.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase())
 }
 
 /// The candidate that `typed` is most likely a slip for, if any is close.

@@ -240,6 +240,29 @@ impl Elements {
         &self.slots
     }
 
+    /// The number of the view's slots, the slot of each element, and their words column by column.
+    #[doc(hidden)]
+    pub fn to_words(&self) -> Vec<u32> {
+        let columns = (0..self.columns.layout().words()).map(|column| self.columns.column(column));
+        let words = columns.flat_map(|column| self.slots.iter().map(|slot| column[*slot as usize]));
+        [self.columns.len() as u32].into_iter().chain(self.slots.iter().copied()).chain(words).collect()
+    }
+
+    /// The same system's elements at another moment, from what [`to_words`](Self::to_words) gave then.
+    #[doc(hidden)]
+    pub fn with_words(&self, words: &[u32]) -> Option<Self> {
+        let (layout, (len, words)) = (self.columns.layout(), words.split_first()?);
+        let (slots, words) = words.split_at(words.len() / (1 + layout.words()));
+        let mut columns = HostColumns::new(layout, *len as usize).ok()?;
+        (0..columns.len()).for_each(|slot| columns.set_value(RADIUS, slot, EMPTY));
+        for (column, words) in (0..layout.words()).zip(words.chunks(slots.len().max(1))) {
+            for (slot, word) in slots.iter().zip(words) {
+                *columns.column_mut(column).get_mut(*slot as usize)? = *word;
+            }
+        }
+        Some(Self { origin: self.origin, drawing: self.drawing.clone(), columns, slots: slots.into() })
+    }
+
     fn is_oriented(&self) -> bool {
         !matches!(self.drawing, Drawing::Points(_) | Drawing::Fabric(_))
     }

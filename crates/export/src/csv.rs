@@ -21,7 +21,7 @@ pub(crate) struct Csv {
 
 impl Csv {
     pub fn create(destination: &Destination) -> Result<Self> {
-        let (draft, file) = Draft::begin(destination.path())?;
+        let (draft, file) = destination.draft(0)?;
         let mut file = BufWriter::with_capacity(1 << 20, file);
         file.write_all(HEADER.as_bytes()).map_err(|error| draft.failure(error))?;
         Ok(Self { file, draft, whole: None })

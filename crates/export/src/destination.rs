@@ -1,8 +1,11 @@
 //! Output paths: their format, their frame numbers and whether two are the same file.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use teem_core::{Error, Result, text};
+
+use crate::draft::Draft;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -69,6 +72,8 @@ pub struct Destination {
     path: PathBuf,
     format: Format,
     numbering: Option<Numbering>,
+    /// Where its drafts go, if not beside it.
+    drafts: Option<PathBuf>,
 }
 
 impl Destination {
@@ -98,13 +103,22 @@ impl Destination {
             {
                 Err(refuse("the frame number is unclear", "give it once, as in `frames/%04d.png`"))
             }
-            _ => Ok(Self { path: path.to_owned(), format, numbering }),
+            _ => Ok(Self { path: path.to_owned(), format, numbering, drafts: None }),
         }
     }
 
     /// The path as it was given.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub(crate) fn keep_drafts_in(&mut self, folder: PathBuf) {
+        self.drafts = Some(folder);
+    }
+
+    /// Starts the file of a frame, which in most formats is that of all frames.
+    pub(crate) fn draft(&self, frame: u64) -> Result<(Draft, File)> {
+        Draft::begin(&self.file_of(frame), self.drafts.as_deref())
     }
 
     /// What its extension says.

@@ -19,8 +19,9 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// Starts one, or says why `path` cannot be written. A link there is written through.
-    pub(crate) fn begin(path: &Path) -> Result<(Self, File)> {
+    /// Starts one, or says why `path` cannot be written. A link there is written through. It lies beside its
+    /// target, or in `folder`, which must be on the same disk.
+    pub(crate) fn begin(path: &Path, folder: Option<&Path>) -> Result<(Self, File)> {
         let (target, name) = (resolve(path), path.to_string_lossy().into_owned());
         let refuse = |cause: &str, remedy: &str| Error::input(cause, remedy).in_file(&name, None);
         let cannot_write = |error: std::io::Error| match error.kind() {
@@ -45,7 +46,7 @@ impl Draft {
         let (file, temporary) = tempfile::Builder::new()
             .prefix(".teem-")
             .suffix(".part")
-            .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path))
+            .make_in(folder.or(target.parent()).unwrap_or(&target), |path| File::create_new(path))
             .map_err(cannot_write)?
             .into_parts();
         if let Some(permissions) = permissions {
@@ -116,18 +117,18 @@ pub(crate) fn free_name(path: &Path, label: &str) -> PathBuf {
 
 /// Says why a file cannot be written, before the work that would fill it.
 pub fn check_writable(path: &Path) -> Result<()> {
-    Draft::begin(path).map(drop)
+    Draft::begin(path, None).map(drop)
 }
 
 /// Writes a file whole or not at all.
 pub fn write_whole(path: &Path, content: &[u8]) -> Result<()> {
-    let (draft, mut file) = Draft::begin(path)?;
+    let (draft, mut file) = Draft::begin(path, None)?;
     std::io::Write::write_all(&mut file, content).map_err(|error| draft.failure(error))?;
     drop(file);
     draft.publish()
 }
 
-fn failure(name: &str, cause: impl Display) -> Error {
+pub(crate) fn failure(name: &str, cause: impl Display) -> Error {
     Error::failure(format!("writing failed: {cause}"))
         .with_remedy("check that the disk has room")
         .in_file(name, None)

@@ -6,13 +6,13 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use teem_core::{Error, Result};
 
-use crate::Footage;
 use crate::draft::Draft;
+use crate::{Destination, Footage};
 
 /// Frames are sRGB, which has the primaries of BT.709. Left to itself, ffmpeg would use the matrix of
 /// BT.601 and not say so, and players would shift the colors.
@@ -78,8 +78,8 @@ pub(crate) struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    pub(crate) fn start(path: &Path, codec: Codec, footage: Footage) -> Result<Self> {
-        let (draft, _) = Draft::begin(path)?;
+    pub(crate) fn start(destination: &Destination, codec: Codec, footage: Footage) -> Result<Self> {
+        let (draft, _) = destination.draft(0)?;
         check_encoder(codec.encoder())?;
         let [width, height] = footage.size;
         let mut command = command();
@@ -89,7 +89,7 @@ impl Ffmpeg {
             .args(["-i", "pipe:0", "-vf", &codec.filters(footage), "-c:v", codec.encoder()])
             .args(codec.settings().split(' '));
         let process = Process::start(&mut command, codec, Stdio::piped(), &draft)?;
-        Ok(Self { process, draft, path: path.to_owned(), codec, sound: None })
+        Ok(Self { process, draft, path: destination.path().to_owned(), codec, sound: None })
     }
 
     pub(crate) fn write(&mut self, rgba: &[u8]) -> Result<()> {
@@ -119,7 +119,7 @@ impl Ffmpeg {
     pub(crate) fn finish(mut self) -> Result<()> {
         self.process.close().map_err(|complaint| self.draft.failure(complaint))?;
         let Some((rate, mut samples)) = self.sound else { return self.draft.publish() };
-        let (joined, _) = Draft::begin(&self.path)?;
+        let (joined, _) = Draft::begin(&self.path, self.draft.path().parent())?;
         samples.rewind().map_err(|error| joined.failure(error))?;
         let mut command = command();
         command

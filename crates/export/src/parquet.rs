@@ -44,7 +44,7 @@ pub(crate) struct Parquet {
 
 impl Parquet {
     pub fn create(destination: &Destination) -> Result<Self> {
-        let (draft, file) = Draft::begin(destination.path())?;
+        let (draft, file) = destination.draft(0)?;
         let mut properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_statistics_enabled(EnabledStatistics::Chunk)

@@ -62,9 +62,9 @@ impl PictureWriter {
                 Err(Error::input("this format cannot be transparent", "write `.png`, `.exr` or `.webm`"))
             }
             Format::Png | Format::Exr => Stills::create(destination, footage).map(Encoder::Stills),
-            Format::Gif => Gif::create(path, footage).map(Encoder::Gif),
-            Format::Mp4 => Ffmpeg::start(path, Codec::H264, footage).map(Encoder::Video),
-            Format::WebM => Ffmpeg::start(path, Codec::Vp9, footage).map(Encoder::Video),
+            Format::Gif => Gif::create(destination, footage).map(Encoder::Gif),
+            Format::Mp4 => Ffmpeg::start(destination, Codec::H264, footage).map(Encoder::Video),
+            Format::WebM => Ffmpeg::start(destination, Codec::Vp9, footage).map(Encoder::Video),
             _ => Err(Error::input("this format cannot hold a picture", "write `.png`, `.gif` or `.mp4`")),
         };
         Ok(Self {
@@ -93,6 +93,18 @@ impl PictureWriter {
             (Encoder::Video(video), Pixels::Srgb(values)) if fits => video.write(values),
             _ => Err(Error::failure("a picture is not of the size or the kind that its output takes")),
         }
+    }
+
+    /// Gives the next frame of a sequence this number.
+    pub fn skip_to(&mut self, frame: u64) {
+        if let Encoder::Stills(stills) = &mut self.encoder {
+            stills.skip_to(frame);
+        }
+    }
+
+    /// Whether the next frame will be in its place as soon as it is written.
+    pub fn publishes_next(&self) -> bool {
+        matches!(&self.encoder, Encoder::Stills(stills) if stills.publishes_next())
     }
 
     /// Whether it keeps what [`write_sound`](Self::write_sound) is given.

@@ -8,7 +8,7 @@ use teem_core::{Error, Result};
 use tempfile::TempDir;
 
 use crate::Destination;
-use crate::draft::Draft;
+use crate::draft::{Draft, free_name};
 
 /// Its presence tells that a folder is one of these, whose frames may be replaced.
 const MARKER: &str = ".teem";
@@ -26,7 +26,7 @@ pub(crate) struct Series {
 
 impl Series {
     pub fn begin(destination: &Destination, is_own: fn(&str) -> bool) -> Result<Self> {
-        let (index, _) = Draft::begin(destination.path())?;
+        let (index, _) = destination.draft(0)?;
         let folder = destination.folder().unwrap_or_default();
         let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
         if folder.exists() && !is_empty && !folder.join(MARKER).exists() {
@@ -34,7 +34,7 @@ impl Series {
             return Err(Error::input(cause, "choose another name")
                 .in_file(&destination.path().to_string_lossy(), None));
         }
-        let drafts = hidden_beside(&folder).map_err(|error| index.failure(error))?;
+        let drafts = hidden_beside(index.path()).map_err(|error| index.failure(error))?;
         let series = Self { index, drafts, folder, is_own };
         series.add(MARKER, |_| Ok(()))?;
         Ok(series)
@@ -68,7 +68,8 @@ impl Series {
         fill(self.index.path(), |file| index(&self, file)).map_err(|error| self.index.failure(error))?;
         // From here on a failure leaves the new frames and the older folder where they are, and says where that is.
         self.drafts.disable_cleanup(true);
-        let older = self.drafts.path().with_extension("older");
+        // That is not hidden, since it holds the user's files.
+        let older = free_name(&self.folder, "older");
         self.replace_folder(&older).map_err(|error| {
             let kept: Vec<_> = [self.drafts.path(), &older].into_iter().filter(|it| it.exists()).collect();
             let kept: Vec<_> = kept.iter().map(|folder| folder.display().to_string()).collect();

@@ -32,7 +32,7 @@ impl Stills {
             })?;
         }
         // A trial, so that a bad path is refused before any work.
-        Draft::begin(&destination.file_of(footage.first_frame))?;
+        destination.draft(footage.first_frame)?;
         Ok(Self {
             destination: destination.clone(),
             footage,
@@ -43,7 +43,7 @@ impl Stills {
     }
 
     pub(crate) fn write(&mut self, pixels: Pixels) -> Result<()> {
-        let (draft, file) = Draft::begin(&self.destination.file_of(self.frame))?;
+        let (draft, file) = self.destination.draft(self.frame)?;
         encode(pixels, self.footage, file).map_err(|error| draft.failure(error))?;
         self.frame += 1;
         if self.destination.is_still() || draft.replaces() {
@@ -51,6 +51,14 @@ impl Stills {
             return Ok(());
         }
         draft.publish()
+    }
+
+    pub(crate) fn skip_to(&mut self, frame: u64) {
+        self.frame = frame;
+    }
+
+    pub(crate) fn publishes_next(&self) -> bool {
+        self.destination.is_numbered() && !self.destination.file_of(self.frame).exists()
     }
 
     pub(crate) fn keep_older(&mut self) -> Option<PathBuf> {

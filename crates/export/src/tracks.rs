@@ -61,7 +61,7 @@ enum Sink {
 impl TrackWriter {
     /// Starts a `.txt` or `.sqlite` file.
     pub fn create(destination: &Destination, fps: f64, ground: Option<Ground>) -> Result<Self> {
-        let (draft, file) = Draft::begin(destination.path())?;
+        let (draft, file) = destination.draft(0)?;
         let sink = if destination.format() == Format::Sqlite {
             let open =
                 Connection::open(draft.path()).and_then(|open| open.execute_batch(SCHEMA).map(|()| open));

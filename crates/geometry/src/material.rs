@@ -34,6 +34,8 @@ pub struct Material {
     pub alpha: Alpha,
     /// Whether its back is drawn.
     pub double_sided: bool,
+    /// Whether it shows its base color in any light.
+    pub is_unlit: bool,
     /// The base color that a scene's own color for the model replaces: a person's shirt, a car's paint.
     /// Where no material of a model has this set, the scene's color multiplies all of them.
     pub is_paint: bool,
@@ -56,6 +58,7 @@ impl Default for Material {
             occlusion_strength: 1.0,
             alpha: Alpha::Opaque,
             double_sided: false,
+            is_unlit: false,
             is_paint: false,
         }
     }

@@ -7,8 +7,10 @@ mod scene;
 mod tracks;
 
 use serde_json::Value;
+use teem::internal::core::Folder;
+use teem::internal::core::table::Table;
 use teem::{Command, Error, Result, Scene};
-use teem_geometry::plan::{Reading, is_plan_file, is_tracks_file};
+use teem_geometry::plan::{Reading, Tracks, is_plan_file, is_tracks_file};
 
 use crate::arguments::Check;
 use crate::inputs::Inputs;
@@ -63,8 +65,10 @@ pub(crate) fn run(check: &Check) -> Result<()> {
         Kind::Table => initial::describe(&name)?,
         Kind::Plan => plan::describe(&name, &reading(&commands)?, out)?,
         // A spreadsheet saves a table as `.txt` too.
-        Kind::Tracks => tracks::describe(&name, reading(&commands)?.unit)
-            .or_else(|error| initial::describe(&name).map_err(|_| error))?,
+        Kind::Tracks => match Table::read(&Folder(Default::default()), &name)? {
+            table if Tracks::are_in(&table) => tracks::describe(&name, &table, reading(&commands)?.unit)?,
+            _ => initial::describe(&name)?,
+        },
         Kind::Scene => {
             let (scene, inputs) = Inputs::watch(check.overrides.load(&check.file)?, &check.file);
             let description = scene::describe(&scene)?;
@@ -83,11 +87,13 @@ pub(crate) fn run(check: &Check) -> Result<()> {
 /// The keys that stand beside a plan in a scene, from `--set`. They are validated as they would be there.
 fn reading(commands: &[Command]) -> Result<Reading> {
     let in_crowd = |command: &Command| match command {
-        Command::Set { path, value, .. } if path == "unit" || path.split('.').next() == Some("layers") => {
+        Command::Set { path, value, .. }
+            if path == "unit" || path == "level" || path.split('.').next() == Some("layers") =>
+        {
             Ok(Command::set(format!("crowd.file.{path}"), value))
         }
         _ => Err(Error::input(
-            "only `unit` and `layers` say how this file is read",
+            "only `unit`, `level` and `layers` say how this file is read",
             "leave the other changes out",
         )),
     };

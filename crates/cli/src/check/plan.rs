@@ -15,7 +15,7 @@ use super::Description;
 const SHARPNESS: f32 = 1.5;
 
 pub(super) fn describe(name: &str, reading: &Reading, out: Option<&Path>) -> Result<Description> {
-    let drawing = Drawing::read(&Folder(Default::default()), name, reading.unit)?;
+    let drawing = Drawing::read(&Folder(Default::default()), name, reading)?;
     let mut layers = drawing.layers(&reading.layers)?;
     let has_floor = layers.iter().any(|layer| matches!(layer.role, Some(Role::Walkable | Role::Walls)));
     layers.retain(|layer| !layer.name.is_empty());
@@ -25,7 +25,8 @@ pub(super) fn describe(name: &str, reading: &Reading, out: Option<&Path>) -> Res
     let mut json =
         json!({ "kind": "plan", "area": null, "holes": null, "layers": entries.collect::<Value>() });
     let listing = layers.iter().map(|layer| {
-        let role = layer.role.map_or("not used".into(), |role| format!("as {}", role.key()));
+        let unused = if layer.is_hidden { "off or frozen" } else { "not used" };
+        let role = layer.role.map_or(unused.into(), |role| format!("as {}", role.key()));
         format!("  layer `{}`: {} shapes, {role}", layer.name, layer.shapes)
     });
 

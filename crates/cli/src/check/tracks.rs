@@ -2,13 +2,13 @@
 
 use serde_json::json;
 use teem::Result;
-use teem::internal::core::Folder;
+use teem::internal::core::table::Table;
 use teem_geometry::plan::{Tracks, Unit};
 
 use super::Description;
 
-pub(super) fn describe(name: &str, unit: Option<Unit>) -> Result<Description> {
-    let Tracks { fps, unit, people } = Tracks::read(&Folder(Default::default()), name, unit)?;
+pub(super) fn describe(name: &str, table: &Table, unit: Option<Unit>) -> Result<Description> {
+    let Tracks { fps, unit, people } = Tracks::from_table(table, unit)?;
     let sightings = || people.values().flatten();
     let extreme = |pick: fn(f64, f64) -> f64| {
         [0, 1].map(|axis| {

@@ -92,3 +92,16 @@ fn an_older_checkpoint_is_replaced_only_by_its_own_run_or_on_request() {
     assert_eq!(desk.new_files("."), ["other", "state", "state.part"]);
     assert_eq!(desk.read("state.part"), "mine");
 }
+
+#[test]
+fn a_scene_whose_groups_are_in_another_order_is_another_scene() {
+    let desk = Desk::new();
+    let [first, second] = ["groups.a = { count = 3, speed = 1 }", "groups.b.count = 1"];
+    let scene = |lines: [&str; 2]| format!("version = 1\nduration = 0.1\n[crowd.p]\n{}", lines.join("\n"));
+    desk.write("a.toml", scene([first, second]));
+    desk.run("run a.toml --backend cpu --checkpoint state");
+    desk.write("a.toml", scene(["groups.a = { speed = 1, count = 3 }", second]));
+    desk.run("run a.toml --backend cpu --resume state");
+    desk.write("a.toml", scene([second, first]));
+    assert!(desk.refusal("run a.toml --resume state").contains("the order of `crowd.p.groups`"));
+}

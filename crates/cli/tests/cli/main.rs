@@ -7,6 +7,8 @@ mod plans;
 mod refusals;
 mod render;
 mod report;
+#[cfg(unix)]
+mod resuming;
 mod run;
 #[cfg(unix)]
 mod stopping;

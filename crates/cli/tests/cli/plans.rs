@@ -25,7 +25,7 @@ fn a_plan_is_measured_and_drawn() {
     assert!(floor == 255 && pillar < 240, "{floor} {pillar}");
 
     assert_eq!(desk.json("check room.wkt --set unit='ft'")["area"], 4.4593);
-    assert!(desk.refusal("check room.wkt --seed 1").contains("only `unit` and `layers`"));
+    assert!(desk.refusal("check room.wkt --seed 1").contains("only `unit`, `level` and `layers`"));
     assert!(desk.refusal("check room.wkt --out room.pdf").contains(".svg"));
     assert!(desk.refusal("check room.wkt --out room.wkt").contains("overwrite"));
     desk.write("bow.wkt", "POLYGON ((0 0, 10 6, 10 0, 0 6, 0 0))");
@@ -93,4 +93,49 @@ fn trajectory_files_take_one_system_and_ask_for_a_unit() {
     desk.write("bare.txt", "1 43 79.0 774.0 183\n");
     assert!(desk.refusal("check bare.txt").contains("states no unit"));
     assert_eq!(desk.json("check bare.txt --set unit='cm'")["bounds"][0], json!([0.79, 7.74]));
+}
+
+#[test]
+fn people_start_on_the_floor_that_their_recorded_feet_or_heads_are_above() {
+    let desk = Desk::new();
+    let floor = "'POLYGON ((0 0, 9 0, 9 9, 0 9, 0 0))'";
+    let crowd = format!(
+        "plan = {floor}\nfloors.up = {{ plan = {floor}, elevation = 3.2 }}\ngroups.all.initial = 'walks.txt'"
+    );
+    desk.write("a.toml", format!("version = 1\nduration = 0\n[crowd.p]\n{crowd}"));
+    desk.write("walks.txt", "# id frame x/m y/m z/m\n1 0 1 1 0\n2 0 3 1 1.9\n3 0 5 1 3.2\n4 0 7 1 5\n");
+    desk.run("run a.toml --backend cpu --out a.csv");
+    assert_eq!(Vec::from_iter(desk.rows("a.csv").iter().map(|row| &row[6])), ["0.0", "0.0", "3.2", "3.2"]);
+}
+
+#[test]
+fn what_is_left_out_of_a_plan_is_said_by_a_run_and_a_report() {
+    let desk = Desk::new();
+    let pairs = "0 SECTION 2 ENTITIES 0 LWPOLYLINE 8 walkable 70 1 10 0 20 0 10 8 20 0 10 8 20 5 10 0 20 5 \
+                 0 CIRCLE 8 PIERS 10 4 20 2 40 1 0 ENDSEC 0 EOF";
+    desk.write("house.dxf", pairs.replace(' ', "\n"));
+    let crowd = "plan = 'house.dxf'\nunit = 'm'\nexits.out = 'LINESTRING (8 1, 8 2)'\ngroups.all.count = 3";
+    desk.write("a.toml", format!("version = 1\n[crowd.p]\n{crowd}"));
+    assert!(desk.json("run a.toml --backend cpu")["warnings"][0].as_str().unwrap().contains("`PIERS`"));
+    desk.run("report a.toml --runs 1 --out a.html");
+    assert!(desk.read("a.html").contains("`PIERS`"));
+    assert_eq!(desk.json("run a.toml --set crowd.p.layers.ignored=['piers']")["warnings"], json!([]));
+}
+
+#[test]
+fn a_file_of_another_kind_is_named_for_what_it_is() {
+    let desk = Desk::new();
+    for (name, kind) in
+        [("a.traj", "trajectory"), ("a.sqlite", "SQLite"), ("a.IFC", "IFC"), ("a.xlsx", "spreadsheet")]
+    {
+        desk.write(name, b"\xFF\0");
+        desk.write("plan.toml", format!("version = 1\ncrowd.p = {{ plan = '{name}', groups.a.count = 1 }}"));
+        desk.write("start.toml", format!("version = 1\ncrowd.p.groups.a.initial = '{name}'"));
+        for file in [name, "plan.toml", "start.toml"] {
+            assert!(desk.refusal(&format!("check {file}")).contains(kind), "{file} for {name}");
+        }
+    }
+    assert!(desk.refusal("run start.csv").contains("a table, not a scene"));
+    desk.write("old.toml", b"version = 1\ndescription = 'caf\xE9'");
+    assert!(desk.refusal("run old.toml").contains("line 2 has a byte that is neither UTF-8 nor UTF-16"));
 }

@@ -8,7 +8,7 @@ use crate::desk::{Desk, ends_with};
 use crate::render::crossing;
 
 /// Starts a run that would take hours, and signals its whole process group, as a terminal does.
-fn interrupt(mut teem: Command, signal: &str, is_under_way: impl Fn() -> bool) -> Output {
+pub fn interrupt(mut teem: Command, signal: &str, is_under_way: impl Fn() -> bool) -> Output {
     let mut child = teem.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     while !is_under_way() {
         assert!(child.try_wait().unwrap().is_none(), "{:?}", child.wait_with_output());
@@ -116,4 +116,15 @@ fn an_ffmpeg_that_dies_is_quoted_and_keeps_the_old_file() {
         assert_eq!(desk.new_files("."), ["a.mp4", "ffmpeg", "script"]);
         assert_eq!(desk.read("a.mp4"), "old");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_crowd_that_cannot_fit_in_memory_is_refused_before_it_is_placed() {
+    let desk = Desk::new();
+    desk.write("a.toml", "version = 1\ncrowd.a.groups.g = { count = 1e8, circle.radius = 5 }");
+    let mut shell = Command::new("sh");
+    let script = "ulimit -v 2000000; exec \"$0\" run a.toml --backend cpu";
+    shell.current_dir(desk.path(".")).args(["-c", script, env!("CARGO_BIN_EXE_teem")]);
+    assert!(ends_with(2, shell.output().unwrap()).1.contains("GB of memory"));
 }

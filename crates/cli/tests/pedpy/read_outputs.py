@@ -66,6 +66,25 @@ def check(teem: Path, folder: Path) -> None:
     print(f"PedPy {pedpy.__version__} reads both files, and agrees with the report.")
 
 
+def check_parts_and_walls(teem: Path, folder: Path) -> None:
+    """PedPy takes one polygon, however many parts the plan has or the scene's walls make."""
+    (folder / "parts.toml").write_text("""version = 1
+[crowd.people]
+plan = "MULTIPOLYGON (((0 0, 5 0, 5 5, 0 5, 0 0)), ((10 0, 15 0, 15 5, 10 5, 10 0)))"
+exits = { a = "LINESTRING (1 0, 2 0)", b = "LINESTRING (11 0, 12 0)", c = "LINESTRING (11 5, 12 5)" }
+walls = { desk = "POLYGON ((1 2, 3 2, 3 3, 1 3, 1 2))", partition = "LINESTRING (10 2, 15 2)" }
+groups.all.count = 20
+""")
+    subprocess.run(
+        [teem, "run", "parts.toml", "--backend", "cpu", "--out", "b.sqlite"], cwd=folder, check=True
+    )
+    floor = pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=folder / "b.sqlite")
+    walks = pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=folder / "b.sqlite")
+    assert abs(floor.area - 48) < 0.15, floor.area
+    assert pedpy.is_trajectory_valid(traj_data=walks, walkable_area=floor)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         check(Path(sys.argv[1]).resolve(), Path(scratch))
+        check_parts_and_walls(Path(sys.argv[1]).resolve(), Path(scratch))

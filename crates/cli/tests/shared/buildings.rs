@@ -35,3 +35,24 @@ fn the_university_building_empties_from_every_corner() {
         exits.east = 'POLYGON ((58.56 26.8, 58.73 26.8, 58.73 28.85, 58.56 28.85))'";
     assert_everyone_leaves("BUW.wkt", 600, exits);
 }
+
+#[test]
+fn an_indoor_map_of_a_mall_has_a_floor_for_each_level() {
+    for (level, area) in [(-1, 1331.0), (0, 10_285.0), (1, 4219.0)] {
+        let mut teem = Command::new(env!("CARGO_BIN_EXE_teem"));
+        teem.args([
+            "check",
+            &format!("{DATA}/caserne.geojson"),
+            "--json",
+            "--set",
+            &format!("level={level}"),
+        ]);
+        let plan: Value = serde_json::from_slice(&teem.output().unwrap().stdout).unwrap();
+        assert!((plan["area"].as_f64().unwrap() / area - 1.0).abs() < 0.01, "{plan}");
+    }
+    assert_everyone_leaves(
+        "caserne.geojson",
+        200,
+        "level = 0\ngroups.all.area = 'POLYGON ((713890 5006940, 713950 5006940, 713950 5006980, 713890 5006980))'",
+    );
+}

@@ -16,6 +16,10 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
         "# x, y, vx, vy\n1.5e+00, -2.0e+00, 3, 4\n# a note\n5, 6.25, 7, 8\n",
         ",vy,name,vx,\"y\",x\n0,4,\"a, b\",3,-2,\"1.5\"\n1,8,c,7,6.25,5,,\n",
         "x,y,vx,vy\nm,[m],(m/s),m/s\n1.5,-2,3,4\n5,6.25,7,8\n",
+        "x/m,y/m,vx/m/s,vy (m/s)\n1.5,-2,3,4\n# moved, by hand, twice, today\n5,6.25,7,8\n",
+        "# x y vx vy\n1.5e+00 -2.0e+00 3 4\n5 6.25 7 8\n",
+        "Positions x and y\nt,name,x,y,vx,vy\n0,#1,1.5,-2,3,4\n0,#2,5,6.25,7,8\n",
+        "name,x,y,vx,vy,height\n#1,1.5,-2,3,4,1.8\n#2,5,6.25,7,8,1.8\n",
     ] {
         assert_eq!(read(saved).unwrap(), clean, "{saved}");
     }
@@ -39,9 +43,24 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("x;y\n1,5;2\n1.500;2\n", 3, "decimal mark"),
         ("id,x,y\n1,1,2\n2,3,4\nTotal,4,6\n", 4, "sum up"),
         ("frame,x,y\n0,1,2\n1,1,2\n", 3, "second frame"),
+        ("t,id,x,y\n0,1,1,2\n0.1,1,1,2\n", 3, "second frame"),
+        ("Time (s),x,y\n0,1,2\n0.1,1,2\n", 3, "second frame"),
+        ("x,y,floor\n1,2,0\n1,2,1\n", 3, "no column `z`"),
+        ("x,y,z/mm\n1,2,3\n", 1, "another unit"),
+        ("x,y,Z_cm\n1,2,3\n", 1, "another unit"),
+        ("x,y,elevation in feet\n1,2,3\n", 1, "another unit"),
+        ("x,y,vx (km/h),vy (km/h)\n1,2,3,4\n", 1, "another unit"),
+        ("# units: mm\nx,y\n1,2\n", 2, "another unit"),
     ] {
         let error = read(text).unwrap_err();
         assert!(error.is_bad_input() && error.cause().contains(words), "{text}: {error}");
         assert_eq!((error.file(), error.place().unwrap().line), (Some("start.csv"), line), "{text}");
     }
+}
+
+#[test]
+fn a_title_may_be_in_any_encoding_and_an_elevation_is_z() {
+    let files =
+        Files([("a.csv".to_owned(), b"Entr\xE9e \xD1\xF2\nx;y;Elevation\n1;2;3\n"[..].into())].into());
+    assert_eq!(Start::read(&files, "a.csv").unwrap().positions, [[1.0, 2.0, 3.0]]);
 }

@@ -11,13 +11,13 @@ mod palette;
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::BufWriter;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use teem_core::{Error, Result};
 
-use crate::Footage;
 use crate::draft::Draft;
+use crate::{Destination, Footage};
 use palette::{Color, Palette};
 
 /// In hundredths of a second. Browsers show a shorter frame for ten, so frames that come faster are left out.
@@ -36,14 +36,14 @@ pub(crate) struct Gif {
 }
 
 impl Gif {
-    pub(crate) fn create(path: &Path, footage: Footage) -> Result<Self> {
+    pub(crate) fn create(destination: &Destination, footage: Footage) -> Result<Self> {
         let [Ok(width), Ok(height)] = footage.size.map(u16::try_from) else {
             return Err(Error::input(
                 "a GIF has at most 65,535 pixels on a side",
                 "make the picture smaller",
             ));
         };
-        let (draft, file) = Draft::begin(path)?;
+        let (draft, file) = destination.draft(0)?;
         let mut encoder =
             Encoder::new(BufWriter::new(file), width, height, &[]).map_err(|error| draft.failure(error))?;
         encoder.set_repeat(Repeat::Infinite).map_err(|error| draft.failure(error))?;

@@ -8,7 +8,9 @@ use std::io::Write;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use teem_core::view::Elements;
 use teem_core::{Error, Result};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::series::Series;
 use crate::{DataWriter, Destination, Frame};
@@ -23,13 +25,21 @@ pub(crate) struct Usd {
     fps: f64,
     /// For each system.
     palettes: Vec<Palette>,
+    /// For each system: its prim, a hash of its first ids, and whether a later frame has had others.
+    members: Vec<(String, u64, bool)>,
     /// The numbers of the whole ones.
     frames: Option<RangeInclusive<u64>>,
 }
 
 impl Usd {
     pub fn create(destination: &Destination, fps: f64) -> Result<Self> {
-        Ok(Self { series: Series::begin(destination, is_own)?, fps, palettes: Vec::new(), frames: None })
+        Ok(Self {
+            series: Series::begin(destination, is_own)?,
+            fps,
+            palettes: Vec::new(),
+            members: Vec::new(),
+            frames: None,
+        })
     }
 }
 
@@ -38,6 +48,12 @@ impl DataWriter for Usd {
         let setting = frame.setting.ok_or_else(|| Error::failure("USD needs a camera"))?;
         if self.frames.is_none() {
             self.palettes = frame.systems.iter().map(|(_, elements)| Palette::of(elements)).collect();
+            let systems = prims::system_names(frame).into_iter().zip(frame.systems);
+            self.members =
+                systems.map(|(name, (_, elements))| (name, hash_of_ids(elements), false)).collect();
+        }
+        for ((_, first, have_changed), (_, elements)) in self.members.iter_mut().zip(frame.systems) {
+            *have_changed = *have_changed || *first != hash_of_ids(elements);
         }
         let add = |name: &str, role| {
             self.series.add(name, |file| {
@@ -63,12 +79,24 @@ impl DataWriter for Usd {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let Self { series, fps, frames: Some(frames), .. } = *self else { return Ok(()) };
+        let Self { series, fps, members, frames: Some(frames), .. } = *self else { return Ok(()) };
         series.publish(|series, file| {
             let asset = |name: &str| format!("@./{}@", series.reference(name));
-            let clips: Vec<_> = frames.clone().map(|frame| asset(&clip_name(frame))).collect();
-            let active: Vec<_> =
-                (0..).zip(frames.clone()).map(|(clip, frame)| format!("({frame}, {clip})")).collect();
+            let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
+            let clips = list(&mut frames.clone().map(|frame| asset(&clip_name(frame))));
+            let active =
+                list(&mut (0..).zip(frames.clone()).map(|(clip, frame)| format!("({frame}, {clip})")));
+            let over = |name: &str, path: &str, times: &str| {
+                format!(
+                    include_str!("clips.usda"),
+                    name = name,
+                    path = path,
+                    manifest = asset(MANIFEST),
+                    clips = clips,
+                    active = active,
+                    times = times
+                )
+            };
             write!(
                 file,
                 include_str!("stage.usda"),
@@ -76,13 +104,27 @@ impl DataWriter for Usd {
                 fps = fps,
                 first = frames.start(),
                 last = frames.end(),
-                prims = asset(PRIMS),
-                manifest = asset(MANIFEST),
-                clips = clips.join(", "),
-                active = active.join(", "),
-            )
+                prims = asset(PRIMS)
+            )?;
+            writeln!(file, "{}{{", over(prims::ROOT, &format!("/{}", prims::ROOT), ""))?;
+            // USD blends two frames' arrays index by index. Where an index is not the same element in both, the
+            // clips' time stands still until the next frame, and motion blur comes from the velocities.
+            let held = list(
+                &mut frames.clone().map(|frame| format!("({frame}, {frame}), ({}, {frame})", frame + 1)),
+            );
+            for (name, ..) in members.iter().filter(|(.., have_changed)| *have_changed) {
+                let times = format!("double2[] times = [{held}]");
+                writeln!(file, "{}{{\n}}", over(name, &format!("/{}/{name}", prims::ROOT), &times))?;
+            }
+            writeln!(file, "}}")
         })
     }
+}
+
+fn hash_of_ids(elements: &Elements) -> u64 {
+    let mut hasher = Xxh3::new();
+    elements.iter().for_each(|element| hasher.update(&element.id.to_le_bytes()));
+    hasher.digest()
 }
 
 fn clip_name(frame: u64) -> String {

@@ -40,26 +40,34 @@ impl Palette {
 
 /// Everything lies under a root at the simulation's origin, since USD's points are `f32` too.
 pub(super) fn write(layer: &mut Layer, frame: &Frame, setting: &Setting, palettes: &[Palette]) -> Result<()> {
-    let (origin, mut names) = (DVec3::from(setting.origin), Names::default());
+    let origin = DVec3::from(setting.origin);
     layer.prim("Xform", ROOT, ROOT, |layer| {
         layer.fixed("double3 xformOp:translate", setting.origin)?;
         layer.fixed("uniform token[] xformOpOrder", r#"["xformOp:translate"]"#)?;
-        layer.prim("Camera", &names.take("Camera"), "Camera", |layer| {
+        layer.prim("Camera", "Camera", "Camera", |layer| {
             layer.fixed("float horizontalAperture", APERTURE[0])?;
             layer.fixed("float verticalAperture", APERTURE[1])?;
             layer.fixed("float2 clippingRange", [0.01, 10_000.0])?;
             layer.animated("float focalLength", APERTURE[1] / 2.0 / setting.slope)?;
             transform(layer, setting.camera, origin)
         })?;
-        layer.prim("Scope", &names.take("Colliders"), "Colliders", |layer| {
+        layer.prim("Scope", "Colliders", "Colliders", |layer| {
             let mut names = Names::default();
             setting.solids.iter().try_for_each(|it| solid(layer, &names.take(&it.name), it, origin))
         })?;
-        let mut systems = frame.systems.iter().zip(palettes);
-        systems.try_for_each(|((label, elements), palette)| {
-            system(layer, [&names.take(label), label], elements, palette)
+        let mut systems = frame.systems.iter().zip(system_names(frame)).zip(palettes);
+        systems.try_for_each(|(((label, elements), name), palette)| {
+            system(layer, [&name, label], elements, palette)
         })
     })
+}
+
+/// The name of each system's prim.
+pub(super) fn system_names(frame: &Frame) -> Vec<String> {
+    let mut names = Names::default();
+    let labels =
+        ["Camera", "Colliders"].into_iter().chain(frame.systems.iter().map(|(label, _)| label.as_str()));
+    labels.map(|label| names.take(label)).collect::<Vec<_>>().split_off(2)
 }
 
 fn transform(layer: &mut Layer, place: DAffine3, origin: DVec3) -> Result<()> {

@@ -6,8 +6,8 @@
 use geo::orient::Direction;
 use geo::sweep::{Cross, Intersections};
 use geo::{
-    Area, BooleanOps, BoundingRect, Coord, Intersects, Line, LineIntersection, LineString, MultiPolygon,
-    Orient, Polygon, RemoveRepeatedPoints, unary_union,
+    Area, BooleanOps, BoundingRect, ConvexHull, Coord, Intersects, Line, LineIntersection, LineString,
+    MultiPolygon, Orient, Polygon, RemoveRepeatedPoints, unary_union,
 };
 use teem_core::{Error, Result};
 
@@ -25,6 +25,11 @@ pub(super) fn merge(polygons: Vec<Polygon>) -> Result<MultiPolygon> {
 /// Of valid areas.
 pub(super) fn union<'a>(parts: impl IntoIterator<Item = &'a MultiPolygon>) -> MultiPolygon {
     tidy(unary_union(parts))
+}
+
+/// All that the convex hulls of some sets of corners cover.
+pub(super) fn hulls(pieces: &[LineString]) -> MultiPolygon {
+    tidy(unary_union(&Vec::from_iter(pieces.iter().map(ConvexHull::convex_hull))))
 }
 
 /// Without slivers, and wound the usual way.

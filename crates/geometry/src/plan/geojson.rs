@@ -7,7 +7,9 @@ use serde_json::Value;
 use teem_core::{Error, Result};
 
 use super::Role;
-use super::drawing::{Drawing, Form, Measure, Shape};
+use super::coordinates::Measure;
+use super::drawing::{Drawing, Form, Shape};
+use super::indoor::Tags;
 
 const EXPORT_AGAIN: &str = "export the plan again as GeoJSON";
 
@@ -23,17 +25,27 @@ pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<Measure, (Error,
         (Error::input(cause, EXPORT_AGAIN), lines_before + error.column().saturating_sub(1))
     })?;
     object(&root, &mut drawing.shapes).map_err(|error| (error, 0))?;
-    let crs = &root["crs"]["properties"];
-    let name = crs["name"].as_str().map(str::to_owned).or_else(|| Some(crs["code"].as_u64()?.to_string()));
-    Ok(match name {
-        Some(name) if name.ends_with("CRS84") => Measure::Degrees,
-        Some(name) => name
-            .rsplit([':', '/'])
-            .next()
-            .and_then(|code| code.parse().ok())
-            .map_or(Measure::Geographic, Measure::of_code),
-        None => Measure::Geographic,
-    })
+    drawing.has_typed_features = true;
+    let mut stated = Vec::new();
+    reference_systems(&root, &mut stated);
+    if stated.iter().any(|measure| *measure != stated[0]) {
+        return Err((Error::input("its features state different reference systems", "export all in one"), 0));
+    }
+    Ok(stated.pop().unwrap_or(Measure::Geographic))
+}
+
+/// PostGIS states one on each geometry, and other programs on the collection.
+fn reference_systems(value: &Value, found: &mut Vec<Measure>) {
+    let (crs, properties) = (&value["crs"], &value["crs"]["properties"]);
+    let name = [&properties["name"], &properties["code"], &properties["urn"], &properties["href"], crs]
+        .into_iter()
+        .find(|name| !name.is_null());
+    found.extend(
+        name.map(|name| Measure::of_name(&name.as_str().map_or_else(|| name.to_string(), str::to_owned))),
+    );
+    let lists =
+        [value, &value["features"], &value["geometries"]].into_iter().filter_map(Value::as_array).flatten();
+    lists.chain(value.get("geometry")).for_each(|member| reference_systems(member, found));
 }
 
 fn object(value: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
@@ -59,23 +71,11 @@ fn object(value: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
 }
 
 fn features(features: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
-    let mut level = None;
-    for (index, feature) in list(features)?.iter().enumerate() {
-        let blame = |cause: &str, remedy| Error::input(format!("feature {}: {cause}", index + 1), remedy);
-        object(feature, shapes).map_err(|error| blame(error.cause(), EXPORT_AGAIN))?;
-        // Indoor maps keep their floors apart by a property, not by height.
-        if let Some(own) = property(feature, &["level", "floor", "storey"])
-            && *level.get_or_insert_with(|| own.clone()) != own
-        {
-            let cause =
-                format!("it is on floor `{own}`, and those before it on `{}`", level.unwrap_or_default());
-            return Err(blame(
-                &cause,
-                "give each floor its own plan under `floors`, and join them by `stairs`",
-            ));
-        }
-    }
-    Ok(())
+    list(features)?.iter().enumerate().try_for_each(|(index, feature)| {
+        let blame =
+            |error: Error| Error::input(format!("feature {}: {}", index + 1, error.cause()), EXPORT_AGAIN);
+        object(feature, shapes).map_err(blame)
+    })
 }
 
 fn feature(feature: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
@@ -86,15 +86,17 @@ fn feature(feature: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
     let name = property(feature, &["name"]);
     let layer = property(feature, &["layer", "type", "kind", "role"])
         .or_else(|| name.clone().filter(|name| Role::usual_for(name).is_some()));
+    let tags = Some(Box::new(Tags::read(|keys| property(feature, keys))));
     for shape in &mut shapes[first..] {
-        (shape.layer, shape.name) = (layer.clone().unwrap_or_default(), name.clone());
+        (shape.layer, shape.name, shape.tags) =
+            (layer.clone().unwrap_or_default(), name.clone(), tags.clone());
     }
     Ok(())
 }
 
-/// The first of these that a feature has, in any letter case.
+/// The first of these that a feature has, in any letter case. Some exports of OpenStreetMap nest them under `tags`.
 fn property(feature: &Value, keys: &[&str]) -> Option<String> {
-    let properties = feature["properties"].as_object()?;
+    let properties = feature["properties"]["tags"].as_object().or(feature["properties"].as_object())?;
     let named =
         keys.iter().flat_map(|key| properties.iter().filter(|(name, _)| name.eq_ignore_ascii_case(key)));
     named

@@ -2,23 +2,20 @@
 
 use geo::buffer::{BufferStyle, LineCap, LineJoin};
 use geo::{
-    Area, BooleanOps, Buffer, Closest, ClosestPoint, ConvexHull, Coord, Intersects, Line, LineString,
+    Area, BooleanOps, Buffer, Closest, ClosestPoint, Coord, Distance, Euclidean, Line, LineString,
     MultiLineString, MultiPolygon, Point, Rect,
 };
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 use teem_core::Result;
 
-use super::{Region, areas};
+use super::areas;
 
 /// m. A wall that is drawn as one line is twice this thick.
-const HALF_STROKE: f64 = 0.01;
-
-/// m. Where only walls are drawn, the building's outline spans openings up to twice this wide.
-const HALF_OPENING: f64 = 2.0;
+pub(super) const HALF_STROKE: f64 = 0.01;
 
 /// m. An enclosed space that holds no circle of this radius is the inside of a wall or a pillar.
-const CAVITY_RADIUS: f64 = 0.35;
+pub(super) const CAVITY_RADIUS: f64 = 0.35;
 
 /// Radians. A sharper corner is cut off when an outline is widened.
 const SHARPEST: f64 = 0.5;
@@ -80,6 +77,44 @@ pub(super) fn join(paths: Vec<LineString>, gap: f64) -> Joined {
     Joined { rings, open }
 }
 
+/// Sorts paths into those that lie on a loop, those that lead to a loose end, and those that repeat another.
+pub(super) fn loops_spurs_and_repeats(paths: Vec<LineString>, gap: f64) -> [Vec<LineString>; 3] {
+    let reach = gap.max(1e-6).powi(2);
+    let all_ends = paths
+        .iter()
+        .enumerate()
+        .flat_map(|(index, path)| ends(path).map(|end| GeomWithData::new(Point(end), index)));
+    let all_ends = RTree::bulk_load(all_ends.collect());
+    let meeting = |end: Coord| all_ends.locate_within_distance(Point(end), reach).map(|end| end.data);
+    let is_repeat = |index: usize| {
+        let (path, reversed) = (&paths[index].0, || paths[index].0.iter().rev());
+        meeting(path[0])
+            .any(|other| other < index && (paths[other].0 == *path || paths[other].0.iter().eq(reversed())))
+    };
+    let is_repeat: Vec<bool> = (0..paths.len()).map(is_repeat).collect();
+    let mut is_spur = is_repeat.clone();
+    let mut suspects: Vec<usize> = (0..paths.len()).collect();
+    while let Some(index) = suspects.pop() {
+        let [first, last] = ends(&paths[index]);
+        let is_loose = |end| meeting(end).all(|other| other == index || is_spur[other]);
+        if !is_spur[index] && squared(first - last) > reach && (is_loose(first) || is_loose(last)) {
+            is_spur[index] = true;
+            suspects.extend(meeting(first).chain(meeting(last)));
+        }
+    }
+    let mut sorted = [const { Vec::new() }; 3];
+    for (index, path) in paths.into_iter().enumerate() {
+        sorted[usize::from(is_spur[index]) + usize::from(is_repeat[index])].push(path);
+    }
+    sorted
+}
+
+/// Whether the corners of a path and the middles of its edges all lie within `gap` of some rings.
+pub(super) fn lies_along(path: &LineString, rings: &[LineString], gap: f64) -> bool {
+    let mut places = path.lines().flat_map(|line| [line.start, (line.start + line.end) / 2.0, line.end]);
+    places.all(|place| rings.iter().any(|ring| Euclidean.distance(&Point(place), ring) <= gap))
+}
+
 /// What the rings enclose, where one wholly within another is a hole in it.
 pub(super) fn nest(rings: Vec<LineString>) -> Result<MultiPolygon> {
     let mut parts =
@@ -119,20 +154,14 @@ pub(super) fn square(center: Coord, reach: f64) -> MultiPolygon {
     areas::tidy(Rect::new(center - corner, center + corner).to_polygon().into())
 }
 
-/// The ground that a building covers. If its walls are too open to tell, that is their convex hull.
-pub(super) fn footprint(walls: &MultiPolygon, exits: &[Region], starts: &[Region]) -> MultiPolygon {
-    let exits: Vec<MultiPolygon> = exits.iter().map(Region::extent).collect();
-    let drawn = areas::union([walls].into_iter().chain(&exits));
-    let widened = drawn.buffer_with_style(mitered(HALF_OPENING));
-    let filled = MultiPolygon::from_iter(widened.iter().map(|polygon| areas::filled(polygon.exterior())));
-    let enclosed = areas::tidy(
-        areas::union([&areas::tidy(filled)]).buffer_with_style(mitered(-HALF_OPENING - HALF_STROKE / 2.0)),
-    );
-    let hull = areas::union([&drawn].into_iter().chain(starts.iter().map(|start| &start.area))).convex_hull();
-    let is_whole = enclosed.0.len() == 1
-        && enclosed.unsigned_area() > 0.25 * hull.unsigned_area()
-        && starts.iter().all(|start| start.area.intersects(&enclosed));
-    if is_whole { enclosed } else { areas::tidy(hull.into()) }
+/// All within `reach` of an area, with its corners kept sharp. A negative reach shrinks it.
+pub(super) fn widened(area: &MultiPolygon, reach: f64) -> MultiPolygon {
+    areas::tidy(area.buffer_with_style(mitered(reach)))
+}
+
+/// An area with the gaps and notches filled that are narrower than twice `reach`: its morphological closing.
+pub(super) fn closed_up(area: &MultiPolygon, reach: f64) -> MultiPolygon {
+    widened(&widened(area, reach), -reach)
 }
 
 /// Without the spaces between a wall's two lines.

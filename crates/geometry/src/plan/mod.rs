@@ -4,20 +4,28 @@
 //! roles by layer, and merged into one valid area.
 
 mod areas;
+mod assembly;
+mod checks;
+mod connect;
+mod coordinates;
 mod drawing;
-#[cfg_attr(target_family = "wasm", path = "no_dxf.rs")]
 mod dxf;
+mod footprint;
 mod geojson;
 mod globe;
+mod indoor;
 mod linework;
 mod roles;
+mod scraps;
 mod spec;
 mod tracks;
 mod wkt;
 
 use geo::{Coord, MultiLineString, MultiPolygon};
+use teem_core::text::extension;
 use teem_core::{Assets, Error, Result};
 
+pub use connect::connected;
 pub use drawing::Drawing;
 pub use roles::Role;
 pub use spec::{Layers, Reading, Unit};
@@ -25,6 +33,9 @@ pub use tracks::{Sighting, Tracks, is_tracks_file, read_start};
 pub use wkt::{is_inline, to_wkt};
 
 use drawing::Form;
+
+/// m. An exit that is drawn as a point reaches this far from it, and the floor this far beyond one that is a line.
+const EXIT_REACH: f64 = 0.25;
 
 /// One floor, in meters.
 #[derive(Clone, Debug)]
@@ -53,7 +64,7 @@ pub struct Region {
 impl Region {
     /// Its area, with a band along each of its lines.
     pub fn extent(&self) -> MultiPolygon {
-        let bands = self.lines.iter().map(|line| linework::band(line, roles::EXIT_REACH));
+        let bands = self.lines.iter().map(|line| linework::band(line, EXIT_REACH));
         areas::union(&Vec::from_iter(bands.chain([self.area.clone()])))
     }
 }
@@ -67,12 +78,14 @@ pub struct Layer {
     pub shapes: usize,
     /// What they are taken for.
     pub role: Option<Role>,
+    /// Whether it is off or frozen.
+    pub is_hidden: bool,
 }
 
 impl FloorPlan {
     /// Reads WKT, or the file that `source` names. An error names the key at fault.
     pub fn load(assets: &dyn Assets, source: &str, reading: &Reading) -> Result<Self> {
-        Drawing::read(assets, source, reading.unit)
+        Drawing::read(assets, source, reading)
             .and_then(|drawing| drawing.floor_plan(&reading.layers))
             .map_err(|error| if error.key().is_none() { error.under("plan") } else { error })
     }
@@ -91,12 +104,19 @@ pub struct Shapes {
 
 /// Reads WKT, or the file that `source` names.
 pub fn geometry(assets: &dyn Assets, source: &str) -> Result<Shapes> {
-    let drawing = Drawing::read(assets, source, None)?;
+    let drawing = Drawing::read(assets, source, &Reading::default())?;
+    if let Some(((layer, kind), count)) =
+        drawing.unread.iter().find(|((layer, _), _)| !drawing.is_hidden(layer))
+    {
+        let cause = format!("{count} {kind} on layer `{layer}` cannot be read");
+        return Err(drawing.blame(Error::input(cause, "explode them into lines")));
+    }
     let (mut polygons, mut lines, mut points) = (Vec::new(), Vec::new(), Vec::new());
-    for shape in &drawing.shapes {
+    for shape in drawing.shapes.iter().filter(|shape| !drawing.is_hidden(&shape.layer)) {
         match &shape.form {
             Form::Area(polygon) => polygons.push(polygon.clone()),
             Form::Path(path) => lines.push(path.clone()),
+            Form::Band(band) => polygons.extend(band.iter().cloned()),
             Form::Point(point) => points.push(*point),
         }
     }
@@ -125,13 +145,14 @@ pub fn lines(assets: &dyn Assets, source: &str) -> Result<MultiLineString> {
     Ok(lines)
 }
 
-/// Whether the path has the extension of a plan.
-pub fn is_plan_file(path: &str) -> bool {
-    ["wkt", "geojson", "json", "dxf", "dwg"].contains(&extension(path).as_str())
+/// Lines as the thin walls that a plan makes of them.
+pub fn as_walls(lines: &MultiLineString) -> MultiPolygon {
+    linework::thicken(&lines.0, 0.0)
 }
 
-fn extension(path: &str) -> String {
-    path.rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase())
+/// Whether the path has the extension of a plan.
+pub fn is_plan_file(path: &str) -> bool {
+    ["wkt", "geojson", "json", "dxf"].contains(&extension(path).as_str())
 }
 
 /// A place as a message gives it, to the millimeter.

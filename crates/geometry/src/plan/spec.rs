@@ -9,6 +9,9 @@ pub struct Reading {
     /// The unit of the plan's coordinates. Without it, WKT is in meters and a drawing in the unit that it states.
     #[schemars(extend("structural" = true))]
     pub unit: Option<Unit>,
+    /// Which level of an indoor map in GeoJSON to take. A plan with several needs it.
+    #[schemars(extend("structural" = true))]
+    pub level: Option<f64>,
     /// What the layers of a DXF or GeoJSON plan mean. `teem check PLAN` lists them.
     #[serde(default)]
     pub layers: Layers,
@@ -42,6 +45,11 @@ impl Unit {
         }
     }
 
+    /// The one that a scene writes so.
+    pub fn from_symbol(symbol: &str) -> Option<Self> {
+        [Self::Mm, Self::Cm, Self::M, Self::In, Self::Ft].into_iter().find(|unit| unit.symbol() == symbol)
+    }
+
     /// As a scene writes it.
     pub fn symbol(self) -> &'static str {
         match self {
@@ -64,7 +72,7 @@ pub struct Layers {
     /// Lines that nobody crosses, and hatched areas; usually `walls`.
     #[schemars(extend("structural" = true))]
     pub walls: Vec<String>,
-    /// Closed outlines of solid things; usually `obstacles`.
+    /// Closed outlines of solid things; usually `obstacles` and `columns`.
     #[schemars(extend("structural" = true))]
     pub obstacles: Vec<String>,
     /// Areas, or lines across doors, where people leave; usually `exits`.
@@ -73,6 +81,9 @@ pub struct Layers {
     /// Areas where people start; usually `distributions`.
     #[schemars(extend("structural" = true))]
     pub starts: Vec<String>,
+    /// Layers that stand in nobody's way, and so need no warning; `"*"` is all that have no other role.
+    #[schemars(extend("structural" = true))]
+    pub ignored: Vec<String>,
     /// A line that stops this near another is taken to meet it.
     #[schemars(extend("structural" = true, "unit" = "m", "minimum" = 0, "maximum" = 2))]
     pub gap: f64,
@@ -80,6 +91,14 @@ pub struct Layers {
 
 impl Default for Layers {
     fn default() -> Self {
-        Self { walkable: vec![], walls: vec![], obstacles: vec![], exits: vec![], starts: vec![], gap: 0.05 }
+        Self {
+            walkable: vec![],
+            walls: vec![],
+            obstacles: vec![],
+            exits: vec![],
+            starts: vec![],
+            ignored: vec![],
+            gap: 0.05,
+        }
     }
 }

@@ -5,7 +5,8 @@
 use geo::{Coord, LineString, MultiPolygon, Polygon};
 use teem_core::Error;
 
-use super::drawing::{Drawing, Form, Measure, Shape};
+use super::coordinates::Measure;
+use super::drawing::{Drawing, Form, Shape};
 
 /// An error comes with the byte at which it lies.
 type Result<T> = std::result::Result<T, (Error, usize)>;
@@ -60,17 +61,23 @@ pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<Measure> {
         heights: Vec::new(),
         shapes: &mut drawing.shapes,
     };
-    let mut measure = Measure::Length(1.0);
+    let mut measure = None;
     // Exports of a table quote the text, and name its column above it.
     parser.take("WKT\n");
     loop {
         while parser.take("\"") || parser.take(";") || parser.take(",") {}
         if parser.rest().is_empty() {
-            return Ok(measure);
+            return Ok(measure.unwrap_or(Measure::Length(1.0)));
         }
         if parser.take("SRID") {
             parser.expect("=")?;
-            measure = Measure::of_code(parser.number()? as u32);
+            let own = Measure::of_code(parser.number()? as u32);
+            if *measure.get_or_insert_with(|| own.clone()) != own {
+                return Err((
+                    Error::input("this shape has another SRID than the first", "export all in one"),
+                    parser.at,
+                ));
+            }
             parser.expect(";")?;
         }
         parser.geometry(0)?;

@@ -10,7 +10,6 @@ mod logo;
 mod mtl;
 mod obj;
 mod ply;
-mod ply_header;
 mod polygons;
 mod stl;
 mod words;

@@ -1,12 +1,14 @@
 //! The material libraries of OBJ files, with the common extension for roughness and metalness.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use image::imageops::{FilterType, resize};
 use teem_core::Result;
 
 use super::Source;
 use super::words::{Text, statements};
-use crate::{Alpha, Material, Texture};
+use crate::{Alpha, Image, Material, Texture};
 
 type Library = BTreeMap<String, Material>;
 
@@ -25,7 +27,7 @@ pub(super) fn read(words: &[&str], source: &mut Source, library: &mut Library) -
 }
 
 fn read_file(name: &str, source: &mut Source, library: &mut Library) -> Result<()> {
-    let all = teem_core::text::decode(&source.read_beside(name)?)?;
+    let all = teem_core::text::decode_lossy(&source.read_beside(name)?)?;
     let text = Text { all: &all, file: name };
     let folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
     let statements: Vec<_> = statements(text.all).collect();
@@ -49,6 +51,7 @@ fn material(text: Text, statements: &[Vec<&str>], folder: &str, source: &mut Sou
     };
 
     let (base_color_texture, emissive_texture) = (texture("map_Kd"), texture("map_Ke"));
+    let mask = texture("map_d");
     // A bump map is gray. Blender writes its normal maps under the same key.
     let is_colored = |bump: &Texture| bump.image.pixels().any(|texel| texel[0] != texel[2]);
     let normal_texture = texture("norm").or_else(|| texture("map_Bump").filter(is_colored));
@@ -62,16 +65,37 @@ fn material(text: Text, statements: &[Vec<&str>], folder: &str, source: &mut Sou
         metallic: share("Pm")?.unwrap_or(plain.metallic),
         roughness: share("Pr")?.or(from_exponent).unwrap_or(plain.roughness),
         emissive: if emissive_texture.is_some() { [1.0; 3] } else { color("Ke")?.unwrap_or_default() },
-        alpha: match find("map_d") {
+        alpha: match mask {
             _ if opacity < 1.0 => Alpha::Blend,
             Some(_) => Alpha::Mask(0.5),
             None => Alpha::Opaque,
         },
-        base_color_texture,
+        base_color_texture: match mask {
+            Some(mask) => Some(masked(base_color_texture, &mask)),
+            None => base_color_texture,
+        },
         emissive_texture,
         normal_texture,
         ..plain
     })
+}
+
+/// A color texture, or else white, with the opacity that a mask gives: its alpha if it has any, else its gray.
+fn masked(color: Option<Texture>, mask: &Texture) -> Texture {
+    let has_alpha = mask.image.pixels().any(|texel| texel[3] < u8::MAX);
+    let color = match color {
+        Some(color) if Arc::ptr_eq(&color.image, &mask.image) => return color,
+        Some(color) => color.image,
+        None => Arc::new(Image::from_pixel(1, 1, [u8::MAX; 4].into())),
+    };
+    let (width, height) = (color.width().max(mask.image.width()), color.height().max(mask.image.height()));
+    let [mut color, mask] =
+        [&color, &mask.image].map(|image| resize(&**image, width, height, FilterType::Triangle));
+    color
+        .pixels_mut()
+        .zip(mask.pixels())
+        .for_each(|(texel, mask)| texel[3] = mask[if has_alpha { 3 } else { 0 }]);
+    Arc::new(color).into()
 }
 
 /// What follows a texture's options, such as `-bm 1` or `-clamp on`.

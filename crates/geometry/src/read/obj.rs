@@ -23,9 +23,10 @@ struct Vertices {
 }
 
 pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
-    let (all, file) = (teem_core::text::decode(bytes)?, source.name.clone());
+    let (all, file) = (teem_core::text::decode_lossy(bytes)?, source.name.clone());
     let text = Text { all: &all, file: &file };
     let (mut vertices, mut library, mut is_library_whole) = (Vertices::default(), BTreeMap::new(), true);
+    let mut unknown = Vec::new();
     for words in statements(text.all) {
         match words[0] {
             "v" => vertices.add_position(&text.numbers(&words, 3)?),
@@ -36,16 +37,16 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
             "vn" => vertices.normals.push(Vec3::from_slice(&text.numbers(&words, 3)?)),
             "mtllib" => is_library_whole &= mtl::read(&words[1..], source, &mut library),
             "f" | "usemtl" | "o" | "g" | "s" | "mg" | "usemap" | "maplib" => {}
-            word if word.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'_')
-                || word == "curv2" =>
-            {
-                source.warn(&format!("its `{word}` statements are left out: Teem reads faces alone"));
-            }
-            // To skip a mangled vertex would shift every later index.
-            word => return Err(text.unexpected(word, "an OBJ statement")),
+            // To skip a mangled vertex would shift every later index, and to skip a face would leave a hole.
+            word if is_mangled(&words) => return Err(text.unexpected(word, "an OBJ statement")),
+            word => unknown.push(word),
         }
     }
     vertices.scale_colors();
+    if let Some(first) = unknown.first() {
+        let (count, line) = (unknown.len(), text.line_of(first));
+        source.warn(&format!("Teem reads faces alone, and leaves out {count} other statements, from `{first:.20}` on line {line}"));
+    }
 
     let (mut materials, mut numbers) = (vec![Material::default()], BTreeMap::new());
     let (mut material, mut seen) = (0, [0; 3]);
@@ -65,6 +66,20 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
         }
     }
     Ok(vertices.polygons.into_model(materials))
+}
+
+/// Whether an unknown statement looks like a vertex or a face with a slip in its first word: a short word and
+/// numbers, or numbers alone.
+fn is_mangled(words: &[&str]) -> bool {
+    const KNOWN: [&str; 10] = ["l", "p", "vp", "deg", "lod", "end", "con", "res", "bsp", "bzp"];
+    let is_numeric = |word: &&str| {
+        word.contains(|letter: char| letter.is_ascii_digit())
+            && word.chars().all(|letter| "0123456789+-.,/eE".contains(letter))
+    };
+    let rest = words[0].trim_start_matches(|letter: char| !letter.is_ascii_digit() && letter != '-');
+    let is_short = words[0].chars().count() - rest.chars().count() <= 3;
+    let numbers = words[1..].len() + usize::from(!rest.is_empty());
+    !KNOWN.contains(&words[0]) && is_short && numbers >= 2 && words[1..].iter().all(is_numeric)
 }
 
 impl Vertices {

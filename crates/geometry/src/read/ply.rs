@@ -1,13 +1,18 @@
 //! PLY, in text or binary of either byte order.
 //!
-//! Records are read one at a time, so a count in the header costs nothing until the bytes bear it out.
+//! The `ply-rs-bw` crate reads the header and binary records, one at a time, so a count in the header costs
+//! nothing until the bytes bear it out. Text records are read here: it refuses numbers such as `.5` and `nan`,
+//! and passes over a line's surplus ones.
 
 use std::str::Lines;
 
 use glam::{Vec2, Vec3};
+use ply_rs_bw::parser::{Parser, Reader};
+use ply_rs_bw::ply::{
+    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType, ScalarType,
+};
 use teem_core::{Error, Result};
 
-use super::ply_header::{Element, Encoding, Header, Scalar};
 use super::polygons::{Corner, Polygons};
 use super::words::Text;
 use super::{COPY_AGAIN, EXPORT_AGAIN, Source, out_of_range, printable};
@@ -16,25 +21,24 @@ use crate::{Material, Model, Texture};
 pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
     let file = source.name.clone();
     let (head, binary) = split_binary(bytes);
-    let all = teem_core::text::decode(head)?;
+    let all = teem_core::text::decode_lossy(head)?;
     let text = Text { all: &all, file: &file };
-    let header = Header::read(text)?;
+    let (header, rest) = header(text)?;
     let mut body = match header.encoding {
-        Encoding::Ascii => Body::Text { text, lines: header.rest.lines(), line: header.rest },
+        Encoding::Ascii => Body::Text { text, lines: rest.lines(), line: rest },
         encoding => Body::Binary(binary, encoding),
     };
 
     let mut surface = Surface::default();
-    for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
-        let mut record = vec![Vec::new(); element.properties.len()];
+    for element in header.elements.values().filter(|element| !element.properties.is_empty()) {
         let columns = Columns::of(element);
         for index in 0..element.count {
-            if !body.read(element, &mut record)? {
-                let (count, name) = (element.count, printable(element.name));
+            let Some(Record(record)) = body.read(element)? else {
+                let (count, name) = (element.count, &element.name);
                 let cause = format!("the header claims {count} of `{name}`, but the file ends after {index}");
                 return Err(Error::input(cause, COPY_AGAIN));
-            }
-            let added = match element.name {
+            };
+            let added = match &*element.name {
                 "vertex" => surface.add_vertex(element, &columns, &record),
                 "face" => surface.add_face(&columns, &record),
                 _ => Ok(()),
@@ -45,10 +49,66 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
     if body.has_more() {
         return Err(Error::input("the file holds more than its header lists", EXPORT_AGAIN));
     }
-    let image = header.texture.and_then(|name| source.texture(&name, source.read_beside(&name)));
+    // MeshLab names the texture in a comment.
+    let texture =
+        header.comments.iter().find_map(|comment| comment.strip_prefix("TextureFile ")).map(str::trim);
+    let image = texture.and_then(|name| source.texture(name, source.read_beside(name)));
     Ok(surface
         .polygons
         .into_model(vec![Material { base_color_texture: image.map(Texture::from), ..Material::default() }]))
+}
+
+/// The header, and the text that follows it.
+fn header(text: Text<'_>) -> Result<(Header, &str)> {
+    let start = text.all.trim_start();
+    if !start.starts_with("ply") {
+        return Err(Error::input("the file does not begin with `ply`", "check that it is a PLY file"));
+    }
+    let Some((head, rest)) = start.split_once("\nend_header").filter(|(_, rest)| rest.contains('\n')) else {
+        return Err(Error::input("the file ends before `end_header`", COPY_AGAIN));
+    };
+    let lines: Vec<&str> = head.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let tidy = lines.join("\n") + "\nend_header\n";
+    let header =
+        Parser::<Record>::new().read_header(&mut Reader::new(tidy.as_bytes())).map_err(
+            |error| match error.line().and_then(|line| lines.get(line - 1)) {
+                Some(line) => text.unexpected(line, "a line that a PLY header can have here"),
+                None => Error::input(
+                    format!("its header is faulty: {}", printable(&error.to_string())),
+                    EXPORT_AGAIN,
+                ),
+            },
+        )?;
+    Ok((header, rest))
+}
+
+/// The numbers of each of an element's properties.
+struct Record(Vec<Vec<f64>>);
+
+impl PropertyAccess for Record {
+    fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    fn set_property(&mut self, _: &str, property: Property) -> PropertyAccessResult {
+        fn widen<T: Into<f64>>(list: Vec<T>) -> Vec<f64> {
+            list.into_iter().map(Into::into).collect()
+        }
+        self.0.push(match property {
+            Property::Int(value) => vec![value.into()],
+            Property::UInt(value) => vec![value.into()],
+            Property::ListChar(list) => widen(list),
+            Property::ListUChar(list) => widen(list),
+            Property::ListShort(list) => widen(list),
+            Property::ListUShort(list) => widen(list),
+            Property::ListInt(list) => widen(list),
+            Property::ListUInt(list) => widen(list),
+            Property::ListFloat(list) => widen(list),
+            Property::ListDouble(list) => list,
+            other => other.to_f32_lossy().into_iter().map(f64::from).collect(),
+        });
+        PropertyAccessResult::Set
+    }
 }
 
 /// The part of a file that is text, and the part that is not.
@@ -71,24 +131,23 @@ enum Body<'a> {
 }
 
 impl Body<'_> {
-    /// Reads each property's numbers. Gives false if the file ends first.
-    fn read(&mut self, element: &Element, record: &mut [Vec<f64>]) -> Result<bool> {
+    /// The next record, unless the file ends first.
+    fn read(&mut self, element: &ElementDef) -> Result<Option<Record>> {
         match self {
-            Self::Binary(bytes, encoding) => {
-                Ok(fill(element, record, |scalar| scalar.take(bytes, *encoding)).is_some())
+            Self::Binary(bytes, Encoding::BinaryBigEndian) => {
+                Ok(Parser::new().read_big_endian_element(bytes, element).ok())
             }
+            Self::Binary(bytes, _) => Ok(Parser::new().read_little_endian_element(bytes, element).ok()),
             Self::Text { text, lines, line } => {
-                let Some(next) = lines.find(|line| !line.trim().is_empty()) else { return Ok(false) };
+                let Some(next) = lines.find(|line| !line.trim().is_empty()) else { return Ok(None) };
                 *line = next;
                 // A property that nothing reads may be NaN.
                 let parse = |word: &str| word.parse::<f64>().map_err(|_| text.unexpected(word, "a number"));
-                let mut numbers = line.split_whitespace().map(parse).collect::<Result<Vec<_>>>()?.into_iter();
-                if fill(element, record, |_| numbers.next()).is_some() && numbers.len() == 0 {
-                    return Ok(true);
-                }
-                let cause =
-                    format!("this line does not have the numbers of one `{}`", printable(element.name));
-                Err(text.at(line, Error::input(cause, COPY_AGAIN)))
+                let numbers = line.split_whitespace().map(parse).collect::<Result<Vec<_>>>()?;
+                let cause = || format!("this line does not have the numbers of one `{}`", element.name);
+                split_record(element, &numbers)
+                    .map(Some)
+                    .ok_or_else(|| text.at(line, Error::input(cause(), COPY_AGAIN)))
             }
         }
     }
@@ -109,18 +168,32 @@ impl Body<'_> {
     }
 }
 
-fn fill(
-    element: &Element,
-    record: &mut [Vec<f64>],
-    mut next: impl FnMut(Scalar) -> Option<f64>,
-) -> Option<()> {
-    for (property, values) in element.properties.iter().zip(record) {
-        values.clear();
-        for _ in 0..property.length.map_or(Some(1.0), &mut next)? as u64 {
-            values.push(next(property.value)?);
-        }
+/// Shares a line's numbers out among the properties, if they are just enough.
+fn split_record(element: &ElementDef, mut numbers: &[f64]) -> Option<Record> {
+    let values = element.properties.values().map(|property| {
+        let is_list = matches!(property.data_type, PropertyType::List(..));
+        let count = if is_list { *numbers.split_off_first()? as usize } else { 1 };
+        numbers.split_off(..count).map(<[f64]>::to_vec)
+    });
+    let record = Record(values.collect::<Option<_>>()?);
+    numbers.is_empty().then_some(record)
+}
+
+/// The position of the first property that has one of these names and is, or is not, a list.
+fn find(element: &ElementDef, names: &[&str], is_list: bool) -> Option<usize> {
+    let mut properties = element.properties.values();
+    properties.position(|it| {
+        names.contains(&&*it.name) && matches!(it.data_type, PropertyType::List(..)) == is_list
+    })
+}
+
+/// The value that stands for a color channel at its full strength.
+fn full_strength(element: &ElementDef, column: usize) -> f32 {
+    match element.properties[column].data_type {
+        PropertyType::Scalar(ScalarType::Float | ScalarType::Double) => 1.0,
+        PropertyType::Scalar(ScalarType::UShort) => 65_535.0,
+        _ => 255.0,
     }
-    Some(())
 }
 
 /// Where an element's records keep what Teem reads.
@@ -134,20 +207,20 @@ struct Columns {
 }
 
 impl Columns {
-    fn of(element: &Element) -> Self {
+    fn of(element: &ElementDef) -> Self {
         let three = |names: [&str; 3]| {
-            let [a, b, c] = names.map(|name| element.find(&[name, &format!("diffuse_{name}")], false));
+            let [a, b, c] = names.map(|name| find(element, &[name, &format!("diffuse_{name}")], false));
             Some([a?, b?, c?])
         };
         let [u, v] =
-            [["s", "u", "texture_u"], ["t", "v", "texture_v"]].map(|names| element.find(&names, false));
+            [["s", "u", "texture_u"], ["t", "v", "texture_v"]].map(|names| find(element, &names, false));
         Self {
             position: three(["x", "y", "z"]),
             normal: three(["nx", "ny", "nz"]),
             color: three(["red", "green", "blue"]),
             uv: u.zip(v).map(Into::into),
-            corners: element.find(&["vertex_indices", "vertex_index"], true),
-            corner_uvs: element.find(&["texcoord"], true),
+            corners: find(element, &["vertex_indices", "vertex_index"], true),
+            corner_uvs: find(element, &["texcoord"], true),
         }
     }
 }
@@ -159,14 +232,12 @@ struct Surface {
 }
 
 impl Surface {
-    fn add_vertex(&mut self, element: &Element, columns: &Columns, record: &[Vec<f64>]) -> Result<()> {
+    fn add_vertex(&mut self, element: &ElementDef, columns: &Columns, record: &[Vec<f64>]) -> Result<()> {
         let value = |column: usize| record[column][0] as f32;
         let lacking = || Error::input("the vertices lack x, y or z", EXPORT_AGAIN);
         let position = Vec3::from(columns.position.ok_or_else(lacking)?.map(value));
         let uv = columns.uv.map(|uv| Vec2::from(uv.map(value)));
-        let color = columns
-            .color
-            .map(|rgb| Vec3::from(rgb.map(|it| value(it) / element.properties[it].value.full())));
+        let color = columns.color.map(|rgb| Vec3::from(rgb.map(|it| value(it) / full_strength(element, it))));
         if !(position.is_finite() && uv.is_none_or(Vec2::is_finite) && color.is_none_or(Vec3::is_finite)) {
             let cause = format!("vertex {} has a number that is not finite", self.vertices.len());
             return Err(Error::input(cause, EXPORT_AGAIN));

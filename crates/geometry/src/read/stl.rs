@@ -1,7 +1,7 @@
 //! STL, in text or binary.
 //!
-//! A binary file may begin with `solid` as text does, so the two are told apart by the file's length.
-//! Stored normals are often zero or stale, and are ignored.
+//! A binary file may begin with `solid` as text does, so the two are told apart by the file's length, and by
+//! the zero bytes that any binary file has. Stored normals are often zero or stale, and are ignored.
 
 use glam::Vec3;
 use teem_core::{Error, Result};
@@ -21,7 +21,8 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
         bytes.get(HEADER - 4..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count));
     let held = bytes.len().saturating_sub(HEADER) / FACET;
     let is_binary = claimed.is_some_and(|claimed| claimed as usize == held);
-    let text = if is_binary { None } else { teem_core::text::decode(bytes).ok() };
+    let is_text = !is_binary && (!bytes.contains(&0) || encoding_rs::Encoding::for_bom(bytes).is_some());
+    let text = is_text.then(|| teem_core::text::decode_lossy(bytes)).transpose()?;
     let positions = match (text, claimed) {
         (Some(all), _) => text_corners(Text { all: &all, file: &source.name })?,
         (None, Some(claimed)) if claimed as usize <= held => {

@@ -18,6 +18,11 @@ impl Text<'_> {
         error.in_file(self.file, Some(Place::of(self.all, start..start + part.len())))
     }
 
+    /// The number of the line that a part is on.
+    pub fn line_of(self, part: &str) -> usize {
+        self.all[..part.as_ptr().addr() - self.all.as_ptr().addr()].matches('\n').count() + 1
+    }
+
     /// The error for a word that is not what belongs there.
     pub fn unexpected(self, word: &str, expected: &str) -> Error {
         let remedy = if word.contains(',') {

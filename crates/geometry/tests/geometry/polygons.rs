@@ -69,3 +69,31 @@ fn made_up_normals_are_smooth_except_at_creases() {
     assert_eq!((normals(0.1).len(), normals(1.0).len()), (4, 6));
     assert_near(normals(0.1)[1], [0.0, 0.0, 1.0]);
 }
+
+#[test]
+fn stray_words_and_other_encodings_are_passed_over() {
+    let text =
+        [b"# Written by\na mesh tool\n# caf\xE9\n: 4\nVertices: 4\n", OBJ.as_bytes(), b"of file"].concat();
+    let loaded = load(&[("ell.obj", &text), ("ell.mtl", b"newmtl Paint #2\nKd 0.5\nillum 2.0")]).unwrap();
+    assert_eq!((areas(&loaded).len(), loaded.model.materials[1].base_color), (4, [0.5, 0.5, 0.5, 1.0]));
+    assert!(
+        matches!(&loaded.warnings[..], [only] if only.contains("4 other statements, from `a` on line 2"))
+    );
+    let named = [b"solid pi\xE8ce", &STL.as_bytes()[9..], STL.as_bytes()].concat();
+    assert_eq!(areas(&load(&[("two.stl", &named)]).unwrap()).len(), 2);
+}
+
+#[test]
+fn an_opacity_map_cuts_the_color_out() {
+    for (mask, alpha) in [([9, 9, 9, 255], 9), ([255, 255, 255, 7], 7)] {
+        let library = b"newmtl Paint #2\nmap_Kd color.png\nmap_d mask.png";
+        let (color, mask) = (png([1, 2, 3, 255]), png(mask));
+        let given =
+            [("ell.obj", OBJ.as_bytes()), ("ell.mtl", library), ("color.png", &color), ("mask.png", &mask)];
+        let material = load(&given).unwrap().model.materials[1].clone();
+        assert_eq!(
+            (material.base_color_texture.unwrap().image[(1, 1)].0, material.alpha),
+            ([1, 2, 3, alpha], Alpha::Mask(0.5))
+        );
+    }
+}

@@ -77,8 +77,12 @@ fn print(in: Covered) -> @location(0) vec4f {
     var code = to_srgb(tone_map(light.rgb));
     var alpha = 1.0;
     if film.is_transparent != 0u {
-        // Straight alpha cannot say "adds light and hides nothing", so light gets the least alpha that
-        // can carry it. Over black, that gives exactly the opaque picture.
+        // As much light as a white surface of this coverage would show is that surface's own color.
+        let covered = light.rgb * min(1.0, light.a / max(brightest(light.rgb), 1e-9));
+        let own = to_srgb(tone_map(covered / max(light.a, 1e-9)));
+        // Straight alpha cannot say "adds light and hides nothing", so the rest gets the least alpha that
+        // can carry it.
+        code = own * light.a + max(code - to_srgb(tone_map(covered)), vec3f(0.0));
         alpha = max(light.a, brightest(code));
         code /= max(alpha, 1e-6);
     } else {

@@ -21,7 +21,7 @@ uniforms! {
         coverage_scale: f32,
         coverage_offset: f32,
         occlusion_strength: f32,
-        padding: f32,
+        is_unlit: u32,
     }
 }
 
@@ -48,7 +48,7 @@ pub fn can_share(first: &Material, second: &Material) -> bool {
     let needs = Needs::of(first);
     needs == Needs::of(second)
         && !needs.textures
-        && (first.emissive, first.alpha) == (second.emissive, second.alpha)
+        && (first.emissive, first.alpha, first.is_unlit) == (second.emissive, second.alpha, second.is_unlit)
 }
 
 /// In the shader's order, each with whether it is in sRGB.
@@ -147,7 +147,7 @@ impl MaterialParams {
             coverage_scale,
             coverage_offset,
             occlusion_strength: material.occlusion_strength,
-            padding: 0.0,
+            is_unlit: material.is_unlit.into(),
         }
     }
 }

@@ -79,7 +79,8 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
         surface = as_water(surface, in.position - object.anchor, footprint);
     }
     let light = shade(surface, to_eye, mirrored(surface, to_eye, in.pixel.xy));
-    return vec4f(through_haze(light + min(emissive, vec3f(BRIGHTEST)), in.position), 1.0);
+    let shown = select(light + min(emissive, vec3f(BRIGHTEST)), surface.color, material.is_unlit != 0u);
+    return vec4f(through_haze(shown, in.position), 1.0);
 }
 
 @fragment

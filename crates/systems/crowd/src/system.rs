@@ -77,19 +77,20 @@ impl System<World> for Crowd {
     }
 
     fn plan(spec: &CrowdSpec, assets: &dyn Assets) -> Result<(Plan, Map)> {
-        let map = Map::bare(spec, Site::load(spec, assets)?)?;
+        let site = Site::load(spec, assets)?;
+        let plan = Plan {
+            capacity: u64::from(site.count()) + u64::from(spec.spare),
+            capacity_key: if spec.spare > site.count() { "spare" } else { "groups" },
+            // Two sets of columns, and up to one cell.
+            bytes_each: 2 * spec.chosen_model().layout().bytes() as u64 + 4,
+            anchor: site.anchor(),
+        };
+        // Checking where people start takes memory for each of them.
+        teem_core::memory::check(plan.capacity * plan.bytes_each)
+            .map_err(|error| error.under(plan.capacity_key))?;
+        let map = Map::bare(spec, site)?;
         map.muster(spec).check()?;
-        // Two sets of columns, and up to one cell.
-        let bytes_each = 2 * spec.chosen_model().layout().bytes() as u64 + 4;
-        Ok((
-            Plan {
-                capacity: u64::from(map.site.count()) + u64::from(spec.spare),
-                capacity_key: if spec.spare > map.site.count() { "spare" } else { "groups" },
-                bytes_each,
-                anchor: map.site.anchor(),
-            },
-            map,
-        ))
+        Ok((plan, map))
     }
 
     fn new(spec: &CrowdSpec, mut map: Map, world: &World, setup: Setup) -> Result<Self> {

@@ -38,6 +38,11 @@ pub struct Aim {
 impl Aim {
     /// At the time that is shown.
     pub fn camera(&mut self, simulation: &Simulation) -> Result<Camera> {
+        self.camera_at(simulation, simulation.time())
+    }
+
+    /// At any time, in seconds.
+    pub fn camera_at(&mut self, simulation: &Simulation, time: f64) -> Result<Camera> {
         let (scene, origin) = (simulation.scene(), Origin(simulation.origin().into()));
         let is_known = |known: &Scene| {
             let is_edited = !simulation.history().is_empty() && Arc::ptr_eq(known.assets(), scene.assets());
@@ -46,14 +51,14 @@ impl Aim {
         if !self.scene.as_ref().is_some_and(is_known) {
             *self = Self { scene: Some(scene.clone()), ..Self::default() };
         }
-        let (spec, assets) = (scene.spec_at(simulation.time())?, &**scene.assets());
+        let (spec, assets) = (scene.spec_at(time)?, &**scene.assets());
         let camera = &spec.stage.camera;
         let names = [camera.file.clone(), camera.name.clone()];
         if self.file.as_ref().is_none_or(|(known, _)| *known != names) {
             self.file = Some((names, camera.read_file(assets)?));
         }
         if let Some((_, Some(file))) = &self.file {
-            return Ok(file.at(simulation.time()));
+            return Ok(file.at(time));
         }
         if let (Some(eye), Some(target)) = (camera.position, camera.target) {
             return Ok(Camera::new(eye.into(), target.into(), camera.field_of_view));

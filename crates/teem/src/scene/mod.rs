@@ -81,6 +81,7 @@ impl Scene {
     /// Reads a scene whose files come from anywhere.
     #[doc(hidden)]
     pub fn from_bytes(name: &str, bytes: &[u8], assets: Arc<dyn Assets>) -> Result<Self> {
+        teem_core::formats::refuse_as_scene(name)?;
         let source = text::decode(bytes).map_err(|error| error.in_file(name, None))?;
         let content = Content::new(document::parse(&source, name)?)
             .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;

@@ -7,7 +7,10 @@ use glam::DVec3;
 /// With this many pieces to a turn, an arc of 10 m radius strays by 5 mm.
 const PIECES_PER_TURN: f64 = 96.0;
 
-const PIECES_PER_SPAN: usize = 12;
+const PIECES_PER_SPAN: usize = 24;
+
+/// Each halves the error of a spline's tangents, since their equations are diagonally dominant.
+const SWEEPS: usize = 40;
 
 /// Part of an ellipse, from one angle through `sweep` radians.
 pub(super) fn arc(center: DVec3, axes: [DVec3; 2], from: f64, sweep: f64) -> Vec<DVec3> {
@@ -79,4 +82,41 @@ pub(super) fn spline(
         path.extend((1..=PIECES_PER_SPAN).map(|piece| at(span, piece as f64 / PIECES_PER_SPAN as f64)));
     }
     path.iter().all(|corner| corner.is_finite()).then_some(path)
+}
+
+/// The cubic spline through fit points that CAD programs draw: its parameter grows by the length of each
+/// chord, and an end with no tangent has no curvature (Piegl and Tiller, The NURBS Book, section 9.2).
+pub(super) fn interpolated(
+    mut points: Vec<DVec3>,
+    tangents: [Option<DVec3>; 2],
+    is_closed: bool,
+) -> Option<Vec<DVec3>> {
+    points.extend(points.first().copied().filter(|_| is_closed));
+    points.dedup();
+    let last = points.len().checked_sub(1).filter(|last| *last > 0)?;
+    let lengths: Vec<f64> = points.windows(2).map(|pair| pair[0].distance(pair[1])).collect();
+    let chord = |span: usize| (points[span + 1] - points[span]) / lengths[span];
+    let mut slopes = vec![DVec3::ZERO; points.len()];
+    for at in (0..SWEEPS).flat_map(|_| 0..=last) {
+        let (before, after) = ((at + last - 1) % last, at % last);
+        slopes[at] = match at {
+            0 if !is_closed => tangents[0].unwrap_or((3.0 * chord(0) - slopes[1]) / 2.0),
+            _ if at == last && !is_closed => {
+                tangents[1].unwrap_or((3.0 * chord(before) - slopes[before]) / 2.0)
+            }
+            _ => {
+                let from_before = lengths[after] * (3.0 * chord(before) - slopes[before]);
+                let from_after = lengths[before] * (3.0 * chord(after) - slopes[after + 1]);
+                (from_before + from_after) / (2.0 * (lengths[before] + lengths[after]))
+            }
+        };
+    }
+    let mut path = vec![points[0]];
+    for (span, length) in lengths.iter().enumerate() {
+        let [from, to] = [span, span + 1].map(|at| points[at]);
+        let bezier = [from, from + slopes[span] * length / 3.0, to - slopes[span + 1] * length / 3.0, to];
+        path.extend(&spline(3, &[0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0], &bezier, &[])?[1..PIECES_PER_SPAN]);
+        path.push(to);
+    }
+    Some(path)
 }

@@ -1,14 +1,15 @@
 //! A DXF file as records: each begins with group code 0, and holds pairs of a code and a value.
 
+use encoding_rs::Encoding;
 use glam::DVec3;
-use teem_core::{Error, text};
+use teem_core::{Error, Place, Result, text};
 
 use super::BINARY;
 
-/// An error comes with the byte at which it lies.
-type Result<T> = std::result::Result<T, (Error, usize)>;
-
 const SAVE_AGAIN: &str = "save the drawing again as DXF";
+
+/// The codes of the texts that are kept: a value, a name, a code page, a handle, a layer, an owner and a style.
+const TEXTS: [u16; 7] = [1, 2, 3, 5, 8, 330, 340];
 
 /// An entity, or the start or end of a section or a block.
 pub(super) struct Record {
@@ -28,7 +29,12 @@ impl Record {
     }
 
     pub fn has_flag(&self, bit: u32) -> bool {
-        self.number(70).unwrap_or_default() as u32 & bit != 0
+        self.has_flag_at(70, bit)
+    }
+
+    /// The same for the flags under another code.
+    pub fn has_flag_at(&self, code: u16, bit: u32) -> bool {
+        self.number(code).unwrap_or_default() as u32 & bit != 0
     }
 
     /// The point whose x has this code.
@@ -45,6 +51,11 @@ impl Record {
     pub fn text(&self, code: u16) -> &str {
         self.texts.iter().find(|pair| pair.0 == code).map_or("", |pair| &pair.1)
     }
+
+    /// The handle of its owner, which follows those of its reactors under the same code.
+    pub fn owner(&self) -> &str {
+        self.texts.iter().rfind(|pair| pair.0 == 330).map_or("", |pair| &pair.1)
+    }
 }
 
 enum Value {
@@ -58,7 +69,9 @@ fn push(records: &mut Vec<Record>, code: u16, value: Value) {
         (0 | 9, Value::Text(kind), _) => {
             records.push(Record { kind: kind.to_ascii_uppercase(), numbers: Vec::new(), texts: Vec::new() });
         }
-        (2 | 8, Value::Text(text), Some(record)) => record.texts.push((code, unescape(&text))),
+        (_, Value::Text(text), Some(record)) if TEXTS.contains(&code) => {
+            record.texts.push((code, unescape(&text)))
+        }
         (_, Value::Number(number), Some(record)) => record.numbers.push((code, number)),
         _ => {}
     }
@@ -68,35 +81,36 @@ fn is_complete(records: &[Record]) -> bool {
     records.last().is_some_and(|record| record.kind == "EOF")
 }
 
-fn cut_short(byte: usize) -> (Error, usize) {
-    (
-        Error::input(
-            "the drawing ends before its `EOF`",
-            "it was probably cut short, so copy or save it again",
-        ),
-        byte,
-    )
+fn cut_short() -> Error {
+    Error::input("the drawing ends before its `EOF`", "it was probably cut short, so copy or save it again")
+}
+
+/// The records of a text or binary file, whose names are in `encoding` unless it has a byte order mark.
+pub(super) fn read(bytes: &[u8], encoding: &'static Encoding, file: &str) -> Result<Vec<Record>> {
+    match bytes.strip_prefix(BINARY) {
+        Some(pairs) => from_binary(pairs, encoding),
+        None => from_text(&text::with_newlines(&encoding.decode(bytes).0)?, file),
+    }
 }
 
 /// Codes and values take a line each.
-pub(super) fn from_text(text: &str) -> Result<Vec<Record>> {
-    let mut lines =
-        text.trim_start().lines().map(|line| (line.trim(), line.as_ptr().addr() - text.as_ptr().addr()));
-    let mut records = Vec::new();
+fn from_text(text: &str, file: &str) -> Result<Vec<Record>> {
+    let refuse = |cause, line: &str| {
+        let start = line.as_ptr().addr() - text.as_ptr().addr();
+        Error::input(cause, SAVE_AGAIN).in_file(file, Some(Place::of(text, start..start + line.len())))
+    };
+    let (mut lines, mut records) = (text.trim_start().lines().map(str::trim), Vec::new());
     while !is_complete(&records) {
-        let (code, byte) = lines.next().ok_or_else(|| cut_short(text.len()))?;
-        let code: u16 =
-            code.parse().map_err(|_| (Error::input("expected a DXF group code", SAVE_AGAIN), byte))?;
-        let (value, byte) = lines.next().ok_or_else(|| cut_short(text.len()))?;
+        let code = lines.next().ok_or_else(cut_short)?;
+        let code: u16 = code.parse().map_err(|_| refuse("expected a DXF group code", code))?;
+        let value = lines.next().ok_or_else(cut_short)?;
         match code {
-            0 | 2 | 8 | 9 => push(&mut records, code, Value::Text(value.into())),
             10..=99 | 210..=239 => {
-                let number = value
-                    .replace(',', ".")
-                    .parse()
-                    .map_err(|_| (Error::input("expected a number", SAVE_AGAIN), byte))?;
+                let number =
+                    value.replace(',', ".").parse().map_err(|_| refuse("expected a number", value))?;
                 push(&mut records, code, Value::Number(number));
             }
+            0..=9 | 330 | 340 => push(&mut records, code, Value::Text(value.into())),
             _ => {}
         }
     }
@@ -104,18 +118,17 @@ pub(super) fn from_text(text: &str) -> Result<Vec<Record>> {
 }
 
 /// A code takes two bytes, or one before release 13, and says how its value is stored.
-pub(super) fn from_binary(bytes: &[u8]) -> Result<Vec<Record>> {
-    let mut rest = &bytes[BINARY.len()..];
+fn from_binary(mut rest: &[u8], encoding: &'static Encoding) -> Result<Vec<Record>> {
     let has_wide_codes = rest.get(1) == Some(&0);
     let mut records = Vec::new();
     while !is_complete(&records) {
-        let (code, value) = binary_pair(&mut rest, has_wide_codes).ok_or_else(|| cut_short(0))?;
+        let (code, value) = binary_pair(&mut rest, has_wide_codes, encoding).ok_or_else(cut_short)?;
         push(&mut records, code, value);
     }
     Ok(records)
 }
 
-fn binary_pair(rest: &mut &[u8], has_wide_codes: bool) -> Option<(u16, Value)> {
+fn binary_pair(rest: &mut &[u8], has_wide_codes: bool, encoding: &'static Encoding) -> Option<(u16, Value)> {
     fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
         rest.split_off(..N)?.try_into().ok()
     }
@@ -138,7 +151,7 @@ fn binary_pair(rest: &mut &[u8], has_wide_codes: bool) -> Option<(u16, Value)> {
         _ => {
             let length = rest.iter().position(|byte| *byte == 0)?;
             let letters = &rest.split_off(..=length)?[..length];
-            return Some((code, Value::Text(text::decode(letters).ok()?)));
+            return Some((code, Value::Text(encoding.decode(letters).0.into())));
         }
     };
     Some((code, Value::Number(number)))

@@ -86,7 +86,7 @@ fn material(json: &gltf_json::Material, textures: &[Option<Texture>]) -> Result<
     };
     let strength = extensions.emissive_strength.map_or(1.0, |it| it.emissive_strength.0);
     let share = |value: f32| value.clamp(0.0, 1.0);
-    let mut material = Material {
+    let material = Material {
         base_color: base_color.map(share),
         base_color_texture: texture(base_color_texture(json).map(|it| it.index))?,
         metallic: share(metallic),
@@ -104,15 +104,9 @@ fn material(json: &gltf_json::Material, textures: &[Option<Texture>]) -> Result<
             AlphaMode::Blend => Alpha::Blend,
         },
         double_sided: json.double_sided,
+        is_unlit: extensions.unlit.is_some(),
         is_paint: false,
     };
     check_finite(&[strength, material.normal_scale], "a material")?;
-    if extensions.unlit.is_some() {
-        // Black that glows in its color looks the same in any light.
-        let [red, green, blue, alpha] = material.base_color;
-        (material.emissive, material.emissive_texture) =
-            ([red, green, blue], material.base_color_texture.clone());
-        (material.base_color, material.metallic, material.roughness) = ([0.0, 0.0, 0.0, alpha], 1.0, 1.0);
-    }
     Ok(material)
 }

@@ -36,7 +36,7 @@ fn hall(blocks: &str, entities: &str) -> Result<FloorPlan> {
 
 fn walled(entities: &str) -> FloorPlan {
     let layers = Layers { walls: vec!["a-wand".into()], exits: vec!["TÜR".into()], ..Layers::default() };
-    load("a.dxf", drawing(6, "", entities), &Reading { unit: None, layers }).unwrap()
+    load("a.dxf", drawing(6, "", entities), &Reading { layers, ..Reading::default() }).unwrap()
 }
 
 #[test]
@@ -74,6 +74,12 @@ fn curves_enclose_their_areas() {
         ("0=SOLID 8=walls 10=0 20=4 11=2 21=4 12=0 22=5 13=2 23=5".to_owned(), 2.0),
         ("0=HATCH 8=walls 10=0 20=0 91=1 92=1 93=2 72=1 10=0 20=7 11=0 21=3 72=2 10=0 20=5 40=2 50=270 51=90 73=1".to_owned(), 2.0 * PI),
         ("0=LWPOLYLINE 8=walls 43=0.5 10=0 20=4 10=4 20=4".to_owned(), 2.0),
+        ("0=LWPOLYLINE 8=obstacles 10=0 20=4 10=0 20=5 40=1 41=1 10=4 20=5".to_owned(), 4.0),
+        // A periodic cubic through the corners of a square encloses 61/40 of that square.
+        ("0=SPLINE 8=obstacles 70=1 71=3 11=2 21=5 11=0 21=7 11=-2 21=5 11=0 21=3".to_owned(), 12.2),
+        // A filled multiline 0.2 m wide and 4 m long.
+        ("0=MLINE 8=walls 340=A 11=0 21=5 13=0 23=1 74=1 41=0.1 74=1 41=-0.1 11=4 21=5 13=0 23=1 74=1 41=0.1 74=1 41=-0.1 \
+          0=ENDSEC 0=SECTION 2=OBJECTS 0=MLINESTYLE 5=A 70=1".to_owned(), 4.02 * 0.22),
     ] {
         assert_floor(&hall("", &entities).unwrap(), 200.0 - area, 1, 0.03);
     }
@@ -127,8 +133,10 @@ fn what_cannot_be_used_is_told() {
     );
     let walls = drawing(6, "", &rectangle("A-WALL", [0.0, 0.0, 5.0, 5.0]));
     assert_refused(load("a.dxf", &walls, &Reading::default()), "layers.walls = [\"A-WALL\"]");
-    let reading =
-        Reading { unit: None, layers: Layers { walls: vec!["A-WALLS".into()], ..Layers::default() } };
+    let reading = Reading {
+        layers: Layers { walls: vec!["A-WALLS".into()], ..Layers::default() },
+        ..Reading::default()
+    };
     assert_refused(load("a.dxf", &walls, &reading), "did you mean `a-wall`");
     assert_refused(hall("", &(rectangle("walkablearea", [0.0, 0.0, 5.0, 5.0]) + "38=3")), "two floors");
     assert_refused(load("a.dxf", "AC1027\0\0", &Reading::default()), "DWG");
@@ -151,4 +159,136 @@ fn a_binary_file_reads_as_its_text_does() {
         }
     }
     assert_floor(&load("a.dxf", bytes, &Reading::default()).unwrap(), 20.0, 0, 1e-9);
+}
+
+#[test]
+fn what_a_cad_program_hides_is_no_wall() {
+    let wall = |layer| lines(layer, &[[0.0, 0.0, 0.0, 10.0]]);
+    let blocks = format!("0=BLOCK 2=own {} 0=ENDBLK 0=BLOCK 2=plain {} 0=ENDBLK", wall("walls"), wall("0"));
+    let layers = "0=ENDSEC 0=SECTION 2=TABLES 0=LAYER 2=Frozen 70=1 0=LAYER 2=Off 62=-7 0=LAYER 2=wall 70=1";
+    for (entities, parts) in [
+        (wall("walls") + "60=1", 1),
+        ("0=INSERT 8=walls 2=plain 60=1".into(), 1),
+        ("0=INSERT 8=FROZEN 2=own".into(), 1),
+        ("0=INSERT 8=Off 2=own".into(), 2),
+        (wall("wall"), 1),
+    ] {
+        assert_eq!(
+            hall(&blocks, &format!("{entities} {layers}")).unwrap().walkable.0.len(),
+            parts,
+            "{entities}"
+        );
+    }
+    let frozen = format!("{} {layers}", wall("wall"));
+    assert!(hall("", &frozen).unwrap().warnings[0].contains("`wall` are off or frozen"));
+    let named =
+        Reading { layers: Layers { walls: vec!["wall".into()], ..Layers::default() }, ..Reading::default() };
+    let entities = rectangle("walkable", [-10.0, 0.0, 10.0, 10.0]) + &frozen;
+    assert_eq!(load("a.dxf", drawing(6, "", &entities), &named).unwrap().walkable.0.len(), 2);
+    assert!(
+        hall("0=BLOCK 2=site 70=4 0=ENDBLK", "0=INSERT 2=site").unwrap().warnings[0].contains("other files")
+    );
+}
+
+#[test]
+fn a_door_that_is_cut_through_a_multiline_is_open() {
+    let vertex = |y, cut| format!("11=0 21={y} 13=1 23=0 74=4 41=0.1 {cut} 74=4 41=-0.1 {cut} ");
+    let plan =
+        hall("", &format!("0=MLINE 8=walls {}{}", vertex(0, "41=0 41=4 41=5"), vertex(10, "41=0"))).unwrap();
+    assert_eq!([3.9, 4.5, 5.1].map(|y| is_walkable(&plan, 0.1, y)), [false, true, false]);
+}
+
+#[test]
+fn names_are_in_the_code_page_that_the_header_states() {
+    let room = drawing(6, "", &rectangle("NAME", [0.0, 0.0, 5.0, 4.0]));
+    let saved = |release: &str, page: &str, name: &[u8]| {
+        let text = room.replace(
+            "$INSUNITS",
+            &format!("$ACADVER\n1\n{release}\n9\n$DWGCODEPAGE\n3\n{page}\n9\n$INSUNITS"),
+        );
+        let (before, after) = text.split_once("NAME").unwrap();
+        let layers = Layers { walkable: vec!["Пол".into()], ..Layers::default() };
+        load(
+            "a.dxf",
+            [before.as_bytes(), name, after.as_bytes()].concat(),
+            &Reading { layers, ..Reading::default() },
+        )
+    };
+    assert_floor(&saved("AC1015", "ANSI_1251", b"\xCF\xEE\xEB").unwrap(), 20.0, 0, 1e-9);
+    assert_floor(&saved("AC1009", "dos866", b"\x8F\xAE\xAB").unwrap(), 20.0, 0, 1e-9);
+    assert_floor(&saved("AC1027", "ANSI_1251", "Пол".as_bytes()).unwrap(), 20.0, 0, 1e-9);
+    assert_refused(saved("AC1009", "dos855", b"\xDD\xD6\xD0"), "code page `dos855`");
+}
+
+#[test]
+fn scraps_are_passed_over_with_one_warning() {
+    let sides = [[0.0, 0.0, 10.0, 0.0], [10.0, 0.0, 10.0, 8.0], [10.0, 8.0, 0.0, 8.0], [0.0, 8.0, 0.0, 0.0]];
+    let strays = [[10.0, 0.0, 12.0, 0.0], [10.0, 8.0, 10.0, 0.0], [2.0, 8.0, 2.5, 8.0], [3.0, 3.0, 3.2, 3.4]];
+    let entities = lines("walkable", &strays)
+        + &lines("walkable", &sides)
+        + &rectangle("walkable", [4.0, 4.0, 5.0, 4.0])
+        + &lines("exits", &[[1.0, 0.0, 1.01, 0.0]]);
+    let plan = load("a.dxf", drawing(6, "", &entities), &Reading::default()).unwrap();
+    assert_floor(&plan, 80.0, 0, 1e-9);
+    assert!(
+        plan.exits.is_empty() && matches!(&plan.warnings[..], [only] if only.contains("passed over: 6")),
+        "{:?}",
+        plan.warnings
+    );
+}
+
+#[test]
+fn a_size_that_suggests_another_unit_is_refused() {
+    let rooms: String = (0..400)
+        .map(|at| [at % 20, at / 20].map(|it| 4.0 * f64::from(it)))
+        .map(|[x, y]| rectangle("walls", [x, y, x + 4.0, y + 4.0]))
+        .collect();
+    for (unit, size) in [(4, "0.0800 by 0.0800 m"), (1, "2.0320 by 2.0320 m"), (7, "80000 by 80000 m")] {
+        assert!(
+            assert_refused(load("a.dxf", drawing(unit, "", &rooms), &Reading::default()), size)
+                .to_string()
+                .contains("`unit`")
+        );
+    }
+}
+
+#[test]
+fn a_room_behind_a_wide_gate_is_floor_and_a_courtyard_is_not() {
+    let walls = |corners: &[[f64; 2]]| {
+        lines(
+            "A-WAND",
+            &Vec::from_iter(corners.windows(2).map(|ends| [ends[0][0], ends[0][1], ends[1][0], ends[1][1]])),
+        )
+    };
+    let door = lines("TÜR", &[[0.0, 1.0, 0.0, 2.0]]);
+    let house = rectangle("A-WAND", [0.0, 0.0, 20.0, 10.0]) + &door;
+    for gate in [3.0, 5.0, 8.0] {
+        let (left, right) = (16.0 - gate / 2.0, 16.0 + gate / 2.0);
+        let garage = walls(&[[12.0, 0.0], [12.0, -6.0], [left, -6.0]])
+            + &walls(&[[20.0, 0.0], [20.0, -6.0], [right, -6.0]]);
+        let plan = walled(&(house.clone() + &garage));
+        assert!(
+            (plan.walkable.unsigned_area() - 247.0).abs() < 1.0 && is_walkable(&plan, 16.0, -5.0),
+            "{gate}"
+        );
+    }
+    let wings = [
+        [0.0, 0.0],
+        [20.0, 0.0],
+        [20.0, 10.0],
+        [14.0, 10.0],
+        [14.0, 4.0],
+        [6.0, 4.0],
+        [6.0, 10.0],
+        [0.0, 10.0],
+        [0.0, 0.0],
+    ];
+    let plan = walled(&(walls(&wings) + &door));
+    assert!(
+        !is_walkable(&plan, 10.0, 7.0) && plan.warnings[0].contains("left out: 48 m²"),
+        "{:?}",
+        plan.warnings
+    );
+    let plan = walled(&(house + &lines("A-WAND", &[[90.0, 0.0, 90.0, 1.0]])));
+    assert!((plan.walkable.unsigned_area() - 199.5).abs() < 1.0);
 }

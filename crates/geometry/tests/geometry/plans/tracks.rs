@@ -5,7 +5,8 @@ use super::assert_refused;
 use crate::files::files;
 
 fn starts(text: &str, unit: Option<Unit>) -> Result<Vec<[f64; 3]>> {
-    Ok(read_start(&files(&[("run.txt", text.as_bytes())]), "run.txt", unit)?.positions)
+    let start = read_start(&files(&[("run.txt", text.as_bytes())]), "run.txt", unit)?;
+    Ok(start.positions.iter().map(|[x, y, _]| [*x, *y, 0.0]).collect())
 }
 
 #[test]
@@ -22,6 +23,7 @@ fn each_person_starts_where_they_first_appear() {
         ("# positions in m\n7;5;3,0;4\n2;8;1,5;-2,5\n".to_owned(), None),
         (format!("# x/cm\n{}", rows.replace(' ', "\t\t")), None),
         ("7,5,3,4\n2,8,1.5,-2.5\n".to_owned(), Some(Unit::M)),
+        ("frame id x/mm y/mm\n5 7 3000 4000\n8 2 1500 -2500\n".to_owned(), None),
         ("x\ty\n1.5\t-2.5\n3\t4\n".to_owned(), None),
     ] {
         assert_eq!(starts(&text, unit).unwrap(), [[1.5, -2.5, 0.0], [3.0, 4.0, 0.0]], "{text}");

@@ -111,3 +111,18 @@ fn degrees_become_meters_of_the_utm_grid() {
     assert!(plan.warnings[0].contains("32 north"));
     assert_refused(inline("POLYGON ((6.4 50.9, 6.401 50.9005, 6.4005 50.901))"), "SRID=4326");
 }
+
+#[test]
+fn a_hole_of_no_area_is_passed_over() {
+    let plan =
+        inline("POLYGON ((0 0, 10 0, 10 8, 0 8, 0 0), (4 4, 4.000001 4.000004, 4.0004 3.5, 4 4))").unwrap();
+    assert_floor(&plan, 80.0, 0, 0.0);
+    assert!(plan.warnings[0].contains("(4, 4)"));
+}
+
+#[test]
+fn separate_parts_are_joined_by_hairlines() {
+    let parts = "MULTIPOLYGON (((0 0, 5 0, 5 5, 0 5)), ((10 1, 15 1, 15 6, 10 6)), ((5 5, 7 5, 7 7, 5 7)))";
+    let joined = plan::connected(inline(parts).unwrap().walkable);
+    assert!(joined.0.len() == 1 && (geo::Area::unsigned_area(&joined) - 54.0).abs() < 0.1, "{joined:?}");
+}

@@ -24,6 +24,9 @@ const CUT_OFF: [f64; 2] = [0.02, 0.2];
 /// m: how far a listed height may be from its floor's, and a listed place within a wall.
 pub(crate) const HEIGHT_SLACK: f64 = 0.5;
 
+/// m: the most that a recorded head is above its floor.
+const TALLEST: f64 = 2.3;
+
 /// s: how long someone takes to clear the place where they came in, and of how many that is kept in mind.
 const CLEARING_TIME: f64 = 1.0;
 const MOST_RECENT: usize = 8;
@@ -235,7 +238,13 @@ impl<'a> Ground<'a> {
                 let has_heights = file.positions.iter().any(|[.., z]| *z != 0.0);
                 let listed = |(index, [x, y, z]): (usize, &[f64; 3])| {
                     let position = DVec2::new(*x, *y) - origin;
-                    let floor = if has_heights { self.floor_at(position, *z)? } else { floor };
+                    let floor = match (has_heights, file.is_recorded) {
+                        (true, false) => self.floor_at(position, *z)?,
+                        (true, true) if self.keys.floor.is_none() => {
+                            self.floor_below(position, *z).unwrap_or(floor)
+                        }
+                        _ => floor,
+                    };
                     Ok(Start {
                         floor,
                         position,
@@ -245,6 +254,16 @@ impl<'a> Ground<'a> {
                 file.positions.iter().enumerate().map(listed).collect()
             }
         }
+    }
+
+    /// The highest floor under a head or a foot, by choice one that has room there.
+    fn floor_below(&self, place: DVec2, height: f64) -> Option<usize> {
+        let Muster { site, terrain, .. } = self.muster;
+        let elevation = |floor: &usize| site.floors[*floor].elevation;
+        let below = (0..site.floors.len()).filter(|floor| elevation(floor) <= height + HEIGHT_SLACK);
+        let has_room =
+            |floor: &usize| height - elevation(floor) < TALLEST && terrain.clearance(*floor, place) > 0.0;
+        below.max_by(|a, b| has_room(a).cmp(&has_room(b)).then(elevation(a).total_cmp(&elevation(b))))
     }
 
     fn floor_at(&self, place: DVec2, height: f64) -> Result<usize> {

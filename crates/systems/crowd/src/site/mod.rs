@@ -14,7 +14,7 @@ use geo::{BooleanOps, BoundingRect, Coord, LineString, MultiLineString, MultiPol
 use glam::DVec2;
 use teem_core::params::{Color, Point};
 use teem_core::{Assets, Result, Start};
-use teem_geometry::plan::Shapes;
+use teem_geometry::plan::{self, Shapes};
 
 pub(crate) use checks::spot;
 use exits::{Cut, Vestibule};
@@ -27,6 +27,9 @@ use crate::spec::{Circle, CrowdSpec, DoorSpec, StairSpec};
 
 /// m: how far a floor reaches onto a stair, and a stair onto a floor.
 pub(crate) const APRON: f64 = 0.6;
+
+/// m: how far open ground is mapped beyond what is on it, besides half of that extent.
+const MARGIN: f64 = 30.0;
 
 /// m: how far an apron reaches back into its floor, which bridges a slight gap in the drawing.
 const BRIDGE: f64 = 0.1;
@@ -188,6 +191,32 @@ impl Site {
             .flatten()
             .reduce(joined)
             .unwrap_or(disc([0.0; 2], 0.0))
+    }
+
+    /// A floor's plan without the scene's `walls`. Open ground has one only if it has walls: as far as routes reach.
+    pub fn open_floor(&self, floor: usize) -> Option<MultiPolygon> {
+        let walls = self.walls.iter().filter(|wall| wall.floor == floor);
+        let walls: Vec<MultiPolygon> =
+            walls.flat_map(|wall| [wall.areas.clone(), plan::as_walls(&wall.lines)]).collect();
+        if walls.is_empty() {
+            return self.floors[floor].walkable.clone();
+        }
+        let cuts = self.doorways.iter().filter(|cut| cut.floor == floor && cut.cuts_walls);
+        let doorways = cuts.map(|cut| Polygon::new(path(cut.doorway.area.corners()), Vec::new()));
+        let solid = walls.iter().fold(MultiPolygon::empty(), |solid, wall| solid.union(wall));
+        let solid = doorways.fold(solid, |solid, doorway| solid.difference(&doorway));
+        let field = || {
+            let [low, high] = self.mapped_bounds(floor);
+            Rect::new(low.to_array(), high.to_array()).to_polygon().into()
+        };
+        Some(self.floors[floor].walkable.clone().unwrap_or_else(field).difference(&solid))
+    }
+
+    /// The lowest and highest corners of what is mapped of a floor, but for its doorways.
+    pub(crate) fn mapped_bounds(&self, floor: usize) -> [DVec2; 2] {
+        let (bounds, has_plan) = (self.bounds(floor), self.floors[floor].walkable.is_some());
+        let margin = if has_plan { APRON } else { MARGIN + bounds.width().max(bounds.height()) / 2.0 };
+        [DVec2::from(bounds.min().x_y()) - margin, DVec2::from(bounds.max().x_y()) + margin]
     }
 
     /// A floor's ground without what its stairs cover, but with an apron on each.

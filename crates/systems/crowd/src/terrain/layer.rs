@@ -12,9 +12,6 @@ use super::section::Section;
 use crate::segment::{Linework, Rectangle, Region, Segment, path};
 use crate::site::{APRON, Site, Stair, rings};
 
-/// m: how far open ground is mapped beyond what is on it, besides half of that extent.
-const MARGIN: f64 = 30.0;
-
 pub(super) struct Layer<'a> {
     /// The lowest corner and the highest.
     pub bounds: [DVec2; 2],
@@ -102,13 +99,11 @@ impl<'a> Layer<'a> {
 
     fn floor(site: &Site, floor: usize, shut: &[bool], colliders: &'a [Collider], origin: Origin) -> Self {
         let (elevation, origin) = ((site.floors[floor].elevation - origin.0.z) as f32, origin.0.truncate());
-        let (plan, bounds) = (&site.floors[floor].walkable, site.bounds(floor));
-        let margin = if plan.is_some() { APRON } else { MARGIN + bounds.width().max(bounds.height()) / 2.0 };
-        let [low, high] = [bounds.min(), bounds.max()].map(|corner| DVec2::new(corner.x, corner.y));
+        let plan = &site.floors[floor].walkable;
         let doorways = site.doorways.iter().filter(|cut| cut.floor == floor);
         let widened = |[low, high]: [DVec2; 2], corner: DVec2| [low.min(corner), high.max(corner)];
         let bounds =
-            doorways.flat_map(|cut| cut.doorway.area.corners()).fold([low - margin, high + margin], widened);
+            doorways.flat_map(|cut| cut.doorway.area.corners()).fold(site.mapped_bounds(floor), widened);
 
         // Open ground needs an outline only to cut stairs from.
         let field = || geo::Rect::new(bounds[0].to_array(), bounds[1].to_array()).to_polygon().into();

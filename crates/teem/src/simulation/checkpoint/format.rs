@@ -38,6 +38,9 @@ pub(super) struct Header {
     pub files: BTreeMap<String, u64>,
     pub steps: u32,
     pub parts: Vec<Part>,
+    /// How far the outputs of the command that saved it had got.
+    #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]
+    pub outputs: serde_json::Value,
 }
 
 /// One system's state or traces.
@@ -63,7 +66,7 @@ pub(super) fn may_replace(path: &Path) -> bool {
 }
 
 /// It returns once the content has reached the disk.
-pub(super) fn write(file: File, header: &Header, states: &[&State]) -> io::Result<()> {
+pub(super) fn write(file: &File, header: &Header, states: &[&State]) -> io::Result<()> {
     let (mut file, mut hasher) = (BufWriter::new(file), Xxh3::new());
     hasher.update(MAGIC);
     file.write_all(MAGIC)?;

@@ -10,9 +10,11 @@ use serde_json::Value;
 use teem_core::text::key_path;
 use teem_core::view::WAYPOINTS;
 use teem_core::{Command, Earlier, Error, Folder, Result};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Simulation, Snapshot};
 use crate::Scene;
+use crate::scene::param::{Kind, Param};
 use format::{Header, Part, Reader};
 
 /// Above the state of any scene that fits in memory.
@@ -22,7 +24,13 @@ impl Simulation {
     /// Writes the state after the last step to a file. Whenever the process ends, the file is the old one or the new
     /// one, whole.
     pub fn save_checkpoint(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, snapshot) = (path.as_ref(), self.snapshot().wait()?);
+        self.save_checkpoint_with(path.as_ref(), Value::Null)
+    }
+
+    /// The same, with a record of how far a command's outputs have got.
+    #[doc(hidden)]
+    pub fn save_checkpoint_with(&self, path: &Path, outputs: Value) -> Result<()> {
+        let snapshot = self.snapshot().wait()?;
         let in_file = |error: Error| error.in_file(&path.to_string_lossy(), None);
         if path.exists() && !format::may_replace(path) {
             return Err(in_file(Error::input(
@@ -45,12 +53,13 @@ impl Simulation {
             files: self.file_hashes(),
             steps: self.steps,
             parts,
+            outputs,
         };
 
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         // It is opened as any new file is, so that it is not private as a temporary one would be.
         let draft = tempfile::Builder::new()
-            .prefix(".teem-")
+            .prefix(&draft_prefix(&target))
             .suffix(".part")
             .make_in(target.parent().unwrap_or(&target), |path| File::create_new(path));
         let (file, draft) = draft.map(tempfile::NamedTempFile::into_parts).map_err(|error| {
@@ -59,7 +68,9 @@ impl Simulation {
                 "name a file in a folder that you may write to",
             ))
         })?;
-        format::write(file, &header, &states).and_then(|()| Ok(draft.persist(&target)?)).map_err(|error| {
+        // The lock tells it from one that a killed run has left. Not every file system has locks.
+        file.try_lock().ok();
+        format::write(&file, &header, &states).and_then(|()| Ok(draft.persist(&target)?)).map_err(|error| {
             in_file(
                 Error::failure(format!("writing failed: {error}"))
                     .with_remedy("make room; an earlier checkpoint there is intact"),
@@ -73,13 +84,21 @@ impl Simulation {
     /// differ. Edits that were made since come with the checkpoint. The [`history`](Self::history) starts afresh,
     /// and the pointer is let go.
     pub fn load_checkpoint(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let bytes = Folder::read_file(path, FILE_LIMIT)?;
-        let snapshot = self.unpack(&bytes).map_err(|error| error.in_file(&path.to_string_lossy(), None))?;
-        self.restore(&snapshot)
+        self.load_checkpoint_with(path.as_ref()).map(drop)
     }
 
-    fn unpack(&self, bytes: &[u8]) -> Result<Snapshot> {
+    /// The same, and it gives the record of outputs that the checkpoint was saved with.
+    #[doc(hidden)]
+    pub fn load_checkpoint_with(&mut self, path: &Path) -> Result<Value> {
+        let bytes = Folder::read_file(path, FILE_LIMIT)?;
+        let (snapshot, outputs) =
+            self.unpack(&bytes).map_err(|error| error.in_file(&path.to_string_lossy(), None))?;
+        self.restore(&snapshot)?;
+        remove_abandoned_drafts(path);
+        Ok(outputs)
+    }
+
+    fn unpack(&self, bytes: &[u8]) -> Result<(Snapshot, Value)> {
         let (version, header, mut reader) = Reader::open(bytes)?;
         self.check_kinship(&header)?;
         let first = self.first_scene.spec();
@@ -109,15 +128,19 @@ impl Simulation {
         let (mut world, stepped) = (self.world.clone(), stepped_scene.spec_at(f64::from(steps) * self.dt)?);
         (world.pointer, world.grip, world.blades, world.swarms) = Default::default();
         world.update(&stepped.forces, &stepped.colliders);
-        Ok(Snapshot { scene, stepped_scene, world, steps, history: Vec::new(), states, traces })
+        Ok((
+            Snapshot { scene, stepped_scene, world, steps, history: Vec::new(), states, traces },
+            header.outputs,
+        ))
     }
 
     fn check_kinship(&self, header: &Header) -> Result<()> {
         let theirs = self.first_scene.with_text(&header.first_scene)?;
-        let key = difference(theirs.values(), self.first_scene.values(), &mut Vec::new());
+        let key =
+            difference(Some(Param::scene()), [theirs.values(), self.first_scene.values()], &mut Vec::new());
         let files = self.file_hashes();
         let file = header.files.iter().find(|(path, hash)| files.get(*path).is_some_and(|own| own != *hash));
-        let what = key.map(|key| format!("`{key}`")).or(file.map(|(path, _)| format!("the file {path}")));
+        let what = key.or(file.map(|(path, _)| format!("the file {path}")));
         what.map_or(Ok(()), |what| {
             let cause =
                 format!("this checkpoint is of another scene, {}, in which {what} differs", header.name);
@@ -141,13 +164,43 @@ impl Simulation {
     }
 }
 
-/// The first key below `path` at which two scenes differ, other than the duration.
-fn difference<'a>(one: &'a Value, other: &'a Value, path: &mut Vec<&'a str>) -> Option<String> {
+/// How the names of a checkpoint's drafts begin. It is short however long the checkpoint's own name is.
+fn draft_prefix(path: &Path) -> String {
+    format!(".teem-{:08x}-", xxh3_64(path.file_name().unwrap_or_default().as_encoded_bytes()) as u32)
+}
+
+/// Removes what a run left that was killed as it saved this checkpoint. One that cannot be removed does no harm.
+fn remove_abandoned_drafts(path: &Path) {
+    let Ok(path) = path.canonicalize() else { return };
+    let (prefix, entries) = (draft_prefix(&path), path.with_file_name("").read_dir());
+    for draft in entries.into_iter().flatten().flatten() {
+        let is_draft = draft
+            .file_name()
+            .to_str()
+            .is_some_and(|name| name.starts_with(&prefix) && name.ends_with(".part"));
+        if is_draft && File::open(draft.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+            fs::remove_file(draft.path()).ok();
+        }
+    }
+}
+
+/// The first thing below `path` in which two scenes differ, other than the duration. The order of named things
+/// counts, since a state refers to groups, exits and the like by their numbers.
+fn difference<'a>(
+    param: Option<&Param>,
+    [one, other]: [&'a Value; 2],
+    path: &mut Vec<&'a str>,
+) -> Option<String> {
     let (Value::Object(first), Value::Object(second)) = (one, other) else {
-        return (one != other && path[..] != ["duration"]).then(|| key_path(path));
+        return (one != other && path[..] != ["duration"]).then(|| format!("`{}`", key_path(path)));
     };
-    first.keys().chain(second.keys()).find_map(|key| {
+    let is_reordered =
+        param.is_some_and(|param| matches!(param.kind, Kind::Named(_))) && !first.keys().eq(second.keys());
+    let order = is_reordered.then(|| format!("the order of `{}`", key_path(path)));
+    let within = first.keys().chain(second.keys()).find_map(|key| {
         path.push(key);
-        difference(&one[key], &other[key], path).or_else(|| path.pop().and(None))
-    })
+        let param = param.and_then(|param| param.child(one, key));
+        difference(param, [&one[key], &other[key]], path).or_else(|| path.pop().and(None))
+    });
+    within.or(order)
 }

@@ -40,8 +40,9 @@ fn a_linear_picture_laid_over_its_sky_is_the_opaque_picture() {
 }
 
 #[test]
-fn an_srgb_picture_laid_over_black_is_the_opaque_picture_with_its_added_light() {
-    let (mut simulation, mut renderer) = (busy_scene(BLACK_SKY), renderer());
+fn added_light_in_an_srgb_picture_laid_over_black_is_the_opaque_picture() {
+    let view = camera([0.0, -8.0, 0.0], [0.0; 3]);
+    let (mut simulation, mut renderer) = (start(&scene(&[&view, BLACK_SKY, SPARKS]), cpu()), renderer());
     let opaque = renderer.capture(&mut simulation, SIZE).wait().unwrap();
     renderer.set_transparent(true);
     let layer = renderer.capture(&mut simulation, SIZE).wait().unwrap();
@@ -51,6 +52,32 @@ fn an_srgb_picture_laid_over_black_is_the_opaque_picture_with_its_added_light() 
             assert_near(f64::from(over[channel]) * f64::from(over[3]) / 255.0, whole[channel].into(), 2.0);
         }
     }
+}
+
+#[test]
+fn smoke_in_an_srgb_picture_has_one_color_at_every_alpha() {
+    let smoke = "particles.smoke = { radius = 1, color = '#606060', opacity = 0.5, emitter = { burst = 1 } }";
+    let mut simulation = start(&scene(&[&camera([0.0, -4.0, 0.0], [0.0; 3]), smoke]), cpu());
+    let mut renderer = renderer();
+    renderer.set_transparent(true);
+    let linear = Shot::take(&mut renderer, &mut simulation);
+    let layer = renderer.capture(&mut simulation, SIZE).wait().unwrap();
+    let visible = layer.rgba.chunks(4).zip(linear.pixels()).filter(|(pixel, _)| pixel[3] > 2);
+    let check = |(pixel, light): (&[u8], Vec4)| {
+        let code = 1.055 * f64::from(light.x / light.w).powf(1.0 / 2.4) - 0.055;
+        assert_near(pixel[0].into(), 255.0 * code, 1.0);
+        assert_near(pixel[3].into(), 255.0 * f64::from(light.w), 1.0);
+    };
+    assert!(visible.map(check).count() > 1000);
+}
+
+#[test]
+fn an_unlit_model_shows_its_vertex_colors_in_any_light() {
+    let model = "models.flag = { model = 'unlit.gltf' }";
+    let lines = [&camera([0.0, -8.0, 1.0], [0.0, 0.0, 1.0]), BLACK_SKY, model];
+    let scene = scene_with_files(&lines, &[("unlit.gltf", include_bytes!("unlit.gltf"))]);
+    let shot = Shot::take(&mut renderer(), &mut start(&scene, cpu()));
+    assert!(shot.at([0.0, 0.0, 0.7]).abs_diff_eq(Vec4::new(1.0, 0.0, 0.0, 1.0), 0.01));
 }
 
 #[test]

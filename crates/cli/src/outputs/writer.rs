@@ -1,0 +1,141 @@
+//! One open output of any format.
+
+use std::path::PathBuf;
+
+use teem::internal::audio::{Cue, Dub};
+use teem::{Result, Simulation};
+use teem_export::{
+    DataWriter, Destination, Footage, Format, Kept, PictureWriter, Pixels, TrackWriter, data_writer,
+};
+
+use super::Plan;
+use super::content::Content;
+use crate::arguments::Pictures;
+use crate::setting::Surveyor;
+use crate::studio::Studio;
+use crate::timetable::{Frame, Timetable};
+use crate::tracks::Subject;
+
+pub(super) enum Writer {
+    /// With what finds its setting, if it has one.
+    Data(Box<dyn DataWriter>, Option<Box<Surveyor>>),
+    /// With the name of its system.
+    Tracks(Box<TrackWriter>, String),
+    /// With what makes its sound, once it has any.
+    Pictures(Box<PictureWriter>, Footage, Option<Box<Dub>>),
+}
+
+impl Writer {
+    pub fn open(plan: &Plan, destination: &Destination, timetable: &Timetable) -> Result<Self> {
+        let fps = timetable.fps();
+        Ok(match (destination.format(), &plan.subject, plan.pictures) {
+            (Format::Txt | Format::Sqlite, Some(Subject { system, ground }), _) => {
+                Self::Tracks(Box::new(TrackWriter::create(destination, fps, ground.clone())?), system.clone())
+            }
+            (format, _, Some(&Pictures { size, transparent, .. })) if format.is_drawn() => {
+                let footage = Footage { size, fps, first_frame: timetable.next_number(), transparent };
+                Self::Pictures(Box::new(PictureWriter::create(destination, footage)?), footage, None)
+            }
+            (format, ..) => {
+                Self::Data(data_writer(destination, fps)?, format.has_setting().then(Box::default))
+            }
+        })
+    }
+
+    /// What it takes of the moment that is shown. With no studio, a picture is only of the right kind.
+    pub fn take<'a>(
+        &self,
+        simulation: &mut Simulation,
+        studio: Option<&'a mut Studio>,
+    ) -> Result<Content<'a>> {
+        let names: Vec<String> = match (self, studio) {
+            (Self::Data(..), _) => simulation.systems().map(str::to_owned).collect(),
+            (Self::Tracks(_, system), _) => vec![system.clone()],
+            (Self::Pictures(writer, footage, _), studio) => {
+                let blank = if writer.is_linear() { Pixels::Linear(&[]) } else { Pixels::Srgb(&[]) };
+                let pixels =
+                    studio.map_or(Ok(blank), |studio| studio.picture(simulation, writer.is_linear()))?;
+                return Ok(Content::picture(pixels, footage.size));
+            }
+        };
+        let systems =
+            names.into_iter().map(|name| simulation.elements(&name).wait().map(|elements| (name, elements)));
+        systems.collect::<Result<_>>().map(Content::Systems)
+    }
+
+    /// Whether a frame will be in its place as soon as it is written, and so needs no journal.
+    pub fn publishes(&mut self, frame: Frame) -> bool {
+        let Self::Pictures(writer, ..) = self else { return false };
+        writer.skip_to(frame.number);
+        writer.publishes_next()
+    }
+
+    /// The camera and the sound follow from the frame's time, so `simulation` may be at a later one.
+    pub fn write(
+        &mut self,
+        Frame { number, time }: Frame,
+        content: &Content,
+        simulation: &Simulation,
+    ) -> Result<()> {
+        let (writer, footage, dub, pixels) = match (self, content) {
+            (Self::Data(data, surveyor), Content::Systems(systems)) => {
+                let setting =
+                    surveyor.as_mut().map(|surveyor| surveyor.setting(simulation, time)).transpose()?;
+                return data.write(&teem_export::Frame { number, time, systems, setting: setting.as_ref() });
+            }
+            (Self::Tracks(tracks, _), Content::Systems(systems)) => {
+                return tracks.write(number, &systems[0].1);
+            }
+            (Self::Pictures(writer, footage, dub), Content::Srgb(values, _)) => {
+                (writer, footage, dub, Pixels::Srgb(values))
+            }
+            (Self::Pictures(writer, footage, dub), Content::Linear(values)) => {
+                (writer, footage, dub, Pixels::Linear(values))
+            }
+            _ => unreachable!("a writer is given only the kind of content that it takes"),
+        };
+        writer.skip_to(number);
+        writer.write(pixels)?;
+        let Some(track) = &simulation.scene().soundtrack()?.filter(|_| writer.carries_sound()) else {
+            return Ok(());
+        };
+        let dub = dub.get_or_insert_with(|| Box::new(Dub::new(track, footage.fps)));
+        writer.write_sound(dub.rate(), &dub.next_picture(Some(Cue { track, time, speed: 1.0 })))
+    }
+
+    /// Whether its whole frames are worth keeping after a failure: it is data that replaces no older file.
+    pub fn is_salvageable(&self) -> bool {
+        matches!(self, Self::Data(data, _) if !data.replaces())
+    }
+
+    /// Closes it, and returns what the user should know of its files. One that lacks frames destroys no older output.
+    pub fn finish(mut self, is_whole: bool) -> Result<Vec<String>> {
+        let kept = match &mut self {
+            _ if is_whole => None,
+            Self::Data(data, _) => data.keep_older().map(Kept::NewerAs),
+            Self::Tracks(tracks, _) => tracks.keep_older().map(Kept::NewerAs),
+            Self::Pictures(writer, ..) => writer.keep_older(),
+        };
+        let mut warnings = Vec::new();
+        match self {
+            Self::Data(data, _) => data.finish()?,
+            Self::Tracks(tracks, _) => tracks.finish()?,
+            Self::Pictures(writer, ..) => {
+                let warning =
+                    |next: PathBuf| format!("{} and any later frames are of an earlier run", next.display());
+                warnings.extend(writer.leftover().map(warning));
+                writer.finish()?;
+            }
+        }
+        warnings.extend(match kept {
+            Some(Kept::NewerAs(path)) if path.exists() => {
+                Some(format!("the older output is kept, and the unfinished one is {}", path.display()))
+            }
+            Some(Kept::OlderIn(folder)) => {
+                Some(format!("the frames that were replaced are in {}", folder.display()))
+            }
+            _ => None,
+        });
+        Ok(warnings)
+    }
+}

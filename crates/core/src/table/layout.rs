@@ -1,0 +1,133 @@
+//! Finding a table's header and delimiter.
+
+use super::Column;
+
+/// How far down a title and notes may push the header. Comments do not count.
+const HEADER_SEARCH_LINES: usize = 50;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Delimiter {
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Space,
+}
+
+pub(super) struct Layout {
+    pub columns: Vec<Column>,
+    pub delimiter: Delimiter,
+    /// The byte at which the header starts.
+    pub header: usize,
+    /// The byte at which the rows start.
+    pub body: usize,
+}
+
+impl Layout {
+    /// A line that names `x` and `y` between delimiters is the header. A comment that does, as NumPy writes
+    /// it, or a line with only spaces between them may be mere prose, so the last before the rows counts.
+    pub fn of(text: &str) -> Self {
+        let mut layout = Self { columns: Vec::new(), delimiter: Delimiter::Space, header: 0, body: 0 };
+        let (mut end, mut plain_lines) = (0, 0);
+        for line in text.split_inclusive('\n') {
+            let (start, content) = (end, line.trim_matches([' ', '\n']));
+            end += line.len();
+            let is_comment = content.starts_with('#');
+            if let Some((columns, delimiter)) = header(content.trim_start_matches('#')) {
+                layout = Self { columns, delimiter, header: start, body: end };
+                if !is_comment && delimiter != Delimiter::Space {
+                    break;
+                }
+                plain_lines = 0;
+            } else if is_comment || content.trim().is_empty() {
+                layout.body = if plain_lines == 0 { end } else { layout.body };
+            } else if is_row(content, !layout.columns.is_empty()) {
+                return layout.fitted_to(content, text);
+            } else if plain_lines == HEADER_SEARCH_LINES {
+                break;
+            } else {
+                plain_lines += 1;
+            }
+        }
+        layout
+    }
+
+    /// With the delimiter of its first row, and without a header that does not fit that row.
+    fn fitted_to(mut self, row: &str, text: &str) -> Self {
+        // Where a comma does not follow the first number, it is a decimal mark.
+        let is_comma_separated =
+            !row.contains('\t') && row.split(' ').next().is_some_and(|first| first.contains(','));
+        let delimiter = b";|".iter().copied().find(|delimiter| row.as_bytes().contains(delimiter));
+        self.delimiter =
+            delimiter.or(is_comma_separated.then_some(b',')).map_or(Delimiter::Space, Delimiter::Byte);
+        if text[self.header..].trim_start().starts_with('#')
+            && cells(row, self.delimiter).len() != self.columns.len()
+        {
+            self.columns.clear();
+        }
+        self
+    }
+}
+
+fn header(line: &str) -> Option<(Vec<Column>, Delimiter)> {
+    b",;\t|".map(Delimiter::Byte).into_iter().chain([Delimiter::Space]).find_map(|delimiter| {
+        let mut names = cells(line, delimiter);
+        // A unit in brackets belongs to the name before it.
+        names.dedup_by(|unit, name| {
+            let is_unit = delimiter == Delimiter::Space && unit.starts_with(['(', '[']);
+            name.extend(is_unit.then_some(unit.as_str()));
+            is_unit
+        });
+        let columns: Vec<Column> = names.iter().map(|name| Column::named(name)).collect();
+        let has = |name| columns.iter().any(|column| column.name == name);
+        (has("x") && has("y")).then_some((columns, delimiter))
+    })
+}
+
+/// A title may hold a number or two, so with no header above it a row must begin with four.
+fn is_row(line: &str, follows_header: bool) -> bool {
+    let words = line.split([' ', '\t', ',', ';', '|', '"']).filter(|word| !word.is_empty());
+    let are_numbers: Vec<bool> = words.map(is_number).collect();
+    let numbers = are_numbers.iter().filter(|is_number| **is_number).count();
+    if follows_header {
+        numbers >= 2 && 2 * numbers > are_numbers.len()
+    } else {
+        are_numbers.starts_with(&[true; 4])
+    }
+}
+
+fn cells(line: &str, delimiter: Delimiter) -> Vec<String> {
+    match delimiter {
+        Delimiter::Byte(byte) => {
+            reader(line, byte).into_records().flatten().next().iter().flatten().map(str::to_owned).collect()
+        }
+        Delimiter::Space => spaced_cells(line).into_iter().map(str::to_owned).collect(),
+    }
+}
+
+/// Spaces part cells, except in a line that tabs part: there `1 200,5` is not two numbers.
+pub(super) fn spaced_cells(line: &str) -> Vec<&str> {
+    let unquoted = |cell| str::trim_matches(cell, [' ', '"']);
+    let tabbed: Vec<&str> = line.split('\t').map(unquoted).filter(|cell| !cell.is_empty()).collect();
+    match tabbed[..] {
+        [first, second, _, _, ..] if !first.contains(' ') && !second.contains(' ') => tabbed,
+        _ => line.split([' ', '\t']).map(unquoted).filter(|cell| !cell.is_empty()).collect(),
+    }
+}
+
+pub(super) fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes())
+}
+
+/// It may have a decimal comma and a typographer's minus.
+pub(super) fn parse_number(cell: &str) -> Option<f64> {
+    cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse()).ok()
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    parse_number(cell).is_some()
+}

@@ -1,0 +1,165 @@
+//! From a drawing to a floor plan, by what each layer is for.
+
+use std::collections::BTreeMap;
+
+use geo::{Area, BooleanOps, ConvexHull, LineString, MultiLineString, MultiPolygon, Polygon};
+use teem_core::{Error, Result};
+
+use super::drawing::{Drawing, Form, Shape};
+use super::footprint::footprint;
+use super::linework::{self, Joined};
+use super::scraps::Scraps;
+use super::{EXIT_REACH, FloorPlan, Layer, Layers, Region, Role, areas, checks};
+
+impl Drawing {
+    /// The floor that it shows.
+    pub fn floor_plan(&self, mapping: &Layers) -> Result<FloorPlan> {
+        let layers = self.layers(mapping)?;
+        self.assemble(&layers, mapping).map_err(|error| self.blame(error))
+    }
+
+    fn assemble(&self, layers: &[Layer], mapping: &Layers) -> Result<FloorPlan> {
+        let roles: BTreeMap<&str, Role> =
+            layers.iter().filter_map(|layer| Some((&*layer.name, layer.role?))).collect();
+        let [outlines, mut walls, obstacles, exits, starts] = Role::ALL.map(|role| {
+            Vec::from_iter(self.shapes.iter().filter(|shape| roles.get(&*shape.layer) == Some(&role)))
+        });
+        // Beside polygons with no layer, a line can only be a wall.
+        let has_polygons = outlines.iter().any(|shape| matches!(shape.form, Form::Area(_)));
+        let (lines, outlines): (Vec<_>, Vec<_>) = outlines
+            .into_iter()
+            .partition(|shape| has_polygons && shape.layer.is_empty() && matches!(shape.form, Form::Path(_)));
+        walls.extend(lines);
+        let bounding = if outlines.is_empty() { &walls } else { &outlines };
+        if bounding.is_empty() {
+            return Err(nothing_to_walk_on(layers));
+        }
+        let mut warnings = Vec::from_iter(checks::size(bounding, self.is_size_given)?);
+        checks::one_floor(bounding)?;
+
+        let (gap, scraps) = (mapping.gap, &mut Scraps::default());
+        let (exits, starts) =
+            (regions(&exits, "exit", gap, scraps)?, regions(&starts, "start", gap, scraps)?);
+        let solid = solid(&walls, &obstacles, gap, scraps)?;
+        let mut walkable = if outlines.is_empty() {
+            let (ground, guesses) = footprint(&solid, &exits, &starts);
+            warnings.extend(guesses);
+            ground
+        } else {
+            let drawn = linework::nest(scraps.rings(paths(&outlines), gap)?)?;
+            let given = areas::merge(polygons(&outlines, scraps))?;
+            if drawn.0.is_empty() { given } else { areas::union([&drawn, &given]) }
+        };
+        if !solid.0.is_empty() {
+            walkable = linework::without_cavities(areas::tidy(walkable.difference(&solid)));
+        }
+        if walkable.unsigned_area() < 0.1 {
+            let remedy =
+                "check the plan's `unit`, and that its outline is closed and its obstacles do not cover it";
+            return Err(Error::input("the plan's outline encloses nothing to walk on", remedy));
+        }
+        warnings.extend(scraps.warning());
+        warnings.extend(self.left_out(&walkable, layers, mapping)?);
+        let warnings =
+            self.warnings.iter().cloned().chain(warnings.iter().map(|warning| self.naming_file(warning)));
+        Ok(FloorPlan { walkable, exits, starts, warnings: warnings.collect() })
+    }
+}
+
+/// All that walls and obstacles cover.
+fn solid(walls: &[&Shape], obstacles: &[&Shape], gap: f64, scraps: &mut Scraps) -> Result<MultiPolygon> {
+    let Joined { rings, open } = linework::join(paths(obstacles), gap);
+    // A closed line that goes there and back is a thin wall.
+    let (rings, flat): (Vec<_>, Vec<_>) =
+        rings.into_iter().partition(|ring| ring.convex_hull().unsigned_area() > 1e-4);
+    let strokes = [paths(walls), open, flat].concat();
+    let all = [walls, obstacles].concat();
+    let bodies = areas::merge([polygons(&all, scraps), rings.iter().map(areas::filled).collect()].concat())?;
+    let mut parts = vec![linework::thicken(&strokes, gap), bodies];
+    for shape in all {
+        match &shape.form {
+            Form::Band(band) => parts.push(band.clone()),
+            Form::Point(point) => scraps.add(*point),
+            _ => {}
+        }
+    }
+    Ok(areas::union(&parts))
+}
+
+fn nothing_to_walk_on(layers: &[Layer]) -> Error {
+    let names: Vec<&str> = layers.iter().take(30).map(|layer| &*layer.name).collect();
+    match names.first() {
+        None => {
+            Error::input("the plan is empty", "give an outline such as `POLYGON ((0 0, 9 0, 9 5, 0 5, 0 0))`")
+        }
+        Some(first) => Error::input(
+            format!("no layer is known to hold the floor or its walls; there are `{}`", names.join("`, `")),
+            format!("say which, as in `layers.walls = [{first:?}]`"),
+        ),
+    }
+}
+
+fn paths(shapes: &[&Shape]) -> Vec<LineString> {
+    shapes
+        .iter()
+        .filter_map(|shape| if let Form::Path(path) = &shape.form { Some(path.clone()) } else { None })
+        .collect()
+}
+
+fn polygons(shapes: &[&Shape], scraps: &mut Scraps) -> Vec<Polygon> {
+    let cleaned =
+        |shape: &&Shape| if let Form::Area(polygon) = &shape.form { scraps.cleaned(polygon) } else { None };
+    shapes.iter().filter_map(cleaned).collect()
+}
+
+/// One for each name that the shapes have, and one for each shape that has none.
+fn regions(shapes: &[&Shape], kind: &str, gap: f64, scraps: &mut Scraps) -> Result<Vec<Region>> {
+    let mut parts: Vec<(Option<&String>, MultiPolygon, Vec<LineString>)> = Vec::new();
+    let mut loose = Vec::new();
+    for shape in shapes {
+        let (area, line) = match &shape.form {
+            Form::Area(polygon) => match scraps.cleaned(polygon) {
+                Some(polygon) => (areas::merge(vec![polygon])?, None),
+                None => continue,
+            },
+            Form::Band(_) => continue,
+            Form::Path(path) if shape.name.is_none() => {
+                loose.push(path.clone());
+                continue;
+            }
+            Form::Path(path) if path.is_closed() => (areas::merge(vec![areas::filled(path)])?, None),
+            Form::Path(path) if kind == "exit" => (MultiPolygon::empty(), Some(path.clone())),
+            Form::Path(path) => (linework::band(path, EXIT_REACH), None),
+            Form::Point(point) => (linework::square(*point, EXIT_REACH), None),
+        };
+        match parts.iter_mut().find(|(name, ..)| name.is_some() && *name == shape.name.as_ref()) {
+            Some((_, known, lines)) => {
+                *known = areas::union([&*known, &area]);
+                lines.extend(line);
+            }
+            None => parts.push((shape.name.as_ref(), area, Vec::from_iter(line))),
+        }
+    }
+    let Joined { rings, open } = if kind == "exit" {
+        let Joined { mut rings, mut open } = linework::join(loose, gap);
+        rings.retain(|ring| scraps.spans(ring));
+        open.retain(|line| scraps.is_door(line));
+        Joined { rings, open }
+    } else {
+        Joined { rings: scraps.rings(loose, gap)?, open: Vec::new() }
+    };
+    for ring in &rings {
+        parts.push((None, areas::merge(vec![areas::filled(ring)])?, Vec::new()));
+    }
+    parts.extend(open.into_iter().map(|path| (None, MultiPolygon::empty(), vec![path])));
+    let mut unused = (1..).map(|number| format!("{kind}-{number}"));
+    let mut fresh = || {
+        unused.find(|name| shapes.iter().all(|shape| shape.name.as_ref() != Some(name))).unwrap_or_default()
+    };
+    let region = |(name, area, lines): (Option<&String>, _, _)| Region {
+        name: name.cloned().unwrap_or_else(&mut fresh),
+        area,
+        lines: MultiLineString(lines),
+    };
+    Ok(parts.into_iter().map(region).collect())
+}

@@ -1,0 +1,78 @@
+//! What CAD work leaves behind: outlines that enclose nothing, and lines that lead nowhere.
+
+use geo::{Area, ConvexHull, Coord, Euclidean, Length, LineString, Polygon};
+use teem_core::{Error, Result};
+
+use super::linework::{self, Joined};
+use super::{areas, spot};
+
+/// m². An outline that spans less is no thing.
+const LEAST_AREA: f64 = 1e-4;
+
+/// m². An open line that goes round more is a room or an area whose outline has a gap.
+const LEAST_ROOM: f64 = 0.5;
+
+/// m. A shorter line is no exit.
+const LEAST_EXIT: f64 = 0.1;
+
+/// Where things were passed over.
+#[derive(Default)]
+pub(super) struct Scraps(Vec<Coord>);
+
+impl Scraps {
+    pub fn add(&mut self, place: Coord) {
+        self.0.push(place);
+    }
+
+    /// Whether a ring spans an area. If not, it is noted.
+    pub fn spans(&mut self, ring: &LineString) -> bool {
+        let spans = ring.convex_hull().unsigned_area() >= LEAST_AREA;
+        self.0.extend(ring.0.first().filter(|_| !spans));
+        spans
+    }
+
+    /// Whether a line is long enough for a door. If not, it is noted.
+    pub fn is_door(&mut self, line: &LineString) -> bool {
+        let is_door = Euclidean.length(line) >= LEAST_EXIT;
+        self.0.extend(line.0.first().filter(|_| !is_door));
+        is_door
+    }
+
+    /// A polygon without its slivers, unless it is one.
+    pub fn cleaned(&mut self, polygon: &Polygon) -> Option<Polygon> {
+        self.spans(polygon.exterior()).then(|| {
+            let holes = polygon.interiors().iter().filter(|hole| self.spans(hole));
+            Polygon::new(polygon.exterior().clone(), holes.cloned().collect())
+        })
+    }
+
+    /// The closed outlines that some paths make.
+    pub fn rings(&mut self, paths: Vec<LineString>, gap: f64) -> Result<Vec<LineString>> {
+        let [loops, spurs, repeats] = linework::loops_spurs_and_repeats(paths, gap);
+        let (Joined { mut rings, mut open }, spurs) =
+            (linework::join(loops, gap), linework::join(spurs, gap));
+        rings.retain(|ring| self.spans(ring));
+        open.extend(spurs.open);
+        self.0.extend(spurs.rings.iter().chain(&repeats).map(|path| path[0]));
+        let round = |path: &LineString| areas::filled(path).unsigned_area();
+        let lies_on_ring = |path: &LineString| linework::lies_along(path, &rings, gap);
+        if let Some(open) = open.iter().find(|path| round(path) > LEAST_ROOM && !lies_on_ring(path)) {
+            let cause =
+                format!("an outline is open between {} and {}", spot(open[0]), spot(open[open.0.len() - 1]));
+            return Err(Error::input(cause, "close it, or raise `layers.gap`"));
+        }
+        self.0.extend(open.iter().map(|path| path[0]));
+        Ok(rings)
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let places: Vec<String> = self.0.iter().take(5).map(|place| spot(*place)).collect();
+        let (count, more) = (self.0.len(), if self.0.len() > places.len() { " and elsewhere" } else { "" });
+        (count > 0).then(|| {
+            format!(
+                "stray lines, points or outlines of no area are passed over: {count}, at {}{more}",
+                places.join(", ")
+            )
+        })
+    }
+}
