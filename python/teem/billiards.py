@@ -63,7 +63,8 @@ def simulate(
 ) -> Result:
     """Plays each strike until the balls stop, on every core unless `threads` says.
 
-    `positions` is (shots, balls, 2) with the cue ball first, or (balls, 2) for the same layout in all.
+    `positions` is (shots, balls, 2) with the cue ball first, or (balls, 2) for the same layout in all. A
+    ball in a pocket or at NaN is off the table and stays off, so a result's positions can be played again.
     `strikes` is (shots, 5): the stick's speed, its direction in degrees from +x, the tip's side and vertical
     offsets as shares of the radius, and the elevation in degrees.
     """

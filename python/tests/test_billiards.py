@@ -34,3 +34,18 @@ def test_a_refusal_names_the_shot_in_the_whole_batch():
 
 def test_no_shots_give_no_rows():
     assert billiards.simulate(np.zeros((0, 3, 2)), np.zeros((0, 5))).positions.shape == (0, 3, 2)
+
+
+def test_balls_that_are_down_stay_down():
+    random = np.random.default_rng(1)
+    layouts = np.tile([[0.3 + 0.2 * (ball % 4), 0.4 + 0.5 * (ball // 4)] for ball in range(16)], (300, 1, 1))
+    down = np.zeros((300, 16), bool)
+    for _ in range(8):
+        strikes = np.column_stack([np.full(300, 7), random.uniform(0, 360, 300), np.zeros((300, 3))])
+        result = teem.billiards.simulate(layouts, strikes)
+        assert result.pocketed[down].all() and (result.positions[down] == layouts[down]).all()
+        removed = teem.billiards.simulate(np.where(down[..., None], np.nan, layouts), strikes)
+        assert np.isnan(removed.positions[down]).all() and not removed.pocketed[down].any()
+        assert (removed.positions[~down] == result.positions[~down]).all()
+        layouts, down = result.positions, result.pocketed
+    assert down.sum() > 600 and down[:, 0].any()

@@ -199,9 +199,9 @@ class Drafter:
         return self.document
 
 
-KINDS = """line circle arc ellipse lwpolyline polyline polyline_3d constant_width default_width tapered wide_arc
-spline closed_spline fit_spline solid hatch_with_islands hatch_of_edges mline stretched_block nested_block
-array clipped_block""".split()  # noqa: SIM905
+KINDS = """line circle arc ellipse lwpolyline polyline polyline_3d constant_width default_width tapered
+wide_arc spline closed_spline fit_spline solid hatch_with_islands hatch_of_edges mline stretched_block
+nested_block array clipped_block""".split()  # noqa: SIM905
 
 
 def rendered(document):
@@ -248,7 +248,7 @@ def test_walls_are_where_ezdxf_draws_them(seed):
     with closing(sqlite3.connect("a.sqlite")) as database:
         found = room - shapely.from_wkt(database.execute("SELECT wkt FROM geometry").fetchone()[0])
 
-    # Spaces too narrow to stand in count as wall, and a mitered corner reaches a little further than a round one.
+    # Spaces too narrow to stand in count as wall, and a mitered corner reaches past a round one.
     cavities = [space for space in shapely.get_parts(room - expected) if space.buffer(-0.36).is_empty]
     surplus = found - shapely.union_all([expected, *cavities]).buffer(TOLERANCE + STROKE)
     lacking = expected - found.buffer(TOLERANCE)

@@ -162,12 +162,12 @@ def test_usd_never_blends_one_particle_into_another():
     stage = Usd.Stage.Open("a.usda")
     changing, steady = (UsdGeom.Points(stage.GetPrimAtPath(f"/Teem/{name}")) for name in ("p", "steady"))
     places = {}
-    for time in np.arange(0, 30.1, 0.25):
-        ids, points = changing.GetIdsAttr().Get(time), changing.GetPointsAttr().Get(time)
+    for code in np.arange(0, 30.1, 0.25):
+        ids, points = changing.GetIdsAttr().Get(code), changing.GetPointsAttr().Get(code)
         assert len(ids) == len(points)
         assert all(places.setdefault(id, point) == point for id, point in zip(ids, points, strict=True))
     assert len(places) >= 60
-    before, between, after = (np.array(steady.GetPointsAttr().Get(time)) for time in (20, 20.5, 21))
+    before, between, after = (np.array(steady.GetPointsAttr().Get(code)) for code in (20, 20.5, 21))
     close(between, (before + after) / 2)
 
 

@@ -1,5 +1,7 @@
 import _thread
 import gc
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -135,6 +137,56 @@ def test_long_work_lets_other_threads_run_and_answers_ctrl_c(work):
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         work()
+
+
+@pytest.mark.parametrize("start", ["Simulation", "run"])
+def test_ctrl_c_is_answered_while_routes_are_mapped(start):
+    """The mapping goes on unheard in that process, which shows that it was not waited for."""
+    script = f"""
+import _thread, os, threading, time, teem
+goals = {{f"g{{at}}": {{"position": [5 * at + 5, 5]}} for at in range(50)}}
+groups = {{name: {{"count": 1, "goal": name}} for name in goals}}
+crowd = {{"plan": "plan.wkt", "goals": goals, "groups": groups}}
+scene = teem.Scene({{"crowd": {{"a": crowd}}}})
+threading.Timer(0.1, _thread.interrupt_main).start()
+try:
+    teem.{start}(scene, backend="cpu", threads=1)
+except KeyboardInterrupt:
+    spent = time.process_time()
+    while time.process_time() < spent + 0.3:
+        time.sleep(0.1)
+    os._exit(3)
+"""
+    Path("plan.wkt").write_text("POLYGON ((0 0, 300 0, 300 100, 0 100, 0 0))")
+    assert subprocess.run([sys.executable, "-c", script], check=False, timeout=60).returncode == 3
+
+
+@pytest.mark.parametrize("rate", [24, 30, 144])
+@pytest.mark.parametrize("kind", ["particles", "people", "flock", "flag"])
+def test_assigning_what_was_read_changes_nothing(room, kind, rate):
+    scene = {"particles": teem.Scene(FALLING), "people": room, "flag": "flag"}.get(kind)
+    scene = scene or teem.Scene({"flock": {"a": {"count": 50}}})
+    plain, touched = (teem.Simulation(scene, backend="cpu") for _ in range(2))
+    system = touched[next(iter(touched))]
+    for frame in range(1, 12):
+        touched.advance_to(frame / rate)
+        system.positions, system.velocities = system.positions, system.velocities
+    plain.advance_to(11 / rate)
+    assert touched.summary()["state_hash"] == plain.summary()["state_hash"]
+
+
+@pytest.mark.parametrize("rate", [24, 240])
+def test_a_change_between_steps_is_read_back_and_keeps_the_motion(rate):
+    plain, touched = (teem.Simulation(teem.Scene(FALLING), backend="cpu") for _ in range(2))
+    [name] = touched
+    for frame in range(1, rate + 1):
+        touched.advance_to(frame / rate)
+        wanted = touched[name].positions + np.array([1 / rate, 0, 0])
+        for _ in range(2):
+            touched[name].positions = wanted
+            assert touched[name].positions == pytest.approx(wanted, abs=1e-5)
+    plain.advance_to(1)
+    assert touched[name].positions == pytest.approx(plain[name].positions + np.array([1, 0, 0]), abs=1e-3)
 
 
 def test_threads_may_share_a_simulation():

@@ -14,7 +14,8 @@ use crate::{Status, terminal};
 
 /// With `pictures` it is `render`.
 pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
-    let (mut stepper, status) = work(job.setup.overrides.load(&job.scene)?, job, pictures, Interrupt::catch)?;
+    let start = |scene, options| Ok((Simulation::new(scene, options)?, Interrupt::catch()?));
+    let (mut stepper, status) = work(job.setup.overrides.load(&job.scene)?, job, pictures, start)?;
     if job.json {
         terminal::print(summary(&mut stepper)?)?;
     } else {
@@ -33,12 +34,12 @@ pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
     Ok(status)
 }
 
-/// Does all but the summing up. `interrupt` is asked for once there is something to lose.
+/// Does all but the summing up. Nothing is written until `start` has returned, so it may end the process.
 pub(crate) fn work(
     scene: Scene,
     job: &Job,
     pictures: Option<&Pictures>,
-    interrupt: impl FnOnce() -> Result<Interrupt>,
+    start: impl FnOnce(Scene, Options) -> Result<(Simulation, Interrupt)>,
 ) -> Result<(Stepper, Status)> {
     let (scene, inputs) = Inputs::watch(scene, &job.scene);
     let plan = Plan::new(&scene, job, pictures)?;
@@ -46,13 +47,12 @@ pub(crate) fn work(
     // Having no GPU is told last, so that bad input exits with 2 on every machine.
     let gpu = pictures.map(|_| Gpu::open());
     let options = gpu.iter().flatten().cloned().fold(job.setup.options(), Options::gpu);
-    let mut simulation = Simulation::new(scene, options)?;
+    let (mut simulation, interrupt) = start(scene, options)?;
     inputs.protect(&plan.destinations)?;
     let record =
         job.resume.as_deref().map(|checkpoint| simulation.load_checkpoint_with(checkpoint)).transpose()?;
 
     // From here on there are drafts to close or to remove.
-    let interrupt = interrupt()?;
     let mut outputs = match job.resume.as_ref().zip(record) {
         Some((checkpoint, record)) => {
             Outputs::resume(&plan, job.checkpoint.is_some(), record, &mut simulation)

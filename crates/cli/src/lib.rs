@@ -1,6 +1,7 @@
 //! Internal to Teem: the `teem` command, as a library so that other packages can offer it too.
 
 mod arguments;
+mod background;
 mod check;
 mod gallery;
 mod inputs;
@@ -15,13 +16,15 @@ mod terminal;
 mod timetable;
 mod tracks;
 
+use std::cell::Cell;
 use std::ffi::OsString;
 
 use clap::Parser;
 use serde_json::Value;
-use teem::{Error, Result, Scene};
+use teem::{Error, Result, Scene, Simulation};
 
 use arguments::{Arguments, Verb};
+pub use background::in_background;
 use stepper::Interrupt;
 
 /// How the command ends, and its exit status.
@@ -71,9 +74,19 @@ pub fn perform(
         _ => return Err(Error::failure("only `run` and `render` can be performed")),
     };
     scene.edit(&job.setup.overrides.commands())?;
-    let (mut stepper, status) =
-        job::work(scene, &job, pictures.as_ref(), || Ok(Interrupt::asked(is_interrupted)))?;
-    (status == Status::Done).then(|| job::summary(&mut stepper)).transpose()
+    let (interrupt, was_cut_short) = (Interrupt::asked(is_interrupted), Cell::new(false));
+    let start = |scene, options| {
+        let poll = || {
+            was_cut_short.set(interrupt.has_come());
+            if was_cut_short.get() { Err(Error::failure("interrupted")) } else { Ok(()) }
+        };
+        Ok((in_background(move || Simulation::new(scene, options), poll)??, interrupt.clone()))
+    };
+    match job::work(scene, &job, pictures.as_ref(), start) {
+        Ok((mut stepper, Status::Done)) => job::summary(&mut stepper).map(Some),
+        Err(error) if !was_cut_short.get() => Err(error),
+        _ => Ok(None),
+    }
 }
 
 fn dispatch(verb: Verb) -> Result<Status> {

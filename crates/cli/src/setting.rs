@@ -35,7 +35,7 @@ impl Surveyor {
             };
             let (form, axes) = match &collider.shape {
                 ShapeSpec::Plane { normal } => (mesh(&|| Ok(square()))?, axes_around(*normal)),
-                ShapeSpec::Sphere { radius } => (Form::Sphere(*radius), Mat3::IDENTITY),
+                ShapeSpec::Sphere { radius, rotation: turn } => (Form::Sphere(*radius), rotation(*turn)),
                 ShapeSpec::Box { size, rotation: turn } => {
                     (Form::Cube, rotation(*turn) * Mat3::from_diagonal(Vec3::from(*size)))
                 }

@@ -68,6 +68,10 @@ impl Interrupt {
     pub(crate) fn asked(has_come: impl Fn() -> bool + 'static) -> Self {
         Self { has_come: Rc::new(has_come), is_personal: false }
     }
+
+    pub(crate) fn has_come(&self) -> bool {
+        (self.has_come)()
+    }
 }
 
 pub(crate) struct Stepper {
@@ -114,7 +118,7 @@ impl Stepper {
         loop {
             // A resumed run's frames begin after its checkpoint, so those within the last step come first.
             let is_beyond = time > state_time(&self.simulation);
-            if (is_beyond || saving.is_none()) && (self.interrupt.has_come)() {
+            if (is_beyond || saving.is_none()) && self.interrupt.has_come() {
                 return Ok(Stop::Interrupted);
             }
             if let Some((saver, outputs)) = saving.as_mut().filter(|_| is_beyond) {

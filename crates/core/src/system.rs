@@ -129,6 +129,8 @@ pub struct Plan {
     pub bytes_each: u64,
     /// A point near its elements.
     pub anchor: Point,
+    /// What its positions should be measured from. It follows from the system alone.
+    pub origin: Origin,
 }
 
 /// What a system is given once.
@@ -206,14 +208,23 @@ pub struct Report {
     pub warnings: Vec<String>,
 }
 
-/// The point that a scene's `f32` positions are measured from.
+/// The point that a system's `f32` positions are measured from.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Origin(pub DVec3);
 
 impl Origin {
-    /// Zero along each axis on which `anchor` is within a kilometer of it, where an `f32` resolves a
-    /// tenth of a millimeter; else the nearest hundred meters.
-    pub fn near(anchor: Point) -> Self {
+    /// m: the spacing of most systems' origins. Within half of it, an `f32` resolves two micrometers.
+    pub const GRID: f64 = 50.0;
+
+    /// The point nearest to `anchor` on a grid of this spacing in meters. So a scene that is moved by whole
+    /// spacings has the same numbers in it.
+    pub fn near(anchor: Point, spacing: f64) -> Self {
+        Self(DVec3::from(anchor.map(|value| (value / spacing + 0.5).floor() * spacing + 0.0)))
+    }
+
+    /// For pictures and a program's own forces: zero along each axis on which `anchor` is within a kilometer of
+    /// it, and else the nearest hundred meters.
+    pub fn of_scene(anchor: Point) -> Self {
         Self(DVec3::from(
             anchor.map(|value| if value.abs() < 1000.0 { 0.0 } else { (value / 100.0).round() * 100.0 }),
         ))

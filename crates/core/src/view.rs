@@ -46,6 +46,8 @@ teem_compute::columns! {
     pub SPRITE extends ELEMENT {
         /// The share of its life that has passed.
         LIFE: f32,
+        /// Seconds for which it has been in the air, and so turned. It is kept up only if it spins.
+        TURNING: f32,
     }
 }
 
@@ -206,6 +208,18 @@ impl Elements {
                 phase: if is_oriented { columns.value(PHASE, slot) } else { 0.0 },
             }
         })
+    }
+
+    /// Adds to each position and velocity what `change` gives for its element's id.
+    #[doc(hidden)]
+    pub fn shift(&mut self, change: impl Fn(u64) -> Option<[glam::Vec3; 2]>) {
+        for slot in self.slots.iter().map(|slot| *slot as usize) {
+            let changes = change(self.columns.value(ID, slot)).into_iter().flatten();
+            for (column, change) in [POSITION, VELOCITY].into_iter().zip(changes) {
+                let value = glam::Vec3::from(self.columns.value(column, slot)) + change;
+                self.columns.set_value(column, slot, value.into());
+            }
+        }
     }
 
     /// The unit vector that each faces along or, if they face no way, moves along.

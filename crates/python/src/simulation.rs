@@ -50,18 +50,18 @@ impl Simulation {
 impl Simulation {
     #[new]
     fn new(py: Python, scene: &Scene, backend: &str, threads: Option<usize>, events: bool) -> Result<Self> {
-        let start = || {
-            let backend: Backend = backend.parse()?;
+        let (scene, backend) = (scene.0.clone(), backend.parse::<Backend>()?);
+        let start = move || {
             let gpu = (backend != Backend::Cpu).then(Gpu::open).and_then(|gpu| gpu.ok());
             let options = threads.into_iter().fold(Options::default().backend(backend), Options::threads);
             let options = gpu
                 .iter()
                 .cloned()
                 .fold(if events { options.record_events() } else { options }, Options::gpu);
-            let simulation = teem::Simulation::new(scene.0.clone(), options)?;
+            let simulation = teem::Simulation::new(scene, options)?;
             Ok::<_, teem::Error>(Self(Mutex::new(Running { simulation, gpu, renderer: None })))
         };
-        Ok(py.detach(start)?)
+        Ok(py.detach(|| teem_cli::in_background(start, || Python::attach(|py| py.check_signals())))??)
     }
 
     fn step(&self, py: Python, count: u64) -> Result<()> {

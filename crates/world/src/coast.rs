@@ -1,6 +1,6 @@
 //! A shortcut through the step for balls that are near nothing but a level ground.
 //!
-//! It gives what [`World::acceleration`] and [`World::travel`] would, for the CPU. Those pick each force
+//! It gives what [`World::integrate`] and [`World::travel`] would, for the CPU. Those pick each force
 //! and shape anew for every vector, inside one long chain of dependent operations. Here a batch of vectors
 //! goes through one short loop for each force and collider, which keeps the processor full.
 
@@ -37,14 +37,15 @@ impl World {
         probe: impl Fn(usize) -> Probe<L>,
     ) {
         if with_forces {
+            let half = Float::param(self.dt / 2.0);
             for attractor in &self.felt.attractors {
                 for (index, survey) in surveys.iter_mut().enumerate() {
-                    survey.acceleration = survey.acceleration + attractor.on(probe(index));
+                    survey.acceleration = survey.acceleration + attractor.on(halfway(probe(index), half));
                 }
             }
             for other in &self.felt.others {
                 for (index, survey) in surveys.iter_mut().enumerate() {
-                    survey.acceleration = survey.acceleration + other.evaluate(probe(index));
+                    survey.acceleration = survey.acceleration + other.evaluate(halfway(probe(index), half));
                 }
             }
         }
@@ -57,7 +58,8 @@ impl World {
         }
     }
 
-    /// The second stage: a semi-implicit Euler step of `step` seconds, and where the shortcut holds.
+    /// The second stage: a whole leapfrog step in a world that [is smooth](Self::is_smooth), and where the
+    /// shortcut holds.
     #[inline(always)]
     pub fn coast<L: Lane>(
         &self,
@@ -67,16 +69,22 @@ impl World {
         step: Float<L>,
     ) -> (Journey<L>, Mask<L>) {
         let acceleration = survey.acceleration + self.felt.linear(velocity);
-        self.glide(
-            survey,
-            Body { position, velocity: velocity + acceleration * step, acceleration, radius, step },
-        )
+        let [in_path, mean] = self.decay;
+        let body = Body {
+            position,
+            velocity: velocity + acceleration * Float::param(self.dt * in_path),
+            gain: acceleration * Float::param(self.dt * (mean - in_path)),
+            acceleration: acceleration * Float::param(mean),
+            radius,
+            step,
+        };
+        self.glide(survey, body)
     }
 
     /// The part of the second stage that moves a ball whose velocity has the forces in it.
     #[inline(always)]
     pub fn glide<L: Lane>(&self, survey: &Survey<L>, body: Body<L>) -> (Journey<L>, Mask<L>) {
-        let Body { position, velocity, acceleration, radius, step } = body;
+        let Body { position, velocity, gain, acceleration, radius, step } = body;
         // This leaves to the long way every ball whose numbers might overflow, or have.
         let mut holds = (velocity.x.abs() + velocity.y.abs() + velocity.z.abs()).lt(1e15);
         if self.colliders().len() > usize::from(self.ground.is_some()) {
@@ -85,20 +93,29 @@ impl World {
                 holds & survey.room.gt(radius + (velocity.length() + acceleration.length() * step) * step);
         }
 
-        let (mut time, mut rebound, mut touched) = (Float::splat(0.0), velocity, Mask::splat(false));
+        let (mut time, mut rebound, mut rests) = (Float::splat(0.0), velocity, Mask::splat(false));
+        let mut touched = rests;
         if let Some(index) = self.ground {
             let ground = &self.colliders[index];
             let offset = ground.offset_of(position);
             let hit = Path { offset, velocity, radius, duration: step }.meet_plane(Up, holds);
-            (time, rebound) = when(
+            (time, rebound, rests) = when(
                 hit.found,
-                (time, rebound),
+                (time, rebound, rests),
                 #[inline(always)]
                 || {
                     let (time_left, resting_restitution) = (step - hit.time, Float::splat(0.0));
-                    let impact =
-                        Impact { velocity, normal: Up, acceleration, step, time_left, resting_restitution };
-                    (hit.time, velocity + ground.rebound(impact, None))
+                    let impact = Impact {
+                        velocity,
+                        gain,
+                        normal: Up,
+                        acceleration,
+                        step,
+                        time_left,
+                        resting_restitution,
+                    };
+                    let (change, rests) = ground.rebound(impact, None);
+                    (hit.time, velocity + change, rests)
                 },
             );
             (touched, holds) = (hit.found, holds & !hit.buried);
@@ -108,7 +125,7 @@ impl World {
         (
             Journey {
                 position: contact + rebound * since_contact,
-                velocity: rebound,
+                velocity: rests.select(rebound, rebound + gain),
                 touched,
                 contact,
                 since_contact,
@@ -116,4 +133,10 @@ impl World {
             holds,
         )
     }
+}
+
+/// Where the leapfrog method takes the forces.
+#[inline(always)]
+fn halfway<L: Lane>(start: Probe<L>, half_step: Float<L>) -> Probe<L> {
+    Probe { position: start.position + start.velocity * half_step, time: start.time + half_step, ..start }
 }

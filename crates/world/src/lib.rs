@@ -18,14 +18,14 @@ mod weather;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, Scalar, Vec3, Word};
+use teem_compute::lane::{ErasedField, Float, HostLane, Influence, Lane, Probe, Scalar, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::Origin;
 
 pub use coast::Survey;
 use colliders::{Collider, ColliderSpec, Meshes};
-use forces::{Felt, Force, ForceSpec, Setting};
-pub use integrator::{Integral, Integrator};
+use forces::{Felt, Force, ForceSpec, Prepared, Setting};
+pub use integrator::{Integrator, Kick};
 use swarm::Swarms;
 pub use travel::{Body, Journey};
 pub use weather::Weather;
@@ -41,8 +41,11 @@ pub struct World {
     custom_forces: Vec<Arc<dyn ErasedField>>,
     /// The name of the system whose turn it is.
     turn: String,
-    /// That system's forces.
+    /// That system's forces, for substeps and for whole steps.
     felt: Felt,
+    coarse: Felt,
+    /// The shares of an acceleration in a whole step's mean velocity and in its last, under that damping.
+    decay: [f32; 2],
     /// Those of the mesh colliders. Set them before the first [`update`](Self::update).
     pub meshes: Meshes,
     /// The elements that forces and colliders are made of. Set them before each [`update`](Self::update).
@@ -60,11 +63,31 @@ pub struct World {
 
 #[derive(Clone)]
 struct Acting {
-    force: Force,
+    force: Prepared,
+    /// The same, held to what whole steps can follow.
+    coarse: Prepared,
     /// The systems that it is limited to.
     systems: Option<Vec<String>>,
     /// See [`ForceSpec::air`].
-    air: Option<Force>,
+    air: Option<Prepared>,
+}
+
+/// A program's own force, which measures positions from another origin.
+struct Shifted {
+    force: Arc<dyn ErasedField>,
+    /// m: the world's origin, from the force's.
+    offset: glam::Vec3,
+}
+
+impl Influence for Shifted {
+    #[inline(always)]
+    fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
+        self.force.evaluate(Probe { position: probe.position + Vec3::param(self.offset), ..probe })
+    }
+}
+
+fn to_f32(value: Float<Scalar>) -> f32 {
+    f32::from_bits(Scalar::to_array(value.as_word())[0])
 }
 
 /// See [`Command::grab`](teem_core::Command::grab).
@@ -92,16 +115,27 @@ pub struct Pointer {
 }
 
 impl World {
-    /// A world with only a program's own forces in it.
-    pub fn new(origin: Origin, dt: f64, custom_forces: &[Arc<dyn ErasedField>]) -> Self {
+    /// A world with only a program's own forces in it, which measure from `custom_origin`.
+    pub fn new(
+        origin: Origin,
+        dt: f64,
+        custom_forces: &[Arc<dyn ErasedField>],
+        custom_origin: Origin,
+    ) -> Self {
+        let shifted = |force: &Arc<dyn ErasedField>| match custom_origin.local(origin.0.into()) {
+            glam::Vec3::ZERO => force.clone(),
+            offset => Arc::new(Shifted { force: force.clone(), offset }),
+        };
         Self {
             origin,
             dt: dt as f32,
             seed: 0,
             forces: Vec::new(),
-            custom_forces: custom_forces.to_vec(),
+            custom_forces: custom_forces.iter().map(shifted).collect(),
             turn: String::new(),
             felt: Felt::default(),
+            coarse: Felt::default(),
+            decay: [0.5, 1.0],
             swarms: Swarms::default(),
             meshes: Meshes::default(),
             colliders: IndexMap::new(),
@@ -112,6 +146,11 @@ impl World {
         }
     }
 
+    /// What its positions are measured from.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
     /// Takes on the parameters that hold at the end of the coming step. A collider whose position or
     /// rotation has changed since the last call moves there during the step.
     pub fn update(
@@ -119,19 +158,33 @@ impl World {
         forces: &IndexMap<String, ForceSpec>,
         colliders: &IndexMap<String, ColliderSpec>,
     ) {
+        let enabled = || forces.iter().filter(|(_, spec)| spec.enabled);
+        // Forces that are quick beside the step share what it can follow.
+        let quick = enabled().filter(|(_, spec)| spec.frequency() * self.dt > 0.1).count();
+        let share = 1.0 / (quick.max(1) as f32 * self.dt);
         let prepare = |(name, spec): (&String, &ForceSpec)| {
-            let stream = Stream::new(self.seed, name).branch("force");
-            let setting =
-                Setting { origin: self.origin, dt: self.dt, stream, atlas: self.swarms.forces.get(name) };
-            Acting { force: spec.prepare(&setting), systems: spec.systems.clone(), air: spec.air(&setting) }
+            let (stream, atlas) = (
+                Stream::new(self.seed, name).branch("force"),
+                self.swarms.forces.get(name).map(|swarm| &swarm.atlas),
+            );
+            let [fine, coarse] = [integrator::FASTEST * share, share].map(|fastest| Setting {
+                origin: self.origin,
+                dt: self.dt,
+                fastest,
+                stream,
+                atlas,
+            });
+            Acting {
+                force: spec.prepare(&fine),
+                coarse: spec.prepare(&coarse),
+                systems: spec.systems.clone(),
+                air: spec.air(&coarse),
+            }
         };
-        let custom = self.custom_forces.iter().map(|force| Acting {
-            force: Force::Apart(force.clone()),
-            systems: None,
-            air: None,
-        });
-        self.forces = forces.iter().filter(|(_, spec)| spec.enabled).map(prepare).chain(custom).collect();
-        self.felt = self.all_forces();
+        let custom = self.custom_forces.iter().map(|force| Prepared::from(Force::Apart(force.clone())));
+        let custom = custom.map(|force| Acting { coarse: force.clone(), force, systems: None, air: None });
+        self.forces = enabled().map(prepare).chain(custom).collect();
+        self.gather_forces();
         let prepare = |name: &String, spec| {
             let parts = (&self.meshes, self.swarms.colliders.get(name));
             Collider::new(spec, self.colliders.get(name), parts, self.origin, self.dt)
@@ -145,10 +198,17 @@ impl World {
     pub fn turn_to(&mut self, system: &str) -> &Self {
         system.clone_into(&mut self.turn);
         if self.forces.iter().any(|acting| acting.systems.is_some()) {
-            self.felt = Felt::of(self.acting().map(|acting| &acting.force), self.dt);
+            self.gather_forces();
         }
         self.colliders.values_mut().for_each(|collider| collider.turn_to(system));
         self
+    }
+
+    fn gather_forces(&mut self) {
+        self.felt = Felt::of(self.acting().map(|acting| &acting.force));
+        self.coarse = Felt::of(self.acting().map(|acting| &acting.coarse));
+        let decay = integrator::Decay::over(Float::splat(self.felt.damping * self.dt));
+        self.decay = [decay.in_path, decay.mean].map(to_f32);
     }
 
     /// The forces on the system whose turn it is.
@@ -174,15 +234,16 @@ impl World {
         self.colliders.values()
     }
 
-    /// The sum of the forces, in m/s².
+    /// The sum of the forces in m/s², for a system that holds it through a whole step.
     #[inline(always)]
     pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        self.felt.acceleration(probe)
+        self.coarse.acceleration(probe)
     }
 
     /// m/s²: what all the forces together do to something at rest at each of these places, at `time`.
     pub fn field(&self, places: &[glam::Vec3], time: f32) -> Vec<glam::Vec3> {
-        let (forces, time, held) = (self.all_forces(), Float::splat(time), Float::splat(0.0));
+        let (forces, time, held) =
+            (Felt::of(self.forces.iter().map(|acting| &acting.force)), Float::splat(time), Float::splat(0.0));
         let at = |(key, place): (u32, &glam::Vec3)| {
             let probe = Probe {
                 position: Vec3::splat(*place),
@@ -192,12 +253,8 @@ impl World {
                 key: Word::splat(key),
             };
             let Vec3 { x, y, z } = forces.acceleration(probe);
-            [x, y, z].map(|part| f32::from_bits(Scalar::to_array(part.as_word())[0])).into()
+            [x, y, z].map(to_f32).into()
         };
         (0..).zip(places).map(at).collect()
-    }
-
-    fn all_forces(&self) -> Felt {
-        Felt::of(self.forces.iter().map(|acting| &acting.force), self.dt)
     }
 }

@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 
-use teem_compute::columns::{Columns, Read, Write};
+use teem_compute::columns::{Anywhere, Columns, Read, Write};
 use teem_compute::grid::{Apart, Atlas, Grid};
-use teem_compute::lane::{Float, Lane, Vec3, Word};
+use teem_compute::lane::{Float, Lane, Table, Vec3, Word, fold_range};
 use teem_compute::random::Stream;
 use teem_compute::{Backend, MapKernel};
 use teem_core::view::{self, View};
@@ -16,7 +16,7 @@ use teem_core::{Origin, Result, events};
 teem_compute::columns! {
     /// One entry of an atlas.
     pub(crate) MEMBER {
-        /// m, from the scene's origin.
+        /// m, from the origin of those that meet it.
         POSITION: [f32; 3],
         /// m/s
         VELOCITY: [f32; 3],
@@ -24,6 +24,19 @@ teem_compute::columns! {
         IS_ABSENT: u32,
     }
 }
+
+teem_compute::columns! {
+    /// The range of some members' velocities, with zero in it.
+    RANGE {
+        /// m/s, along each axis.
+        LEAST: [f32; 3],
+        /// m/s
+        MOST: [f32; 3],
+    }
+}
+
+/// The entries that one pass of the search for that range joins. Three passes cover [`MAX_MEMBERS`].
+const FAN: usize = 128;
 
 /// The most slots that a system can have for others to meet its elements. They fill one page of a GPU's.
 pub const MAX_MEMBERS: u64 = 1_572_864;
@@ -44,21 +57,47 @@ pub struct Need<'a> {
 #[derive(Clone, Default)]
 pub struct Swarms {
     /// Those of forces.
-    pub forces: HashMap<String, Atlas>,
+    pub forces: HashMap<String, Swarm>,
     /// Those of colliders.
-    pub colliders: HashMap<String, Atlas>,
+    pub colliders: HashMap<String, Swarm>,
+}
+
+/// A system's elements during one step.
+#[derive(Clone)]
+pub struct Swarm {
+    pub(crate) atlas: Atlas,
+    /// One row of [`RANGE`] with the words between its columns, if the elements were wanted as they move.
+    range: (Table, usize),
+}
+
+impl Swarm {
+    /// m/s: the least and the most that any has along each axis.
+    pub(crate) fn velocity_range<L: Lane>(&self) -> [Vec3<L>; 2] {
+        let (table, stride) = &self.range;
+        let part = |column: usize| Float::gather(table, Word::param((column * stride) as u32));
+        [LEAST, MOST]
+            .map(|field| Vec3::new(part(field.offset()), part(field.offset() + 1), part(field.offset() + 2)))
+    }
 }
 
 /// The room in which one atlas is made, step after step.
 pub struct Roll {
     members: Columns,
     grid: Grid,
+    /// Each is shorter than the last by [`FAN`], down to one row.
+    ranges: [Columns; 3],
 }
 
 impl Roll {
     /// For a view with this many slots.
     pub fn new(backend: &Backend, slots: usize) -> Result<Self> {
-        Ok(Self { members: backend.columns(MEMBER, slots)?, grid: Grid::new(backend, MEMBER, slots)? })
+        let range = |passes| backend.columns(RANGE, slots.div_ceil(FAN.pow(passes)));
+        let ranges = [range(1)?, range(2)?, range(3)?];
+        Ok(Self {
+            members: backend.columns(MEMBER, slots)?,
+            grid: Grid::new(backend, MEMBER, slots)?,
+            ranges,
+        })
     }
 
     /// That number.
@@ -67,7 +106,7 @@ impl Roll {
     }
 
     /// Sorts the elements of a view that has slots, and whose columns are the backend's.
-    pub fn call(&mut self, backend: &Backend, view: &View, need: &Need, origin: Origin, dt: f64) -> Atlas {
+    pub fn call(&mut self, backend: &Backend, view: &View, need: &Need, origin: Origin, dt: f64) -> Swarm {
         let enroll = Enroll {
             len: view.len as u32,
             shift: (view.origin.0 - origin.0).as_vec3(),
@@ -75,7 +114,49 @@ impl Roll {
         };
         backend.map(&enroll, view.columns.len(), &[view.columns], &mut self.members);
         let absent = Apart { column: IS_ABSENT, from: 1, meet: false };
-        self.grid.atlas(need.cell, need.is_flat, absent, &self.members)
+        let mut input = &self.members;
+        for (pass, output) in self.ranges.iter_mut().enumerate().filter(|_| need.leads) {
+            backend.map(
+                &Widen { len: input.len() as u32, reads_members: pass == 0 },
+                output.len(),
+                &[input],
+                output,
+            );
+            input = output;
+        }
+        Swarm {
+            range: self.ranges[2].as_table(),
+            atlas: self.grid.atlas(need.cell, need.is_flat, absent, &self.members),
+        }
+    }
+}
+
+/// Gives each row the range of [`FAN`] members or ranges.
+struct Widen {
+    len: u32,
+    reads_members: bool,
+}
+
+impl MapKernel for Widen {
+    #[inline(always)]
+    fn run<L: Lane>(&self, row: Word<L>, inputs: &[impl Anywhere<L>], range: &mut impl Write<L>) {
+        let first = row * FAN as u32;
+        let [least, most] = fold_range(
+            first,
+            (first + FAN as u32).min(Word::param(self.len)),
+            [Vec3::zero(); 2],
+            #[inline(always)]
+            |[least, most], slot| {
+                let entry = inputs[0].at(slot);
+                if self.reads_members {
+                    let velocity = entry.get(IS_ABSENT).is(0).select(entry.get(VELOCITY), Vec3::zero());
+                    return [least.min(velocity), most.max(velocity)];
+                }
+                [least.min(entry.get(LEAST)), most.max(entry.get(MOST))]
+            },
+        );
+        range.set(LEAST, least);
+        range.set(MOST, most);
     }
 }
 
@@ -102,17 +183,9 @@ impl MapKernel for Enroll {
 }
 
 /// Fills `events` with a pulse for each element whose moment comes while its clock makes these `turns`.
-pub fn pulse(
-    backend: &Backend,
-    view: &View,
-    origin: Origin,
-    stream: Stream,
-    turns: [f64; 2],
-    events: &mut Columns,
-) {
+pub fn pulse(backend: &Backend, view: &View, stream: Stream, turns: [f64; 2], events: &mut Columns) {
     let pulse = Pulse {
         len: view.len as u32,
-        shift: (view.origin.0 - origin.0).as_vec3(),
         stream,
         from: turns[0].fract() as f32,
         to: turns[1].fract() as f32,
@@ -124,7 +197,6 @@ pub fn pulse(
 /// Each element has its own place on a dial, and pulses when the hand passes it.
 struct Pulse {
     len: u32,
-    shift: glam::Vec3,
     stream: Stream,
     /// Where the hand is as the step begins and as it ends, from 0 to 1, and how often it passes zero between.
     from: f32,
@@ -141,7 +213,7 @@ impl MapKernel for Pulse {
             - (Float::param(self.from) - place).floor();
         let exists = slot.lt(Word::param(self.len)) & element.get(view::RADIUS).ge(0.0);
         event.set(events::HAPPENED, (exists & passes.gt(0.0)).to_word() * events::PULSED);
-        event.set(events::POSITION, element.get(view::POSITION) + Vec3::param(self.shift));
+        event.set(events::POSITION, element.get(view::POSITION));
         event.set(events::VELOCITY, element.get(view::VELOCITY));
     }
 }

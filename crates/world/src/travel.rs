@@ -16,9 +16,11 @@ const MAX_BOUNCES: u32 = 16;
 pub struct Body<L: Lane> {
     /// m
     pub position: Vec3<L>,
-    /// m/s, with this step's forces already added.
+    /// m/s: its mean over the step, if nothing is in its way.
     pub velocity: Vec3<L>,
-    /// m/s²: what those forces were.
+    /// m/s: what its last velocity then has beyond that.
+    pub gain: Vec3<L>,
+    /// m/s²: the mean of the forces.
     pub acceleration: Vec3<L>,
     /// m
     pub radius: Float<L>,
@@ -49,6 +51,8 @@ teem_compute::lanes! {
         time_left: Float<L>,
         bounces: Float<L>,
         buried: Mask<L>,
+        /// Whether a surface has borne the gain.
+        has_rested: Mask<L>,
     }
 }
 
@@ -63,6 +67,7 @@ impl World {
             time_left: body.step,
             bounces: Float::splat(0.0),
             buried: Mask::splat(false),
+            has_rested: Mask::splat(false),
         };
         let one_is_enough = self.colliders().len() <= 1
             && self.colliders().all(
@@ -89,7 +94,7 @@ impl World {
                 #[inline(always)]
                 || self.dig_out(end, body.radius, last.buried),
             ),
-            velocity: last.velocity,
+            velocity: last.has_rested.select(last.velocity, last.velocity + body.gain),
             touched: last.bounces.gt(0.0),
             contact: last.position,
             since_contact: last.time_left,
@@ -103,29 +108,30 @@ impl World {
         // get on. Reflecting it lets it run along the crease.
         let resting_restitution = leg.bounces.ge(2.0).keep(Float::splat(1.0));
         let (mut found, mut buried) = (Mask::splat(false), leg.buried);
-        let (mut earliest, mut change) = (leg.time_left, Vec3::zero());
+        let (mut earliest, mut change, mut rests) = (leg.time_left, Vec3::zero(), Mask::splat(false));
         for collider in self.colliders() {
-            let (offset, velocity) = collider.relative(leg.position, leg.velocity, leg.time_left);
-            let hit =
-                collider.sweep(Path { offset, velocity, radius: body.radius, duration: earliest }, active);
-            (earliest, change) = when(
+            let path = Path {
+                offset: leg.position,
+                velocity: leg.velocity,
+                radius: body.radius,
+                duration: earliest,
+            };
+            let (hit, velocity) = collider.meet(path, leg.time_left, active);
+            (earliest, change, rests) = when(
                 hit.found,
-                (earliest, change),
+                (earliest, change, rests),
                 #[inline(always)]
                 || {
-                    let Body { acceleration, step, .. } = body;
-                    let (normal, time_left) = (hit.normal, leg.time_left - hit.time);
-                    (
-                        hit.time,
-                        collider.bounce(Impact {
-                            velocity,
-                            normal,
-                            acceleration,
-                            step,
-                            time_left,
-                            resting_restitution,
-                        }),
-                    )
+                    let (change, rests) = collider.bounce(Impact {
+                        velocity,
+                        gain: leg.has_rested.select(Vec3::zero(), body.gain),
+                        normal: hit.normal,
+                        acceleration: body.acceleration,
+                        step: body.step,
+                        time_left: leg.time_left - hit.time,
+                        resting_restitution,
+                    });
+                    (hit.time, change, rests)
                 },
             );
             (found, buried) = (found | hit.found, buried | hit.buried);
@@ -137,6 +143,7 @@ impl World {
             time_left: leg.time_left - time,
             bounces: leg.bounces + found.keep(Float::splat(1.0)),
             buried,
+            has_rested: leg.has_rested | rests,
         };
         (next, found)
     }

@@ -17,12 +17,8 @@ impl World {
     /// That of the system whose turn it is.
     pub fn weather(&self) -> Weather {
         let airs = || self.acting().filter_map(|acting| acting.air.as_ref());
-        let others = self.acting().filter(|acting| acting.air.is_none()).map(|acting| &acting.force);
-        Weather {
-            calm: Felt::of(others, self.dt),
-            air: Felt::of(airs(), self.dt),
-            is_windy: airs().next().is_some(),
-        }
+        let others = self.acting().filter(|acting| acting.air.is_none()).map(|acting| &acting.coarse);
+        Weather { calm: Felt::of(others), air: Felt::of(airs()), is_windy: airs().next().is_some() }
     }
 }
 

@@ -7,14 +7,17 @@
 
 mod host;
 mod layout;
+mod shift;
 mod zeroed;
 
 pub use host::{BLOCK, HostColumns, Row, Scattered, Shared, Span};
 pub use layout::{Anywhere, Column, Declared, Elsewhere, Layout, MAX_WORDS, Read, Stored, Write};
+pub use shift::shifted;
 
 use crate::Pending;
 #[cfg(feature = "gpu")]
 use crate::gpu::DeviceColumns;
+use crate::lane::Table;
 
 /// Columns in the memory of whichever backend made them.
 pub enum Columns {
@@ -33,6 +36,15 @@ impl Columns {
             Self::Host(host) => host.len(),
             #[cfg(feature = "gpu")]
             Self::Device(device) => device.len(),
+        }
+    }
+
+    /// Their fields.
+    pub fn layout(&self) -> Layout {
+        match self {
+            Self::Host(host) => host.layout(),
+            #[cfg(feature = "gpu")]
+            Self::Device(device) => device.layout(),
         }
     }
 
@@ -76,6 +88,19 @@ impl Columns {
             }
             #[cfg(feature = "gpu")]
             Self::Device(device) => device.write(with, with.len()),
+        }
+    }
+
+    /// Their words as a table for one step, and how many lie from one column to the next. On a GPU they must
+    /// fill just one page, and stay there.
+    pub fn as_table(&self) -> (Table, usize) {
+        match self {
+            Self::Host(host) => {
+                let (words, stride) = host.raw();
+                (Table::fleeting(bytemuck::cast_slice(words)), stride)
+            }
+            #[cfg(feature = "gpu")]
+            Self::Device(device) => (Table::on_device(&device.pages()[0].buffer), device.pages()[0].len),
         }
     }
 

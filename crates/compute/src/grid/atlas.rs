@@ -31,17 +31,11 @@ impl Grid {
     pub fn atlas(&mut self, cell: f32, is_flat: bool, apart: Apart, elements: &Columns) -> Atlas {
         let cells = Cells::new(Space { is_flat, radius: cell, wrap: None }, Some(apart), elements.len(), 1);
         self.sort_copy(&cells, elements);
-        let (elements, stride, starts) = match &self.engine {
-            Engine::Cpu { starts, .. } => {
-                let (words, stride) = self.sorted.host().raw();
-                let table = |words| Table::fleeting(bytemuck::cast_slice::<u32, f32>(words));
-                (table(words), stride, table(starts))
-            }
+        let (elements, stride) = self.sorted.as_table();
+        let starts = match &self.engine {
+            Engine::Cpu { starts, .. } => Table::fleeting(bytemuck::cast_slice(starts)),
             #[cfg(feature = "gpu")]
-            Engine::Gpu(grid) => {
-                let page = &self.sorted.device().pages()[0];
-                (Table::on_device(&page.buffer), page.len, Table::on_device(&grid.starts))
-            }
+            Engine::Gpu(grid) => Table::on_device(&grid.starts),
         };
         Atlas { cells, elements, stride: stride as u32, starts }
     }

@@ -24,7 +24,7 @@ pub struct Probe<L: Lane> {
     pub velocity: Vec3<L>,
     /// s
     pub time: Float<L>,
-    /// s: how long the integrator holds the answer unchanged. It is zero for one that asks again on the way.
+    /// s: the length of the step or substep that the answer is for.
     pub held: Float<L>,
     /// A number of the element's own.
     pub key: Word<L>,

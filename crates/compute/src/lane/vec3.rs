@@ -100,6 +100,18 @@ impl<L: Lane> Vec3<L> {
         Self::new(self.x.abs(), self.y.abs(), self.z.abs())
     }
 
+    /// The lesser of each pair of components.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+    }
+
+    /// The greater of each pair of components.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
+    }
+
     /// Each component held between those of `low` and `high`.
     #[inline(always)]
     pub fn clamp(self, low: Self, high: Self) -> Self {

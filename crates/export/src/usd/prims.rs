@@ -57,7 +57,7 @@ pub(super) fn write(layer: &mut Layer, frame: &Frame, setting: &Setting, palette
         })?;
         let mut systems = frame.systems.iter().zip(system_names(frame)).zip(palettes);
         systems.try_for_each(|(((label, elements), name), palette)| {
-            system(layer, [&name, label], elements, palette)
+            system(layer, [&name, label], elements, palette, origin)
         })
     })
 }
@@ -112,8 +112,16 @@ fn flat_and_two_sided(layer: &mut Layer) -> Result<()> {
     layer.fixed("uniform bool doubleSided", "1")
 }
 
-fn system(layer: &mut Layer, [name, label]: [&str; 2], elements: &Elements, palette: &Palette) -> Result<()> {
-    let origin = DVec3::from(elements.origin());
+fn system(
+    layer: &mut Layer,
+    [name, label]: [&str; 2],
+    elements: &Elements,
+    palette: &Palette,
+    root: DVec3,
+) -> Result<()> {
+    // A system that lies kilometers from the root keeps its own origin.
+    let own = DVec3::from(elements.origin());
+    let origin = if own.distance(root) < 2000.0 { root } else { own };
     let positions = || elements.iter().map(|element| (DVec3::from(element.position) - origin).as_vec3());
     let points = List(positions().map(<[f32; 3]>::from));
     let ids = List(elements.iter().map(|element| element.id));
@@ -123,6 +131,10 @@ fn system(layer: &mut Layer, [name, label]: [&str; 2], elements: &Elements, pale
         _ => "PointInstancer",
     };
     layer.prim(kind, name, label, |layer| {
+        if origin != root {
+            layer.fixed("double3 xformOp:translate", (origin - root).to_array())?;
+            layer.fixed("uniform token[] xformOpOrder", r#"["xformOp:translate"]"#)?;
+        }
         layer.animated("vector3f[] velocities", List(elements.iter().map(|element| element.velocity)))?;
         layer.per_point("color3f[] primvars:displayColor", elements.iter().map(|element| element.color))?;
         layer.per_point("float[] primvars:displayOpacity", elements.iter().map(|element| element.opacity))?;

@@ -29,7 +29,7 @@ fn member(slot: u32) -> Member {
         let chance = chances(word(ID, slot));
         forward = normalize(chances(~word(ID, slot)) - 0.4999);
         let across = normalize(cross(forward, vec3f(1e-6, 0.0, 1.0)));
-        let angle = 6.2831853 * chance.x + mix(object.spin.x, object.spin.y, chance.y) * scalar(AGE, slot);
+        let angle = 6.2831853 * chance.x + mix(object.spin.x, object.spin.y, chance.y) * scalar(TURNING, slot);
         up = across * cos(angle) + cross(forward, across) * sin(angle);
     }
     if object.is_copies != 0u {

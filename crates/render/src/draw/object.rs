@@ -1,7 +1,7 @@
 //! A prop as the shaders see it.
 
 use glam::{Mat4, Vec2, Vec3};
-use teem_core::view::ORIENTED;
+use teem_core::view::{ORIENTED, TURNING};
 use teem_world::colliders::Surface;
 
 use super::pages;
@@ -97,5 +97,7 @@ impl Object {
 
 /// The function `member`, for a shader that declares `object` and `elements`.
 pub fn members_wgsl() -> String {
-    pages::wgsl(ORIENTED) + include_str!("members.wgsl")
+    pages::wgsl(ORIENTED)
+        + &format!("const TURNING = {}u;\n", TURNING.offset())
+        + include_str!("members.wgsl")
 }

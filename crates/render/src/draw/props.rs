@@ -174,7 +174,9 @@ impl Props {
                 center = eye.position - height * axes.z_axis;
                 (Recipe::Ground, axes * height.abs().max(0.1))
             }
-            ShapeSpec::Sphere { radius } => (rounded(Vec3::ZERO, *radius), Mat3::IDENTITY),
+            ShapeSpec::Sphere { radius, rotation: degrees } => {
+                (rounded(Vec3::ZERO, *radius), rotation(*degrees))
+            }
             ShapeSpec::Capsule { radius, length, rotation: degrees } => {
                 (rounded(Vec3::Z * length / 2.0, *radius), rotation(*degrees))
             }

@@ -77,7 +77,8 @@ impl Simulator {
     /// Plays each strike on a layout of its own, until the balls stop.
     ///
     /// `positions` holds the layouts one after another, each with the same number of balls and the cue
-    /// ball first. A ball off the table, two that overlap, or an impossible strike is refused; the error
+    /// ball first. A ball in a pocket or at NaN is out of play and stays so; if that is the cue ball, nothing
+    /// moves. A ball beyond the cushions, two that overlap, or an impossible strike is refused; the error
     /// names the first such shot and ball, counted from zero.
     pub fn simulate(&self, positions: &[[f64; 2]], strikes: &[Strike]) -> Result<Outcomes> {
         self.simulate_from(0, positions, strikes)
@@ -119,7 +120,7 @@ impl Simulator {
         strikes: &[Strike],
         balls: &[Ball],
     ) -> Result<Outcomes> {
-        let mut engine = Engine::new(&self.table, balls);
+        let (mut engine, mut pockets) = (Engine::new(&self.table, balls), Vec::new());
         let mut outcomes = Outcomes {
             positions: Vec::with_capacity(positions.len()),
             pockets: Vec::with_capacity(positions.len()),
@@ -129,16 +130,27 @@ impl Simulator {
         for (shot, (layout, strike)) in (first..).zip(positions.chunks(balls.len()).zip(strikes)) {
             let centers = layout.iter().copied().map(DVec2::from);
             strike.check().map_err(|error| at(format!("shot {shot}, ball 0"), &error))?;
+            pockets.clear();
+            // To the engine, a ball that is nowhere is as good as in any pocket.
+            pockets.extend(centers.clone().map(|center| match center.is_nan() {
+                true => Some(self.table.openings[0].pocket),
+                false => self.table.pocket_at(center),
+            }));
+            let standing =
+                centers.clone().zip(&pockets).map(|(center, pocket)| pocket.is_none().then_some(center));
             self.table
-                .check_layout(centers.clone().map(Some), balls, |ball| ball.to_string())
+                .check_layout(standing, balls, |ball| ball.to_string())
                 .map_err(|error| at(format!("shot {shot}"), &error))?;
-            let start = centers.zip(balls).enumerate().map(|(index, (center, ball))| match index {
-                0 => Motion::new(0.0, strike.launch(center, ball), ball),
-                _ => Motion::standing(0.0, Kinematics::at(center), ball),
+            let start = centers.zip(balls).enumerate().map(|(index, (center, ball))| match pockets[index] {
+                Some(pocket) => Motion::pocketed(0.0, Kinematics::at(center), ball, pocket),
+                None if index == 0 => Motion::new(0.0, strike.launch(center, ball), ball),
+                None => Motion::standing(0.0, Kinematics::at(center), ball),
             });
             let is_complete = engine.play(start, |_, _| {});
-            outcomes.positions.extend(engine.motions.iter().map(|motion| motion.first.position.to_array()));
-            outcomes.pockets.extend(engine.motions.iter().map(Motion::pocket));
+            for motion in &engine.motions {
+                outcomes.positions.push(motion.first.position.to_array());
+                outcomes.pockets.push(motion.pocket().filter(|_| !motion.first.position.is_nan()));
+            }
             if self.keeps_contacts {
                 outcomes.contacts.extend(&engine.contacts);
             }

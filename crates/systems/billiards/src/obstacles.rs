@@ -100,6 +100,12 @@ impl Table {
         is_within(radius - FORGIVEN) || self.shelves(center, radius, is_within(0.0))
     }
 
+    /// The pocket that a ball is in. One that has just dropped lies on the hole's rim.
+    pub fn pocket_at(&self, center: DVec2) -> Option<Pocket> {
+        let is_in = |hole: Circle| center.distance_squared(hole.center) < (hole.radius + FORGIVEN).powi(2);
+        self.openings.iter().find(|opening| is_in(opening.hole)).map(|opening| opening.pocket)
+    }
+
     fn shelves(&self, center: DVec2, radius: f64, is_over_bed: bool) -> bool {
         let mut openings = self.openings.iter();
         let is_in_throat = openings.any(|opening| {

@@ -77,7 +77,13 @@ impl<World> System<World> for Billiards {
         let is_implied = |name: &String| name != CUE || spec.rack.is_some() || spec.balls.is_empty();
         let capacity = (spec.balls.len() + unwritten.filter(is_implied).count()) as u64;
         Ok((
-            Plan { capacity, capacity_key: "balls", bytes_each: ORIENTED.bytes() as u64, anchor: [0.0; 3] },
+            Plan {
+                capacity,
+                capacity_key: "balls",
+                bytes_each: ORIENTED.bytes() as u64,
+                anchor: [0.0; 3],
+                origin: Default::default(),
+            },
             (),
         ))
     }

@@ -154,6 +154,7 @@ impl Routine<6, 4> for Guard<'_> {
         let body = Body {
             position: Vec3::new(x, y, z),
             velocity: Vec3::new(vx, vy, vz),
+            gain: Vec3::zero(),
             acceleration: Vec3::zero(),
             radius: Float::param(self.core()),
             step: Float::param(self.0.dt),

@@ -97,6 +97,7 @@ impl System<World> for Cloth {
             capacity_key,
             bytes_each: BYTES_EACH,
             anchor: spec.position,
+            origin: teem_core::Origin::near(spec.position, teem_core::Origin::GRID),
         };
         Ok((plan, Loaded(pattern, skin)))
     }

@@ -32,6 +32,8 @@ pub(crate) struct Appearance<'a> {
     pub cell: f32,
     /// s
     pub time: f32,
+    /// s: the length of a step.
+    pub dt: f32,
     /// The share of a step by which the view lies before the state.
     pub rewind: f32,
 }
@@ -75,6 +77,8 @@ impl MapKernel for Appearance<'_> {
         let group = now.get(GROUP) * GROUP_WORDS;
         let due = (now.get(ID).to_float() - Float::gather(self.groups, group + 3))
             * Float::gather(self.groups, group + 4);
+        let first_step = now.get(FIRST_STEP);
+        let due = first_step.is(0).select(due, (first_step.to_float() - 1.0) * Float::param(self.dt));
 
         output.set(view::POSITION, position);
         output.set(view::VELOCITY, velocity.with_z(self.terrain.climb(Body::read(now).layer, velocity)));

@@ -25,7 +25,7 @@ pub struct Map {
 impl Map {
     /// With every door open, and no collider.
     pub(crate) fn bare(spec: &CrowdSpec, site: Site) -> Result<Self> {
-        let origin = Origin::near(site.anchor());
+        let origin = site.origin();
         Self::new(
             spec,
             site,

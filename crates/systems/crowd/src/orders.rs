@@ -59,6 +59,7 @@ impl Marshal<'_> {
             (0..self.people.layout().words()).for_each(|column| self.people.column_mut(column)[slot] = 0);
             let start = Start { floor: floor as usize, position, velocity: [0.0; 2] };
             traits.of(id).store(self.people, slot, start, self.muster.spec.chosen_model());
+            self.people.set_value(FIRST_STEP, slot, self.step + 1);
             self.put(slot, floor, position);
             self.assign(slot, leg);
         }

@@ -30,6 +30,8 @@ teem_compute::columns! {
         GROUP: u32,
         /// The steps from when they enter until they set off.
         REACTION: u32,
+        /// The first step that they took, if a program added them, and else zero.
+        FIRST_STEP: u32,
         /// A number that they share with all whose legs end where theirs does.
         ROUTE: u32,
         /// Turns from x toward y: the direction in which a program has steered them.

@@ -84,6 +84,7 @@ impl System<World> for Crowd {
             // Two sets of columns, and up to one cell.
             bytes_each: 2 * spec.chosen_model().layout().bytes() as u64 + 4,
             anchor: site.anchor(),
+            origin: site.origin(),
         };
         // Checking where people start takes memory for each of them.
         teem_core::memory::check(plan.capacity * plan.bytes_each)
@@ -185,6 +186,7 @@ impl System<World> for Crowd {
             color_by: spec.color_by,
             cell: spec.grid_cell(dt),
             time: ((f64::from(self.steps) - f64::from(rewind)) * dt) as f32,
+            dt: dt as f32,
             rewind,
         };
         let len = self.people.len();

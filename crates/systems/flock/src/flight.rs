@@ -127,6 +127,7 @@ impl Flight<'_> {
             let body = Body {
                 position: pilot.bird.position,
                 velocity,
+                gain: Vec3::zero(),
                 acceleration: Vec3::zero(),
                 radius: nature.radius,
                 step,

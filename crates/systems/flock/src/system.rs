@@ -105,6 +105,7 @@ impl System<World> for Flock {
                 capacity_key: "count",
                 bytes_each,
                 anchor,
+                origin: teem_core::Origin::near(anchor, teem_core::Origin::GRID),
             },
             start,
         ))

@@ -4,11 +4,11 @@ use glam::Mat3;
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::{Dice, Stream};
-use teem_core::params::{self, Interval};
+use teem_core::params;
 
 use crate::schedule::{Births, Series};
-use crate::spec::{EmitterShape, EmitterSpec};
-use crate::state::{BORN, Clock, EXPIRES, ID, POSITION, RESTING, TOUCHED, VELOCITY, key};
+use crate::spec::{EmitterShape, EmitterSpec, ParticlesSpec};
+use crate::state::{BORN, Clock, EXPIRES, ID, LAIN, POSITION, RESTING, TOUCHED, VELOCITY, key};
 use crate::surface::Placed;
 use crate::trigger::{AGO, Causes, MOTION, PLACE};
 
@@ -22,12 +22,13 @@ pub(crate) struct Nursery {
     stream: Stream,
     /// In steps.
     lifetime: Option<[f32; 2]>,
+    spins: bool,
 }
 
 impl Nursery {
-    pub fn new(clock: Clock, dt: f64, stream: Stream, lifetime: Option<Interval>) -> Self {
-        let lifetime = lifetime.map(|ends| ends.0.map(|seconds| (f64::from(seconds) / dt) as f32));
-        Self { clock, stream: stream.branch("lifetime"), lifetime }
+    pub fn new(clock: Clock, dt: f64, stream: Stream, spec: &ParticlesSpec) -> Self {
+        let lifetime = spec.lifetime.map(|ends| ends.0.map(|seconds| (f64::from(seconds) / dt) as f32));
+        Self { clock, stream: stream.branch("lifetime"), lifetime, spins: spec.look.sprites.spin.is_some() }
     }
 
     /// Starts the life of a particle that is born `age` steps before this step ends.
@@ -37,6 +38,9 @@ impl Nursery {
         state.set(BORN, self.clock.before(age));
         state.set(TOUCHED, self.clock.before(Float::splat(NEVER_TOUCHED)));
         state.set(ID, id);
+        if self.spins {
+            state.set(LAIN, Word::splat(0));
+        }
     }
 
     /// The step at whose end that particle is dead.

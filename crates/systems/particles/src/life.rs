@@ -5,12 +5,13 @@ use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};
 use teem_compute::random::Stream;
 use teem_core::events;
 use teem_core::params::Interval;
-use teem_world::{Body, Integral, Integrator, Journey, Survey, World};
+use teem_world::{Body, Integrator, Journey, Kick, Survey, World};
 
 use crate::gather::Gathering;
 use crate::hand::Hand;
 use crate::state::{
-    Clock, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, RESTING, Sets, TOUCHED, VELOCITY, key,
+    Clock, EXPIRES, ID, LAIN, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, RESTING, Sets, TOUCHED,
+    VELOCITY, key,
 };
 
 /// Each particle's radius, which follows from its id.
@@ -47,6 +48,8 @@ pub(crate) struct Life<'a> {
     pub radius: Radius,
     pub bounds: Option<[glam::Vec3; 2]>,
     pub remembers_contacts: bool,
+    /// Whether they turn, and so must know how long they have lain on a surface. That needs their contacts.
+    pub spins: bool,
     pub dies_on_contact: bool,
     pub integrator: Integrator,
     pub gathering: Option<Gathering<'a>>,
@@ -69,9 +72,10 @@ impl Life<'_> {
         Word::param(self.clock.step.saturating_sub(1)).lt(state.get(EXPIRES))
     }
 
-    /// Whether there is nothing to a step but Euler's method in the world's forces, as [`coast`](Self::coast) needs.
+    /// Whether there is nothing to a step but one leapfrog step in the world's forces, as [`coast`](Self::coast) needs.
     pub fn is_plain(&self) -> bool {
         self.integrator == Integrator::Euler
+            && self.world.is_smooth()
             && self.gathering.is_none()
             && !self.hand.is_held
             && !self.some_rest
@@ -94,9 +98,7 @@ impl Life<'_> {
     ) -> Fate<L> {
         set_out(rows);
         let moving = occupied & step.gt(0.0) & !self.rests(&rows.state);
-        let (body, gain) = self.launch(&rows.state, step);
-        let mut journey = self.world.travel(body, moving);
-        journey.velocity = journey.velocity + gain;
+        let journey = self.world.travel(self.launch(&rows.state, step, moving), moving);
         let lost = moving & !is_finite(journey.position);
         rows.state.set_where(lost, EXPIRES, Word::splat(0));
         Fate { alive: self.arrive(rows, journey, occupied, moving & !lost), lost }
@@ -127,9 +129,8 @@ impl Life<'_> {
     ) -> (Mask<L>, Mask<L>) {
         set_out(rows);
         let rests = self.rests(&rows.state);
-        let (body, gain) = self.launch(&rows.state, Float::param(self.elapsed));
-        let (mut journey, holds) = self.world.glide(survey, body);
-        journey.velocity = journey.velocity + gain;
+        let body = self.launch(&rows.state, Float::param(self.elapsed), occupied & !rests);
+        let (journey, holds) = self.world.glide(survey, body);
         let glided = occupied & !rests & Mask::param(self.elapsed > 0.0) & holds;
         (self.arrive(rows, journey, glided | rests, glided), occupied & !(glided | rests))
     }
@@ -139,11 +140,12 @@ impl Life<'_> {
         if self.some_rest { state.get(EXPIRES).is(RESTING) } else { Mask::splat(false) }
     }
 
-    /// A particle with its mean velocity over the step, and what its last velocity has beyond that.
+    /// What the forces make of each `moving` particle's step.
     #[inline(always)]
-    fn launch<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> (Body<L>, Vec3<L>) {
+    fn launch<L: Lane>(&self, state: &impl Read<L>, step: Float<L>, moving: Mask<L>) -> Body<L> {
         let probe = self.probe(state, step);
-        let Integral { for_path, for_end } = self.world.integrate(self.integrator, probe);
+        let Kick { to_mean, to_end } =
+            self.world.integrate(self.integrator, Probe { held: moving.keep(step), ..probe });
         let free = (Vec3::zero(), Float::splat(1.0));
         let (pull, exposure) = match &self.gathering {
             Some(gathering) => when(
@@ -155,14 +157,14 @@ impl Life<'_> {
             None => free,
         };
         let guidance = pull + self.hand.acceleration(probe);
-        let body = Body {
+        Body {
             position: probe.position,
-            velocity: probe.velocity + (for_path * exposure + guidance) * step,
-            acceleration: for_end * exposure + guidance,
+            velocity: probe.velocity + to_mean * exposure + guidance * step,
+            gain: (to_end - to_mean) * exposure,
+            acceleration: to_end * (exposure / step.max(1e-20)) + guidance,
             radius: self.radius.of(state),
             step,
-        };
-        (body, (for_end - for_path) * (exposure * step))
+        }
     }
 
     /// Stores the journeys of those that `moved`, and returns which of the `occupied` slots live on.
@@ -185,6 +187,9 @@ impl Life<'_> {
         if self.remembers_contacts {
             struck = touched & self.clock.since(state.get(TOUCHED)).gt(1.0);
             state.set_where(touched, TOUCHED, self.clock.now());
+        }
+        if self.spins {
+            state.set_where(touched & !struck, LAIN, state.get(LAIN) + 1);
         }
         if self.dies_on_contact {
             state.set_where(touched, POSITION, journey.contact);

@@ -15,7 +15,7 @@ use teem_world::Survey;
 
 use crate::birth::Emitter;
 use crate::life::Life;
-use crate::state::{BORN, EXPIRES, PARTICLE, Sets};
+use crate::state::{BORN, EXPIRES, PARTICLE, PLAIN_PARTICLE, Sets};
 use crate::system::Census;
 use crate::trigger::Picked;
 
@@ -127,7 +127,7 @@ impl Task for BlockStep<'_> {
         let first_birth = queue.len;
         queue.push_vacancies(occupied, self.quota as usize);
         for offset in &queue.offsets[first_birth..queue.len] {
-            self.spans.state.prefetch::<L>(BORN.offset()..PARTICLE.words(), *offset as usize);
+            self.spans.state.prefetch::<L>(BORN.offset()..PLAIN_PARTICLE.words(), *offset as usize);
         }
 
         let mut lost = 0;

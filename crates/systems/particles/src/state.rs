@@ -1,10 +1,10 @@
-//! What is stored for each particle: 44 bytes. Radius and color are derived when they are needed.
+//! What is stored for each particle: 48 bytes, of which the last four are touched only if it spins. Radius and color are derived when they are needed.
 
 use teem_compute::lane::{Float, Lane, Word};
 
 teem_compute::columns! {
-    /// One slot of the pool. A step reads the first three fields and writes the first two.
-    pub(crate) PARTICLE {
+    /// What every particle has. A step reads the first three fields and writes the first two.
+    pub(crate) PLAIN_PARTICLE {
         /// m, from the origin.
         POSITION: [f32; 3],
         /// m/s
@@ -17,6 +17,14 @@ teem_compute::columns! {
         TOUCHED: u32,
         /// Its place in the order of births. A trigger counts afresh in each step, and puts the step in the high word.
         ID: u64,
+    }
+}
+
+teem_compute::columns! {
+    /// One slot of the pool.
+    pub(crate) PARTICLE extends PLAIN_PARTICLE {
+        /// The steps for which it has lain or slid on a surface, and so not turned.
+        LAIN: u32,
     }
 }
 

@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use teem_compute::columns::{Columns, HostColumns, Write};
+use teem_compute::columns::{Columns, HostColumns, Layout, Write};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
 use teem_core::events::EVENTS;
 use teem_core::order::{Order, amend};
 use teem_core::params::Point;
 use teem_core::view::{Drawing, SPRITE, View};
-use teem_core::{Assets, Error, Plan, Report, Result, Setup, Start, State, Step, System};
+use teem_core::{Assets, Earlier, Error, Origin, Plan, Report, Result, Setup, Start, State, Step, System};
 use teem_world::World;
 
 use crate::ParticlesSpec;
@@ -26,7 +26,7 @@ use crate::pool_gpu::GpuPool;
 use crate::rest::Rest;
 use crate::schedule::{Births, Schedule};
 use crate::spec::EmitterSpec;
-use crate::state::{Clock, EXPIRES, PARTICLE, POSITION, PREVIOUS, RESTING, Sets, VELOCITY};
+use crate::state::{Clock, EXPIRES, PARTICLE, PLAIN_PARTICLE, POSITION, PREVIOUS, RESTING, Sets, VELOCITY};
 use crate::surface::{Figure, Surface};
 use crate::trigger::{Causes, Occasion};
 
@@ -144,6 +144,10 @@ impl System<World> for Particles {
         spec.trigger().filter(|trigger| trigger.on == Occasion::Pulse).map(|trigger| trigger.interval)
     }
 
+    fn earlier_format(spec: &ParticlesSpec, version: u64) -> Option<(f64, Layout)> {
+        (version == 1).then(|| (Self::preferred_dt(spec), PLAIN_PARTICLE))
+    }
+
     fn validate(spec: &ParticlesSpec) -> Result<()> {
         spec.validate()
     }
@@ -162,7 +166,13 @@ impl System<World> for Particles {
         let emitter = spec.emitter.as_ref().map(|emitter| emitter.position);
         let anchor = start.positions.first().copied().or(emitter).unwrap_or_default();
         Ok((
-            Plan { capacity, capacity_key: "capacity", bytes_each: PARTICLE.bytes() as u64, anchor },
+            Plan {
+                capacity,
+                capacity_key: "capacity",
+                bytes_each: PARTICLE.bytes() as u64,
+                anchor,
+                origin: Origin::near(anchor, Origin::GRID),
+            },
             (start, surfaces),
         ))
     }
@@ -228,6 +238,7 @@ impl System<World> for Particles {
         let clock = self.clock();
         let rests = spec.emitter.as_ref().is_some_and(|emitter| emitter.rest.is_some());
         let target = spec.target.as_ref().zip(self.target_figure.as_mut());
+        let spins = spec.look.sprites.spin.is_some();
         let life = Life {
             world,
             clock,
@@ -235,14 +246,15 @@ impl System<World> for Particles {
             time: (f64::from(step.number) * dt) as f32,
             radius: Radius::new(spec.radius, stream),
             bounds: spec.bounds.map(|corners| corners.map(|corner| origin.local(corner))),
-            remembers_contacts: spec.look.foam.is_some() || step.is_heard,
+            remembers_contacts: spec.look.foam.is_some() || step.is_heard || spins,
+            spins,
             dies_on_contact: spec.dies_on_contact,
             integrator: spec.integrator,
             gathering: target.map(|(target, figure)| Gathering::leading(target, figure, origin, clock)),
             hand: Hand::new(world.pointer, spec.pointer, clock.dt),
             some_rest: std::mem::replace(&mut self.some_rest, rests) || rests,
         };
-        let nursery = Nursery::new(clock, dt, stream, spec.lifetime);
+        let nursery = Nursery::new(clock, dt, stream, spec);
         let emitter = spec.emitter.as_ref().map(|emitter| {
             let to = origin.local(emitter.position);
             let from = self.emitter_position.replace(to).unwrap_or(to);
@@ -349,6 +361,18 @@ impl System<World> for Particles {
         Ok(())
     }
 
+    fn migrate(
+        &self,
+        _: &ParticlesSpec,
+        State { columns: earlier, registers }: State,
+        _: Earlier,
+    ) -> Result<State> {
+        let mut columns = HostColumns::new(PARTICLE, earlier.len())?;
+        (0..PLAIN_PARTICLE.words())
+            .for_each(|column| columns.column_mut(column).copy_from_slice(earlier.column(column)));
+        Ok(State { columns, registers })
+    }
+
     fn traces(&self) -> Option<Pending<State>> {
         self.trails.as_ref().map(History::save)
     }
@@ -369,8 +393,7 @@ impl Particles {
         })?;
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
-        let (nursery, mut census) =
-            (Nursery::new(clock, dt, stream, spec.lifetime), self.pool.census().wait()?);
+        let (nursery, mut census) = (Nursery::new(clock, dt, stream, spec), self.pool.census().wait()?);
         let mut emitter = Emitter::new(emitter, Births::default(), nursery, stream, Default::default());
         let surface = emitter.spec.surface().zip(self.emitter_figure.as_mut());
         emitter.surface = surface.map(|(surface, figure)| figure.emitting(surface, clock.step, stream));
@@ -414,7 +437,7 @@ impl Particles {
 
 /// Puts the particles of an `initial` file into the first slots.
 fn place(host: &mut HostColumns, start: &Start, spec: &ParticlesSpec, setup: &Setup) {
-    let nursery = Nursery::new(Clock { step: 0, dt: setup.dt as f32 }, setup.dt, setup.stream, spec.lifetime);
+    let nursery = Nursery::new(Clock { step: 0, dt: setup.dt as f32 }, setup.dt, setup.stream, spec);
     let Some(mut span) = host.spans(usize::MAX / 2).next() else { return };
     for (slot, position) in start.positions.iter().enumerate() {
         let mut row = span.at(slot);

@@ -152,7 +152,7 @@ fn around_collider(collider: &ColliderSpec, origin: Origin, assets: &dyn Assets)
             let own = Bounds::around(mesh.model.load(assets).ok()?.pose(0.0).positions)?;
             Some(own.transformed(Affine3A::from_mat3_translation(rotation(mesh.rotation), center)))
         }
-        ShapeSpec::Sphere { radius } => Some(Bounds::centered(center, Vec3::splat(*radius))),
+        ShapeSpec::Sphere { radius, .. } => Some(Bounds::centered(center, Vec3::splat(*radius))),
         ShapeSpec::Box { size, rotation } => Some(around_box(center, *size, *rotation)),
         ShapeSpec::Capsule { radius, length, rotation } => {
             Some(around_box(center, [2.0 * radius, 2.0 * radius, 2.0 * radius + length], *rotation))

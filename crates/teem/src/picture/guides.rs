@@ -3,7 +3,6 @@
 use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec2};
-use teem_core::Origin;
 use teem_render::{Camera, Overlay};
 use teem_world::World;
 use teem_world::forces::ForceSpec;
@@ -40,7 +39,7 @@ impl Guides<'_> {
     }
 
     /// Each line begins at a dot, and is longer and brighter where the field is stronger.
-    pub fn field(&mut self, world: &World, origin: Origin, time: f64) {
+    pub fn field(&mut self, world: &World, time: f64) {
         let ([right, up, _], target) = (self.camera.axes(), self.camera.target);
         let spacing = self.height_at(target) / f64::from(ROWS);
         let half = |count: f32| (count.min(8.0 * ROWS) / 2.0).ceil() as i32;
@@ -50,7 +49,7 @@ impl Guides<'_> {
             target + (right * (f64::from(cell[0]) + 0.5) + up * (f64::from(cell[1]) + 0.5)) * spacing
         };
         let places: Vec<DVec3> = cells.map(place).collect();
-        let local: Vec<_> = places.iter().map(|place| origin.local((*place).into())).collect();
+        let local: Vec<_> = places.iter().map(|place| world.origin().local((*place).into())).collect();
         let field = world.field(&local, time as f32);
 
         let sizes = field.iter().map(|value| value.length()).filter(|size| size.is_normal());

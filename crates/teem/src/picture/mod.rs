@@ -151,8 +151,7 @@ impl Renderer {
         let mut guides =
             Guides { overlay: &mut overlay, camera, size: size.map(|side| side.max(1) as f32).into() };
         if spec.guides.field || self.viewing.guides.field {
-            let origin = teem_core::Origin(simulation.origin().into());
-            guides.field(&simulation.forces_of(&spec), origin, time);
+            guides.field(&simulation.forces_of(&spec), time);
         }
         if spec.guides.forces || self.viewing.guides.forces {
             spec.forces.values().for_each(|force| guides.force(force));
@@ -170,7 +169,7 @@ impl Renderer {
         let overlay = self.overlay(simulation, camera, size)?;
         let (scene, names) =
             (simulation.scene().clone(), simulation.systems().map(str::to_owned).collect::<Vec<_>>());
-        let moment = simulation.moment()?;
+        let moment = simulation.moment(camera.target.into())?;
         let venues = self
             .venues
             .at(&scene, &moment.spec, moment.time, moment.origin)

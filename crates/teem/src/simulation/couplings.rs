@@ -7,7 +7,8 @@ use teem_compute::columns::Columns;
 use teem_compute::random::Stream;
 use teem_core::events::EVENTS;
 use teem_core::view::View;
-use teem_core::{Error, Origin, Result, text};
+use teem_core::{Error, Result, text};
+use teem_world::World;
 use teem_world::swarm::{self, MAX_MEMBERS, Need, Roll, Swarms};
 
 use crate::scene::spec::SceneSpec;
@@ -41,11 +42,10 @@ pub(crate) fn check(spec: &SceneSpec, names: &[&str], capacities: &[u64]) -> Res
 /// The room for that, which is kept from step to step.
 pub(super) struct Couplings {
     backend: Backend,
-    origin: Origin,
     /// s
     dt: f64,
-    /// By table and name.
-    rolls: HashMap<(&'static str, String), Roll>,
+    /// By world, table and name.
+    rolls: HashMap<(usize, &'static str, String), Roll>,
     /// By their number of slots.
     pulses: HashMap<usize, Option<Columns>>,
     /// A copy on the GPU of what a system keeps on the host.
@@ -53,36 +53,37 @@ pub(super) struct Couplings {
 }
 
 impl Couplings {
-    pub fn new(backend: &Backend, origin: Origin, dt: f64) -> Self {
-        Self {
-            backend: backend.clone(),
-            origin,
-            dt,
-            rolls: HashMap::new(),
-            pulses: HashMap::new(),
-            upload: None,
-        }
+    pub fn new(backend: &Backend, dt: f64) -> Self {
+        Self { backend: backend.clone(), dt, rolls: HashMap::new(), pulses: HashMap::new(), upload: None }
     }
 
-    /// The elements that forces and colliders are made of, as the last step left them.
-    pub fn swarms(&mut self, spec: &SceneSpec, systems: &mut [Box<dyn Running>]) -> Result<Swarms> {
-        let (mut swarms, mut known) = (Swarms::default(), std::mem::take(&mut self.rolls));
+    /// Gives each world the elements that forces and colliders are made of, as the last step left them.
+    pub fn gather_swarms(
+        &mut self,
+        spec: &SceneSpec,
+        systems: &mut [Box<dyn Running>],
+        worlds: &mut [World],
+    ) -> Result<()> {
+        let mut known = std::mem::take(&mut self.rolls);
+        worlds.iter_mut().for_each(|world| world.swarms = Swarms::default());
         for (table, name, need) in needs(spec) {
             let Some(system) = systems.iter_mut().find(|system| system.name() == need.system) else {
                 continue;
             };
             let view = system.view(&spec.systems, 0.0)?;
             let view = View { columns: resident(&self.backend, view.columns, &mut self.upload)?, ..view };
-            let (key, slots) = ((table, name.clone()), view.columns.len());
-            if slots > 0 {
+            let slots = view.columns.len();
+            for (index, world) in worlds.iter_mut().enumerate().filter(|_| slots > 0) {
+                let key = (index, table, name.clone());
                 let fitting = known.remove(&key).filter(|roll| roll.slots() == slots);
                 let mut roll = fitting.map_or_else(|| Roll::new(&self.backend, slots), Ok)?;
-                let atlases = if table == FORCES { &mut swarms.forces } else { &mut swarms.colliders };
-                atlases.insert(name.clone(), roll.call(&self.backend, &view, &need, self.origin, self.dt));
+                let swarm = roll.call(&self.backend, &view, &need, world.origin(), self.dt);
+                if table == FORCES { &mut world.swarms.forces } else { &mut world.swarms.colliders }
+                    .insert(name.clone(), swarm);
                 self.rolls.insert(key, roll);
             }
         }
-        Ok(swarms)
+        Ok(())
     }
 
     /// What a listener hears of `source` in step `number`: its events, or its pulses if they have an interval.
@@ -105,7 +106,7 @@ impl Couplings {
         let slots = view.columns.len();
         let pulses = self.backend.columns_on_demand(self.pulses.entry(slots).or_default(), EVENTS, slots)?;
         let turns = [number - 1, number].map(|number| f64::from(number) * (self.dt / interval));
-        swarm::pulse(&self.backend, &view, self.origin, stream, turns, pulses);
+        swarm::pulse(&self.backend, &view, stream, turns, pulses);
         Ok(Some(pulses))
     }
 }

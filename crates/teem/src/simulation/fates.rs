@@ -15,7 +15,8 @@ impl Simulation {
                 "name one",
             )));
         };
-        let (judge, site) = (Judge::new(spec, site, self.origin, self.dt, self.steps), site.clone());
+        let (judge, site) =
+            (Judge::new(spec, site, self.worlds.origin_of(index), self.dt, self.steps), site.clone());
         self.systems[index].state().map(move |state| judge.fates(&site, &state))
     }
 }

@@ -3,18 +3,23 @@
 mod checkpoint;
 pub(crate) mod couplings;
 mod fates;
+mod moment;
 mod options;
 mod orders;
 mod pace;
+mod placing;
 mod snapshot;
 mod summary;
 pub(crate) mod turns;
+mod worlds;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use teem_compute::columns::Columns;
 use teem_compute::random::Stream;
 use teem_core::events::{self, Event};
-use teem_core::view::{Elements, View};
+use teem_core::view::Elements;
 use teem_core::{Command, Error, Origin, Result, Setup, Step, text};
 use teem_world::{Grip, Pointer, World};
 
@@ -22,10 +27,12 @@ use crate::scene::spec::SceneSpec;
 use crate::systems::Running;
 use crate::{Pending, Scene};
 use couplings::Couplings;
+pub use moment::Moment;
 pub use options::{Backend, Options};
 pub use snapshot::Snapshot;
 pub use summary::{Summary, SystemSummary};
 use turns::Turn;
+use worlds::Worlds;
 
 /// A time within this share of a step of the step's end is taken to be that end. It forgives a `dt`
 /// that is written with eight digits.
@@ -40,9 +47,13 @@ pub struct Simulation {
     /// The scene's parameters at the end of the last step, with drivers and commands applied.
     spec: Arc<SceneSpec>,
     backend: teem_compute::Backend,
+    options: Options,
+    /// See [`origin`](Self::origin).
     origin: Origin,
     dt: f64,
-    world: World,
+    worlds: Worlds,
+    /// Room for each system's view and trails, measured from the origin of a picture.
+    shifted_views: Vec<[Option<Columns>; 2]>,
     systems: Vec<Box<dyn Running>>,
     turns: Vec<Turn>,
     couplings: Couplings,
@@ -51,6 +62,8 @@ pub struct Simulation {
     /// The share of a step by which what is shown lies before the state.
     rewind: f64,
     kept_previous: bool,
+    /// By the system's index.
+    changes: HashMap<usize, placing::Changes>,
     record_events: bool,
     /// Of each step of the last `advance`, with the system's index.
     recent_events: Vec<(usize, Pending<Vec<Event>>)>,
@@ -59,45 +72,52 @@ pub struct Simulation {
     warnings: Vec<String>,
 }
 
-/// All that there is to draw at one time.
-pub struct Moment<'a> {
-    /// In seconds.
-    pub time: f64,
-    /// What the views' positions are measured from.
-    pub origin: Origin,
-    /// The parameters then, with drivers applied.
-    pub spec: Arc<SceneSpec>,
-    /// Each system's, in the order of [`Simulation::systems`].
-    pub views: Vec<View<'a>>,
-    /// The user's, while it is held.
-    pub pointer: Option<Pointer>,
-}
-
 impl Simulation {
     /// The scene at time zero.
     pub fn new(scene: Scene, options: Options) -> Result<Self> {
+        Self::start(scene, options, None)
+    }
+
+    /// `like` gives a backend that is open already, and each system's origin in place of its own.
+    fn start(
+        scene: Scene,
+        options: Options,
+        like: Option<(teem_compute::Backend, Vec<Origin>)>,
+    ) -> Result<Self> {
         let (spec, dt) = (scene.spec_at(0.0)?, scene.dt());
         let entries = spec.systems.entries();
-        let plans = scene.plan(&entries)?;
+        let (plans, turns) = (scene.plan(&entries)?, turns::turns(&entries)?);
         let warnings = scene.check_picture()?;
-        let backend = options.open_backend(&spec)?;
-        let origin = plans.first().map_or(Origin::default(), |(plan, _)| Origin::near(plan.anchor));
-        let mut world = World::new(origin, dt, &options.forces);
-        world.seed = spec.seed;
-        world.meshes = scene.load_meshes()?;
-        world.update(&spec.forces, &spec.colliders);
+        let (backend, origins) = match like {
+            Some(like) => like,
+            None => (
+                options.open_backend(&spec)?,
+                worlds::origins(&Vec::from_iter(plans.iter().map(|(plan, _)| plan)), &turns),
+            ),
+        };
+        // A system that hears another comes later among the turns, and has no place of its own.
+        let origin =
+            turns.first().map_or(Origin::default(), |turn| Origin::of_scene(plans[turn.system].0.anchor));
+        let meshes = scene.load_meshes()?;
+        let mut worlds = Worlds::new(&origins, |own| {
+            let mut world = World::new(own, dt, &options.forces, origin);
+            (world.seed, world.meshes) = (spec.seed, meshes.clone());
+            world.update(&spec.forces, &spec.colliders);
+            world
+        });
 
         let (mut systems, mut capacities) = (Vec::new(), Vec::new());
-        for (entry, (plan, start)) in entries.iter().zip(plans) {
-            let setup =
-                Setup { backend: backend.clone(), stream: Stream::new(spec.seed, entry.name()), origin, dt };
-            systems.push(start(world.turn_to(entry.name()), setup).map_err(|error| scene.locate(error))?);
+        for (index, (entry, (plan, start))) in entries.iter().zip(plans).enumerate() {
+            let stream = Stream::new(spec.seed, entry.name());
+            let setup = Setup { backend: backend.clone(), stream, origin: origins[index], dt };
+            systems.push(
+                start(worlds.turn_to(index, entry.name()), setup).map_err(|error| scene.locate(error))?,
+            );
             capacities.push(plan.capacity);
         }
-        let turns = turns::turns(&entries)?;
         drop(entries);
         Ok(Self {
-            couplings: Couplings::new(&backend, origin, dt),
+            couplings: Couplings::new(&backend, dt),
             first_scene: scene.clone(),
             stepped_scene: scene.clone(),
             scene,
@@ -105,18 +125,26 @@ impl Simulation {
             backend,
             origin,
             dt,
-            world,
+            worlds,
+            shifted_views: Vec::new(),
             systems,
             turns,
             capacities,
             steps: 0,
             rewind: 0.0,
             kept_previous: false,
+            changes: HashMap::new(),
             record_events: options.record_events,
             recent_events: Vec::new(),
             history: Vec::new(),
             warnings,
+            options,
         })
+    }
+
+    /// This run at time zero with other origins, to take on a state that was measured from those.
+    fn restarted(&self, origins: Vec<Origin>) -> Result<Self> {
+        Self::start(self.first_scene.clone(), self.options.clone(), Some((self.backend.clone(), origins)))
     }
 
     /// Takes `count` steps. A GPU is only handed the work: see [`finished`](Self::finished).
@@ -159,8 +187,8 @@ impl Simulation {
     fn take_step(&mut self, keep_previous: bool) -> Result<()> {
         let number = self.steps + 1;
         self.spec = self.scene.spec_at(f64::from(number) * self.dt)?;
-        self.world.swarms = self.couplings.swarms(&self.spec, &mut self.systems)?;
-        self.world.update(&self.spec.forces, &self.spec.colliders);
+        self.couplings.gather_swarms(&self.spec, &mut self.systems, &mut self.worlds.all)?;
+        self.worlds.all.iter_mut().for_each(|world| world.update(&self.spec.forces, &self.spec.colliders));
         for &Turn { system, source, is_heard } in &self.turns {
             if let Some(Ok([system, source])) =
                 source.map(|source| self.systems.get_disjoint_mut([system, source]))
@@ -175,12 +203,13 @@ impl Simulation {
             }
             let step =
                 Step { number, keep_previous, record_events: self.record_events || is_heard, is_heard };
-            let system = &mut self.systems[system];
-            system.step(&self.spec.systems, self.world.turn_to(system.name()), &step)?;
+            let world = self.worlds.turn_to(system, self.systems[system].name());
+            self.systems[system].step(&self.spec.systems, world, &step)?;
         }
-        self.world.blades.clear();
+        self.worlds.all.iter_mut().for_each(|world| world.blades.clear());
         self.stepped_scene = self.scene.clone();
         (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);
+        self.changes.clear();
         Ok(self.backend.check()?)
     }
 
@@ -200,7 +229,9 @@ impl Simulation {
                     let remedy = "give a positive radius, and a pull and a push from 0 to 1";
                     return Err(Error::input("the pointer is out of range", remedy));
                 }
-                self.world.pointer = Some(Pointer { position: self.near(position)?, radius, pull, push });
+                self.point_at([position], |world, [position]| {
+                    world.pointer = Some(Pointer { position, radius, pull, push })
+                })?;
             }
             Command::Grab { ref cloth, vertex, position, .. } => {
                 let index = self.find(cloth)?;
@@ -208,28 +239,33 @@ impl Simulation {
                     let cause = format!("`{cloth}` has no vertex {vertex} to take hold of");
                     return Err(Error::input(cause, "name a cloth, and the id of one of its elements"));
                 }
-                self.world.grip = Some(Grip {
-                    system: cloth.clone(),
-                    vertex: vertex as u32,
-                    position: self.near(position)?,
-                });
+                self.point_at([position], |world, [position]| {
+                    world.grip = Some(Grip { system: cloth.clone(), vertex: vertex as u32, position });
+                })?;
             }
-            Command::Cut { blade: [a, b, c], .. } => {
-                self.world.blades.push([self.near(a)?, self.near(b)?, self.near(c)?])
+            Command::Cut { blade, .. } => self.point_at(blade, |world, blade| world.blades.push(blade))?,
+            Command::ReleasePointer { .. } => {
+                self.point_at([], |world, []| (world.pointer, world.grip) = (None, None))?
             }
-            Command::ReleasePointer { .. } => (self.world.pointer, self.world.grip) = (None, None),
             _ => self.edit_scene(&command)?,
         }
         self.history.push((self.steps(), command));
         Ok(())
     }
 
-    /// A place that a command names, from the origin.
-    fn near(&self, position: [f64; 3]) -> Result<glam::Vec3> {
-        if !position.iter().all(|coordinate| coordinate.abs() <= 1e9) {
+    /// Tells each world of the places that a command names, from its own origin.
+    fn point_at<const N: usize>(
+        &mut self,
+        places: [[f64; 3]; N],
+        tell: impl Fn(&mut World, [glam::Vec3; N]),
+    ) -> Result<()> {
+        if !places.as_flattened().iter().all(|coordinate| coordinate.abs() <= 1e9) {
             return Err(Error::input("the position is out of range", "give one within 1e9 meters"));
         }
-        Ok(self.origin.local(position))
+        for world in &mut self.worlds.all {
+            tell(world, places.map(|place| world.origin().local(place)));
+        }
+        Ok(())
     }
 
     fn edit_scene(&mut self, command: &Command) -> Result<()> {
@@ -290,7 +326,7 @@ impl Simulation {
         (f64::from(self.steps) - self.rewind) * self.dt
     }
 
-    /// What the simulation's own `f32` positions are measured from. It is zero unless the scene lies
+    /// What the `f32` positions are measured from that a program's own force sees. It is zero unless the scene lies
     /// kilometers from there, as one in survey coordinates does.
     pub fn origin(&self) -> [f64; 3] {
         self.origin.0.into()
@@ -304,12 +340,15 @@ impl Simulation {
     /// A system's elements at the time that is shown. Between two steps, they are those that live to see
     /// the later one.
     pub fn elements(&mut self, system: &str) -> Pending<Elements> {
+        let rewind = self.rewind;
         let view = self.find(system).and_then(|index| {
-            let spec = self.scene.spec_at(self.time())?;
-            self.systems[index].view(&spec.systems, self.rewind as f32)
+            let (spec, changes) = (self.scene.spec_at(self.time())?, self.changes.get(&index).cloned());
+            Ok((self.systems[index].view(&spec.systems, rewind as f32)?, changes.unwrap_or_default()))
         });
         match view {
-            Ok(view) => view.read().map(|elements| elements),
+            Ok((view, changes)) => {
+                view.read().map(move |elements| placing::complete(elements, &changes, rewind))
+            }
             Err(error) => Pending::ready(Err(error)),
         }
     }
@@ -317,9 +356,9 @@ impl Simulation {
     /// What happened in a system during the last step, in order of id. It needs
     /// [`Options::record_events`].
     pub fn events(&self, system: &str) -> Pending<Vec<Event>> {
-        match self.find(system).map(|index| self.systems[index].events()) {
-            Ok(Some(columns)) if self.record_events => {
-                events::read(columns, self.origin).map(|events| events)
+        match self.find(system).map(|index| self.systems[index].events().map(|columns| (columns, index))) {
+            Ok(Some((columns, index))) if self.record_events => {
+                events::read(columns, self.worlds.origin_of(index)).map(|events| events)
             }
             Ok(None) if self.record_events => Pending::ready(Ok(Vec::new())),
             Ok(_) => Pending::ready(Err(Error::input(
@@ -330,20 +369,10 @@ impl Simulation {
         }
     }
 
-    /// All that there is to draw at the time that is shown, left where the backend keeps it.
-    #[doc(hidden)]
-    pub fn moment(&mut self) -> Result<Moment<'_>> {
-        let time = self.time();
-        let spec = self.scene.spec_at(time)?;
-        let views = self.systems.iter_mut().map(|system| system.view(&spec.systems, self.rewind as f32));
-        let views = views.collect::<Result<_>>()?;
-        Ok(Moment { time, origin: self.origin, views, spec, pointer: self.world.pointer })
-    }
-
     /// A world with the forces of `spec` and the program's own, to look at.
     #[cfg(feature = "gpu")]
     pub(crate) fn forces_of(&self, spec: &SceneSpec) -> World {
-        let mut world = self.world.clone();
+        let mut world = self.worlds.all[0].clone();
         world.update(&spec.forces, &Default::default());
         world
     }

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use teem_core::order::{Order, Placement};
+use teem_core::order::Order;
 use teem_core::{Error, Result};
 
 use super::Simulation;
+use super::placing::Quantity;
 
-/// These act on the state after the last step. One that is refused changes nothing.
+/// Positions and velocities are those of the [`time`](Self::time) that is shown; the others act after the last
+/// step. One that is refused changes nothing.
 ///
 /// They are no [`Command`](crate::Command)s: the [`history`](Self::history) leaves them out, so they can be
 /// called every frame without end. Snapshots and checkpoints hold their effect. On the GPU backend each waits for
@@ -16,15 +18,14 @@ impl Simulation {
     /// Puts particles, birds, people or a cloth's vertices at other positions, in meters.
     pub fn set_positions(&mut self, system: &str, ids: &[u64], positions: &[[f64; 3]]) -> Result<()> {
         check_vectors("position", Some(ids), positions)?;
-        self.give(system, Order::Place(Placement { ids, positions: Some(positions), velocities: None }))
-            .map(drop)
+        self.place(system, Quantity::Position, ids.iter().zip(positions).map(|(id, it)| (*id, (*it).into())))
     }
 
     /// Gives them other velocities, in meters a second. People soon return to their own: see [`steer_people`](Self::steer_people).
     pub fn set_velocities(&mut self, system: &str, ids: &[u64], velocities: &[[f32; 3]]) -> Result<()> {
         check_vectors("velocity", Some(ids), velocities)?;
-        self.give(system, Order::Place(Placement { ids, positions: None, velocities: Some(velocities) }))
-            .map(drop)
+        let rows = ids.iter().zip(velocities).map(|(id, it)| (*id, it.map(f64::from).into()));
+        self.place(system, Quantity::Velocity, rows)
     }
 
     /// Fires `count` particles from each of `places`, as the system's emitter would if it stood there. Returns their
@@ -60,9 +61,9 @@ impl Simulation {
         self.give(crowd, Order::Steer { ids, velocities }).map(drop)
     }
 
-    fn give(&mut self, system: &str, order: Order) -> Result<Range<u64>> {
+    pub(super) fn give(&mut self, system: &str, order: Order) -> Result<Range<u64>> {
         let index = self.find(system)?;
-        self.systems[index].obey(&self.spec.systems, self.world.turn_to(system), order)
+        self.systems[index].obey(&self.spec.systems, self.worlds.turn_to(index, system), order)
     }
 }
 

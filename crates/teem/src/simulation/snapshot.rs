@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use teem_core::{Command, Error, Result, State};
-use teem_world::World;
 
 use super::Simulation;
+use super::worlds::Worlds;
 use crate::{Pending, Scene};
 
 /// A simulation's whole state after some step, in this process's memory.
 pub struct Snapshot {
     pub(super) scene: Scene,
     pub(super) stepped_scene: Scene,
-    pub(super) world: World,
+    pub(super) worlds: Worlds,
     pub(super) steps: u32,
     pub(super) history: Vec<(u64, Command)>,
     pub(super) states: HashMap<String, State>,
@@ -39,8 +39,8 @@ impl Snapshot {
 impl Simulation {
     /// Everything that the rest of the run depends on.
     pub fn snapshot(&self) -> Pending<Snapshot> {
-        let (scene, world, steps, history) =
-            (self.scene.clone(), self.world.clone(), self.steps, self.history.clone());
+        let (scene, worlds, steps, history) =
+            (self.scene.clone(), self.worlds.clone(), self.steps, self.history.clone());
         let stepped_scene = self.stepped_scene.clone();
         let names: Vec<String> = self.systems().map(str::to_owned).collect();
         let (traced, traces): (Vec<_>, Vec<_>) = self
@@ -54,7 +54,7 @@ impl Simulation {
             Snapshot {
                 scene,
                 stepped_scene,
-                world,
+                worlds,
                 steps,
                 history,
                 states: names.into_iter().zip(states).collect(),
@@ -75,14 +75,18 @@ impl Simulation {
                 "restore it in a simulation of its own scene",
             ));
         }
+        if self.worlds.origins() != snapshot.worlds.origins() {
+            let mut moved = self.restarted(snapshot.worlds.origins())?;
+            return moved.restore(snapshot).map(|()| *self = moved);
+        }
         self.adopt(snapshot.scene.clone(), snapshot.steps)?;
-        (self.world, self.stepped_scene) = (snapshot.world.clone(), snapshot.stepped_scene.clone());
+        (self.worlds, self.stepped_scene) = (snapshot.worlds.clone(), snapshot.stepped_scene.clone());
         self.history.clone_from(&snapshot.history);
         (self.steps, self.rewind, self.kept_previous) = (snapshot.steps, 0.0, false);
-        for system in &mut self.systems {
+        for (index, system) in self.systems.iter_mut().enumerate() {
             system.restore(
                 &self.spec.systems,
-                self.world.turn_to(system.name()),
+                self.worlds.turn_to(index, system.name()),
                 &snapshot.states[system.name()],
                 snapshot.steps,
             )?;

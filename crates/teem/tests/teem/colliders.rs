@@ -204,3 +204,41 @@ fn a_turning_paddle_leaves_nothing_behind_it_or_inside_it() {
         }
     }
 }
+
+#[test]
+fn every_shape_carries_a_ball_and_a_clamp_along_as_it_turns() {
+    for shape in ["'sphere', radius = 1", "'capsule', radius = 1, length = 2", "'box', size = [2, 2, 2]"] {
+        let roller = format!(
+            "colliders.it = {{ shape = {shape}, friction = 9, restitution = 0, rotation = [90, 0, 0] }}"
+        );
+        let turn = "drivers.turn = { path = 'colliders.it.rotation', times = [0, 1], values = [[90, 0, 0], [90, 45, 0]] }";
+        let ball = "particles.p = { capacity = 1, emitter = { position = [0, 0, 1.01], burst = 1 } }";
+        let clamp = "cloth.c = { grid = [2, 2], size = [0.1, 0.1], position = [2.05, 0.05, 0], clamps.all = { vertices = [0, 1, 2, 3], collider = 'it' } }";
+        for mut simulation in on_both(&scene(&[GRAVITY, &roller, turn, ball, clamp])) {
+            assert_near(
+                velocity(&elements_at(&mut simulation, 0.3)[0]).length(),
+                1.01 * 45f64.to_radians(),
+                0.02,
+            );
+            simulation.advance_to(1.0).unwrap();
+            let corner = simulation.elements("c").wait().unwrap().iter().next().unwrap();
+            assert!(
+                position(&corner).abs_diff_eq(DVec3::new(1.0, 0.0, -1.0) * 2f64.sqrt(), 1e-3),
+                "{shape}: {corner:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn fast_elements_strike_all_that_is_in_their_way() {
+    let solids = "colliders.shot = { shape = 'elements', system = 'shot', radius = 0.1 }";
+    let shot = "particles.shot = { capacity = 300, initial = 'start.csv' }";
+    let dust =
+        "particles.dust = { capacity = 400, emitter = { shape = 'box', size = [8, 0.1, 0.1], burst = 400 } }";
+    // A slow one lies nearer to some of the dust than the fast one ever is at the end of a step.
+    let rows = [[-6.0, 0.0, 0.0, 100.0, 0.0, 0.0], [0.0, 0.3, 0.0, 0.0, 0.1, 0.0]];
+    for mut simulation in on_both(&scene_with_start(&[solids, dust, shot], &rows)) {
+        assert!(elements_at(&mut simulation, 0.15).iter().all(|mote| velocity(mote).length() > 50.0));
+    }
+}

@@ -80,7 +80,7 @@ fn every_thread_count_and_simd_level_gives_the_same_bits() {
 /// A change to this number changes every user's results, and must be meant.
 #[test]
 fn the_fountains_hash_is_pinned() {
-    const PINNED: &str = "528a7773a99b1e44";
+    const PINNED: &str = "620b1270fffb5005";
     let mut fountain = fixed_scene("fountain");
     fountain
         .edit(&[
@@ -150,7 +150,7 @@ fn no_slider_compiles_a_shader() {
     let device = Gpu::open().unwrap();
     let frame = |simulation: &mut Simulation| {
         simulation.advance_to((simulation.steps() as f64 + 0.5) * simulation.scene().dt()).unwrap();
-        simulation.moment().unwrap();
+        simulation.moment([0.0; 3]).unwrap();
     };
     for scene in small_gallery() {
         let mut simulation = start(&scene, gpu().gpu(device.clone()));

@@ -56,7 +56,7 @@ fn each_integrator_shows_its_order_on_an_orbit() {
     let sun = "forces.sun = { type = 'attractor', strength = 1, softening = 0 }";
     let (time, exact) =
         (2.0 - 0.3 * 2f64.sin(), DVec3::new(2f64.cos() - 0.3, 0.91f64.sqrt() * 2f64.sin(), 0.0));
-    for (integrator, order, steps) in [("euler", 1.0, 80.0), ("verlet", 2.0, 40.0), ("rk4", 4.0, 10.0)] {
+    for (integrator, order, steps) in [("euler", 2.0, 40.0), ("verlet", 2.0, 40.0), ("rk4", 4.0, 10.0)] {
         for options in [cpu(), gpu()] {
             let [coarse, fine] = [steps, 2.0 * steps].map(|steps| {
                 let moon = format!(
@@ -72,15 +72,16 @@ fn each_integrator_shows_its_order_on_an_orbit() {
 }
 
 #[test]
-fn the_higher_integrators_bounce_and_slide_as_they_should() {
+fn each_integrator_bounces_slides_and_comes_to_rest() {
     let floor = "colliders.floor = { shape = 'plane', restitution = 0.5, friction = 0.2 }";
-    for integrator in ["verlet", "rk4"] {
+    for integrator in ["euler", "verlet", "rk4"] {
         let balls =
             format!("particles.p = {{ initial = 'start.csv', radius = 0, integrator = '{integrator}' }}");
         let rows = [[0.0, 0.0, 4.905, 0.0, 0.0, 0.0], [0.0, 0.0, 0.0, 3.0, 0.0, 0.0]];
         let mut simulation = start(&scene_with_start(&[GRAVITY, floor, &balls], &rows), cpu());
         assert_near(elements_at(&mut simulation, 1.5)[0].position[2], 4.905 / 4.0, 0.02);
         assert_near(elements_at(&mut simulation, 2.0)[1].position[0], 9.0 / (2.0 * 0.2 * 9.81), 0.03);
+        assert!(elements_at(&mut simulation, 5.0).iter().all(|ball| velocity(ball).length() < 1e-4));
     }
 }
 

@@ -250,7 +250,7 @@ fn a_predator_closes_in_and_prey_keep_away_from_it() {
 
 /// The first bird's forward and up.
 fn attitude(simulation: &mut Simulation) -> [DVec3; 2] {
-    let columns = simulation.moment().unwrap().views[0].columns.read(1).wait().unwrap();
+    let columns = simulation.moment([0.0; 3]).unwrap().views[0].columns.read(1).wait().unwrap();
     assert_eq!(columns.value(ID, 0), 0);
     [FORWARD, UP].map(|column| glam::Vec3::from(columns.value(column, 0)).as_dvec3())
 }

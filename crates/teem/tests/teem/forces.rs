@@ -6,20 +6,20 @@ use teem::custom::{Float, Force, Lane, Vec3};
 use crate::support::*;
 
 #[test]
-fn a_drop_follows_its_arc_with_an_error_in_proportion_to_the_step() {
-    for dt in [0.01, 0.001] {
+fn a_drop_lies_on_its_arc_at_any_step() {
+    for dt in [0.1, 0.01, 0.001] {
         let drop = "particles.drop.emitter = { burst = 1, position = [0, 0, 10], velocity = [3, 0, 4] }";
         for mut simulation in
             on_both(&scene(&[&format!("dt = {dt}"), GRAVITY, drop, "particles.drop.capacity = 1"]))
         {
-            // Frames at 24 a second fall between the steps.
+            // Frames at 24 a second fall between the steps, on a chord of the arc.
             for time in (0..=12).map(|frame| f64::from(frame) / 24.0) {
                 let drop = elements_at(&mut simulation, time)[0];
                 assert_near(drop.position[0], 3.0 * time, 1e-4);
                 assert_near(
                     drop.position[2],
                     10.0 + 4.0 * time - 4.905 * time * time,
-                    0.6 * 9.81 * dt * time + 1e-4,
+                    9.81 * dt * dt / 8.0 + 1e-4,
                 );
                 assert_near(drop.velocity[2].into(), 4.0 - 9.81 * time, 1e-3);
                 assert_near(drop.age.into(), time, 1e-6);
@@ -30,7 +30,7 @@ fn a_drop_follows_its_arc_with_an_error_in_proportion_to_the_step() {
 
 #[test]
 fn drag_gives_the_terminal_speed_and_is_stable_at_any_rate() {
-    for (rate, terminal) in [(4.0, 9.81 / 4.0), (1e6, 9.81 / 60.0)] {
+    for (rate, terminal) in [(4.0, 9.81 / 4.0), (1000.0, 0.009_81), (1e9, 0.0)] {
         let air = format!("forces.air = {{ type = 'drag', rate = {rate} }}");
         let drop = "particles.drop = { capacity = 1, emitter = { burst = 1, velocity = [50, 0, 0] } }";
         for mut simulation in on_both(&scene(&[GRAVITY, &air, drop])) {

@@ -88,7 +88,7 @@ fn distances_and_first_touches_agree_with_brute_force() {
     let scene = scene(&[MESH, "position = [0.5, 0, 0]\nrotation = [0, 0, 90]"], files(&soup, &[]));
     let placed: Vec<Triangle> =
         soup.iter().map(|corners| corners.map(|it| dvec3(0.5 - it.y, it.x, it.z))).collect();
-    let mut world = World::new(Origin::default(), 0.01, &[]);
+    let mut world = World::new(Origin::default(), 0.01, &[], Origin::default());
     world.meshes = Meshes::load(&scene.spec().colliders, &**scene.assets()).unwrap();
     world.update(&scene.spec().forces, &scene.spec().colliders);
     let collider = world.colliders().next().unwrap();

@@ -148,6 +148,7 @@ fn people_come_and_go_without_end_under_new_ids() {
 
         assert_eq!(simulation.add_people("people", "staff", &[[2.0, 8.0, 0.0]; 3]).unwrap(), 3..6);
         let snapshot = simulation.snapshot().wait().unwrap();
+        assert_near(elements_at(&mut simulation, 15.55)[0].age.into(), 0.55, 1e-4);
         assert!(elements_at(&mut simulation, 25.0).is_empty());
         let end = hash(&simulation);
         assert_eq!(arrived(&simulation), 5.0);

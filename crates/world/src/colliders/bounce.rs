@@ -1,6 +1,6 @@
 //! How a ball leaves a surface: Newton's restitution and Coulomb's friction.
 
-use teem_compute::lane::{Float, Lane, Vec3};
+use teem_compute::lane::{Float, Lane, Mask, Vec3};
 
 use super::shapes::{Paint, Shape};
 use super::{Collider, Normal};
@@ -13,6 +13,8 @@ const SEPARATION: f32 = 1e-5;
 pub(crate) struct Impact<L: Lane, N> {
     /// m/s, relative to the collider.
     pub velocity: Vec3<L>,
+    /// m/s: what the forces have yet to add by the end of the step.
+    pub gain: Vec3<L>,
     pub normal: N,
     /// m/s², from forces.
     pub acceleration: Vec3<L>,
@@ -25,11 +27,12 @@ pub(crate) struct Impact<L: Lane, N> {
 }
 
 impl Collider {
-    /// The change in the ball's velocity.
+    /// The change in the ball's velocity, and whether it only rests on the surface. The change then includes the
+    /// gain, since the surface bears that too.
     #[inline(always)]
-    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L, Vec3<L>>) -> Vec3<L> {
+    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L, Vec3<L>>) -> (Vec3<L>, Mask<L>) {
         let paint = if let Shape::Painted(paint) = &self.shape { Some(paint) } else { None };
-        let change = self.rebound(
+        let (change, rests) = self.rebound(
             impact,
             paint.map(
                 #[inline(always)]
@@ -37,26 +40,31 @@ impl Collider {
             ),
         );
         match paint {
-            Some(paint) => paint.nudged(impact.velocity + change, impact.normal) - impact.velocity,
-            None => change,
+            Some(paint) => (paint.nudged(impact.velocity + change, impact.normal) - impact.velocity, rests),
+            None => (change, rests),
         }
     }
 
     /// The same without paint's nudge. The speed off the surface is at most `limit`.
     #[inline(always)]
-    pub(crate) fn rebound<L: Lane>(&self, impact: Impact<L, impl Normal<L>>, limit: Option<f32>) -> Vec3<L> {
-        let Impact { velocity, normal, step, .. } = impact;
+    pub(crate) fn rebound<L: Lane>(
+        &self,
+        impact: Impact<L, impl Normal<L>>,
+        limit: Option<f32>,
+    ) -> (Vec3<L>, Mask<L>) {
+        let (Impact { normal, step, .. }, pressing) = (impact, -impact.normal.along(impact.acceleration));
+        // Speed that the forces gave within the last two steps is weight, and does not bounce.
+        let is_resting = (-normal.along(impact.velocity)).max(0.0).le(pressing * step * 1.5);
+        let borne = is_resting.select(impact.gain, Vec3::zero());
+        let velocity = impact.velocity + borne;
         let approach = (-normal.along(velocity)).max(0.0);
         let tangent = normal.added_to(velocity, approach);
         let slide = tangent.length();
 
         // A step's velocity is the true one at its middle. Shifting it to the moment of impact, and the
         // rebound back again, makes bounce heights exact to second order in the step.
-        let pressing = -normal.along(impact.acceleration);
         let shift = pressing * (step * 0.5 - impact.time_left);
         let bouncing = Float::param(self.restitution) * (approach + shift) + shift;
-        // Speed that the forces gave within the last two steps is weight, and does not bounce.
-        let is_resting = approach.le(pressing * (step + step));
         let mut rebound = is_resting.select(impact.resting_restitution * approach, bouncing);
         if let Some(limit) = limit {
             rebound = rebound.min(Float::param(limit));
@@ -64,7 +72,7 @@ impl Collider {
 
         let impulse = approach + rebound.max((approach + slide) * SEPARATION);
         let braking = (impulse * (Float::param(self.friction) / slide.max(1e-20))).min(1.0);
-        normal.added_to(tangent * -braking, impulse)
+        (normal.added_to(borne - tangent * braking, impulse), is_resting)
     }
 }
 

@@ -1,14 +1,13 @@
 //! A collider that is many solids: a ball, or an upright capsule, at each element of a system.
 
 use teem_compute::columns::Read;
-use teem_compute::grid::Atlas;
 use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, alone, repeat};
 use teem_core::params::up;
 
 use super::spec::ElementsSpec;
 use super::sweep::SKIN;
 use super::{Hit, Nearest, Path};
-use crate::swarm::{Need, POSITION, VELOCITY, around};
+use crate::swarm::{Need, POSITION, Swarm, VELOCITY, around};
 
 /// The atlas's cells, in radii. A point learns of the members within one cell of it.
 const CELL: f32 = 4.0;
@@ -26,7 +25,7 @@ impl ElementsSpec {
 pub(super) struct Members {
     pub spec: ElementsSpec,
     /// There is none before the first step.
-    pub atlas: Option<Atlas>,
+    pub swarm: Option<Swarm>,
     /// Whether it is the turn of the system that they belong to, which does not meet them.
     pub are_own: bool,
 }
@@ -47,13 +46,29 @@ impl Members {
         (Nearest { distance, normal: Vec3::new(x, y, z) }, Vec3::new(vx, vy, vz))
     }
 
+    /// The first touch of a path, with all of them standing where they end the step.
     #[inline(always)]
     pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
-        Hit::from_numbers(alone(&FirstMember(self), active, path.to_numbers()))
+        self.meet(path, Float::splat(0.0), false, active).0
     }
 
-    fn atlas(&self) -> Option<&Atlas> {
-        self.atlas.as_ref().filter(|_| !self.are_own)
+    /// The first touch of a path that begins `time_left` seconds before the step ends, and that member's velocity.
+    #[inline(always)]
+    pub fn meet<L: Lane>(
+        &self,
+        path: Path<L>,
+        time_left: Float<L>,
+        are_moving: bool,
+        active: Mask<L>,
+    ) -> (Hit<L>, Vec3<L>) {
+        let [a, b, c, d, e, f, g, h] = path.to_numbers();
+        let [hit @ .., x, y, z] =
+            alone(&FirstMember(self, are_moving), active, [a, b, c, d, e, f, g, h, time_left]);
+        (Hit::from_numbers(hit), Vec3::new(x, y, z))
+    }
+
+    fn swarm(&self) -> Option<&Swarm> {
+        self.swarm.as_ref().filter(|_| !self.are_own)
     }
 
     /// Of the member at `position`.
@@ -74,10 +89,10 @@ struct NearestMember<'a>(&'a Members);
 impl Routine<3, 7> for NearestMember<'_> {
     fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 7] {
         let (point, radius) = (Vec3::new(x, y, z), self.0.spec.radius);
-        let sight = if self.0.atlas().is_some() { (CELL - 1.0) * radius } else { 1e18 };
+        let sight = if self.0.swarm().is_some() { (CELL - 1.0) * radius } else { 1e18 };
         let none = (Nearest { distance: Float::param(sight), normal: Vec3::zero() }, Vec3::zero());
-        let (Nearest { distance, normal }, velocity) = self.0.atlas().map_or(none, |atlas| {
-            atlas.fold(around(point, Float::param(CELL * radius)), none, |best, member| {
+        let (Nearest { distance, normal }, velocity) = self.0.swarm().map_or(none, |swarm| {
+            swarm.atlas.fold(around(point, Float::param(CELL * radius)), none, |best, member| {
                 let own = self.0.surface(member.get(POSITION), point);
                 own.distance.lt(best.0.distance).select((own, member.get(VELOCITY)), best)
             })
@@ -86,28 +101,51 @@ impl Routine<3, 7> for NearestMember<'_> {
     }
 }
 
-struct FirstMember<'a>(&'a Members);
+/// With whether they move.
+struct FirstMember<'a>(&'a Members, bool);
 
-impl Routine<8, 6> for FirstMember<'_> {
-    fn run<L: Lane>(&self, numbers: [Float<L>; 8]) -> [Float<L>; 6] {
-        let path = Path::from_numbers(numbers);
-        let none = Hit { time: path.duration, ..Hit::none() };
-        let Some(atlas) = self.0.atlas() else { return none.to_numbers() };
-        let half_way = path.velocity * (path.duration * 0.5);
-        let [low, high] =
-            around(path.offset + half_way, path.radius + Float::param(self.0.spec.radius + SKIN));
-        let first = atlas.fold([low - half_way.abs(), high + half_way.abs()], none, |best, member| {
-            let position = member.get(POSITION);
-            let (own, _) = repeat(MAX_ADVANCES, Mask::splat(true), Hit::none(), |_, hit| {
-                let nearest = self.0.surface(position, path.offset + path.velocity * hit.time);
-                let (gap, approach) = path.closing(nearest);
-                let (found, time) = (gap.le(SKIN) & approach.gt(0.0), hit.time + gap / approach.max(1e-20));
-                let again = !found & approach.gt(0.0) & time.lt(best.time);
-                let buried = hit.buried | gap.lt(-SKIN);
-                (Hit { found, time: again.select(time, hit.time), normal: nearest.normal, buried }, again)
-            });
-            Hit { buried: own.buried | best.buried, ..own.found.select(own, best) }
+impl Routine<9, 9> for FirstMember<'_> {
+    fn run<L: Lane>(&self, [path @ .., time_left]: [Float<L>; 9]) -> [Float<L>; 9] {
+        let path = Path::from_numbers(path);
+        let none = (Hit { time: path.duration, ..Hit::none() }, Vec3::zero());
+        let (hit, Vec3 { x, y, z }) = self.0.swarm().map_or(none, |swarm| {
+            swarm.atlas.fold(self.reach(swarm, path, time_left), none, |(best, velocity), member| {
+                let own_velocity = if self.1 { member.get(VELOCITY) } else { Vec3::zero() };
+                let start = member.get(POSITION) - own_velocity * time_left;
+                let own = self.touch(
+                    start,
+                    Path { velocity: path.velocity - own_velocity, duration: best.time, ..path },
+                );
+                let (first, velocity) = own.found.select((own, own_velocity), (best, velocity));
+                (Hit { buried: own.buried | best.buried, ..first }, velocity)
+            })
         });
-        first.to_numbers()
+        let [a, b, c, d, e, f] = hit.to_numbers();
+        [a, b, c, d, e, f, x, y, z]
+    }
+}
+
+impl FirstMember<'_> {
+    /// The box in which a member must end the step to touch the path, at any velocity that one of them has.
+    fn reach<L: Lane>(&self, swarm: &Swarm, path: Path<L>, time_left: Float<L>) -> [Vec3<L>; 2] {
+        let [least, most] = if self.1 { swarm.velocity_range() } else { [Vec3::zero(); 2] };
+        let (end, rest) = (path.offset + path.velocity * path.duration, time_left - path.duration);
+        let low = (path.offset + least * time_left).min(end + least * rest);
+        let high = (path.offset + most * time_left).max(end + most * rest);
+        let margin = path.radius + Float::param(self.0.spec.radius + SKIN);
+        [around(low, margin)[0], around(high, margin)[1]]
+    }
+
+    /// Of a path, as the member at `position` sees it.
+    fn touch<L: Lane>(&self, position: Vec3<L>, path: Path<L>) -> Hit<L> {
+        let advance = |_, hit: Hit<L>| {
+            let nearest = self.0.surface(position, path.offset + path.velocity * hit.time);
+            let (gap, approach) = path.closing(nearest);
+            let (found, time) = (gap.le(SKIN) & approach.gt(0.0), hit.time + gap / approach.max(1e-20));
+            let again = !found & approach.gt(0.0) & time.lt(path.duration);
+            let buried = hit.buried | gap.lt(-SKIN);
+            (Hit { found, time: again.select(time, hit.time), normal: nearest.normal, buried }, again)
+        };
+        repeat(MAX_ADVANCES, Mask::splat(true), Hit::none(), advance).0
     }
 }

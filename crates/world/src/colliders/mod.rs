@@ -16,12 +16,12 @@ mod sweep;
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use teem_compute::grid::Atlas;
 use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
 use teem_core::params::{rotation, unit};
 
 use crate::spin::Spin;
+use crate::swarm::Swarm;
 pub use barrier::{Barrier, Clearance};
 pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
@@ -62,19 +62,21 @@ impl Collider {
     pub(crate) fn new(
         spec: &ColliderSpec,
         previous: Option<&Self>,
-        (meshes, atlas): (&Meshes, Option<&Atlas>),
+        (meshes, swarm): (&Meshes, Option<&Swarm>),
         origin: Origin,
         dt: f32,
     ) -> Self {
         let center = if spec.need().is_some() { Origin::default() } else { origin }.local(spec.position);
         let shape = match &spec.shape {
             ShapeSpec::Plane { normal } => Shape::Plane { normal: unit(*normal) },
-            ShapeSpec::Sphere { radius } => Shape::Sphere { radius: *radius },
+            ShapeSpec::Sphere { radius, rotation: degrees } => {
+                Shape::Sphere { radius: *radius, axes: rotation(*degrees) }
+            }
             ShapeSpec::Box { size, rotation: degrees } => {
                 Shape::Box { half_size: glam::Vec3::from(*size) / 2.0, axes: rotation(*degrees) }
             }
             ShapeSpec::Capsule { radius, length, rotation: degrees } => {
-                Shape::Capsule { radius: *radius, half_length: length / 2.0, axis: rotation(*degrees).z_axis }
+                Shape::Capsule { radius: *radius, half_length: length / 2.0, axes: rotation(*degrees) }
             }
             ShapeSpec::Painted(paint) => {
                 let unchanged =
@@ -91,7 +93,7 @@ impl Collider {
             }
             ShapeSpec::Elements(spec) => Shape::Members(Box::new(Members {
                 spec: spec.clone(),
-                atlas: atlas.cloned(),
+                swarm: swarm.cloned(),
                 are_own: false,
             })),
         };

@@ -10,9 +10,9 @@ use super::{DistanceField, Members, Mesh, Nearest, Plane};
 #[derive(Clone, PartialEq)]
 pub(super) enum Shape {
     Plane { normal: glam::Vec3 },
-    Sphere { radius: f32 },
+    Sphere { radius: f32, axes: glam::Mat3 },
     Box { half_size: glam::Vec3, axes: glam::Mat3 },
-    Capsule { radius: f32, half_length: f32, axis: glam::Vec3 },
+    Capsule { radius: f32, half_length: f32, axes: glam::Mat3 },
     Painted(Paint),
     Mesh(Mesh),
     Members(Box<Members>),
@@ -36,12 +36,13 @@ impl Shape {
     /// The rotation that made it out of `earlier`, if there is one.
     pub fn turn_from(&self, earlier: &Self) -> Option<glam::Quat> {
         match (earlier, self) {
-            (Self::Plane { normal: from }, Self::Plane { normal: to })
-            | (Self::Capsule { axis: from, .. }, Self::Capsule { axis: to, .. }) => {
+            (Self::Plane { normal: from }, Self::Plane { normal: to }) => {
                 // Unlike `from_rotation_arc`, this keeps the smallest angles.
                 (from != to).then(|| glam::Quat::from_vec4(from.cross(*to).extend(1.0 + from.dot(*to))))
             }
             (Self::Box { axes: from, .. }, Self::Box { axes: to, .. })
+            | (Self::Sphere { axes: from, .. }, Self::Sphere { axes: to, .. })
+            | (Self::Capsule { axes: from, .. }, Self::Capsule { axes: to, .. })
             | (Self::Mesh(Mesh { axes: from, .. }), Self::Mesh(Mesh { axes: to, .. })) => {
                 (from != to).then(|| glam::Quat::from_mat3(&(*to * from.transpose())))
             }
@@ -52,10 +53,13 @@ impl Shape {
     /// Its rotation, as far as that shows.
     pub fn axes(&self) -> glam::Mat3 {
         match self {
-            Self::Plane { normal: axis } | Self::Capsule { axis, .. } => {
+            Self::Plane { normal: axis } => {
                 glam::Mat3::from_quat(glam::Quat::from_rotation_arc(glam::Vec3::Z, *axis))
             }
-            Self::Box { axes, .. } | Self::Mesh(Mesh { axes, .. }) => *axes,
+            Self::Sphere { axes, .. }
+            | Self::Box { axes, .. }
+            | Self::Capsule { axes, .. }
+            | Self::Mesh(Mesh { axes, .. }) => *axes,
             _ => glam::Mat3::IDENTITY,
         }
     }
@@ -66,13 +70,13 @@ impl Shape {
     pub fn nearest<L: Lane>(&self, offset: Vec3<L>) -> Nearest<L> {
         match self {
             Self::Plane { normal } => plane(offset, *normal),
-            Self::Sphere { radius } => ball(offset, *radius, Vec3::splat(up())),
+            Self::Sphere { radius, .. } => ball(offset, *radius, Vec3::splat(up())),
             Self::Box { half_size, axes } => turned_cuboid(offset, *half_size, axes),
             Self::Mesh(mesh) => turned_cuboid(offset - Vec3::param(mesh.middle), mesh.half_size, &mesh.axes),
-            Self::Capsule { radius, half_length, axis } => {
-                let (along, reach) = (Vec3::param(*axis), Float::param(*half_length));
+            Self::Capsule { radius, half_length, axes } => {
+                let (along, reach) = (Vec3::param(axes.z_axis), Float::param(*half_length));
                 let from_axis = offset - along * offset.dot(along).clamp(-reach, reach);
-                ball(from_axis, *radius, Vec3::param(axis.any_orthonormal_vector()))
+                ball(from_axis, *radius, Vec3::param(axes.x_axis))
             }
             Self::Members(_) => Nearest { distance: Float::splat(0.0), normal: Vec3::zero() },
             Self::Painted(paint) => {

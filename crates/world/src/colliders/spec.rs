@@ -113,6 +113,10 @@ pub enum ShapeSpec {
         /// From its center to its surface.
         #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0))]
         radius: f32,
+        /// About x, then y, then z. As it changes, the surface carries things along.
+        #[serde(default)]
+        #[schemars(extend("unit" = "degrees"))]
+        rotation: [f32; 3],
     },
     /// A box.
     Box {

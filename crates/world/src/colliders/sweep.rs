@@ -83,6 +83,25 @@ impl Collider {
         }
     }
 
+    /// The same for a path in the world's own frame, which begins `time_left` seconds before the step ends. It also
+    /// gives the ball's velocity relative to what it touches.
+    #[inline(always)]
+    pub(crate) fn meet<L: Lane>(
+        &self,
+        path: Path<L>,
+        time_left: Float<L>,
+        active: Mask<L>,
+    ) -> (Hit<L>, Vec3<L>) {
+        if let Shape::Members(members) = &self.shape {
+            let own = Vec3::param(self.velocity);
+            let (offset, velocity) = (self.offset_of(path.offset) + own * time_left, path.velocity - own);
+            let (hit, members) = members.meet(Path { offset, velocity, ..path }, time_left, true, active);
+            return (hit, velocity - members);
+        }
+        let (offset, velocity) = self.relative(path.offset, path.velocity, time_left);
+        (self.sweep(Path { offset, velocity, ..path }, active), velocity)
+    }
+
     /// Where a ball ends up that waits at `position` for the last `time_left` seconds of the step. A solid
     /// that overruns it pushes it out afterward. A mesh has no inside, so it takes the ball along.
     #[inline(always)]

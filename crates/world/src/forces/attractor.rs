@@ -1,9 +1,11 @@
 //! `a = strength d / r^(n + 1)`, where `d` is the offset to the attractor, `r² = |d|² + softening²`
 //! (Plummer's softening) and `n` is the falloff's power.
+//!
+//! Where even the shortest substep could not follow that, the attractor is a ball of even density instead.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Field, Float, Lane, Vec3};
+use teem_compute::lane::{Field, Float, Lane, Scalar, Vec3};
 use teem_core::params::Point;
 
 use super::{Force, Prepare, Setting};
@@ -44,13 +46,19 @@ pub enum Falloff {
 
 impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
-        // A micrometer of softening keeps an element that is exactly on the attractor finite.
-        let softening_squared = (self.softening * self.softening).max(1e-12);
+        let at_fastest = self.strength.abs() / (setting.fastest * setting.fastest);
+        let core = match self.falloff {
+            Falloff::InverseSquare => libm::cbrtf(at_fastest),
+            Falloff::Inverse => at_fastest.sqrt(),
+            Falloff::None => at_fastest,
+        };
         Force::Attractor(Attractor {
             center: setting.origin.local(self.position),
             strength: self.strength,
             falloff: self.falloff,
-            softening_squared,
+            softening_squared: self.softening * self.softening,
+            // A micrometer keeps an element finite that is exactly on an attractor of no strength.
+            core_squared: (core * core).max(1e-12),
         })
     }
 
@@ -65,18 +73,71 @@ pub(crate) struct Attractor {
     strength: f32,
     falloff: Falloff,
     softening_squared: f32,
+    /// m²: within this `r²`, the pull is in proportion to the offset.
+    core_squared: f32,
+}
+
+impl Attractor {
+    /// 1/s: that of a swing through its center.
+    pub fn greatest_frequency(&self) -> f32 {
+        let square = Float::<Scalar>::splat(self.softening_squared);
+        crate::to_f32(self.stiffness(square).abs().sqrt())
+    }
+
+    /// Whether whole steps of `dt` seconds would gain or lose energy as they pass it. With a gentler falloff,
+    /// things that fall from afar have any speed.
+    pub fn is_stiff(&self, dt: f32) -> bool {
+        self.falloff != Falloff::InverseSquare || self.greatest_frequency() * dt > 0.32
+    }
+
+    /// 1/s: how fast its pull changes for something that passes.
+    #[inline(always)]
+    pub fn frequency<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>) -> Float<L> {
+        let square = self.square(Vec3::param(self.center) - position);
+        let passing = velocity.length_squared() / square.max(Float::param(self.core_squared));
+        self.stiffness(square).abs().max(passing).sqrt()
+    }
+
+    /// m²/s²: the fall of its potential along a `shift` from `position`. It is written as a discrete gradient
+    /// (Greenspan, 1973), since the difference of two potentials would lose its digits.
+    #[inline(always)]
+    pub fn work<L: Lane>(&self, position: Vec3<L>, shift: Vec3<L>) -> Float<L> {
+        let (offset, core) = (Vec3::param(self.center) - position, Float::param(self.core_squared));
+        let (before, after) = (self.square(offset), self.square(offset - shift));
+        let (fall, fall_in_core) = (shift.dot(offset + offset - shift), before.min(core) - after.min(core));
+        let (from, to) = (before.max(core).sqrt(), after.max(core).sqrt());
+        let divisor = match self.falloff {
+            Falloff::InverseSquare => from * to * (from + to) * 0.5,
+            // The logarithmic mean of the two squares, to fourth order.
+            Falloff::Inverse => (from * from + 4.0 * from * to + to * to) * (1.0 / 6.0),
+            Falloff::None => (from + to) * 0.5,
+        };
+        (Float::param(self.strength) / divisor * (fall - fall_in_core) + self.stiffness(core) * fall_in_core)
+            * 0.5
+    }
+
+    #[inline(always)]
+    fn square<L: Lane>(&self, offset: Vec3<L>) -> Float<L> {
+        offset.length_squared() + Float::param(self.softening_squared)
+    }
+
+    /// 1/s²: the pull for each meter of offset, at this `r²`.
+    #[inline(always)]
+    fn stiffness<L: Lane>(&self, square: Float<L>) -> Float<L> {
+        let square = square.max(Float::param(self.core_squared));
+        let divisor = match self.falloff {
+            Falloff::InverseSquare => square * square.sqrt(),
+            Falloff::Inverse => square,
+            Falloff::None => square.sqrt(),
+        };
+        Float::param(self.strength) / divisor
+    }
 }
 
 impl Field for Attractor {
     #[inline(always)]
     fn at<L: Lane>(&self, position: Vec3<L>, _: Vec3<L>, _: Float<L>) -> Vec3<L> {
         let offset = Vec3::param(self.center) - position;
-        let square = offset.length_squared() + Float::param(self.softening_squared);
-        let divisor = match self.falloff {
-            Falloff::InverseSquare => square * square.sqrt(),
-            Falloff::Inverse => square,
-            Falloff::None => square.sqrt(),
-        };
-        offset * (Float::param(self.strength) / divisor)
+        offset * self.stiffness(self.square(offset))
     }
 }

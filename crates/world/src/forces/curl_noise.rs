@@ -41,12 +41,17 @@ impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
         let power: f32 = (0..self.octaves).map(|octave| 1.0 / (1 << (2 * octave)) as f32).sum();
         let spec = Self { strength: self.strength / power.sqrt(), ..*self };
-        Force::apart(CurlNoise { spec, stream: setting.stream })
+        Force::apart(CurlNoise { spec, offset: setting.noise_offset(), stream: setting.stream })
+    }
+
+    fn frequency(&self) -> f32 {
+        (self.strength * self.octaves as f32 / self.size).sqrt()
     }
 }
 
 struct CurlNoise {
     spec: Spec,
+    offset: glam::Vec3,
     stream: Stream,
 }
 
@@ -54,7 +59,8 @@ impl Field for CurlNoise {
     #[inline(always)]
     fn at<L: Lane>(&self, position: Vec3<L>, _: Vec3<L>, time: Float<L>) -> Vec3<L> {
         let Spec { strength, size, octaves, change } = self.spec;
-        let (place, phase) = (position * Float::param(EDDY / size), time * Float::param(change));
+        let (place, phase) =
+            ((position + Vec3::param(self.offset)) * Float::param(EDDY / size), time * Float::param(change));
         let mut sum = Vec3::zero();
         for octave in 0..octaves {
             let scale = (1 << octave) as f32;

@@ -25,7 +25,11 @@ impl Default for Spec {
 
 impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Self { rate: setting.steady(self.rate), ..*self })
+        Force::apart(Self { rate: self.rate.min(setting.fastest), ..*self })
+    }
+
+    fn frequency(&self) -> f32 {
+        self.rate
     }
 }
 

@@ -8,14 +8,18 @@ use super::{Force, Prepare, Setting};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The deceleration for each m/s of speed. At most, it stops an element within one step.
+    /// The deceleration for each m/s of speed.
     #[schemars(extend("unit" = "1/s", "minimum" = 0))]
     pub rate: f32,
 }
 
 impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
-        Force::Drag(Drag { factor: -setting.steady(self.rate) })
+        Force::Drag(Drag { factor: -setting.finite(self.rate) })
+    }
+
+    fn damping(&self) -> f32 {
+        self.rate
     }
 }
 
@@ -25,8 +29,8 @@ pub(crate) struct Drag {
 }
 
 impl Drag {
-    pub fn add(&mut self, other: &Self, dt: f32) {
-        self.factor = (self.factor + other.factor).max(-1.0 / dt);
+    pub fn add(&mut self, other: &Self) {
+        self.factor += other.factor;
     }
 }
 

@@ -27,6 +27,10 @@ impl Prepare for Spec {
         Force::apart(Elements { atlas: setting.atlas.cloned(), strength: self.strength, radius: self.radius })
     }
 
+    fn frequency(&self) -> f32 {
+        (self.strength.abs() / self.radius).sqrt()
+    }
+
     fn need(&self) -> Option<Need<'_>> {
         Some(Need { system: &self.system, cell: self.radius, is_flat: false, leads: false })
     }

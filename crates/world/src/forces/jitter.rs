@@ -30,7 +30,7 @@ impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
         Force::apart(Jitter {
             strength: self.strength,
-            rate: setting.steady(self.rate),
+            rate: self.rate.min(1.0 / setting.dt),
             stream: setting.stream,
         })
     }

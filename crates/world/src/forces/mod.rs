@@ -24,9 +24,9 @@ use teem_compute::random::Stream;
 use teem_core::params::{self, Point};
 use teem_core::{Error, Origin, Result, text};
 
-use crate::region::RegionSpec;
+use crate::region::{Region, RegionSpec};
 use crate::swarm::Need;
-pub(crate) use felt::{Felt, Force};
+pub(crate) use felt::{Felt, Force, Prepared};
 
 macro_rules! forces {
     ($($(#[doc = $doc:literal])* $name:ident in $module:ident,)*) => {
@@ -113,23 +113,31 @@ impl ForceSpec {
         })
     }
 
-    pub(crate) fn prepare(&self, setting: &Setting) -> Force {
-        self.confine(self.law.spec().prepare(setting), setting)
+    /// See [`Prepare::frequency`].
+    pub(crate) fn frequency(&self) -> f32 {
+        self.law.spec().frequency()
+    }
+
+    pub(crate) fn prepare(&self, setting: &Setting) -> Prepared {
+        let spec = self.law.spec();
+        let (force, region) = (spec.prepare(setting), self.prepare_region(setting));
+        let frequency = match &force {
+            // Without a potential to hold it to, it needs short steps everywhere.
+            Force::Attractor(attractor) if region.is_some() => 3.0 * attractor.greatest_frequency(),
+            _ => spec.frequency(),
+        };
+        Prepared { force, region, damping: setting.finite(spec.damping()), frequency }
     }
 
     /// Of a wind: a force whose effect on something at rest is the air's velocity.
-    pub(crate) fn air(&self, setting: &Setting) -> Option<Force> {
+    pub(crate) fn air(&self, setting: &Setting) -> Option<Prepared> {
         let Law::Wind(wind) = &self.law else { return None };
-        Some(self.confine(wind::Spec { grip: 1.0, ..*wind }.prepare(setting), setting))
+        let air = wind::Spec { grip: 1.0, ..*wind }.prepare(setting);
+        Some(Prepared { region: self.prepare_region(setting), ..air.into() })
     }
 
-    fn confine(&self, force: Force, setting: &Setting) -> Force {
-        match &self.region {
-            Some(region) => {
-                force.confined(region.prepare(self.position().unwrap_or_default(), setting.origin))
-            }
-            None => force,
-        }
+    fn prepare_region(&self, setting: &Setting) -> Option<Region> {
+        Some(self.region.as_ref()?.prepare(self.position().unwrap_or_default(), setting.origin))
     }
 }
 
@@ -137,6 +145,17 @@ impl ForceSpec {
 trait Prepare {
     /// Does the arithmetic that is the same for every element.
     fn prepare(&self, setting: &Setting) -> Force;
+
+    /// 1/s: the `λ` of a term `-λ v` in its law. That term is integrated exactly, at any rate.
+    fn damping(&self) -> f32 {
+        0.0
+    }
+
+    /// 1/s: about the highest rate at which the rest of its law turns or reverses a motion. Particles take
+    /// substeps that are short beside it.
+    fn frequency(&self) -> f32 {
+        0.0
+    }
 
     fn position(&self) -> Option<Point> {
         None
@@ -152,6 +171,9 @@ pub(crate) struct Setting<'a> {
     pub origin: Origin,
     /// s
     pub dt: f32,
+    /// 1/s: the highest frequency that the steps can follow. A law that would grow without bound at a higher one
+    /// is held to it.
+    pub fastest: f32,
     /// The force's own.
     pub stream: Stream,
     /// Of the system that it [needs](Prepare::need).
@@ -159,8 +181,14 @@ pub(crate) struct Setting<'a> {
 }
 
 impl Setting<'_> {
-    /// A rate, held to once a step. Beyond that an explicit step would overshoot, and beyond twice that grow.
-    fn steady(&self, rate: f32) -> f32 {
-        rate.min(1.0 / self.dt)
+    /// A damping, held to what an `f32` can raise to the fourth power in [`Decay`](crate::integrator::Decay).
+    fn finite(&self, damping: f32) -> f32 {
+        damping.min(1e7 / self.dt)
+    }
+
+    /// m: the origin, from the point that noise is measured from. That is the nearest whole kilometer, so systems
+    /// that lie together meet the same eddies and gusts.
+    fn noise_offset(&self) -> glam::Vec3 {
+        Origin::near(self.origin.0.into(), 1000.0).local(self.origin.0.into())
     }
 }

@@ -37,10 +37,14 @@ impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
         Force::apart(Orbit {
             center: setting.origin.local(self.position),
-            stiffness: self.strength / self.radius,
+            stiffness: (self.strength / self.radius).min(setting.fastest * setting.fastest),
             radius_squared: self.radius * self.radius,
-            brake: setting.steady(self.brake),
+            brake: self.brake.min(setting.fastest),
         })
+    }
+
+    fn frequency(&self) -> f32 {
+        (self.strength / self.radius).sqrt().max(self.brake)
     }
 
     fn position(&self) -> Option<Point> {

@@ -31,9 +31,14 @@ impl Prepare for Spec {
     fn prepare(&self, setting: &Setting) -> Force {
         Force::apart(Repeller {
             center: setting.origin.local(self.position),
-            strength: self.strength,
+            strength: self.strength.min(self.radius * setting.fastest * setting.fastest / 2.0),
             radius: self.radius,
         })
+    }
+
+    fn frequency(&self) -> f32 {
+        // It takes more steps than a spring would, since things cross it only once.
+        4.0 * (self.strength / self.radius).sqrt()
     }
 
     fn position(&self) -> Option<Point> {

@@ -7,7 +7,7 @@ use std::f32::consts::TAU;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Basis, Field, Float, Lane, Vec3};
+use teem_compute::lane::{Basis, Float, Influence, Lane, Probe, Vec3};
 use teem_core::params::{self, Point};
 
 use super::{Force, Prepare, Setting};
@@ -66,8 +66,16 @@ impl Prepare for Spec {
         Force::apart(Spherical {
             center: setting.origin.local(self.position),
             axes: params::axes_around(self.axis),
-            spec: Self { grip: setting.steady(self.grip), ..*self },
+            spec: Self { grip: setting.finite(self.grip), ..*self },
         })
+    }
+
+    fn damping(&self) -> f32 {
+        self.grip
+    }
+
+    fn frequency(&self) -> f32 {
+        self.speed.abs() / self.radius * (2.0 + self.focus * self.ribbons)
     }
 
     fn position(&self) -> Option<Point> {
@@ -98,9 +106,9 @@ impl Spherical {
     }
 }
 
-impl Field for Spherical {
+impl Influence for Spherical {
     #[inline(always)]
-    fn at<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L> {
+    fn on<L: Lane>(&self, Probe { position, velocity, time, held, .. }: Probe<L>) -> Vec3<L> {
         let Spec { radius, speed, ribbons, focus, grip, .. } = self.spec;
         let (outward, distance) =
             (position - Vec3::param(self.center)).direction_or(Vec3::splat(params::up()));
@@ -111,7 +119,9 @@ impl Field for Spherical {
         let to_sphere = (2.0 - distance * Float::param(2.0 / radius)).max(-4.0);
         let flow = across.cross(outward) * Float::param(speed)
             + (across * (to_ribbon * Float::param(focus)) + outward * to_sphere) * Float::param(speed.abs());
-        let bend = velocity.cross(outward).length_squared() / distance.max(Float::param(radius / 2.0));
+        // A circle that is tighter than one step is long would be overshot, ever more.
+        let circling = velocity.cross(outward).length();
+        let bend = circling * circling / distance.max(Float::param(radius / 2.0)).max(circling * held);
         (flow - velocity) * Float::param(grip) - outward * bend
     }
 }

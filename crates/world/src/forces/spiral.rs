@@ -1,14 +1,11 @@
 //! `a = ω × v`: Sims's spiral, which turns each velocity about an axis and keeps its speed.
-//!
-//! Held for a time, that would lengthen the velocity. So it is the chord of the turn in that time.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Influence, Lane, Probe, Vec3};
+use teem_compute::lane::{Float, Lane, Vec3};
 use teem_core::params;
 
 use super::{Force, Prepare, Setting};
-use crate::spin::Spin;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -29,15 +26,20 @@ impl Default for Spec {
 
 impl Prepare for Spec {
     fn prepare(&self, _: &Setting) -> Force {
-        Force::apart(Spiral(Spin { axis: params::unit(self.axis), rate: self.rate / 360.0 }))
+        Force::Spiral(params::unit(self.axis) * self.rate.to_radians())
+    }
+
+    fn frequency(&self) -> f32 {
+        self.rate.abs().to_radians()
     }
 }
 
-struct Spiral(Spin);
-
-impl Influence for Spiral {
-    #[inline(always)]
-    fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        self.0.mean_rate(probe.velocity, probe.held)
-    }
+/// m/s²: the chord of a velocity's turn in some seconds, over them. It is Boris's rotation (1970), which keeps the
+/// speed at any `spin`, with the tangent of the half angle to its second term.
+#[inline(always)]
+pub(super) fn turning<L: Lane>(spin: Vec3<L>, velocity: Vec3<L>, seconds: Float<L>) -> Vec3<L> {
+    let half_time = seconds * 0.5;
+    let spin = spin * (1.0 + ((spin * half_time).length_squared() * (1.0 / 3.0)).min(1.0));
+    let tangent = spin * half_time;
+    spin.cross(velocity + tangent.cross(velocity)) * (1.0 / (1.0 + tangent.length_squared()))
 }

@@ -1,11 +1,12 @@
 //! `a = grip (u - v) - r̂ vₜ² / r`, at a distance `r` from the axis.
 //!
 //! The flow `u` circles at `speed · 2 r R / (r² + R²)`, which is fastest at the wall `R` of the funnel. The
-//! last term stands for the low pressure that holds things to their circles.
+//! last term stands for the low pressure that holds things to their circles. Its `vₜ` is at most the flow's, so
+//! it is no deeper than `2 speed²` at the axis, and stacked vortices cannot draw anything in without bound.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Field, Float, Lane, Vec3};
+use teem_compute::lane::{Float, Influence, Lane, Probe, Vec3};
 use teem_core::params::{self, Point};
 
 use super::{Force, Prepare, Setting};
@@ -60,8 +61,16 @@ impl Prepare for Spec {
             center: setting.origin.local(self.position),
             axis: params::unit(self.axis),
             slope: libm::tanf(self.flare.to_radians()),
-            spec: Self { grip: setting.steady(self.grip), ..*self },
+            spec: Self { grip: setting.finite(self.grip), ..*self },
         })
+    }
+
+    fn damping(&self) -> f32 {
+        self.grip
+    }
+
+    fn frequency(&self) -> f32 {
+        (2.0 * self.speed.abs() + self.inflow) / self.radius
     }
 
     fn position(&self) -> Option<Point> {
@@ -76,9 +85,9 @@ struct Vortex {
     spec: Spec,
 }
 
-impl Field for Vortex {
+impl Influence for Vortex {
     #[inline(always)]
-    fn at<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, _: Float<L>) -> Vec3<L> {
+    fn on<L: Lane>(&self, Probe { position, velocity, held, .. }: Probe<L>) -> Vec3<L> {
         let (offset, axis) = (position - Vec3::param(self.center), Vec3::param(self.axis));
         let height = offset.dot(axis);
         let (outward, distance) = (offset - axis * height).direction_or(Vec3::zero());
@@ -88,8 +97,9 @@ impl Field for Vortex {
         let profile = 2.0 * distance * wall / (distance * distance + wall * wall);
         let flow = (around * Float::param(self.spec.speed) + axis * Float::param(self.spec.lift)) * profile
             + outward * (Float::param(self.spec.inflow) * (wall - distance) / (wall + distance));
-        let circling = velocity.dot(around);
-        let pressure = circling * circling / distance.max(0.25 * wall);
+        let circling = velocity.dot(around).abs().min(Float::param(self.spec.speed.abs()) * profile);
+        // A circle that is tighter than one step is long would be overshot, ever more.
+        let pressure = circling * circling / distance.max(0.25 * wall).max(circling * held);
         (flow - velocity) * Float::param(self.spec.grip) - outward * pressure
     }
 }

@@ -43,9 +43,14 @@ impl Prepare for Spec {
             velocity,
             gusts: [axes.x_axis * VEER, axes.y_axis * VEER, axes.z_axis],
             wave_number: 1.0 / (velocity.length() * self.gust_time).max(1e-3),
-            grip: setting.steady(self.grip),
+            grip: setting.finite(self.grip),
+            offset: setting.noise_offset(),
             stream: setting.stream,
         })
+    }
+
+    fn damping(&self) -> f32 {
+        self.grip
     }
 }
 
@@ -56,6 +61,7 @@ struct Wind {
     /// 1/m
     wave_number: f32,
     grip: f32,
+    offset: glam::Vec3,
     stream: Stream,
 }
 
@@ -63,7 +69,7 @@ impl Field for Wind {
     #[inline(always)]
     fn at<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L> {
         let mut wind = Vec3::param(self.velocity);
-        let in_air = (position - wind * time) * Float::param(self.wave_number);
+        let in_air = (position + Vec3::param(self.offset) - wind * time) * Float::param(self.wave_number);
         let Vec3 { x, y, z } = noise::smooth(in_air, self.stream.salt());
         for (share, gust) in [x, y, z].into_iter().zip(self.gusts) {
             wind = wind + Vec3::param(gust) * share;

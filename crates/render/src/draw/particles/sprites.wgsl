@@ -71,7 +71,7 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
         corner = out.place;
     } else {
         out.place = quad_corner(index);
-        corner = (turn(style, slot, age) * (out.place * style.sides)) * streak_axes;
+        corner = (turn(style, slot) * (out.place * style.sides)) * streak_axes;
         out.form = vec4f(f32(shape), 1.0 / axes.y, f32(style.layer), 0.0);
     }
     out.pixel = vec4f(head.xy / head.w + (streak_axes * (corner * axes) - 0.5 * streak) / half_size, 0.5, 1.0);
@@ -95,9 +95,9 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
     return out;
 }
 
-fn turn(style: Style, slot: u32, age: f32) -> mat2x2f {
+fn turn(style: Style, slot: u32) -> mat2x2f {
     let chance = chances(word(ID, slot));
-    let angle = style.turns * 2.0 * PI * chance.x + mix(style.spin.x, style.spin.y, chance.y) * age;
+    let angle = style.turns * 2.0 * PI * chance.x + mix(style.spin.x, style.spin.y, chance.y) * scalar(TURNING, slot);
     return mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
 }
 

@@ -41,8 +41,7 @@ fn bad_input_is_refused_with_its_shot_and_ball() {
         (LAYOUT[2], good.with_elevation(91.0), "shot 70, ball 0: the elevation is 91"),
         ([0.02, 0.7], good, "shot 70: ball 2 at (0.02, 0.7) is off the table"),
         ([-0.5, 1.27], good, "shot 70: ball 2 at (-0.5, 1.27) is off the table"),
-        ([0.0, 0.0], good, "shot 70: ball 2 at (0, 0) is off the table"),
-        ([f64::NAN, 0.7], good, "shot 70: ball 2 at (NaN, 0.7) is off the table"),
+        ([f64::INFINITY, 0.7], good, "shot 70: ball 2 at (inf, 0.7) is off the table"),
         ([0.6, 1.95], good, "shot 70: ball 2 at (0.6, 1.95) overlaps ball 1"),
         (LAYOUT[0], good, "shot 70: ball 2 at (0.3, 0.4) overlaps ball 0"),
     ];

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use geo::{BooleanOps, BoundingRect, Coord, LineString, MultiLineString, MultiPolygon, Polygon, Rect};
 use glam::DVec2;
 use teem_core::params::{Color, Point};
-use teem_core::{Assets, Result, Start};
+use teem_core::{Assets, Origin, Result, Start};
 use teem_geometry::plan::{self, Shapes};
 
 pub(crate) use checks::spot;
@@ -234,6 +234,11 @@ impl Site {
         stairs.filter_map(move |(number, stair)| {
             Some((number, stair, stair.floors.iter().position(|end| *end == floor)?))
         })
+    }
+
+    /// What positions are measured from. People take long strides over wide sites, so its grid is coarse.
+    pub(crate) fn origin(&self) -> Origin {
+        Origin::near(self.anchor(), 200.0)
     }
 
     /// A point amid the first floor.

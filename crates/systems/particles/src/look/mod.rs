@@ -14,7 +14,7 @@ use teem_core::{Setup, view};
 use crate::gather::Gathering;
 use crate::life::Radius;
 use crate::state::{
-    BORN, Clock, EXPIRES, GOLDEN_RATIO, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, TOUCHED,
+    BORN, Clock, EXPIRES, GOLDEN_RATIO, ID, LAIN, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, TOUCHED,
     VELOCITY, key,
 };
 use crate::surface::Placed;
@@ -181,5 +181,10 @@ impl MapKernel for Look<'_> {
         output.set(view::AGE, age);
         output.set(view::ID, state.get(ID));
         output.set(view::LIFE, particle.life);
+        if self.spec.sprites.spin.is_some() {
+            // One that lies still has not turned in the part of the step that is rewound either.
+            let lain = state.get(LAIN).to_float() - self.clock.since(state.get(TOUCHED)).le(0.0).keep(rewind);
+            output.set(view::TURNING, age - lain.max(0.0) * dt);
+        }
     }
 }

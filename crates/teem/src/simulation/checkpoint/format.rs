@@ -37,6 +37,8 @@ pub(super) struct Header {
     /// The hash of each file that had been read.
     pub files: BTreeMap<String, u64>,
     pub steps: u32,
+    /// m: what each system's positions are measured from. In the first version, all had the first one's.
+    pub origins: Option<Vec<[f64; 3]>>,
     pub parts: Vec<Part>,
     /// How far the outputs of the command that saved it had got.
     #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde_json::Value;
 use teem_core::text::key_path;
 use teem_core::view::WAYPOINTS;
-use teem_core::{Command, Earlier, Error, Folder, Result};
+use teem_core::{Command, Earlier, Error, Folder, Origin, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Simulation, Snapshot};
@@ -52,6 +52,7 @@ impl Simulation {
             scene: edited(&self.scene),
             files: self.file_hashes(),
             steps: self.steps,
+            origins: Some(self.worlds.origins().iter().map(|origin| origin.0.into()).collect()),
             parts,
             outputs,
         };
@@ -91,16 +92,36 @@ impl Simulation {
     #[doc(hidden)]
     pub fn load_checkpoint_with(&mut self, path: &Path) -> Result<Value> {
         let bytes = Folder::read_file(path, FILE_LIMIT)?;
-        let (snapshot, outputs) =
-            self.unpack(&bytes).map_err(|error| error.in_file(&path.to_string_lossy(), None))?;
-        self.restore(&snapshot)?;
+        let outputs = self.take_on(&bytes).map_err(|error| error.in_file(&path.to_string_lossy(), None))?;
         remove_abandoned_drafts(path);
         Ok(outputs)
     }
 
-    fn unpack(&self, bytes: &[u8]) -> Result<(Snapshot, Value)> {
-        let (version, header, mut reader) = Reader::open(bytes)?;
+    fn take_on(&mut self, bytes: &[u8]) -> Result<Value> {
+        let (version, header, reader) = Reader::open(bytes)?;
         self.check_kinship(&header)?;
+        let origins = self.origins_in(&header)?;
+        let mut moved = (origins != self.worlds.origins()).then(|| self.restarted(origins)).transpose()?;
+        let target = moved.as_mut().unwrap_or(self);
+        target.restore(&target.unpack(version, &header, reader)?)?;
+        moved.into_iter().for_each(|moved| *self = moved);
+        Ok(header.outputs)
+    }
+
+    fn origins_in(&self, header: &Header) -> Result<Vec<Origin>> {
+        if let Some(origins) = header.origins.as_ref().filter(|origins| origins.len() == self.systems.len()) {
+            return Ok(origins.iter().map(|origin| Origin((*origin).into())).collect());
+        }
+        let spec = self.first_scene.spec_at(0.0)?;
+        let first = spec
+            .systems
+            .entries()
+            .first()
+            .map(|entry| entry.plan(&**self.first_scene.assets()).map(|(plan, _)| plan.anchor));
+        Ok(vec![Origin::of_scene(first.transpose()?.unwrap_or_default()); self.systems.len()])
+    }
+
+    fn unpack(&self, version: u64, header: &Header, mut reader: Reader) -> Result<Snapshot> {
         let first = self.first_scene.spec();
         let entries = first.systems.entries();
         let formats: Vec<_> = entries.iter().map(|entry| entry.earlier_format(version)).collect();
@@ -125,13 +146,12 @@ impl Simulation {
             (self.scene_from(&header.scene)?, self.scene_from(&header.stepped_scene)?);
         let steps = earlier.convert(header.steps, self.dt);
         // The next step moves each collider on from where the last one left it.
-        let (mut world, stepped) = (self.world.clone(), stepped_scene.spec_at(f64::from(steps) * self.dt)?);
-        (world.pointer, world.grip, world.blades, world.swarms) = Default::default();
-        world.update(&stepped.forces, &stepped.colliders);
-        Ok((
-            Snapshot { scene, stepped_scene, world, steps, history: Vec::new(), states, traces },
-            header.outputs,
-        ))
+        let (mut worlds, stepped) = (self.worlds.clone(), stepped_scene.spec_at(f64::from(steps) * self.dt)?);
+        for world in &mut worlds.all {
+            (world.pointer, world.grip, world.blades, world.swarms) = Default::default();
+            world.update(&stepped.forces, &stepped.colliders);
+        }
+        Ok(Snapshot { scene, stepped_scene, worlds, steps, history: Vec::new(), states, traces })
     }
 
     fn check_kinship(&self, header: &Header) -> Result<()> {

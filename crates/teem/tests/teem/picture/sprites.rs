@@ -232,3 +232,37 @@ fn smoke_drifts_and_shows_a_ball_under_the_pointer_while_it_is_held() {
     let (soon, later) = (change_by(0.05), change_by(5.0));
     assert!(soon > 0.0 && later > 20.0 * soon, "{soon} {later}");
 }
+
+#[test]
+fn debris_stops_turning_once_it_lies() {
+    let floor = "colliders.floor = { shape = 'plane', friction = 1, restitution = 0, visible = false }";
+    let debris =
+        "particles.d = { radius = 0.1, spin = 200, emitter = { position = [0, 0, 0.2], burst = 1 } }";
+    let chunk = "models.chunk = { model = 'block', size = [1, 0.7, 0.3], system = 'd', sized = true }";
+    let mut simulation =
+        start(&scene(&[&camera([0.0, -1.0, 0.2], [0.0, 0.0, 0.1]), GRAVITY, floor, debris, chunk]), cpu());
+    let [falling, lying, later] = [0.0, 1.0, 1.708].map(|time| {
+        simulation.advance_to(time).unwrap();
+        renderer().capture(&mut simulation, SIZE).wait().unwrap().rgba
+    });
+    let differing = |a: &[u8], b: &[u8]| a.iter().zip(b).filter(|(a, b)| a.abs_diff(**b) > 8).count();
+    assert!(differing(&falling, &lying) > 300 && differing(&lying, &later) < 10);
+}
+
+#[test]
+fn a_system_is_drawn_alike_wherever_it_and_the_others_are() {
+    let [home, near, far] = [0.0, 130.0, 5_600_000.0].map(|y| {
+        let emitter = format!("{{ burst = 9, speed = 1, position = [0, {y}, 0] }}");
+        let sparks = format!("particles.b = {{ radius = 0.05, trail.length = 0.4, emitter = {emitter} }}");
+        let bystander = "particles.a.emitter.position = [0, 0, 0]";
+        let mut simulation = start(
+            &scene(&[&camera([0.0, y - 3.0, 0.0], [0.0, y, 0.0]), BLACK_SKY, bystander, &sparks]),
+            gpu(),
+        );
+        simulation.advance_to(0.5).unwrap();
+        Shot::take(&mut renderer(), &mut simulation).weigh(|pixel| pixel.x)
+    });
+    for (light, center) in [near, far] {
+        assert!(home.0 > 5.0 && (light / home.0 - 1.0).abs() < 0.01 && center.distance(home.1) < 0.1);
+    }
+}

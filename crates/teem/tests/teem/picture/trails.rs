@@ -11,9 +11,8 @@ fn throw(trail: &str) -> Scene {
     scene(&["dt = 0.02", &camera([0.0, -12.0, 0.0], [0.0; 3]), BLACK_SKY, GRAVITY, &ball])
 }
 
-/// The parabola, less the half step that Euler's method falls ahead of it.
 fn arc(time: f64) -> DVec3 {
-    DVec3::new(4.0 * time - 4.0, 0.0, 9.81 * time * (0.99 - 0.5 * time) - 2.0)
+    DVec3::new(4.0 * time - 4.0, 0.0, 9.81 * time * (1.0 - 0.5 * time) - 2.0)
 }
 
 fn shot_at(simulation: &mut Simulation, time: f64) -> Shot {

@@ -1,0 +1,54 @@
+//! The forces and colliders, once for each origin that a system measures from.
+//!
+//! An `f32` is precise only near its origin. Each system has its own, so none depends on where the others are.
+
+use teem_core::{Origin, Plan};
+use teem_world::World;
+
+use super::turns::Turn;
+
+#[derive(Clone)]
+pub(super) struct Worlds {
+    /// At least one.
+    pub all: Vec<World>,
+    /// For each system, which is its own.
+    homes: Vec<usize>,
+}
+
+impl Worlds {
+    /// For systems with these origins.
+    pub fn new(origins: &[Origin], make: impl Fn(Origin) -> World) -> Self {
+        let mut all = vec![make(origins.first().copied().unwrap_or_default())];
+        let mut home = |origin: &Origin| {
+            all.iter().position(|world| world.origin() == *origin).unwrap_or_else(|| {
+                all.push(make(*origin));
+                all.len() - 1
+            })
+        };
+        let homes = origins.iter().map(&mut home).collect();
+        Self { all, homes }
+    }
+
+    /// The world as a system meets it.
+    pub fn turn_to(&mut self, system: usize, name: &str) -> &World {
+        self.all[self.homes[system]].turn_to(name)
+    }
+
+    pub fn origin_of(&self, system: usize) -> Origin {
+        self.all[self.homes[system]].origin()
+    }
+
+    /// Each system's.
+    pub fn origins(&self) -> Vec<Origin> {
+        (0..self.homes.len()).map(|system| self.origin_of(system)).collect()
+    }
+}
+
+/// Each system's origin. One that is born of another's events lies where that one does.
+pub(super) fn origins(plans: &[&Plan], turns: &[Turn]) -> Vec<Origin> {
+    let mut origins: Vec<Origin> = plans.iter().map(|plan| plan.origin).collect();
+    for Turn { system, source, .. } in turns {
+        origins[*system] = origins[source.unwrap_or(*system)];
+    }
+    origins
+}
