@@ -206,9 +206,15 @@ nested_block array clipped_block""".split()  # noqa: SIM905
 
 def rendered(document):
     """All that ezdxf's renderer covers, with lines as thick as a plan makes them."""
+    # What lies between a multiline's lines is wall, whether it is filled or not.
+    flags = {style: style.dxf.flags for _, style in document.mline_styles}
+    for style in flags:
+        style.dxf.flags |= style.FILL
     backend = recorder.Recorder()
     settings = config.Configuration(max_flattening_distance=0.002, line_policy=config.LinePolicy.SOLID)
     Frontend(RenderContext(document), backend, settings).draw_layout(document.modelspace())
+    for style, own in flags.items():
+        style.dxf.flags = own
 
     def corners(path):
         return [tuple(corner)[:2] for corner in path.flattening(0.002)]

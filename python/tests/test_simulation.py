@@ -145,7 +145,7 @@ def test_ctrl_c_is_answered_while_routes_are_mapped(start):
     script = f"""
 import _thread, os, threading, time, teem
 goals = {{f"g{{at}}": {{"position": [5 * at + 5, 5]}} for at in range(50)}}
-groups = {{name: {{"count": 1, "goal": name}} for name in goals}}
+groups = {{name: {{"count": 1, "goals": [name]}} for name in goals}}
 crowd = {{"plan": "plan.wkt", "goals": goals, "groups": groups}}
 scene = teem.Scene({{"crowd": {{"a": crowd}}}})
 threading.Timer(0.1, _thread.interrupt_main).start()

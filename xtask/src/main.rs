@@ -14,6 +14,7 @@ mod shell;
 mod suites;
 mod web;
 mod web_gallery;
+mod web_manual;
 
 use std::process::ExitCode;
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::packages::{self, CHROMIUM, FFMPEG, PYTHON, PYTHON_PROGRAM};
 use crate::shell::{self, cargo};
-use crate::{Result, web_gallery};
+use crate::{Result, web_gallery, web_manual};
 
 const TRIPLE: &str = "wasm32-unknown-unknown";
 const PAGE: &str = "crates/web/site";
@@ -45,6 +45,7 @@ fn build() -> Result<PathBuf> {
         .replace("@ENGINE_BYTES@", &site.join("teem.bin").metadata()?.len().to_string())
         .replace("@CARDS@", &web_gallery::write(&site)?);
     fs::write(site.join("index.html"), page)?;
+    web_manual::write(&site)?;
     println!("The site is in {}, and takes {:.2} MB.", site.display(), bytes_in(&site)? as f64 / 1e6);
     Ok(site)
 }

@@ -57,13 +57,14 @@ fn cards() -> Result<Vec<Card>> {
     Ok(cards.into_iter().map(|(_, card)| card).collect())
 }
 
-fn shrink(name: &str, width: u32, to: &Path) -> Result {
+/// Writes a picture of the docs at this width.
+pub fn shrink(name: &str, width: u32, to: &Path) -> Result {
     let picture = format!("docs/images/{name}.jpg");
     if !Path::new(&picture).is_file() {
         return Err(format!("there is no {picture}; draw it with `cargo xtask gallery {name}`").into());
     }
     let mut convert = Command::new("ffmpeg");
     convert.args("-nostdin -loglevel error -i".split(' ')).arg(picture);
-    convert.args(format!("-vf scale={width}:-2:flags=lanczos -q:v 5 -pix_fmt yuvj420p -bitexact").split(' '));
+    convert.args(format!("-vf scale={width}:-2:flags=lanczos -q:v 7 -pix_fmt yuvj420p -bitexact").split(' '));
     shell::read(convert.arg(to)).map(drop)
 }

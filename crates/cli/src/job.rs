@@ -16,10 +16,13 @@ use crate::{Status, terminal};
 pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
     let start = |scene, options| Ok((Simulation::new(scene, options)?, Interrupt::catch()?));
     let (mut stepper, status) = work(job.setup.overrides.load(&job.scene)?, job, pictures, start)?;
-    if job.json {
-        terminal::print(summary(&mut stepper)?)?;
-    } else {
-        terminal::print_lines(&summary_lines(&mut stepper)?)?;
+    let printed = match job.json {
+        true => terminal::print(summary(&mut stepper)?),
+        false => terminal::print_lines(&summary_lines(&mut stepper)?),
+    };
+    // A terminal that has closed takes no summary.
+    if status != Status::Interrupted {
+        printed?;
     }
     if status == Status::Interrupted {
         let hint = job

@@ -94,7 +94,14 @@ fn dispatch(verb: Verb) -> Result<Status> {
         Verb::Run(job) => return job::run(&job, None),
         Verb::Render { job, pictures } => return job::run(&job, Some(&pictures)),
         Verb::Report(report) => return report::run(&report),
-        Verb::View { scene, setup } => teem_viewer::open(setup.overrides.load(&scene)?, setup.options())?,
+        Verb::View { scene: path, setup } => {
+            // A fault of the command line is not one that the window could wait out.
+            let scene = match Scene::load(&path) {
+                Ok(_) => Ok(setup.overrides.load(&path)?),
+                fault => fault,
+            };
+            teem_viewer::open(scene, &path, setup.options())?;
+        }
         Verb::Check(check) => check::run(&check)?,
         Verb::Scenes { name, json } => gallery::show(name.as_deref(), json)?,
         Verb::Schema => terminal::print(Scene::json_schema())?,

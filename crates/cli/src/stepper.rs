@@ -52,11 +52,8 @@ impl Interrupt {
     pub(crate) fn catch() -> Result<Self> {
         let flag = Arc::<AtomicBool>::default();
         let mut signals = vec![SIGINT, SIGTERM];
-        // `nohup` has a run ignore SIGHUP, which a handler would undo. It also takes the terminal away.
         #[cfg(unix)]
-        signals.extend(
-            std::io::IsTerminal::is_terminal(&std::io::stderr()).then_some(signal_hook::consts::SIGHUP),
-        );
+        signals.extend((!is_hangup_ignored()).then_some(libc::SIGHUP));
         for signal in signals {
             signal_hook::flag::register(signal, flag.clone())
                 .map_err(|error| Error::failure(format!("cannot catch signals: {error}")))?;
@@ -71,6 +68,18 @@ impl Interrupt {
 
     pub(crate) fn has_come(&self) -> bool {
         (self.has_come)()
+    }
+}
+
+/// Whether `nohup` has told the process to go on without its terminal, which a handler would undo.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe call tells a signal's disposition")]
+fn is_hangup_ignored() -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only writes the present one to it.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
 }
 

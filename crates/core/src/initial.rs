@@ -22,7 +22,29 @@ const UNCLEAR_HEIGHTS: [&str; 6] = ["height", "floor", "level", "storey", "story
 const TIMES: [&str; 9] = ["frame", "fr", "step", "t", "time", "times", "timestep", "timestamp", "simtime"];
 
 /// What a spreadsheet calls a row that sums up the others.
-const SUMMARY_LABELS: [&str; 6] = ["total", "grand total", "subtotal", "sum", "average", "mean"];
+const SUMMARY_LABELS: [&str; 18] = [
+    "total",
+    "grand total",
+    "subtotal",
+    "sum",
+    "average",
+    "mean",
+    "summe",
+    "gesamt",
+    "gesamtergebnis",
+    "ergebnis",
+    "mittelwert",
+    "somme",
+    "moyenne",
+    "suma",
+    "promedio",
+    "totale",
+    "somma",
+    "totaal",
+];
+
+/// Other units of length, as a cell may name them.
+const OTHER_UNITS: [&str; 5] = ["mm", "cm", "km", "in", "ft"];
 
 /// Where a system's elements begin, in the order of the file's rows.
 #[derive(Debug, Default, PartialEq)]
@@ -116,6 +138,12 @@ impl<'a> Rows<'a> {
         };
         if self.columns.into_iter().zip(UNITS).all(is_unit) {
             return Ok(None);
+        }
+        let mut unit_cells = self.columns[0].into_iter().chain(self.table.find(&["unit", "units"])).map(cell);
+        if let Some(unit) =
+            unit_cells.find(|unit| OTHER_UNITS.contains(&unit.trim_matches(['(', ')', '[', ']'])))
+        {
+            return Err(Error::input(format!("the positions are in `{unit}`"), "convert them to meters"));
         }
         let is_summary = |cell: &&&str| {
             SUMMARY_LABELS.iter().any(|label| cell.trim_end_matches(':').eq_ignore_ascii_case(label))

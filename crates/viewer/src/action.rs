@@ -98,7 +98,7 @@ impl Action {
 
     /// Its key as this platform writes it.
     pub fn shortcut_text(self, context: &egui::Context) -> String {
-        match self.shortcut() {
+        match self.shortcut().filter(|_| !crate::chrome::is_handheld(context)) {
             Some(shortcut) if matches!(shortcut.logical_key, Key::OpenBracket | Key::CloseBracket) => {
                 shortcut.logical_key.symbol_or_name().to_owned()
             }

@@ -52,7 +52,8 @@ impl Gatherer {
         ];
         let is_fitted = target.get("size").or(target.get("height")).is_some();
         let set = |(key, value): (&str, Value)| Command::set(format!("{path}.{key}"), to_toml(&value));
-        let of_last_model = ["clip", "up", "scale"].into_iter().filter(|key| target.get(key).is_some());
+        let of_last_model =
+            ["clip", "up", "scale", "rotation"].into_iter().filter(|key| target.get(key).is_some());
         let commands: Vec<_> = [("model", json!(model))]
             .into_iter()
             .chain(fresh.into_iter().filter(|_| !is_fitted))

@@ -45,7 +45,9 @@ export function setAddress(scene, backend, text, title) {
   const link = new URLSearchParams({ scene });
   if (backend === "cpu") link.set("backend", backend);
   if (text !== undefined) link.set("text", text);
-  history.replaceState(null, "", `#${link}`);
+  // Another scene is a step that Back undoes, and an edit is not.
+  const last = new URLSearchParams(location.hash.slice(1)).get("scene");
+  history[last === null || last === scene ? "replaceState" : "pushState"](null, "", `#${link}`);
   claimAddress();
   backendChoice.set(backend);
   document.title = `${title} – Teem`;
@@ -53,6 +55,11 @@ export function setAddress(scene, backend, text, title) {
 
 export function address() {
   return location.href;
+}
+
+/** Whether fingers are all that the user has. */
+export function isHandheld() {
+  return matchMedia("(pointer: coarse)").matches;
 }
 
 export function showGallery() {

@@ -24,8 +24,8 @@ function stopScene() {
   if (!hasFailed) engine?.stop();
 }
 
-/** Opens a scene with `start`, in place of whatever is showing. */
-function open(what, start) {
+/** Opens a scene with `start`, in place of whatever is showing. `link` is the address's, unless files are opened. */
+function open(what, start, link = null) {
   const turn = ++latestTurn;
   stopScene();
   showLoading(what);
@@ -34,7 +34,7 @@ function open(what, start) {
     try {
       if (!reason) engine = await loadEngine();
       if (turn !== latestTurn) return;
-      if (reason) return showUnsupported(reason);
+      if (reason) return showUnsupported(reason, what, link);
       claimAddress();
       await start();
       if (turn !== latestTurn) return stopScene();
@@ -60,11 +60,13 @@ function followAddress() {
   if (scene === null) {
     latestTurn++;
     stopScene();
-    return show("gallery");
+    show("gallery");
+    if (link.has("install")) element("install").scrollIntoView();
+    return;
   }
   const backend = link.get("backend") ?? backendChoice.get();
   backendChoice.set(backend);
-  open(`“${scene.slice(0, 60)}”`, () => engine.openLink(canvas, scene, link.get("text"), backend));
+  open(`“${scene.slice(0, 60)}”`, () => engine.openLink(canvas, scene, link.get("text"), backend), link);
 }
 
 async function receive(files) {
@@ -103,6 +105,7 @@ followAddress();
 
 obstacle.then((reason) => {
   element("no-webgpu").hidden = !reason;
+  element("backend").hidden = Boolean(reason);
   // The engine arrives while the user looks at the pictures. If it does not, opening a scene tries again.
   if (!reason && !navigator.connection?.saveData) loadEngine().catch(() => {});
 });

@@ -39,8 +39,26 @@ export function showProblem(title, text, { isFault }) {
   show("problem");
 }
 
-export function showUnsupported(reason) {
+/** Says what could not be opened, and whether another browser would open it from this address. */
+export function showUnsupported(reason, what, link) {
+  const isCarried = link?.has("text");
+  const card = [...document.querySelectorAll(".card")].find((card) => card.hash === `#scene=${link?.get("scene")}`);
+  if (link && !isCarried && !card) {
+    const text = `The gallery has no scene ${what}, and this address carries none.`;
+    return showProblem(`Teem cannot open ${what}`, text, { isFault: false });
+  }
+  element("unsupported-title").textContent = `${what} needs WebGPU`;
   element("unsupported-reason").textContent = reason;
+  element("unsupported-elsewhere").textContent = !link
+    ? "Open your file again there: this page’s address does not carry it."
+    : isCarried
+      ? "This page’s address carries the scene’s text, though no file that it names."
+      : "This page’s address will open the same scene there.";
+  element("unsupported-scene").hidden = !card;
+  if (card) {
+    element("unsupported-scene").querySelector("img").src = card.querySelector("img").src;
+    element("unsupported-scene").querySelector("figcaption").textContent = card.querySelector("p").textContent;
+  }
   show("unsupported");
 }
 

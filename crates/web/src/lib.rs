@@ -56,9 +56,8 @@ pub async fn open_files(
         tab.receive(delivery);
         return Ok(());
     }
-    let delivery = delivery.map_err(message)?;
-    let scene = delivery.first_scene().map_err(message)?;
-    start(canvas, scene, &backend, Some(delivery).filter(|rest| !matches!(rest, Delivery::Scene(_)))).await
+    let (scene, rest) = delivery.and_then(Delivery::into_first_scene).map_err(message)?;
+    start(canvas, scene, &backend, rest).await
 }
 
 /// Shows a message over the scene that is running.

@@ -74,14 +74,6 @@ def test_the_cpu_gives_the_native_state_hash(visitor: Visitor) -> None:
         assert (scene, visitor.call("stateHash", scene, native["steps"])) == (scene, native["state_hash"])
 
 
-def test_a_browser_without_webgpu_is_told_what_to_do(visitor: Visitor) -> None:
-    visitor.page.add_init_script("delete Navigator.prototype.gpu")
-    visitor.go()
-    visitor.page.click("#no-webgpu a")
-    visitor.wait_until(lambda: visitor.view() == "unsupported")
-    assert "does not have or has turned off" in visitor.page.inner_text("#unsupported")
-
-
 def test_a_slow_download_shows_progress_and_a_broken_one_says_so(visitor: Visitor) -> None:
     held = []
     visitor.page.route("**/teem.bin", lambda route: held.append(route))

@@ -159,11 +159,15 @@ class Visitor:
     def sees(self, text: str) -> bool:
         return any(text in widget["label"] for widget in self.state()["widgets"])
 
-    def place_in(self, label: str, across: float = 0.5, down: float = 0.5) -> Point:
+    def widget(self, label: str) -> dict[str, Any]:
         widgets = self.state()["widgets"]
         found = [widget for widget in widgets if widget["label"] == label]
         assert found, f"{label} is not among {[widget['label'] for widget in widgets]}"
-        return found[0]["x"] + across * found[0]["width"], found[0]["y"] + down * found[0]["height"]
+        return dict(found[0])
+
+    def place_in(self, label: str, across: float = 0.5, down: float = 0.5) -> Point:
+        widget = self.widget(label)
+        return widget["x"] + across * widget["width"], widget["y"] + down * widget["height"]
 
     def click(self, *labels: str) -> None:
         for label in labels:
@@ -229,9 +233,10 @@ def browser() -> Iterator[Browser]:
 
 @pytest.fixture
 def visitor(browser: Browser, site: str, request: pytest.FixtureRequest) -> Iterator[Visitor]:
-    """At a desk, or with the parameter "touch" on a phone. Any complaint in the console fails the test."""
-    has_touch = getattr(request, "param", "mouse") == "touch"
-    visitor = Visitor(browser, site, (390, 640) if has_touch else (640, 440), has_touch=has_touch)
+    """At a desk, or on a phone as "touch" or "sideways". Any complaint in the console fails the test."""
+    device = getattr(request, "param", "mouse")
+    size = {"mouse": (640, 440), "touch": (360, 640), "sideways": (640, 320)}[device]
+    visitor = Visitor(browser, site, size, has_touch=device != "mouse")
     yield visitor
     visitor.context.close()
     assert not visitor.complaints, visitor.complaints

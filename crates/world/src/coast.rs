@@ -138,5 +138,10 @@ impl World {
 /// Where the leapfrog method takes the forces.
 #[inline(always)]
 fn halfway<L: Lane>(start: Probe<L>, half_step: Float<L>) -> Probe<L> {
-    Probe { position: start.position + start.velocity * half_step, time: start.time + half_step, ..start }
+    Probe {
+        position: start.position + start.velocity * half_step,
+        time: start.time + half_step,
+        lag: half_step,
+        ..start
+    }
 }

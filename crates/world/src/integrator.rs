@@ -141,9 +141,11 @@ impl World {
     /// Integrates the forces on an element for as long as `start` says that they are held.
     #[inline(always)]
     pub fn integrate<L: Lane>(&self, integrator: Integrator, start: Probe<L>) -> Kick<L> {
-        // The methods of several stages know nothing of damping, and would overshoot.
-        let integrator =
-            if self.felt.greatest_damping() * self.dt > 0.5 { Integrator::Euler } else { integrator };
+        // The methods of several stages know nothing of damping or of turning, and would gain or lose speed.
+        let greatest_turn = if integrator == Integrator::Rk4 { 0.2 } else { 0.02 };
+        let is_beyond_stages = self.felt.greatest_damping() * self.dt > 0.5
+            || self.felt.greatest_spin() * self.dt > greatest_turn;
+        let integrator = if is_beyond_stages { Integrator::Euler } else { integrator };
         let first =
             Progress { position: start.position, gained: Vec3::zero(), lead: Vec3::zero(), left: start.held };
         let (last, _) = repeat(
@@ -163,8 +165,7 @@ impl World {
     fn substep<L: Lane>(&self, integrator: Integrator, start: Probe<L>, now: Progress<L>) -> Progress<L> {
         let (position, velocity) = (now.position, start.velocity + now.gained);
         let held = self.substep_length(position, velocity, now.left);
-        let probe =
-            Probe { position, velocity, time: start.time + (start.held - now.left), held, key: start.key };
+        let probe = Probe { position, velocity, time: start.time + (start.held - now.left), held, ..start };
         let (Kick { mut to_mean, mut to_end }, attraction, damped) = self.kick(integrator, probe);
         if !self.felt.attractors.is_empty() {
             (to_mean, to_end) = when_set(
@@ -218,6 +219,7 @@ impl World {
                     start.position + (probe.velocity + acceleration * (step * stage.bend)) * passed;
                 probe.velocity = start.velocity + acceleration * passed;
                 probe.time = start.time + passed;
+                probe.lag = if is_leapfrog { passed } else { start.lag };
             }
             let pull = self.felt.attraction(probe.position);
             acceleration = pull

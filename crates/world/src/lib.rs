@@ -250,6 +250,7 @@ impl World {
                 velocity: Vec3::zero(),
                 time,
                 held,
+                lag: held,
                 key: Word::splat(key),
             };
             let Vec3 { x, y, z } = forces.acceleration(probe);

@@ -12,7 +12,10 @@ error: unknown key `raduis`
    key: particles.drops.raduis
   help: did you mean `radius`?
 ";
-    for verb in ["run", "check", "view"] {
+    // With a display, `view` shows it in the window.
+    let has_display = !cfg!(target_os = "linux")
+        || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    for verb in ["run", "check"].into_iter().chain((!has_display).then_some("view")) {
         assert_eq!(desk.refusal(&format!("{verb} typo.toml")), expected);
     }
 }

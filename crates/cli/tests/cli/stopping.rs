@@ -21,7 +21,9 @@ pub fn interrupt(mut teem: Command, signal: &str, is_under_way: impl Fn() -> boo
 
 #[test]
 fn an_interrupted_run_closes_its_csv_after_a_whole_frame() {
-    for signal in ["INT", "TERM"] {
+    // The tests may themselves run under `nohup`.
+    let heeds_hangup = !Command::new("sh").args(["-c", "kill -s HUP $$"]).status().unwrap().success();
+    for signal in ["INT", "TERM"].into_iter().chain(heeds_hangup.then_some("HUP")) {
         let desk = Desk::new();
         let teem = desk.teem("run slab.toml --backend cpu --set particles.drops.lifetime=1e6 --duration 1e6 --out a.csv --json");
         let has_grown = |name: &String| desk.path(name).metadata().is_ok_and(|file| file.len() > 0);

@@ -26,6 +26,8 @@ pub struct Probe<L: Lane> {
     pub time: Float<L>,
     /// s: the length of the step or substep that the answer is for.
     pub held: Float<L>,
+    /// s: how long before the position the velocity was taken.
+    pub lag: Float<L>,
     /// A number of the element's own.
     pub key: Word<L>,
 }
@@ -44,7 +46,7 @@ impl<F: Field> Influence for F {
 }
 
 /// A probe going in; the result comes back in place of the position.
-type Block = [[u32; MAX_WIDTH]; 9];
+type Block = [[u32; MAX_WIDTH]; 10];
 
 /// An [`Influence`] that can stand behind `dyn`.
 pub trait ErasedField: Send + Sync {
@@ -91,6 +93,7 @@ impl<F: Influence> Task for Evaluation<'_, F> {
             time: L::load(&self.block[6]).as_float(),
             held: L::load(&self.block[7]).as_float(),
             key: L::load(&self.block[8]),
+            lag: L::load(&self.block[9]).as_float(),
         };
         store(self.field.on(probe), &mut self.block[..3]);
     }
@@ -98,11 +101,12 @@ impl<F: Influence> Task for Evaluation<'_, F> {
 
 #[inline(always)]
 pub(super) fn call_on_host<L: HostLane>(field: &dyn ErasedField, probe: Probe<L>) -> Vec3<L> {
-    let mut block = [[0; MAX_WIDTH]; 9];
+    let mut block = [[0; MAX_WIDTH]; 10];
     store(probe.position, &mut block[..3]);
     store(probe.velocity, &mut block[3..]);
     L::store(probe.time.as_word(), &mut block[6]);
     L::store(probe.held.as_word(), &mut block[7]);
+    L::store(probe.lag.as_word(), &mut block[9]);
     L::store(probe.key, &mut block[8]);
     field.on_host(L::SIMD, &mut block);
     load(&block)

@@ -8,7 +8,7 @@ use teem_core::{Error, Result};
 use super::drawing::{Drawing, Form, Shape};
 use super::footprint::footprint;
 use super::linework::{self, Joined};
-use super::scraps::Scraps;
+use super::scraps::{LEAST_ROOM, Scraps};
 use super::{EXIT_REACH, FloorPlan, Layer, Layers, Region, Role, areas, checks};
 
 impl Drawing {
@@ -40,9 +40,9 @@ impl Drawing {
         let (gap, scraps) = (mapping.gap, &mut Scraps::default());
         let (exits, starts) =
             (regions(&exits, "exit", gap, scraps)?, regions(&starts, "start", gap, scraps)?);
-        let solid = solid(&walls, &obstacles, gap, scraps)?;
+        let solid = solid(&walls, &obstacles, gap, scraps, &mut warnings)?;
         let mut walkable = if outlines.is_empty() {
-            let (ground, guesses) = footprint(&solid, &exits, &starts);
+            let (ground, guesses) = footprint(&solid, &exits, &starts, scraps);
             warnings.extend(guesses);
             ground
         } else {
@@ -67,8 +67,19 @@ impl Drawing {
 }
 
 /// All that walls and obstacles cover.
-fn solid(walls: &[&Shape], obstacles: &[&Shape], gap: f64, scraps: &mut Scraps) -> Result<MultiPolygon> {
+fn solid(
+    walls: &[&Shape],
+    obstacles: &[&Shape],
+    gap: f64,
+    scraps: &mut Scraps,
+    warnings: &mut Vec<String>,
+) -> Result<MultiPolygon> {
     let Joined { rings, open } = linework::join(paths(obstacles), gap);
+    let mut unclosed = open.iter().filter(|path| areas::filled(path).unsigned_area() > LEAST_ROOM);
+    warnings.extend(unclosed.next().map(|path| {
+        let (count, place) = (1 + unclosed.count(), super::spot(path[0]));
+        format!("outlines of obstacles that are open count as thin walls: {count}, the first at {place}")
+    }));
     // A closed line that goes there and back is a thin wall.
     let (rings, flat): (Vec<_>, Vec<_>) =
         rings.into_iter().partition(|ring| ring.convex_hull().unsigned_area() > 1e-4);

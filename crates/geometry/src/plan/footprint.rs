@@ -3,6 +3,7 @@
 use geo::{Area, BooleanOps, Centroid, ConvexHull, Intersects, MultiPolygon, Polygon};
 
 use super::linework::{self, CAVITY_RADIUS, HALF_STROKE};
+use super::scraps::Scraps;
 use super::{Region, areas, spot};
 
 /// m. The building's outline spans any opening up to twice this wide.
@@ -14,17 +15,32 @@ const HALF_GATES: [f64; 3] = [4.0, 8.0, 16.0];
 /// m². A smaller recess in the outline is not worth a word.
 const SMALLEST_ROOM: f64 = 4.0;
 
+/// What stands apart, encloses less than this share of the building and has no exit or start area, is a scrap.
+const SHED: f64 = 0.05;
+
 /// The ground, and a warning for each guess. If the walls are too open to tell, it is their convex hull.
 pub(super) fn footprint(
     walls: &MultiPolygon,
     exits: &[Region],
     starts: &[Region],
+    scraps: &mut Scraps,
 ) -> (MultiPolygon, Vec<String>) {
     let exits: Vec<MultiPolygon> = exits.iter().map(Region::extent).collect();
-    let drawn = areas::union([walls].into_iter().chain(&exits));
+    let mut drawn = areas::union([walls].into_iter().chain(&exits));
     let widened = without_holes(&linework::widened(&drawn, HALF_OPENING));
     let mut enclosed = linework::widened(&widened, -HALF_OPENING - HALF_STROKE / 2.0);
     let mut warnings = Vec::new();
+    let largest = enclosed.iter().map(Area::unsigned_area).fold(0.0, f64::max);
+    let is_apart = |piece: &Polygon| {
+        largest > SMALLEST_ROOM
+            && piece.unsigned_area() < SHED * largest
+            && !exits.iter().chain(starts.iter().map(|start| &start.area)).any(|area| area.intersects(piece))
+    };
+    let apart = MultiPolygon::from_iter(enclosed.0.extract_if(.., |piece| is_apart(piece)));
+    if !apart.0.is_empty() {
+        apart.iter().filter_map(Centroid::centroid).for_each(|place| scraps.add(place.0));
+        drawn = areas::tidy(drawn.difference(&linework::widened(&apart, 2.0 * HALF_STROKE)));
+    }
     // A stray line beside the building encloses nothing, and would stretch the hull.
     let bodies = MultiPolygon::from_iter(
         enclosed.iter().filter(|piece| !body(&(*piece).clone().into()).0.is_empty()).cloned(),

@@ -32,6 +32,7 @@ enum Part {
     Wall,
     Column,
     Door,
+    LockedDoor,
     Entrance,
 }
 
@@ -50,14 +51,21 @@ impl Tags {
     /// `property` gives the value of the first of some keys that the feature has.
     pub fn read(property: impl Fn(&[&str]) -> Option<String>) -> Self {
         let indoor = property(&["indoor"]);
+        let entrance = property(&["entrance", "exit"]).filter(|kind| kind != "no");
+        // An emergency exit is often tagged as having no access at other times.
+        let is_for_escape = entrance.as_deref() == Some("emergency")
+            || property(&["exit"]).is_some_and(|kind| kind == "emergency");
+        let is_locked = property(&["access"]).as_deref() == Some("no") && !is_for_escape;
         let part = match (indoor.as_deref(), property(&["barrier"]).as_deref()) {
             (Some("room"), _) => Some(Part::Room),
             (Some("corridor" | "area"), _) => Some(Part::OpenArea),
             (Some("level"), _) => Some(Part::Level),
             (Some("wall"), _) | (_, Some("wall" | "fence" | "handrail" | "railing")) => Some(Part::Wall),
             (Some("column"), _) => Some(Part::Column),
-            _ if property(&["entrance", "exit"]).is_some_and(|kind| kind != "no") => Some(Part::Entrance),
-            (Some("door"), _) => Some(Part::Door),
+            _ if is_locked && (entrance.is_some() || property(&["door"]).is_some()) => Some(Part::LockedDoor),
+            // An entrance of the kind `entrance` leads in alone.
+            _ if entrance.as_ref().is_some_and(|kind| kind != "entrance") => Some(Part::Entrance),
+            (Some("door"), _) => Some(if is_locked { Part::LockedDoor } else { Part::Door }),
             _ => property(&["door"]).map(|_| Part::Door),
         };
         let levels = [property(&["level", "floor", "storey"]), property(&["repeat_on"])];
@@ -81,12 +89,17 @@ fn range(text: &str) -> Option<[f64; 2]> {
     number(text).map(|level| [level; 2]).or_else(|| text.match_indices('-').find_map(ends))
 }
 
-/// From `1.2`, `1,2 m` or `120 cm`.
+/// A door's width, from `1.2`, `1,2 m`, `120 cm` or `3'6"`. One that no door has, such as `90`, is a slip.
 fn meters(text: &str) -> Option<f64> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = if unit.is_empty() { 1.0 } else { super::Unit::from_symbol(unit.trim())?.meters() };
-    Some(number.trim().replace(',', ".").parse::<f64>().ok()? * unit)
-        .filter(|width| (0.1..100.0).contains(width))
+    let number = |text: &str| text.trim().replace(',', ".").parse::<f64>().ok();
+    let width = if let Some((feet, inches)) = text.split_once('\'') {
+        let inches = inches.trim().trim_end_matches('"');
+        0.3048 * number(feet)? + 0.0254 * if inches.is_empty() { 0.0 } else { number(inches)? }
+    } else {
+        let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        number(digits)? * if unit.is_empty() { 1.0 } else { super::Unit::from_symbol(unit.trim())?.meters() }
+    };
+    (0.1..=20.0).contains(&width).then_some(width)
 }
 
 fn tags(shape: &Shape) -> Option<&Tags> {
@@ -158,10 +171,10 @@ impl Drawing {
         let mut doorless = 0;
         for outlines in rooms.iter().map(|room| MultiLineString::from_iter(rings(room).cloned())) {
             let is_in_it = |door: &&Shape| {
-                part(door) == Some(Part::Door)
+                part(door) != Some(Part::Entrance)
                     && point(door).is_some_and(|at| Euclidean.distance(&Point(at), &outlines) < DOOR_REACH)
             };
-            let has_door = doors.iter().any(is_in_it);
+            let has_door = doors.iter().copied().chain(of(Part::LockedDoor)).any(|door| is_in_it(&door));
             doorless += usize::from(!has_door);
             walls.extend(if has_door { outlines } else { near_corridors.clip(&outlines, true) });
         }
@@ -215,7 +228,7 @@ impl Drawing {
         match doors.iter().filter_map(|door| tags(door)).filter(|tags| tags.width.is_none()).count() {
             0 => {}
             count => self.warn(&format!(
-                "{count} of its doors have no `width` in the map, and are taken as {USUAL_DOOR} m"
+                "{count} of its doors have no plausible `width` in the map, and are taken as {USUAL_DOOR} m"
             )),
         }
         Ok(())

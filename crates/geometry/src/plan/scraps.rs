@@ -10,7 +10,7 @@ use super::{areas, spot};
 const LEAST_AREA: f64 = 1e-4;
 
 /// m². An open line that goes round more is a room or an area whose outline has a gap.
-const LEAST_ROOM: f64 = 0.5;
+pub(super) const LEAST_ROOM: f64 = 0.5;
 
 /// m. A shorter line is no exit.
 const LEAST_EXIT: f64 = 0.1;
@@ -70,7 +70,7 @@ impl Scraps {
         let (count, more) = (self.0.len(), if self.0.len() > places.len() { " and elsewhere" } else { "" });
         (count > 0).then(|| {
             format!(
-                "stray lines, points or outlines of no area are passed over: {count}, at {}{more}",
+                "stray or repeated lines and outlines are passed over: {count}, at {}{more}",
                 places.join(", ")
             )
         })

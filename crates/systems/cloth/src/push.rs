@@ -48,6 +48,7 @@ impl MapKernel for Push<'_> {
             velocity: vertex.get(VELOCITY),
             time: Float::param(self.time),
             held: Float::param(self.held),
+            lag: Float::splat(0.0),
             key: slot,
         };
         let air_density = self.air.density.unwrap_or(if self.weather.is_windy { AIR_DENSITY } else { 0.0 });

@@ -113,6 +113,7 @@ impl Flight<'_> {
             velocity,
             time: Float::param(self.time as f32),
             held: step,
+            lag: Float::splat(0.0),
             key: pilot.bird.id,
         };
         let acceleration = self.form.confine(steering + self.world.acceleration(probe));

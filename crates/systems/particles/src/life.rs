@@ -85,7 +85,14 @@ impl Life<'_> {
     #[inline(always)]
     pub fn probe<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> Probe<L> {
         let (position, velocity, key) = (state.get(POSITION), state.get(VELOCITY), key(state.get(ID)));
-        Probe { position, velocity, time: Float::param(self.time) - step, held: step, key }
+        Probe {
+            position,
+            velocity,
+            time: Float::param(self.time) - step,
+            held: step,
+            lag: Float::splat(0.0),
+            key,
+        }
     }
 
     /// Takes the `occupied` slots through the last `step` seconds of the step.

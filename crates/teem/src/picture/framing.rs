@@ -30,12 +30,36 @@ const ASPECT: f32 = 16.0 / 9.0;
 pub struct Aim {
     /// As it was before any command, so that dragging things about does not move the camera.
     scene: Option<Scene>,
-    bounds: Option<Bounds>,
+    subject: Option<Subject>,
+    /// Whether the subject outlasts every change of scene, as it does while someone edits.
+    is_held: bool,
     /// By the file's and the camera's name.
     file: Option<([Option<String>; 2], Option<CameraFile>)>,
 }
 
+/// What is framed, and from where.
+#[derive(Clone, Copy)]
+struct Subject {
+    origin: Origin,
+    bounds: Bounds,
+    /// From the target toward the eye, or none for straight above.
+    standpoint: Option<DVec3>,
+}
+
+impl Subject {
+    fn of(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Self {
+        let is_flat = spec.systems.flock.values().any(|flock| flock.size.len() == 2);
+        let standpoint = if spec.systems.crowd.is_empty() { STANDPOINT } else { OVERLOOK };
+        Self { origin, bounds: bounds(spec, origin, assets), standpoint: (!is_flat).then_some(standpoint) }
+    }
+}
+
 impl Aim {
+    /// One that frames the first scene that it is shown, and stays there whatever becomes of it.
+    pub fn held() -> Self {
+        Self { is_held: true, ..Self::default() }
+    }
+
     /// At the time that is shown.
     pub fn camera(&mut self, simulation: &Simulation) -> Result<Camera> {
         self.camera_at(simulation, simulation.time())
@@ -49,7 +73,8 @@ impl Aim {
             is_edited || std::ptr::eq(known.spec(), scene.spec())
         };
         if !self.scene.as_ref().is_some_and(is_known) {
-            *self = Self { scene: Some(scene.clone()), ..Self::default() };
+            (self.scene, self.file) = (Some(scene.clone()), None);
+            self.subject = self.subject.filter(|_| self.is_held);
         }
         let (spec, assets) = (scene.spec_at(time)?, &**scene.assets());
         let camera = &spec.stage.camera;
@@ -63,28 +88,20 @@ impl Aim {
         if let (Some(eye), Some(target)) = (camera.position, camera.target) {
             return Ok(Camera::new(eye.into(), target.into(), camera.field_of_view));
         }
-        let bounds = *self.bounds.get_or_insert_with(|| bounds(scene.spec(), origin, assets));
-        let standpoint = if spec.systems.crowd.is_empty() { STANDPOINT } else { OVERLOOK };
-        Ok(framed(
-            camera,
-            origin,
-            bounds,
-            standpoint,
-            spec.systems.flock.values().any(|flock| flock.size.len() == 2),
-        ))
+        Ok(framed(camera, *self.subject.get_or_insert_with(|| Subject::of(scene.spec(), origin, assets))))
     }
 }
 
-/// Fills in what `spec` leaves out so that the bounds are in view.
-fn framed(spec: &CameraSpec, origin: Origin, bounds: Bounds, standpoint: DVec3, from_above: bool) -> Camera {
+/// Fills in what `spec` leaves out so that the subject is in view.
+fn framed(spec: &CameraSpec, Subject { origin, bounds, standpoint }: Subject) -> Camera {
     let center = DVec3::from(origin.world(bounds.center().into()));
     let target = spec.target.map_or(center, DVec3::from);
     let half_angle = f64::from(spec.field_of_view).to_radians() / 2.0;
-    let offset = if from_above {
-        let height = bounds.size().y.max(bounds.size().x / ASPECT);
-        DVec3::Z * f64::from(height) / 2.0 / half_angle.tan()
-    } else {
-        standpoint * (0.85 * f64::from(bounds.radius()) + target.distance(center)) / half_angle.sin()
+    let offset = match standpoint {
+        Some(standpoint) => {
+            standpoint * (0.85 * f64::from(bounds.radius()) + target.distance(center)) / half_angle.sin()
+        }
+        None => DVec3::Z * f64::from(bounds.size().y.max(bounds.size().x / ASPECT)) / 2.0 / half_angle.tan(),
     };
     Camera::new(spec.position.map_or(target + offset, DVec3::from), target, spec.field_of_view)
 }
@@ -96,11 +113,18 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
         _ => None,
     });
     let gravity: Vec3 = pulls.sum();
+    // With nothing to land on, they fall past where they began.
+    let least_flight = if spec.colliders.is_empty() { FLIGHT } else { 0.0 };
     let mut parts = Vec::new();
     parts.extend(spec.colliders.values().map(|collider| around_collider(collider, origin, assets)));
     parts.extend(spec.stage.models.values().map(|model| around_model(model, origin, assets)));
     for particles in spec.systems.particles.values() {
-        parts.push(particles.emitter.as_ref().map(|emitter| around_flight(emitter, gravity, origin, assets)));
+        parts.push(
+            particles
+                .emitter
+                .as_ref()
+                .map(|emitter| around_flight(emitter, gravity, least_flight, origin, assets)),
+        );
         let target = particles.target.as_ref();
         parts.push(
             target.and_then(|target| around_surface(&target.surface, origin.local(target.position), assets)),
@@ -181,7 +205,13 @@ fn around_surface(surface: &SurfaceSpec, center: Vec3, assets: &dyn Assets) -> O
     Bounds::around(surface.corners(assets).ok()?.map(|corner| center + corner))
 }
 
-fn around_flight(emitter: &EmitterSpec, gravity: Vec3, origin: Origin, assets: &dyn Assets) -> Bounds {
+fn around_flight(
+    emitter: &EmitterSpec,
+    gravity: Vec3,
+    least_flight: f32,
+    origin: Origin,
+    assets: &dyn Assets,
+) -> Bounds {
     let center = origin.local(emitter.position);
     let source = match emitter.shape {
         EmitterShape::Point => Bounds::centered(center, Vec3::ZERO),
@@ -201,7 +231,7 @@ fn around_flight(emitter: &EmitterSpec, gravity: Vec3, origin: Origin, assets: &
     // Each is followed until gravity has brought it back to where it began.
     let path = |velocity: Vec3| {
         let back = -2.0 * velocity.dot(gravity) / gravity.length_squared();
-        let flight = if back.is_finite() { back.clamp(0.0, 4.0 * FLIGHT) } else { FLIGHT };
+        let flight = if back.is_finite() { back.clamp(least_flight, 4.0 * FLIGHT) } else { FLIGHT };
         [flight / 2.0, flight].map(|time| center + (velocity + gravity * time / 2.0) * time)
     };
     Bounds::around(launches.into_iter().flat_map(path)).map_or(source, |flight| flight.union(source))

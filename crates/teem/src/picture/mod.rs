@@ -119,6 +119,12 @@ impl Renderer {
         &mut self.viewing
     }
 
+    /// Frames the next scene that it is shown, and keeps that view through every edit and restart.
+    #[doc(hidden)]
+    pub fn reframe_and_hold(&mut self) {
+        self.aim = Aim::held();
+    }
+
     /// The scene's own camera at the time that is shown.
     #[doc(hidden)]
     pub fn scene_camera(&mut self, simulation: &Simulation) -> Result<Camera> {

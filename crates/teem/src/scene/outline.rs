@@ -75,6 +75,18 @@ impl Scene {
         Ok(warnings)
     }
 
+    /// The same after an edit, unless that has left alone all the keys that name such files.
+    pub(crate) fn check_picture_unless_like(&self, checked: &Self) -> Result<()> {
+        let [new, old] = [self, checked].map(|scene| {
+            let (spec, stage) = (scene.spec(), &scene.spec().stage);
+            let textures = spec.systems.particles.values().map(|system| &system.look.sprites.texture);
+            let models = stage.models.values().map(|model| &model.source);
+            let (camera, sky) = (&stage.camera, stage.sky.as_ref().map(|sky| &sky.backdrop));
+            (Vec::from_iter(textures), Vec::from_iter(models), &camera.file, &camera.name, sky, &spec.sound)
+        });
+        if new == old { Ok(()) } else { self.check_picture().map(drop) }
+    }
+
     pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {
         let mut bytes = 0;
         let plan_one = |entry: &'a dyn Entry| {

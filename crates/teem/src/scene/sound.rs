@@ -11,7 +11,7 @@ use teem_core::{Assets, Error, Result, Shelf};
 const TUNE: &str = "tune";
 
 /// What drivers can follow, the window plays and a video carries.
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
 pub struct SoundSpec {
     /// A WAV, MP3, FLAC or Ogg Vorbis file, or `tune`, which is built in.
     #[serde(default = "tune")]

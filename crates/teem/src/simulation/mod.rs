@@ -288,6 +288,7 @@ impl Simulation {
         if self.backend() == Backend::Gpu {
             options::fits_gpu(scene.spec())?;
         }
+        scene.check_picture_unless_like(&self.scene)?;
         couplings::check(scene.spec(), &self.systems().collect::<Vec<_>>(), &self.capacities)?;
         self.adopt(scene, self.steps)
     }

@@ -81,7 +81,11 @@ impl Simulation {
             let mut summary = Summary { systems: Vec::new(), warnings };
             for ((name, kind), report) in names.into_iter().zip(reports) {
                 let path = key_path(&[kind, &name]);
-                summary.warnings.extend(report.warnings.iter().map(|warning| format!("{path}: {warning}")));
+                for warning in report.warnings.iter().map(|warning| format!("{path}: {warning}")) {
+                    if !summary.warnings.contains(&warning) {
+                        summary.warnings.push(warning);
+                    }
+                }
                 let (measures, details) = (report.measures.into_iter().collect(), report.details);
                 summary.systems.push(SystemSummary { name, kind, count: report.count, measures, details });
             }

@@ -140,3 +140,26 @@ fn cloth_takes_stacked_and_stiff_forces_too() {
     let vertices = elements_at(&mut start(&scene(&[&forces(&laws), sheet]), cpu()), 5.0);
     assert!(vertices.iter().all(|vertex| position(vertex).length() < 2.0), "{vertices:?}");
 }
+
+#[test]
+fn every_integrator_keeps_its_speed_in_a_spiral_and_its_circle_in_a_vortex() {
+    for integrator in ["euler", "verlet", "rk4"] {
+        let after = |law: &str, speed: f64| {
+            let emitter = format!("{{ burst = 1, position = [1, 0, 0], velocity = [0, {speed}, 0] }}");
+            let dart =
+                format!("particles.p = {{ capacity = 1, integrator = '{integrator}', emitter = {emitter} }}");
+            elements_at(&mut start(&scene(&[&forces(&[law]), &dart]), cpu()), 10.0)[0]
+        };
+        for rate in [60, 600, 1800, 7200] {
+            assert_near(
+                velocity(&after(&format!("type = 'spiral', rate = {rate}"), 1.0)).length(),
+                1.0,
+                1e-3,
+            );
+        }
+        for (speed, grip) in [(5.0, 2), (10.0, 2), (20.0, 2), (20.0, 50)] {
+            let dart = after(&format!("type = 'vortex', speed = {speed}, grip = {grip}"), speed);
+            assert!((position(&dart).length() - 1.0).abs() < 0.05, "{integrator}, {speed}, {grip}: {dart:?}");
+        }
+    }
+}

@@ -120,6 +120,12 @@ impl Viewer {
         self.gpu.check().err().map(Error::from)
     }
 
+    /// Shows why the document's file did not open, and opens it once it is mended.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn stand_in_for(&mut self, fault: Error) {
+        self.files.stand_in_for(fault);
+    }
+
     pub(crate) fn use_system_dialogs(&mut self) {
         self.files.has_dialogs = true;
     }
@@ -213,17 +219,16 @@ impl Viewer {
             let drawing = self.viewport.show(ui, &mut self.session, &mut self.tools);
             self.session.notices.report(drawing);
             let is_dropping = ui.input(|input| !input.raw.hovered_files.is_empty());
-            chrome::hint(
-                ui,
-                rect,
-                if is_dropping {
-                    "Drop a scene to open it, or a model or logo for particles to gather on"
-                } else if ui.input(|input| input.has_touch_screen()) {
-                    self.tools.active().touch_hint()
-                } else {
-                    self.tools.active().hint()
-                },
-            );
+            let hint = if is_dropping {
+                "Drop a scene to open it, or a model or logo for particles to gather on".to_owned()
+            } else if chrome::has_touch(ui) {
+                self.tools.active().touch_hint()
+            } else {
+                self.tools.active().hint().to_owned()
+            };
+            // The menu bar has no room for the name there.
+            let name = chrome::is_narrow(ui).then(|| self.session.document.name());
+            chrome::hint(ui, rect, name.as_deref(), &hint);
         });
         self.session.notices.show(ui, rect, self.files.fault(), self.status.warnings());
         if self.shows_help {

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use eframe::egui::{
-    self, Align2, Area, CollapsingHeader, ComboBox, Frame, Grid, Margin, Rect, Slider, Ui, vec2,
+    self, Align2, Area, CollapsingHeader, ComboBox, Frame, Grid, Margin, Rect, ScrollArea, Slider, Ui, vec2,
 };
 use serde_json::{Value, json};
 use teem::internal::core::text::key_path;
@@ -37,12 +37,21 @@ impl Controls<'_> {
             ui.visuals_mut().indent_has_left_vline = false;
             (ui.spacing_mut().slider_width, ui.spacing_mut().interact_size.x) = (96.0, 68.0);
             glass.inner_margin(Margin::symmetric(10, 6)).show(ui, |ui| {
-                CollapsingHeader::new("Crowd").default_open(true).show_unindented(ui, |ui| {
-                    Grid::new("keys").spacing(vec2(10.0, 4.0)).show(ui, |ui| {
-                        panel.walking(ui);
-                        panel.picture(ui);
-                    });
-                });
+                CollapsingHeader::new("Crowd").default_open(!super::is_handheld(ui)).show_unindented(
+                    ui,
+                    |ui| {
+                        let height = (picture.height() - 64.0).max(0.0);
+                        ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(
+                            ui,
+                            |ui| {
+                                Grid::new("keys").spacing(vec2(10.0, 4.0)).show(ui, |ui| {
+                                    panel.walking(ui);
+                                    panel.picture(ui);
+                                });
+                            },
+                        );
+                    },
+                );
             });
         });
         if !panel.commands.is_empty() {

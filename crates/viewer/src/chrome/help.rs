@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align, Layout, RichText, ScrollArea, Ui};
 use teem::Scene;
 
-use super::{is_narrow, sheet, theme};
+use super::{has_touch, is_handheld, is_narrow, sheet, theme};
 use crate::action::{Action, GROUPS};
 use crate::tools::ToolKind;
 
@@ -35,8 +35,12 @@ pub fn help(context: &egui::Context, scene: &Scene) -> bool {
         let height = (room.y - 120.0).max(40.0);
         ui.set_width((room.x - 80.0).clamp(100.0, 600.0));
         ui.heading("Controls");
-        ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
+        let least = if is_handheld(ui) { 0.0 } else { height };
+        ScrollArea::vertical().min_scrolled_height(least).max_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 40.0;
+            if is_handheld(ui) {
+                return gestures(ui);
+            }
             if is_narrow(ui) {
                 gestures(ui);
                 return GROUPS.into_iter().for_each(|group| keys(ui, group));
@@ -53,8 +57,8 @@ pub fn help(context: &egui::Context, scene: &Scene) -> bool {
 }
 
 fn gestures(ui: &mut Ui) {
-    let touch = ui.input(|input| input.has_touch_screen()).then_some(("Touch", TOUCH));
-    for (heading, rows) in touch.into_iter().chain([("Mouse", MOUSE)]) {
+    let touch = has_touch(ui).then_some(("Touch", TOUCH));
+    for (heading, rows) in touch.into_iter().chain((!is_handheld(ui)).then_some(("Mouse", MOUSE))) {
         group(ui, heading, rows.into_iter().map(|(what, how)| (what, how.to_owned())));
     }
 }

@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use eframe::egui::accesskit::Role;
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, FontId, Label, Layout, MenuBar, RichText, ScrollArea, TextFormat, TextWrapMode, Ui, vec2,
+    Align, Button, FontId, Label, Layout, MenuBar, Pos2, RichText, ScrollArea, Stroke, TextFormat,
+    TextWrapMode, Ui, WidgetInfo, vec2,
 };
 use teem::internal::geometry::built_in;
 use teem::{Backend, Scene, gallery};
@@ -17,6 +19,9 @@ use crate::tools::ToolKind;
 
 /// In points.
 const BUTTON_SIZE: f32 = 26.0;
+
+/// In points: a switch's tick lies this far from the menu's right edge, clear of its key.
+const TICK_INSET: f32 = 44.0;
 
 /// Each gallery scene's name and description.
 static GALLERY: LazyLock<Vec<(&str, String)>> = LazyLock::new(|| {
@@ -32,7 +37,8 @@ impl Controls<'_> {
             ui.spacing_mut().item_spacing.x = 2.0;
             self.menus(ui);
             ui.add_space(10.0);
-            if self.is_editing() {
+            // Else they are in the File menu alone.
+            if self.is_editing() && ui.available_width() > 3.0 * (BUTTON_SIZE + 2.0) {
                 self.history(ui);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -58,7 +64,8 @@ impl Controls<'_> {
     fn menus(&mut self, ui: &mut Ui) {
         use Action::*;
         ui.menu_button("File", |ui| {
-            self.items(ui, &[&[Open, Save, SaveAs, CopyLink], &[Screenshot, Record], &[Quit]])
+            let history: &[Action] = if is_narrow(ui) && self.is_editing() { &[Undo, Redo] } else { &[] };
+            self.items(ui, &[&[Open, Save, SaveAs, CopyLink], history, &[Screenshot, Record], &[Quit]])
         });
         ui.menu_button("Gallery", |ui| self.gallery(ui));
         if !self.is_editing() {
@@ -68,6 +75,8 @@ impl Controls<'_> {
             ui.set_min_width(130.0);
             if add_menu(ui, self.session, self.viewport.lens()) {
                 self.asked.push(Tool(ToolKind::Select));
+                let is_force = self.session.selection.as_ref().is_some_and(|keys| keys[0] == "forces");
+                self.asked.extend((is_force && !self.viewport.guides.forces).then_some(MarkForces));
             }
         });
         if !self.session.scene().spec().systems.particles.is_empty() {
@@ -103,10 +112,27 @@ impl Controls<'_> {
                 let is_stop = action == Action::Record && self.recording.is_some();
                 let label = if is_stop { "Stop recording" } else { action.label() };
                 let button = Button::new(label).shortcut_text(action.shortcut_text(ui));
-                if ui.add(button).accessible_name(label).clicked() {
-                    self.asked.push(action);
+                let item = ui.add(button).accessible_name(label);
+                if let Some(is_on) = self.is_on(action) {
+                    item.widget_info(|| WidgetInfo::selected(Role::MenuItemCheckBox, true, is_on, label));
+                    if is_on {
+                        tick(ui, item.rect.right_center() - vec2(TICK_INSET, 0.0));
+                    }
                 }
+                self.asked.extend(item.clicked().then_some(action));
             }
+        }
+    }
+
+    /// The state of a switch.
+    fn is_on(&self, action: Action) -> Option<bool> {
+        match action {
+            Action::LockCamera => Some(self.viewport.is_locked),
+            Action::HideObstacles => Some(self.viewport.hides_obstacles),
+            Action::MarkForces => Some(self.viewport.guides.forces),
+            Action::ShowField => Some(self.viewport.guides.field),
+            Action::Inspector => Some(self.shows_inspector),
+            _ => None,
         }
     }
 
@@ -173,4 +199,9 @@ impl Controls<'_> {
             );
         });
     }
+}
+
+fn tick(ui: &Ui, center: Pos2) {
+    let corners = [vec2(-4.5, 0.0), vec2(-1.5, 3.5), vec2(4.5, -4.0)].map(|offset| center + offset);
+    ui.painter().line(corners.into(), Stroke::new(1.8, theme::ACCENT));
 }

@@ -10,6 +10,7 @@ mod status;
 pub mod theme;
 mod transport;
 
+use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
     self, Align, Align2, Button, Color32, FontId, Frame, Layout, Modal, Rect, RichText, Ui, vec2,
 };
@@ -29,6 +30,22 @@ pub use transport::SPEEDS;
 /// Whether the window is as narrow as a phone. A desktop's never is.
 pub fn is_narrow(context: &egui::Context) -> bool {
     context.content_rect().width() < 540.0
+}
+
+/// Notes that fingers are all that the user has, as on a phone.
+#[cfg(target_family = "wasm")]
+pub fn set_handheld(context: &egui::Context) {
+    context.data_mut(|data| data.insert_temp(egui::Id::unique("handheld"), true));
+}
+
+/// Whether there is no mouse and no keyboard to tell of.
+pub fn is_handheld(context: &egui::Context) -> bool {
+    context.data(|data| data.get_temp(egui::Id::unique("handheld"))).unwrap_or(false)
+}
+
+/// Whether that is so, or a screen has been touched.
+pub fn has_touch(context: &egui::Context) -> bool {
+    is_handheld(context) || context.input(|input| input.has_touch_screen())
 }
 
 /// What the bars show in one frame, and what they are asked for.
@@ -55,15 +72,32 @@ impl Controls<'_> {
     }
 }
 
-/// Writes a line along the bottom of the picture in `rect`, if it fits.
-pub fn hint(ui: &Ui, rect: Rect, text: &str) {
-    let painter = ui.painter_at(rect);
-    let line = painter.layout_no_wrap(text.to_owned(), FontId::proportional(13.0), theme::TEXT);
-    let place = Align2::CENTER_BOTTOM.anchor_size(rect.center_bottom() - vec2(0.0, 16.0), line.size());
+/// Writes a hint along the bottom of the picture in `rect`, below a heading if there is one.
+pub fn hint(ui: &Ui, rect: Rect, heading: Option<&str>, text: &str) {
+    let (painter, mut job) = (ui.painter_at(rect), LayoutJob::default());
+    if let Some(heading) = heading {
+        job.append(
+            &format!("{heading}\n"),
+            0.0,
+            TextFormat::simple(FontId::proportional(15.0), Color32::WHITE),
+        );
+    }
+    job.append(text, 0.0, TextFormat::simple(FontId::proportional(13.0), theme::TEXT));
+    (job.wrap.max_width, job.halign) = ((rect.width() - 48.0).max(1.0), Align::Center);
+    let (label, lines) = (job.text.clone(), painter.layout_job(job));
+    let place = Align2::CENTER_BOTTOM.anchor_size(rect.center_bottom() - vec2(0.0, 16.0), lines.size());
     let backing = place.expand2(vec2(14.0, 5.0));
-    if rect.contains_rect(backing) {
+    // In a very small picture it would be in the way.
+    if backing.height() < rect.height() / 3.0 {
         painter.rect_filled(backing, 14, theme::GLASS);
-        painter.galley(place.min, line, theme::TEXT);
+        painter.galley(place.center_top(), lines, theme::TEXT);
+        ui.ctx().accesskit_node_builder(egui::Id::unique("hint"), |node| {
+            node.set_role(egui::accesskit::Role::Label);
+            node.set_value(label);
+            let [x0, y0, x1, y1] =
+                [backing.min.x, backing.min.y, backing.max.x, backing.max.y].map(f64::from);
+            node.set_bounds(egui::accesskit::Rect { x0, y0, x1, y1 });
+        });
     }
 }
 

@@ -23,24 +23,31 @@ pub struct Notices {
 
 struct Notice {
     text: String,
-    is_error: bool,
+    color: Color32,
+    /// s
+    lifetime: f64,
     /// On egui's clock.
     first_shown: Option<f64>,
 }
 
 impl Notices {
     pub fn tell(&mut self, news: impl Into<String>) {
-        self.add(news.into(), false);
+        self.add(news.into(), theme::ACCENT, NEWS_TIME);
+    }
+
+    #[cfg(target_family = "wasm")]
+    pub fn warn(&mut self, warning: String) {
+        self.add(warning, theme::WARNING, ERROR_TIME);
     }
 
     /// Shows the error, if it is one.
     pub fn report<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.add(error.to_string(), true)).ok()
+        result.map_err(|error| self.add(error.to_string(), theme::ERROR, ERROR_TIME)).ok()
     }
 
-    fn add(&mut self, text: String, is_error: bool) {
+    fn add(&mut self, text: String, color: Color32, lifetime: f64) {
         self.passing.retain(|notice| notice.text != text);
-        self.passing.push(Notice { text, is_error, first_shown: None });
+        self.passing.push(Notice { text, color, lifetime, first_shown: None });
         self.passing.drain(..self.passing.len().saturating_sub(MOST_SHOWN));
     }
 
@@ -61,11 +68,9 @@ impl Notices {
                     .extend(card(ui, theme::WARNING, |ui| _ = ui.label(warning)).then(|| warning.clone()));
             }
             self.passing.retain_mut(|notice| {
-                let (color, lifetime) =
-                    if notice.is_error { (theme::ERROR, ERROR_TIME) } else { (theme::ACCENT, NEWS_TIME) };
-                let left = *notice.first_shown.get_or_insert(ui.time()) + lifetime - ui.time();
+                let left = *notice.first_shown.get_or_insert(ui.time()) + notice.lifetime - ui.time();
                 ui.request_repaint_after_secs(left.max(0.0) as f32);
-                !card(ui, color, |ui| _ = ui.label(&notice.text)) && left > 0.0
+                !card(ui, notice.color, |ui| _ = ui.label(&notice.text)) && left > 0.0
             });
         });
     }
@@ -83,7 +88,7 @@ fn card(ui: &mut Ui, color: Color32, content: impl FnOnce(&mut Ui)) -> bool {
 }
 
 fn describe_fault(ui: &mut Ui, fault: &Error) {
-    ui.colored_label(theme::ERROR, "The file has an error. The last good scene keeps running.");
+    ui.colored_label(theme::ERROR, "The file has an error. It is read again as soon as you save it.");
     ui.label(fault.to_string());
     if let Some(place) = fault.place() {
         ui.label(

@@ -1,8 +1,8 @@
 //! The tools and the camera's buttons, which float over the picture.
 
-use eframe::egui::{self, Area, Frame, Margin, Rect, Slider, Stroke, Ui, vec2};
+use eframe::egui::{self, Align, Area, Frame, Layout, Margin, Rect, Slider, Stroke, Ui, vec2};
 
-use super::{Controls, Icon, theme};
+use super::{Controls, Icon, has_touch, theme};
 use crate::action::Action;
 use crate::tools::{Brush, Job, ToolKind};
 
@@ -20,30 +20,49 @@ impl Controls<'_> {
         let area = |name, left| {
             Area::new(egui::Id::unique(name)).fixed_pos(picture.min + vec2(left, 12.0)).constrain(false)
         };
-        area("palette", 12.0).show(ui, |ui| {
+        let (is_locked, hides) = (self.viewport.is_locked, self.viewport.hides_obstacles);
+        let camera = [
+            (Action::ResetCamera, Icon::Frame, None),
+            (Action::LockCamera, Icon::Lock, Some(is_locked)),
+            (Action::HideObstacles, Icon::Hidden, Some(hides)),
+        ];
+        let tool = |kind| (Action::Tool(kind), icon_of(kind), Some(self.tools.kind == kind));
+        let tools: Vec<_> = ToolKind::offered(self.session.scene()).into_iter().map(tool).collect();
+        // In a low picture the buttons go on in further columns.
+        let rows =
+            |frames: f32| (((picture.height() - 24.0 - 16.0 * frames) / (BUTTON_SIZE + 2.0)) as usize).max(1);
+        let layout = match tools.len() + camera.len() <= rows(2.0) {
+            true => Layout::top_down(Align::Min),
+            false => Layout::left_to_right(Align::Min),
+        };
+        let palette = area("palette", 12.0).show(ui, |ui| {
             ui.shrink_clip_rect(picture);
-            ui.set_max_width(BUTTON_SIZE + 10.0);
-            ui.spacing_mut().item_spacing.y = 2.0;
-            glass.show(ui, |ui| self.tool_buttons(ui));
-            ui.add_space(6.0);
-            glass.show(ui, |ui| {
-                let (is_locked, hides) = (self.viewport.is_locked, self.viewport.hides_obstacles);
-                self.button(ui, Action::ResetCamera, Icon::Frame, BUTTON_SIZE, None);
-                self.button(ui, Action::LockCamera, Icon::Lock, BUTTON_SIZE, Some(is_locked));
-                self.button(ui, Action::HideObstacles, Icon::Hidden, BUTTON_SIZE, Some(hides));
+            ui.spacing_mut().item_spacing = vec2(6.0, 6.0);
+            ui.with_layout(layout, |ui| {
+                for column in tools.chunks(rows(1.0)).chain(camera.chunks(rows(1.0))) {
+                    glass.show(ui, |ui| {
+                        ui.vertical(|ui| {
+                            ui.spacing_mut().item_spacing.y = 2.0;
+                            for &(action, icon, is_on) in column {
+                                self.button(ui, action, icon, BUTTON_SIZE, is_on);
+                            }
+                        })
+                    });
+                }
             });
         });
+        let beside = palette.response.rect.width() + 20.0;
         self.crowd_panel(ui, picture, glass);
         if matches!(self.tools.kind, ToolKind::Brush | ToolKind::Eraser) {
-            area("brush", 62.0).show(ui, |ui| {
+            area("brush", beside).show(ui, |ui| {
                 ui.shrink_clip_rect(picture);
                 glass
                     .inner_margin(Margin::symmetric(12, 4))
                     .show(ui, |ui| ui.horizontal(|ui| self.brush_size(ui)));
             });
         }
-        if self.tools.kind == ToolKind::Lure && ui.input(|input| input.has_touch_screen()) {
-            area("lure", 62.0).show(ui, |ui| glass.show(ui, |ui| ui.horizontal(|ui| self.lure_sense(ui))));
+        if self.tools.kind == ToolKind::Lure && has_touch(ui) {
+            area("lure", beside).show(ui, |ui| glass.show(ui, |ui| ui.horizontal(|ui| self.lure_sense(ui))));
         }
     }
 
@@ -54,31 +73,28 @@ impl Controls<'_> {
         }
     }
 
-    fn tool_buttons(&mut self, ui: &mut Ui) {
-        for kind in ToolKind::offered(self.session.scene()) {
-            let icon = match kind {
-                ToolKind::Look => Icon::Orbit,
-                ToolKind::Select => Icon::Arrow,
-                ToolKind::Brush => Icon::Brush,
-                ToolKind::Eraser => Icon::Eraser,
-                ToolKind::Lure => Icon::Magnet,
-                ToolKind::Crowd(Job::Goal) => Icon::Flag,
-                ToolKind::Crowd(Job::Wall) => Icon::Bricks,
-                ToolKind::Crowd(Job::Exit) => Icon::Door,
-                ToolKind::Crowd(Job::Start) => Icon::People,
-                ToolKind::Grab => Icon::Hand,
-                ToolKind::Pin => Icon::Pin,
-                ToolKind::Cut => Icon::Scissors,
-            };
-            self.button(ui, Action::Tool(kind), icon, BUTTON_SIZE, Some(self.tools.kind == kind));
-        }
-    }
-
     fn brush_size(&mut self, ui: &mut Ui) {
         ui.colored_label(theme::MUTED, "Size");
         ui.visuals_mut().widgets.inactive.bg_fill = theme::HOVER;
         let slider =
             Slider::new(&mut self.tools.brush.radius, Brush::RADII).logarithmic(true).show_value(false);
         ui.add(slider).accessible_name("Brush size");
+    }
+}
+
+fn icon_of(kind: ToolKind) -> Icon {
+    match kind {
+        ToolKind::Look => Icon::Orbit,
+        ToolKind::Select => Icon::Arrow,
+        ToolKind::Brush => Icon::Brush,
+        ToolKind::Eraser => Icon::Eraser,
+        ToolKind::Lure => Icon::Magnet,
+        ToolKind::Crowd(Job::Goal) => Icon::Flag,
+        ToolKind::Crowd(Job::Wall) => Icon::Bricks,
+        ToolKind::Crowd(Job::Exit) => Icon::Door,
+        ToolKind::Crowd(Job::Start) => Icon::People,
+        ToolKind::Grab => Icon::Hand,
+        ToolKind::Pin => Icon::Pin,
+        ToolKind::Cut => Icon::Scissors,
     }
 }

@@ -31,6 +31,8 @@ pub struct Files {
     conflict: Option<Scene>,
     /// What is wrong with the file as it now is.
     fault: Option<Error>,
+    /// Whether an empty scene stands in for a file that has never opened.
+    is_standing_in: bool,
 }
 
 pub enum Exit {
@@ -88,6 +90,13 @@ impl Files {
     /// Starts watching the document's file afresh.
     pub fn watch(&mut self, document: &Document) {
         (self.watch, self.conflict, self.fault) = (document.file().map(Watch::new), None, None);
+        self.is_standing_in = false;
+    }
+
+    /// Shows why the document's file did not open, until it is mended.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn stand_in_for(&mut self, fault: Error) {
+        (self.fault, self.is_standing_in) = (Some(fault), true);
     }
 
     /// Shows whichever question is open, and acts on its answer.
@@ -103,7 +112,9 @@ impl Files {
         }
         self.look_at_file(context, session);
         self.settle_conflict(context, session);
-        Ok(None)
+        let is_mended = self.is_standing_in && self.fault.is_none() && self.conflict.is_none();
+        self.is_standing_in &= !is_mended;
+        Ok(is_mended.then_some(Outcome::Opened))
     }
 
     fn take_answer(
@@ -125,6 +136,12 @@ impl Files {
     }
 
     fn save_as(&mut self, file: &Path, session: &mut Session) -> Result<()> {
+        session.scene().check().map_err(|error| {
+            Error::input(
+                format!("not saved, since it would not open again: {error}"),
+                "mend that, or undo it",
+            )
+        })?;
         platform::save(session.scene(), file)?;
         if session.document.file() != Some(file) {
             // From now on its paths are relative to the new file.

@@ -28,6 +28,13 @@ const CONTROLS: [(&str, &str); 10] = [
     ("Mood", "B changes the room, Y starts a party, M mutes"),
 ];
 
+const TOUCH_CONTROLS: [(&str, &str); 4] = [
+    ("Aim", "Tap or drag on the table"),
+    ("Shoot", "Pull the power bar down and let go"),
+    ("Spin", "Tap the white ball"),
+    ("Ball in hand", "Drag it"),
+];
+
 /// In points.
 const WIDTH: f32 = 460.0;
 
@@ -48,7 +55,9 @@ impl PoolHall {
                     grid
                 };
                 grid.show(ui, |ui| {
-                    for (what, how) in CONTROLS {
+                    let controls: &[_] =
+                        if crate::chrome::is_handheld(ui) { &TOUCH_CONTROLS } else { &CONTROLS };
+                    for &(what, how) in controls {
                         ui.label(RichText::new(what).size(12.5));
                         ui.add(
                             Label::new(RichText::new(how).size(12.5).color(theme::ACCENT))

@@ -5,7 +5,7 @@ use teem::Command;
 use teem::internal::core::text::key_path;
 use teem::internal::{Kind, Param};
 
-use super::templates::{Site, free_name};
+use super::templates::{Site, blank_keys, free_name};
 use super::{sections, title, to_toml};
 use crate::session::{Keys, Session};
 use crate::viewport::Lens;
@@ -55,7 +55,7 @@ fn offers<'a>(session: &Session, site: &Site, section: &str, entry: &'a Param) -
             let keys = vec![section.to_owned(), name];
             let table = site.table(entry, variant);
             let command = Command::set(key_path(&keys), to_toml(&table));
-            let is_whole = table.as_object().into_iter().flatten().all(|(_, value)| value != "");
+            let is_whole = blank_keys(&table).is_empty();
             (is_whole && session.scene().clone().edit(std::slice::from_ref(&command)).is_ok())
                 .then_some(Offer { variant, description: &param.description, keys, command })
         };

@@ -1,6 +1,7 @@
 //! The editor for each kind of value. Each fills the width that is left, and returns the new value if the
 //! user has changed it.
 
+use eframe::egui::style::ScrollAnimation;
 use eframe::egui::{self, ComboBox, DragValue, TextEdit, Ui, vec2};
 use serde_json::{Value, json};
 use teem::internal::core::params::Color;
@@ -13,6 +14,9 @@ const NUMBERS_IN_A_ROW: usize = 4;
 
 /// So is a list of any length with more entries than this.
 const LONGEST_SERIES: usize = 8;
+
+/// In points: how far a finger goes before its direction counts.
+const SWIPE_SLACK: f32 = 8.0;
 
 pub enum Edited {
     Value(Value),
@@ -54,6 +58,21 @@ pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edi
     changed.map(Edited::Value)
 }
 
+/// One of the scene's systems.
+pub fn system<'a>(
+    ui: &mut Ui,
+    name: &str,
+    value: &Value,
+    systems: impl Iterator<Item = &'a str>,
+) -> Option<Edited> {
+    let mut options = systems.map(|system| (system, "")).peekable();
+    if options.peek().is_none() {
+        ui.weak("Add another system first");
+        return None;
+    }
+    choice(ui, name, value.as_str().unwrap_or_default(), options).map(|system| Edited::Value(system.into()))
+}
+
 fn is_numeric(param: &Param) -> bool {
     matches!(param.kind, Kind::Number(_) | Kind::Count(_))
 }
@@ -76,8 +95,28 @@ fn number(ui: &mut Ui, name: &str, kind: &Kind, value: &Value, width: f32) -> Op
         .custom_formatter(|number, _| number.to_string())
         .update_while_editing(false)
         .clip_text(true);
-    ui.add_sized(vec2(width, ui.spacing().interact_size.y), field).accessible_name(name);
-    (number != before && number.is_finite()).then(|| json!(if is_whole { number.round() } else { number }))
+    let response = ui.add_sized(vec2(width, ui.spacing().interact_size.y), field).accessible_name(name);
+    let is_edit = !yields_to_scrolling(ui, &response) && number != before && number.is_finite();
+    is_edit.then(|| json!(if is_whole { number.round() } else { number }))
+}
+
+/// Whether a finger that landed on a field is scrolling, or may yet be. Its first few points decide: up or down
+/// scrolls the panel, and sideways changes the value.
+fn yields_to_scrolling(ui: &Ui, field: &egui::Response) -> bool {
+    let id = field.id.with("scrolls");
+    if field.drag_started() {
+        ui.data_mut(|data| data.remove::<bool>(id));
+    }
+    let travel = ui.input(|input| input.pointer.total_drag_delta().filter(|_| input.any_touches()));
+    let Some(travel) = travel.filter(|_| field.dragged()) else { return false };
+    if travel.length() > SWIPE_SLACK {
+        ui.data_mut(|data| _ = data.get_temp_mut_or(id, travel.y.abs() > travel.x.abs()));
+    }
+    let scrolls = ui.data(|data| data.get_temp::<bool>(id));
+    if scrolls == Some(true) {
+        ui.scroll_with_delta_animation(vec2(0.0, field.drag_delta().y), ScrollAnimation::none());
+    }
+    scrolls != Some(false)
 }
 
 fn numbers(ui: &mut Ui, name: &str, kind: &Kind, items: &[Value]) -> Option<Value> {
@@ -180,8 +219,9 @@ fn choice<'a>(
     let shown = list.show_ui(ui, |ui| {
         let mut chosen = None;
         for (word, meaning) in options {
-            if ui.selectable_label(word == current, word).on_hover_text(meaning).clicked() && word != current
-            {
+            let option = ui.selectable_label(word == current, word);
+            let option = if meaning.is_empty() { option } else { option.on_hover_text(meaning) };
+            if option.clicked() && word != current {
                 chosen = Some(word);
             }
         }

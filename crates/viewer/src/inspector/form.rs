@@ -7,7 +7,7 @@ use teem::internal::{Kind, Param};
 use teem::{Command, Scene};
 
 use super::fields::{self, Edited};
-use super::templates::{Site, numbered};
+use super::templates::{Site, addition, blank_keys, numbered};
 use super::{is_driven, to_toml};
 use crate::chrome::{Icon, icon_button, theme};
 use crate::session::Keys;
@@ -24,6 +24,8 @@ pub struct Form<'a> {
     pub site: &'a Site,
     /// A structural value that is being dragged. The run restarts once, when the drag ends.
     pub draft: &'a mut Option<(String, Value)>,
+    /// A new table that waits for a text which cannot be guessed, such as a file's name. It is not in the scene yet.
+    pub unfinished: &'a mut Option<(Keys, Value)>,
     pub commands: Vec<Command>,
 }
 
@@ -96,6 +98,11 @@ impl Form<'_> {
                     ui.disable();
                 }
                 match value {
+                    _ if matches!(param.kind, Kind::Text)
+                        && keys.last().is_some_and(|key| key == "system") =>
+                    {
+                        fields::system(ui, &path, written, other_systems(self.scene, keys))
+                    }
                     Some(value) => fields::edit(ui, &path, param, value),
                     None if matches!(param.kind, Kind::Text) => fields::edit(ui, &path, param, &Value::Null),
                     None => {
@@ -126,20 +133,56 @@ impl Form<'_> {
                 self.remove_button(ui, &key_path(keys), "Remove");
             }
         });
-        if !table.is_null() {
+        if table.is_null() {
+            self.blanks(ui, keys, param);
+        } else {
+            self.unfinished.take_if(|(unfinished, _)| unfinished == keys);
             ui.indent("keys", |ui| self.table(ui, keys, param, table, |_, _| true));
         }
+    }
+
+    /// The keys that the unfinished table lacks, if it is this one. With the last of them it enters the scene.
+    fn blanks(&mut self, ui: &mut Ui, keys: &[String], param: &Param) {
+        let Some((_, mut table)) = self.unfinished.clone().filter(|(unfinished, _)| unfinished == keys)
+        else {
+            return;
+        };
+        let mut is_edited = false;
+        for key in blank_keys(&table) {
+            let (path, Some(member)) =
+                ([keys, std::slice::from_ref(&key)].concat(), param.child(&table, &key))
+            else {
+                continue;
+            };
+            if let Some(Edited::Value(value)) =
+                ui.indent(&key, |ui| self.row(ui, &path, member, &Value::Null, false)).inner
+            {
+                (table[key], is_edited) = (value, true);
+            }
+        }
+        if is_edited {
+            self.add(keys, table);
+        }
+    }
+
+    fn add(&mut self, keys: &[String], value: Value) {
+        if !blank_keys(&value).is_empty() {
+            *self.unfinished = Some((keys.to_vec(), value));
+            return;
+        }
+        self.commands.extend(addition(keys, value, self.scene));
     }
 
     /// Such as a flock's goals.
     fn named_tables(&mut self, ui: &mut Ui, keys: &[String], param: &Param, entry: &Param, tables: &Value) {
         let path_of = |name: &String| [keys, std::slice::from_ref(name)].concat();
+        let next = path_of(&numbered("new", |name| tables.get(name).is_some()));
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             label(ui, keys, param, !tables.is_null(), false);
-            let name = numbered("new", |name| tables.get(name).is_some());
-            self.add_button(ui, &path_of(&name), entry, "Add");
+            self.add_button(ui, &next, entry, "Add");
         });
+        self.blanks(ui, &next, entry);
         for (name, table) in tables.as_object().into_iter().flatten() {
             let show = if is_table(entry) { Self::inner_table } else { Self::key };
             ui.indent(name, |ui| show(self, ui, &path_of(name), entry, table));
@@ -150,7 +193,7 @@ impl Form<'_> {
         let path = key_path(keys);
         let button = egui::Button::new(RichText::new(verb).color(theme::ACCENT)).frame_when_inactive(false);
         if ui.add(button).accessible_name(format!("{verb} {path}")).clicked() {
-            self.commands.push(Command::set(path, to_toml(&self.site.value(keys, param, self.scene))));
+            self.add(keys, self.site.value(keys, param, self.scene));
         }
     }
 
@@ -162,6 +205,15 @@ impl Form<'_> {
             self.commands.push(Command::remove(path));
         }
     }
+}
+
+/// The names of the scene's systems, but for the one that `keys` lead into.
+fn other_systems<'a>(scene: &'a Scene, keys: &'a [String]) -> impl Iterator<Item = &'a str> {
+    let kinds = super::sections().into_iter().filter(|(_, param, _)| param.structural);
+    let names = kinds.flat_map(|(kind, ..)| {
+        scene.values()[kind].as_object().into_iter().flatten().map(move |(name, _)| [kind, name.as_str()])
+    });
+    names.filter(|system| !keys.iter().take(2).eq(system)).map(|[_, name]| name)
 }
 
 pub fn is_table(param: &Param) -> bool {

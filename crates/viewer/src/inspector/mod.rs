@@ -26,6 +26,7 @@ pub use templates::{free_name, numbered};
 #[derive(Default)]
 pub struct Inspector {
     draft: Option<(String, Value)>,
+    unfinished: Option<(Keys, Value)>,
     /// The selection when it was last shown. A new one is opened and scrolled to.
     selection: Option<Keys>,
 }
@@ -48,7 +49,13 @@ impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, lens: &Lens) {
         let (scene, site) = (session.scene().clone(), Site::seen_through(lens));
         let is_new_selection = self.selection != session.selection;
-        let mut form = Form { scene: &scene, site: &site, draft: &mut self.draft, commands: Vec::new() };
+        let mut form = Form {
+            scene: &scene,
+            site: &site,
+            draft: &mut self.draft,
+            unfinished: &mut self.unfinished,
+            commands: Vec::new(),
+        };
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             Frame::NONE.inner_margin(Margin::symmetric(10, 2)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing = vec2(4.0, 4.0);

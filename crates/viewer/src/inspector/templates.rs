@@ -139,6 +139,28 @@ impl Site {
     }
 }
 
+/// The keys of a new table that only the user can fill.
+pub fn blank_keys(table: &Value) -> Vec<String> {
+    let blanks = table.as_object().into_iter().flatten().filter(|(_, value)| *value == "");
+    blanks.map(|(key, _)| key.clone()).collect()
+}
+
+/// The edits that put a new value at `keys`. A trigger takes the place of its emitter's other ways to give birth.
+pub fn addition(keys: &[String], mut value: Value, scene: &Scene) -> Vec<Command> {
+    let mut commands = Vec::new();
+    if let Some((_, outer)) = keys.split_last().filter(|(key, _)| *key == "trigger" && value.is_object()) {
+        let emitter = outer.iter().fold(scene.values(), |table, key| &table[key]);
+        let written = ["rate", "burst", "rest"].into_iter().filter(|key| emitter.get(key).is_some());
+        commands.extend(written.map(|key| Command::remove(format!("{}.{key}", key_path(outer)))));
+        // Only particles die.
+        if value["system"].as_str().is_some_and(|system| scene.values()["particles"].get(system).is_none()) {
+            value["on"] = json!("pulse");
+        }
+    }
+    commands.push(Command::set(key_path(keys), to_toml(&value)));
+    commands
+}
+
 fn within(value: f64, limits: Limits) -> Value {
     json!(value.clamp(limits.min, limits.max))
 }

@@ -28,8 +28,8 @@ impl Tool for Lure {
         "Hold the left button to attract, the right to repel, or both  ·  Alt-drag to orbit"
     }
 
-    fn touch_hint(&self) -> &'static str {
-        if self.is_reversed { "Hold a finger down to repel" } else { "Hold a finger down to attract" }
+    fn touch_hint(&self) -> String {
+        format!("Hold a finger down to {}", if self.is_reversed { "repel" } else { "attract" })
     }
 
     fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool {

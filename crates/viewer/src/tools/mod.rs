@@ -29,8 +29,9 @@ pub trait Tool {
     fn hint(&self) -> &'static str;
 
     /// The same for a finger, which has no buttons and no wheel.
-    fn touch_hint(&self) -> &'static str {
-        self.hint().split("  ·  ").next().unwrap_or_default()
+    fn touch_hint(&self) -> String {
+        let first = self.hint().split("  ·  ").next().unwrap_or_default();
+        format!("{}  ·  Pinch to zoom", first.replace("Click", "Tap"))
     }
 
     /// Catches up with the scene, once a frame.

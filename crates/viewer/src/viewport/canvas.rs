@@ -43,13 +43,20 @@ pub struct Framing {
 
 impl Canvas {
     pub fn new(state: RenderState, gpu: &Gpu) -> Self {
-        let (renderer, is_software) = (Renderer::new(gpu, FORMAT), gpu.is_software());
+        let (mut renderer, is_software) = (Renderer::new(gpu, FORMAT), gpu.is_software());
+        renderer.reframe_and_hold();
         Self { state, renderer, is_software, size: [1, 1], texture: None, drawn: None }
     }
 
     /// The scene's own camera at the time that is shown.
     pub fn scene_camera(&mut self, timeline: &Timeline) -> Result<Camera> {
         self.renderer.scene_camera(timeline.simulation())
+    }
+
+    /// Fits a camera that the scene leaves open to the scene as it now is.
+    pub fn reframe(&mut self) {
+        self.renderer.reframe_and_hold();
+        self.drawn = None;
     }
 
     /// Brings the texture up to date. The steps on the way to a seek's goal are not drawn.

@@ -69,7 +69,7 @@ impl Viewport {
             canvas,
             is_locked: false,
             hides_obstacles: false,
-            guides: GuidesSpec { forces: true, field: false },
+            guides: GuidesSpec::default(),
             moved_camera: None,
             written_camera: Value::Null,
             lens,
@@ -91,6 +91,7 @@ impl Viewport {
     /// Goes back to the scene's own camera.
     pub fn reset_camera(&mut self) {
         self.moved_camera = None;
+        self.canvas.reframe();
     }
 
     /// The edits that make the present view the scene's own.

@@ -173,3 +173,44 @@ fn a_newcomer_can_paint_into_the_waterfall_at_once_and_pick_another_scene() {
     user.click("Discard");
     assert_eq!(user.toml(), gallery::source("fountain").unwrap());
 }
+
+#[test]
+fn a_table_that_needs_a_file_or_a_system_waits_for_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = folder.path().join("puff.png");
+    image::RgbaImage::new(4, 4).save(&picture).unwrap();
+    let toml = format!("{RAIN}\n[flock.birds]\ncount = 3\n");
+    let mut user = User::with(&toml);
+
+    user.scroll_to("Add particles.rain.texture");
+    user.click("Add particles.rain.texture");
+    user.scroll_to("particles.rain.texture.file");
+    user.enter("particles.rain.texture.file", "missing.png");
+    assert!(user.sees("missing.png") && user.toml() == toml);
+    user.enter("particles.rain.texture.file", picture.to_str().unwrap());
+    assert_eq!(user.value("particles.rain.texture.file"), picture.to_str().unwrap());
+
+    for label in ["Add particles.rain.emitter.trigger", "particles.rain.emitter.trigger.system"] {
+        user.scroll_to(label);
+        user.click(label);
+    }
+    assert!(user.harness.query_by_label("rain").is_none(), "a system cannot trigger itself");
+    user.click("birds");
+    assert_eq!(user.value("particles.rain.emitter.trigger.system"), "birds");
+    assert!(Scene::parse(&user.toml()).unwrap().check().is_ok());
+}
+
+#[test]
+fn no_edit_moves_a_camera_that_frames_the_scene_itself() {
+    let mut user = User::with("version = 1\nparticles.a.emitter = { rate = 10, speed = [1, 2] }\n");
+    let view = |user: &User| [[0.0; 3], [1.0, 0.0, 1.0]].map(|place| user.at(place));
+    let before = view(&user);
+    for items in [&["Add", "Force", "Uniform"][..], &["Add", "Flock"], &["Restart"], &["Undo"]] {
+        items.iter().for_each(|item| user.click(item));
+        assert_eq!(view(&user), before, "{items:?}");
+    }
+    // Framed anew, it stands back to see them fall.
+    user.click("Reset the camera");
+    let [origin, corner] = view(&user);
+    assert!(origin.distance(corner) < before[0].distance(before[1]));
+}

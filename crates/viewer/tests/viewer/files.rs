@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use eframe::egui::{DroppedFile, Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 use image::AnimationDecoder;
-use teem::Scene;
+use teem::{Backend, Scene};
+use teem_viewer::Document;
 use tempfile::TempDir;
 
 use crate::user::{RAIN, User, keystroke};
@@ -152,4 +153,20 @@ fn a_recording_has_a_picture_for_each_thirtieth_of_a_second() {
     // Pictures repeat while it is paused.
     pictures.dedup();
     assert_eq!(pictures.len() as u64, user.steps() / 2 + 1);
+}
+
+#[test]
+fn a_faulty_file_is_shown_with_its_error_and_opens_once_it_is_mended() {
+    let faulty = RAIN.replace("lifetime", "texture.file = \"\"\nlifetime");
+    let (_folder, file) = scene_file(&faulty);
+    let fault = Scene::load(&file).unwrap().check().unwrap_err();
+    let empty = Document::new(Scene::parse("version = 1").unwrap(), Some(file.clone()));
+    let mut user = User::start(empty, Backend::Cpu);
+    user.harness.state_mut().stand_in_for(fault);
+    user.press_with(Modifiers::COMMAND, Key::S);
+    user.click("Cancel");
+    assert!(user.sees("particles.rain.texture") && fs::read_to_string(&file).unwrap() == faulty);
+
+    fs::write(&file, RAIN).unwrap();
+    user.wait_until(|user| user.toml() == RAIN && !user.sees("has an error"));
 }

@@ -122,6 +122,11 @@ impl Felt {
         self.confined_damping.iter().fold(self.damping, |sum, (damping, _)| sum + damping)
     }
 
+    /// rad/s: the most that their spirals turn anything.
+    pub fn greatest_spin(&self) -> f32 {
+        self.spirals.iter().map(|(spin, _)| spin.length()).sum()
+    }
+
     /// m/s², from all: its mean over the time that the probe holds it, so that no damping overshoots.
     #[inline(always)]
     pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {

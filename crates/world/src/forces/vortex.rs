@@ -70,7 +70,10 @@ impl Prepare for Spec {
     }
 
     fn frequency(&self) -> f32 {
-        (2.0 * self.speed.abs() + self.inflow) / self.radius
+        // With no inflow nothing holds a circle to its radius, so errors add up and the steps must be shorter.
+        let speed = self.speed.abs();
+        let looseness = speed / (speed + 10.0 * self.inflow).max(f32::MIN_POSITIVE);
+        ((2.0 + 8.0 * looseness) * speed + self.inflow) / self.radius
     }
 
     fn position(&self) -> Option<Point> {
@@ -87,7 +90,7 @@ struct Vortex {
 
 impl Influence for Vortex {
     #[inline(always)]
-    fn on<L: Lane>(&self, Probe { position, velocity, held, .. }: Probe<L>) -> Vec3<L> {
+    fn on<L: Lane>(&self, Probe { position, velocity, held, lag, .. }: Probe<L>) -> Vec3<L> {
         let (offset, axis) = (position - Vec3::param(self.center), Vec3::param(self.axis));
         let height = offset.dot(axis);
         let (outward, distance) = (offset - axis * height).direction_or(Vec3::zero());
@@ -99,7 +102,10 @@ impl Influence for Vortex {
             + outward * (Float::param(self.spec.inflow) * (wall - distance) / (wall + distance));
         let circling = velocity.dot(around).abs().min(Float::param(self.spec.speed.abs()) * profile);
         // A circle that is tighter than one step is long would be overshot, ever more.
-        let pressure = circling * circling / distance.max(0.25 * wall).max(circling * held);
+        let rate = circling / distance.max(0.25 * wall).max(circling * held);
+        // A velocity from a moment ago points outward here, by an angle whose squared cosine is missing.
+        let angle_squared = (rate * lag) * (rate * lag);
+        let pressure = circling * rate * (1.0 + angle_squared * (1.0 + 2.0 * angle_squared));
         (flow - velocity) * Float::param(self.spec.grip) - outward * pressure
     }
 }

@@ -1,4 +1,6 @@
 //! Multilines: parallel lines along one path, with which walls are drawn in one stroke.
+//!
+//! What lies between the lines is solid, whether the style fills it or not.
 
 use std::f64::consts::PI;
 
@@ -13,7 +15,6 @@ const CLOSED: u32 = 2;
 const NO_CAPS: [u32; 2] = [4, 8];
 
 /// Flags of its style. Those of the caps are for the start and the end.
-const FILLED: u32 = 1;
 const SQUARE_CAPS: [u32; 2] = [16, 256];
 const ROUND_CAPS: [u32; 2] = [64, 1024];
 
@@ -62,7 +63,7 @@ pub(super) fn figures(entity: &Record, style: Option<&Record>) -> Option<Vec<Fig
             figures.push(Figure::Path(cap));
         }
     }
-    figures.extend(has(FILLED).then_some(Figure::Band(fill)));
+    figures.push(Figure::Band(fill));
     Some(figures)
 }
 

@@ -292,3 +292,18 @@ fn a_room_behind_a_wide_gate_is_floor_and_a_courtyard_is_not() {
     let plan = walled(&(house + &lines("A-WAND", &[[90.0, 0.0, 90.0, 1.0]])));
     assert!((plan.walkable.unsigned_area() - 199.5).abs() < 1.0);
 }
+
+#[test]
+fn a_small_outline_far_from_the_building_is_a_scrap() {
+    let plan = walled(
+        &(rectangle("A-WAND", [0.0, 0.0, 20.0, 10.0])
+            + &rectangle("A-WAND", [38.0, 0.0, 39.5, 1.5])
+            + &lines("TÜR", &[[0.0, 1.0, 0.0, 2.0]])),
+    );
+    assert_floor(&plan, 200.0, 0, 1.0);
+    assert!(
+        matches!(&plan.warnings[..], [only] if only.contains("passed over: 1, at (38.")),
+        "{:?}",
+        plan.warnings
+    );
+}

@@ -93,6 +93,8 @@ fn an_indoor_map_gives_a_floor_for_each_level() {
         feature(json!({ "indoor": "column", "level": "0" }), [2.0, 5.0, 3.0, 6.0]),
         node(json!({ "door": "hinged", "width": "1,2 m", "level": "0", "repeat_on": "1" }), [5.0, 3.0]),
         node(json!({ "entrance": "main", "width": 2, "name": "West" }), [0.0, 1.5]),
+        node(json!({ "entrance": "service", "access": "no" }), [20.0, 1.5]),
+        node(json!({ "entrance": "entrance" }), [10.0, 0.0]),
     ];
     let [cellar, ground, first] = [-1.0, 0.0, 1.0].map(|level| on_level(&features, Some(level)).unwrap());
     for (plan, area) in [(&cellar, 60.0), (&ground, 159.0), (&first, 110.0)] {

@@ -40,19 +40,27 @@ impl Delivery {
         } else if let Some(name) = find(&|name| Gatherer::takes(name.as_ref())) {
             Ok(Self::Mesh(name))
         } else {
-            let remedy = "drop a TOML scene, a model, a logo, a WKT or GeoJSON floor plan, or a tune";
+            let remedy = "drop a TOML scene, a model, a logo, a DXF, GeoJSON or WKT floor plan, or a tune";
             Err(Error::input("Teem does not open this kind of file", remedy).in_file(&names.join(", "), None))
         }
     }
 
-    /// The scene to open for it where none is open.
-    pub fn first_scene(&self) -> Result<Scene> {
+    /// The scene to open for it where none is open, and what is then left to deliver.
+    pub fn into_first_scene(self) -> Result<(Scene, Option<Self>)> {
         match self {
-            Self::Scene(scene) => Ok(scene.clone()),
-            Self::Mesh(_) => disk::load("dream".as_ref()),
-            Self::Tune(_) => disk::load("equalizer".as_ref()),
+            Self::Scene(scene) => Ok((scene, None)),
+            Self::Mesh(name) => {
+                let mut scene = disk::read_scene(&stem(&name), include_bytes!("showcase.toml"))?;
+                scene.set("particles.motes.target.model", to_toml(&name.as_str().into()))?;
+                Ok((scene, None))
+            }
+            Self::Tune(_) => Ok((disk::load("equalizer".as_ref())?, Some(self))),
         }
     }
+}
+
+fn stem(name: &str) -> String {
+    Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn ends_in(name: &str, extensions: &[&str]) -> bool {
@@ -70,6 +78,5 @@ fn crowd_on(plan: &str) -> Result<Scene> {
          groups.visitors.count = {PEOPLE}\n",
         to_toml(&plan.into())
     );
-    let name = Path::new(plan).file_stem().unwrap_or_default().to_string_lossy();
-    disk::read_scene(&name, toml.as_bytes())
+    disk::read_scene(&stem(plan), toml.as_bytes())
 }

@@ -20,6 +20,8 @@ extern "C" {
     #[wasm_bindgen(js_name = reportFailure)]
     pub fn report_failure(message: &str);
     pub fn address() -> String;
+    #[wasm_bindgen(js_name = isHandheld)]
+    pub fn is_handheld() -> bool;
 
     pub type Speaker;
     #[wasm_bindgen(constructor)]

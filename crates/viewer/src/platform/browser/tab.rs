@@ -33,6 +33,9 @@ impl Tab {
         let file = disk::file_of(&scene);
         let mut viewer =
             Viewer::new(creation, Document::new(scene, file), Options::default().backend(backend))?;
+        if page::is_handheld() {
+            crate::chrome::set_handheld(&creation.egui_ctx);
+        }
         viewer.use_system_dialogs();
         viewer.use_sound_device();
         Ok(Self {
@@ -60,7 +63,7 @@ impl Tab {
         let widget = |node: &accesskit::Node| {
             let (label, place) = (node.label().or(node.value())?, node.bounds()?);
             Some(
-                json!({ "label": label, "x": place.x0, "y": place.y0, "width": place.width(), "height": place.height() }),
+                json!({ "label": label, "x": place.x0, "y": place.y0, "width": place.width(), "height": place.height(), "on": node.toggled().map(|it| it == accesskit::Toggled::True) }),
             )
         };
         let simulation = self.viewer.timeline().simulation();
@@ -109,7 +112,14 @@ impl Tab {
         if action == Action::CopyLink {
             written?;
             self.context.copy_text(page::address());
-            self.viewer.session_mut().notices.tell("Copied a link to this scene with your edits");
+            let files = self.viewer.document().scene().files()?;
+            let notices = &mut self.viewer.session_mut().notices;
+            match Vec::from_iter(files.0.keys().map(String::as_str)).join(", ") {
+                names if names.is_empty() => notices.tell("Copied a link to this scene with your edits"),
+                names => notices.warn(format!(
+                    "Copied a link, but it cannot carry {names}. Send that along: the page will ask for it."
+                )),
+            }
         } else {
             page::show_gallery();
         }

@@ -4,7 +4,7 @@
 //! does: it goes on in a new window with a new device.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use eframe::{AppCreator, NativeOptions, egui};
@@ -17,13 +17,30 @@ use crate::{Document, Viewer};
 /// The windows that one call opens before it gives up on a device that keeps failing.
 const ATTEMPTS: usize = 3;
 
-/// Opens the window on `scene`, and returns when it is closed.
-pub fn open(scene: Scene, options: Options) -> Result<()> {
-    scene.check()?;
-    let file = disk::file_of(&scene);
-    let (mut document, mut failures) = (Document::new(scene, file), Vec::new());
+/// Opens the window on a scene, and returns when it is closed.
+///
+/// If the scene is from a `file` and has a fault, the window shows that and waits for the file to be mended.
+/// Where no window opens, that fault is the error.
+pub fn open(scene: Result<Scene>, file: &Path, options: Options) -> Result<()> {
+    match scene.and_then(|scene| scene.check().map(|_| scene)) {
+        Ok(scene) => {
+            let file = disk::file_of(&scene);
+            keep_open(Document::new(scene, file), &options, None)
+        }
+        Err(fault)
+            if file.is_file() && file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) =>
+        {
+            let empty = Document::new(Scene::parse("version = 1\n")?, Some(file.to_owned()));
+            keep_open(empty, &options, Some(&fault)).map_err(|_| fault)
+        }
+        Err(fault) => Err(fault),
+    }
+}
+
+fn keep_open(mut document: Document, options: &Options, mut fault: Option<&Error>) -> Result<()> {
+    let mut failures = Vec::new();
     loop {
-        match run(&mut document, &options, failures.last()) {
+        match run(&mut document, options, fault.take(), failures.last()) {
             Ok(None) => return Ok(()),
             Ok(Some(failure)) if failures.len() + 1 < ATTEMPTS => failures.push(failure),
             Ok(Some(error)) | Err(error) => return Err(give_up(&document, error)),
@@ -32,13 +49,21 @@ pub fn open(scene: Scene, options: Options) -> Result<()> {
 }
 
 /// Runs one window, which leaves its edits in `document`. If its device failed, that gives the failure.
-fn run(document: &mut Document, options: &Options, earlier: Option<&Error>) -> Result<Option<Error>> {
+fn run(
+    document: &mut Document,
+    options: &Options,
+    fault: Option<&Error>,
+    earlier: Option<&Error>,
+) -> Result<Option<Error>> {
     let mut failure = None;
     let failure_place = &mut failure;
     let create: AppCreator = Box::new(move |creation| {
         let mut viewer = Viewer::new(creation, document.clone(), options.clone())?;
         viewer.use_system_dialogs();
         viewer.use_sound_device();
+        if let Some(fault) = fault {
+            viewer.stand_in_for(fault.clone());
+        }
         if let Some(earlier) = earlier {
             viewer.carry_on_after(earlier);
         }
