@@ -30,7 +30,7 @@ impl Layout {
         for line in text.split_inclusive('\n') {
             let (start, content) = (end, line.trim_matches([' ', '\n']));
             end += line.len();
-            let is_comment = content.starts_with('#');
+            let is_comment = is_comment(content);
             if let Some((columns, delimiter)) = header(content.trim_start_matches('#')) {
                 layout = Self { columns, delimiter, header: start, body: end };
                 if !is_comment && delimiter != Delimiter::Space {
@@ -130,4 +130,13 @@ pub(super) fn parse_number(cell: &str) -> Option<f64> {
 
 pub(super) fn is_number(cell: &str) -> bool {
     parse_number(cell).is_some()
+}
+
+/// Whether it begins with `#`, and not with a spreadsheet's error such as `#DIV/0!`, `#NAME?` or `#N/A`.
+pub(super) fn is_comment(text: &str) -> bool {
+    text.strip_prefix('#').is_some_and(|rest| {
+        let word = rest.split([',', ';', '\t', '|', ' ']).next().unwrap_or_default();
+        let is_code = word.ends_with(['!', '?']) && !word.contains(char::is_lowercase);
+        !(is_code || ["N/A", "NV"].contains(&word))
+    })
 }

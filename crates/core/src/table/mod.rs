@@ -93,7 +93,7 @@ impl Table {
                 record.as_slice().contains('\n')
                     || (cells.len() == self.columns().len() && x.is_some_and(|x| layout::is_number(cells[x])))
             };
-            if cells.iter().all(|cell| cell.is_empty()) || (cells[0].starts_with('#') && !is_row()) {
+            if cells.iter().all(|cell| cell.is_empty()) || (layout::is_comment(cells[0]) && !is_row()) {
                 continue;
             }
             let byte = body + record.position().map_or(0, |position| position.byte() as usize);

@@ -35,6 +35,7 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("title\nx,y,z (mm)\n1,2,3\n", 2, "another unit"),
         ("x (mm),y (mm)\n1,2\n", 1, "another unit"),
         ("x,y\nmm,mm\n1,2\n", 2, "in `mm`"),
+        ("x,y\n#DIV/0!,2\n1,2\n", 2, "not a number"),
         ("x,y,unit\n150,2,cm\n", 2, "in `cm`"),
         ("Nr;x;y\n1;1;2\nSumme;1;2\n", 3, "sum up"),
         ("x,y,vx\n1,2,3\n", 1, "both `vx` and `vy`"),
