@@ -3,6 +3,7 @@
 //! It drives cargo and the `teem` command and does not depend on the engine, so it builds in seconds.
 
 mod bench;
+mod builder;
 mod crowds;
 mod distribution;
 mod guards;

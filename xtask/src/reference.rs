@@ -8,7 +8,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::{Result, shell};
+use crate::{Result, builder, shell};
 
 const PATH: &str = "docs/scene-reference.md";
 
@@ -25,20 +25,26 @@ and `1e6` for a count. Unless a range is given, a number lies within 1e9 of zero
 /// The limit that the introduction states.
 const USUAL_LIMIT: f64 = 1e9;
 
+/// Writes the reference, and the types of `teem::build`.
 pub fn regenerate() -> Result {
-    Ok(fs::write(PATH, current()?)?)
+    current()?.into_iter().try_for_each(|(path, text)| Ok(fs::write(path, text)?))
 }
 
 pub fn check() -> Result {
-    let is_fresh = fs::read_to_string(PATH)?.lines().eq(current()?.lines());
-    if is_fresh { Ok(()) } else { Err(format!("{PATH} is stale; run `cargo xtask docs`").into()) }
+    for (path, text) in current()? {
+        if !fs::read_to_string(path)?.lines().eq(text.lines()) {
+            return Err(format!("{path} is stale; run `cargo xtask docs`").into());
+        }
+    }
+    Ok(())
 }
 
-fn current() -> Result<String> {
+/// Each file's path and text.
+fn current() -> Result<[(&'static str, String); 2]> {
     let schema = serde_json::from_str(&shell::read(Command::new(shell::build_teem()?).arg("schema"))?)?;
     let mut page = Page { text: INTRODUCTION.to_owned(), described: Vec::new() };
     page.section("", &schema);
-    Ok(page.text)
+    Ok([(PATH, page.text), (builder::PATH, builder::source(&schema)?)])
 }
 
 struct Page<'a> {
@@ -48,7 +54,7 @@ struct Page<'a> {
 }
 
 /// A key's name, its schema and whether it must be given.
-type Key<'a> = (&'a str, &'a Value, bool);
+pub type Key<'a> = (&'a str, &'a Value, bool);
 
 impl<'a> Page<'a> {
     fn section(&mut self, path: &str, table: &'a Value) {
@@ -145,14 +151,14 @@ impl<'a> Page<'a> {
     }
 }
 
-fn keys(table: &Value) -> impl Iterator<Item = Key<'_>> {
+pub fn keys(table: &Value) -> impl Iterator<Item = Key<'_>> {
     let is_required =
         |name: &str| table["required"].as_array().is_some_and(|names| names.contains(&name.into()));
     let properties = table["properties"].as_object().into_iter().flatten();
     properties.map(move |(name, key)| (name.as_str(), key, is_required(name)))
 }
 
-fn description(key: &Value) -> &str {
+pub fn description(key: &Value) -> &str {
     key["description"].as_str().unwrap_or_default()
 }
 

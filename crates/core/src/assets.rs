@@ -83,6 +83,29 @@ impl Assets for Files {
     }
 }
 
+/// One file in memory, over other assets.
+pub struct Overlay {
+    /// The path by which a scene names it.
+    pub path: String,
+    /// Its bytes.
+    pub content: Arc<[u8]>,
+    /// Where all other files come from.
+    pub below: Arc<dyn Assets>,
+}
+
+impl Assets for Overlay {
+    fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>> {
+        if path != self.path {
+            return self.below.read(path, limit);
+        }
+        check_size(path, self.content.len() as u64, limit).map(|()| self.content.clone())
+    }
+
+    fn describe(&self, path: &str) -> String {
+        if path == self.path { path.to_owned() } else { self.below.describe(path) }
+    }
+}
+
 fn check_size(path: &str, size: u64, limit: u64) -> Result<()> {
     if size <= limit {
         return Ok(());

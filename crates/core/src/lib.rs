@@ -1,6 +1,9 @@
 //! Internal to Teem: what systems, the renderer and the exporters have in common. It makes no
 //! compatibility promise; depend on the `teem` crate.
 
+// The derive macro names this crate.
+extern crate self as teem_core;
+
 mod assets;
 mod command;
 mod error;
@@ -10,6 +13,7 @@ mod initial;
 pub mod memory;
 pub mod order;
 pub mod params;
+pub mod reflect;
 mod shelf;
 pub mod sprites;
 mod system;
@@ -18,9 +22,10 @@ pub mod tabletop;
 pub mod text;
 pub mod view;
 
-pub use assets::{Assets, Files, Folder};
+pub use assets::{Assets, Files, Folder, Overlay};
 pub use command::Command;
 pub use error::{Error, Place, Result};
 pub use initial::Start;
+pub use reflect::Reflect;
 pub use shelf::{Shelf, Stamp};
 pub use system::{Earlier, Origin, Plan, Report, Setup, State, Step, System};

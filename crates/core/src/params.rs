@@ -1,6 +1,7 @@
 //! Value types for scene parameters.
 //!
-//! A parameter is declared once, as a field of a serde and schemars struct. Its doc comment, its
+//! A parameter is declared once, as a field of a struct that derives `Deserialize`, `JsonSchema` and
+//! [`Reflect`](crate::Reflect). Its doc comment, its
 //! default and these schema extensions drive validation, the inspector, `--set` and the reference page:
 //!
 //! | Extension | Meaning |

@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Reflect;
 use crate::params::Interval;
 
 /// Flat pictures that face the camera.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Sprites {
     /// The shape of each.
@@ -53,7 +54,7 @@ impl Sprites {
 }
 
 /// A sprite that needs no file.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Shape {
     /// Soft at its edge.
@@ -67,7 +68,7 @@ pub enum Shape {
 }
 
 /// A picture, or a flipbook of them. The particle's color multiplies it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Texture {
     /// A PNG or JPEG file. A frame's longer side spans the particle's diameter.
     pub file: String,
@@ -85,7 +86,7 @@ fn one_frame() -> [u32; 2] {
 }
 
 /// A line along the path that a particle has taken.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Trail {
     /// What it is like.
@@ -119,7 +120,7 @@ impl Default for Trail {
 }
 
 /// What a trail is like.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum TrailForm {
     /// Soft, and tapering to its end.

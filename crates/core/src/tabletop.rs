@@ -7,6 +7,7 @@ use glam::{Quat, Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::Reflect;
 use crate::params::Color;
 
 /// A table, its balls and its surroundings.
@@ -73,7 +74,7 @@ pub struct CuePose {
 }
 
 /// The keys that change a table's picture and nothing else.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Decor {
     /// What stands around the table. The table brings its own lamps, and the scene's do not light it.
@@ -91,7 +92,7 @@ impl Default for Decor {
 }
 
 /// A table's surroundings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "lowercase")]
 pub enum Room {
     /// A paneled library at dusk.

@@ -4,13 +4,13 @@ use glam::{Affine3A, Mat3, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::text::suggest;
-use teem_core::{Assets, Error, Result};
+use teem_core::{Assets, Error, Reflect, Result};
 
 use crate::read::{self, Opened};
 use crate::{Model, Pose, built_in};
 
 /// The keys that name a model. Other tables flatten them in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ModelSpec {
     /// A `.gltf`, `.glb`, `.obj`, `.ply` or `.stl` file, or a built-in model: `person`, `bird`, `duck`,
     /// `car`, `truck`, `ship`, `tower`, `pine`, `bush` or `torus-knot`.
@@ -36,7 +36,7 @@ fn default_scale() -> f32 {
 }
 
 /// An axis of a model.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Up {
     /// Its x becomes z, and its z becomes -x.

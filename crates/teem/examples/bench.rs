@@ -8,11 +8,9 @@
 
 use std::error::Error;
 use std::num::NonZeroU64;
-use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::json;
-use teem::internal::core::Files;
 use teem::{Backend, Command, Options, Scene, Simd, Simulation};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -82,7 +80,8 @@ fn as_mesh(mut scene: Scene, cloth: &str) -> Result<Scene, Box<dyn Error>> {
         Command::remove(format!("cloth.{cloth}.size")),
         Command::set(format!("cloth.{cloth}.mesh"), "{ model = 'sheet.obj', up = 'z' }"),
     ])?;
-    Ok(scene.with_assets(Arc::new(Files([("sheet.obj".to_owned(), obj.as_bytes().into())].into()))))
+    scene.add_file("sheet.obj", obj.into_bytes());
+    Ok(scene)
 }
 
 /// Only Linux tells it this simply.

@@ -2,6 +2,7 @@
 //!
 //!     cargo run --release --package teem --example own_force
 
+use teem::build::{Integrator, Particles, PointEmitter, Settings};
 use teem::custom::{Float, Force, Lane, Vec3};
 use teem::{Options, Result, Scene, Simulation};
 
@@ -18,19 +19,17 @@ impl Force for Magnet {
     }
 }
 
-const SPARKS: &str = r#"
-version = 1
-dt = 0.01
-
-[particles.sparks]
-integrator = "rk4"
-emitter = { burst = 1000, speed = 2, direction = [1, 0, 0], angle = 0 }
-"#;
+fn sparks() -> Result<Scene> {
+    let mut scene = Scene::new(Settings::new().dt(0.01))?;
+    let gun = PointEmitter::new().burst(1000).speed(2.0).direction([1.0, 0.0, 0.0]).angle(0.0);
+    scene.add("sparks", Particles::new().integrator(Integrator::Rk4).emitter(gun))?;
+    Ok(scene)
+}
 
 /// m: how far from their start the sparks are after each quarter of a second.
 fn distances() -> Result<Vec<f64>> {
     let magnet = Magnet { field: [0.0, 0.0, std::f32::consts::TAU] };
-    let mut simulation = Simulation::new(Scene::parse(SPARKS)?, Options::default().force(magnet))?;
+    let mut simulation = Simulation::new(sparks()?, Options::default().force(magnet))?;
     let mut next = |_| {
         simulation.advance(0.25)?;
         let sparks = simulation.elements("sparks").wait()?;

@@ -1,7 +1,7 @@
 //! An engine for many moving things, on the GPU or the CPU.
 //!
-//! A [`Scene`] is a validated TOML file. A [`Simulation`] runs it, and is changed while it runs by
-//! [`Command`]s. Units are SI, and the world is right-handed with z up.
+//! A [`Scene`] is loaded from TOML or [built](build) from types. A [`Simulation`] runs it, and is changed while it
+//! runs through handles or by [`Command`]s. Units are SI, and the world is right-handed with z up.
 //!
 //! ```
 //! use teem::{Backend, Command, Options, Scene, Simulation};
@@ -25,6 +25,7 @@
 //! What this documentation shows keeps working in later releases. What it hides is internal.
 
 pub mod billiards;
+pub mod build;
 pub mod custom;
 pub mod gallery;
 #[cfg(feature = "gpu")]
@@ -59,5 +60,6 @@ pub mod internal {
     pub use crate::picture::{Aim, Viewing};
     pub use crate::scene::param::{Kind, Limits, Param};
     pub use crate::scene::spec::{GuidesSpec, SceneSpec};
+    pub use crate::scene::text::to_toml;
     pub use crate::simulation::Moment;
 }

@@ -9,12 +9,12 @@ use teem_compute::Pending;
 use teem_compute::columns::{Columns, Layout};
 use teem_core::order::Order;
 use teem_core::view::View;
-use teem_core::{Assets, Earlier, Plan, Report, Result, Setup, State, Step, System};
+use teem_core::{Assets, Earlier, Plan, Reflect, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
 macro_rules! systems {
     ($($(#[doc = $doc:literal])* $table:ident: $system:ty,)*) => {
-        #[derive(Clone, Default, Deserialize, JsonSchema)]
+        #[derive(Clone, Default, Deserialize, JsonSchema, Reflect)]
         pub struct SystemSpecs {
             $(
                 $(#[doc = $doc])*
@@ -25,6 +25,15 @@ macro_rules! systems {
         }
 
         impl SystemSpecs {
+            /// Checks one system's parameters, if there is such a system.
+            pub(crate) fn validate(&self, kind: &str, name: &str) -> Option<Result<()>> {
+                let checked = match kind {
+                    $(stringify!($table) => <$system as System<World>>::validate(self.$table.get(name)?),)*
+                    _ => return None,
+                };
+                Some(checked.map_err(|error| error.under(name).under(kind)))
+            }
+
             /// Every system in the scene, by kind and then in the file's order.
             pub(crate) fn entries(&self) -> Vec<Box<dyn Entry + '_>> {
                 let mut entries: Vec<Box<dyn Entry>> = Vec::new();
@@ -117,7 +126,13 @@ impl<S: System<World>> Entry for Named<'_, S> {
         let (plan, loaded) = S::plan(self.spec, assets).map_err(locate)?;
         let start = move |world: &World, setup| -> Result<Box<dyn Running>> {
             let system = S::new(self.spec, loaded, world, setup).map_err(locate)?;
-            Ok(Box::new(Started { name: self.name.to_owned(), system, table: self.table }))
+            Ok(Box::new(Started {
+                name: self.name.to_owned(),
+                system,
+                table: self.table,
+                start: 0,
+                has_stepped: false,
+            }))
         };
         Ok((plan, Box::new(start)))
     }
@@ -127,6 +142,9 @@ impl<S: System<World>> Entry for Named<'_, S> {
 pub(crate) trait Running: Send {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
+    /// The scene's steps before it was added. Its own clock starts there.
+    fn start(&self) -> u32;
+    fn set_start(&mut self, steps: u32);
     fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()>;
     fn pulse(&self, specs: &SystemSpecs) -> Option<f64>;
     fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
@@ -149,6 +167,9 @@ struct Started<S: System<World>> {
     name: String,
     system: S,
     table: Table<S>,
+    start: u32,
+    /// Until then it has no earlier state to show.
+    has_stepped: bool,
 }
 
 impl<S: System<World>> Running for Started<S> {
@@ -158,6 +179,14 @@ impl<S: System<World>> Running for Started<S> {
 
     fn kind(&self) -> &'static str {
         S::KIND
+    }
+
+    fn start(&self) -> u32 {
+        self.start
+    }
+
+    fn set_start(&mut self, steps: u32) {
+        self.start = steps;
     }
 
     fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()> {
@@ -174,7 +203,12 @@ impl<S: System<World>> Running for Started<S> {
     }
 
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()> {
-        self.system.step(&(self.table)(specs)[&self.name], world, step)
+        self.has_stepped = true;
+        self.system.step(
+            &(self.table)(specs)[&self.name],
+            world,
+            &Step { number: step.number - self.start, ..*step },
+        )
     }
 
     fn obey(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>> {
@@ -183,7 +217,7 @@ impl<S: System<World>> Running for Started<S> {
     }
 
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>> {
-        self.system.view(&(self.table)(specs)[&self.name], rewind)
+        self.system.view(&(self.table)(specs)[&self.name], if self.has_stepped { rewind } else { 0.0 })
     }
 
     fn events(&self) -> Option<&Columns> {
@@ -204,7 +238,7 @@ impl<S: System<World>> Running for Started<S> {
     }
 
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()> {
-        self.system.restore(&(self.table)(specs)[&self.name], world, state, number)
+        self.system.restore(&(self.table)(specs)[&self.name], world, state, number - self.start)
     }
 
     fn migrate(&self, specs: &SystemSpecs, state: State, from: Earlier) -> Result<State> {

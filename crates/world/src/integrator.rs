@@ -7,6 +7,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Float, Lane, Probe, Vec3, repeat, when_set};
+use teem_core::Reflect;
 
 use crate::World;
 
@@ -24,7 +25,7 @@ const PASSING_PHASE: f32 = 0.35;
 const MOST_SUBSTEPS: u32 = 256;
 
 /// How forces are turned into motion.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Integrator {
     /// Semi-implicit Euler with the forces taken halfway, which is the leapfrog method: second order, and the fastest.

@@ -228,6 +228,11 @@ impl World {
         self.colliders.get(name)
     }
 
+    /// Each collider's name, and where the last [`update`](Self::update) put it.
+    pub fn placements(&self) -> impl Iterator<Item = (&String, colliders::Placement)> {
+        self.colliders.iter().map(|(name, collider)| (name, collider.placement))
+    }
+
     /// The colliders, in the scene's order.
     #[inline(always)]
     pub fn colliders(&self) -> indexmap::map::Values<'_, String, Collider> {

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Basis, Float, Lane, Vec3};
 use teem_core::Origin;
+use teem_core::Reflect;
 use teem_core::params::{self, Point};
 
 /// A part of space with a soft edge.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[schemars(extend("defaultVariant" = "sphere"))]
 pub struct RegionSpec {
     /// Its form.
@@ -27,7 +28,7 @@ fn default_softness() -> f32 {
 }
 
 /// A region's form.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(tag = "shape", rename_all = "kebab-case")]
 pub enum RegionShape {
     /// A ball.

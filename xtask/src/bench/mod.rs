@@ -19,6 +19,7 @@ use workloads::{Target, WORKLOADS, Workload};
 
 const PEERS: &str = "bench/peers";
 const GPU: &str = "gpu";
+const EDITS: &str = "edits";
 
 /// What one run of Teem or of the peer measured.
 struct Timing {
@@ -53,7 +54,7 @@ pub fn run(mut options: &[&str]) -> Result {
                 rest
             }
             [name, rest @ ..]
-                if [billiards::NAME, crowds::NAME, GPU].contains(name)
+                if [billiards::NAME, crowds::NAME, GPU, EDITS].contains(name)
                     || WORKLOADS.iter().any(|workload| workload.name == *name) =>
             {
                 chosen = Some(*name);
@@ -64,6 +65,12 @@ pub fn run(mut options: &[&str]) -> Result {
     }
     if chosen == Some(GPU) {
         return shell::run(&mut cargo("run --release --package teem --example bench_gpu"));
+    }
+    if chosen.is_none_or(|name| name == EDITS) {
+        shell::run(&mut Command::new(build_example("bench_edits")?))?;
+    }
+    if chosen == Some(EDITS) {
+        return Ok(());
     }
     if chosen.is_none_or(|name| name == billiards::NAME) {
         billiards::compare(rounds)?;

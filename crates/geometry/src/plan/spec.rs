@@ -2,9 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 
 /// The keys beside `plan`. Other tables flatten them in.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Reading {
     /// The unit of the plan's coordinates. Without it, WKT is in meters and a drawing in the unit that it states.
     #[schemars(extend("structural" = true))]
@@ -18,7 +19,7 @@ pub struct Reading {
 }
 
 /// A unit of length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "lowercase")]
 pub enum Unit {
     /// Millimeters.
@@ -63,7 +64,7 @@ impl Unit {
 }
 
 /// Layers by name, in any letter case. A list that is left empty takes the layers with the usual names.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Layers {
     /// Outlines of the floor; usually `walkablearea`. With none, the floor is what the walls enclose.

@@ -3,10 +3,11 @@
 use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 use teem_core::params::{Color, Point};
 
 /// What lies behind everything, and lights it from all sides.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[schemars(extend("defaultVariant" = "gradient"))]
 pub struct SkySpec {
     /// What it shows.
@@ -33,7 +34,7 @@ impl Default for SkySpec {
 }
 
 /// What a sky shows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Backdrop {
     /// Colors that blend from the horizon upward and downward.
@@ -136,7 +137,7 @@ fn white() -> Color {
 }
 
 /// The light that casts shadows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct SunSpec {
     /// Its compass bearing: 0 is toward +y, and 90 toward +x.
@@ -170,7 +171,7 @@ impl SunSpec {
 }
 
 /// A light nearby.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct LampSpec {
     /// Where it is.
     #[schemars(extend("unit" = "m"))]

@@ -7,14 +7,14 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_core::params::Point;
-use teem_core::{Assets, Error, Result};
+use teem_core::{Assets, Error, Reflect, Result};
 
 use crate::{CameraFile, panorama};
 pub use light::{Backdrop, LampSpec, SkySpec, SunSpec};
 pub use model::{Copies, PlacedModel};
 
 /// The tables of a scene that change its picture and nothing else.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema, Reflect)]
 pub struct StageSpec {
     /// Where the scene is seen from.
     #[serde(default)]
@@ -62,7 +62,7 @@ impl StageSpec {
 }
 
 /// Where the scene is seen from.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct CameraSpec {
     /// Where the eye is. Without it, the camera stands back far enough to frame the scene.
@@ -107,7 +107,8 @@ impl CameraSpec {
         self.file.as_ref().map(read).transpose().map_err(|error| error.under("camera"))
     }
 
-    fn validate(&self) -> Result<()> {
+    /// Refuses keys that make no sense together.
+    pub fn validate(&self) -> Result<()> {
         let (key, cause, remedy) = match self {
             Self { file: None, name: Some(_), .. } => {
                 ("name", "there is no file to pick a camera from", "add `file`")

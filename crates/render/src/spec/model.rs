@@ -3,12 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::{Color, Interval, Point};
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 use teem_geometry::ModelSpec;
 use teem_world::colliders::Look;
 
 /// A model in its place. Nothing collides with it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct PlacedModel {
     /// Which model.
     #[serde(flatten)]
@@ -77,7 +77,7 @@ impl PlacedModel {
 }
 
 /// Many of a model, spread evenly but not in rows over a level rectangle.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Copies {
     /// How many.
     #[schemars(extend("minimum" = 1, "maximum" = 1_000_000))]

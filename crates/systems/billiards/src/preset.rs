@@ -6,13 +6,13 @@ use std::str::FromStr;
 use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_core::{Error, Result, text};
+use teem_core::{Error, Reflect, Result, text};
 
 use crate::Ball;
 use crate::table::{Materials, PocketShape, Table};
 
 /// A table and its physical model.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[non_exhaustive]
 pub enum Preset {
     /// A tournament table, with a bed of 1.27 by 2.54 m.

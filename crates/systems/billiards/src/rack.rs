@@ -3,6 +3,7 @@
 use glam::DVec2;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 
 use crate::{Luck, Table};
 
@@ -10,7 +11,7 @@ use crate::{Luck, Table};
 const GAP: f64 = 6e-5;
 
 /// A game's object balls, with the first on the foot spot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Rack {
     /// A triangle of fifteen, with the 8 in the middle and a solid and a stripe at the back corners.

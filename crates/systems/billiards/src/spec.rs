@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use teem_core::Reflect;
 use teem_core::tabletop::Decor;
 
 use crate::{Ball, Preset, Rack, Strike};
@@ -12,7 +13,7 @@ pub const CUE: &str = "cue";
 
 /// A pool table, with x across its bed, y along it and the cloth at z = 0. It runs on the CPU with either
 /// backend, and feels no forces or colliders.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema, Reflect)]
 pub struct BilliardsSpec {
     /// The table and its physical model.
     #[serde(default)]
@@ -42,7 +43,7 @@ pub struct BilliardsSpec {
 }
 
 /// One ball's size, weight and friction.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct BallSpec {
     /// Its mass.
@@ -77,7 +78,7 @@ impl From<BallSpec> for Ball {
 }
 
 /// Balls put in place by hand, a stroke of the cue, or the one and then the other.
-#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema, Reflect)]
 pub struct ShotSpec {
     /// Moves balls first, by their names. It brings one back from a pocket.
     #[serde(default)]

@@ -26,6 +26,8 @@ pub struct Billiards {
     turns: Vec<Turn>,
     /// s: when each shot became known.
     known: Vec<f64>,
+    /// Whether the scene has been edited since its shots were last compared with those that were played.
+    is_revised: bool,
     dt: f64,
     now: f64,
     origin: Origin,
@@ -95,6 +97,7 @@ impl<World> System<World> for Billiards {
             stream: setup.stream,
             turns: vec![Turn::start(&equipment)],
             known: Vec::new(),
+            is_revised: true,
             dt: setup.dt,
             now: 0.0,
             origin: setup.origin,
@@ -104,6 +107,11 @@ impl<World> System<World> for Billiards {
         };
         system.follow(spec)?;
         Ok(system)
+    }
+
+    fn revise(&mut self, _: &BilliardsSpec, _: &dyn Assets) -> Result<()> {
+        self.is_revised = true;
+        Ok(())
     }
 
     fn step(&mut self, spec: &BilliardsSpec, _: &World, step: &Step) -> Result<()> {
@@ -137,9 +145,8 @@ impl<World> System<World> for Billiards {
     }
 
     fn is_over(&self, spec: &BilliardsSpec) -> Pending<bool> {
-        Pending::ready(Ok(
-            spec.shots == self.spec.shots && self.turns.iter().all(|turn| turn.ends() <= self.now)
-        ))
+        let is_played = !self.is_revised || spec.shots == self.spec.shots;
+        Pending::ready(Ok(is_played && self.turns.last().is_none_or(|turn| turn.ends() <= self.now)))
     }
 
     fn report(&self, _: &BilliardsSpec) -> Pending<Report> {
@@ -173,7 +180,9 @@ impl<World> System<World> for Billiards {
         (self.now, self.events) = (f64::from(number) * self.dt, None);
         self.spec.shots.clear();
         let shots = spec.shots.iter().take(self.known.len()).cloned().collect();
-        self.follow(&BilliardsSpec { shots, ..spec.clone() })
+        self.is_revised = true;
+        // Shots that were added after the last step become known with the next.
+        self.follow(&BilliardsSpec { shots, ..spec.clone() }).map(|()| self.is_revised = true)
     }
 }
 
@@ -184,6 +193,8 @@ impl Billiards {
             self.equipment = Equipment::new(spec, self.stream)?;
             self.spec = BilliardsSpec { shots: Vec::new(), ..spec.clone() };
             self.turns = vec![Turn::start(&self.equipment)];
+        } else if !self.is_revised {
+            return Ok(());
         }
         let kept = spec.shots.iter().zip(&self.spec.shots).take_while(|(new, old)| new == old).count();
         self.spec.shots.truncate(kept);
@@ -204,6 +215,7 @@ impl Billiards {
             self.turns.push(turn);
             self.spec.shots.push(shot_spec.clone());
         }
+        self.is_revised = false;
         Ok(())
     }
 
@@ -243,7 +255,8 @@ impl Billiards {
     /// A ball touches other balls and cushions, and dies in a pocket.
     fn events_since(&self, before: f64) -> Result<Columns> {
         let mut columns = HostColumns::new(EVENTS, self.equipment.balls.len())?;
-        for Turn { struck, playback, .. } in self.turns.iter().filter(|turn| turn.ends() >= before) {
+        let unended = &self.turns[self.turns.partition_point(|turn| turn.ends() < before)..];
+        for Turn { struck, playback, .. } in unended.iter().take_while(|turn| turn.begins <= self.now) {
             let contacts = playback.shot.contacts.iter();
             for contact in contacts.filter(|contact| (before..self.now).contains(&(struck + contact.time))) {
                 let (bit, place, other) = match contact.touched {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::Color;
-use teem_core::{Assets, Result};
+use teem_core::{Assets, Reflect, Result};
 use teem_geometry::{Image, Material, read_image};
 
 /// Texels along each side of a woven pattern.
 const SIDE: u32 = 512;
 
 /// How a cloth is drawn.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Dress {
     /// It multiplies the pattern, the texture or a mesh's own colors.

@@ -4,14 +4,14 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::Point;
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 use teem_geometry::ModelSpec;
 use teem_world::region::RegionSpec;
 
 use crate::dress::Dress;
 
 /// A sheet of vertices that threads hold together.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ClothSpec {
     /// The vertices along x and along y of a level rectangle. A vertex's id is its row times the first number,
@@ -107,7 +107,7 @@ impl Default for ClothSpec {
 }
 
 /// A set of typical figures.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Material {
     /// 0.05 kg/m², which falls in fine folds.
@@ -131,7 +131,7 @@ pub(crate) struct Makeup {
 }
 
 /// Holds some vertices, and may move them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Clamp {
     /// The ids of vertices that it holds.
@@ -149,7 +149,7 @@ pub struct Clamp {
 }
 
 /// Lift and drag on each triangle. The scene's winds act on cloth through these alone.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Air {
     /// Without it, that is 1.2 if the cloth feels a wind, and else zero: a vacuum.

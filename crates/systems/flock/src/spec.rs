@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::{Color, Interval, Point};
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 
 /// Each bird picks its species' parameters from among all, and looks at every predator.
 const MAX_SPECIES: usize = 15;
@@ -12,7 +12,7 @@ const MAX_PREDATORS: u64 = 1024;
 
 /// Birds, fish or any others that steer by their neighbors. With `d` the offset to a neighbor, a bird's
 /// acceleration is `cohesion * mean(d) + alignment * (mean(neighbor velocity) - v) - separation * sum(d / |d|²)`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FlockSpec {
     /// The birds that start at random in the box, besides those under `species`. The default is 1,000,
@@ -163,7 +163,7 @@ impl FlockSpec {
 }
 
 /// What happens at the sides of a flock's box.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Boundary {
     /// Birds that are about to leave turn back.
@@ -175,7 +175,7 @@ pub enum Boundary {
 }
 
 /// What a bird's color tells.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum ColorBy {
     /// Its species.
@@ -187,7 +187,7 @@ pub enum ColorBy {
 }
 
 /// A place that draws birds.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Goal {
     /// Where it is.
@@ -208,7 +208,7 @@ impl Default for Goal {
 }
 
 /// Another kind of bird. What it leaves out is as in the flock's own table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct SpeciesSpec {
     /// How many there are.
     #[schemars(extend("maximum" = 1_000_000_000, "structural" = true))]

@@ -7,13 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Table, Vec3, Word};
 use teem_core::Origin;
+use teem_core::Reflect;
 use teem_core::params::Point;
 
 use crate::state::{Clock, GOLDEN_RATIO};
 use crate::surface::{Figure, Placed, SurfaceSpec};
 
 /// A model or a logo that particles gather on.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct TargetSpec {
     /// Which, and how large.
     #[serde(flatten)]

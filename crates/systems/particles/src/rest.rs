@@ -8,6 +8,7 @@ use teem_compute::MapKernel;
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
 use teem_compute::random::Stream;
+use teem_core::Reflect;
 use teem_core::Setup;
 use teem_world::noise;
 use teem_world::region::{Region, RegionSpec};
@@ -20,7 +21,7 @@ const GRAIN: f32 = 0.15;
 
 /// Holds particles where they are born, as at the first moment of their lives, until they are released. Only
 /// then do they get the emitter's velocity and begin to age.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct RestSpec {
     /// Releases them in patches, from none at 0 to all at 1. Give it keyframes.

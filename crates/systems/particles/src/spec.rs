@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::{self, Interval, Point};
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 use teem_world::Integrator;
 
 use crate::gather::TargetSpec;
@@ -13,7 +13,7 @@ use crate::surface::SurfaceSpec;
 use crate::trigger::TriggerSpec;
 
 /// A pool of particles.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ParticlesSpec {
     /// The most that can be alive at once. Each takes 44 bytes. The default is 100,000, or what `initial`
@@ -99,7 +99,7 @@ impl ParticlesSpec {
 
 /// Where and how particles are born. A particle's velocity is the sum of `velocity`, its share of
 /// `velocity_spread`, `speed` in its random direction, and what it inherits.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[schemars(extend("defaultVariant" = "point"))]
 pub struct EmitterSpec {
     /// Its form.
@@ -189,7 +189,7 @@ impl EmitterSpec {
 }
 
 /// The region in which particles are born, evenly spread.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(tag = "shape", rename_all = "kebab-case")]
 pub enum EmitterShape {
     /// A single point.

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Basis, Float, Lane, Table, Vec3, Word};
 use teem_compute::random::Stream;
-use teem_core::{Assets, Error, Result, Shelf, params};
+use teem_core::{Assets, Error, Reflect, Result, Shelf, params};
 use teem_geometry::{Bounds, Loaded, ModelSpec, Scatter, Spot, Up};
 
 use crate::state::GOLDEN_RATIO;
@@ -22,7 +22,7 @@ const MAX_VERTICES: usize = 2_000_000;
 const SPOT_WORDS: u32 = 6;
 
 /// The keys that name a surface. Other tables flatten them in.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct SurfaceSpec {
     /// A model, as under `models`; or a logo, which stands upright, faces -y and is 1 m large: an `.svg`,
     /// `.png` or `.jpg` file, or the text of an SVG. It may change while the scene runs.

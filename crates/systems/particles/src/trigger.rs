@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use teem_compute::Backend;
 use teem_compute::columns::{Columns, Read, Write};
 use teem_compute::lane::{Float, HostLane, Lane, Scalar, Word};
-use teem_core::{Error, Result, events};
+use teem_core::{Error, Reflect, Result, events};
 
 #[cfg(feature = "gpu")]
 use crate::trigger_gpu::Packer;
@@ -17,7 +17,7 @@ use crate::trigger_gpu::Packer;
 const MAX_CAUSES: u64 = 1_572_864;
 
 /// Gives birth at another system's elements. The emitter's `position` is then an offset from there.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct TriggerSpec {
     /// The name of that system.
     #[schemars(extend("structural" = true))]
@@ -44,7 +44,7 @@ fn one() -> u32 {
 }
 
 /// What sets a trigger off.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Occasion {
     /// It dies.

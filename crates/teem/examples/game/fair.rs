@@ -3,9 +3,11 @@
 
 use std::f64::consts::TAU;
 
-use teem::{Backend, Command, EventKind, Options, Result, Scene, Simulation};
+use teem::build::Handle;
+use teem::{Backend, EventKind, Options, Result, Simulation};
 
-const STALLS: [&str; 4] = ["north", "east", "south", "west"];
+use crate::ground::{BALL_RADIUS, STALLS, fairground};
+
 const FOUNTAINS: u32 = 200;
 
 /// m: from the middle to the fountains, and to where guests come in.
@@ -25,6 +27,7 @@ const GOES_HOME: u64 = 4;
 pub struct Fair {
     pub simulation: Simulation,
     ball: [f64; 2],
+    ball_position: Handle<[f64; 3]>,
     shots: u64,
     /// To a stall, so far.
     pub visits: u64,
@@ -36,12 +39,20 @@ impl Fair {
     pub fn open() -> Result<Self> {
         // The CPU backend answers at once, which suits a game that reaches in every frame.
         let options = Options::default().backend(Backend::Cpu).record_events();
-        let mut simulation = Simulation::new(Scene::parse(include_str!("fair.toml"))?, options)?;
+        let (scene, ball) = fairground()?;
+        let mut simulation = Simulation::new(scene, options)?;
         let guests: Vec<u64> = simulation.elements("guests").wait()?.iter().map(|guest| guest.id).collect();
-        for (stall, share) in STALLS.iter().zip(guests.chunks(guests.len().div_ceil(STALLS.len()))) {
+        for ((stall, _), share) in STALLS.iter().zip(guests.chunks(guests.len().div_ceil(STALLS.len()))) {
             simulation.send_people("guests", share, stall)?;
         }
-        Ok(Self { simulation, ball: [0.0; 2], shots: 0, visits: 0, bounces: 0 })
+        Ok(Self {
+            simulation,
+            ball: [0.0; 2],
+            ball_position: ball.position(),
+            shots: 0,
+            visits: 0,
+            bounces: 0,
+        })
     }
 
     /// One frame of `elapsed` seconds. `stick` is the player's, from -1 to 1 along x and y.
@@ -49,7 +60,7 @@ impl Fair {
         self.ball =
             [0, 1].map(|axis| (self.ball[axis] + stick[axis] * BALL_SPEED * elapsed).clamp(-20.0, 20.0));
         let [x, y] = self.ball;
-        self.simulation.apply(Command::set("colliders.ball.position", format!("[{x:?}, {y:?}, 2]")))?;
+        self.simulation.set(&self.ball_position, [x, y, BALL_RADIUS])?;
 
         let due = (self.simulation.time() / VOLLEY * f64::from(FOUNTAINS)) as u64;
         let places: Vec<_> =
@@ -77,7 +88,11 @@ impl Fair {
                 .add_people("guests", "late", &[on_circle(GATE, 0.618 * guest as f64, 0.0)])?
                 .start;
         }
-        self.simulation.send_people("guests", &[guest], STALLS[(guest + self.visits) as usize % STALLS.len()])
+        self.simulation.send_people(
+            "guests",
+            &[guest],
+            STALLS[(guest + self.visits) as usize % STALLS.len()].0,
+        )
     }
 }
 

@@ -2,9 +2,10 @@
 //!
 //!     cargo run --release --package teem --example game
 //!
-//! `fair.rs` has all that it asks of the simulation. This file is the window.
+//! `ground.rs` builds the scene, and `fair.rs` has all that it asks of the simulation. This file is the window.
 
 mod fair;
+mod ground;
 
 use std::collections::HashSet;
 use std::error::Error;

@@ -2,8 +2,6 @@
 //!
 //! It goes by what the scene states and not by where things happen to be, so the camera holds still.
 
-use std::sync::Arc;
-
 use glam::{Affine3A, DVec3, Vec3};
 use teem_core::params::{rotation, unit};
 use teem_core::{Assets, Origin, Result, Start};
@@ -68,16 +66,12 @@ impl Aim {
     /// At any time, in seconds.
     pub fn camera_at(&mut self, simulation: &Simulation, time: f64) -> Result<Camera> {
         let (scene, origin) = (simulation.scene(), Origin(simulation.origin().into()));
-        let is_known = |known: &Scene| {
-            let is_edited = !simulation.history().is_empty() && Arc::ptr_eq(known.assets(), scene.assets());
-            is_edited || std::ptr::eq(known.spec(), scene.spec())
-        };
-        if !self.scene.as_ref().is_some_and(is_known) {
-            (self.scene, self.file) = (Some(scene.clone()), None);
+        let first = &simulation.first_scene;
+        if !self.scene.as_ref().is_some_and(|known| std::ptr::eq(known.values(), first.values())) {
+            (self.scene, self.file) = (Some(first.clone()), None);
             self.subject = self.subject.filter(|_| self.is_held);
         }
-        let (spec, assets) = (scene.spec_at(time)?, &**scene.assets());
-        let camera = &spec.stage.camera;
+        let (camera, assets) = (&scene.camera_at(time)?, &**scene.assets());
         let names = [camera.file.clone(), camera.name.clone()];
         if self.file.as_ref().is_none_or(|(known, _)| *known != names) {
             self.file = Some((names, camera.read_file(assets)?));

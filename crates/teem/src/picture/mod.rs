@@ -151,9 +151,9 @@ impl Renderer {
         }
     }
 
-    fn overlay(&self, simulation: &Simulation, camera: Camera, size: [u32; 2]) -> Result<Overlay> {
+    fn overlay(&self, simulation: &mut Simulation, camera: Camera, size: [u32; 2]) -> Result<Overlay> {
         let (mut overlay, time) = (self.viewing.overlay.clone(), simulation.time());
-        let spec = simulation.scene().spec_at(time)?;
+        let spec = simulation.shown_spec();
         let mut guides =
             Guides { overlay: &mut overlay, camera, size: size.map(|side| side.max(1) as f32).into() };
         if spec.guides.field || self.viewing.guides.field {

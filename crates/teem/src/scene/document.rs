@@ -47,7 +47,8 @@ pub(super) fn values(table: &dyn TableLike) -> Result<Value> {
     table.iter().map(member).collect::<Result<Map<_, _>>>().map(Value::Object)
 }
 
-fn plain(value: &toml_edit::Value) -> Result<Value> {
+/// One value.
+pub(super) fn plain(value: &toml_edit::Value) -> Result<Value> {
     use toml_edit::Value as Toml;
     match value {
         Toml::String(text) => Ok(text.value().as_str().into()),

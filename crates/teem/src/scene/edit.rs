@@ -54,7 +54,7 @@ pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()>
     }
 }
 
-fn parse_value(text: &str) -> Result<Value> {
+pub(super) fn parse_value(text: &str) -> Result<Value> {
     let text = text.trim();
     match text.parse::<Value>() {
         Ok(value) => Ok(value),

@@ -1,17 +1,23 @@
-//! Scenes: TOML in, validated parameters out.
+//! Scenes: typed parameters, which are loaded from TOML and saved to it.
 //!
-//! `document` reads the text's values, `validate` holds them to the `param` tree, and serde turns them
-//! into the `spec` structs. An `edit` changes the text and goes the same way again.
+//! `document` reads the text's values, `validate` holds them to the `param` tree, and serde turns them into the
+//! `spec` structs. A common edit then changes those `in_place`, and any other changes the text and goes the same
+//! way again.
 
+mod content;
 mod document;
+pub(crate) mod driven;
 mod drivers;
 mod edit;
+pub(crate) mod in_place;
 mod json_schema;
 mod outline;
 pub(crate) mod param;
 mod shots;
+pub(crate) mod small_value;
 mod sound;
 pub(crate) mod spec;
+pub(crate) mod text;
 mod validate;
 
 use std::collections::BTreeMap;
@@ -19,18 +25,16 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::Value;
 use teem_audio::Soundtrack;
 use teem_core::text::key_path;
-use teem_core::{Assets, Command, Error, Files, Folder, Result, Shelf, Stamp, text};
+use teem_core::{Assets, Command, Error, Files, Folder, Overlay, Result, Shelf, Stamp};
 use teem_crowd::{CrowdSpec, Model};
 use toml_edit::DocumentMut;
 
 use crate::gallery;
-use drivers::Driver;
+use content::Content;
 pub use outline::{Outline, SystemOutline};
-use param::Param;
 use sound::Sound;
 use spec::SceneSpec;
 
@@ -47,13 +51,6 @@ pub struct Scene {
     content: Arc<Content>,
 }
 
-struct Content {
-    document: DocumentMut,
-    values: Value,
-    spec: Arc<SceneSpec>,
-    drivers: Vec<Driver>,
-}
-
 impl Scene {
     /// Opens a TOML file or, if there is no such file, the [`gallery`] scene of that name, whose files
     /// are looked for in the current folder.
@@ -65,7 +62,7 @@ impl Scene {
                 return Self::from_bytes(&name, source.as_bytes(), Arc::new(Folder(Default::default())));
             }
             if !path.exists() && path.extension().is_none() && path.components().count() == 1 {
-                let remedy = text::suggest(&name, &gallery::names().collect::<Vec<_>>());
+                let remedy = teem_core::text::suggest(&name, &gallery::names().collect::<Vec<_>>());
                 return Err(Error::input(format!("`{name}` is neither a file nor a gallery scene"), remedy));
             }
         }
@@ -82,7 +79,7 @@ impl Scene {
     #[doc(hidden)]
     pub fn from_bytes(name: &str, bytes: &[u8], assets: Arc<dyn Assets>) -> Result<Self> {
         teem_core::formats::refuse_as_scene(name)?;
-        let source = text::decode(bytes).map_err(|error| error.in_file(name, None))?;
+        let source = teem_core::text::decode(bytes).map_err(|error| error.in_file(name, None))?;
         let content = Content::new(document::parse(&source, name)?)
             .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;
         let assets = Arc::new(Shelf::new(assets));
@@ -101,7 +98,10 @@ impl Scene {
 
     /// Carries out all the commands, or on an error none. Only their joint result has to be valid.
     pub fn edit(&mut self, commands: &[Command]) -> Result<()> {
-        let mut document = self.content.document.clone();
+        if matches!(commands, [only] if self.edit_in_place(only, &mut |_, _| Ok(()))) {
+            return Ok(());
+        }
+        let mut document = self.content.text.document(self.values());
         for command in commands {
             edit::apply(&mut document, command)?;
         }
@@ -111,7 +111,7 @@ impl Scene {
 
     /// The scene as it now is, with its edits and strokes.
     pub fn to_toml(&self) -> String {
-        self.content.document.to_string()
+        self.content.text.document(self.values()).to_string()
     }
 
     /// The path or gallery name that it was loaded by.
@@ -159,6 +159,12 @@ impl Scene {
         site.map_err(|error| self.locate(error.under(crowd).under("crowd")))
     }
 
+    /// Supplies a file from memory, under the path by which the scene names it. It hides any such file on disk.
+    pub fn add_file(&mut self, path: &str, content: impl Into<Arc<[u8]>>) {
+        let file = Overlay { path: path.to_owned(), content: content.into(), below: self.assets.clone() };
+        self.assets = Arc::new(Shelf::new(Arc::new(file)));
+    }
+
     /// The same scene, with its files from elsewhere.
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
@@ -191,16 +197,12 @@ impl Scene {
     /// Whether a simulation of this scene can go on as `other` without a restart.
     #[doc(hidden)]
     pub fn has_structure_of(&self, other: &Self) -> bool {
-        self.structure() == other.structure()
+        Arc::ptr_eq(self.structure(), other.structure()) || self.structure() == other.structure()
     }
 
-    /// Its structural parameters. A crowd's model is one, whether it is named or follows from the site.
-    fn structure(&self) -> Value {
-        let mut structure = Value::from(Param::scene().structure(self.values()));
-        for (name, crowd) in &self.spec().systems.crowd {
-            structure["crowd"][name]["model"] = crowd.chosen_model().name().into();
-        }
-        structure
+    /// Its structural parameters. Edits that are made in place keep the same allocation.
+    pub(crate) fn structure(&self) -> &Arc<Value> {
+        &self.content.structure
     }
 
     /// Names the model of each crowd whose default is no longer the one that runs in `running`, as after the
@@ -225,20 +227,6 @@ impl Scene {
         }
     }
 
-    /// The parameters at `time`, with the drivers applied.
-    #[doc(hidden)]
-    pub fn spec_at(&self, time: f64) -> Result<Arc<SceneSpec>> {
-        let Content { values, spec, drivers, .. } = &*self.content;
-        if drivers.is_empty() {
-            return Ok(spec.clone());
-        }
-        let (mut values, sound) = (values.clone(), self.sound()?);
-        for driver in drivers {
-            driver.drive(&mut values, time, sound.as_ref());
-        }
-        deserialize(&values).map(Arc::new)
-    }
-
     /// Its sound, if it has any. The file is read when that is first needed.
     #[doc(hidden)]
     pub fn soundtrack(&self) -> Result<Option<Soundtrack>> {
@@ -256,8 +244,10 @@ impl Scene {
         let at = |document: &DocumentMut| {
             path.iter().try_fold(document.as_item(), |item, key| item.get(key)).map(ToString::to_string)
         };
-        let is_as_read =
-            self.source.parse().is_ok_and(|original| at(&original) == at(&self.content.document));
+        let is_as_read = self
+            .source
+            .parse()
+            .is_ok_and(|original| at(&original) == at(&self.content.text.document(self.values())));
         let place = document::locate(&self.source, path).filter(|_| is_as_read && !path.is_empty());
         error.in_file(&self.name, place)
     }
@@ -267,49 +257,4 @@ impl fmt::Debug for Scene {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.debug_struct("Scene").field("name", &self.name).finish_non_exhaustive()
     }
-}
-
-impl Content {
-    fn new(document: DocumentMut) -> Result<Self> {
-        let values = validate::scene(&document::values(document.as_table())?)?;
-        let spec = deserialize(&values)?;
-        spec.validate()?;
-        let mut content = Self { document, values, spec: Arc::new(spec), drivers: Vec::new() };
-        for (name, spec) in &content.spec.clone().drivers {
-            content.add_driver(spec).map_err(|error| error.under(name).under("drivers"))?;
-        }
-        Ok(content)
-    }
-
-    fn add_driver(&mut self, spec: &drivers::DriverSpec) -> Result<()> {
-        let driver = Driver::new(spec.clone(), &self.values)?;
-        if self.drivers.iter().any(|other| other.path() == driver.path()) {
-            return Err(Error::input("another driver has the same path", "join them into one").under("path"));
-        }
-        // The scene must make sense with the first value, and with each of a switch or a choice.
-        let mut values = self.values.clone();
-        for other in &self.drivers {
-            other.set(&mut values, other.values()[0].clone());
-        }
-        let is_stepped = !driver.values()[0].is_number() && !driver.values()[0].is_array();
-        let mut tried = Vec::new();
-        for value in driver.values().iter().take(if is_stepped { usize::MAX } else { 1 }) {
-            if tried.contains(&value) {
-                continue;
-            }
-            tried.push(value);
-            driver.set(&mut values, value.clone());
-            // A key in a table that the scene leaves out may need that table's other keys.
-            let spec = deserialize(&values).map_err(|error| {
-                Error::input(error.cause(), "write the driven key's table out in full").under("path")
-            })?;
-            spec.validate().map_err(|error| error.without_key().under("values"))?;
-        }
-        self.drivers.push(driver);
-        Ok(())
-    }
-}
-
-fn deserialize(values: &Value) -> Result<SceneSpec> {
-    SceneSpec::deserialize(values).map_err(|error| Error::input(error.to_string(), "see `teem schema`"))
 }

@@ -89,18 +89,26 @@ impl Scene {
 
     pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {
         let mut bytes = 0;
-        let plan_one = |entry: &'a dyn Entry| {
-            let (plan, starter) = entry.plan(&*self.assets)?;
-            bytes += plan.capacity * plan.bytes_each;
-            memory::check(bytes)
-                .map_err(|error| error.under(plan.capacity_key).under(entry.name()).under(entry.kind()))?;
-            Ok((plan, starter))
-        };
-        let plans = entries.iter().map(|entry| &**entry as &dyn Entry).map(plan_one);
-        let plans: Vec<_> = plans.collect::<Result<_>>().map_err(|error| self.locate(error))?;
+        let plans = entries.iter().map(|entry| self.plan_system(&**entry, &mut bytes));
+        let plans: Vec<_> = plans.collect::<Result<_>>()?;
         let (names, capacities): (Vec<_>, Vec<_>) =
             entries.iter().zip(&plans).map(|(entry, (plan, _))| (entry.name(), plan.capacity)).unzip();
         couplings::check(self.spec(), &names, &capacities).map_err(|error| self.locate(error))?;
         Ok(plans)
+    }
+
+    /// Adds its memory to `bytes`, and refuses it if the machine has less than that.
+    pub(crate) fn plan_system<'a>(
+        &self,
+        entry: &'a dyn Entry,
+        bytes: &mut u64,
+    ) -> Result<(Plan, Starter<'a>)> {
+        let (plan, starter) = entry.plan(&*self.assets).map_err(|error| self.locate(error))?;
+        *bytes += plan.capacity * plan.bytes_each;
+        let locate = |error: teem_core::Error| {
+            self.locate(error.under(plan.capacity_key).under(entry.name()).under(entry.kind()))
+        };
+        memory::check(*bytes).map_err(locate)?;
+        Ok((plan, starter))
     }
 }

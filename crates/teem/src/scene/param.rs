@@ -87,6 +87,15 @@ impl Limits {
     /// Far above any real quantity, and low enough that products of a few stay within an `f32`.
     pub const DEFAULT: Self = Self { min: -1e9, excludes_min: false, max: 1e9 };
 
+    /// Whether a number is high enough. A positive one that an `f32` rounds to zero is zero to the simulation.
+    pub(super) fn is_reached_by(self, number: f64) -> bool {
+        if self.excludes_min { number as f32 > self.min as f32 } else { number >= self.min }
+    }
+
+    pub(super) fn holds(self, number: f64) -> bool {
+        self.is_reached_by(number) && number <= self.max
+    }
+
     fn narrowed_by(self, schema: &Value) -> Self {
         let exclusive = schema["exclusiveMinimum"].as_f64();
         Self {
@@ -128,6 +137,12 @@ impl Param {
             Kind::Named(entry) => Some(entry),
             _ => self.keys(value)?.get(key),
         }
+    }
+
+    /// The parameter at a path below this one, which has `value`, and the value there.
+    pub(crate) fn find<'a>(&self, value: &'a Value, path: &[String]) -> Option<(&Self, &'a Value)> {
+        path.iter()
+            .try_fold((self, value), |(param, value), key| Some((param.child(value, key)?, &value[key])))
     }
 
     /// The part of `value` that cannot change while a scene runs.

@@ -5,13 +5,13 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_audio::{Clip, Soundtrack, Spectrum};
-use teem_core::{Assets, Error, Result, Shelf};
+use teem_core::{Assets, Error, Reflect, Result, Shelf};
 
 /// The name of the sound that is built in.
 const TUNE: &str = "tune";
 
 /// What drivers can follow, the window plays and a video carries.
-#[derive(Clone, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Deserialize, JsonSchema, Reflect)]
 pub struct SoundSpec {
     /// A WAV, MP3, FLAC or Ogg Vorbis file, or `tune`, which is built in.
     #[serde(default = "tune")]

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_compute::random::Stream;
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 use teem_render::spec::StageSpec;
 use teem_world::colliders::ColliderSpec;
 use teem_world::forces::ForceSpec;
@@ -22,7 +22,7 @@ pub(crate) const VERSION: i64 = 1;
 const DEFAULT_DURATION: f64 = 10.0;
 
 /// A Teem scene. Units are SI, angles are degrees, and the world is right-handed with z up.
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema, Reflect)]
 pub struct SceneSpec {
     /// The version of the scene format.
     #[schemars(extend("minimum" = 1, "maximum" = VERSION, "structural" = true))]
@@ -63,7 +63,7 @@ pub struct SceneSpec {
 }
 
 /// Lines over the picture that show the forces.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, serde::Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, serde::Serialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct GuidesSpec {
     /// Whether to mark each force that has a place, and to outline its region.
@@ -84,6 +84,19 @@ impl SceneSpec {
         let is_endless = || !self.systems.entries().iter().any(|entry| entry.ends());
         let duration = self.duration.or_else(|| is_endless().then_some(DEFAULT_DURATION))?;
         Some((duration / self.step_length()).round())
+    }
+
+    /// The same as [`validate`](Self::validate) after a change to one number, list of numbers or switch. It gives
+    /// none if that change bears on more than the field's own table.
+    pub(crate) fn validate_field(&self, path: &[String]) -> Option<Result<()>> {
+        let [section, name, ..] = path else { return None };
+        match section.as_str() {
+            "forces" | "colliders" | "sky" | "sun" | "lamps" | "guides" => Some(Ok(())),
+            "camera" => Some(self.stage.camera.validate().map_err(|error| error.under("camera"))),
+            // Its shots are played through with the scene's seed.
+            "billiards" => None,
+            kind => self.systems.validate(kind, name),
+        }
     }
 
     /// Refuses what the schema lets through but makes no sense.

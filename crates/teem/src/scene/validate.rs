@@ -81,13 +81,10 @@ pub(super) fn check(param: &Param, value: &Value) -> Result<Value> {
 
 fn number(value: &Value, limits: Limits) -> Result<f64> {
     let number = value.as_f64().unwrap_or(f64::NAN);
-    // A positive number that an `f32` rounds to zero is zero to the simulation.
-    let is_high_enough =
-        if limits.excludes_min { number as f32 > limits.min as f32 } else { number >= limits.min };
-    if is_high_enough && number <= limits.max {
+    if limits.holds(number) {
         return Ok(number);
     }
-    let remedy = match is_high_enough {
+    let remedy = match limits.is_reached_by(number) {
         true => format!("give at most {}", limits.max),
         false if limits.excludes_min => format!("give more than {}", limits.min),
         false => format!("give at least {}", limits.min),
@@ -104,7 +101,7 @@ fn count(value: &Value, limits: Limits) -> Result<Value> {
     }
 }
 
-fn named(entry: &Param, entries: &Map<String, Value>) -> Result<Value> {
+pub(super) fn named(entry: &Param, entries: &Map<String, Value>) -> Result<Value> {
     let check_entry = |(name, value): (&String, &Value)| {
         let checked = match value {
             _ if name.is_empty() || name.contains(char::is_control) => {

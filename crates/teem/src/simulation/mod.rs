@@ -2,27 +2,30 @@
 
 mod checkpoint;
 pub(crate) mod couplings;
+mod editing;
 mod fates;
 mod moment;
 mod options;
 mod orders;
 mod pace;
 mod placing;
+mod restructuring;
 mod snapshot;
 mod summary;
 pub(crate) mod turns;
 mod worlds;
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use teem_compute::columns::Columns;
 use teem_compute::random::Stream;
 use teem_core::events::{self, Event};
 use teem_core::view::Elements;
 use teem_core::{Command, Error, Origin, Result, Setup, Step, text};
-use teem_world::{Grip, Pointer, World};
+use teem_world::World;
+use teem_world::colliders::Meshes;
 
+use crate::scene::driven::DrivenSpec;
 use crate::scene::spec::SceneSpec;
 use crate::systems::Running;
 use crate::{Pending, Scene};
@@ -41,11 +44,12 @@ const STEP_SLACK: f64 = 1e-4;
 /// A scene in motion.
 pub struct Simulation {
     scene: Scene,
-    /// As it was at the start, and during the last step.
-    first_scene: Scene,
-    stepped_scene: Scene,
+    /// As it was at the start.
+    pub(crate) first_scene: Scene,
     /// The scene's parameters at the end of the last step, with drivers and commands applied.
-    spec: Arc<SceneSpec>,
+    spec: DrivenSpec,
+    /// The same at the time that was last shown.
+    shown_spec: DrivenSpec,
     backend: teem_compute::Backend,
     options: Options,
     /// See [`origin`](Self::origin).
@@ -84,7 +88,7 @@ impl Simulation {
         options: Options,
         like: Option<(teem_compute::Backend, Vec<Origin>)>,
     ) -> Result<Self> {
-        let (spec, dt) = (scene.spec_at(0.0)?, scene.dt());
+        let (spec, dt) = (DrivenSpec::new(&scene, 0.0)?, scene.dt());
         let entries = spec.systems.entries();
         let (plans, turns) = (scene.plan(&entries)?, turns::turns(&entries)?);
         let warnings = scene.check_picture()?;
@@ -99,12 +103,7 @@ impl Simulation {
         let origin =
             turns.first().map_or(Origin::default(), |turn| Origin::of_scene(plans[turn.system].0.anchor));
         let meshes = scene.load_meshes()?;
-        let mut worlds = Worlds::new(&origins, |own| {
-            let mut world = World::new(own, dt, &options.forces, origin);
-            (world.seed, world.meshes) = (spec.seed, meshes.clone());
-            world.update(&spec.forces, &spec.colliders);
-            world
-        });
+        let mut worlds = Worlds::new(&origins, |own| new_world([own, origin], dt, &options, &spec, &meshes));
 
         let (mut systems, mut capacities) = (Vec::new(), Vec::new());
         for (index, (entry, (plan, start))) in entries.iter().zip(plans).enumerate() {
@@ -119,7 +118,7 @@ impl Simulation {
         Ok(Self {
             couplings: Couplings::new(&backend, dt),
             first_scene: scene.clone(),
-            stepped_scene: scene.clone(),
+            shown_spec: DrivenSpec::new(&scene, 0.0)?,
             scene,
             spec,
             backend,
@@ -140,11 +139,6 @@ impl Simulation {
             warnings,
             options,
         })
-    }
-
-    /// This run at time zero with other origins, to take on a state that was measured from those.
-    fn restarted(&self, origins: Vec<Origin>) -> Result<Self> {
-        Self::start(self.first_scene.clone(), self.options.clone(), Some((self.backend.clone(), origins)))
     }
 
     /// Takes `count` steps. A GPU is only handed the work: see [`finished`](Self::finished).
@@ -186,7 +180,7 @@ impl Simulation {
 
     fn take_step(&mut self, keep_previous: bool) -> Result<()> {
         let number = self.steps + 1;
-        self.spec = self.scene.spec_at(f64::from(number) * self.dt)?;
+        self.spec.seek(f64::from(number) * self.dt);
         self.couplings.gather_swarms(&self.spec, &mut self.systems, &mut self.worlds.all)?;
         self.worlds.all.iter_mut().for_each(|world| world.update(&self.spec.forces, &self.spec.colliders));
         for &Turn { system, source, is_heard } in &self.turns {
@@ -207,7 +201,6 @@ impl Simulation {
             self.systems[system].step(&self.spec.systems, world, &step)?;
         }
         self.worlds.all.iter_mut().for_each(|world| world.blades.clear());
-        self.stepped_scene = self.scene.clone();
         (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);
         self.changes.clear();
         Ok(self.backend.check()?)
@@ -217,99 +210,6 @@ impl Simulation {
     /// where queued work takes memory.
     pub fn finished(&self) -> Pending<()> {
         self.backend.finished().map(|()| ())
-    }
-
-    /// Changes the scene from the next step on. A structural parameter, such as `capacity`, is refused:
-    /// edit the [`scene`](Self::scene) and start a new simulation.
-    pub fn apply(&mut self, command: Command) -> Result<()> {
-        match command {
-            Command::Pointer { position, radius, pull, push, .. } => {
-                let are_shares = [pull, push].iter().all(|share| (0.0..=1.0).contains(share));
-                if !(are_shares && (1e-6..=1e9).contains(&radius)) {
-                    let remedy = "give a positive radius, and a pull and a push from 0 to 1";
-                    return Err(Error::input("the pointer is out of range", remedy));
-                }
-                self.point_at([position], |world, [position]| {
-                    world.pointer = Some(Pointer { position, radius, pull, push })
-                })?;
-            }
-            Command::Grab { ref cloth, vertex, position, .. } => {
-                let index = self.find(cloth)?;
-                if !self.spec.systems.cloth.contains_key(cloth) || vertex >= self.capacities[index] {
-                    let cause = format!("`{cloth}` has no vertex {vertex} to take hold of");
-                    return Err(Error::input(cause, "name a cloth, and the id of one of its elements"));
-                }
-                self.point_at([position], |world, [position]| {
-                    world.grip = Some(Grip { system: cloth.clone(), vertex: vertex as u32, position });
-                })?;
-            }
-            Command::Cut { blade, .. } => self.point_at(blade, |world, blade| world.blades.push(blade))?,
-            Command::ReleasePointer { .. } => {
-                self.point_at([], |world, []| (world.pointer, world.grip) = (None, None))?
-            }
-            _ => self.edit_scene(&command)?,
-        }
-        self.history.push((self.steps(), command));
-        Ok(())
-    }
-
-    /// Tells each world of the places that a command names, from its own origin.
-    fn point_at<const N: usize>(
-        &mut self,
-        places: [[f64; 3]; N],
-        tell: impl Fn(&mut World, [glam::Vec3; N]),
-    ) -> Result<()> {
-        if !places.as_flattened().iter().all(|coordinate| coordinate.abs() <= 1e9) {
-            return Err(Error::input("the position is out of range", "give one within 1e9 meters"));
-        }
-        for world in &mut self.worlds.all {
-            tell(world, places.map(|place| world.origin().local(place)));
-        }
-        Ok(())
-    }
-
-    fn edit_scene(&mut self, command: &Command) -> Result<()> {
-        let mut scene = self.scene.clone();
-        scene.edit(std::slice::from_ref(command))?;
-        scene.keep_models_of(&self.scene)?;
-        self.continue_as(scene)
-    }
-
-    /// Goes on as `scene`, which has the same structure. The [`history`](Self::history) does not note it.
-    #[doc(hidden)]
-    pub fn continue_as(&mut self, scene: Scene) -> Result<()> {
-        if !scene.has_structure_of(&self.scene) {
-            let remedy = "make the change in the scene and start a new simulation";
-            return Err(Error::input(
-                "this change is structural and cannot be made while the scene runs",
-                remedy,
-            ));
-        }
-        if self.backend() == Backend::Gpu {
-            options::fits_gpu(scene.spec())?;
-        }
-        scene.check_picture_unless_like(&self.scene)?;
-        couplings::check(scene.spec(), &self.systems().collect::<Vec<_>>(), &self.capacities)?;
-        self.adopt(scene, self.steps)
-    }
-
-    /// Makes `scene` the one that runs, with its parameters after `steps`. On an error nothing changes.
-    fn adopt(&mut self, scene: Scene, steps: u32) -> Result<()> {
-        let spec = scene.spec_at(f64::from(steps) * self.dt)?;
-        let mut revise = |spec: &SceneSpec, scene: &Scene| {
-            self.systems.iter_mut().try_for_each(|system| system.revise(&spec.systems, &**scene.assets()))
-        };
-        if let Err(error) = revise(&spec, &scene) {
-            return revise(&self.spec, &self.scene).and(Err(scene.locate(error)));
-        }
-        (self.scene, self.spec) = (scene, spec);
-        Ok(())
-    }
-
-    /// Each command so far, with the number of steps that had been taken. Applying them at the same
-    /// steps to the scene as it began repeats the run.
-    pub fn history(&self) -> &[(u64, Command)] {
-        &self.history
     }
 
     /// The scene, with every command so far carried out.
@@ -341,9 +241,9 @@ impl Simulation {
     /// A system's elements at the time that is shown. Between two steps, they are those that live to see
     /// the later one.
     pub fn elements(&mut self, system: &str) -> Pending<Elements> {
-        let rewind = self.rewind;
+        let (rewind, time) = (self.rewind, self.time());
         let view = self.find(system).and_then(|index| {
-            let (spec, changes) = (self.scene.spec_at(self.time())?, self.changes.get(&index).cloned());
+            let (spec, changes) = (self.shown_spec.seek(time), self.changes.get(&index).cloned());
             Ok((self.systems[index].view(&spec.systems, rewind as f32)?, changes.unwrap_or_default()))
         });
         match view {
@@ -370,6 +270,11 @@ impl Simulation {
         }
     }
 
+    /// The parameters at the time that is shown.
+    pub(crate) fn shown_spec(&mut self) -> std::sync::Arc<SceneSpec> {
+        self.shown_spec.seek(self.time()).clone()
+    }
+
     /// A world with the forces of `spec` and the program's own, to look at.
     #[cfg(feature = "gpu")]
     pub(crate) fn forces_of(&self, spec: &SceneSpec) -> World {
@@ -384,4 +289,18 @@ impl Simulation {
             Error::input(format!("the scene has no system `{system}`"), remedy)
         })
     }
+}
+
+/// A world for the systems that measure from `own`. A program's own forces measure from `of_scene`.
+fn new_world(
+    [own, of_scene]: [Origin; 2],
+    dt: f64,
+    options: &Options,
+    spec: &SceneSpec,
+    meshes: &Meshes,
+) -> World {
+    let mut world = World::new(own, dt, &options.forces, of_scene);
+    (world.seed, world.meshes) = (spec.seed, meshes.clone());
+    world.update(&spec.forces, &spec.colliders);
+    world
 }

@@ -33,7 +33,7 @@ impl Simulation {
     pub fn moment(&mut self, focus: [f64; 3]) -> Result<Moment<'_>> {
         let (time, is_near) = (self.time(), self.origin.0.distance(focus.into()) < FARTHEST_FOCUS);
         let origin = if is_near { self.origin } else { Origin::near(focus, 1000.0) };
-        let spec = self.scene.spec_at(time)?;
+        let spec = self.shown_spec();
         self.shifted_views.resize_with(self.systems.len(), Default::default);
         let mut views = Vec::new();
         for (system, [room, trail_room]) in self.systems.iter_mut().zip(&mut self.shifted_views) {

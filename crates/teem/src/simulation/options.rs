@@ -27,6 +27,11 @@ pub(super) fn fits_gpu(spec: &SceneSpec) -> Result<()> {
     })
 }
 
+/// Whether it would take one more force, and one more collider.
+pub(super) fn has_room_on_gpu(spec: &SceneSpec) -> bool {
+    spec.colliders.len() < MAX_GPU_COLLIDERS && spec.forces.len() < MAX_GPU_FORCES
+}
+
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -70,6 +75,7 @@ pub struct Options {
     gpu: Option<Gpu>,
     pub(super) forces: Vec<Arc<dyn ErasedField>>,
     pub(super) record_events: bool,
+    pub(super) record_history: bool,
 }
 
 impl Options {
@@ -103,6 +109,11 @@ impl Options {
     /// Makes each step record its [`events`](crate::Simulation::events), at some cost in time and memory.
     pub fn record_events(self) -> Self {
         Self { record_events: true, ..self }
+    }
+
+    /// Keeps each command in the [`history`](crate::Simulation::history), which then grows without limit.
+    pub fn record_history(self) -> Self {
+        Self { record_history: true, ..self }
     }
 
     pub(super) fn open_backend(&self, spec: &SceneSpec) -> Result<teem_compute::Backend> {

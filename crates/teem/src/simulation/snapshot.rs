@@ -11,7 +11,9 @@ use crate::{Pending, Scene};
 /// A simulation's whole state after some step, in this process's memory.
 pub struct Snapshot {
     pub(super) scene: Scene,
-    pub(super) stepped_scene: Scene,
+    pub(super) first_scene: Scene,
+    /// For each system, the steps before it was added.
+    pub(super) starts: Vec<u32>,
     pub(super) worlds: Worlds,
     pub(super) steps: u32,
     pub(super) history: Vec<(u64, Command)>,
@@ -41,7 +43,8 @@ impl Simulation {
     pub fn snapshot(&self) -> Pending<Snapshot> {
         let (scene, worlds, steps, history) =
             (self.scene.clone(), self.worlds.clone(), self.steps, self.history.clone());
-        let stepped_scene = self.stepped_scene.clone();
+        let (first_scene, starts) =
+            (self.first_scene.clone(), self.systems.iter().map(|system| system.start()).collect());
         let names: Vec<String> = self.systems().map(str::to_owned).collect();
         let (traced, traces): (Vec<_>, Vec<_>) = self
             .systems
@@ -53,7 +56,8 @@ impl Simulation {
             let traces = traced.into_iter().zip(states.split_off(names.len())).collect();
             Snapshot {
                 scene,
-                stepped_scene,
+                first_scene,
+                starts,
                 worlds,
                 steps,
                 history,
@@ -63,27 +67,31 @@ impl Simulation {
         })
     }
 
-    /// Returns to a snapshot, which may come from another backend. The scene's edits since then are undone.
+    /// Returns to a snapshot, which may come from another backend. The scene's edits since then are undone,
+    /// and so are systems that were added or removed.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let stranger = || {
+            Error::input("the snapshot is of another scene", "restore it in a simulation of its own scene")
+        };
+        if !self.scene.has_structure_of(&snapshot.scene)
+            && !self.first_scene.has_structure_of(&snapshot.first_scene)
+        {
+            return Err(stranger());
+        }
+        if let Some(mut rebuilt) = self.rebuilt_for(&snapshot.scene, snapshot.worlds.origins())? {
+            return rebuilt.restore(snapshot).map(|()| *self = rebuilt);
+        }
         let held =
             self.systems().map(|name| snapshot.states.get(name).map(|state| state.columns.len() as u64));
-        if !self.scene.has_structure_of(&snapshot.scene)
-            || !held.eq(self.capacities.iter().copied().map(Some))
-        {
-            return Err(Error::input(
-                "the snapshot is of another scene",
-                "restore it in a simulation of its own scene",
-            ));
-        }
-        if self.worlds.origins() != snapshot.worlds.origins() {
-            let mut moved = self.restarted(snapshot.worlds.origins())?;
-            return moved.restore(snapshot).map(|()| *self = moved);
+        if !held.eq(self.capacities.iter().copied().map(Some)) {
+            return Err(stranger());
         }
         self.adopt(snapshot.scene.clone(), snapshot.steps)?;
-        (self.worlds, self.stepped_scene) = (snapshot.worlds.clone(), snapshot.stepped_scene.clone());
+        self.worlds = snapshot.worlds.clone();
         self.history.clone_from(&snapshot.history);
         (self.steps, self.rewind, self.kept_previous) = (snapshot.steps, 0.0, false);
         for (index, system) in self.systems.iter_mut().enumerate() {
+            system.set_start(snapshot.starts[index]);
             system.restore(
                 &self.spec.systems,
                 self.worlds.turn_to(index, system.name()),

@@ -12,7 +12,7 @@ fn spray() -> Scene {
 
 #[test]
 fn the_history_replays_a_performance_at_any_frame_rate() {
-    let mut live = start(&spray(), cpu());
+    let mut live = start(&spray(), cpu().record_history());
     let commands = [
         Command::set("forces.gravity.acceleration", "[1, 0, -2]"),
         Command::paint("paint", [0.0, -0.3], 0.1),
@@ -41,7 +41,7 @@ fn the_history_replays_a_performance_at_any_frame_rate() {
 
 #[test]
 fn a_refused_command_changes_nothing() {
-    let mut simulation = start(&spray(), cpu());
+    let mut simulation = start(&spray(), cpu().record_history());
     for (command, why) in [
         (Command::set("particles.spray.capacity", 5), "structural"),
         (Command::set("particles.more.emitter.rate", 5), "structural"),

@@ -1,6 +1,7 @@
 //! The engine, tested through its public interface against closed forms and brute force.
 
 mod billiards;
+mod building;
 mod checkpoints;
 mod cloth;
 mod colliders;

@@ -12,6 +12,7 @@ use eframe::egui::collapsing_header::CollapsingState;
 use eframe::egui::{self, Align2, FontId, Frame, Margin, Rect, ScrollArea, Sense, Stroke, Ui, vec2};
 use serde_json::Value;
 use teem::internal::core::text::key_path;
+pub use teem::internal::to_toml;
 use teem::internal::{Kind, Param};
 use teem::{Command, Scene};
 
@@ -209,21 +210,4 @@ fn title(word: &str) -> String {
         .chain(letters)
         .collect::<String>()
         .replace(['_', '-'], " ")
-}
-
-/// A value as a person would write it in a scene.
-pub fn to_toml(value: &Value) -> String {
-    match value {
-        Value::String(text) => toml_edit::Value::from(text).to_string(),
-        Value::Number(number) => match number.as_f64() {
-            Some(real) if number.is_f64() && real.abs() < 1e18 => real.to_string(),
-            _ => number.to_string(),
-        },
-        Value::Array(items) => format!("[{}]", items.iter().map(to_toml).collect::<Vec<_>>().join(", ")),
-        Value::Object(members) => {
-            let member = |(key, value)| format!("{} = {}", key_path(&[key]), to_toml(value));
-            format!("{{ {} }}", members.iter().map(member).collect::<Vec<_>>().join(", "))
-        }
-        Value::Bool(_) | Value::Null => value.to_string(),
-    }
 }

@@ -67,7 +67,8 @@ impl User {
             Harness::builder().with_size([1000.0, 1200.0]).with_pixels_per_point(0.25).with_step_dt(0.1);
         let harness = builder.with_max_steps(0).wgpu().build_eframe(|creation| {
             device = creation.wgpu_render_state.as_ref().map(|state| state.device.clone());
-            Viewer::new(creation, document, Options::default().backend(backend).threads(1)).unwrap()
+            Viewer::new(creation, document, Options::default().backend(backend).threads(1).record_history())
+                .unwrap()
         });
         let mut user = Self { harness, device: device.unwrap() };
         user.press(Key::Space);

@@ -30,7 +30,7 @@ use mesh::Mesh;
 pub use mesh::Meshes;
 pub(crate) use normal::{Normal, Up};
 use shapes::{Paint, Shape};
-pub use spec::{ColliderSpec, Look, MeshSpec, PaintSpec, Plane, ShapeSpec, Stroke, Surface};
+pub use spec::{ColliderSpec, Look, MeshSpec, PaintSpec, Placement, Plane, ShapeSpec, Stroke, Surface};
 pub use sweep::{Hit, Path};
 
 teem_compute::lanes! {
@@ -47,6 +47,8 @@ teem_compute::lanes! {
 #[derive(Clone)]
 pub struct Collider {
     shape: Shape,
+    /// As the scene gave it, for checkpoints.
+    pub(crate) placement: Placement,
     /// At the end of the step.
     center: glam::Vec3,
     /// What takes it there from where it was, in m/s.
@@ -104,6 +106,7 @@ impl Collider {
             velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.mobile || spec.need().is_some();
         Self {
             shape,
+            placement: spec.placement(),
             center,
             velocity,
             spin,

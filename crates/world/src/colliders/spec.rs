@@ -2,13 +2,14 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 use teem_core::params::{self, Color, Point};
 use teem_geometry::ModelSpec;
 
 use crate::swarm::Need;
 
 /// A solid that every system bounces off or steers round.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ColliderSpec {
     /// Its form.
     #[serde(flatten)]
@@ -42,7 +43,7 @@ pub struct ColliderSpec {
 }
 
 /// What a solid is made of, to the eye.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Look {
     /// The detail that it is drawn with. It collides as its plain shape.
     #[serde(default)]
@@ -63,7 +64,7 @@ pub struct Look {
 }
 
 /// The detail that a solid is drawn with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Surface {
     /// None.
@@ -77,7 +78,28 @@ pub enum Surface {
     Mirror,
 }
 
+/// A collider's `position` in meters and its `rotation` in degrees.
+pub type Placement = (Point, [f32; 3]);
+
 impl ColliderSpec {
+    /// Where it is. A shape that cannot turn has no rotation.
+    pub fn placement(&self) -> Placement {
+        match self.shape {
+            ShapeSpec::Sphere { rotation, .. }
+            | ShapeSpec::Box { rotation, .. }
+            | ShapeSpec::Capsule { rotation, .. }
+            | ShapeSpec::Mesh(MeshSpec { rotation, .. }) => (self.position, rotation),
+            _ => (self.position, [0.0; 3]),
+        }
+    }
+
+    /// The same collider elsewhere.
+    pub fn placed(&self, (position, rotation): Placement) -> Self {
+        let mut placed = Self { position, ..self.clone() };
+        teem_core::reflect::assign(&mut placed, &["rotation".to_owned()], &rotation.into());
+        placed
+    }
+
     /// The system that it is made of, if any.
     pub fn need(&self) -> Option<Need<'_>> {
         if let ShapeSpec::Elements(elements) = &self.shape { Some(elements.need()) } else { None }
@@ -98,7 +120,7 @@ fn default_color() -> Color {
 }
 
 /// A collider's form.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(tag = "shape", rename_all = "kebab-case")]
 pub enum ShapeSpec {
     /// Everything behind an endless plane.
@@ -151,7 +173,7 @@ pub enum ShapeSpec {
 }
 
 /// A solid at each element of a system.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ElementsSpec {
     /// The system's name.
     pub system: String,
@@ -165,7 +187,7 @@ pub struct ElementsSpec {
 }
 
 /// The triangles of a model, as it stands at the start of its clip. Its origin lies at `position`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct MeshSpec {
     /// Which model, and how large.
     #[serde(flatten)]
@@ -177,7 +199,7 @@ pub struct MeshSpec {
 }
 
 /// Brush strokes on a plane.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct PaintSpec {
     /// The plane through `position` that strokes lie on.
@@ -202,7 +224,7 @@ impl Default for PaintSpec {
 }
 
 /// A plane by the two axes that span it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Plane {
     /// Level, as a floor is.
@@ -225,7 +247,7 @@ impl Plane {
 }
 
 /// One drag of a round brush.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Stroke {
     /// The brush's.
     #[schemars(extend("unit" = "m", "minimum" = 0.0001, "maximum" = 100_000))]

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_compute::random::Stream;
+use teem_core::Reflect;
 
 use super::{Force, Prepare, Setting};
 use crate::noise;
@@ -14,7 +15,7 @@ use crate::noise;
 /// An eddy's width in the noise's own units.
 const EDDY: f32 = 0.7;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spec {
     /// Its root mean square.

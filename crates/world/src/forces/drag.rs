@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
+use teem_core::Reflect;
 
 use super::{Force, Prepare, Setting};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
     /// The deceleration for each m/s of speed.
     #[schemars(extend("unit" = "1/s", "minimum" = 0))]

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use teem_compute::columns::Read;
 use teem_compute::grid::Atlas;
 use teem_compute::lane::{Field, Float, Lane, Mask, Routine, Vec3, alone};
+use teem_core::Reflect;
 
 use super::{Force, Prepare, Setting};
 use crate::swarm::{Need, POSITION, around};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
     /// The name of the system whose elements it comes from.
     pub system: String,

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Float, Influence, Lane, Probe, Vec3};
 use teem_compute::random::{self, Stream};
+use teem_core::Reflect;
 
 use super::{Force, Prepare, Setting};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spec {
     /// Of each push.

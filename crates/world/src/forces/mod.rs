@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use teem_compute::grid::Atlas;
 use teem_compute::random::Stream;
 use teem_core::params::{self, Point};
-use teem_core::{Error, Origin, Result, text};
+use teem_core::{Error, Origin, Reflect, Result, text};
 
 use crate::region::{Region, RegionSpec};
 use crate::swarm::Need;
@@ -31,7 +31,7 @@ pub(crate) use felt::{Felt, Force, Prepared};
 macro_rules! forces {
     ($($(#[doc = $doc:literal])* $name:ident in $module:ident,)*) => {
         /// What a force does.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
         #[serde(tag = "type", rename_all = "kebab-case")]
         pub enum Law {
             $($(#[doc = $doc])* $name($module::Spec),)*
@@ -77,7 +77,7 @@ forces! {
 }
 
 /// An acceleration.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ForceSpec {
     /// What it does.
     #[serde(flatten)]

@@ -8,6 +8,7 @@ use std::f32::consts::TAU;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Basis, Float, Influence, Lane, Probe, Vec3};
+use teem_core::Reflect;
 use teem_core::params::{self, Point};
 
 use super::{Force, Prepare, Setting};
@@ -17,7 +18,7 @@ use super::{Force, Prepare, Setting};
 const WAVES: [([f32; 3], f32); 3] =
     [([0.61, 0.17, 0.11], 0.043), ([-0.23, 0.53, -0.19], -0.031), ([-0.37, -0.71, 0.29], 0.023)];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spec {
     /// The center.

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Float, Lane, Vec3};
+use teem_core::Reflect;
 use teem_core::params;
 
 use super::{Force, Prepare, Setting};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spec {
     /// Seen from the tip of this, velocities turn counterclockwise.

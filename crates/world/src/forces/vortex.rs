@@ -7,11 +7,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Float, Influence, Lane, Probe, Vec3};
+use teem_core::Reflect;
 use teem_core::params::{self, Point};
 
 use super::{Force, Prepare, Setting};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spec {
     /// A point on its axis.

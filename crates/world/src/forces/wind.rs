@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_compute::random::Stream;
+use teem_core::Reflect;
 use teem_core::params;
 
 use super::{Force, Prepare, Setting};
@@ -12,7 +13,7 @@ use crate::noise;
 /// How far a gust veers, against how much it strengthens.
 const VEER: f32 = 0.5;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Spec {
     /// Its mean.

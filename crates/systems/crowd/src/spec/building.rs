@@ -3,12 +3,13 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 use teem_geometry::plan::Reading;
 
 use crate::site::Kind;
 
 /// One level of a building, or open ground.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct FloorSpec {
     /// The walkable area: WKT, or a WKT, GeoJSON or DXF file. Without it the ground is open.
@@ -41,7 +42,7 @@ impl FloorSpec {
 }
 
 /// A point to walk to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct GoalSpec {
     /// Where it is.
     #[schemars(extend("unit" = "m"))]
@@ -59,7 +60,7 @@ fn default_goal_radius() -> f64 {
 }
 
 /// A straight flight. It takes its footprint out of both floors, so it may stand within a plan or beside it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct StairSpec {
     /// The floor at its bottom.
     #[schemars(extend("structural" = true))]
@@ -101,7 +102,7 @@ fn default_speed_down() -> f32 {
 }
 
 /// An area that slows people.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct ZoneSpec {
     /// Polygons, as WKT or a file.
     pub area: String,
@@ -114,7 +115,7 @@ pub struct ZoneSpec {
 
 /// A wall that is there only at times. People take another way while it is shut; those who have none wait
 /// at a door that will open.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct DoorSpec {
     /// A line across the opening, as WKT.
     pub line: String,

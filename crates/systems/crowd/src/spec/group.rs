@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 use teem_core::params::Color;
 use teem_geometry::plan::Unit;
 
@@ -11,7 +12,7 @@ use super::{Shape, Spread};
 /// People who start alike and go the same way. A quantity that differs among them is one number,
 /// `[low, high]` for an even spread, or `{ mean, sd }` for a normal one. With `shape = "log-normal"` beside
 /// those, it is skewed toward high values.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct GroupSpec {
     /// How many there are. The default is 100, or the rows of `initial`.
@@ -118,7 +119,7 @@ impl Default for GroupSpec {
 }
 
 /// How people stand in an area.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Arrangement {
     /// At random, clear of one another where there is room.
@@ -128,7 +129,7 @@ pub enum Arrangement {
 }
 
 /// How a person picks an exit.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Choice {
     /// The nearest by walking distance.
@@ -138,7 +139,7 @@ pub enum Choice {
 }
 
 /// A circle on a floor.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Circle {
     /// Its center.
     #[serde(default)]

@@ -11,6 +11,7 @@ mod validate;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 
 pub use building::{DoorSpec, FloorSpec, GoalSpec, StairSpec, ZoneSpec};
 pub(crate) use distribution::Distribution;
@@ -23,7 +24,7 @@ pub use spread::{Shape, Spread};
 const GROUND: &str = "ground";
 
 /// People who find their way to goals and exits, over open ground or through a building.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct CrowdSpec {
     /// How people walk. The default is `pedestrian`, but `weiss` on open ground with no walls, doors, stairs or
@@ -96,7 +97,7 @@ impl Default for CrowdSpec {
 }
 
 /// What a person's color tells.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum ColorBy {
     /// Their group.

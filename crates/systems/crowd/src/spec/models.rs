@@ -2,9 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::Reflect;
 
 /// How people walk.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Model {
     /// Calibrated on experiments with people, for studies. It asks for a step of 0.1 s.
@@ -25,7 +26,7 @@ impl Model {
 }
 
 /// The settings of the model `weiss`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct WeissSpec {
     /// How far off a person notices whom and what they would run into.
@@ -69,7 +70,7 @@ impl Default for WeissSpec {
 }
 
 /// The settings of the model `pedestrian`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct PedestrianSpec {
     /// How closely people follow one another.
@@ -77,7 +78,7 @@ pub struct PedestrianSpec {
 }
 
 /// How closely pedestrians follow one another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {
     /// As in laboratory experiments: about 1.9 people a second through each meter of a door.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 
 use super::distribution::Distribution;
 
@@ -131,6 +131,8 @@ impl Quantity {
         }
     }
 }
+
+impl Reflect for Spread {}
 
 impl JsonSchema for Spread {
     fn schema_name() -> Cow<'static, str> {

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3};
 use teem_core::params::{self, Color, Interval, Point};
-use teem_core::{Error, Origin, Result};
+use teem_core::{Error, Origin, Reflect, Result};
 
 use super::ramp::{CosineSpec, PaletteName, Ramp};
 use super::{Particle, rate};
@@ -17,7 +17,7 @@ use crate::gather::Gathering;
 const MOST_COLORS: usize = 16;
 
 /// Colors particles by what they are doing. Give one of `name`, `colors` and `cosine`, or none for a rainbow.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[schemars(extend("defaultVariant" = "direction"))]
 pub struct PaletteSpec {
     /// What picks the color.
@@ -39,7 +39,7 @@ pub struct PaletteSpec {
 }
 
 /// What picks a particle's color from a palette.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(tag = "by", rename_all = "kebab-case")]
 pub enum Measure {
     /// The way that it is heading. The palette goes once around the compass.

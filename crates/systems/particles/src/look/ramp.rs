@@ -3,13 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Float, Lane, Mask, Vec3};
+use teem_core::Reflect;
 use teem_core::params::Color;
 
 /// The bands of a stepped cosine palette.
 const COSINE_STEPS: f32 = 5.0;
 
 /// A palette that is built in.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 pub enum PaletteName {
     /// Cosine: all the hues, from red.
@@ -50,7 +51,7 @@ impl PaletteName {
 
 /// Each of red, green and blue is `mean + amplitude cos(2π (frequency t + phase))` at the place `t` from 0
 /// to 1, as in Inigo Quilez's palettes. The default is the rainbow.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct CosineSpec {
     /// The middle of each wave, in sRGB.

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::{Color, Point};
 use teem_core::sprites::{Sprites, Trail};
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 
 use super::palette::{Measure, PaletteSpec};
 use crate::ParticlesSpec;
@@ -13,7 +13,7 @@ use crate::ParticlesSpec;
 const MOST_FACTORS: usize = 32;
 
 /// How particles look.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct LookSpec {
     /// The base color.
@@ -100,7 +100,7 @@ impl LookSpec {
 }
 
 /// Blends in a color by where a particle is.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct PositionTint {
     /// The color at `to` and beyond.
     pub color: Color,
@@ -113,7 +113,7 @@ pub struct PositionTint {
 }
 
 /// Blends in a color by how fast a particle goes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct SpeedTint {
     /// The color at the speed `to` and beyond.
     pub color: Color,
@@ -127,7 +127,7 @@ pub struct SpeedTint {
 }
 
 /// Whitens particles as they are born and after they touch a collider.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Foam {
     /// The foam's.

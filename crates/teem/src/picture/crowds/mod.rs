@@ -30,9 +30,12 @@ const OUTSIDE: Color = Color::hex(0x41_4C5C);
 #[derive(Default)]
 pub struct Venues {
     /// What the sites were read for.
-    source: Option<(Scene, Origin)>,
+    source: Option<Source>,
     kept: BTreeMap<String, Kept>,
 }
+
+/// A scene's files, its structure and the picture's origin. Holding the scene itself would have each edit copy it.
+type Source = (Arc<dyn Assets>, Arc<serde_json::Value>, Origin);
 
 struct Kept {
     spec: CrowdSpec,
@@ -47,15 +50,15 @@ struct Kept {
 impl Venues {
     /// One for each crowd in `spec`, which is `scene` at `time`.
     pub fn at(&mut self, scene: &Scene, spec: &SceneSpec, time: f64, origin: Origin) -> Result<Vec<Venue>> {
-        let is_known = |(known, known_origin): &(Scene, Origin)| {
-            Arc::ptr_eq(known.assets(), scene.assets())
+        let is_known = |(assets, structure, known_origin): &Source| {
+            Arc::ptr_eq(assets, scene.assets())
                 && *known_origin == origin
-                && (std::ptr::eq(known.spec(), scene.spec()) || known.has_structure_of(scene))
+                && (Arc::ptr_eq(structure, scene.structure()) || structure == scene.structure())
         };
         if !self.source.as_ref().is_some_and(is_known) {
             self.kept.clear();
         }
-        self.source = Some((scene.clone(), origin));
+        self.source = Some((scene.assets().clone(), scene.structure().clone(), origin));
 
         let is_ground = |shape: &ShapeSpec| matches!(shape, ShapeSpec::Plane { normal } if normal[0] == 0.0 && normal[1] == 0.0);
         let mut has_ground =

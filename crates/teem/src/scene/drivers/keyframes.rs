@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 
-use super::blend;
+use super::Blend;
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema, Reflect)]
 pub struct KeyframesSpec {
     /// The dotted path of a live number, color, list, switch or choice, such as `colliders.paddle.position`.
     pub(super) path: String,
@@ -24,7 +24,7 @@ pub struct KeyframesSpec {
     repeat: bool,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, serde::Serialize, JsonSchema)]
+#[derive(Clone, Copy, Default, Deserialize, serde::Serialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 enum Easing {
     /// At a steady rate.
@@ -53,8 +53,8 @@ impl KeyframesSpec {
         Ok(())
     }
 
-    pub(super) fn value_at(&self, mut time: f64) -> Value {
-        let Self { times, values, easing, repeat, .. } = self;
+    pub(super) fn blend_at(&self, mut time: f64) -> Blend {
+        let Self { times, easing, repeat, .. } = self;
         let (first, last) = (times[0], times[times.len() - 1]);
         if *repeat && time > last && last > first {
             time = first + (time - first) % (last - first);
@@ -62,7 +62,7 @@ impl KeyframesSpec {
         // The slack lets a step that should end on a key do so in spite of rounding.
         let next = times.partition_point(|key| *key <= time + 1e-9);
         if next == 0 || next == times.len() {
-            return values[next.saturating_sub(1)].clone();
+            return Blend::only(next.saturating_sub(1));
         }
         let t = ((time - times[next - 1]) / (times[next] - times[next - 1])).max(0.0);
         let eased = match easing {
@@ -72,6 +72,6 @@ impl KeyframesSpec {
             Easing::Out => t * (2.0 - t),
             Easing::Step => 0.0,
         };
-        blend(&values[next - 1], &values[next], eased)
+        Blend { from: next - 1, to: next, share: eased }
     }
 }

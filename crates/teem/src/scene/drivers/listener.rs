@@ -6,15 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use teem_audio::{Envelope, Spectrum};
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 
-use super::blend;
+use super::Blend;
 use crate::scene::sound::Sound;
 
 /// The most envelopes that are kept for one recording. Dragging a driver's keys makes a new one each time.
 const MOST_KEPT: usize = 256;
 
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema, Reflect)]
 pub struct ListenerSpec {
     /// The dotted path of a live number, color, list, switch or choice, such as `particles.sparks.sprite`.
     pub(super) path: String,
@@ -24,7 +24,7 @@ pub struct ListenerSpec {
     ear: Ear,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 struct Ear {
     /// What it listens to.
@@ -43,7 +43,7 @@ impl Default for Ear {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
 enum Feature {
     /// The amplitude of the whole sound.
@@ -100,7 +100,7 @@ impl ListenerSpec {
         }
     }
 
-    pub(super) fn value_at(&self, time: f64, Sound { track, recording }: &Sound) -> Value {
+    pub(super) fn blend_at(&self, time: f64, Sound { track, recording }: &Sound) -> Blend {
         let mut heard = recording.heard.0.lock().unwrap_or_else(PoisonError::into_inner);
         let index = heard.iter().position(|(ear, _)| *ear == self.ear).unwrap_or_else(|| {
             if heard.len() == MOST_KEPT {
@@ -112,14 +112,14 @@ impl ListenerSpec {
         let (envelope, (laps, seconds), count) = (&heard[index].1, track.place(time), self.values.len());
         if self.ear.follows == Feature::BeatCount {
             let beats = laps as f64 * envelope.held_at(f64::INFINITY) + envelope.held_at(seconds);
-            return self.values[(beats % count as f64) as usize].clone();
+            return Blend::only((beats % count as f64) as usize);
         }
         let level = envelope.at(seconds);
         if matches!(self.values[0], Value::String(_) | Value::Bool(_)) {
-            return self.values[((level * count as f64) as usize).min(count - 1)].clone();
+            return Blend::only(((level * count as f64) as usize).min(count - 1));
         }
         let place = level * (count - 1) as f64;
         let lower = (place as usize).min(count - 2);
-        blend(&self.values[lower], &self.values[lower + 1], place - lower as f64)
+        Blend { from: lower, to: lower + 1, share: place - lower as f64 }
     }
 }

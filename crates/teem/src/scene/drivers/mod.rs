@@ -6,7 +6,7 @@ mod listener;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
-use teem_core::{Error, Result};
+use teem_core::{Error, Reflect, Result};
 
 use super::document::split_path;
 use super::param::{Kind, Param};
@@ -17,7 +17,7 @@ pub(super) use listener::Heard;
 use listener::ListenerSpec;
 
 /// Changes one parameter over time.
-#[derive(Clone, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema, Reflect)]
 #[serde(tag = "type", rename_all = "kebab-case")]
 #[schemars(extend("defaultVariant" = "keyframes"))]
 pub enum DriverSpec {
@@ -25,6 +25,20 @@ pub enum DriverSpec {
     Keyframes(KeyframesSpec),
     /// Follows the loudness, a band or the beat of the scene's `sound`.
     Sound(ListenerSpec),
+}
+
+/// Where a driver stands between two of its values, which are given by their numbers.
+struct Blend {
+    from: usize,
+    to: usize,
+    /// From 0 to 1.
+    share: f64,
+}
+
+impl Blend {
+    fn only(value: usize) -> Self {
+        Self { from: value, to: value, share: 0.0 }
+    }
 }
 
 /// A driver that is known to fit its parameter.
@@ -69,17 +83,14 @@ impl Driver {
         }
     }
 
-    /// Writes the parameter's value at `time` into the scene.
-    pub fn drive(&self, scene: &mut Value, time: f64, sound: Option<&Sound>) {
-        match (&self.spec, sound) {
-            (DriverSpec::Keyframes(spec), _) => self.set(scene, spec.value_at(time)),
-            (DriverSpec::Sound(spec), Some(sound)) => self.set(scene, spec.value_at(time, sound)),
-            (DriverSpec::Sound(_), None) => {}
-        }
-    }
-
-    pub fn set(&self, scene: &mut Value, value: Value) {
-        *self.path.iter().fold(scene, |table, key| &mut table[key]) = value;
+    /// Turns one of its values into that at `time`, in place. Only a driver that follows the sound needs that.
+    pub fn sample(&self, time: f64, sound: Option<&Sound>, value: &mut Value) {
+        let Blend { from, to, share } = match (&self.spec, sound) {
+            (DriverSpec::Keyframes(spec), _) => spec.blend_at(time),
+            (DriverSpec::Sound(spec), Some(sound)) => spec.blend_at(time, sound),
+            (DriverSpec::Sound(_), None) => Blend::only(0),
+        };
+        interpolate(&self.values()[from], &self.values()[to], share, value);
     }
 }
 
@@ -119,12 +130,16 @@ fn can_blend(kind: &Kind) -> bool {
     }
 }
 
-fn blend(from: &Value, to: &Value, share: f64) -> Value {
-    match (from, to, from.as_f64().zip(to.as_f64())) {
-        (Value::Array(from), Value::Array(to), _) => {
-            from.iter().zip(to).map(|(from, to)| blend(from, to, share)).collect()
+/// Numbers are blended, and anything else is `from`.
+fn interpolate(from: &Value, to: &Value, share: f64, result: &mut Value) {
+    match (from, to, result, from.as_f64().zip(to.as_f64())) {
+        (Value::Array(from), Value::Array(to), Value::Array(results), _) => {
+            for ((from, to), result) in from.iter().zip(to).zip(results) {
+                interpolate(from, to, share, result);
+            }
         }
-        (_, _, Some((from, to))) => (from + (to - from) * share).into(),
-        _ => from.clone(),
+        (_, _, result, Some((from, to))) => *result = (from + (to - from) * share).into(),
+        (_, _, result, None) if result != from => *result = from.clone(),
+        _ => {}
     }
 }

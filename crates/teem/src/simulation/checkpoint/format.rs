@@ -25,20 +25,30 @@ const VERSION: u64 = 2;
 
 const _: () = assert!(cfg!(target_endian = "little"), "words are written as they lie in memory");
 
+/// Bits, since JSON's decimals are not sure to give the same floats back.
+type PlacementBits = ([u64; 3], [u32; 3]);
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
     /// The scene's.
     pub name: String,
     /// As the run began, in TOML.
     pub first_scene: String,
-    /// As it was during the last step and as it is now, where that differs.
-    pub stepped_scene: Option<String>,
+    /// As it is now, where that differs.
     pub scene: Option<String>,
+    /// The position and the rotation at which the last step left each collider.
+    pub placements: Option<BTreeMap<String, PlacementBits>>,
+    /// The first version told those by the whole scene during that step, where it differed from the first.
+    #[serde(skip_serializing)]
+    pub stepped_scene: Option<String>,
     /// The hash of each file that had been read.
     pub files: BTreeMap<String, u64>,
     pub steps: u32,
     /// m: what each system's positions are measured from. In the first version, all had the first one's.
     pub origins: Option<Vec<[f64; 3]>>,
+    /// For each system, the steps before it was added. The first version has none.
+    #[serde(default)]
+    pub starts: Vec<u32>,
     pub parts: Vec<Part>,
     /// How far the outputs of the command that saved it had got.
     #[serde(default, skip_serializing_if = "serde_json::Value::is_null")]

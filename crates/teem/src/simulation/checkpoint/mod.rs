@@ -44,12 +44,18 @@ impl Simulation {
             parts.extend(snapshot.traces.get(system).map(|traces| (Part::of(system, true, traces), traces)));
         }
         let (parts, states): (_, Vec<_>) = parts.into_iter().unzip();
-        let edited = |scene: &Scene| (scene.values() != self.first_scene.values()).then(|| scene.to_toml());
+        let placements = self.worlds.all[0].placements().map(|(name, (position, rotation))| {
+            (name.clone(), (position.map(f64::to_bits), rotation.map(f32::to_bits)))
+        });
+        let is_edited = self.scene.values() != self.first_scene.values()
+            || snapshot.starts.iter().any(|start| *start > 0);
         let header = Header {
             name: self.scene.name().to_owned(),
             first_scene: self.first_scene.to_toml(),
-            stepped_scene: edited(&self.stepped_scene),
-            scene: edited(&self.scene),
+            scene: is_edited.then(|| self.scene.to_toml()),
+            placements: Some(placements.collect()),
+            stepped_scene: None,
+            starts: snapshot.starts.clone(),
             files: self.file_hashes(),
             steps: self.steps,
             origins: Some(self.worlds.origins().iter().map(|origin| origin.0.into()).collect()),
@@ -100,16 +106,17 @@ impl Simulation {
     fn take_on(&mut self, bytes: &[u8]) -> Result<Value> {
         let (version, header, reader) = Reader::open(bytes)?;
         self.check_kinship(&header)?;
-        let origins = self.origins_in(&header)?;
-        let mut moved = (origins != self.worlds.origins()).then(|| self.restarted(origins)).transpose()?;
-        let target = moved.as_mut().unwrap_or(self);
-        target.restore(&target.unpack(version, &header, reader)?)?;
-        moved.into_iter().for_each(|moved| *self = moved);
+        let scene = self.scene_from(&header.scene)?;
+        let mut rebuilt = self.rebuilt_for(&scene, self.origins_in(&header, &scene)?)?;
+        let target = rebuilt.as_mut().unwrap_or(self);
+        target.restore(&target.unpack(version, &header, scene, reader)?)?;
+        rebuilt.into_iter().for_each(|rebuilt| *self = rebuilt);
         Ok(header.outputs)
     }
 
-    fn origins_in(&self, header: &Header) -> Result<Vec<Origin>> {
-        if let Some(origins) = header.origins.as_ref().filter(|origins| origins.len() == self.systems.len()) {
+    fn origins_in(&self, header: &Header, scene: &Scene) -> Result<Vec<Origin>> {
+        let count = scene.spec().systems.entries().len();
+        if let Some(origins) = header.origins.as_ref().filter(|origins| origins.len() == count) {
             return Ok(origins.iter().map(|origin| Origin((*origin).into())).collect());
         }
         let spec = self.first_scene.spec_at(0.0)?;
@@ -118,10 +125,10 @@ impl Simulation {
             .entries()
             .first()
             .map(|entry| entry.plan(&**self.first_scene.assets()).map(|(plan, _)| plan.anchor));
-        Ok(vec![Origin::of_scene(first.transpose()?.unwrap_or_default()); self.systems.len()])
+        Ok(vec![Origin::of_scene(first.transpose()?.unwrap_or_default()); count])
     }
 
-    fn unpack(&self, version: u64, header: &Header, mut reader: Reader) -> Result<Snapshot> {
+    fn unpack(&self, version: u64, header: &Header, scene: Scene, mut reader: Reader) -> Result<Snapshot> {
         let first = self.first_scene.spec();
         let entries = first.systems.entries();
         let formats: Vec<_> = entries.iter().map(|entry| entry.earlier_format(version)).collect();
@@ -134,7 +141,7 @@ impl Simulation {
         for part in &header.parts {
             let (name, index) = (part.system.clone(), self.find(&part.system)?);
             let system = &self.systems[index];
-            match formats[index] {
+            match formats.get(index).copied().flatten() {
                 _ if part.is_traces => traces.insert(name, reader.state(part, WAYPOINTS)?),
                 None => states.insert(name, reader.state(part, system.state().wait()?.columns.layout())?),
                 Some((_, layout)) => {
@@ -142,16 +149,29 @@ impl Simulation {
                 }
             };
         }
-        let (scene, stepped_scene) =
-            (self.scene_from(&header.scene)?, self.scene_from(&header.stepped_scene)?);
         let steps = earlier.convert(header.steps, self.dt);
         // The next step moves each collider on from where the last one left it.
-        let (mut worlds, stepped) = (self.worlds.clone(), stepped_scene.spec_at(f64::from(steps) * self.dt)?);
+        let stepped =
+            if header.placements.is_some() { scene.clone() } else { self.scene_from(&header.stepped_scene)? };
+        let stepped = stepped.spec_at(f64::from(steps) * self.dt)?;
+        let colliders = stepped.colliders.iter().filter_map(|(name, collider)| {
+            let Some(placements) = &header.placements else { return Some((name.clone(), collider.clone())) };
+            let (position, rotation) = placements.get(name)?;
+            Some((
+                name.clone(),
+                collider.placed((position.map(f64::from_bits), rotation.map(f32::from_bits))),
+            ))
+        });
+        let (mut worlds, colliders) = (self.worlds.clone(), colliders.collect());
         for world in &mut worlds.all {
             (world.pointer, world.grip, world.blades, world.swarms) = Default::default();
-            world.update(&stepped.forces, &stepped.colliders);
+            world.update(&stepped.forces, &colliders);
         }
-        Ok(Snapshot { scene, stepped_scene, worlds, steps, history: Vec::new(), states, traces })
+        let starts = (0..self.systems.len())
+            .map(|index| header.starts.get(index).map_or(0, |start| steps.min(*start)))
+            .collect();
+        let first_scene = self.first_scene.clone();
+        Ok(Snapshot { scene, first_scene, starts, worlds, steps, history: Vec::new(), states, traces })
     }
 
     fn check_kinship(&self, header: &Header) -> Result<()> {

@@ -1,0 +1,168 @@
+//! What keys take, beside tables and choices.
+
+use serde_json::{Value, json};
+use teem_core::params;
+
+use crate::scene::small_value::SmallValue;
+
+/// The type of a key's value. Only Teem's own types are.
+pub trait Setting {
+    /// As a scene would have it.
+    #[doc(hidden)]
+    fn to_value(&self) -> Value;
+
+    /// The same on the stack, in the spelling that a checked scene has, if it is small enough.
+    #[doc(hidden)]
+    fn to_small(&self) -> Option<SmallValue> {
+        None
+    }
+}
+
+impl Setting for bool {
+    fn to_value(&self) -> Value {
+        json!(self)
+    }
+
+    fn to_small(&self) -> Option<SmallValue> {
+        Some(SmallValue::Switch(*self))
+    }
+}
+
+impl Setting for f64 {
+    fn to_value(&self) -> Value {
+        json!(self)
+    }
+
+    fn to_small(&self) -> Option<SmallValue> {
+        Some(SmallValue::Number(*self))
+    }
+}
+
+impl Setting for u64 {
+    fn to_value(&self) -> Value {
+        json!(self)
+    }
+}
+
+impl Setting for String {
+    fn to_value(&self) -> Value {
+        json!(self)
+    }
+}
+
+impl<T: Setting, const N: usize> Setting for [T; N] {
+    fn to_value(&self) -> Value {
+        self.iter().map(T::to_value).collect()
+    }
+
+    fn to_small(&self) -> Option<SmallValue> {
+        let number =
+            |item: &T| if let SmallValue::Number(number) = item.to_small()? { Some(number) } else { None };
+        SmallValue::list(self.iter().map(number))
+    }
+}
+
+impl<T: Setting> Setting for Vec<T> {
+    fn to_value(&self) -> Value {
+        self.iter().map(T::to_value).collect()
+    }
+}
+
+/// An sRGB color. It is also made from red, green and blue, each from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color(pub(crate) params::Color);
+
+impl Color {
+    /// From `0xRRGGBB`.
+    pub const fn hex(rgb: u32) -> Self {
+        Self(params::Color::hex(rgb))
+    }
+}
+
+impl From<[f32; 3]> for Color {
+    fn from(channels: [f32; 3]) -> Self {
+        Self(params::Color(channels))
+    }
+}
+
+impl Setting for Color {
+    fn to_value(&self) -> Value {
+        let hex = self.0.to_hex();
+        if params::Color::parse(&hex) == Some(self.0) { json!(hex) } else { json!(self.0.0) }
+    }
+
+    fn to_small(&self) -> Option<SmallValue> {
+        self.0.0.map(f64::from).to_small()
+    }
+}
+
+/// A value that is drawn evenly between two ends. It is made from one number or from both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval([f64; 2]);
+
+impl From<f64> for Interval {
+    fn from(value: f64) -> Self {
+        Self([value; 2])
+    }
+}
+
+impl From<[f64; 2]> for Interval {
+    fn from(ends: [f64; 2]) -> Self {
+        Self(ends)
+    }
+}
+
+impl Setting for Interval {
+    fn to_value(&self) -> Value {
+        if self.0[0] == self.0[1] { json!(self.0[0]) } else { json!(self.0) }
+    }
+
+    fn to_small(&self) -> Option<SmallValue> {
+        self.0.to_small()
+    }
+}
+
+/// How a quantity differs from person to person. It is also made from one number, or from the ends of a range.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spread(Value);
+
+impl Spread {
+    /// A bell with this mean and standard deviation.
+    pub fn normal(mean: f64, sd: f64) -> Self {
+        Self(json!({ "mean": mean, "sd": sd }))
+    }
+
+    /// One that is skewed toward high values, as the times before people move are.
+    pub fn log_normal(mean: f64, sd: f64) -> Self {
+        Self(json!({ "mean": mean, "sd": sd, "shape": "log-normal" }))
+    }
+}
+
+impl<T: Into<Interval>> From<T> for Spread {
+    fn from(range: T) -> Self {
+        Self(range.into().to_value())
+    }
+}
+
+impl Setting for Spread {
+    fn to_value(&self) -> Value {
+        self.0.clone()
+    }
+}
+
+/// One of the values that a driver gives its key.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DriverValue(Value);
+
+impl DriverValue {
+    /// It must be of the driven key's type.
+    pub fn new(value: impl Setting) -> Self {
+        Self(value.to_value())
+    }
+}
+
+impl Setting for DriverValue {
+    fn to_value(&self) -> Value {
+        self.0.clone()
+    }
+}
