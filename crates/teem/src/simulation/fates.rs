@@ -16,7 +16,7 @@ impl Simulation {
             )));
         };
         let (judge, site) =
-            (Judge::new(spec, site, self.worlds.origin_of(index), self.dt, self.steps), site.clone());
+            (Judge::new(spec, site, self.worlds.origin_of(index), self.dt, self.steps - self.systems[index].start()), site.clone());
         self.systems[index].state().map(move |state| judge.fates(&site, &state))
     }
 }

@@ -147,7 +147,8 @@ fn a_cantilever_droops_as_a_beam_does_as_a_grid_and_as_a_mesh() {
         let lines = [GRAVITY, "forces.air = { type = 'drag', rate = 20 }", &beam];
         let at = places(&mut start(&with_obj(&lines, &obj([columns, 3], size)), cpu()), 1.0);
         let expected = 0.15 * 9.81 * 0.1_f64.powi(4) / (8.0 * 0.002);
-        // Hinges along one diagonal let a free strip twist, which takes up to a fifth off its stiffness.
+        // Hinges along one diagonal let a free strip twist, which takes up to a fifth off its stiffness. The droop
+        // goes with one over that, so it may be 1 / 0.8 of the beam's.
         let (droop, most) = (-at[2 * columns - 1].z / expected, if is_mesh { 1.25 } else { 1.05 });
         assert!((0.95..most).contains(&droop), "{droop} of it with {columns} columns, is_mesh: {is_mesh}");
     }

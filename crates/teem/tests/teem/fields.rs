@@ -111,7 +111,9 @@ fn a_particle_born_on_any_force_stays_finite_and_alive() {
     let lines = forces.collect::<String>() + "forces.calm = { type = 'wind', velocity = [0, 0, 0] }";
     for mut simulation in on_both(&scene(&[&lines, &cloud(0.0, 1)])) {
         simulation.apply(Command::pointer([0.0; 3], 1.0, 1.0, 1.0)).unwrap();
-        assert!(position(&elements_at(&mut simulation, 0.5)[0]).is_finite());
+        // The fastest flow, the vortex's, would take it 2.5 m in this time.
+        let mote = elements_at(&mut simulation, 0.5)[0];
+        assert!(position(&mote).length() < 2.5, "{mote:?}");
     }
     let attractor = format!("forces.pull = {{ type = '{} }}", kinds[0]);
     for mut simulation in on_both(&scene(&[&attractor, &cloud(0.0, 1)])) {
