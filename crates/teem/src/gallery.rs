@@ -37,7 +37,7 @@ const SCENES: &[(&str, &str)] = scenes![
     "stadium"
 ];
 
-/// Their names.
+/// The names of the gallery's scenes.
 pub fn names() -> impl Iterator<Item = &'static str> {
     SCENES.iter().map(|(name, _)| *name)
 }

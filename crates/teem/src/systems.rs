@@ -35,10 +35,10 @@ macro_rules! systems {
             }
 
             /// Every system in the scene, by kind and then in the file's order.
-            pub(crate) fn entries(&self) -> Vec<Box<dyn Entry + '_>> {
-                let mut entries: Vec<Box<dyn Entry>> = Vec::new();
+            pub(crate) fn entries(&self) -> Vec<Box<dyn SystemEntry + '_>> {
+                let mut entries: Vec<Box<dyn SystemEntry>> = Vec::new();
                 $(for (name, spec) in &self.$table {
-                    entries.push(Box::new(Named::<$system> { name, spec, table: |specs| &specs.$table }));
+                    entries.push(Box::new(NamedSpec::<$system> { name, spec, table: |specs| &specs.$table }));
                 })*
                 entries
             }
@@ -62,10 +62,10 @@ systems! {
 type Table<S> = fn(&SystemSpecs) -> &IndexMap<String, <S as System<World>>::Spec>;
 
 /// Starts a system once the world and the backend are known.
-pub(crate) type Starter<'a> = Box<dyn FnOnce(&World, Setup) -> Result<Box<dyn Running>> + 'a>;
+pub(crate) type Starter<'a> = Box<dyn FnOnce(&World, Setup) -> Result<Box<dyn RunningSystem>> + 'a>;
 
 /// A system of any kind in a scene. See [`System`] for the methods.
-pub(crate) trait Entry {
+pub(crate) trait SystemEntry {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
     fn preferred_dt(&self) -> f64;
@@ -78,13 +78,13 @@ pub(crate) trait Entry {
     fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)>;
 }
 
-struct Named<'a, S: System<World>> {
+struct NamedSpec<'a, S: System<World>> {
     name: &'a str,
     spec: &'a S::Spec,
     table: Table<S>,
 }
 
-impl<S: System<World>> Entry for Named<'_, S> {
+impl<S: System<World>> SystemEntry for NamedSpec<'_, S> {
     fn name(&self) -> &str {
         self.name
     }
@@ -124,9 +124,9 @@ impl<S: System<World>> Entry for Named<'_, S> {
     fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)> {
         let locate = |error: teem_core::Error| error.under(self.name).under(S::KIND);
         let (plan, loaded) = S::plan(self.spec, assets).map_err(locate)?;
-        let start = move |world: &World, setup| -> Result<Box<dyn Running>> {
+        let start = move |world: &World, setup| -> Result<Box<dyn RunningSystem>> {
             let system = S::new(self.spec, loaded, world, setup).map_err(locate)?;
-            Ok(Box::new(Started {
+            Ok(Box::new(SystemInstance {
                 name: self.name.to_owned(),
                 system,
                 table: self.table,
@@ -139,7 +139,7 @@ impl<S: System<World>> Entry for Named<'_, S> {
 }
 
 /// A running system of any kind. See [`System`] for the methods.
-pub(crate) trait Running: Send {
+pub(crate) trait RunningSystem: Send {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
     /// The scene's steps before it was added. Its own clock starts there.
@@ -153,7 +153,7 @@ pub(crate) trait Running: Send {
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
     fn events(&self) -> Option<&Columns>;
     fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
-    /// None if it never ends.
+    /// Whether it has ended, or none if it never does.
     fn is_over(&self, specs: &SystemSpecs) -> Option<Pending<bool>>;
     fn state(&self) -> Pending<State>;
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()>;
@@ -163,16 +163,16 @@ pub(crate) trait Running: Send {
 }
 
 /// Its name is always in its table, since the names of systems are structural.
-struct Started<S: System<World>> {
+struct SystemInstance<S: System<World>> {
     name: String,
     system: S,
     table: Table<S>,
     start: u32,
-    /// Until then it has no earlier state to show.
+    /// Before its first step it has no earlier state to show.
     has_stepped: bool,
 }
 
-impl<S: System<World>> Running for Started<S> {
+impl<S: System<World>> RunningSystem for SystemInstance<S> {
     fn name(&self) -> &str {
         &self.name
     }

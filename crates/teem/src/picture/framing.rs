@@ -18,7 +18,7 @@ use crate::{Scene, Simulation};
 const STANDPOINT: DVec3 = DVec3::new(0.3, -0.9, 0.32);
 /// The same for a crowd, from high enough to see over walls. It is a little short, since a floor is flat.
 const OVERLOOK: DVec3 = DVec3::new(0.14, -0.62, 0.64);
-/// s: how long a particle is followed if gravity does not bring it back.
+/// The seconds for which a particle is followed, if gravity does not bring it back.
 const FLIGHT: f32 = 1.0;
 /// The width of the picture that a flat flock is fitted to, over its height.
 const ASPECT: f32 = 16.0 / 9.0;
@@ -31,7 +31,7 @@ pub struct Aim {
     subject: Option<Subject>,
     /// Whether the subject outlasts every change of scene, as it does while someone edits.
     is_held: bool,
-    /// By the file's and the camera's name.
+    /// The camera that was read from a glTF file, with the file's name and the camera's.
     file: Option<([Option<String>; 2], Option<CameraFile>)>,
 }
 
@@ -58,12 +58,12 @@ impl Aim {
         Self { is_held: true, ..Self::default() }
     }
 
-    /// At the time that is shown.
+    /// The camera at the time that is shown.
     pub fn camera(&mut self, simulation: &Simulation) -> Result<Camera> {
         self.camera_at(simulation, simulation.time())
     }
 
-    /// At any time, in seconds.
+    /// The camera at any time, in seconds.
     pub fn camera_at(&mut self, simulation: &Simulation, time: f64) -> Result<Camera> {
         let (scene, origin) = (simulation.scene(), Origin(simulation.origin().into()));
         let first = &simulation.first_scene;

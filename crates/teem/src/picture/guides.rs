@@ -18,7 +18,7 @@ const SWITCHED_OFF: [u8; 4] = [160, 160, 170, 110];
 pub(super) struct Guides<'a> {
     pub overlay: &'a mut Overlay,
     pub camera: Camera,
-    /// In pixels.
+    /// The picture's width and height, in pixels.
     pub size: Vec2,
 }
 
@@ -29,7 +29,7 @@ impl Guides<'_> {
         if let Some(position) = force.position().map(DVec3::from) {
             let [right, up, _] = self.camera.axes();
             let radius = 0.014 * self.height_at(position);
-            self.overlay.marker(position, 4.0 * self.pen(), color);
+            self.overlay.marker(position, 4.0 * self.line_width(), color);
             self.circle(position, [right * radius, up * radius], color);
         }
         if let Some(region) = &force.region {
@@ -58,8 +58,8 @@ impl Guides<'_> {
             let strength = value.length() / (value.length() + 0.5 * mean);
             let color = [150, 215, 255, (70.0 + 170.0 * strength) as u8];
             let reach = value.normalize().as_dvec3() * (f64::from(strength) * spacing);
-            self.overlay.line(place, place + reach, self.pen(), color);
-            self.overlay.marker(place, 2.4 * self.pen(), color);
+            self.overlay.line(place, place + reach, self.line_width(), color);
+            self.overlay.marker(place, 2.4 * self.line_width(), color);
         }
     }
 
@@ -85,7 +85,7 @@ impl Guides<'_> {
                         self.overlay.line(
                             center + middle - along,
                             center + middle + along,
-                            self.pen(),
+                            self.line_width(),
                             color,
                         );
                     }
@@ -97,7 +97,7 @@ impl Guides<'_> {
                     [axes[0], axes[1]].map(|arm| arm * f64::from(length * angle.to_radians().tan()));
                 self.circle(base, [first, second], color);
                 for arm in [first, second, -first, -second] {
-                    self.overlay.line(center, base + arm, self.pen(), color);
+                    self.overlay.line(center, base + arm, self.line_width(), color);
                 }
             }
         }
@@ -109,16 +109,17 @@ impl Guides<'_> {
             let (sine, cosine) = (TAU * f64::from(index) / f64::from(SEGMENTS)).sin_cos();
             center + first * cosine + second * sine
         };
-        (0..SEGMENTS).for_each(|index| self.overlay.line(point(index), point(index + 1), self.pen(), color));
+        (0..SEGMENTS)
+            .for_each(|index| self.overlay.line(point(index), point(index + 1), self.line_width(), color));
     }
 
-    /// m: what the picture's height covers at `place`.
+    /// The meters that the picture's height covers at `place`.
     fn height_at(&self, place: DVec3) -> f64 {
         2.0 * self.camera.slope() * (place - self.camera.eye).dot(self.camera.axes()[2]).abs()
     }
 
     /// A line's width in pixels.
-    fn pen(&self) -> f32 {
+    fn line_width(&self) -> f32 {
         (self.size.y / 600.0).max(1.0)
     }
 }

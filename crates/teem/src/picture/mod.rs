@@ -10,7 +10,7 @@ use teem_core::tabletop::Tabletop;
 use teem_core::view::Drawing;
 use teem_render::{Camera, Overlay, Stage};
 
-use crowds::Venues;
+use crowds::BuildingCache;
 pub use framing::Aim;
 use guides::Guides;
 
@@ -39,7 +39,7 @@ pub struct Renderer {
     transparent: bool,
     viewing: Viewing,
     aim: Aim,
-    venues: Venues,
+    venues: BuildingCache,
 }
 
 /// How a window departs from the scene's own picture.
@@ -49,11 +49,11 @@ pub struct Viewing {
     pub camera: Option<Camera>,
     /// Whether to leave out all colliders but planes.
     pub hide_obstacles: bool,
-    /// Which to draw beside the scene's own.
+    /// The guides to draw beside the scene's own.
     pub guides: GuidesSpec,
     /// Stands in for what the scene's pool table shows.
     pub table: Option<Arc<Tabletop>>,
-    /// Drawn over the picture.
+    /// Lines to draw over the picture.
     pub overlay: Overlay,
 }
 
@@ -77,7 +77,7 @@ impl Renderer {
             transparent: false,
             viewing: Viewing::default(),
             aim: Aim::default(),
-            venues: Venues::default(),
+            venues: BuildingCache::default(),
         }
     }
 

@@ -47,7 +47,7 @@ pub(super) fn values(table: &dyn TableLike) -> Result<Value> {
     table.iter().map(member).collect::<Result<Map<_, _>>>().map(Value::Object)
 }
 
-/// One value.
+/// A TOML value as JSON. Dates, and numbers that are not finite, are refused.
 pub(super) fn plain(value: &toml_edit::Value) -> Result<Value> {
     use toml_edit::Value as Toml;
     match value {

@@ -19,12 +19,12 @@ pub(crate) struct DrivenSpec {
     /// Each driver's last value.
     values: Vec<Value>,
     sound: Option<Sound>,
-    /// s
+    /// The time that the driven fields hold, in seconds.
     time: f64,
 }
 
 impl DrivenSpec {
-    /// At `time` seconds.
+    /// The parameters at `time` seconds.
     pub fn new(scene: &Scene, time: f64) -> Result<Self> {
         let drivers = scene.content.drivers.clone();
         let mut driven = Self {

@@ -5,7 +5,7 @@ use teem_world::colliders::Meshes;
 
 use super::Scene;
 use crate::simulation::couplings;
-use crate::systems::{Entry, Starter};
+use crate::systems::{Starter, SystemEntry};
 
 /// What [`Scene::check`] finds.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,7 +87,10 @@ impl Scene {
         if new == old { Ok(()) } else { self.check_picture().map(drop) }
     }
 
-    pub(crate) fn plan<'a>(&self, entries: &'a [Box<dyn Entry + '_>]) -> Result<Vec<(Plan, Starter<'a>)>> {
+    pub(crate) fn plan<'a>(
+        &self,
+        entries: &'a [Box<dyn SystemEntry + '_>],
+    ) -> Result<Vec<(Plan, Starter<'a>)>> {
         let mut bytes = 0;
         let plans = entries.iter().map(|entry| self.plan_system(&**entry, &mut bytes));
         let plans: Vec<_> = plans.collect::<Result<_>>()?;
@@ -100,7 +103,7 @@ impl Scene {
     /// Adds its memory to `bytes`, and refuses it if the machine has less than that.
     pub(crate) fn plan_system<'a>(
         &self,
-        entry: &'a dyn Entry,
+        entry: &'a dyn SystemEntry,
         bytes: &mut u64,
     ) -> Result<(Plan, Starter<'a>)> {
         let (plan, starter) = entry.plan(&*self.assets).map_err(|error| self.locate(error))?;

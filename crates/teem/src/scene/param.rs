@@ -15,7 +15,7 @@ use super::spec::SceneSpec;
 pub struct Param {
     /// Its doc comment, on one line.
     pub description: String,
-    /// Empty for a pure number.
+    /// Its unit, which is empty for a pure number.
     pub unit: String,
     /// What holds when it is left out, if that is a value.
     pub default: Option<Value>,
@@ -75,11 +75,11 @@ pub enum Kind {
 /// The range of a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// The least.
+    /// The least value.
     pub min: f64,
     /// Whether the least itself is refused.
     pub excludes_min: bool,
-    /// The greatest.
+    /// The greatest value.
     pub max: f64,
 }
 
@@ -108,7 +108,7 @@ impl Limits {
 }
 
 impl Param {
-    /// A whole scene.
+    /// The parameter that stands for a whole scene.
     pub fn scene() -> &'static Self {
         static SCENE: LazyLock<Param> = LazyLock::new(|| {
             let generator = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);

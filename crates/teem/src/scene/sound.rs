@@ -36,8 +36,8 @@ pub(super) struct Recording {
     /// What is amiss in it.
     pub warning: Option<String>,
     spectrum: OnceLock<Spectrum>,
-    /// What drivers have heard in it.
-    pub heard: super::drivers::Heard,
+    /// The envelopes that drivers have taken from it.
+    pub envelopes: super::drivers::EnvelopeCache,
 }
 
 impl Recording {
@@ -46,7 +46,7 @@ impl Recording {
     }
 }
 
-/// A scene's sound, ready to hear.
+/// A scene's sound, decoded.
 pub(super) struct Sound {
     pub track: Soundtrack,
     pub recording: Arc<Recording>,
@@ -67,5 +67,5 @@ impl SoundSpec {
 
 fn read(file: &str, assets: &dyn Assets) -> Result<Recording> {
     let (clip, warning) = if file == TUNE { (teem_audio::tune(), None) } else { Clip::read(assets, file)? };
-    Ok(Recording { clip, warning, spectrum: OnceLock::new(), heard: Default::default() })
+    Ok(Recording { clip, warning, spectrum: OnceLock::new(), envelopes: Default::default() })
 }

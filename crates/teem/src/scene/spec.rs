@@ -12,13 +12,13 @@ use teem_world::forces::ForceSpec;
 use super::drivers::DriverSpec;
 use super::sound::SoundSpec;
 use crate::simulation::couplings;
-use crate::simulation::turns::turns;
+use crate::simulation::step_order::step_order;
 use crate::systems::SystemSpecs;
 
 /// The newest version of the scene format.
 pub(crate) const VERSION: i64 = 1;
 
-/// s: how long a scene runs that does not say.
+/// The seconds that a scene runs for, if nothing in it says.
 const DEFAULT_DURATION: f64 = 10.0;
 
 /// A Teem scene. Units are SI, angles are degrees, and the world is right-handed with z up.
@@ -73,7 +73,7 @@ pub struct GuidesSpec {
 }
 
 impl SceneSpec {
-    /// In seconds.
+    /// The length of a step, in seconds.
     pub fn step_length(&self) -> f64 {
         let asked = || self.systems.entries().iter().map(|entry| entry.preferred_dt()).reduce(f64::min);
         self.dt.or_else(asked).unwrap_or(1.0 / 60.0)
@@ -130,6 +130,6 @@ impl SceneSpec {
                 .rehearse(Stream::new(self.seed, name))
                 .map_err(|error| error.under(name).under("billiards"))?;
         }
-        turns(&entries).map(drop)
+        step_order(&entries).map(drop)
     }
 }

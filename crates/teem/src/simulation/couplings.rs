@@ -12,7 +12,7 @@ use teem_world::World;
 use teem_world::swarm::{self, MAX_MEMBERS, Need, Roll, Swarms};
 
 use crate::scene::spec::SceneSpec;
-use crate::systems::Running;
+use crate::systems::RunningSystem;
 
 const FORCES: &str = "forces";
 
@@ -42,11 +42,11 @@ pub(crate) fn check(spec: &SceneSpec, names: &[&str], capacities: &[u64]) -> Res
 /// The room for that, which is kept from step to step.
 pub(super) struct Couplings {
     backend: Backend,
-    /// s
+    /// The length of a step, in seconds.
     dt: f64,
-    /// By world, table and name.
+    /// The search structure of each force and collider that is made of elements, by world, table and name.
     rolls: HashMap<(usize, &'static str, String), Roll>,
-    /// By their number of slots.
+    /// Columns for pulse events, by their number of slots.
     pulses: HashMap<usize, Option<Columns>>,
     /// A copy on the GPU of what a system keeps on the host.
     upload: Option<Columns>,
@@ -61,7 +61,7 @@ impl Couplings {
     pub fn gather_swarms(
         &mut self,
         spec: &SceneSpec,
-        systems: &mut [Box<dyn Running>],
+        systems: &mut [Box<dyn RunningSystem>],
         worlds: &mut [World],
     ) -> Result<()> {
         let mut known = std::mem::take(&mut self.rolls);
@@ -87,10 +87,10 @@ impl Couplings {
     }
 
     /// What a listener hears of `source` in step `number`: its events, or its pulses if they have an interval.
-    pub fn tidings<'a>(
+    pub fn received_events<'a>(
         &'a mut self,
         spec: &SceneSpec,
-        source: &'a mut dyn Running,
+        source: &'a mut dyn RunningSystem,
         interval: Option<f64>,
         number: u32,
     ) -> Result<Option<&'a Columns>> {

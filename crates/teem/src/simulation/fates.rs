@@ -15,8 +15,16 @@ impl Simulation {
                 "name one",
             )));
         };
-        let (judge, site) =
-            (Judge::new(spec, site, self.worlds.origin_of(index), self.dt, self.steps - self.systems[index].start()), site.clone());
+        let (judge, site) = (
+            Judge::new(
+                spec,
+                site,
+                self.worlds.origin_of(index),
+                self.dt,
+                self.steps - self.systems[index].start(),
+            ),
+            site.clone(),
+        );
         self.systems[index].state().map(move |state| judge.fates(&site, &state))
     }
 }

@@ -1,5 +1,6 @@
-//! Running a scene.
+//! RunningSystem a scene.
 
+mod advancing;
 mod checkpoint;
 pub(crate) mod couplings;
 mod editing;
@@ -7,12 +8,11 @@ mod fates;
 mod moment;
 mod options;
 mod orders;
-mod pace;
 mod placing;
 mod restructuring;
 mod snapshot;
+pub(crate) mod step_order;
 mod summary;
-pub(crate) mod turns;
 mod worlds;
 
 use std::collections::HashMap;
@@ -27,14 +27,14 @@ use teem_world::colliders::Meshes;
 
 use crate::scene::driven::DrivenSpec;
 use crate::scene::spec::SceneSpec;
-use crate::systems::Running;
+use crate::systems::RunningSystem;
 use crate::{Pending, Scene};
 use couplings::Couplings;
 pub use moment::Moment;
 pub use options::{Backend, Options};
 pub use snapshot::Snapshot;
+use step_order::ScheduledSystem;
 pub use summary::{Summary, SystemSummary};
-use turns::Turn;
 use worlds::Worlds;
 
 /// A time within this share of a step of the step's end is taken to be that end. It forgives a `dt`
@@ -44,11 +44,11 @@ const STEP_SLACK: f64 = 1e-4;
 /// A scene in motion.
 pub struct Simulation {
     scene: Scene,
-    /// As it was at the start.
+    /// The scene as it was at the start.
     pub(crate) first_scene: Scene,
     /// The scene's parameters at the end of the last step, with drivers and commands applied.
     spec: DrivenSpec,
-    /// The same at the time that was last shown.
+    /// Those parameters at the time that was last shown.
     shown_spec: DrivenSpec,
     backend: teem_compute::Backend,
     options: Options,
@@ -58,26 +58,26 @@ pub struct Simulation {
     worlds: Worlds,
     /// Room for each system's view and trails, measured from the origin of a picture.
     shifted_views: Vec<[Option<Columns>; 2]>,
-    systems: Vec<Box<dyn Running>>,
-    turns: Vec<Turn>,
+    systems: Vec<Box<dyn RunningSystem>>,
+    order: Vec<ScheduledSystem>,
     couplings: Couplings,
     capacities: Vec<u64>,
     steps: u32,
     /// The share of a step by which what is shown lies before the state.
     rewind: f64,
     kept_previous: bool,
-    /// By the system's index.
+    /// What programs have added to each system's state since the last step, by the system's index.
     changes: HashMap<usize, placing::Changes>,
     record_events: bool,
     /// Of each step of the last `advance`, with the system's index.
     recent_events: Vec<(usize, Pending<Vec<Event>>)>,
     history: Vec<(u64, Command)>,
-    /// About the files that the scene names.
+    /// Warnings about the files that the scene names.
     warnings: Vec<String>,
 }
 
 impl Simulation {
-    /// The scene at time zero.
+    /// Starts a scene at time zero.
     pub fn new(scene: Scene, options: Options) -> Result<Self> {
         Self::start(scene, options, None)
     }
@@ -90,18 +90,18 @@ impl Simulation {
     ) -> Result<Self> {
         let (spec, dt) = (DrivenSpec::new(&scene, 0.0)?, scene.dt());
         let entries = spec.systems.entries();
-        let (plans, turns) = (scene.plan(&entries)?, turns::turns(&entries)?);
+        let (plans, order) = (scene.plan(&entries)?, step_order::step_order(&entries)?);
         let warnings = scene.check_picture()?;
         let (backend, origins) = match like {
             Some(like) => like,
             None => (
                 options.open_backend(&spec)?,
-                worlds::origins(&Vec::from_iter(plans.iter().map(|(plan, _)| plan)), &turns),
+                worlds::origins(&Vec::from_iter(plans.iter().map(|(plan, _)| plan)), &order),
             ),
         };
-        // A system that hears another comes later among the turns, and has no place of its own.
+        // A system that receives another's events comes later in the order, and has no place of its own.
         let origin =
-            turns.first().map_or(Origin::default(), |turn| Origin::of_scene(plans[turn.system].0.anchor));
+            order.first().map_or(Origin::default(), |first| Origin::of_scene(plans[first.system].0.anchor));
         let meshes = scene.load_meshes()?;
         let mut worlds = Worlds::new(&origins, |own| new_world([own, origin], dt, &options, &spec, &meshes));
 
@@ -127,7 +127,7 @@ impl Simulation {
             worlds,
             shifted_views: Vec::new(),
             systems,
-            turns,
+            order,
             capacities,
             steps: 0,
             rewind: 0.0,
@@ -183,17 +183,17 @@ impl Simulation {
         self.spec.seek(f64::from(number) * self.dt);
         self.couplings.gather_swarms(&self.spec, &mut self.systems, &mut self.worlds.all)?;
         self.worlds.all.iter_mut().for_each(|world| world.update(&self.spec.forces, &self.spec.colliders));
-        for &Turn { system, source, is_heard } in &self.turns {
+        for &ScheduledSystem { system, source, is_heard } in &self.order {
             if let Some(Ok([system, source])) =
                 source.map(|source| self.systems.get_disjoint_mut([system, source]))
-                && let Some(tidings) = self.couplings.tidings(
+                && let Some(received_events) = self.couplings.received_events(
                     &self.spec,
                     &mut **source,
                     system.pulse(&self.spec.systems),
                     number,
                 )?
             {
-                system.hear(&self.spec.systems, tidings)?;
+                system.hear(&self.spec.systems, received_events)?;
             }
             let step =
                 Step { number, keep_previous, record_events: self.record_events || is_heard, is_heard };

@@ -10,12 +10,12 @@ use teem_world::Pointer;
 use super::Simulation;
 use crate::scene::spec::SceneSpec;
 
-/// m. A camera that looks this far from the scene's origin gets one of its own, or what it sees would jitter.
+/// A camera that looks this many meters from the scene's origin gets its own, or what it sees would jitter.
 const FARTHEST_FOCUS: f64 = 2000.0;
 
 /// All that there is to draw at one time.
 pub struct Moment<'a> {
-    /// In seconds.
+    /// The time that is shown, in seconds.
     pub time: f64,
     /// What the views' positions are measured from.
     pub origin: Origin,
@@ -23,7 +23,7 @@ pub struct Moment<'a> {
     pub spec: Arc<SceneSpec>,
     /// Each system's, in the order of [`Simulation::systems`].
     pub views: Vec<View<'a>>,
-    /// The user's, while it is held.
+    /// The user's pointer, while it is held.
     pub pointer: Option<Pointer>,
 }
 

@@ -5,7 +5,7 @@ use teem_core::{Command, Origin, Result, Setup};
 
 use super::couplings::{self, Couplings};
 use super::worlds::Worlds;
-use super::{Backend, Simulation, new_world, options, turns};
+use super::{Backend, Simulation, new_world, options, step_order};
 use crate::Scene;
 use crate::build::{Entry, Handle};
 use crate::scene::driven::DrivenSpec;
@@ -47,18 +47,18 @@ impl Simulation {
         }
         let (meshes, warnings, entries) =
             (scene.load_meshes()?, scene.check_picture()?, spec.systems.entries());
-        let turns = turns::turns(&entries)?;
+        let order = step_order::step_order(&entries)?;
         let old_indices = Vec::from_iter(entries.iter().map(|entry| self.find(entry.name()).ok()));
 
         let (mut origins, mut capacities) = (vec![Origin::default(); entries.len()], vec![0; entries.len()]);
         let mut starters = Vec::new();
-        for turn in &turns {
-            (origins[turn.system], capacities[turn.system]) = match old_indices[turn.system] {
+        for scheduled in &order {
+            (origins[scheduled.system], capacities[scheduled.system]) = match old_indices[scheduled.system] {
                 Some(old) => (self.worlds.origin_of(old), self.capacities[old]),
                 None => {
-                    let (plan, starter) = scene.plan_system(&*entries[turn.system], &mut 0)?;
-                    starters.push((turn.system, starter));
-                    (turn.source.map_or(plan.origin, |source| origins[source]), plan.capacity)
+                    let (plan, starter) = scene.plan_system(&*entries[scheduled.system], &mut 0)?;
+                    starters.push((scheduled.system, starter));
+                    (scheduled.source.map_or(plan.origin, |source| origins[source]), plan.capacity)
                 }
             };
         }
@@ -93,7 +93,7 @@ impl Simulation {
         self.shifted_views.clear();
         self.couplings = Couplings::new(&self.backend, self.dt);
         (self.scene, self.spec, self.shown_spec, self.warnings) = (scene, spec, shown_spec, warnings);
-        (self.worlds, self.turns, self.capacities) = (worlds, turns, capacities);
+        (self.worlds, self.order, self.capacities) = (worlds, order, capacities);
         Ok(())
     }
 

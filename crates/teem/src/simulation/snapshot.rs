@@ -18,7 +18,7 @@ pub struct Snapshot {
     pub(super) steps: u32,
     pub(super) history: Vec<(u64, Command)>,
     pub(super) states: HashMap<String, State>,
-    /// Of the systems that have any.
+    /// What is kept only to be drawn, such as trails, for the systems that have any.
     pub(super) traces: HashMap<String, State>,
 }
 

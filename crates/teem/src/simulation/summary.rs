@@ -14,7 +14,7 @@ use crate::Pending;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// In the order of [`Simulation::systems`].
+    /// Each system's summary, in the order of [`Simulation::systems`].
     pub systems: Vec<SystemSummary>,
     /// What has gone wrong so far, each said once.
     pub warnings: Vec<String>,

@@ -5,18 +5,18 @@
 use teem_core::{Origin, Plan};
 use teem_world::World;
 
-use super::turns::Turn;
+use super::step_order::ScheduledSystem;
 
 #[derive(Clone)]
 pub(super) struct Worlds {
-    /// At least one.
+    /// One for each distinct origin, and never none.
     pub all: Vec<World>,
-    /// For each system, which is its own.
+    /// For each system, the index of its world.
     homes: Vec<usize>,
 }
 
 impl Worlds {
-    /// For systems with these origins.
+    /// Makes the worlds for systems with these origins.
     pub fn new(origins: &[Origin], make: impl Fn(Origin) -> World) -> Self {
         let mut all = vec![make(origins.first().copied().unwrap_or_default())];
         let mut home = |origin: &Origin| {
@@ -38,16 +38,16 @@ impl Worlds {
         self.all[self.homes[system]].origin()
     }
 
-    /// Each system's.
+    /// Each system's origin.
     pub fn origins(&self) -> Vec<Origin> {
         (0..self.homes.len()).map(|system| self.origin_of(system)).collect()
     }
 }
 
 /// Each system's origin. One that is born of another's events lies where that one does.
-pub(super) fn origins(plans: &[&Plan], turns: &[Turn]) -> Vec<Origin> {
+pub(super) fn origins(plans: &[&Plan], order: &[ScheduledSystem]) -> Vec<Origin> {
     let mut origins: Vec<Origin> = plans.iter().map(|plan| plan.origin).collect();
-    for Turn { system, source, .. } in turns {
+    for ScheduledSystem { system, source, .. } in order {
         origins[*system] = origins[source.unwrap_or(*system)];
     }
     origins

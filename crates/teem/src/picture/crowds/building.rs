@@ -7,32 +7,32 @@ use teem_crowd::site::{Floor, Site, Stair};
 use teem_crowd::spec::Look;
 use teem_geometry::Mesh;
 
-use super::mason::{Coat, Mason};
 use super::outlines::{band, enclosure, widened, without};
+use super::prisms::{PrismBuilder, PrismColors};
 use super::{LIFT, SLAB};
 
-/// m. Walls are left out this far around an exit, and beyond the ends of a stair.
+/// Walls are left out for this many meters around an exit, and beyond the ends of a stair.
 const OPENING: f64 = 0.3;
 
-/// m: half the thickness of a wall that is only a line.
+/// Half the thickness of a wall that is only a line, in meters.
 const HALF_PARTITION: f64 = 0.05;
 
 /// An obstacle's height as a share of a wall's.
 const OBSTACLE_HEIGHT: f64 = 0.62;
 
-/// m: about the height of one step.
+/// About the height of one step, in meters.
 const RISER: f64 = 0.17;
 
-/// m: the thickness and the greatest height of a stair's sides.
+/// The thickness and the greatest height of a stair's sides, in meters.
 const PARAPET: [f64; 2] = [0.08, 0.9];
 
 /// The floors, and all that stands on them.
 pub fn build(site: &Site, look: &Look, origin: Origin) -> [Mesh; 2] {
-    let [mut floors, mut walls] = [Mason::new(origin.0), Mason::new(origin.0)];
+    let [mut floors, mut walls] = [PrismBuilder::new(origin.0), PrismBuilder::new(origin.0)];
     let [floor_color, wall_color, obstacle_color] =
         [look.floor_color, look.wall_color, look.obstacle_color].map(|color| Vec3::from(color.linear()));
     // The dark top shows that a wall is cut, and outlines it from above.
-    let masonry = Coat { side: wall_color, top: wall_color * Vec3::new(0.1, 0.11, 0.135) };
+    let masonry = PrismColors { side: wall_color, top: wall_color * Vec3::new(0.1, 0.11, 0.135) };
     let wall_height = f64::from(look.wall_height);
     for (number, floor) in site.floors.iter().enumerate().filter(|(_, floor)| look.shows(floor.elevation)) {
         let up_to = |height: f64| [floor.elevation, floor.elevation + LIFT + height];
@@ -72,7 +72,7 @@ pub fn build(site: &Site, look: &Look, origin: Origin) -> [Mesh; 2] {
     [floors.finish(), walls.finish()]
 }
 
-/// m: a floor with no other under it is a terrace, and stands on the ground.
+/// The height of a floor's underside in meters. One with no other under it is a terrace, and stands on the ground.
 fn footing(site: &Site, floor: &Floor) -> f64 {
     let lower = || site.floors.iter().filter(|other| other.elevation < floor.elevation);
     let is_under = |other: &Floor| {
@@ -85,14 +85,20 @@ fn footing(site: &Site, floor: &Floor) -> f64 {
     }
 }
 
-fn flight(stair: &Stair, [low, high]: [f64; 2], parapet: f64, [treads, sides]: [Coat; 2], mason: &mut Mason) {
+fn flight(
+    stair: &Stair,
+    [low, high]: [f64; 2],
+    parapet: f64,
+    [treads, sides]: [PrismColors; 2],
+    prisms: &mut PrismBuilder,
+) {
     let (run, half) = (stair.run(), stair.spec.width / 2.0);
     let steps = ((high - low) / RISER).round().clamp(1.0, 200.0);
     for step in (0..steps as u32).map(f64::from) {
         // People walk on the even slope, so each tread lies level with its middle.
         let top = low + (step + 0.5) / steps * (high - low);
         let tread = part(stair, [step, step + 1.0].map(|end| end / steps * run), [-half, half]);
-        mason.slope(&tread, |_| [top - (high - low) / steps - SLAB, top], treads);
+        prisms.slope(&tread, |_| [top - (high - low) / steps - SLAB, top], treads);
     }
     let slope = |place: Coord| {
         let along = (DVec2::new(place.x, place.y) - DVec2::from(stair.spec.bottom)).dot(stair.upward());
@@ -100,7 +106,7 @@ fn flight(stair: &Stair, [low, high]: [f64; 2], parapet: f64, [treads, sides]: [
         [height - SLAB - RISER, height + parapet]
     };
     for across in [[-half - PARAPET[0], -half], [half, half + PARAPET[0]]] {
-        mason.slope(&part(stair, [0.0, run], across), slope, sides);
+        prisms.slope(&part(stair, [0.0, run], across), slope, sides);
     }
 }
 

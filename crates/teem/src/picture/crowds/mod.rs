@@ -2,8 +2,8 @@
 
 mod building;
 mod marks;
-mod mason;
 mod outlines;
+mod prisms;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,36 +18,36 @@ use teem_world::colliders::ShapeSpec;
 use crate::Scene;
 use crate::scene::spec::SceneSpec;
 
-/// m: the depth of a floor.
+/// The depth of a floor, in meters.
 const SLAB: f64 = 0.22;
 
-/// m. A floor is drawn this much above its elevation, so that a plane of the scene's own does not flicker through it.
+/// A floor is drawn this many meters above its elevation, so that a plane of the scene's own does not flicker through it.
 const LIFT: f64 = 0.004;
 
 /// The ground around a building is dark, so that the building stands out.
 const OUTSIDE: Color = Color::hex(0x41_4C5C);
 
 #[derive(Default)]
-pub struct Venues {
+pub struct BuildingCache {
     /// What the sites were read for.
     source: Option<Source>,
-    kept: BTreeMap<String, Kept>,
+    cached: BTreeMap<String, CachedBuilding>,
 }
 
 /// A scene's files, its structure and the picture's origin. Holding the scene itself would have each edit copy it.
 type Source = (Arc<dyn Assets>, Arc<serde_json::Value>, Origin);
 
-struct Kept {
+struct CachedBuilding {
     spec: CrowdSpec,
     site: Site,
-    /// For each door.
+    /// Whether each door is drawn shut.
     shut: Vec<bool>,
     /// The floors and the walls.
     building: [Built; 2],
     marks: Built,
 }
 
-impl Venues {
+impl BuildingCache {
     /// One for each crowd in `spec`, which is `scene` at `time`.
     pub fn at(&mut self, scene: &Scene, spec: &SceneSpec, time: f64, origin: Origin) -> Result<Vec<Venue>> {
         let is_known = |(assets, structure, known_origin): &Source| {
@@ -56,7 +56,7 @@ impl Venues {
                 && (Arc::ptr_eq(structure, scene.structure()) || structure == scene.structure())
         };
         if !self.source.as_ref().is_some_and(is_known) {
-            self.kept.clear();
+            self.cached.clear();
         }
         self.source = Some((scene.assets().clone(), scene.structure().clone(), origin));
 
@@ -65,9 +65,10 @@ impl Venues {
             spec.colliders.values().any(|collider| collider.visible && is_ground(&collider.shape));
         let mut venues = Vec::new();
         for (name, crowd) in &spec.systems.crowd {
-            let kept = Kept::update(self.kept.remove(name), crowd, &**scene.assets(), time, origin);
-            let kept = kept.map_err(|error| error.under(name).under("crowd"))?;
-            let Kept { site, building: [floors, walls], marks, .. } = &kept;
+            let cached =
+                CachedBuilding::update(self.cached.remove(name), crowd, &**scene.assets(), time, origin);
+            let cached = cached.map_err(|error| error.under(name).under("crowd"))?;
+            let CachedBuilding { site, building: [floors, walls], marks, .. } = &cached;
             let is_open = site.floors.iter().any(|floor| floor.walkable.is_none());
             let height = |z: f64| (z - origin.0.z) as f32;
             let lowest = site.floors.iter().map(|floor| floor.elevation).fold(f64::INFINITY, f64::min);
@@ -84,13 +85,13 @@ impl Venues {
                 grid_cell: crowd.look.show_grid.then(|| crowd.grid_cell(scene.dt())),
                 ceiling: crowd.look.hide_above.map(height),
             });
-            self.kept.insert(name.clone(), kept);
+            self.cached.insert(name.clone(), cached);
         }
         Ok(venues)
     }
 }
 
-impl Kept {
+impl CachedBuilding {
     fn update(
         last: Option<Self>,
         spec: &CrowdSpec,
@@ -120,7 +121,7 @@ impl Kept {
     }
 }
 
-/// Around every floor of a site.
+/// The box around every floor of a site.
 pub fn bounds(site: &Site, origin: Origin) -> Bounds {
     let corners = site.floors.iter().enumerate().flat_map(|(number, floor)| {
         let rect = site.bounds(number);

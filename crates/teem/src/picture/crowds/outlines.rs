@@ -3,7 +3,7 @@
 use geo::buffer::{BufferStyle, LineCap, LineJoin};
 use geo::{Area, BooleanOps, Buffer, MultiLineString, MultiPolygon, Polygon, unary_union};
 
-/// m
+/// The thickness of a building's outer walls, in meters.
 const WALL_THICKNESS: f64 = 0.2;
 
 /// m². A larger hole in a floor is walled round, as a courtyard, and not filled.

@@ -1,7 +1,7 @@
 //! Drivers: changes to a parameter over time. They act on a key's path, so systems know nothing of them.
 
 mod keyframes;
-mod listener;
+mod sound;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -13,8 +13,8 @@ use super::param::{Kind, Param};
 use super::sound::Sound;
 use super::validate;
 use keyframes::KeyframesSpec;
-pub(super) use listener::Heard;
-use listener::ListenerSpec;
+pub(super) use sound::EnvelopeCache;
+use sound::SoundDriverSpec;
 
 /// Changes one parameter over time.
 #[derive(Clone, Deserialize, JsonSchema, Reflect)]
@@ -24,14 +24,14 @@ pub enum DriverSpec {
     /// Passes through given values at given times, and holds the first and the last.
     Keyframes(KeyframesSpec),
     /// Follows the loudness, a band or the beat of the scene's `sound`.
-    Sound(ListenerSpec),
+    Sound(SoundDriverSpec),
 }
 
 /// Where a driver stands between two of its values, which are given by their numbers.
 struct Blend {
     from: usize,
     to: usize,
-    /// From 0 to 1.
+    /// The share of the way from one to the other.
     share: f64,
 }
 
@@ -44,7 +44,7 @@ impl Blend {
 /// A driver that is known to fit its parameter.
 pub(super) struct Driver {
     path: Vec<String>,
-    /// With its values in their one spelling.
+    /// Its keys, with each value in the spelling that validation gives.
     spec: DriverSpec,
 }
 
@@ -75,7 +75,7 @@ impl Driver {
         &self.path
     }
 
-    /// Those that it passes through.
+    /// The values that it passes through.
     pub fn values(&self) -> &[Value] {
         match &self.spec {
             DriverSpec::Keyframes(spec) => &spec.values,

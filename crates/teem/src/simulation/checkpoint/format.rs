@@ -30,11 +30,11 @@ type PlacementBits = ([u64; 3], [u32; 3]);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
-    /// The scene's.
+    /// The scene's name.
     pub name: String,
-    /// As the run began, in TOML.
+    /// The scene as the run began, in TOML.
     pub first_scene: String,
-    /// As it is now, where that differs.
+    /// The scene as it is now, if it has been edited.
     pub scene: Option<String>,
     /// The position and the rotation at which the last step left each collider.
     pub placements: Option<BTreeMap<String, PlacementBits>>,
@@ -44,7 +44,7 @@ pub(super) struct Header {
     /// The hash of each file that had been read.
     pub files: BTreeMap<String, u64>,
     pub steps: u32,
-    /// m: what each system's positions are measured from. In the first version, all had the first one's.
+    /// Each system's origin, in meters. In the first version, all had the first system's.
     pub origins: Option<Vec<[f64; 3]>>,
     /// For each system, the steps before it was added. The first version has none.
     #[serde(default)]
@@ -103,11 +103,11 @@ pub(super) fn write(file: &File, header: &Header, states: &[&State]) -> io::Resu
     file.into_inner()?.sync_all()
 }
 
-/// What is left to read.
+/// The bytes of a checkpoint that are left to read.
 pub(super) struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
-    /// It also gives the file's version.
+    /// Checks a file, and gives its version, its header and a reader of its parts.
     pub fn open(bytes: &'a [u8]) -> Result<(u64, Header, Self)> {
         if !bytes.starts_with(MAGIC) {
             return Err(Error::input("this is not a checkpoint", "name a file that `--checkpoint` wrote"));
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
         Ok((version, serde_json::from_slice(reader.list(1)?).map_err(|_| damaged())?, reader))
     }
 
-    /// The next part.
+    /// Reads the next part.
     pub fn state(&mut self, part: &Part, layout: Layout) -> Result<State> {
         if part.columns != layout.words() {
             return Err(damaged());
@@ -145,7 +145,7 @@ impl<'a> Reader<'a> {
         Ok(u64::from_le_bytes(*number))
     }
 
-    /// A length, and that many items of `size` bytes.
+    /// Reads a length, and that many items of `size` bytes.
     fn list(&mut self, size: usize) -> Result<&'a [u8]> {
         let bytes = usize::try_from(self.number()?).ok().and_then(|length| length.checked_mul(size));
         bytes.and_then(|bytes| self.0.split_off(..bytes)).ok_or_else(damaged)

@@ -98,14 +98,15 @@ impl Simulation {
     #[doc(hidden)]
     pub fn load_checkpoint_with(&mut self, path: &Path) -> Result<Value> {
         let bytes = Folder::read_file(path, FILE_LIMIT)?;
-        let outputs = self.take_on(&bytes).map_err(|error| error.in_file(&path.to_string_lossy(), None))?;
+        let outputs =
+            self.load_bytes(&bytes).map_err(|error| error.in_file(&path.to_string_lossy(), None))?;
         remove_abandoned_drafts(path);
         Ok(outputs)
     }
 
-    fn take_on(&mut self, bytes: &[u8]) -> Result<Value> {
+    fn load_bytes(&mut self, bytes: &[u8]) -> Result<Value> {
         let (version, header, reader) = Reader::open(bytes)?;
-        self.check_kinship(&header)?;
+        self.check_same_scene(&header)?;
         let scene = self.scene_from(&header.scene)?;
         let mut rebuilt = self.rebuilt_for(&scene, self.origins_in(&header, &scene)?)?;
         let target = rebuilt.as_mut().unwrap_or(self);
@@ -174,7 +175,7 @@ impl Simulation {
         Ok(Snapshot { scene, first_scene, starts, worlds, steps, history: Vec::new(), states, traces })
     }
 
-    fn check_kinship(&self, header: &Header) -> Result<()> {
+    fn check_same_scene(&self, header: &Header) -> Result<()> {
         let theirs = self.first_scene.with_text(&header.first_scene)?;
         let key =
             difference(Some(Param::scene()), [theirs.values(), self.first_scene.values()], &mut Vec::new());

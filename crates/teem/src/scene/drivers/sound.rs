@@ -15,18 +15,18 @@ use crate::scene::sound::Sound;
 const MOST_KEPT: usize = 256;
 
 #[derive(Clone, Deserialize, JsonSchema, Reflect)]
-pub struct ListenerSpec {
+pub struct SoundDriverSpec {
     /// The dotted path of a live number, color, list, switch or choice, such as `particles.sparks.sprite`.
     pub(super) path: String,
     /// The parameter's values, evenly spaced from silence to the loudest: two or more.
     pub(super) values: Vec<Value>,
     #[serde(flatten)]
-    ear: Ear,
+    analysis: Analysis,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
-struct Ear {
+struct Analysis {
     /// What it listens to.
     follows: Feature,
     /// The lowest and the highest that it hears, in place of those that `follows` gives.
@@ -37,7 +37,7 @@ struct Ear {
     release: f32,
 }
 
-impl Default for Ear {
+impl Default for Analysis {
     fn default() -> Self {
         Self { follows: Feature::Loudness, frequencies: None, release: 0.15 }
     }
@@ -60,8 +60,8 @@ enum Feature {
     BeatCount,
 }
 
-impl Ear {
-    fn hear(self, spectrum: &Spectrum) -> Envelope {
+impl Analysis {
+    fn envelope(self, spectrum: &Spectrum) -> Envelope {
         let frequencies = self.frequencies.unwrap_or(match self.follows {
             Feature::Bass => [20.0, 250.0],
             Feature::Mid => [250.0, 4000.0],
@@ -78,9 +78,9 @@ impl Ear {
 
 /// The envelopes that have been worked out from one recording.
 #[derive(Default)]
-pub struct Heard(Mutex<Vec<(Ear, Envelope)>>);
+pub struct EnvelopeCache(Mutex<Vec<(Analysis, Envelope)>>);
 
-impl ListenerSpec {
+impl SoundDriverSpec {
     pub(super) fn validate(&self, scene: &Value) -> Result<()> {
         if scene.get("sound").is_none() {
             return Err(
@@ -91,7 +91,7 @@ impl ListenerSpec {
             let remedy = "give at least two: one for silence and one for the loudest";
             return Err(Error::input("there is nothing to change between", remedy).under("values"));
         }
-        match self.ear.frequencies {
+        match self.analysis.frequencies {
             Some([low, high]) if low >= high => {
                 Err(Error::input("the frequencies do not rise", "give the lowest, then the highest")
                     .under("frequencies"))
@@ -101,16 +101,17 @@ impl ListenerSpec {
     }
 
     pub(super) fn blend_at(&self, time: f64, Sound { track, recording }: &Sound) -> Blend {
-        let mut heard = recording.heard.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let index = heard.iter().position(|(ear, _)| *ear == self.ear).unwrap_or_else(|| {
-            if heard.len() == MOST_KEPT {
-                heard.clear();
-            }
-            heard.push((self.ear, self.ear.hear(recording.spectrum())));
-            heard.len() - 1
-        });
-        let (envelope, (laps, seconds), count) = (&heard[index].1, track.place(time), self.values.len());
-        if self.ear.follows == Feature::BeatCount {
+        let mut envelopes = recording.envelopes.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let index =
+            envelopes.iter().position(|(analysis, _)| *analysis == self.analysis).unwrap_or_else(|| {
+                if envelopes.len() == MOST_KEPT {
+                    envelopes.clear();
+                }
+                envelopes.push((self.analysis, self.analysis.envelope(recording.spectrum())));
+                envelopes.len() - 1
+            });
+        let (envelope, (laps, seconds), count) = (&envelopes[index].1, track.place(time), self.values.len());
+        if self.analysis.follows == Feature::BeatCount {
             let beats = laps as f64 * envelope.held_at(f64::INFINITY) + envelope.held_at(seconds);
             return Blend::only((beats % count as f64) as usize);
         }

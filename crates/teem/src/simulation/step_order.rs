@@ -1,25 +1,25 @@
-//! The order in which systems step. One that hears another's events comes after it; no other order matters.
+//! The order in which systems step. One that receives another's events comes after it; no other order matters.
 
 use teem_core::{Error, Result, text};
 
-use crate::systems::Entry;
+use crate::systems::SystemEntry;
 
 /// One system's part in a step. The numbers count the scene's systems.
 #[derive(Clone, Copy)]
-pub(crate) struct Turn {
+pub(crate) struct ScheduledSystem {
     pub system: usize,
-    /// Whose events it hears.
+    /// The system whose events it receives.
     pub source: Option<usize>,
     pub is_heard: bool,
 }
 
 /// Refuses a source that is not there, and a ring of them.
-pub(crate) fn turns(entries: &[Box<dyn Entry + '_>]) -> Result<Vec<Turn>> {
-    let refuse = |entry: &dyn Entry, cause: String, remedy: String| {
+pub(crate) fn step_order(entries: &[Box<dyn SystemEntry + '_>]) -> Result<Vec<ScheduledSystem>> {
+    let refuse = |entry: &dyn SystemEntry, cause: String, remedy: String| {
         let path = [entry.kind(), entry.name(), "emitter", "trigger", "system"];
         path.iter().rev().fold(Error::input(cause, remedy), Error::under)
     };
-    let find = |entry: &dyn Entry, name: &str| {
+    let find = |entry: &dyn SystemEntry, name: &str| {
         let names: Vec<_> = entries.iter().map(|other| other.name()).collect();
         match names.iter().position(|known| *known == name) {
             None => {
@@ -35,7 +35,7 @@ pub(crate) fn turns(entries: &[Box<dyn Entry + '_>]) -> Result<Vec<Turn>> {
     let sources = entries.iter().map(|entry| entry.source().map(|name| find(&**entry, name)).transpose());
     let sources: Vec<Option<usize>> = sources.collect::<Result<_>>()?;
 
-    let mut turns = Vec::new();
+    let mut order = Vec::new();
     for (system, source) in sources.iter().copied().enumerate() {
         let ancestors =
             std::iter::successors(source, |earlier| sources[*earlier]).take(sources.len()).count();
@@ -43,8 +43,9 @@ pub(crate) fn turns(entries: &[Box<dyn Entry + '_>]) -> Result<Vec<Turn>> {
             let remedy = "give each generation a system of its own".to_owned();
             return Err(refuse(&*entries[system], "the triggers lead round in a ring".to_owned(), remedy));
         }
-        turns.push((ancestors, Turn { system, source, is_heard: sources.contains(&Some(system)) }));
+        order
+            .push((ancestors, ScheduledSystem { system, source, is_heard: sources.contains(&Some(system)) }));
     }
-    turns.sort_by_key(|(ancestors, _)| *ancestors);
-    Ok(turns.into_iter().map(|(_, turn)| turn).collect())
+    order.sort_by_key(|(ancestors, _)| *ancestors);
+    Ok(order.into_iter().map(|(_, scheduled)| scheduled).collect())
 }

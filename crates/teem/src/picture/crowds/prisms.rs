@@ -9,40 +9,40 @@ use teem_geometry::Mesh;
 const SHADE_AT_FOOT: f32 = 0.72;
 
 /// Builds one mesh from upright prisms.
-pub struct Mason {
+pub struct PrismBuilder {
     origin: DVec3,
     mesh: Mesh,
 }
 
 /// A prism's colors, in linear light.
 #[derive(Clone, Copy)]
-pub struct Coat {
-    /// Of its sides and its underside.
+pub struct PrismColors {
+    /// The color of its sides and its underside.
     pub side: Vec3,
-    /// Of its top.
+    /// The color of its top.
     pub top: Vec3,
 }
 
-impl From<Vec3> for Coat {
+impl From<Vec3> for PrismColors {
     fn from(color: Vec3) -> Self {
         Self { side: color, top: color }
     }
 }
 
-impl Mason {
+impl PrismBuilder {
     /// The mesh's positions will be measured from `origin`.
     pub fn new(origin: DVec3) -> Self {
         Self { origin, mesh: Mesh::default() }
     }
 
     /// Fills an area between two heights.
-    pub fn block(&mut self, area: &MultiPolygon, heights: [f64; 2], coat: impl Into<Coat>) {
-        let coat = coat.into();
-        area.orient(Direction::Default).iter().for_each(|piece| self.slope(piece, |_| heights, coat));
+    pub fn block(&mut self, area: &MultiPolygon, heights: [f64; 2], colors: impl Into<PrismColors>) {
+        let colors = colors.into();
+        area.orient(Direction::Default).iter().for_each(|piece| self.slope(piece, |_| heights, colors));
     }
 
     /// Fills a counterclockwise polygon between two planes, whose heights over a place are given.
-    pub fn slope(&mut self, piece: &Polygon, heights: impl Fn(Coord) -> [f64; 2], coat: Coat) {
+    pub fn slope(&mut self, piece: &Polygon, heights: impl Fn(Coord) -> [f64; 2], colors: PrismColors) {
         let origin = self.origin;
         let raised =
             |place: Coord| heights(place).map(|z| (DVec3::new(place.x, place.y, z) - origin).as_vec3());
@@ -52,8 +52,8 @@ impl Mason {
             for edge in ring.lines() {
                 let ([low, high], [next_low, next_high]) = (raised(edge.start), raised(edge.end));
                 let (foot, normal) =
-                    (coat.side * SHADE_AT_FOOT, (next_low - low).cross(Vec3::Z).normalize_or(Vec3::X));
-                let quad = [(low, foot), (next_low, foot), (next_high, coat.side), (high, coat.side)];
+                    (colors.side * SHADE_AT_FOOT, (next_low - low).cross(Vec3::Z).normalize_or(Vec3::X));
+                let quad = [(low, foot), (next_low, foot), (next_high, colors.side), (high, colors.side)];
                 self.add(quad, normal, [[0, 1, 2], [0, 2, 3]]);
                 corners.push(edge.start);
             }
@@ -68,12 +68,16 @@ impl Mason {
             [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)].map(|step| raised(first + step.into())[1]);
         let (up, triangles) =
             ((east - here).cross(north - here).normalize_or(Vec3::Z), indices.as_chunks::<3>().0);
-        self.add(corners.iter().map(|corner| (raised(*corner)[1], coat.top)), up, triangles.iter().copied());
+        self.add(
+            corners.iter().map(|corner| (raised(*corner)[1], colors.top)),
+            up,
+            triangles.iter().copied(),
+        );
         let reversed = triangles.iter().map(|&[a, b, c]| [a, c, b]);
-        self.add(corners.iter().map(|corner| (raised(*corner)[0], coat.side)), -up, reversed);
+        self.add(corners.iter().map(|corner| (raised(*corner)[0], colors.side)), -up, reversed);
     }
 
-    /// All that was built.
+    /// Gives the mesh of all the prisms.
     pub fn finish(self) -> Mesh {
         self.mesh
     }
