@@ -10,14 +10,14 @@ use crate::Node;
 /// One animation of a model.
 #[derive(Clone, Debug)]
 pub struct Clip {
-    /// Its number, from 0, where the file gives it no name.
+    /// The name in the file, or else the clip's index from 0.
     pub name: String,
     /// The time of its last key, in seconds.
     pub duration: f32,
     /// For a built-in gait, how far the model must travel along +x in one loop for its feet not to slide,
     /// in the units of its nodes. See [`crate::Loaded::stride`].
     pub stride: Option<f32>,
-    /// What it moves.
+    /// The node properties that the clip animates.
     pub channels: Vec<Channel>,
 }
 
@@ -33,11 +33,11 @@ impl Clip {
 pub struct Channel {
     /// An index into the model's nodes.
     pub node: usize,
-    /// What it sets.
+    /// The property of the node that the keys set.
     pub property: Property,
-    /// What happens between keys.
+    /// How values between keys are found.
     pub interpolation: Interpolation,
-    /// At least one, in seconds, never falling.
+    /// The time of each key, in seconds. There is at least one, and they never decrease.
     pub times: Arc<[f32]>,
     /// Each key's value. A cubic key has three: the tangent in, the value and the tangent out.
     pub values: Arc<[f32]>,
@@ -46,17 +46,17 @@ pub struct Channel {
 /// What a channel sets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Property {
-    /// Three numbers.
+    /// A translation, with three numbers a key.
     Translation,
     /// A quaternion, with w last.
     Rotation,
-    /// Three numbers.
+    /// A scale, with three numbers a key.
     Scale,
     /// A number for each morph target.
     Weights,
 }
 
-/// What happens between keys.
+/// How values between keys are found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Interpolation {
     /// The earlier key holds.
@@ -117,7 +117,7 @@ where
     from * (1.0 - ease) + to * ease + leaving * (t * rest * rest) + arriving * (-t * t * rest)
 }
 
-/// The rotation of four numbers at any length. Zero gives none.
+/// Normalizes four numbers to a unit quaternion. All zeros give the identity.
 pub(crate) fn unit_rotation(xyzw: &[f32]) -> Quat {
     Quat::from_vec4(Vec4::from_slice(xyzw).normalize_or(Vec4::W))
 }

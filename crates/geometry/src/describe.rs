@@ -5,22 +5,22 @@ use std::fmt;
 use serde::Serialize;
 use teem_core::{Assets, Error, Result};
 
-use crate::read::{self, Opened};
+use crate::read::{self, RawModel};
 
 /// A mesh file's facts, in its own axes and units.
 #[derive(Clone, Debug, Serialize)]
 pub struct Description {
-    /// Counting a mesh once for every place where it stands.
+    /// The number of triangles, counting a mesh once for each instance.
     pub triangles: usize,
-    /// Likewise. A corner counts once for each normal or texture coordinate that it has.
+    /// The number of vertices in all instances. A corner counts once for each normal or texture coordinate that it has.
     pub vertices: usize,
     /// The lowest and the highest corner.
     pub bounds: [[f32; 3]; 2],
-    /// How many its triangles use.
+    /// The number of materials that the triangles use.
     pub materials: usize,
-    /// In the file's order.
+    /// The animations, in the file's order.
     pub clips: Vec<ClipDescription>,
-    /// Their names.
+    /// The names of the cameras.
     pub cameras: Vec<String>,
     /// What was amiss but did not stop the reading.
     pub warnings: Vec<String>,
@@ -31,16 +31,16 @@ pub struct Description {
 pub struct ClipDescription {
     /// What a scene's `clip` calls it.
     pub name: String,
-    /// In seconds.
+    /// The clip's length, in seconds.
     pub duration: f32,
 }
 
 /// Reads and checks a file. Its bounds are those at rest, or `at` so many seconds into its first clip.
 pub fn describe(assets: &dyn Assets, path: &str, at: Option<f32>) -> Result<Description> {
-    let Opened { model, warnings, .. } = read::open(assets, path)?;
+    let RawModel { model, warnings, .. } = read::open(assets, path)?;
     let clip = (at.is_some() && !model.clips.is_empty()).then_some(0);
     let pose = model.pose(clip, at.unwrap_or_default());
-    if !pose.is_within_reach() {
+    if !pose.is_in_range() {
         return Err(Error::input("its first clip moves a vertex beyond 10⁹", "repair the animation's keys")
             .in_file(&assets.describe(path), None));
     }
@@ -59,7 +59,7 @@ pub fn describe(assets: &dyn Assets, path: &str, at: Option<f32>) -> Result<Desc
     })
 }
 
-/// A fact a line, without the warnings. Names are quoted, so that they cannot drive a terminal.
+/// Writes one fact on each line, without the warnings. Names are quoted, so that they cannot drive a terminal.
 impl fmt::Display for Description {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { triangles, vertices, materials, bounds: [min, max], .. } = self;

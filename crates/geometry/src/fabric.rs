@@ -8,7 +8,7 @@ use crate::{Material, Topology};
 pub struct Fabric {
     /// The triangles.
     pub topology: Topology,
-    /// What its sections refer to.
+    /// The materials that the topology's sections refer to.
     pub materials: Vec<Material>,
     /// For each vertex, the slot of the element that it follows.
     pub slots: Vec<u32>,

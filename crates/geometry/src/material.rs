@@ -2,42 +2,42 @@
 
 use std::sync::Arc;
 
-/// Eight bits a channel, with straight alpha. The top row comes first and lies at v = 0.
+/// An image of eight bits a channel, with straight alpha. The top row comes first and lies at v = 0.
 pub type Image = image::RgbaImage;
 
-/// A surface's look. Factors are linear, and multiply their textures.
+/// A physically based material. Factors are linear, and multiply their textures.
 #[derive(Clone, Debug)]
 pub struct Material {
     /// Red, green, blue and alpha. Vertex colors multiply it too.
     pub base_color: [f32; 4],
-    /// In sRGB.
+    /// The texture that multiplies the base color, in sRGB.
     pub base_color_texture: Option<Texture>,
-    /// From 0 to 1.
+    /// How metallic the surface is, from 0 to 1.
     pub metallic: f32,
-    /// From 0 to 1.
+    /// How rough the surface is, from 0 to 1.
     pub roughness: f32,
-    /// Linear: roughness in green, metalness in blue.
+    /// A linear texture with roughness in green and metalness in blue.
     pub metallic_roughness_texture: Option<Texture>,
-    /// Linear, in tangent space: red along +u, green along -v.
+    /// A linear normal map in tangent space, with red along +u and green along -v.
     pub normal_texture: Option<Texture>,
     /// Multiplies the normal texture's slopes.
     pub normal_scale: f32,
     /// The light that it gives off, which may exceed 1.
     pub emissive: [f32; 3],
-    /// In sRGB.
+    /// The texture that multiplies the emitted light, in sRGB.
     pub emissive_texture: Option<Texture>,
-    /// Linear: the share of ambient light that arrives, in red.
+    /// A linear texture whose red is the share of ambient light that arrives.
     pub occlusion_texture: Option<Texture>,
     /// How much of the occlusion applies, from 0 to 1.
     pub occlusion_strength: f32,
-    /// What alpha means.
+    /// How the base color's alpha is used.
     pub alpha: Alpha,
     /// Whether its back is drawn.
     pub double_sided: bool,
     /// Whether it shows its base color in any light.
     pub is_unlit: bool,
-    /// The base color that a scene's own color for the model replaces: a person's shirt, a car's paint.
-    /// Where no material of a model has this set, the scene's color multiplies all of them.
+    /// Whether a scene's own color for the model replaces this base color, as for a person's shirt or a car's
+    /// paint. Where no material of a model has this set, the scene's color multiplies all of them.
     pub is_paint: bool,
 }
 
@@ -67,20 +67,20 @@ impl Default for Material {
 /// What a material's alpha means.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Alpha {
-    /// Nothing.
+    /// Alpha is ignored.
     Opaque,
     /// The surface is absent wherever alpha is below this.
     Mask(f32),
-    /// Coverage.
+    /// Alpha is coverage, and the surface is blended with what lies behind it.
     Blend,
 }
 
 /// An image, and how to read it.
 #[derive(Clone, Debug)]
 pub struct Texture {
-    /// Textures that use one image share the allocation.
+    /// The texels. Textures that use one image share the allocation.
     pub image: Arc<Image>,
-    /// Along u and v.
+    /// The wrap modes along u and v.
     pub wrap: [Wrap; 2],
     /// Whether texels stay square when magnified.
     pub is_pixelated: bool,
@@ -95,10 +95,10 @@ impl From<Arc<Image>> for Texture {
 /// What lies beyond a texture's edge.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wrap {
-    /// The texture again.
+    /// The texture repeats.
     Repeat,
-    /// Its mirror image.
+    /// The texture repeats, mirrored each time.
     Mirror,
-    /// Its edge, drawn out.
+    /// The texels at the edge continue.
     Clamp,
 }

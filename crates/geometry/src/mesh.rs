@@ -5,24 +5,24 @@ use glam::{Vec2, Vec3};
 /// Triangles of one material, in the axes of whatever holds them.
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
-    /// One a vertex.
+    /// The position of each vertex.
     pub positions: Vec<Vec3>,
-    /// One a vertex, of unit length.
+    /// The unit normal of each vertex.
     pub normals: Vec<Vec3>,
-    /// One a vertex, or none. The origin is an image's top left corner.
+    /// The texture coordinates of each vertex, or empty. The origin is an image's top left corner.
     pub uvs: Vec<Vec2>,
-    /// One a vertex, or none. Linear, with alpha.
+    /// The linear color of each vertex, with alpha, or empty.
     pub colors: Vec<[f32; 4]>,
-    /// Counterclockwise from the front.
+    /// The vertex indices of each triangle, counterclockwise from the front.
     pub triangles: Vec<[u32; 3]>,
-    /// The same number for each vertex in turn, or none. A vertex's weights sum to one.
+    /// The skinning weights, equally many for each vertex in turn, or empty. A vertex's weights sum to one.
     pub influences: Vec<Influence>,
     /// Its morph targets.
     pub morphs: Vec<Morph>,
 }
 
 impl Mesh {
-    /// These of its vertices, in this order, with no triangles.
+    /// Makes a mesh of the given vertices, in that order, with no triangles.
     pub(crate) fn select(&self, vertices: &[u32]) -> Self {
         let pick_morph = |morph: &Morph| Morph {
             positions: self.pick(&morph.positions, vertices),
@@ -50,25 +50,25 @@ pub(crate) fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
 }
 
-/// A joint's pull on a vertex.
+/// The weight of one joint on one vertex.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Influence {
     /// An index into the skin's joints.
     pub joint: u16,
-    /// From 0 to 1.
+    /// The joint's share in moving the vertex, from 0 to 1.
     pub weight: f32,
 }
 
 /// What a morph target adds to each vertex at a weight of one.
 #[derive(Clone, Debug, Default)]
 pub struct Morph {
-    /// One a vertex, or none.
+    /// The offset of each vertex's position, or empty.
     pub positions: Vec<Vec3>,
-    /// One a vertex, or none.
+    /// The offset of each vertex's normal, or empty.
     pub normals: Vec<Vec3>,
 }
 
-/// A box along the axes.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// Its lowest corner.
@@ -78,7 +78,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The least box that holds the points. That of no points is inside out.
+    /// The smallest box that holds the points. With no points, `min` is above `max`.
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         let empty = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
         points

@@ -9,35 +9,35 @@ use teem_core::{Error, Result};
 
 use crate::{Clip, Material, Mesh};
 
-/// Meshes with their looks and their animation. Every index in it is in range.
+/// Meshes with their materials and their animation. Every index in it is in range.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
-    /// Each mesh, once for every place where it stands.
+    /// The instances of its meshes.
     pub parts: Vec<Part>,
-    /// What its parts refer to.
+    /// The materials that the parts refer to.
     pub materials: Vec<Material>,
-    /// Parents come before their children.
+    /// The node tree, in which parents come before their children.
     pub nodes: Vec<Node>,
-    /// What its parts refer to.
+    /// The skins that the parts refer to.
     pub skins: Vec<Skin>,
-    /// In the file's order.
+    /// The animations, in the file's order.
     pub clips: Vec<Clip>,
-    /// Those that a node carries.
+    /// The cameras that are attached to a node.
     pub cameras: Vec<Camera>,
-    /// From the axes of the root nodes to those of a pose: a rotation and a uniform scale.
+    /// The transform from the axes of the root nodes to those of a pose: a rotation and a uniform scale.
     pub frame: Affine3A,
     /// Whether the file lists a vertex twice over, so that the reader joined the two.
     pub had_doubles: bool,
 }
 
-/// A mesh in its place.
+/// One instance of a mesh.
 #[derive(Clone, Debug)]
 pub struct Part {
     /// Its triangles.
     pub mesh: Arc<Mesh>,
     /// An index into the model's materials.
     pub material: usize,
-    /// The node that gives its morph weights and, unless it has a skin, its place.
+    /// The node that gives its morph weights and, unless it has a skin, its transform.
     pub node: usize,
     /// An index into the model's skins.
     pub skin: Option<usize>,
@@ -46,19 +46,19 @@ pub struct Part {
 /// A set of axes within those of its parent.
 #[derive(Clone, Debug)]
 pub struct Node {
-    /// Empty if it has none.
+    /// The name in the file, which may be empty.
     pub name: String,
-    /// A root has none.
+    /// The index of the parent node. A root has none.
     pub parent: Option<usize>,
-    /// Applied last.
+    /// The translation, which is applied last.
     pub translation: Vec3,
-    /// Of unit length.
+    /// The rotation, as a unit quaternion.
     pub rotation: Quat,
-    /// Applied first.
+    /// The scale, which is applied first.
     pub scale: Vec3,
-    /// Stands in for the three above. Such a node is not animated.
+    /// A transform that replaces the translation, rotation and scale. A node that has one is not animated.
     pub matrix: Option<Affine3A>,
-    /// Of the morph targets of its meshes.
+    /// The weights of the morph targets of the node's meshes.
     pub weights: Vec<f32>,
 }
 
@@ -76,10 +76,10 @@ impl Default for Node {
     }
 }
 
-/// The nodes that bend a mesh.
+/// The joints that deform a mesh.
 #[derive(Clone, Debug, Default)]
 pub struct Skin {
-    /// Each joint's node, and the transform from the mesh's axes to that node's when the mesh is unbent.
+    /// Each joint's node and its inverse bind matrix, which leads from the mesh's axes to that node's in the bind pose.
     pub joints: Vec<(usize, Affine3A)>,
 }
 
@@ -90,19 +90,19 @@ pub struct Camera {
     pub name: String,
     /// An index into the model's nodes.
     pub node: usize,
-    /// In the file's units.
+    /// The projection, in the file's units.
     pub lens: Lens,
 }
 
 /// How a camera projects.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lens {
-    /// From a point.
+    /// A perspective projection.
     Perspective {
         /// The full vertical angle, in degrees.
         fov: f32,
     },
-    /// In parallel.
+    /// A parallel projection.
     Orthographic {
         /// The full height that is seen.
         height: f32,
@@ -114,11 +114,11 @@ pub enum Lens {
 pub struct Topology {
     /// Indices into a pose's vertices, counterclockwise from the front even under a mirrored node.
     pub triangles: Vec<[u32; 3]>,
-    /// One a vertex.
+    /// The texture coordinates of each vertex.
     pub uvs: Vec<Vec2>,
-    /// One a vertex. Linear, with alpha.
+    /// The linear color of each vertex, with alpha.
     pub colors: Vec<[f32; 4]>,
-    /// One for each material in use, in the order of the materials.
+    /// A section for each material in use, in the order of the materials.
     pub sections: Vec<Section>,
 }
 
@@ -127,19 +127,19 @@ pub struct Topology {
 pub struct Section {
     /// An index into the model's materials.
     pub material: usize,
-    /// Which triangles.
+    /// The section's range in the topology's triangles.
     pub triangles: Range<usize>,
 }
 
 impl Model {
-    /// Meshes that stand still, each with the index of its material.
+    /// Makes a model without animation from meshes, each with the index of its material.
     pub fn rigid(meshes: impl IntoIterator<Item = (Mesh, usize)>, materials: Vec<Material>) -> Self {
         let place = |(mesh, material)| Part { mesh: Arc::new(mesh), material, node: 0, skin: None };
         let parts = meshes.into_iter().map(place).collect();
         Self { parts, materials, nodes: vec![Node::default()], ..Self::default() }
     }
 
-    /// Counting a mesh once for every place where it stands.
+    /// The number of triangles, counting a mesh once for each instance.
     pub fn triangle_count(&self) -> usize {
         self.parts.iter().map(|part| part.mesh.triangles.len()).sum()
     }
@@ -158,14 +158,15 @@ impl Model {
 
     /// Joins the parts. Vertices are in the order of [`Model::pose`].
     pub fn topology(&self) -> Topology {
-        let places = self.place_nodes(&self.nodes);
+        let transforms = self.node_transforms(&self.nodes);
         let mut topology = Topology::default();
         let mut by_material = vec![Vec::new(); self.materials.len()];
         for part in &self.parts {
             let (mesh, first) = (&part.mesh, topology.uvs.len());
             // A skinned mesh goes where its joints go, whatever its own node says.
             let joints = part.skin.and_then(|skin| self.skins[skin].joints.first());
-            let place = joints.map_or(places[part.node], |(node, unbend)| places[*node] * *unbend);
+            let place = joints
+                .map_or(transforms[part.node], |(node, inverse_bind)| transforms[*node] * *inverse_bind);
             let is_mirrored = place.matrix3.determinant() < 0.0;
             by_material[part.material].extend(mesh.triangles.iter().map(|&[a, b, c]| {
                 (if is_mirrored { [a, c, b] } else { [a, b, c] }).map(|corner| corner + first as u32)

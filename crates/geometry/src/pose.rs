@@ -8,20 +8,20 @@ use crate::{Bounds, Influence, Lens, Mesh, Model, Node};
 /// A model's vertices at one moment, part after part.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pose {
-    /// In the model's frame.
+    /// The position of each vertex, in the model's frame.
     pub positions: Vec<Vec3>,
-    /// Of unit length.
+    /// The unit normal of each vertex.
     pub normals: Vec<Vec3>,
 }
 
 impl Pose {
-    /// Of all its vertices.
+    /// The bounding box of all vertices.
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.positions.iter().copied())
     }
 
     /// Whether every coordinate is a number that is small enough for the product of four to fit an `f32`.
-    pub(crate) fn is_within_reach(&self) -> bool {
+    pub(crate) fn is_in_range(&self) -> bool {
         self.positions.iter().all(|position| position.abs().cmple(Vec3::splat(1e9)).all())
     }
 }
@@ -29,7 +29,7 @@ impl Pose {
 /// A camera at one moment, in the model's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewpoint {
-    /// Where it is.
+    /// The camera's position.
     pub position: Vec3,
     /// The unit vector along which it looks.
     pub forward: Vec3,
@@ -44,10 +44,10 @@ impl Model {
     /// [`crate::Clip::looped`] gives the time that makes it loop.
     pub fn pose(&self, clip: Option<usize>, time: f32) -> Pose {
         let nodes = self.animate_nodes(clip, time);
-        let places = self.place_nodes(&nodes);
-        let bend = |(node, unbend): &(usize, Affine3A)| places[*node] * *unbend;
+        let transforms = self.node_transforms(&nodes);
+        let joint_matrix = |(node, inverse_bind): &(usize, Affine3A)| transforms[*node] * *inverse_bind;
         let skins: Vec<Vec<_>> =
-            self.skins.iter().map(|skin| skin.joints.iter().map(bend).collect()).collect();
+            self.skins.iter().map(|skin| skin.joints.iter().map(joint_matrix).collect()).collect();
         let mut pose = Pose::default();
         for part in &self.parts {
             let (mesh, first) = (&part.mesh, pose.positions.len());
@@ -58,9 +58,10 @@ impl Model {
             let per_vertex = mesh.influences.len() / positions.len().max(1);
             for (vertex, (position, normal)) in positions.iter_mut().zip(normals).enumerate() {
                 let influences = &mesh.influences[vertex * per_vertex..][..per_vertex];
-                let place = part.skin.map_or(places[part.node], |skin| blend(&skins[skin], influences));
-                *position = place.transform_point3(*position);
-                *normal = carry_normal(place.matrix3, *normal);
+                let transform =
+                    part.skin.map_or(transforms[part.node], |skin| blend(&skins[skin], influences));
+                *position = transform.transform_point3(*position);
+                *normal = transform_normal(transform.matrix3, *normal);
             }
         }
         pose
@@ -69,11 +70,11 @@ impl Model {
     /// One of the model's cameras, `time` seconds into a clip or at rest.
     pub fn viewpoint(&self, camera: usize, clip: Option<usize>, time: f32) -> Viewpoint {
         let camera = &self.cameras[camera];
-        let place = self.place_nodes(&self.animate_nodes(clip, time))[camera.node];
+        let transform = self.node_transforms(&self.animate_nodes(clip, time))[camera.node];
         Viewpoint {
-            position: place.translation.into(),
-            forward: place.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::Y),
-            up: place.transform_vector3(Vec3::Y).normalize_or(Vec3::Z),
+            position: transform.translation.into(),
+            forward: transform.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::Y),
+            up: transform.transform_vector3(Vec3::Y).normalize_or(Vec3::Z),
             lens: match camera.lens {
                 Lens::Orthographic { height } => Lens::Orthographic { height: height * self.scale() },
                 perspective => perspective,
@@ -95,15 +96,15 @@ impl Model {
     }
 
     /// The transform from each node's axes to the model's frame.
-    pub(crate) fn place_nodes(&self, nodes: &[Node]) -> Vec<Affine3A> {
-        let mut places: Vec<Affine3A> = Vec::with_capacity(nodes.len());
+    pub(crate) fn node_transforms(&self, nodes: &[Node]) -> Vec<Affine3A> {
+        let mut transforms: Vec<Affine3A> = Vec::with_capacity(nodes.len());
         for node in nodes {
             let composed =
                 || Affine3A::from_scale_rotation_translation(node.scale, node.rotation, node.translation);
-            let parent = node.parent.map_or(self.frame, |parent| places[parent]);
-            places.push(parent * node.matrix.unwrap_or_else(composed));
+            let parent = node.parent.map_or(self.frame, |parent| transforms[parent]);
+            transforms.push(parent * node.matrix.unwrap_or_else(composed));
         }
-        places
+        transforms
     }
 }
 
@@ -127,9 +128,9 @@ fn blend(joints: &[Affine3A], influences: &[Influence]) -> Affine3A {
     sum
 }
 
-/// By the cofactor matrix, which is the inverse transpose but for its scale, and exists for a flattening
-/// transform too.
-fn carry_normal(matrix: Mat3A, normal: Vec3) -> Vec3 {
+/// Transforms a normal by the cofactor matrix, which is the inverse transpose but for its scale, and exists for
+/// a flattening transform too.
+fn transform_normal(matrix: Mat3A, normal: Vec3) -> Vec3 {
     let (x, y, z) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
     let cofactors = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
     let side = if x.dot(cofactors.x_axis) < 0.0 { -1.0 } else { 1.0 };

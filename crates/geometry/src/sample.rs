@@ -11,21 +11,21 @@ use crate::{Pose, Topology};
 /// Draws points by area, as the areas are in one pose.
 #[derive(Clone, Debug)]
 pub struct Sampler {
-    /// m²: the area of the triangles up to and with each.
-    running_area: Vec<f64>,
+    /// The total area of the triangles up to and including each one, in m².
+    cumulative_area: Vec<f64>,
 }
 
-/// A spot on a surface.
+/// A point on a triangle of a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SurfacePoint {
     /// An index into the topology's triangles.
     pub triangle: u32,
-    /// Of its corners. They sum to one.
+    /// The barycentric weights of the triangle's corners. They sum to one.
     pub weights: [f32; 3],
 }
 
 impl Sampler {
-    /// There is none for a surface without area.
+    /// Returns `None` for a surface without area.
     pub fn new(topology: &Topology, pose: &Pose) -> Option<Self> {
         let mut total = 0.0;
         let add = |triangle: &[u32; 3]| {
@@ -33,13 +33,13 @@ impl Sampler {
                 area_normal(triangle.map(|corner| pose.positions[corner as usize])).as_dvec3().length() / 2.0;
             total
         };
-        let running_area = topology.triangles.iter().map(add).collect();
-        (total > 0.0 && total.is_finite()).then_some(Self { running_area })
+        let cumulative_area = topology.triangles.iter().map(add).collect();
+        (total > 0.0 && total.is_finite()).then_some(Self { cumulative_area })
     }
 
-    /// Of the whole surface, in m².
+    /// The area of the whole surface, in m².
     pub fn area(&self) -> f64 {
-        self.running_area[self.running_area.len() - 1]
+        self.cumulative_area[self.cumulative_area.len() - 1]
     }
 
     /// The point that belongs to this seed and id.
@@ -48,7 +48,7 @@ impl Sampler {
         let unit =
             |from: u32, bits: u32| ((hash >> from) as u64 % (1 << bits)) as f64 / (1_u64 << bits) as f64;
         let share = unit(0, 48) * self.area();
-        let triangle = self.running_area.partition_point(|area| *area <= share) as u32;
+        let triangle = self.cumulative_area.partition_point(|area| *area <= share) as u32;
         // The half of the unit square that lies outside the triangle is turned over into it.
         let (u, v) = (unit(64, 23) as f32, unit(96, 23) as f32);
         let (u, v) = if u + v > 1.0 { (1.0 - u, 1.0 - v) } else { (u, v) };

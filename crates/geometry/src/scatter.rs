@@ -1,4 +1,4 @@
-//! Colored spots that are spread over a model or a logo, and stay on it in every pose.
+//! Colored points that are spread over a model or a logo, and stay on it in every pose.
 
 use std::collections::HashSet;
 
@@ -11,33 +11,33 @@ use crate::{
     Image, Loaded, Material, Mesh, Model, ModelSpec, Sampler, SurfacePoint, Texture, Topology, Wrap,
 };
 
-/// The place `a + (b - a) u + (c - a) v`.
+/// A colored point on a triangle, at `a + (b - a) u + (c - a) v`.
 #[derive(Clone, Copy, Debug)]
 pub struct Spot {
-    /// `a`, `b` and `c`, as indices into a pose's vertices, counterclockwise from the front.
+    /// The corners `a`, `b` and `c`, as indices into a pose's vertices, counterclockwise from the front.
     pub corners: [u32; 3],
-    /// `u` and `v`.
+    /// The barycentric weights `u` and `v`.
     pub weights: [f32; 2],
-    /// Linear.
+    /// The surface's linear color at the point.
     pub color: [f32; 3],
 }
 
-/// A surface to draw spots from.
+/// A surface to draw random points from.
 pub struct Scatter {
-    /// Its shape. A logo's is an upright rectangle about the origin that faces -y, with a longer side of 1 m.
+    /// The surface's model. A logo's is an upright rectangle about the origin that faces -y, with a longer side of 1 m.
     pub figure: Loaded,
-    source: Source,
+    distribution: Distribution,
 }
 
-enum Source {
+enum Distribution {
     Model {
         topology: Topology,
         sampler: Sampler,
     },
-    /// With the sum of alpha up to and with each pixel.
+    /// An image, with the sum of alpha up to and including each pixel.
     Logo {
         image: Image,
-        running_alpha: Vec<u32>,
+        cumulative_alpha: Vec<u32>,
     },
 }
 
@@ -53,7 +53,7 @@ impl Scatter {
             Error::input("the model's triangles have no area", "name a model with a surface").under("model")
         };
         let sampler = Sampler::new(&topology, &figure.pose(0.0)).ok_or_else(flat)?;
-        Ok(Self { figure, source: Source::Model { topology, sampler } })
+        Ok(Self { figure, distribution: Distribution::Model { topology, sampler } })
     }
 
     fn on_logo(source: &str, assets: &dyn Assets) -> Result<Self> {
@@ -63,7 +63,7 @@ impl Scatter {
             total += u32::from(pixel[3]);
             total
         };
-        let running_alpha = image.pixels().map(add).collect();
+        let cumulative_alpha = image.pixels().map(add).collect();
         if total == 0 {
             let remedy = "give it an opaque shape; in an SVG, convert text to paths";
             return Err(Error::input("the picture is wholly transparent", remedy));
@@ -79,17 +79,18 @@ impl Scatter {
         };
         let figure =
             Loaded { model: Model::rigid([(rectangle, 0)], vec![Material::default()]), clip: None, warnings };
-        Ok(Self { figure, source: Source::Logo { image, running_alpha } })
+        Ok(Self { figure, distribution: Distribution::Logo { image, cumulative_alpha } })
     }
 
-    /// The spot of this number. They are equally dense everywhere on a model, and as dense as a logo is opaque.
+    /// The point of this number. Points are equally dense everywhere on a model, and as dense as a logo is opaque.
     pub fn spot(&self, number: u64) -> Spot {
-        match &self.source {
-            Source::Model { topology, sampler } => self.on_model(topology, sampler.point(0, number)),
-            Source::Logo { image, running_alpha } => {
+        match &self.distribution {
+            Distribution::Model { topology, sampler } => self.on_model(topology, sampler.point(0, number)),
+            Distribution::Logo { image, cumulative_alpha } => {
                 let hash = xxhash_rust::xxh3::xxh3_64(&number.to_le_bytes());
-                let share = (((hash >> 32) * u64::from(running_alpha[running_alpha.len() - 1])) >> 32) as u32;
-                let pixel = running_alpha.partition_point(|alpha| *alpha <= share) as u32;
+                let share =
+                    (((hash >> 32) * u64::from(cumulative_alpha[cumulative_alpha.len() - 1])) >> 32) as u32;
+                let pixel = cumulative_alpha.partition_point(|alpha| *alpha <= share) as u32;
                 let (x, y) = (pixel % image.width(), pixel / image.width());
                 let within = vec2(f32::from(hash as u16), f32::from((hash >> 16) as u16)) / 65_536.0;
                 let Vec2 { x: u, y: v } =
@@ -99,10 +100,10 @@ impl Scatter {
         }
     }
 
-    /// A spot on each of a model's vertices, in an order that spreads any first few evenly. Vertices that
-    /// share a place count once.
+    /// A point on each of a model's vertices, in an order that spreads any first few evenly. Vertices that
+    /// share a position count once.
     pub fn vertices(&self) -> Vec<Spot> {
-        let Source::Model { topology, .. } = &self.source else { return Vec::new() };
+        let Distribution::Model { topology, .. } = &self.distribution else { return Vec::new() };
         let (pose, mut seen, mut points) = (self.figure.pose(0.0), HashSet::new(), Vec::new());
         for (triangle, corners) in (0..).zip(&topology.triangles) {
             for (corner, axis) in corners.iter().zip(Vec3::AXES) {
@@ -133,7 +134,7 @@ impl Scatter {
     }
 }
 
-/// The nearest to `uv`, in linear light.
+/// The color of the texel nearest to `uv`, in linear light.
 fn texel(Texture { image, wrap, .. }: &Texture, uv: Vec2) -> Vec3 {
     let index = |along: f32, wrap: Wrap, len: u32| {
         let within = match wrap {

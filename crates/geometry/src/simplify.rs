@@ -10,7 +10,7 @@ use optimesh::simplifier::{
 
 use crate::{Pose, Topology};
 
-/// Of a normal, a color and a texture coordinate, against a position in a model of size one.
+/// The weights in the error of a normal, a color and a texture coordinate, against a position in a model of size one.
 const WEIGHTS: [f32; 8] = [0.1, 0.1, 0.1, 0.5, 0.5, 0.5, 0.5, 0.5];
 
 impl Topology {
@@ -42,15 +42,15 @@ impl Topology {
 
     /// The triangles, and their error as a share of the model's size.
     fn collapse(&self, pose: &Pose, max_triangles: usize) -> (Vec<[u32; 3]>, f32) {
-        let look = |vertex: usize| {
+        let attributes_of = |vertex: usize| {
             let (normal, [red, green, blue, _], uv) =
                 (pose.normals[vertex], self.colors[vertex], self.uvs[vertex]);
             [normal.x, normal.y, normal.z, red, green, blue, uv.x, uv.y]
         };
         let count = pose.positions.len();
-        let looks: Vec<f32> = (0..count).flat_map(look).collect();
+        let vertex_attributes: Vec<f32> = (0..count).flat_map(attributes_of).collect();
         let attributes = Attributes {
-            data: &looks,
+            data: &vertex_attributes,
             stride: size_of_val(&WEIGHTS),
             weights: &WEIGHTS,
             count: WEIGHTS.len(),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use teem_core::text::suggest;
 use teem_core::{Assets, Error, Reflect, Result};
 
-use crate::read::{self, Opened};
+use crate::read::{self, RawModel};
 use crate::{Model, Pose, built_in};
 
 /// The keys that name a model. Other tables flatten them in.
@@ -89,7 +89,7 @@ impl ModelSpec {
 
     /// Reads or builds the model. An error names the key at fault.
     pub fn load(&self, assets: &dyn Assets) -> Result<Loaded> {
-        let Opened { mut model, up, warnings } = self.open(assets).map_err(|error| error.under("model"))?;
+        let RawModel { mut model, up, warnings } = self.open(assets).map_err(|error| error.under("model"))?;
         let clip = match &self.clip {
             Some(name) => Some(model.find_clip(name).map_err(|error| error.under("clip"))?),
             None => (!model.clips.is_empty()).then_some(0),
@@ -98,14 +98,14 @@ impl ModelSpec {
         model.frame = Affine3A::from_mat3(upright);
         let fit = self.height.map_or(Ok(1.0), |height| fit(&model, height))?;
         model.frame = Affine3A::from_mat3(upright * (fit * self.scale));
-        if !model.pose(clip, 0.0).is_within_reach() {
+        if !model.pose(clip, 0.0).is_in_range() {
             let remedy = "lower `scale` or `height`";
             return Err(Error::input("the model is too large to compute with", remedy).under("model"));
         }
         Ok(Loaded { model, clip, warnings })
     }
 
-    fn open(&self, assets: &dyn Assets) -> Result<Opened> {
+    fn open(&self, assets: &dyn Assets) -> Result<RawModel> {
         if self.model.contains(['.', '/', '\\']) {
             return read::open(assets, &self.model);
         }
@@ -113,7 +113,7 @@ impl ModelSpec {
             let cause = format!("`{}` is neither a built-in model nor a file with an extension", self.model);
             Error::input(cause, suggest(&self.model, &built_in::names()))
         };
-        Ok(Opened {
+        Ok(RawModel {
             model: built_in::model(&self.model).ok_or_else(unknown)?,
             up: Up::Z,
             warnings: Vec::new(),

@@ -5,25 +5,25 @@
 
 use glam::{Quat, Vec2, Vec3, vec2, vec3};
 
-use super::circle;
-use super::kit::Kit;
+use super::builder::ModelBuilder;
+use super::cos_sin;
 use crate::Node;
 use crate::animation::hermite;
 
-/// m: the left hip at rest.
+/// The position of the left hip at rest, in meters.
 pub(super) const HIP: Vec3 = vec3(0.0, 0.088, 0.9);
-/// m: the height of the knee, halfway down the leg.
+/// The height of the knee, in meters. It is halfway down the leg.
 pub(super) const KNEE: f32 = (HIP.z + ANKLE) / 2.0;
-/// m: the height of the ankle.
+/// The height of the ankle, in meters.
 pub(super) const ANKLE: f32 = 0.08;
-/// m: the back of the sole, from the ankle.
+/// The x of the back of the sole, in meters from the ankle.
 pub(super) const HEEL: f32 = -0.075;
-/// m: its front.
+/// The x of the front of the sole, in meters from the ankle.
 pub(super) const TOE: f32 = 0.18;
 
-/// m in two steps. They take a second, which gives an adult's usual free speed.
+/// The length of two steps, in meters. They take a second, which gives an adult's usual free speed.
 const STRIDE: f32 = 1.34;
-/// m: how far ahead of the hip a footprint's ankle is when the heel strikes.
+/// How far ahead of the hip a footprint's ankle is when the heel strikes, in meters.
 const REACH: f32 = 0.33;
 /// The phase at which the sole has come down.
 const FOOT_FLAT: f32 = 0.1;
@@ -53,38 +53,38 @@ pub(super) struct Side {
 /// An ankle's x and z, and how many radians the toe points down.
 type Foot = Vec3;
 
-pub(super) fn animate(kit: &mut Kit, skeleton: &Skeleton) {
-    kit.clip("walk", 1.0, Some(STRIDE), |phase, nodes| skeleton.walk(phase, nodes));
-    kit.clip("stand", 6.0, None, |phase, nodes| skeleton.stand(phase, nodes));
-    kit.clip("dance", 4.0, None, |phase, nodes| skeleton.dance(phase, nodes));
+pub(super) fn animate(builder: &mut ModelBuilder, skeleton: &Skeleton) {
+    builder.clip("walk", 1.0, Some(STRIDE), |phase, nodes| skeleton.walk(phase, nodes));
+    builder.clip("stand", 6.0, None, |phase, nodes| skeleton.stand(phase, nodes));
+    builder.clip("dance", 4.0, None, |phase, nodes| skeleton.dance(phase, nodes));
 }
 
 impl Skeleton {
     /// The left heel strikes at phase 0.
     fn walk(&self, phase: f32, nodes: &mut [Node]) {
-        let (step, bob) = (circle(phase), circle(2.0 * (phase - 0.02)).x);
+        let (step, bob) = (cos_sin(phase), cos_sin(2.0 * (phase - 0.02)).x);
         nodes[self.pelvis].translation = vec3(0.0, 0.016 * step.y, 0.872 - 0.02 * bob);
         nodes[self.pelvis].rotation = Quat::from_rotation_z(-0.08 * step.x);
         nodes[self.chest].rotation = Quat::from_rotation_z(0.17 * step.x) * Quat::from_rotation_y(0.04);
         nodes[self.head].rotation = Quat::from_rotation_z(-0.08 * step.x) * Quat::from_rotation_y(-0.03);
         for side in &self.sides {
             let own = (phase + (1.0 - side.sign) / 4.0).fract();
-            self.plant(side, if own <= TOE_OFF { stance(own) } else { swing(own) }, 0.08, nodes);
+            self.solve_leg(side, if own <= TOE_OFF { stance(own) } else { swing(own) }, 0.08, nodes);
             // An arm swings against its own leg, and the forearm lags.
-            nodes[side.shoulder].rotation = Quat::from_rotation_y(0.08 + 0.33 * circle(own).x);
-            nodes[side.elbow].rotation = Quat::from_rotation_y(-0.45 + 0.24 * circle(own - 0.06).x);
+            nodes[side.shoulder].rotation = Quat::from_rotation_y(0.08 + 0.33 * cos_sin(own).x);
+            nodes[side.elbow].rotation = Quat::from_rotation_y(-0.45 + 0.24 * cos_sin(own - 0.06).x);
         }
     }
 
     /// Breathes, shifts the weight and looks about.
     fn stand(&self, phase: f32, nodes: &mut [Node]) {
-        let (sway, breath) = (circle(phase).y, circle(2.0 * phase).y);
+        let (sway, breath) = (cos_sin(phase).y, cos_sin(2.0 * phase).y);
         nodes[self.pelvis].translation = vec3(0.01, 0.02 * sway, HIP.z - 0.004);
         nodes[self.chest].rotation =
             Quat::from_rotation_x(0.025 * sway) * Quat::from_rotation_y(0.012 * breath);
         nodes[self.head].rotation = Quat::from_rotation_z(0.45 * sway * sway * sway);
         for side in &self.sides {
-            self.plant(side, vec3(0.0, ANKLE, 0.0), 0.105, nodes);
+            self.solve_leg(side, vec3(0.0, ANKLE, 0.0), 0.105, nodes);
             nodes[side.shoulder].rotation = Quat::from_rotation_y(0.06 - 0.02 * breath);
             nodes[side.elbow].rotation = Quat::from_rotation_y(-0.25);
         }
@@ -93,7 +93,7 @@ impl Skeleton {
     /// Sways from foot to foot and lifts the free one, dipping to 120 beats a minute, while the arms sweep
     /// overhead in turn.
     fn dance(&self, phase: f32, nodes: &mut [Node]) {
-        let (turn, sway, dip) = (circle(phase), circle(2.0 * phase), circle(8.0 * phase).x);
+        let (turn, sway, dip) = (cos_sin(phase), cos_sin(2.0 * phase), cos_sin(8.0 * phase).x);
         nodes[self.pelvis].translation = vec3(0.0, 0.13 * sway.y, 0.83 - 0.018 * dip);
         nodes[self.pelvis].rotation =
             Quat::from_rotation_z(0.45 * turn.y) * Quat::from_rotation_x(0.14 * sway.y);
@@ -102,10 +102,15 @@ impl Skeleton {
         nodes[self.head].rotation =
             Quat::from_rotation_x(-0.15 * sway.x) * Quat::from_rotation_y(0.07 * dip - 0.1);
         for side in &self.sides {
-            let free = super::ease(0.1, 1.0, -side.sign * sway.y);
-            self.plant(side, vec3(-0.12 * free, ANKLE + 0.24 * free, 0.9 * free), 0.17 + 0.12 * free, nodes);
+            let free = super::smoothstep(0.1, 1.0, -side.sign * sway.y);
+            self.solve_leg(
+                side,
+                vec3(-0.12 * free, ANKLE + 0.24 * free, 0.9 * free),
+                0.17 + 0.12 * free,
+                nodes,
+            );
             let (reach, lag) =
-                (circle(2.0 * phase - 0.05) * side.sign, circle(2.0 * phase - 0.17) * side.sign);
+                (cos_sin(2.0 * phase - 0.05) * side.sign, cos_sin(2.0 * phase - 0.17) * side.sign);
             nodes[side.shoulder].rotation = Quat::from_rotation_x(side.sign * (1.65 - 1.05 * reach.y))
                 * Quat::from_rotation_y(0.35 * reach.x - 0.2);
             nodes[side.elbow].rotation =
@@ -114,7 +119,7 @@ impl Skeleton {
     }
 
     /// Bends a leg, knee forward, so that its foot is where it should be, `spread` meters from the middle.
-    fn plant(&self, side: &Side, foot: Foot, spread: f32, nodes: &mut [Node]) {
+    fn solve_leg(&self, side: &Side, foot: Foot, spread: f32, nodes: &mut [Node]) {
         const BONE: f32 = KNEE - ANKLE;
         let Node { translation, rotation: pelvis, .. } = nodes[self.pelvis];
         let hip = translation + pelvis * nodes[side.hip].translation;
@@ -133,7 +138,7 @@ impl Skeleton {
 fn stance(phase: f32) -> Foot {
     let (landing, leaving) = (1.0 - phase / FOOT_FLAT, ((phase - HEEL_OFF) / (TOE_OFF - HEEL_OFF)).max(0.0));
     let (pivot, pitch) = match phase < FOOT_FLAT {
-        true => (HEEL, -0.3 * super::ease(0.0, 1.0, landing)),
+        true => (HEEL, -0.3 * super::smoothstep(0.0, 1.0, landing)),
         false => (TOE, 0.8 * leaving * leaving),
     };
     let ankle =
@@ -146,6 +151,6 @@ fn swing(phase: f32) -> Foot {
     const SPAN: f32 = 1.0 - TOE_OFF;
     let slope = |at: f32| (stance(at + 0.001) - stance(at)) * (SPAN / 0.001);
     let t = (phase - TOE_OFF) / SPAN;
-    let lift = 0.025 * (1.0 - t) * circle(t / 2.0).y;
+    let lift = 0.025 * (1.0 - t) * cos_sin(t / 2.0).y;
     hermite([stance(TOE_OFF), stance(0.0)], [slope(TOE_OFF), slope(0.0)], t) + Vec3::Y * lift
 }

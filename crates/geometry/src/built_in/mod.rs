@@ -1,12 +1,12 @@
 //! Models that need no file. They face +x, stand on z = 0 and have their real sizes.
 //!
-//! Each is a few dozen [`shape::Shape`]s that a [`kit::Kit`] colors, joins and animates. Lengths are in
-//! meters, and +y is a model's left.
+//! Each is a few dozen [`shape::Loft`]s that a [`builder::ModelBuilder`] colors, joins and animates.
+//! Lengths are in meters, and +y is a model's left.
 
 mod bird;
+mod builder;
 mod duck;
 mod gait;
-mod kit;
 mod person;
 mod plants;
 mod shape;
@@ -33,29 +33,29 @@ const MODELS: [(&str, Build); 10] = [
     ("torus-knot", torus_knot::model),
 ];
 
-/// The names of all of them.
+/// The names of all built-in models.
 pub fn names() -> Vec<&'static str> {
     MODELS.iter().map(|(name, _)| *name).collect()
 }
 
-/// Builds the one of this name.
+/// Builds the model of this name.
 pub fn model(name: &str) -> Option<Model> {
     MODELS.iter().find(|(known, _)| *known == name).map(|(_, build)| build())
 }
 
 /// The cosine and sine of an angle in turns.
-fn circle(turns: f32) -> glam::Vec2 {
+fn cos_sin(turns: f32) -> glam::Vec2 {
     glam::Vec2::from_angle(std::f32::consts::TAU * (turns - turns.floor()))
 }
 
 /// Rises smoothly from 0 at `from` to 1 at `to`.
-fn ease(from: f32, to: f32, value: f32) -> f32 {
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
-/// A fixed number from 0 to 1 that looks random.
-fn scatter(a: u32, b: u32) -> f32 {
+/// Hashes two integers to a number from 0 to 1.
+fn hash_to_unit(a: u32, b: u32) -> f32 {
     let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&a.to_le_bytes(), b.into());
     (hash >> 40) as f32 / 16_777_216.0
 }

@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 
-use super::kit::{Finish, Kit, mix};
-use super::shape::{egg, lathe};
-use super::{circle, ease, scatter};
+use super::builder::{Finish, ModelBuilder, mix};
+use super::shape::{ellipsoid, lathe};
+use super::{cos_sin, hash_to_unit, smoothstep};
 use crate::Model;
 
 pub(super) fn pine() -> Model {
-    let mut kit = Kit::new(0x3E_7D4A, 0.9);
-    kit.add(
+    let mut builder = ModelBuilder::new(0x3E_7D4A, 0.9);
+    builder.add(
         (Finish::Matte, 0x5E_4230),
         lathe(&[[0.0, 0.0], [0.34, 0.0], [0.22, 0.4], [0.17, 2.5], [0.0, 2.5]], 7),
     );
@@ -23,38 +23,41 @@ pub(super) fn pine() -> Model {
         // Every other point is the drooping tip of a bough.
         for ring in &mut skirt.0[1..3] {
             for (side, point) in (0..).zip(ring) {
-                let reach = if side % 2 == 0 { 0.95 + 0.2 * scatter(side, tier.into()) } else { 0.72 };
+                let reach = if side % 2 == 0 { 0.95 + 0.2 * hash_to_unit(side, tier.into()) } else { 0.72 };
                 *point = *point * reach + Vec3::Z * (0.9 - reach) * 0.5 * radius;
             }
         }
         let sunlit_at_the_tips = |point: Vec3| {
-            mix(0x90_9C9C, 0xFF_FFFF, ease(0.2, 1.0, point.truncate().length() / radius).max(up / 8.0))
+            mix(0x90_9C9C, 0xFF_FFFF, smoothstep(0.2, 1.0, point.truncate().length() / radius).max(up / 8.0))
         };
-        kit.add_shaded(
+        builder.add_shaded(
             Finish::Paint,
-            skirt.turned([0.0, 0.0, 31.0 * up]).at(0.0, 0.0, base),
+            skirt.rotated([0.0, 0.0, 31.0 * up]).at(0.0, 0.0, base),
             sunlit_at_the_tips,
         );
     }
-    kit.finish()
+    builder.finish()
 }
 
 pub(super) fn bush() -> Model {
     const CLUMPS: u32 = 20;
     const GOLDEN_ANGLE: f32 = 0.381_966;
-    let mut kit = Kit::new(0x62_9C44, 0.9);
+    let mut builder = ModelBuilder::new(0x62_9C44, 0.9);
     let grounded = |point: Vec3| point.with_z(point.z.max(0.0));
-    kit.add((Finish::Paint, 0x80_8C84), egg([0.55, 0.55, 0.6], 8).at(0.0, 0.0, 0.25).bent(grounded));
+    builder.add(
+        (Finish::Paint, 0x80_8C84),
+        ellipsoid([0.55, 0.55, 0.6], 8).at(0.0, 0.0, 0.25).deformed(grounded),
+    );
     // They spiral up a dome, as a sunflower's seeds do.
     for clump in 0..CLUMPS {
-        let (up, radius) = ((clump as f32 + 0.5) / CLUMPS as f32, 0.19 + 0.1 * scatter(clump, 1));
+        let (up, radius) = ((clump as f32 + 0.5) / CLUMPS as f32, 0.19 + 0.1 * hash_to_unit(clump, 1));
         let center =
-            (0.52 * (1.0 - up * up).sqrt() * circle(GOLDEN_ANGLE * clump as f32)).extend(0.14 + 0.64 * up);
+            (0.52 * (1.0 - up * up).sqrt() * cos_sin(GOLDEN_ANGLE * clump as f32)).extend(0.14 + 0.64 * up);
         let lighter_outside = |point: Vec3| {
-            mix(0x80_8C84, 0xFF_FFFF, ease(0.35, 0.8 + 0.3 * scatter(clump, 2), point.length()))
+            mix(0x80_8C84, 0xFF_FFFF, smoothstep(0.35, 0.8 + 0.3 * hash_to_unit(clump, 2), point.length()))
         };
-        let leaves = egg([radius, radius, 0.85 * radius], 7).bent(|point| grounded(point + center));
-        kit.add_shaded(Finish::Paint, leaves, lighter_outside);
+        let leaves = ellipsoid([radius, radius, 0.85 * radius], 7).deformed(|point| grounded(point + center));
+        builder.add_shaded(Finish::Paint, leaves, lighter_outside);
     }
-    kit.finish()
+    builder.finish()
 }

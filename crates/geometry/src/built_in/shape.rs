@@ -4,47 +4,48 @@
 
 use glam::{Affine3A, Quat, Vec2, Vec3, vec2, vec3};
 
-use super::circle;
+use super::cos_sin;
 use crate::Mesh;
 use crate::animation::hermite;
 
-/// Rings of equally many points. They may run either way round.
+/// A surface lofted through rings of equally many points. They may run either way round.
 #[derive(Clone)]
-pub(super) struct Shape(pub Vec<Vec<Vec3>>);
+pub(super) struct Loft(pub Vec<Vec<Vec3>>);
 
 /// A profile of `[radius, z]` spun about z.
-pub(super) fn lathe(profile: &[[f32; 2]], sides: usize) -> Shape {
+pub(super) fn lathe(profile: &[[f32; 2]], sides: usize) -> Loft {
     let ring = |&[radius, z]: &[f32; 2]| {
-        (0..sides).map(|side| (radius * circle(side as f32 / sides as f32)).extend(z)).collect()
+        (0..sides).map(|side| (radius * cos_sin(side as f32 / sides as f32)).extend(z)).collect()
     };
-    Shape(profile.iter().map(ring).collect())
+    Loft(profile.iter().map(ring).collect())
 }
 
 /// An ellipsoid with these radii.
-pub(super) fn egg(radii: [f32; 3], sides: usize) -> Shape {
+pub(super) fn ellipsoid(radii: [f32; 3], sides: usize) -> Loft {
     let rings = sides.div_ceil(2) + 1;
-    let between = (1..rings).map(|ring| circle(ring as f32 / rings as f32 / 2.0)).map(|it| [it.y, -it.x]);
+    let between = (1..rings).map(|ring| cos_sin(ring as f32 / rings as f32 / 2.0)).map(|it| [it.y, -it.x]);
     lathe(&[[0.0, -1.0]].into_iter().chain(between).chain([[0.0, 1.0]]).collect::<Vec<_>>(), sides)
         .scaled(radii)
 }
 
 /// A cylinder with flat ends.
-pub(super) fn rod(from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32, sides: usize) -> Shape {
+pub(super) fn cylinder(from: impl Into<Vec3>, to: impl Into<Vec3>, radius: f32, sides: usize) -> Loft {
     let (from, to): (Vec3, Vec3) = (from.into(), to.into());
     let (direction, length) = (to - from).normalize_and_length();
     let upright = lathe(
         &[[0.0, 0.0], [radius, 0.0], [radius, 0.0], [radius, length], [radius, length], [0.0, length]],
         sides,
     );
-    upright.placed(Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Z, direction), from))
+    upright
+        .transformed(Affine3A::from_rotation_translation(Quat::from_rotation_arc(Vec3::Z, direction), from))
 }
 
 /// A box between two corners, its edges rounded in `steps` facets.
-pub(super) fn block(min: [f32; 3], max: [f32; 3], radius: f32, steps: usize) -> Shape {
+pub(super) fn rounded_box(min: [f32; 3], max: [f32; 3], radius: f32, steps: usize) -> Loft {
     let (center, core) =
         (Vec3::from(min).midpoint(max.into()), (Vec3::from(max) - Vec3::from(min)).abs() / 2.0 - radius);
     let arc = |quarter: usize| {
-        (0..=steps).map(move |step| circle((quarter as f32 + step as f32 / steps as f32) / 4.0))
+        (0..=steps).map(move |step| cos_sin((quarter as f32 + step as f32 / steps as f32) / 4.0))
     };
     let ring = |(side, latitude): (f32, Vec2)| {
         let corners =
@@ -54,13 +55,13 @@ pub(super) fn block(min: [f32; 3], max: [f32; 3], radius: f32, steps: usize) -> 
         });
         outline.map(|point| center + point.extend(side * core.z + radius * latitude.y)).collect()
     };
-    Shape(arc(3).map(|it| (-1.0, it)).chain(arc(0).map(|it| (1.0, it))).map(ring).collect()).capped()
+    Loft(arc(3).map(|it| (-1.0, it)).chain(arc(0).map(|it| (1.0, it))).map(ring).collect()).capped()
 }
 
-/// A limb through knots of `[x, y, z, width, thickness]`, with round ends. The last two are radii. Width
-/// lies along y, or along x for a limb that itself runs along y. A Catmull-Rom spline puts `steps` rings
-/// between two knots.
-pub(super) fn limb(knots: &[[f32; 5]], sides: usize, steps: usize) -> Shape {
+/// A tube through knots of `[x, y, z, width, thickness]`, with round ends. The last two are radii. Width lies
+/// along y, or along x for a tube that itself runs along y. A Catmull-Rom spline puts `steps` rings between two
+/// knots.
+pub(super) fn tube(knots: &[[f32; 5]], sides: usize, steps: usize) -> Loft {
     let last = knots.len() - 1;
     let sample = |index: usize| -> [f32; 5] {
         let (span, t) = (index / steps, (index % steps) as f32 / steps as f32);
@@ -78,13 +79,13 @@ pub(super) fn limb(knots: &[[f32; 5]], sides: usize, steps: usize) -> Shape {
         let wide = across.reject_from_normalized(along).normalize();
         let (middle, shrink) =
             (center(index) + along * beyond * width.min(thickness), (1.0 - beyond * beyond).sqrt());
-        let outline = (0..sides).map(|side| circle(side as f32 / sides as f32) * shrink);
+        let outline = (0..sides).map(|side| cos_sin(side as f32 / sides as f32) * shrink);
         outline.map(|out| middle + wide * out.x * width + along.cross(wide) * out.y * thickness).collect()
     };
     let between = (0..samples.len()).map(|index| (index, 0.0));
     let rings =
         [(0, -1.0), (0, -0.65)].into_iter().chain(between).chain([(last * steps, 0.65), (last * steps, 1.0)]);
-    Shape(rings.map(|(index, beyond)| ring(index, beyond)).collect())
+    Loft(rings.map(|(index, beyond)| ring(index, beyond)).collect())
 }
 
 /// A thin sheet through `point(u, v)`, for both from 0 to 1, with a face on either side.
@@ -92,7 +93,7 @@ pub(super) fn sheet(
     [columns, rows]: [usize; 2],
     half_thickness: Vec3,
     point: impl Fn(f32, f32) -> Vec3,
-) -> Shape {
+) -> Loft {
     let ring = |row: usize| {
         let line: Vec<Vec3> = (0..=columns)
             .map(|column| point(column as f32 / columns as f32, row as f32 / rows as f32))
@@ -102,39 +103,39 @@ pub(super) fn sheet(
             .chain(line.iter().rev().map(|it| it - half_thickness))
             .collect()
     };
-    Shape((0..=rows).map(ring).collect())
+    Loft((0..=rows).map(ring).collect())
 }
 
-impl Shape {
-    /// With every point sent through `bend`.
-    pub fn bent(mut self, bend: impl Fn(Vec3) -> Vec3) -> Self {
+impl Loft {
+    /// Maps every point through `bend`.
+    pub fn deformed(mut self, bend: impl Fn(Vec3) -> Vec3) -> Self {
         self.0.iter_mut().flatten().for_each(|point| *point = bend(*point));
         self
     }
 
-    pub fn placed(self, place: Affine3A) -> Self {
-        self.bent(|point| place.transform_point3(point))
+    pub fn transformed(self, place: Affine3A) -> Self {
+        self.deformed(|point| place.transform_point3(point))
     }
 
     pub fn at(self, x: f32, y: f32, z: f32) -> Self {
-        self.bent(|point| point + vec3(x, y, z))
+        self.deformed(|point| point + vec3(x, y, z))
     }
 
     pub fn scaled(self, factors: [f32; 3]) -> Self {
-        self.bent(|point| point * Vec3::from(factors))
+        self.deformed(|point| point * Vec3::from(factors))
     }
 
-    /// As it is for a `side` of 1, and mirrored in y for -1.
+    /// Mirrors the shape in y if `side` is -1, and leaves it as it is if `side` is 1.
     pub fn on_side(self, side: f32) -> Self {
         self.scaled([1.0, side, 1.0])
     }
 
-    /// About x, then y, then z.
-    pub fn turned(self, degrees: [f32; 3]) -> Self {
-        self.placed(Affine3A::from_mat3(teem_core::params::rotation(degrees)))
+    /// Rotates the shape about x, then y, then z.
+    pub fn rotated(self, degrees: [f32; 3]) -> Self {
+        self.transformed(Affine3A::from_mat3(teem_core::params::rotation(degrees)))
     }
 
-    /// With its first and last ring closed.
+    /// Closes the first and the last ring.
     pub fn capped(mut self) -> Self {
         let middle = |ring: &Vec<Vec3>| vec![ring.iter().sum::<Vec3>() / ring.len() as f32; ring.len()];
         self.0.insert(0, middle(&self.0[0]));
@@ -183,7 +184,7 @@ impl Shape {
         (above[next] - below[side]).cross(above[side] - below[next])
     }
 
-    /// In proportion to what it holds. It is negative if the quadrilaterals face in.
+    /// A number in proportion to the enclosed volume. It is negative if the quadrilaterals face in.
     fn volume(&self) -> f32 {
         let middle = self.0.iter().flatten().sum::<Vec3>() / (self.0.len() * self.0[0].len()) as f32;
         let center = |(row, side): (usize, usize)| {

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use glam::{FloatExt, Vec2, vec2, vec3};
 
-use super::{ease, scatter};
+use super::{hash_to_unit, smoothstep};
 use crate::{Image, Material};
 
-/// m: the side of the square that a texture covers.
+/// The side of the square that a texture covers, in meters.
 pub(super) const TILE: f32 = 3.0;
-/// Texels along that side.
+/// The number of texels along a side of a texture.
 const SIDE: u32 = 256;
 
 pub(super) fn stone() -> Material {
-    relief(0.9, |uv| {
+    bake_material(0.9, |uv| {
         let (tone, face) = courses(uv, [4, 8], 0.045);
         let grain = 0.6 * noise(uv, [16, 16]) + 0.4 * noise(uv, [64, 64]);
         (0.5.lerp(0.72 + 0.2 * tone, face) + 0.08 * grain, 0.02 * face + 0.015 * grain)
@@ -23,14 +23,14 @@ pub(super) fn stone() -> Material {
 
 /// The planks run along v.
 pub(super) fn planks() -> Material {
-    relief(0.65, |uv| {
+    bake_material(0.65, |uv| {
         let (tone, face) = courses(vec2(uv.y, uv.x), [1, 10], 0.022);
         (0.45.lerp(0.76 + 0.14 * tone, face) + 0.1 * noise(uv, [96, 5]), 0.008 * face)
     })
 }
 
-/// From a surface's shade, in sRGB, and its height, in meters.
-fn relief(roughness: f32, surface: impl Fn(Vec2) -> (f32, f32)) -> Material {
+/// Bakes color and normal textures from a function of uv that gives a shade, in sRGB, and a height, in meters.
+fn bake_material(roughness: f32, surface: impl Fn(Vec2) -> (f32, f32)) -> Material {
     let center = |texel: u32| (vec2((texel % SIDE) as f32, (texel / SIDE) as f32) + 0.5) / SIDE as f32;
     let texels: Vec<_> = (0..SIDE * SIDE).map(center).map(surface).collect();
     let at = |x: u32, y: u32| texels[(y % SIDE * SIDE + x % SIDE) as usize];
@@ -49,16 +49,17 @@ fn relief(roughness: f32, surface: impl Fn(Vec2) -> (f32, f32)) -> Material {
 /// The tone of the block at `uv`, from 0 to 1, and a value that falls from 1 to 0 within `bevel` meters of a joint.
 fn courses(uv: Vec2, [columns, rows]: [u32; 2], bevel: f32) -> (f32, f32) {
     let (counts, row) = (vec2(columns as f32, rows as f32), (uv.y * rows as f32) as u32);
-    let place = uv * counts + vec2(0.5 * row as f32 + 0.3 * scatter(row, 99), 0.0);
+    let place = uv * counts + vec2(0.5 * row as f32 + 0.3 * hash_to_unit(row, 99), 0.0);
     let from_joint = (0.5 - (place.fract() - 0.5).abs()) * TILE / counts;
-    (scatter(place.x as u32 % columns, row), ease(0.0, bevel, from_joint.min_element()))
+    (hash_to_unit(place.x as u32 % columns, row), smoothstep(0.0, bevel, from_joint.min_element()))
 }
 
 /// Value noise from 0 to 1, with so many cells across the tile.
 fn noise(uv: Vec2, [columns, rows]: [u32; 2]) -> f32 {
     let place = uv * vec2(columns as f32, rows as f32);
-    let (cell, share) = (place.as_uvec2(), place.fract().map(|it| ease(0.0, 1.0, it)));
-    let along =
-        |y: u32| scatter(cell.x % columns, y % rows).lerp(scatter((cell.x + 1) % columns, y % rows), share.x);
+    let (cell, share) = (place.as_uvec2(), place.fract().map(|it| smoothstep(0.0, 1.0, it)));
+    let along = |y: u32| {
+        hash_to_unit(cell.x % columns, y % rows).lerp(hash_to_unit((cell.x + 1) % columns, y % rows), share.x)
+    };
     along(cell.y).lerp(along(cell.y + 1), share.y)
 }

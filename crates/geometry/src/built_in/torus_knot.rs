@@ -2,9 +2,9 @@
 
 use glam::{Vec3, vec3};
 
-use super::circle;
-use super::kit::{Finish, Kit};
-use super::shape::Shape;
+use super::builder::{Finish, ModelBuilder};
+use super::cos_sin;
+use super::shape::Loft;
 use crate::{Bounds, Model};
 
 pub(super) fn model() -> Model {
@@ -15,17 +15,17 @@ pub(super) fn model() -> Model {
         let [behind, center, ahead] = [-0.005, 0.0, 0.005].map(|step| curve(along + step));
         let across = (ahead - behind).cross(ahead + behind - 2.0 * center).normalize();
         let inward = across.cross(ahead - behind).normalize();
-        let outline = (0..SIDES).map(|side| 0.085 * circle(f32::from(side) / f32::from(SIDES)));
+        let outline = (0..SIDES).map(|side| 0.085 * cos_sin(f32::from(side) / f32::from(SIDES)));
         outline.map(|out| center + inward * out.x + across * out.y).collect()
     };
-    let tube = Shape((0..=RINGS).map(ring).collect());
+    let tube = Loft((0..=RINGS).map(ring).collect());
     let lowest = Bounds::of(tube.0.iter().flatten().copied()).min.z;
-    let mut kit = Kit::new(0, 0.0);
-    kit.add((Finish::Metal, 0xFF_D98C), tube.at(0.0, 0.0, -lowest));
-    kit.finish()
+    let mut builder = ModelBuilder::new(0, 0.0);
+    builder.add((Finish::Metal, 0xFF_D98C), tube.at(0.0, 0.0, -lowest));
+    builder.finish()
 }
 
 fn curve(along: f32) -> Vec3 {
-    let [once, twice, thrice] = [1.0, 2.0, 3.0].map(|turns| circle(turns * along));
+    let [once, twice, thrice] = [1.0, 2.0, 3.0].map(|turns| cos_sin(turns * along));
     0.155 * vec3(0.8 * thrice.y, once.y + 2.0 * twice.y, once.x - 2.0 * twice.x)
 }

@@ -11,9 +11,9 @@ use geo::{
 };
 use teem_core::{Error, Result};
 
-use super::spot;
+use super::message::format_point;
 
-/// m². Less is what rounding leaves between two edges that should coincide.
+/// The area in m² below which a ring is only what rounding leaves between two edges that should coincide.
 const SLIVER: f64 = 1e-5;
 
 /// All that the polygons cover. One that is valid as it stands keeps its coordinates exactly.
@@ -22,7 +22,7 @@ pub(super) fn merge(polygons: Vec<Polygon>) -> Result<MultiPolygon> {
     Ok(if parts.len() == 1 { parts.remove(0) } else { union(&parts) })
 }
 
-/// Of valid areas.
+/// The union of valid areas.
 pub(super) fn union<'a>(parts: impl IntoIterator<Item = &'a MultiPolygon>) -> MultiPolygon {
     tidy(unary_union(parts))
 }
@@ -32,7 +32,7 @@ pub(super) fn hulls(pieces: &[LineString]) -> MultiPolygon {
     tidy(unary_union(&Vec::from_iter(pieces.iter().map(ConvexHull::convex_hull))))
 }
 
-/// Without slivers, and wound the usual way.
+/// Removes slivers, and winds outlines counterclockwise and holes clockwise.
 pub(super) fn tidy(area: MultiPolygon) -> MultiPolygon {
     let has_area = |ring: &LineString| filled(ring).unsigned_area() > SLIVER;
     let kept = area.into_iter().map(Polygon::into_inner).filter(|(outline, _)| has_area(outline));
@@ -51,7 +51,7 @@ fn repair(polygon: Polygon) -> Result<MultiPolygon> {
     let outline = inside(polygon.exterior())?;
     let holes = polygon.interiors().iter().map(inside).collect::<Result<Vec<_>>>()?;
     if let Some(stray) = polygon.interiors().iter().find(|hole| !filled(hole).intersects(&outline)) {
-        let cause = format!("the hole at {} lies outside its outline", spot(stray[0]));
+        let cause = format!("the hole at {} lies outside its outline", format_point(stray[0]));
         return Err(Error::input(
             cause,
             "list separate areas in a `MULTIPOLYGON`, and each outline before its holes",
@@ -63,18 +63,18 @@ fn repair(polygon: Polygon) -> Result<MultiPolygon> {
     let repaired = tidy(outline.difference(&union(&holes)));
     let rings: Vec<_> = [polygon.exterior()].into_iter().chain(polygon.interiors()).collect();
     let was_valid = matches!(&repaired.0[..], [only] if only.interiors().len() == holes.len())
-        && meetings(&rings).next().is_none();
+        && intersections(&rings).next().is_none();
     Ok(if was_valid { polygon.orient(Direction::Default).into() } else { repaired })
 }
 
 /// What a closed ring encloses. It may touch itself, as one does that is drawn round a hole in one stroke.
 fn inside(ring: &LineString) -> Result<MultiPolygon> {
     let crossing = |place| {
-        let cause = format!("an outline crosses itself at {}", spot(place));
+        let cause = format!("an outline crosses itself at {}", format_point(place));
         Err(Error::input(cause, "put its corners in order, or draw it as two"))
     };
     let (polygon, mut touch) = (filled(ring), None);
-    for (place, is_crossing) in meetings(&[ring]) {
+    for (place, is_crossing) in intersections(&[ring]) {
         if is_crossing {
             return crossing(place);
         }
@@ -93,7 +93,8 @@ fn inside(ring: &LineString) -> Result<MultiPolygon> {
             crossing(place)
         }
         _ if area.0.is_empty() => {
-            let place = ring.0.first().map_or_else(String::new, |first| format!(" at {}", spot(*first)));
+            let place =
+                ring.0.first().map_or_else(String::new, |first| format!(" at {}", format_point(*first)));
             let remedy = "give three or more corners, in meters; put `SRID=4326;` before degrees";
             Err(Error::input(format!("the outline{place} encloses nothing"), remedy))
         }
@@ -117,7 +118,7 @@ impl Cross for Edge {
 }
 
 /// Where edges meet that do not follow one another, and whether they cross there.
-fn meetings<'a>(rings: &'a [&'a LineString]) -> impl Iterator<Item = (Coord, bool)> + 'a {
+fn intersections<'a>(rings: &'a [&'a LineString]) -> impl Iterator<Item = (Coord, bool)> + 'a {
     let edges = rings.iter().enumerate().flat_map(|(ring, corners)| {
         corners.lines().enumerate().map(move |(index, line)| Edge { line, ring, index })
     });

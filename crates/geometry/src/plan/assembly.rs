@@ -5,17 +5,21 @@ use std::collections::BTreeMap;
 use geo::{Area, BooleanOps, ConvexHull, LineString, MultiLineString, MultiPolygon, Polygon};
 use teem_core::{Error, Result};
 
-use super::drawing::{Drawing, Form, Shape};
+use super::drawing::{Drawing, Geometry, Shape};
+use super::floor_plan::{EXIT_REACH, FloorPlan, Region};
 use super::footprint::footprint;
 use super::linework::{self, Joined};
-use super::scraps::{LEAST_ROOM, Scraps};
-use super::{EXIT_REACH, FloorPlan, Layer, Layers, Region, Role, areas, checks};
+use super::message::format_point;
+use super::roles::{Layer, Role};
+use super::skipped::{MIN_ROOM_AREA, SkippedShapes};
+use super::spec::Layers;
+use super::{areas, checks};
 
 impl Drawing {
-    /// The floor that it shows.
+    /// Assembles the floor plan that the drawing shows.
     pub fn floor_plan(&self, mapping: &Layers) -> Result<FloorPlan> {
         let layers = self.layers(mapping)?;
-        self.assemble(&layers, mapping).map_err(|error| self.blame(error))
+        self.assemble(&layers, mapping).map_err(|error| self.locate_error(error))
     }
 
     fn assemble(&self, layers: &[Layer], mapping: &Layers) -> Result<FloorPlan> {
@@ -25,10 +29,10 @@ impl Drawing {
             Vec::from_iter(self.shapes.iter().filter(|shape| roles.get(&*shape.layer) == Some(&role)))
         });
         // Beside polygons with no layer, a line can only be a wall.
-        let has_polygons = outlines.iter().any(|shape| matches!(shape.form, Form::Area(_)));
-        let (lines, outlines): (Vec<_>, Vec<_>) = outlines
-            .into_iter()
-            .partition(|shape| has_polygons && shape.layer.is_empty() && matches!(shape.form, Form::Path(_)));
+        let has_polygons = outlines.iter().any(|shape| matches!(shape.geometry, Geometry::Area(_)));
+        let (lines, outlines): (Vec<_>, Vec<_>) = outlines.into_iter().partition(|shape| {
+            has_polygons && shape.layer.is_empty() && matches!(shape.geometry, Geometry::Path(_))
+        });
         walls.extend(lines);
         let bounding = if outlines.is_empty() { &walls } else { &outlines };
         if bounding.is_empty() {
@@ -37,17 +41,17 @@ impl Drawing {
         let mut warnings = Vec::from_iter(checks::size(bounding, self.is_size_given)?);
         checks::one_floor(bounding)?;
 
-        let (gap, scraps) = (mapping.gap, &mut Scraps::default());
+        let (gap, skipped) = (mapping.gap, &mut SkippedShapes::default());
         let (exits, starts) =
-            (regions(&exits, "exit", gap, scraps)?, regions(&starts, "start", gap, scraps)?);
-        let solid = solid(&walls, &obstacles, gap, scraps, &mut warnings)?;
+            (regions(&exits, "exit", gap, skipped)?, regions(&starts, "start", gap, skipped)?);
+        let solid = solid(&walls, &obstacles, gap, skipped, &mut warnings)?;
         let mut walkable = if outlines.is_empty() {
-            let (ground, guesses) = footprint(&solid, &exits, &starts, scraps);
+            let (ground, guesses) = footprint(&solid, &exits, &starts, skipped);
             warnings.extend(guesses);
             ground
         } else {
-            let drawn = linework::nest(scraps.rings(paths(&outlines), gap)?)?;
-            let given = areas::merge(polygons(&outlines, scraps))?;
+            let drawn = linework::nest(skipped.rings(paths(&outlines), gap)?)?;
+            let given = areas::merge(polygons(&outlines, skipped))?;
             if drawn.0.is_empty() { given } else { areas::union([&drawn, &given]) }
         };
         if !solid.0.is_empty() {
@@ -58,10 +62,10 @@ impl Drawing {
                 "check the plan's `unit`, and that its outline is closed and its obstacles do not cover it";
             return Err(Error::input("the plan's outline encloses nothing to walk on", remedy));
         }
-        warnings.extend(scraps.warning());
-        warnings.extend(self.left_out(&walkable, layers, mapping)?);
+        warnings.extend(skipped.warning());
+        warnings.extend(self.omission_warnings(&walkable, layers, mapping)?);
         let warnings =
-            self.warnings.iter().cloned().chain(warnings.iter().map(|warning| self.naming_file(warning)));
+            self.warnings.iter().cloned().chain(warnings.iter().map(|warning| self.with_file_name(warning)));
         Ok(FloorPlan { walkable, exits, starts, warnings: warnings.collect() })
     }
 }
@@ -71,13 +75,13 @@ fn solid(
     walls: &[&Shape],
     obstacles: &[&Shape],
     gap: f64,
-    scraps: &mut Scraps,
+    skipped: &mut SkippedShapes,
     warnings: &mut Vec<String>,
 ) -> Result<MultiPolygon> {
     let Joined { rings, open } = linework::join(paths(obstacles), gap);
-    let mut unclosed = open.iter().filter(|path| areas::filled(path).unsigned_area() > LEAST_ROOM);
+    let mut unclosed = open.iter().filter(|path| areas::filled(path).unsigned_area() > MIN_ROOM_AREA);
     warnings.extend(unclosed.next().map(|path| {
-        let (count, place) = (1 + unclosed.count(), super::spot(path[0]));
+        let (count, place) = (1 + unclosed.count(), format_point(path[0]));
         format!("outlines of obstacles that are open count as thin walls: {count}, the first at {place}")
     }));
     // A closed line that goes there and back is a thin wall.
@@ -85,12 +89,12 @@ fn solid(
         rings.into_iter().partition(|ring| ring.convex_hull().unsigned_area() > 1e-4);
     let strokes = [paths(walls), open, flat].concat();
     let all = [walls, obstacles].concat();
-    let bodies = areas::merge([polygons(&all, scraps), rings.iter().map(areas::filled).collect()].concat())?;
+    let bodies = areas::merge([polygons(&all, skipped), rings.iter().map(areas::filled).collect()].concat())?;
     let mut parts = vec![linework::thicken(&strokes, gap), bodies];
     for shape in all {
-        match &shape.form {
-            Form::Band(band) => parts.push(band.clone()),
-            Form::Point(point) => scraps.add(*point),
+        match &shape.geometry {
+            Geometry::Band(band) => parts.push(band.clone()),
+            Geometry::Point(point) => skipped.add(*point),
             _ => {}
         }
     }
@@ -113,35 +117,38 @@ fn nothing_to_walk_on(layers: &[Layer]) -> Error {
 fn paths(shapes: &[&Shape]) -> Vec<LineString> {
     shapes
         .iter()
-        .filter_map(|shape| if let Form::Path(path) = &shape.form { Some(path.clone()) } else { None })
+        .filter_map(
+            |shape| if let Geometry::Path(path) = &shape.geometry { Some(path.clone()) } else { None },
+        )
         .collect()
 }
 
-fn polygons(shapes: &[&Shape], scraps: &mut Scraps) -> Vec<Polygon> {
-    let cleaned =
-        |shape: &&Shape| if let Form::Area(polygon) = &shape.form { scraps.cleaned(polygon) } else { None };
+fn polygons(shapes: &[&Shape], skipped: &mut SkippedShapes) -> Vec<Polygon> {
+    let cleaned = |shape: &&Shape| {
+        if let Geometry::Area(polygon) = &shape.geometry { skipped.cleaned(polygon) } else { None }
+    };
     shapes.iter().filter_map(cleaned).collect()
 }
 
-/// One for each name that the shapes have, and one for each shape that has none.
-fn regions(shapes: &[&Shape], kind: &str, gap: f64, scraps: &mut Scraps) -> Result<Vec<Region>> {
+/// Makes a region for each name that the shapes have, and one for each shape that has none.
+fn regions(shapes: &[&Shape], kind: &str, gap: f64, skipped: &mut SkippedShapes) -> Result<Vec<Region>> {
     let mut parts: Vec<(Option<&String>, MultiPolygon, Vec<LineString>)> = Vec::new();
     let mut loose = Vec::new();
     for shape in shapes {
-        let (area, line) = match &shape.form {
-            Form::Area(polygon) => match scraps.cleaned(polygon) {
+        let (area, line) = match &shape.geometry {
+            Geometry::Area(polygon) => match skipped.cleaned(polygon) {
                 Some(polygon) => (areas::merge(vec![polygon])?, None),
                 None => continue,
             },
-            Form::Band(_) => continue,
-            Form::Path(path) if shape.name.is_none() => {
+            Geometry::Band(_) => continue,
+            Geometry::Path(path) if shape.name.is_none() => {
                 loose.push(path.clone());
                 continue;
             }
-            Form::Path(path) if path.is_closed() => (areas::merge(vec![areas::filled(path)])?, None),
-            Form::Path(path) if kind == "exit" => (MultiPolygon::empty(), Some(path.clone())),
-            Form::Path(path) => (linework::band(path, EXIT_REACH), None),
-            Form::Point(point) => (linework::square(*point, EXIT_REACH), None),
+            Geometry::Path(path) if path.is_closed() => (areas::merge(vec![areas::filled(path)])?, None),
+            Geometry::Path(path) if kind == "exit" => (MultiPolygon::empty(), Some(path.clone())),
+            Geometry::Path(path) => (linework::band(path, EXIT_REACH), None),
+            Geometry::Point(point) => (linework::square(*point, EXIT_REACH), None),
         };
         match parts.iter_mut().find(|(name, ..)| name.is_some() && *name == shape.name.as_ref()) {
             Some((_, known, lines)) => {
@@ -153,11 +160,11 @@ fn regions(shapes: &[&Shape], kind: &str, gap: f64, scraps: &mut Scraps) -> Resu
     }
     let Joined { rings, open } = if kind == "exit" {
         let Joined { mut rings, mut open } = linework::join(loose, gap);
-        rings.retain(|ring| scraps.spans(ring));
-        open.retain(|line| scraps.is_door(line));
+        rings.retain(|ring| skipped.spans(ring));
+        open.retain(|line| skipped.is_door(line));
         Joined { rings, open }
     } else {
-        Joined { rings: scraps.rings(loose, gap)?, open: Vec::new() }
+        Joined { rings: skipped.rings(loose, gap)?, open: Vec::new() }
     };
     for ring in &rings {
         parts.push((None, areas::merge(vec![areas::filled(ring)])?, Vec::new()));

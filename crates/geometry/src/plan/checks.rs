@@ -5,22 +5,25 @@ use std::collections::BTreeSet;
 use geo::{BoundingRect, Contains, Euclidean, InteriorPoint, Intersects, Length, MultiPolygon, Point};
 use teem_core::{Error, Result};
 
-use super::drawing::{self, Drawing, Form, Shape};
-use super::{Layer, Layers, Role, linework, spot};
+use super::drawing::{self, Drawing, Geometry, Shape};
+use super::linework;
+use super::message::format_point;
+use super::roles::{Layer, Role};
+use super::spec::Layers;
 
-/// m. Shapes that are this far one above the other belong to two floors.
+/// Shapes that are this many meters one above the other belong to two floors.
 const HEADROOM: f64 = 1.5;
 
-/// m. A smaller floor is more likely one in the wrong unit, and one under a quarter of this must be.
-const SMALL: f64 = 2.0;
+/// A floor of fewer meters across is more likely one in the wrong unit, and one under a quarter of this must be.
+const MIN_PLAUSIBLE_SIZE: f64 = 2.0;
 
-/// m. A larger floor is more likely one in millimeters.
-const LARGE: f64 = 3000.0;
+/// A floor of more meters across is more likely one in millimeters.
+const MAX_PLAUSIBLE_SIZE: f64 = 3000.0;
 
-/// Meters of line for each m² of the square around them. Double walls round rooms of 2 m make 2.
-const DENSEST: f64 = 8.0;
+/// The most meters of line for each m² of the square around them. Double walls round rooms of 2 m make 2.
+const MAX_LINE_DENSITY: f64 = 8.0;
 
-/// m. What comes no further onto the floor lies in its walls.
+/// A shape that reaches no more than this many meters onto the floor lies in its walls.
 const MARGIN: f64 = 0.05;
 
 /// Refuses a plan whose size suggests another unit, which could also take minutes to assemble. It may give a warning.
@@ -29,10 +32,12 @@ pub(super) fn size(shapes: &[&Shape], is_given: bool) -> Result<Option<String>> 
     let across = bounds.width().max(bounds.height());
     let paths = shapes
         .iter()
-        .filter(|shape| !matches!(shape.form, Form::Band(_)))
-        .flat_map(|shape| shape.form.outlines());
+        .filter(|shape| !matches!(shape.geometry, Geometry::Band(_)))
+        .flat_map(|shape| shape.geometry.outlines());
     let length: f64 = paths.map(|path| Euclidean.length(path)).sum();
-    if across < if is_given { SMALL / 4.0 } else { SMALL } || length > DENSEST * across.max(SMALL).powi(2) {
+    if across < if is_given { MIN_PLAUSIBLE_SIZE / 4.0 } else { MIN_PLAUSIBLE_SIZE }
+        || length > MAX_LINE_DENSITY * across.max(MIN_PLAUSIBLE_SIZE).powi(2)
+    {
         let cause = format!(
             "the plan is only {:.4} by {:.4} m, too small for what it shows",
             bounds.width(),
@@ -44,11 +49,14 @@ pub(super) fn size(shapes: &[&Shape], is_given: bool) -> Result<Option<String>> 
     }
     // A stray mark far from the building does not count.
     let middle = |axis: fn(geo::Coord) -> f64| {
-        let mut values: Vec<f64> = shapes.iter().flat_map(|shape| shape.form.corners()).map(axis).collect();
+        let mut values: Vec<f64> =
+            shapes.iter().flat_map(|shape| shape.geometry.corners()).map(axis).collect();
         values.sort_by(f64::total_cmp);
         values[values.len() - 1 - values.len() / 10] - values[values.len() / 10]
     };
-    if across <= LARGE || middle(|corner| corner.x).max(middle(|corner| corner.y)) <= LARGE {
+    if across <= MAX_PLAUSIBLE_SIZE
+        || middle(|corner| corner.x).max(middle(|corner| corner.y)) <= MAX_PLAUSIBLE_SIZE
+    {
         return Ok(None);
     }
     let cause = format!("it is {:.0} by {:.0} m", bounds.width(), bounds.height());
@@ -60,7 +68,7 @@ pub(super) fn size(shapes: &[&Shape], is_given: bool) -> Result<Option<String>> 
 
 /// Refuses shapes that lie one above the other, which flattening would merge.
 pub(super) fn one_floor(shapes: &[&Shape]) -> Result<()> {
-    let bounds = |shape: &Shape| shape.form.outlines().next().and_then(BoundingRect::bounding_rect);
+    let bounds = |shape: &Shape| shape.geometry.outlines().next().and_then(BoundingRect::bounding_rect);
     let lowest = shapes.iter().map(|shape| shape.heights[1]).fold(f64::INFINITY, f64::min);
     for upper in shapes.iter().filter(|shape| shape.heights[0] > lowest + HEADROOM) {
         let is_below = |lower: &&&Shape| {
@@ -68,7 +76,7 @@ pub(super) fn one_floor(shapes: &[&Shape]) -> Result<()> {
                 && bounds(lower).zip(bounds(upper)).is_some_and(|(lower, upper)| lower.intersects(&upper))
         };
         if let Some((lower, place)) = shapes.iter().find(is_below).zip(bounds(upper)) {
-            let (low, high, place) = (lower.heights[1], upper.heights[0], spot(place.center()));
+            let (low, high, place) = (lower.heights[1], upper.heights[0], format_point(place.center()));
             let cause =
                 format!("the plan holds two floors, at heights of {low:.2} and {high:.2} m near {place}");
             return Err(Error::input(
@@ -82,7 +90,7 @@ pub(super) fn one_floor(shapes: &[&Shape]) -> Result<()> {
 
 impl Drawing {
     /// Warnings of what could change the answer and is not in the plan.
-    pub(super) fn left_out(
+    pub(super) fn omission_warnings(
         &self,
         walkable: &MultiPolygon,
         layers: &[Layer],
@@ -120,7 +128,7 @@ impl Drawing {
         if unused.is_empty() {
             return Ok(warnings);
         }
-        let (inner, mut on_floor) = (linework::widened(walkable, -MARGIN), BTreeSet::new());
+        let (inner, mut on_floor) = (linework::buffered(walkable, -MARGIN), BTreeSet::new());
         for shape in &self.shapes {
             if !unused.contains(&*shape.layer) || !lies_on(shape, &inner) {
                 continue;
@@ -150,9 +158,9 @@ impl Drawing {
 
 fn lies_on(shape: &Shape, floor: &MultiPolygon) -> bool {
     let is_on = |point: Point| floor.contains(&point);
-    match &shape.form {
-        Form::Area(polygon) if polygon.interior_point().is_some_and(is_on) => true,
-        form => form.outlines().any(|outline| floor.intersects(outline)),
+    match &shape.geometry {
+        Geometry::Area(polygon) if polygon.interior_point().is_some_and(is_on) => true,
+        geometry => geometry.outlines().any(|outline| floor.intersects(outline)),
     }
 }
 

@@ -3,17 +3,17 @@
 use geo::{Coord, Rect};
 use teem_core::{Error, Result};
 
-use super::Unit;
 use super::drawing::Drawing;
-use super::globe::{self, Zone};
+use super::spec::Unit;
+use super::utm::{self, Zone};
 
-/// The same as for a number in a scene, in millimeters.
-const LARGEST: f64 = 1e12;
+/// The limit on a coordinate: that of a number in a scene, expressed in millimeters.
+const MAX_COORDINATE: f64 = 1e12;
 
 /// No floor is this small in meters, and few sites are larger in degrees.
 const DEGREES_ACROSS: f64 = 0.1;
 
-/// Degrees. A conic projection whose standard parallels are this far apart is true to within 0.4 %.
+/// A conic projection whose standard parallels are this many degrees apart is true to within 0.4 %.
 const WIDEST_CONE: f64 = 10.0;
 
 /// PROJ's names for the projections of national and local grids, which are nearly true to scale where they apply.
@@ -22,10 +22,10 @@ const LOCAL_GRIDS: [&str; 9] =
 
 /// What a file says that its coordinates are.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Measure {
+pub(super) enum CoordinateSystem {
     /// Each unit is this many meters.
     Length(f64),
-    /// The same, on a map's grid with this EPSG code.
+    /// A map's grid, with its EPSG code and the meters in each unit.
     Grid(u32, f64),
     /// Longitude and latitude.
     Degrees,
@@ -38,8 +38,8 @@ pub(super) enum Measure {
     Unstated,
 }
 
-impl Measure {
-    /// For a name such as `EPSG:2263`, `urn:ogc:def:crs:OGC:1.3:CRS84` or `EPSG:2263+6360`.
+impl CoordinateSystem {
+    /// Looks up a name such as `EPSG:2263`, `urn:ogc:def:crs:OGC:1.3:CRS84` or `EPSG:2263+6360`.
     pub fn of_name(name: &str) -> Self {
         let upper = name.to_ascii_uppercase();
         if ["CRS84", "CRS83", "CRS27", "WGS84"].iter().any(|degrees| upper.ends_with(degrees)) {
@@ -52,7 +52,7 @@ impl Measure {
         code.map_or_else(|| Self::Unusable(name.into()), Self::of_code)
     }
 
-    /// For a code of the EPSG register. PostGIS writes zero for none.
+    /// Looks up a code of the EPSG register. PostGIS writes zero for none.
     pub fn of_code(code: u32) -> Self {
         match code {
             0 => Self::Geographic,
@@ -93,30 +93,33 @@ impl Measure {
 
 impl Drawing {
     /// Brings its shapes to meters. A `unit` overrules the file's own.
-    pub(super) fn convert(&mut self, stated: Measure, unit: Option<Unit>) -> Result<()> {
-        let is_in_range = |corner: Coord| corner.x.abs() <= LARGEST && corner.y.abs() <= LARGEST;
-        if !self.shapes.iter().flat_map(|shape| shape.form.corners()).all(is_in_range) {
+    pub(super) fn convert(&mut self, stated: CoordinateSystem, unit: Option<Unit>) -> Result<()> {
+        let is_in_range =
+            |corner: Coord| corner.x.abs() <= MAX_COORDINATE && corner.y.abs() <= MAX_COORDINATE;
+        if !self.shapes.iter().flat_map(|shape| shape.geometry.corners()).all(is_in_range) {
             return Err(Error::input("a coordinate is out of range", "keep them within 1e9 m of zero"));
         }
         let Some(bounds) = super::drawing::bounds(&self.shapes) else { return Ok(()) };
-        let meters = match unit.map_or(stated, |unit| Measure::Length(unit.meters())) {
-            Measure::Length(meters) | Measure::Grid(_, meters @ 1.0) => meters,
-            Measure::Grid(code, meters) => {
+        let meters = match unit.map_or(stated, |unit| CoordinateSystem::Length(unit.meters())) {
+            CoordinateSystem::Length(meters) | CoordinateSystem::Grid(_, meters @ 1.0) => meters,
+            CoordinateSystem::Grid(code, meters) => {
                 self.warn(&format!(
                     "a unit of EPSG:{code} is {meters:.7} m; positions are given and written in meters"
                 ));
                 meters
             }
-            Measure::Geographic if !could_be_degrees(bounds) => 1.0,
-            Measure::Geographic | Measure::Degrees => return self.project(bounds, |place| place),
-            Measure::WebMercator => return self.project(bounds, globe::from_web_mercator),
-            Measure::Unusable(name) => {
+            CoordinateSystem::Geographic if !could_be_degrees(bounds) => 1.0,
+            CoordinateSystem::Geographic | CoordinateSystem::Degrees => {
+                return self.project(bounds, |place| place);
+            }
+            CoordinateSystem::WebMercator => return self.project(bounds, utm::from_web_mercator),
+            CoordinateSystem::Unusable(name) => {
                 let cause =
                     format!("its reference system `{name:.80}` is unknown to Teem or not true to scale");
                 let remedy = "export it in WGS 84 or a UTM zone; if its coordinates are plain lengths, give their `unit`";
                 return Err(Error::input(cause, remedy));
             }
-            Measure::Unstated => {
+            CoordinateSystem::Unstated => {
                 let cause = format!(
                     "the drawing states no unit, and is {:.1} by {:.1} across",
                     bounds.width(),
@@ -126,13 +129,13 @@ impl Drawing {
             }
         };
         for shape in &mut self.shapes {
-            shape.form.shift(|place| place * meters);
+            shape.geometry.map_coords(|place| place * meters);
             shape.heights = shape.heights.map(|z| z * meters);
         }
         Ok(())
     }
 
-    /// Lays a drawing of the globe flat.
+    /// Projects a drawing in geographic coordinates onto the UTM zone of its center.
     fn project(&mut self, bounds: Rect, to_degrees: fn(Coord) -> Coord) -> Result<()> {
         let bounds = Rect::new(to_degrees(bounds.min()), to_degrees(bounds.max()));
         if !is_on_globe(bounds) || bounds.width().max(bounds.height()) > 1.0 {
@@ -140,7 +143,9 @@ impl Drawing {
             return Err(Error::input(cause, "if they are lengths, give their unit, as in `unit = \"m\"`"));
         }
         let zone = Zone::around(bounds.center());
-        self.shapes.iter_mut().for_each(|shape| shape.form.shift(|place| zone.project(to_degrees(place))));
+        self.shapes
+            .iter_mut()
+            .for_each(|shape| shape.geometry.map_coords(|place| zone.project(to_degrees(place))));
         self.warn(&format!("it is a map, so positions are given and written in meters of UTM zone {zone}"));
         Ok(())
     }

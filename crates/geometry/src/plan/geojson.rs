@@ -6,15 +6,15 @@ use geo::{Coord, LineString, Polygon};
 use serde_json::Value;
 use teem_core::{Error, Result};
 
-use super::Role;
-use super::coordinates::Measure;
-use super::drawing::{Drawing, Form, Shape};
-use super::indoor::Tags;
+use super::coordinates::CoordinateSystem;
+use super::drawing::{Drawing, Geometry, Shape};
+use super::roles::Role;
+use super::tags::Tags;
 
 const EXPORT_AGAIN: &str = "export the plan again as GeoJSON";
 
 /// An error comes with the byte at which it lies.
-pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<Measure, (Error, usize)> {
+pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<CoordinateSystem, (Error, usize)> {
     let root: Value = serde_json::from_str(text).map_err(|error| {
         let lines_before: usize =
             text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
@@ -28,21 +28,21 @@ pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<Measure, (Error,
     drawing.has_typed_features = true;
     let mut stated = Vec::new();
     reference_systems(&root, &mut stated);
-    if stated.iter().any(|measure| *measure != stated[0]) {
+    if stated.iter().any(|coordinate_system| *coordinate_system != stated[0]) {
         return Err((Error::input("its features state different reference systems", "export all in one"), 0));
     }
-    Ok(stated.pop().unwrap_or(Measure::Geographic))
+    Ok(stated.pop().unwrap_or(CoordinateSystem::Geographic))
 }
 
 /// PostGIS states one on each geometry, and other programs on the collection.
-fn reference_systems(value: &Value, found: &mut Vec<Measure>) {
+fn reference_systems(value: &Value, found: &mut Vec<CoordinateSystem>) {
     let (crs, properties) = (&value["crs"], &value["crs"]["properties"]);
     let name = [&properties["name"], &properties["code"], &properties["urn"], &properties["href"], crs]
         .into_iter()
         .find(|name| !name.is_null());
-    found.extend(
-        name.map(|name| Measure::of_name(&name.as_str().map_or_else(|| name.to_string(), str::to_owned))),
-    );
+    found.extend(name.map(|name| {
+        CoordinateSystem::of_name(&name.as_str().map_or_else(|| name.to_string(), str::to_owned))
+    }));
     let lists =
         [value, &value["features"], &value["geometries"]].into_iter().filter_map(Value::as_array).flatten();
     lists.chain(value.get("geometry")).for_each(|member| reference_systems(member, found));
@@ -111,14 +111,14 @@ fn property(feature: &Value, keys: &[&str]) -> Option<String> {
 fn point(coordinates: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
     let mut heights = Vec::new();
     let point = corner(coordinates, &mut heights)?;
-    shapes.push(Shape::new(Form::Point(point), heights));
+    shapes.push(Shape::new(Geometry::Point(point), heights));
     Ok(())
 }
 
 fn path(coordinates: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
     let mut heights = Vec::new();
     let path = corners(coordinates, &mut heights)?;
-    shapes.push(Shape::new(Form::Path(path), heights));
+    shapes.push(Shape::new(Geometry::Path(path), heights));
     Ok(())
 }
 
@@ -130,7 +130,9 @@ fn polygon(coordinates: &Value, shapes: &mut Vec<Shape>) -> Result<()> {
         .collect::<Result<Vec<_>>>()?
         .into_iter();
     shapes.extend(
-        rings.next().map(|outline| Shape::new(Form::Area(Polygon::new(outline, rings.collect())), heights)),
+        rings
+            .next()
+            .map(|outline| Shape::new(Geometry::Area(Polygon::new(outline, rings.collect())), heights)),
     );
     Ok(())
 }

@@ -11,14 +11,14 @@ use teem_core::Result;
 
 use super::areas;
 
-/// m. A wall that is drawn as one line is twice this thick.
+/// Half the thickness of a wall that is drawn as one line, in meters.
 pub(super) const HALF_STROKE: f64 = 0.01;
 
-/// m. An enclosed space that holds no circle of this radius is the inside of a wall or a pillar.
+/// An enclosed space that holds no circle of this radius, in meters, is the inside of a wall or a pillar.
 pub(super) const CAVITY_RADIUS: f64 = 0.35;
 
-/// Radians. A sharper corner is cut off when an outline is widened.
-const SHARPEST: f64 = 0.5;
+/// A corner sharper than this many radians is cut off when an outline is buffered.
+const MIN_MITER_ANGLE: f64 = 0.5;
 
 /// Paths, joined end to end.
 pub(super) struct Joined {
@@ -144,6 +144,11 @@ pub(super) fn thicken(paths: &[LineString], gap: f64) -> MultiPolygon {
     areas::tidy(MultiLineString(strokes).buffer_with_style(mitered(HALF_STROKE).line_cap(LineCap::Square)))
 }
 
+/// Lines as the thin walls that a plan makes of them.
+pub fn as_walls(lines: &MultiLineString) -> MultiPolygon {
+    thicken(&lines.0, 0.0)
+}
+
 /// All within `reach` of a path, between its ends.
 pub(super) fn band(path: &LineString, reach: f64) -> MultiPolygon {
     areas::tidy(path.buffer_with_style(mitered(reach).line_cap(LineCap::Butt)))
@@ -155,16 +160,16 @@ pub(super) fn square(center: Coord, reach: f64) -> MultiPolygon {
 }
 
 /// All within `reach` of an area, with its corners kept sharp. A negative reach shrinks it.
-pub(super) fn widened(area: &MultiPolygon, reach: f64) -> MultiPolygon {
+pub(super) fn buffered(area: &MultiPolygon, reach: f64) -> MultiPolygon {
     areas::tidy(area.buffer_with_style(mitered(reach)))
 }
 
 /// An area with the gaps and notches filled that are narrower than twice `reach`: its morphological closing.
-pub(super) fn closed_up(area: &MultiPolygon, reach: f64) -> MultiPolygon {
-    widened(&widened(area, reach), -reach)
+pub(super) fn closing(area: &MultiPolygon, reach: f64) -> MultiPolygon {
+    buffered(&buffered(area, reach), -reach)
 }
 
-/// Without the spaces between a wall's two lines.
+/// Removes the spaces between a wall's two lines from a floor.
 pub(super) fn without_cavities(floor: MultiPolygon) -> MultiPolygon {
     if floor.0.len() == 1 {
         return floor;
@@ -173,7 +178,7 @@ pub(super) fn without_cavities(floor: MultiPolygon) -> MultiPolygon {
 }
 
 fn mitered(distance: f64) -> BufferStyle<f64> {
-    BufferStyle::new(distance).line_join(LineJoin::Miter(SHARPEST))
+    BufferStyle::new(distance).line_join(LineJoin::Miter(MIN_MITER_ANGLE))
 }
 
 fn ends(path: &LineString) -> [Coord; 2] {

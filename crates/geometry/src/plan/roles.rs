@@ -6,7 +6,7 @@ use teem_core::text::nearest;
 use teem_core::{Error, Result};
 
 use super::drawing::Drawing;
-use super::{Layer, Layers};
+use super::spec::Layers;
 
 /// What a layer is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,8 @@ impl Role {
         [&layers.walkable, &layers.walls, &layers.obstacles, &layers.exits, &layers.starts][self as usize]
     }
 
-    /// JuPedSim's names and our own keys, with or without its prefix or a plural.
+    /// The role that a layer's name suggests: JuPedSim's names and our own keys, with or without its prefix or
+    /// a plural.
     pub(super) fn usual_for(layer: &str) -> Option<Self> {
         let name = layer.to_lowercase().replace([' ', '_', '-'], "");
         Some(match name.trim_start_matches("jps").trim_end_matches('s') {
@@ -48,6 +49,19 @@ impl Role {
             _ => return None,
         })
     }
+}
+
+/// One layer of a drawing.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    /// The name as the file spells it.
+    pub name: String,
+    /// How many things it holds.
+    pub shapes: usize,
+    /// What its shapes are used as, if they are used.
+    pub role: Option<Role>,
+    /// Whether it is off or frozen.
+    pub is_hidden: bool,
 }
 
 impl Drawing {

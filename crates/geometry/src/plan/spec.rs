@@ -35,7 +35,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// Its length.
+    /// The unit's length, in meters.
     pub fn meters(self) -> f64 {
         match self {
             Self::Mm => 0.001,
@@ -46,12 +46,12 @@ impl Unit {
         }
     }
 
-    /// The one that a scene writes so.
+    /// The unit that a scene writes with this symbol.
     pub fn from_symbol(symbol: &str) -> Option<Self> {
         [Self::Mm, Self::Cm, Self::M, Self::In, Self::Ft].into_iter().find(|unit| unit.symbol() == symbol)
     }
 
-    /// As a scene writes it.
+    /// The unit's symbol in a scene.
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Mm => "mm",

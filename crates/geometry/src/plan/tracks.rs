@@ -6,7 +6,7 @@ use teem_core::table::Table;
 use teem_core::text::extension;
 use teem_core::{Assets, Error, Result, Start};
 
-use super::Unit;
+use super::spec::Unit;
 
 const LAYOUT: &str = "each line holds `id frame x y`, and a header's lines begin with `#`";
 
@@ -15,20 +15,20 @@ const LAYOUT: &str = "each line holds `id frame x y`, and a header's lines begin
 pub struct Tracks {
     /// Frames a second, if the header says.
     pub fps: Option<f64>,
-    /// What the file's coordinates were in.
+    /// The unit that the file's coordinates were in.
     pub unit: Unit,
-    /// Each person's sightings in order of frame, by id.
-    pub people: BTreeMap<i64, Vec<Sighting>>,
+    /// Each person's recorded positions in order of frame, by id.
+    pub people: BTreeMap<i64, Vec<TrackPoint>>,
 }
 
 /// One person in one frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sighting {
+pub struct TrackPoint {
     /// The frame's number.
     pub frame: i64,
-    /// m
+    /// The position on the floor, in meters.
     pub position: [f64; 2],
-    /// m: the height of the feet in Teem's files, and of the head in most experiments. Zero if there is none.
+    /// The height in meters: of the feet in Teem's files, and of the head in most experiments. Zero if there is none.
     pub z: f64,
 }
 
@@ -43,8 +43,8 @@ pub fn read_start(assets: &dyn Assets, path: &str, unit: Option<Unit>) -> Result
     // Spreadsheets save tab-separated tables as `.txt` too.
     if is_tracks_file(path) && Tracks::are_in(&table) {
         let tracks = Tracks::from_table(&table, unit)?;
-        let firsts = tracks.people.values().map(|sightings| sightings[0]);
-        let positions = firsts.map(|Sighting { position: [x, y], z, .. }| [x, y, z]).collect();
+        let firsts = tracks.people.values().map(|points| points[0]);
+        let positions = firsts.map(|TrackPoint { position: [x, y], z, .. }| [x, y, z]).collect();
         return Ok(Start { positions, velocities: Vec::new(), is_recorded: true });
     }
     if unit.is_some_and(|unit| unit != Unit::M) {
@@ -77,12 +77,12 @@ impl Tracks {
         Self::from_table(&Table::read(assets, path)?, unit)
     }
 
-    /// The same, for a file that has been read.
+    /// Like [`Self::read`], for a table that has been read already.
     pub fn from_table(table: &Table, unit: Option<Unit>) -> Result<Self> {
         let Some([Some(id), Some(frame), Some(x), Some(y), z]) = columns(table) else {
             return Err(table.blame_header(Error::input("the header names no `id` and `frame`", LAYOUT)));
         };
-        let mut people = BTreeMap::<i64, Vec<Sighting>>::new();
+        let mut people = BTreeMap::<i64, Vec<TrackPoint>>::new();
         table.for_each_row(|cells| {
             let number = |column, name| table.number(cells, column, name);
             let whole = |column, name| match number(column, name)? {
@@ -95,7 +95,7 @@ impl Tracks {
                 .filter(|z| cells.get(*z).is_some_and(|cell| !cell.is_empty()))
                 .map_or(Ok(0.0), |z| number(z, "z"));
             let (id, frame) = (whole(id, "id")?, whole(frame, "frame")?);
-            people.entry(id).or_default().push(Sighting {
+            people.entry(id).or_default().push(TrackPoint {
                 frame,
                 position: [number(x, "x")?, number(y, "y")?],
                 z: z?,
@@ -109,9 +109,9 @@ impl Tracks {
         let own_unit = |column: usize| Unit::from_symbol(table.columns().get(column)?.unit.as_deref()?);
         let [along_y, along_z] =
             [Some(y), z].map(|column| column.and_then(own_unit).unwrap_or(unit).meters());
-        for sightings in people.values_mut() {
-            sightings.sort_by_key(|sighting| sighting.frame);
-            for Sighting { position: [x, y], z, .. } in sightings {
+        for points in people.values_mut() {
+            points.sort_by_key(|point| point.frame);
+            for TrackPoint { position: [x, y], z, .. } in points {
                 (*x, *y, *z) = (*x * unit.meters(), *y * along_y, *z * along_z);
             }
         }
@@ -119,7 +119,7 @@ impl Tracks {
     }
 }
 
-fn chosen_unit(table: &Table, people: &BTreeMap<i64, Vec<Sighting>>, given: Option<Unit>) -> Result<Unit> {
+fn chosen_unit(table: &Table, people: &BTreeMap<i64, Vec<TrackPoint>>, given: Option<Unit>) -> Result<Unit> {
     match (table.stated_unit(), given) {
         (Some(stated), Some(given)) if stated != given.symbol() => {
             let cause = format!("the header gives the unit as {stated}, not {}", given.symbol());
@@ -133,7 +133,7 @@ fn chosen_unit(table: &Table, people: &BTreeMap<i64, Vec<Sighting>>, given: Opti
         }),
         (None, Some(given)) => Ok(given),
         (None, None) => {
-            let coordinates = people.values().flatten().flat_map(|sighting| sighting.position);
+            let coordinates = people.values().flatten().flat_map(|point| point.position);
             let largest = coordinates.fold(0.0, |largest, value| value.abs().max(largest));
             let cause = format!("the file states no unit, and its coordinates reach {largest}");
             Err(Error::input(cause, "give it, as in `unit = \"cm\"` or `unit = \"m\"`"))

@@ -5,8 +5,8 @@
 use geo::{Coord, LineString, MultiPolygon, Polygon};
 use teem_core::Error;
 
-use super::coordinates::Measure;
-use super::drawing::{Drawing, Form, Shape};
+use super::coordinates::CoordinateSystem;
+use super::drawing::{Drawing, Geometry, Shape};
 
 /// An error comes with the byte at which it lies.
 type Result<T> = std::result::Result<T, (Error, usize)>;
@@ -24,8 +24,8 @@ const KINDS: [&str; 8] = [
 
 const EXAMPLE: &str = "write it as in `POLYGON ((0 0, 4.5 0, 4.5 3, 0 3, 0 0))`";
 
-/// Collections within collections.
-const DEEPEST: usize = 16;
+/// The deepest nesting of collections within collections.
+const MAX_DEPTH: usize = 16;
 
 /// Whether `source` is WKT itself, and not a file's name.
 pub fn is_inline(source: &str) -> bool {
@@ -36,7 +36,7 @@ pub fn is_inline(source: &str) -> bool {
     !has_extension && (source.contains('(') || source.ends_with(" EMPTY"))
 }
 
-/// One `POLYGON`, or else a `MULTIPOLYGON`.
+/// Writes an area as one `POLYGON`, or else as a `MULTIPOLYGON`.
 pub fn to_wkt(area: &MultiPolygon) -> String {
     fn list(items: impl Iterator<Item = String>) -> String {
         format!("({})", items.collect::<Vec<_>>().join(", "))
@@ -52,7 +52,7 @@ pub fn to_wkt(area: &MultiPolygon) -> String {
 }
 
 /// Reads every shape in the text, as from a file with one on each line.
-pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<Measure> {
+pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<CoordinateSystem> {
     let mut parser = Parser {
         text,
         at: 0,
@@ -61,18 +61,18 @@ pub(super) fn read(text: &str, drawing: &mut Drawing) -> Result<Measure> {
         heights: Vec::new(),
         shapes: &mut drawing.shapes,
     };
-    let mut measure = None;
+    let mut coordinate_system = None;
     // Exports of a table quote the text, and name its column above it.
     parser.take("WKT\n");
     loop {
         while parser.take("\"") || parser.take(";") || parser.take(",") {}
         if parser.rest().is_empty() {
-            return Ok(measure.unwrap_or(Measure::Length(1.0)));
+            return Ok(coordinate_system.unwrap_or(CoordinateSystem::Length(1.0)));
         }
         if parser.take("SRID") {
             parser.expect("=")?;
-            let own = Measure::of_code(parser.number()? as u32);
-            if *measure.get_or_insert_with(|| own.clone()) != own {
+            let own = CoordinateSystem::of_code(parser.number()? as u32);
+            if *coordinate_system.get_or_insert_with(|| own.clone()) != own {
                 return Err((
                     Error::input("this shape has another SRID than the first", "export all in one"),
                     parser.at,
@@ -91,7 +91,7 @@ struct Parser<'a> {
     has_heights: bool,
     /// How many numbers follow x and y in each corner of the shape being read.
     further: Option<usize>,
-    /// Those of its corners.
+    /// The heights of the corners of the shape being read.
     heights: Vec<f64>,
     shapes: &'a mut Vec<Shape>,
 }
@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
             };
             return Err((Error::input("expected a kind of shape, such as `POLYGON`", remedy), self.at));
         };
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Err((Error::input("the collections are nested too deeply", "flatten them"), self.at));
         }
         self.at += kind.len();
@@ -126,26 +126,26 @@ impl<'a> Parser<'a> {
     fn point(&mut self) -> Result<()> {
         let is_bare = !self.rest().starts_with(['(', 'E', 'e']);
         let points = if is_bare { vec![self.corner()?] } else { self.list(Self::corner)? };
-        points.into_iter().for_each(|point| self.add(Form::Point(point)));
+        points.into_iter().for_each(|point| self.add(Geometry::Point(point)));
         Ok(())
     }
 
     fn path(&mut self) -> Result<()> {
         let corners = self.list(Self::corner)?;
-        self.add(Form::Path(LineString(corners)));
+        self.add(Geometry::Path(LineString(corners)));
         Ok(())
     }
 
     fn polygon(&mut self) -> Result<()> {
         let mut rings = self.list(|parser| parser.list(Self::corner).map(LineString))?.into_iter();
         if let Some(outline) = rings.next() {
-            self.add(Form::Area(Polygon::new(outline, rings.collect())));
+            self.add(Geometry::Area(Polygon::new(outline, rings.collect())));
         }
         Ok(())
     }
 
-    fn add(&mut self, form: Form) {
-        self.shapes.push(Shape::new(form, self.heights.drain(..)));
+    fn add(&mut self, geometry: Geometry) {
+        self.shapes.push(Shape::new(geometry, self.heights.drain(..)));
         self.further = None;
     }
 

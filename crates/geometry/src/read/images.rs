@@ -6,12 +6,12 @@ use std::sync::Arc;
 use image::{ImageError, ImageReader};
 use teem_core::{Assets, Error, Result};
 
-use super::{MAX_FILE, Source};
+use super::{MAX_FILE, ReadContext};
 use crate::Image;
 
-/// In all the images of one model: two gigabytes.
+/// The most texels in all the images of one model, which take two gigabytes.
 const MAX_TEXELS: u64 = 1 << 29;
-/// More than a byte of PNG or JPEG can hold: deflate packs 1,032 bytes into one, and a texel takes a bit.
+/// More texels than a byte of PNG or JPEG can hold: deflate packs 1,032 bytes into one, and a texel takes a bit.
 const MAX_TEXELS_PER_BYTE: u64 = 10_000;
 
 /// Reads a PNG or JPEG file.
@@ -44,7 +44,7 @@ fn decode(bytes: &[u8], max_texels: u64) -> Result<Image> {
     Ok(open().and_then(ImageReader::decode).map_err(refuse)?.into_rgba8())
 }
 
-impl Source<'_> {
+impl ReadContext<'_> {
     /// The image in these bytes. If they could not be read or decoded, that is a warning.
     pub(super) fn texture(&mut self, name: &str, bytes: Result<impl AsRef<[u8]>>) -> Option<Arc<Image>> {
         let image = bytes.and_then(|bytes| self.decode_once(bytes.as_ref()));

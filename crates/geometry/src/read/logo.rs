@@ -9,7 +9,7 @@ use crate::Image;
 
 /// The most pixels along a side. A drawing is always this large.
 const SIDE: u32 = 1024;
-/// Bytes in one drawing.
+/// The size limit of an SVG file, in bytes.
 const MAX_SVG: u64 = 32 << 20;
 
 /// Whether this is the text of an SVG drawing, or the path of one or of an image.
@@ -26,7 +26,7 @@ fn has_extension(path: &str, extension: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, found)| found.eq_ignore_ascii_case(extension))
 }
 
-/// Its pixels, and what had to be left out.
+/// Reads a logo as an image, with warnings of what had to be left out.
 pub(crate) fn read_logo(assets: &dyn Assets, source: &str) -> Result<(Image, Vec<String>)> {
     if is_inline(source) {
         return draw(source.trim_start(), "the drawing");

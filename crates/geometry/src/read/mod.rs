@@ -25,16 +25,16 @@ pub(crate) use logo::read_logo;
 
 use crate::{Image, Model, Up};
 
-/// Bytes in one file.
+/// The size limit of one file, in bytes.
 const MAX_FILE: u64 = 1 << 30;
-/// Vertices or triangles in one model, as placed.
+/// The most vertices or triangles in one model, counting every instance.
 const MAX_ELEMENTS: usize = 50_000_000;
 const MAX_WARNINGS: usize = 20;
 
 const EXPORT_AGAIN: &str = "export the model again";
 const COPY_AGAIN: &str = "it was probably cut short, so copy or export it again";
 
-type Reader = fn(&[u8], &mut Source) -> Result<Model>;
+type Reader = fn(&[u8], &mut ReadContext) -> Result<Model>;
 
 const FORMATS: [(&str, Reader, Up); 5] = [
     ("gltf", gltf::read, Up::Y),
@@ -45,9 +45,9 @@ const FORMATS: [(&str, Reader, Up); 5] = [
 ];
 
 /// A model in its own axes.
-pub(crate) struct Opened {
+pub(crate) struct RawModel {
     pub model: Model,
-    /// By its format's convention.
+    /// The axis that points up, by the format's convention.
     pub up: Up,
     pub warnings: Vec<String>,
 }
@@ -62,7 +62,7 @@ fn format(path: &str) -> Option<(Reader, Up)> {
     FORMATS.iter().find(|(known, ..)| extension.eq_ignore_ascii_case(known)).map(|(_, read, up)| (*read, *up))
 }
 
-pub(crate) fn open(assets: &dyn Assets, path: &str) -> Result<Opened> {
+pub(crate) fn open(assets: &dyn Assets, path: &str) -> Result<RawModel> {
     let name = assets.describe(path);
     let (read, up) = format(path).ok_or_else(|| {
         Error::input(
@@ -71,15 +71,16 @@ pub(crate) fn open(assets: &dyn Assets, path: &str) -> Result<Opened> {
         )
     })?;
     let bytes = assets.read(path, MAX_FILE)?;
-    let mut source = Source { assets, path, name, warnings: Vec::new(), images: BTreeMap::new(), texels: 0 };
+    let mut context =
+        ReadContext { assets, path, name, warnings: Vec::new(), images: BTreeMap::new(), texels: 0 };
     let model = check_content(&bytes)
-        .and_then(|()| read(&bytes, &mut source))
-        .and_then(|model| check_model(&model, &mut source).map(|()| model))
-        .map_err(|error| error.in_file(&source.name, None))?;
-    Ok(Opened { model, up, warnings: source.warnings })
+        .and_then(|()| read(&bytes, &mut context))
+        .and_then(|model| check_model(&model, &mut context).map(|()| model))
+        .map_err(|error| error.in_file(&context.name, None))?;
+    Ok(RawModel { model, up, warnings: context.warnings })
 }
 
-/// Knows what is often saved in place of a model.
+/// Refuses the kinds of file that are often saved by mistake in place of a model.
 fn check_content(bytes: &[u8]) -> Result<()> {
     let text = bytes.trim_ascii_start();
     let begins =
@@ -98,7 +99,7 @@ fn check_content(bytes: &[u8]) -> Result<()> {
     Err(Error::input(cause, remedy))
 }
 
-fn check_model(model: &Model, source: &mut Source) -> Result<()> {
+fn check_model(model: &Model, context: &mut ReadContext) -> Result<()> {
     if model.triangle_count() == 0 && model.cameras.is_empty() {
         let remedy = "export faces: points, lines and curves have no surface";
         return Err(Error::input("the file has no triangles", remedy));
@@ -108,12 +109,12 @@ fn check_model(model: &Model, source: &mut Source) -> Result<()> {
         return Err(too_large());
     }
     let pose = model.pose(None, 0.0);
-    if !pose.is_within_reach() {
+    if !pose.is_in_range() {
         return Err(Error::input("a vertex lies beyond 10⁹", "check the model's coordinates and scales"));
     }
     let bounds = pose.bounds();
     if vertices > 0 && bounds.center().abs().max_element() > 1000.0 * bounds.size().max_element() {
-        source.warn(
+        context.warn(
             "it lies so far from its origin that detail is lost; center it, and place it with `position`",
         );
     }
@@ -130,19 +131,19 @@ fn out_of_range(what: &str, index: impl std::fmt::Display, count: usize) -> Erro
 }
 
 /// The file that is being read, and the way to those that it names.
-struct Source<'a> {
+struct ReadContext<'a> {
     assets: &'a dyn Assets,
     path: &'a str,
-    /// As a user knows the file.
+    /// The file's name as messages give it.
     name: String,
     warnings: Vec<String>,
-    /// By a hash of their bytes.
+    /// The images decoded so far, by a hash of their bytes.
     images: BTreeMap<u128, Arc<Image>>,
-    /// In all of them.
+    /// The number of texels in all of `images`.
     texels: u64,
 }
 
-impl Source<'_> {
+impl ReadContext<'_> {
     fn warn(&mut self, warning: &str) {
         let warning = format!("{}: {}", self.name, printable(warning));
         if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {

@@ -6,38 +6,43 @@ use std::sync::Arc;
 use image::imageops::{FilterType, resize};
 use teem_core::Result;
 
-use super::Source;
+use super::ReadContext;
 use super::words::{Text, statements};
 use crate::{Alpha, Image, Material, Texture};
 
 type Library = BTreeMap<String, Material>;
 
 /// Adds the materials of the files that `mtllib` names. Any trouble is a warning, and gives false.
-pub(super) fn read(words: &[&str], source: &mut Source, library: &mut Library) -> bool {
+pub(super) fn read(words: &[&str], context: &mut ReadContext, library: &mut Library) -> bool {
     // The words are one name with spaces in it, or several names.
     let is_last = |word: &&str| word.to_ascii_lowercase().trim_end_matches('"').ends_with(".mtl");
     let mut is_whole = true;
     for name in words.split_inclusive(is_last).map(|words| words.join(" ")) {
-        if let Err(error) = read_file(name.trim_matches('"'), source, library) {
-            source.warn(&format!("materials from {name} are plain: {error}"));
+        if let Err(error) = read_file(name.trim_matches('"'), context, library) {
+            context.warn(&format!("materials from {name} are plain: {error}"));
             is_whole = false;
         }
     }
     is_whole
 }
 
-fn read_file(name: &str, source: &mut Source, library: &mut Library) -> Result<()> {
-    let all = teem_core::text::decode_lossy(&source.read_beside(name)?)?;
+fn read_file(name: &str, context: &mut ReadContext, library: &mut Library) -> Result<()> {
+    let all = teem_core::text::decode_lossy(&context.read_beside(name)?)?;
     let text = Text { all: &all, file: name };
     let folder = &name[..name.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
     let statements: Vec<_> = statements(text.all).collect();
     for group in statements.chunk_by(|_, next| next[0] != "newmtl").filter(|group| group[0][0] == "newmtl") {
-        library.insert(group[0][1..].join(" "), material(text, group, folder, source)?);
+        library.insert(group[0][1..].join(" "), material(text, group, folder, context)?);
     }
     Ok(())
 }
 
-fn material(text: Text, statements: &[Vec<&str>], folder: &str, source: &mut Source) -> Result<Material> {
+fn material(
+    text: Text,
+    statements: &[Vec<&str>],
+    folder: &str,
+    context: &mut ReadContext,
+) -> Result<Material> {
     let find = |key: &str| statements.iter().rfind(|words| words[0].eq_ignore_ascii_case(key));
     let numbers = |key| find(key).map(|words| text.numbers(words, 1)).transpose();
     let share = |key| numbers(key).map(|found| found.map(|numbers| numbers[0].clamp(0.0, 1.0)));
@@ -47,7 +52,7 @@ fn material(text: Text, statements: &[Vec<&str>], folder: &str, source: &mut Sou
     };
     let mut texture = |key| {
         let path = file_name(&find(key)?[1..]);
-        source.texture(&path, source.read_beside(&format!("{folder}{path}"))).map(Texture::from)
+        context.texture(&path, context.read_beside(&format!("{folder}{path}"))).map(Texture::from)
     };
 
     let (base_color_texture, emissive_texture) = (texture("map_Kd"), texture("map_Ke"));

@@ -9,7 +9,7 @@ use teem_core::{Error, Result};
 
 use super::polygons::{Corner, Polygons};
 use super::words::{Text, statements};
-use super::{COPY_AGAIN, Source, mtl, out_of_range};
+use super::{COPY_AGAIN, ReadContext, mtl, out_of_range};
 use crate::{Material, Model};
 
 /// The statements that faces count, in the order of a corner's indices, and what errors call them.
@@ -22,8 +22,8 @@ struct Vertices {
     normals: Vec<Vec3>,
 }
 
-pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
-    let (all, file) = (teem_core::text::decode_lossy(bytes)?, source.name.clone());
+pub(super) fn read(bytes: &[u8], context: &mut ReadContext) -> Result<Model> {
+    let (all, file) = (teem_core::text::decode_lossy(bytes)?, context.name.clone());
     let text = Text { all: &all, file: &file };
     let (mut vertices, mut library, mut is_library_whole) = (Vertices::default(), BTreeMap::new(), true);
     let mut unknown = Vec::new();
@@ -35,7 +35,7 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
                 vertices.uvs.push(Vec2::new(uv[0], uv.get(1).copied().unwrap_or_default()));
             }
             "vn" => vertices.normals.push(Vec3::from_slice(&text.numbers(&words, 3)?)),
-            "mtllib" => is_library_whole &= mtl::read(&words[1..], source, &mut library),
+            "mtllib" => is_library_whole &= mtl::read(&words[1..], context, &mut library),
             "f" | "usemtl" | "o" | "g" | "s" | "mg" | "usemap" | "maplib" => {}
             // To skip a mangled vertex would shift every later index, and to skip a face would leave a hole.
             word if is_mangled(&words) => return Err(text.unexpected(word, "an OBJ statement")),
@@ -45,7 +45,7 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
     vertices.scale_colors();
     if let Some(first) = unknown.first() {
         let (count, line) = (unknown.len(), text.line_of(first));
-        source.warn(&format!("Teem reads faces alone, and leaves out {count} other statements, from `{first:.20}` on line {line}"));
+        context.warn(&format!("Teem reads faces alone, and leaves out {count} other statements, from `{first:.20}` on line {line}"));
     }
 
     let (mut materials, mut numbers) = (vec![Material::default()], BTreeMap::new());
@@ -58,7 +58,7 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
         } else if words[0] == "usemtl" {
             material = *numbers.entry(words[1..].join(" ")).or_insert_with_key(|name| {
                 if is_library_whole && !library.is_empty() && !library.contains_key(name) {
-                    source.warn(&format!("the material `{name}` is not defined, so it is plain"));
+                    context.warn(&format!("the material `{name}` is not defined, so it is plain"));
                 }
                 materials.push(library.get(name).cloned().unwrap_or_default());
                 materials.len() - 1
@@ -83,7 +83,7 @@ fn is_mangled(words: &[&str]) -> bool {
 }
 
 impl Vertices {
-    /// From `x y z`, perhaps with a weight, perhaps with `red green blue`.
+    /// Adds a vertex from `x y z`, perhaps with a weight, perhaps with `red green blue`.
     fn add_position(&mut self, numbers: &[f32]) {
         let Polygons { positions, colors, .. } = &mut self.polygons;
         if let [_, _, _, red, green, blue, ..] = *numbers {
@@ -110,7 +110,7 @@ impl Vertices {
         Ok(())
     }
 
-    /// From `v`, `v/vt`, `v//vn` or `v/vt/vn`. Indices count from 1, or back from the last `seen`.
+    /// Parses `v`, `v/vt`, `v//vn` or `v/vt/vn`. Indices count from 1, or back from the last `seen`.
     fn corner(&self, text: Text, word: &str, seen: [usize; 3]) -> Result<Corner> {
         let counts = [self.polygons.positions.len(), self.uvs.len(), self.normals.len()];
         let malformed = || text.unexpected(word, "a corner such as `1`, `1/2` or `1/2/3`");
@@ -123,10 +123,11 @@ impl Vertices {
             }
             indices[list] = Some(index as usize);
         }
+        let [position, uv, normal] = indices;
         Ok(Corner {
-            position: indices[0].ok_or_else(malformed)? as u32,
-            uv: indices[1].map(|index| self.uvs[index]),
-            normal: indices[2].map(|index| self.normals[index]),
+            position: position.ok_or_else(malformed)? as u32,
+            uv: uv.map(|index| self.uvs[index]),
+            normal: normal.map(|index| self.normals[index]),
         })
     }
 }

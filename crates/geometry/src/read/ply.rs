@@ -15,11 +15,11 @@ use teem_core::{Error, Result};
 
 use super::polygons::{Corner, Polygons};
 use super::words::Text;
-use super::{COPY_AGAIN, EXPORT_AGAIN, Source, out_of_range, printable};
+use super::{COPY_AGAIN, EXPORT_AGAIN, ReadContext, out_of_range, printable};
 use crate::{Material, Model, Texture};
 
-pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
-    let file = source.name.clone();
+pub(super) fn read(bytes: &[u8], context: &mut ReadContext) -> Result<Model> {
+    let file = context.name.clone();
     let (head, binary) = split_binary(bytes);
     let all = teem_core::text::decode_lossy(head)?;
     let text = Text { all: &all, file: &file };
@@ -52,7 +52,7 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
     // MeshLab names the texture in a comment.
     let texture =
         header.comments.iter().find_map(|comment| comment.strip_prefix("TextureFile ")).map(str::trim);
-    let image = texture.and_then(|name| source.texture(name, source.read_beside(name)));
+    let image = texture.and_then(|name| context.texture(name, context.read_beside(name)));
     Ok(surface
         .polygons
         .into_model(vec![Material { base_color_texture: image.map(Texture::from), ..Material::default() }]))

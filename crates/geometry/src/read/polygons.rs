@@ -24,9 +24,9 @@ pub(super) struct Corner {
 #[derive(Default)]
 pub(super) struct Polygons {
     pub positions: Vec<Vec3>,
-    /// In sRGB, for each position up to the last that has one.
+    /// The sRGB color of each position, up to the last that has one.
     pub colors: Vec<[f32; 4]>,
-    /// Each with its material.
+    /// The triangles, each with the index of its material.
     triangles: Vec<([Corner; 3], usize)>,
 }
 
@@ -105,7 +105,7 @@ impl Polygons {
     }
 }
 
-/// The same for equal vectors: adding zero turns -0 into 0.
+/// A hash key that is the same for equal vectors: adding zero turns -0 into 0.
 fn bits(vector: Vec3) -> [u32; 3] {
     (vector + 0.0).to_array().map(f32::to_bits)
 }
@@ -116,8 +116,8 @@ fn linear(srgba: [f32; 4]) -> [f32; 4] {
     [red, green, blue, alpha]
 }
 
-/// Always two triangles fewer than there are corners, wound as the polygon is: a fan where that does not
-/// fold over, and otherwise by clipping ears in the polygon's mean plane.
+/// Splits a polygon into two triangles fewer than it has corners, wound as the polygon is: as a fan where that
+/// does not fold over, and otherwise by clipping ears in the polygon's mean plane.
 fn triangulate(points: &[Vec3]) -> Vec<[usize; 3]> {
     let fan: Vec<[usize; 3]> = (2..points.len()).map(|corner| [0, corner - 1, corner]).collect();
     let normal_of = |triangle: &[usize; 3]| area_normal(triangle.map(|corner| points[corner]));

@@ -8,15 +8,15 @@ use teem_core::{Error, Result};
 
 use super::polygons::{Corner, Polygons};
 use super::words::Text;
-use super::{COPY_AGAIN, EXPORT_AGAIN, Source};
+use super::{COPY_AGAIN, EXPORT_AGAIN, ReadContext};
 use crate::{Material, Model};
 
-/// Bytes of free text, and then of the number of triangles.
+/// The size of a binary header, in bytes: free text, and then the number of triangles.
 const HEADER: usize = 84;
-/// Bytes of a normal, three corners and two spare.
+/// The size of a binary facet, in bytes: a normal, three corners and two spare bytes.
 const FACET: usize = 50;
 
-pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
+pub(super) fn read(bytes: &[u8], context: &mut ReadContext) -> Result<Model> {
     let claimed =
         bytes.get(HEADER - 4..).and_then(<[u8]>::first_chunk).map(|count| u32::from_le_bytes(*count));
     let held = bytes.len().saturating_sub(HEADER) / FACET;
@@ -24,10 +24,10 @@ pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
     let is_text = !is_binary && (!bytes.contains(&0) || encoding_rs::Encoding::for_bom(bytes).is_some());
     let text = is_text.then(|| teem_core::text::decode_lossy(bytes)).transpose()?;
     let positions = match (text, claimed) {
-        (Some(all), _) => text_corners(Text { all: &all, file: &source.name })?,
+        (Some(all), _) => text_corners(Text { all: &all, file: &context.name })?,
         (None, Some(claimed)) if claimed as usize <= held => {
             if !is_binary {
-                source.warn(&format!(
+                context.warn(&format!(
                     "its header claims {claimed} triangles, and what follows them is left out"
                 ));
             }

@@ -5,16 +5,17 @@ use glam::{DAffine3, DMat3, DVec3};
 use teem_core::{Error, Result};
 
 use super::document::Document;
-use super::entities::{self, Figure, Islands};
+use super::entities;
+use super::primitive::{Islands, Primitive};
 use super::records::Record;
-use crate::plan::drawing::{Drawing, Form, Shape};
+use crate::plan::drawing::{Drawing, Geometry, Shape};
 use crate::plan::{areas, linework};
 
-/// Blocks within blocks.
-const DEEPEST: usize = 32;
+/// The deepest nesting of blocks within blocks.
+const MAX_DEPTH: usize = 32;
 
-/// Entities and corners in a drawing, as placed.
-const MOST: usize = 20_000_000;
+/// The most entities and corners in a drawing, counting every instance of a block.
+const MAX_PLACED: usize = 20_000_000;
 
 /// Entities that stand in nobody's way.
 const ANNOTATIONS: [&str; 16] = [
@@ -71,15 +72,15 @@ impl<'a> Placer<'a> {
             if is_invisible || is_on_paper || is_frozen_away || ANNOTATIONS.contains(&&*entity.kind) {
                 continue;
             }
-            let to_world = context.to_world * entities::own_axes(entity);
+            let to_world = context.to_world * entities::ocs_transform(entity);
             if entity.kind == "INSERT" {
                 self.insert(entity, Context { to_world, layer, ..context.clone() })?;
                 continue;
             }
-            let figures = entities::figures(entity, &entities[index + 1..], self.document);
-            let mut is_read = figures.is_some();
-            for figure in figures.into_iter().flatten() {
-                is_read &= self.add(figure, to_world, layer, &context.clips)?;
+            let primitives = entities::primitives(entity, &entities[index + 1..], self.document);
+            let mut is_read = primitives.is_some();
+            for primitive in primitives.into_iter().flatten() {
+                is_read &= self.add(primitive, to_world, layer, &context.clips)?;
             }
             if !is_read {
                 *self.drawing.unread.entry((layer.into(), entity.kind.clone())).or_default() += 1;
@@ -101,7 +102,7 @@ impl<'a> Placer<'a> {
             return Ok(());
         };
         context.depth += 1;
-        if context.depth > DEEPEST {
+        if context.depth > MAX_DEPTH {
             return Err(Error::input(format!("the block `{name}` contains itself"), "explode it"));
         }
         context.frozen_by =
@@ -127,40 +128,48 @@ impl<'a> Placer<'a> {
         Ok(())
     }
 
-    /// Says whether the figure makes sense.
-    fn add(&mut self, figure: Figure, to_world: DAffine3, layer: &str, clips: &[Polygon]) -> Result<bool> {
+    /// Adds a primitive to the drawing as shapes. Returns false if it is invalid.
+    fn add(
+        &mut self,
+        primitive: Primitive,
+        to_world: DAffine3,
+        layer: &str,
+        clips: &[Polygon],
+    ) -> Result<bool> {
         let mut heights = Vec::new();
         let mut rings = |paths: &[Vec<DVec3>]| -> Option<Vec<LineString>> {
             paths.iter().map(|path| flatten(path, to_world, &mut heights)).collect()
         };
         let clipped =
             |area| clips.iter().fold(area, |area: MultiPolygon, clip| areas::tidy(area.intersection(clip)));
-        let forms: Option<Vec<Form>> = match &figure {
-            Figure::Path(corners) => rings(std::slice::from_ref(corners)).map(|paths| {
+        let geometries: Option<Vec<Geometry>> = match &primitive {
+            Primitive::Path(corners) => rings(std::slice::from_ref(corners)).map(|paths| {
                 let shown = clips.iter().fold(MultiLineString(paths), |paths, clip| clip.clip(&paths, false));
-                shown.into_iter().map(Form::Path).collect()
+                shown.into_iter().map(Geometry::Path).collect()
             }),
-            Figure::Band(pieces) => {
-                rings(pieces).map(|pieces| vec![Form::Band(clipped(areas::hulls(&pieces)))])
+            Primitive::Band(pieces) => {
+                rings(pieces).map(|pieces| vec![Geometry::Band(clipped(areas::hulls(&pieces)))])
             }
-            Figure::Fill(outlines, islands) => {
+            Primitive::Fill(outlines, islands) => {
                 let area = rings(outlines).and_then(|rings| linework::nest(rings).ok());
-                area.map(|area| clipped(with_islands(area, *islands)).into_iter().map(Form::Area).collect())
+                area.map(|area| {
+                    clipped(with_islands(area, *islands)).into_iter().map(Geometry::Area).collect()
+                })
             }
         };
         self.count(heights.len())?;
-        let Some(forms) = forms else { return Ok(false) };
-        let shapes = forms
+        let Some(geometries) = geometries else { return Ok(false) };
+        let shapes = geometries
             .into_iter()
-            .map(|form| Shape { layer: layer.into(), ..Shape::new(form, heights.iter().copied()) });
+            .map(|geometry| Shape { layer: layer.into(), ..Shape::new(geometry, heights.iter().copied()) });
         self.drawing.shapes.extend(shapes);
         Ok(true)
     }
 
     fn count(&mut self, more: usize) -> Result<()> {
         self.placed += more;
-        if self.placed > MOST {
-            let cause = format!("the drawing has more than {MOST} corners once its blocks are placed");
+        if self.placed > MAX_PLACED {
+            let cause = format!("the drawing has more than {MAX_PLACED} corners once its blocks are placed");
             return Err(Error::input(cause, "save only the layers of one floor"));
         }
         Ok(())

@@ -9,7 +9,8 @@ const PIECES_PER_TURN: f64 = 96.0;
 
 const PIECES_PER_SPAN: usize = 24;
 
-/// Each halves the error of a spline's tangents, since their equations are diagonally dominant.
+/// The Gauss-Seidel sweeps that solve for a spline's tangents. Each halves the error, since the equations are
+/// diagonally dominant.
 const SWEEPS: usize = 40;
 
 /// Part of an ellipse, from one angle through `sweep` radians.

@@ -6,21 +6,23 @@ use encoding_rs::{Encoding, UTF_8};
 use teem_core::{Error, Result};
 
 use super::records::Record;
-use crate::plan::coordinates::Measure;
+use crate::plan::coordinates::CoordinateSystem;
 
 /// From release 2007 on, text is UTF-8 whatever code page the header names.
 const FIRST_WITH_UTF_8: &str = "AC1021";
+/// The flag of a layer that is frozen.
+const FROZEN: u32 = 1;
 
 pub(super) struct Document<'a> {
     header: &'a [Record],
     pub entities: &'a [Record],
-    /// Each one's `BLOCK` record and entities, by its name in lower case.
+    /// Each block's `BLOCK` record and entities, by its name in lower case.
     pub blocks: BTreeMap<String, (&'a Record, &'a [Record])>,
     /// The layers that are frozen, in lower case. They hide the whole of a block that is inserted on them.
     pub frozen: BTreeSet<String>,
     /// The layers that are frozen or off, in lower case.
     pub hidden: BTreeSet<String>,
-    /// By handle.
+    /// The records of the `OBJECTS` section, by handle.
     objects: BTreeMap<&'a str, &'a Record>,
     /// The boundaries that XCLIP made, by the handle of the `INSERT` that each clips.
     clips: BTreeMap<&'a str, &'a Record>,
@@ -52,9 +54,11 @@ impl<'a> Document<'a> {
             header: section("HEADER"),
             entities: section("ENTITIES"),
             blocks: blocks.map(|block| (block.0.text(2).to_lowercase(), block)).collect(),
-            frozen: layers(|layer| layer.has_flag(1)),
+            frozen: layers(|layer| layer.has_flag(FROZEN)),
             // A layer that is off has a negative color.
-            hidden: layers(|layer| layer.has_flag(1) || layer.number(62).is_some_and(|color| color < 0.0)),
+            hidden: layers(|layer| {
+                layer.has_flag(FROZEN) || layer.number(62).is_some_and(|color| color < 0.0)
+            }),
             objects,
             clips,
         }
@@ -72,7 +76,7 @@ impl<'a> Document<'a> {
         self.header.iter().find(|record| record.kind == name)
     }
 
-    /// What the header says that names are in. One that cannot be decoded matters only if a layer's name needs it.
+    /// The text encoding that the header states. One that cannot be decoded matters only if a layer's name needs it.
     pub fn encoding(&self, records: &[Record]) -> Result<&'static Encoding> {
         let is_unicode = self.variable("$ACADVER").is_some_and(|version| version.text(1) >= FIRST_WITH_UTF_8);
         let Some(page) = self.variable("$DWGCODEPAGE").filter(|_| !is_unicode).map(|page| page.text(3))
@@ -99,9 +103,9 @@ impl<'a> Document<'a> {
         }
     }
 
-    pub fn measure(&self) -> Measure {
+    pub fn coordinate_system(&self) -> CoordinateSystem {
         let code = self.variable("$INSUNITS").and_then(|unit| unit.number(70));
-        Measure::Length(match code.unwrap_or_default() as u32 {
+        CoordinateSystem::Length(match code.unwrap_or_default() as u32 {
             1 => 0.0254,
             2 => 0.3048,
             4 => 0.001,
@@ -111,7 +115,7 @@ impl<'a> Document<'a> {
             10 => 0.9144,
             14 => 0.1,
             21 => 1200.0 / 3937.0,
-            _ => return Measure::Unstated,
+            _ => return CoordinateSystem::Unstated,
         })
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::curves;
 use super::records::Record;
 
-/// Each as a closed path, unless the record is damaged.
+/// Each outline of a hatch as a closed path, unless the record is damaged.
 pub(super) fn outlines(record: &Record) -> Option<Vec<Vec<DVec3>>> {
     let start = record.numbers.iter().position(|pair| pair.0 == 91)?;
     let mut pairs = Pairs { rest: &record.numbers[start..], height: record.point(10).z };
@@ -63,7 +63,7 @@ impl Pairs<'_> {
         }
     }
 
-    /// Its ends are given as angles, which on an ellipse are not its parameters.
+    /// Reads an arc. Its ends are given as angles, which on an ellipse are not its parameters.
     fn arc(&mut self, center: DVec3, [major, minor]: [DVec3; 2], ratio: f64) -> Option<Vec<DVec3>> {
         let [from, to] = [self.next(50)?, self.next(51)?].map(|degrees| {
             let (sine, cosine) = libm::sincos(degrees.to_radians());

@@ -10,19 +10,18 @@ mod entities;
 mod hatch;
 mod multiline;
 mod polyline;
+mod primitive;
 mod records;
 
 use encoding_rs::UTF_8;
 use teem_core::Result;
 
-use super::coordinates::Measure;
+use super::coordinates::CoordinateSystem;
 use super::drawing::Drawing;
 use document::Document;
+pub(super) use records::BINARY;
 
-/// How a binary file begins.
-pub(super) const BINARY: &[u8] = b"AutoCAD Binary DXF\r\n\x1A\0";
-
-pub(super) fn read(bytes: &[u8], file: &str, drawing: &mut Drawing) -> Result<Measure> {
+pub(super) fn read(bytes: &[u8], file: &str, drawing: &mut Drawing) -> Result<CoordinateSystem> {
     // The header is in ASCII, and says what the rest is in.
     let mut records = records::read(bytes, UTF_8, file)?;
     let encoding = Document::new(&records).encoding(&records)?;
@@ -32,5 +31,5 @@ pub(super) fn read(bytes: &[u8], file: &str, drawing: &mut Drawing) -> Result<Me
     let document = Document::new(&records);
     blocks::place_model_space(&document, drawing)?;
     drawing.hidden_layers.clone_from(&document.hidden);
-    Ok(document.measure())
+    Ok(document.coordinate_system())
 }

@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use super::curves;
-use super::entities::Figure;
+use super::primitive::Primitive;
 use super::records::Record;
 
 /// Flags of the entity.
@@ -21,20 +21,20 @@ const ROUND_CAPS: [u32; 2] = [64, 1024];
 /// Where one of the lines passes a vertex.
 struct Crossing {
     position: DVec3,
-    /// From the vertex along the miter.
+    /// The distance from the vertex along the miter.
     offset: f64,
     /// The distances from there at which the line starts, stops, starts again and so on, toward the next vertex.
     breaks: Vec<f64>,
 }
 
-pub(super) fn figures(entity: &Record, style: Option<&Record>) -> Option<Vec<Figure>> {
+pub(super) fn primitives(entity: &Record, style: Option<&Record>) -> Option<Vec<Primitive>> {
     let (vertices, is_closed) = (crossings(entity)?, entity.has_flag_at(71, CLOSED));
     let has = |flag| style.is_some_and(|style| style.has_flag(flag));
     let outer = |lines: &[Crossing]| {
         let by_offset = |a: &&Crossing, b: &&Crossing| a.offset.total_cmp(&b.offset);
         Some([lines.iter().min_by(by_offset)?.position, lines.iter().max_by(by_offset)?.position])
     };
-    let (mut figures, mut fill) = (Vec::new(), Vec::new());
+    let (mut primitives, mut fill) = (Vec::new(), Vec::new());
     for (from, to) in
         vertices.iter().zip(vertices.iter().skip(1).chain(vertices.first().filter(|_| is_closed)))
     {
@@ -47,27 +47,27 @@ pub(super) fn figures(entity: &Record, style: Option<&Record>) -> Option<Vec<Fig
         } else {
             fill.push([outer(from)?, outer(to)?].concat());
         }
-        figures.extend(lines.into_iter().flatten().map(|ends| Figure::Path(ends.into())));
+        primitives.extend(lines.into_iter().flatten().map(|ends| Primitive::Path(ends.into())));
     }
     let ends = [[vertices.first()?, vertices.get(1)?], [vertices.last()?, &vertices[vertices.len() - 2]]];
     for (end, [vertex, neighbor]) in
         ends.into_iter().enumerate().filter(|(end, _)| !is_closed && !entity.has_flag_at(71, NO_CAPS[*end]))
     {
         let [low, high] = outer(vertex)?;
-        figures.extend(has(SQUARE_CAPS[end]).then(|| Figure::Path(vec![low, high])));
+        primitives.extend(has(SQUARE_CAPS[end]).then(|| Primitive::Path(vec![low, high])));
         if has(ROUND_CAPS[end]) {
             let outward =
                 (vertex[0].position - neighbor[0].position).normalize_or_zero() * low.distance(high) / 2.0;
             let cap = curves::arc(low.midpoint(high), [(high - low) / 2.0, outward], 0.0, PI);
             fill.push(cap.clone());
-            figures.push(Figure::Path(cap));
+            primitives.push(Primitive::Path(cap));
         }
     }
-    figures.push(Figure::Band(fill));
-    Some(figures)
+    primitives.push(Primitive::Band(fill));
+    Some(primitives)
 }
 
-/// For each vertex, one for each line.
+/// For each vertex, where each of the lines passes it.
 fn crossings(entity: &Record) -> Option<Vec<Vec<Crossing>>> {
     let mut parameters: Vec<Vec<Vec<f64>>> = Vec::new();
     for &(code, value) in &entity.numbers {

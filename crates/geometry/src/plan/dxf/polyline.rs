@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::curves;
-use super::entities::Figure;
+use super::primitive::Primitive;
 use super::records::Record;
 
 /// A mitered corner that would reach further than this many half widths is cut off.
@@ -52,12 +52,12 @@ pub(super) fn old_style(entity: &Record, following: &[Record]) -> Vec<Vertex> {
     vertices.filter(|vertex| !vertex.has_flag(STEERS_A_SPLINE)).map(vertex).collect()
 }
 
-/// Its center line, and its band if it has a width anywhere.
-pub(super) fn figures(vertices: &[Vertex], is_closed: bool) -> Vec<Figure> {
+/// A polyline's center line, and its band if it has a width anywhere.
+pub(super) fn primitives(vertices: &[Vertex], is_closed: bool) -> Vec<Primitive> {
     let corners: Vec<_> = vertices.iter().map(|vertex| (vertex.position, vertex.bulge)).collect();
     let has_width = vertices.iter().any(|vertex| vertex.widths != [0.0; 2]);
-    let band = has_width.then(|| Figure::Band(band(&pieces(vertices, is_closed), is_closed)));
-    [Figure::Path(curves::bulged(&corners, is_closed))].into_iter().chain(band).collect()
+    let band = has_width.then(|| Primitive::Band(band(&pieces(vertices, is_closed), is_closed)));
+    [Primitive::Path(curves::bulged(&corners, is_closed))].into_iter().chain(band).collect()
 }
 
 /// A straight stretch.

@@ -4,8 +4,8 @@ use encoding_rs::Encoding;
 use glam::DVec3;
 use teem_core::{Error, Place, Result, text};
 
-use super::BINARY;
-
+/// How a binary file begins.
+pub(in crate::plan) const BINARY: &[u8] = b"AutoCAD Binary DXF\r\n\x1A\0";
 const SAVE_AGAIN: &str = "save the drawing again as DXF";
 
 /// The codes of the texts that are kept: a value, a name, a code page, a handle, a layer, an owner and a style.
@@ -14,7 +14,7 @@ const TEXTS: [u16; 7] = [1, 2, 3, 5, 8, 330, 340];
 /// An entity, or the start or end of a section or a block.
 pub(super) struct Record {
     pub kind: String,
-    /// In the file's order.
+    /// The group codes and values of its numbers, in the file's order.
     pub numbers: Vec<(u16, f64)>,
     texts: Vec<(u16, String)>,
 }
@@ -28,11 +28,12 @@ impl Record {
         self.numbers.iter().filter(move |pair| pair.0 == code).map(|pair| pair.1)
     }
 
+    /// Whether a bit is set in the usual flags, under group code 70.
     pub fn has_flag(&self, bit: u32) -> bool {
         self.has_flag_at(70, bit)
     }
 
-    /// The same for the flags under another code.
+    /// Whether a bit is set in the flags under this group code.
     pub fn has_flag_at(&self, code: u16, bit: u32) -> bool {
         self.number(code).unwrap_or_default() as u32 & bit != 0
     }

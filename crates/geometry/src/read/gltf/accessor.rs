@@ -10,23 +10,23 @@ use gltf_json::validation::USize64;
 use gltf_json::{Accessor, Index, Root};
 use teem_core::{Error, Result};
 
-use super::{check_finite, container, invalid, item, known};
-use crate::read::{COPY_AGAIN, MAX_FILE, Source, out_of_range};
+use super::{check_finite, checked_enum, container, invalid, item};
+use crate::read::{COPY_AGAIN, MAX_FILE, ReadContext, out_of_range};
 
-/// Numbers that any file may decode to. Accessors can overlap or be empty, so that a small file could
+/// How many numbers any file may decode to. Accessors can overlap or be empty, so that a small file could
 /// otherwise ask for any amount of memory.
 const FREE_NUMBERS: u64 = 1 << 24;
-/// And for each byte of its buffers. Sparse morph targets need this much.
+/// How many more numbers a file may decode to for each byte of its buffers. Sparse morph targets need this many.
 const NUMBERS_PER_BYTE: u64 = 32;
 
 /// A document with its buffers.
-pub(super) struct Data<'a> {
+pub(super) struct BufferData<'a> {
     pub root: &'a Root,
     buffers: Vec<Arc<[u8]>>,
-    /// In all the buffers.
+    /// The total size of the buffers.
     bytes: u64,
-    /// Numbers that may still be decoded.
-    allowance: u64,
+    /// How many numbers may still be decoded.
+    budget: u64,
     /// Keys that channels share, by accessor.
     shared: BTreeMap<usize, Arc<[f32]>>,
 }
@@ -39,12 +39,12 @@ struct Layout {
     count: u64,
 }
 
-impl<'a> Data<'a> {
-    pub fn load(root: &'a Root, embedded: Option<&[u8]>, source: &Source) -> Result<Self> {
+impl<'a> BufferData<'a> {
+    pub fn load(root: &'a Root, embedded: Option<&[u8]>, context: &ReadContext) -> Result<Self> {
         let (mut buffers, mut total) = (Vec::new(), 0);
         for (index, buffer) in root.buffers.iter().enumerate() {
             let bytes = match (&buffer.uri, embedded) {
-                (Some(uri), _) => container::fetch(uri, source).map_err(|error| {
+                (Some(uri), _) => container::fetch(uri, context).map_err(|error| {
                     let remedy = "keep the model's files together, or export it again as one .glb";
                     Error::input(format!("buffer {index} is missing: {}", error.cause()), remedy)
                 })?,
@@ -68,8 +68,8 @@ impl<'a> Data<'a> {
             }
             buffers.push(bytes);
         }
-        let allowance = (FREE_NUMBERS + NUMBERS_PER_BYTE * total).min(MAX_FILE);
-        Ok(Self { root, buffers, bytes: total, allowance, shared: BTreeMap::new() })
+        let budget = (FREE_NUMBERS + NUMBERS_PER_BYTE * total).min(MAX_FILE);
+        Ok(Self { root, buffers, bytes: total, budget, shared: BTreeMap::new() })
     }
 
     pub fn view(&self, index: Index<View>) -> Result<&[u8]> {
@@ -78,13 +78,14 @@ impl<'a> Data<'a> {
         if buffer.is_empty() {
             return Err(Error::input(format!("buffer {} is missing", view.buffer), COPY_AGAIN));
         }
-        stretch(buffer, view.byte_offset, view.byte_length.0)
+        subslice(buffer, view.byte_offset, view.byte_length.0)
             .ok_or_else(|| invalid(format!("buffer view {index} reaches beyond the end of its buffer")))
     }
 
     /// The number of components in each of an accessor's elements.
     pub fn width(&self, index: Index<Accessor>) -> Result<usize> {
-        Ok(known(item(&self.root.accessors, index, "accessor")?.type_, "an accessor's type")?.multiplicity())
+        Ok(checked_enum(item(&self.root.accessors, index, "accessor")?.type_, "an accessor's type")?
+            .multiplicity())
     }
 
     /// The components of elements that must be `width` wide. All are finite.
@@ -94,7 +95,7 @@ impl<'a> Data<'a> {
         check_finite(&floats, format_args!("accessor {index}")).map(|()| floats)
     }
 
-    /// The same, decoded once however often it is asked for.
+    /// Like [`Self::floats`], but decodes an accessor only once however often it is asked for.
     pub fn shared_floats(&mut self, index: Index<Accessor>, width: usize) -> Result<Arc<[f32]>> {
         if self.width(index)? != width || !self.shared.contains_key(&index.value()) {
             let floats = self.floats(index, width)?;
@@ -111,7 +112,7 @@ impl<'a> Data<'a> {
     /// Accounts for `numbers` that are about to be stored.
     pub fn spend(&mut self, numbers: u64) -> Result<()> {
         let greedy = || invalid("the accessors claim far more data than the buffers hold");
-        self.allowance = self.allowance.checked_sub(numbers).ok_or_else(greedy)?;
+        self.budget = self.budget.checked_sub(numbers).ok_or_else(greedy)?;
         Ok(())
     }
 
@@ -127,7 +128,8 @@ impl<'a> Data<'a> {
                 "accessor {index} is used where elements of {width} numbers belong"
             )));
         }
-        let (component, count) = (known(accessor.component_type, "a component type")?.0, accessor.count.0);
+        let (component, count) =
+            (checked_enum(accessor.component_type, "a component type")?.0, accessor.count.0);
         let too_many =
             || invalid(format!("accessor {index} claims {count} elements, more than its buffer view holds"));
         if count > self.bytes {
@@ -161,7 +163,7 @@ impl<'a> Data<'a> {
             return Err(too_many());
         }
         let layout = Layout {
-            component: known(indices.component_type, "a component type")?.0,
+            component: checked_enum(indices.component_type, "a component type")?.0,
             width: 1,
             count: count.0,
         };
@@ -181,7 +183,7 @@ impl<'a> Data<'a> {
         Ok(())
     }
 
-    /// Nothing, if the view is too short for them.
+    /// Decodes the elements in a buffer view. Returns `None` if the view is too short for them.
     fn elements<T>(
         &self,
         view: Index<View>,
@@ -201,7 +203,7 @@ impl<'a> Data<'a> {
         let length = count
             .checked_sub(1)
             .map_or(0, |last| last.saturating_mul(stride as u64).saturating_add(size as u64));
-        Ok(stretch(bytes, offset, length).map(|bytes| {
+        Ok(subslice(bytes, offset, length).map(|bytes| {
             let components =
                 bytes.chunks(stride).flat_map(|element| element[..size].chunks_exact(component.size()));
             components.map(|bytes| convert(component, bytes)).collect()
@@ -209,7 +211,7 @@ impl<'a> Data<'a> {
     }
 }
 
-fn stretch(bytes: &[u8], offset: Option<USize64>, length: u64) -> Option<&[u8]> {
+fn subslice(bytes: &[u8], offset: Option<USize64>, length: u64) -> Option<&[u8]> {
     bytes.get(usize::try_from(offset.unwrap_or_default().0).ok()?..)?.get(..usize::try_from(length).ok()?)
 }
 

@@ -3,14 +3,14 @@
 use gltf_json::animation as json;
 use teem_core::Result;
 
-use super::accessor::Data;
-use super::nodes::Tree;
-use super::{invalid, item, known};
+use super::accessor::BufferData;
+use super::nodes::NodeTree;
+use super::{checked_enum, invalid, item};
 use crate::animation::unit_rotation;
 use crate::read::printable;
 use crate::{Channel, Clip, Interpolation, Node, Property};
 
-pub(super) fn read(tree: &Tree, data: &mut Data, nodes: &mut [Node]) -> Result<Vec<Clip>> {
+pub(super) fn read(tree: &NodeTree, data: &mut BufferData, nodes: &mut [Node]) -> Result<Vec<Clip>> {
     let mut clips = Vec::new();
     for (index, animation) in data.root.animations.iter().enumerate() {
         let channels = animation.channels.iter().map(|it| channel(it, &animation.samplers, tree, data));
@@ -39,17 +39,17 @@ pub(super) fn read(tree: &Tree, data: &mut Data, nodes: &mut [Node]) -> Result<V
 fn channel(
     channel: &json::Channel,
     samplers: &[json::Sampler],
-    tree: &Tree,
-    data: &mut Data,
+    tree: &NodeTree,
+    data: &mut BufferData,
 ) -> Result<Channel> {
     let sampler = item(samplers, channel.sampler, "animation sampler")?;
-    let (property, width) = match known(channel.target.path, "an animation's target")? {
+    let (property, width) = match checked_enum(channel.target.path, "an animation's target")? {
         json::Property::Translation => (Property::Translation, 3),
         json::Property::Rotation => (Property::Rotation, 4),
         json::Property::Scale => (Property::Scale, 3),
         json::Property::MorphTargetWeights => (Property::Weights, 1),
     };
-    let (interpolation, slots) = match known(sampler.interpolation, "an animation's interpolation")? {
+    let (interpolation, slots) = match checked_enum(sampler.interpolation, "an animation's interpolation")? {
         json::Interpolation::Step => (Interpolation::Step, 1),
         json::Interpolation::Linear => (Interpolation::Linear, 1),
         json::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
@@ -69,5 +69,5 @@ fn channel(
             times.len()
         )));
     }
-    Ok(Channel { node: tree.rank(channel.target.node)?, property, interpolation, times, values })
+    Ok(Channel { node: tree.model_index(channel.target.node)?, property, interpolation, times, values })
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use teem_core::{Error, Place, Result};
 
 use super::invalid;
-use crate::read::{COPY_AGAIN, EXPORT_AGAIN, Source, printable};
+use crate::read::{COPY_AGAIN, EXPORT_AGAIN, ReadContext, printable};
 
 /// The extensions that a file may require. Lights are left to the scene.
 const SUPPORTED: [&str; 6] = [
@@ -23,7 +23,7 @@ const SUPPORTED: [&str; 6] = [
 ];
 
 /// The document, and the binary chunk if there is one.
-pub(super) fn open<'a>(bytes: &'a [u8], source: &mut Source) -> Result<(Root, Option<&'a [u8]>)> {
+pub(super) fn open<'a>(bytes: &'a [u8], context: &mut ReadContext) -> Result<(Root, Option<&'a [u8]>)> {
     let (json, embedded) = if bytes.starts_with(b"glTF") { split_chunks(bytes)? } else { (bytes, None) };
     let text = teem_core::text::decode(json)?;
     let mut document: Value = serde_json::from_str(&text).map_err(|error| {
@@ -32,9 +32,9 @@ pub(super) fn open<'a>(bytes: &'a [u8], source: &mut Source) -> Result<(Root, Op
         let at = line_start + error.column().saturating_sub(1);
         let remedy = if error.is_eof() { COPY_AGAIN } else { EXPORT_AGAIN };
         Error::input(format!("the JSON is broken: {error}"), remedy)
-            .in_file(&source.name, Some(Place::of(&text, at..at + 1)))
+            .in_file(&context.name, Some(Place::of(&text, at..at + 1)))
     })?;
-    check_support(&document, source)?;
+    check_support(&document, context)?;
     fill_in_omissions(&mut document);
     let root = serde_path_to_error::deserialize(document);
     Ok((root.map_err(|error| invalid(printable(&format!("this is not valid glTF, at {error}"))))?, embedded))
@@ -72,7 +72,7 @@ fn wrong_version(version: &str) -> Error {
     )
 }
 
-fn check_support(document: &Value, source: &mut Source) -> Result<()> {
+fn check_support(document: &Value, context: &mut ReadContext) -> Result<()> {
     let version = document["asset"]["version"]
         .as_str()
         .ok_or_else(|| invalid("this is not glTF: it has no `asset.version`"))?;
@@ -93,7 +93,7 @@ fn check_support(document: &Value, source: &mut Source) -> Result<()> {
         return Err(Error::input(cause, remedy));
     }
     if names("extensionsUsed").any(|name| name == "EXT_mesh_gpu_instancing") {
-        source.warn(
+        context.warn(
             "each mesh under EXT_mesh_gpu_instancing stands only once; export it without that extension",
         );
     }
@@ -114,7 +114,7 @@ fn fill_in_omissions(document: &mut Value) {
 }
 
 /// The bytes in a data URI, or in the file that a relative URI names.
-pub(super) fn fetch(uri: &str, source: &Source) -> Result<Arc<[u8]>> {
+pub(super) fn fetch(uri: &str, context: &ReadContext) -> Result<Arc<[u8]>> {
     if let Some((kind, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
         let data: Vec<u8> = percent_decode_str(data).collect();
         if !kind.ends_with(";base64") {
@@ -130,7 +130,7 @@ pub(super) fn fetch(uri: &str, source: &Source) -> Result<Arc<[u8]>> {
         return Err(Error::input(format!("Teem does not download {}", printable(uri)), remedy));
     }
     // Some exporters do not encode, so that a `%` stands for itself.
-    source
+    context
         .read_beside(&percent_decode_str(uri).decode_utf8_lossy())
-        .or_else(|error| source.read_beside(uri).or(Err(error)))
+        .or_else(|error| context.read_beside(uri).or(Err(error)))
 }

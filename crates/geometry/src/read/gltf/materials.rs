@@ -10,18 +10,18 @@ use gltf_json::texture::{Info, MagFilter, WrappingMode};
 use gltf_json::validation::Checked::{self, Valid};
 use teem_core::Result;
 
-use super::accessor::Data;
-use super::{check_finite, container, invalid, item, known};
-use crate::read::Source;
+use super::accessor::BufferData;
+use super::{check_finite, checked_enum, container, invalid, item};
+use crate::read::ReadContext;
 use crate::{Alpha, Image, Material, Texture, Wrap};
 
 /// The file's materials, and last the one for primitives that name none.
-pub(super) fn read(data: &Data, source: &mut Source) -> Result<Vec<Material>> {
+pub(super) fn read(data: &BufferData, context: &mut ReadContext) -> Result<Vec<Material>> {
     let mut images = Vec::new();
     for (index, image) in data.root.images.iter().enumerate() {
         images.push(match (&image.uri, image.buffer_view) {
-            (_, Some(view)) => source.texture(&index.to_string(), Ok(data.view(view)?)),
-            (Some(uri), _) => source.texture(&index.to_string(), container::fetch(uri, source)),
+            (_, Some(view)) => context.texture(&index.to_string(), Ok(data.view(view)?)),
+            (Some(uri), _) => context.texture(&index.to_string(), container::fetch(uri, context)),
             (None, None) => return Err(invalid(format!("image {index} has no data"))),
         });
     }
@@ -54,7 +54,7 @@ fn base_color_texture(material: &gltf_json::Material) -> Option<&Info> {
 
 fn texture(
     texture: &gltf_json::Texture,
-    data: &Data,
+    data: &BufferData,
     images: &[Option<Arc<Image>>],
 ) -> Result<Option<Texture>> {
     // This is how `gltf-json` marks a texture whose image only an extension gives.
@@ -98,7 +98,7 @@ fn material(json: &gltf_json::Material, textures: &[Option<Texture>]) -> Result<
         emissive_texture: texture(json.emissive_texture.as_ref().map(|it| it.index))?,
         occlusion_texture: texture(json.occlusion_texture.as_ref().map(|it| it.index))?,
         occlusion_strength: json.occlusion_texture.as_ref().map_or(1.0, |it| share(it.strength.0)),
-        alpha: match known(json.alpha_mode, "a material's alpha mode")? {
+        alpha: match checked_enum(json.alpha_mode, "a material's alpha mode")? {
             AlphaMode::Opaque => Alpha::Opaque,
             AlphaMode::Mask => Alpha::Mask(json.alpha_cutoff.map_or(0.5, |cutoff| share(cutoff.0))),
             AlphaMode::Blend => Alpha::Blend,

@@ -10,23 +10,23 @@ use gltf_json::validation::Checked;
 use gltf_json::{Accessor, Index};
 use teem_core::Result;
 
-use super::accessor::Data;
-use super::nodes::Tree;
-use super::{check_finite, invalid, item, known, materials};
+use super::accessor::BufferData;
+use super::nodes::NodeTree;
+use super::{check_finite, checked_enum, invalid, item, materials};
 use crate::mesh::area_normal;
-use crate::read::{MAX_ELEMENTS, Source, out_of_range, too_large};
+use crate::read::{MAX_ELEMENTS, ReadContext, out_of_range, too_large};
 use crate::{Influence, Mesh, Morph, Part};
 
-pub(super) fn place(tree: &Tree, data: &mut Data, source: &mut Source) -> Result<Vec<Part>> {
+pub(super) fn place(tree: &NodeTree, data: &mut BufferData, context: &mut ReadContext) -> Result<Vec<Part>> {
     let root = data.root;
     let mut decoded: Vec<Vec<Arc<Mesh>>> = vec![Vec::new(); root.meshes.len()];
     let (mut parts, mut placed) = (Vec::new(), 0);
-    for (rank, node) in tree.shown(root) {
+    for (model_index, node) in tree.shown(root) {
         let Some(index) = node.mesh else { continue };
         let primitives = &item(&root.meshes, index, "mesh")?.primitives;
         let meshes = &mut decoded[index.value()];
         for primitive in &primitives[meshes.len()..] {
-            meshes.push(Arc::new(mesh(primitive, data, source)?));
+            meshes.push(Arc::new(mesh(primitive, data, context)?));
         }
         for (primitive, mesh) in primitives.iter().zip(meshes).filter(|(_, mesh)| !mesh.positions.is_empty())
         {
@@ -46,7 +46,7 @@ pub(super) fn place(tree: &Tree, data: &mut Data, source: &mut Source) -> Result
             parts.push(Part {
                 mesh: mesh.clone(),
                 material,
-                node: rank,
+                node: model_index,
                 skin: skin.map(|skin| skin.value()),
             });
         }
@@ -54,7 +54,7 @@ pub(super) fn place(tree: &Tree, data: &mut Data, source: &mut Source) -> Result
     Ok(parts)
 }
 
-fn mesh(primitive: &Primitive, data: &mut Data, source: &mut Source) -> Result<Mesh> {
+fn mesh(primitive: &Primitive, data: &mut BufferData, context: &mut ReadContext) -> Result<Mesh> {
     let material =
         primitive.material.map(|index| item(&data.root.materials, index, "material")).transpose()?;
     let Some(positions) = attribute(primitive, Semantic::Positions) else { return Ok(Mesh::default()) };
@@ -86,8 +86,8 @@ fn mesh(primitive: &Primitive, data: &mut Data, source: &mut Source) -> Result<M
     };
     check_finite(bytemuck::cast_slice(&all.uvs), "a texture transform")?;
 
-    let Some(triangles) = triangles(known(primitive.mode, "a primitive's mode")?, &indices)? else {
-        source.warn("its points and lines are not drawn");
+    let Some(triangles) = triangles(checked_enum(primitive.mode, "a primitive's mode")?, &indices)? else {
+        context.warn("its points and lines are not drawn");
         let mut mesh = only_used(&all, &indices).0;
         mesh.normals.resize(mesh.positions.len(), Vec3::Z);
         return Ok(mesh);
@@ -104,7 +104,7 @@ fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<Accessor
     primitive.attributes.get(&Checked::Valid(semantic)).copied()
 }
 
-/// Nothing for points and lines.
+/// The triangles of a primitive, or `None` for points and lines.
 fn triangles(mode: Mode, indices: &[u32]) -> Result<Option<Vec<[u32; 3]>>> {
     let runs = indices.windows(3);
     Ok(Some(match (mode, indices.as_chunks()) {
@@ -132,7 +132,7 @@ fn only_used(all: &Mesh, indices: &[u32]) -> (Mesh, Vec<u32>) {
     )
 }
 
-/// What the format asks for where there are no normals.
+/// Gives each triangle its own vertices with the face's normal, as glTF asks where a file has no normals.
 fn flat_shaded(all: &Mesh, triangles: &[[u32; 3]]) -> Mesh {
     let mut mesh = all.select(triangles.as_flattened());
     let normals =
@@ -145,7 +145,7 @@ fn flat_shaded(all: &Mesh, triangles: &[[u32; 3]]) -> Mesh {
 
 /// Reads accessors that must have an element for each vertex.
 struct Vertices<'a, 'b> {
-    data: &'a mut Data<'b>,
+    data: &'a mut BufferData<'b>,
     count: usize,
 }
 

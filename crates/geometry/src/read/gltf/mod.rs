@@ -14,19 +14,19 @@ use gltf_json::Index;
 use gltf_json::validation::Checked;
 use teem_core::{Error, Result};
 
-use super::{EXPORT_AGAIN, Source, out_of_range};
+use super::{EXPORT_AGAIN, ReadContext, out_of_range};
 use crate::Model;
-use accessor::Data;
-use nodes::Tree;
+use accessor::BufferData;
+use nodes::NodeTree;
 
-pub(super) fn read(bytes: &[u8], source: &mut Source) -> Result<Model> {
-    let (root, embedded) = container::open(bytes, source)?;
-    let mut data = Data::load(&root, embedded, source)?;
-    let tree = Tree::new(&root)?;
+pub(super) fn read(bytes: &[u8], context: &mut ReadContext) -> Result<Model> {
+    let (root, embedded) = container::open(bytes, context)?;
+    let mut data = BufferData::load(&root, embedded, context)?;
+    let tree = NodeTree::new(&root)?;
     let mut model = Model { nodes: tree.nodes(&root)?, cameras: tree.cameras(&root)?, ..Model::default() };
-    model.materials = materials::read(&data, source)?;
+    model.materials = materials::read(&data, context)?;
     model.skins = root.skins.iter().map(|skin| tree.skin(skin, &mut data)).collect::<Result<_>>()?;
-    model.parts = meshes::place(&tree, &mut data, source)?;
+    model.parts = meshes::place(&tree, &mut data, context)?;
     model.clips = clips::read(&tree, &mut data, &mut model.nodes)?;
     Ok(model)
 }
@@ -37,7 +37,7 @@ fn item<'a, T, U>(list: &'a [T], index: Index<U>, what: &str) -> Result<&'a T> {
 }
 
 /// A value that must be one of those that the format lists.
-fn known<T: Copy>(value: Checked<T>, what: &str) -> Result<T> {
+fn checked_enum<T: Copy>(value: Checked<T>, what: &str) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(value),
         Checked::Invalid => Err(invalid(format!("{what} is not one that glTF 2.0 has"))),

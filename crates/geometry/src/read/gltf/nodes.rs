@@ -4,23 +4,23 @@ use glam::{Affine3A, Mat4, Vec3};
 use gltf_json::{Index, Root};
 use teem_core::Result;
 
-use super::accessor::Data;
+use super::accessor::BufferData;
 use super::{check_finite, invalid, item};
 use crate::animation::unit_rotation;
 use crate::read::printable;
 use crate::{Camera, Lens, Node, Skin};
 
-pub(super) struct Tree {
+pub(super) struct NodeTree {
     /// The file's index of each of the model's nodes.
     order: Vec<usize>,
-    /// The rest are by the file's index. This is the model's.
-    ranks: Vec<usize>,
+    /// The model's index of each node. This and the lists below are indexed by the file's index.
+    model_indices: Vec<usize>,
     parents: Vec<Option<usize>>,
-    /// Whether it is in the file's default scene.
+    /// Whether each node is in the file's default scene.
     is_shown: Vec<bool>,
 }
 
-impl Tree {
+impl NodeTree {
     pub fn new(root: &Root) -> Result<Self> {
         let children = |node: usize| root.nodes[node].children.iter().flatten();
         let mut parents = vec![None; root.nodes.len()];
@@ -41,28 +41,30 @@ impl Tree {
         }
 
         let mut order: Vec<usize> = (0..parents.len()).filter(|node| parents[*node].is_none()).collect();
-        let (mut ranks, mut rank) = (vec![usize::MAX; parents.len()], 0);
-        while let Some(&node) = order.get(rank) {
-            ranks[node] = rank;
+        let (mut model_indices, mut model_index) = (vec![usize::MAX; parents.len()], 0);
+        while let Some(&node) = order.get(model_index) {
+            model_indices[node] = model_index;
             is_shown[node] |= parents[node].is_some_and(|parent| is_shown[parent]);
             order.extend(children(node).map(Index::value));
-            rank += 1;
+            model_index += 1;
         }
-        match ranks.iter().position(|rank| *rank == usize::MAX) {
+        match model_indices.iter().position(|model_index| *model_index == usize::MAX) {
             Some(node) => Err(invalid(format!("node {node} has no root: its ancestors form a cycle"))),
-            None => Ok(Self { order, ranks, parents, is_shown }),
+            None => Ok(Self { order, model_indices, parents, is_shown }),
         }
     }
 
     /// The model's index of one of the file's nodes.
-    pub fn rank(&self, node: Index<gltf_json::Node>) -> Result<usize> {
-        item(&self.ranks, node, "node").copied()
+    pub fn model_index(&self, node: Index<gltf_json::Node>) -> Result<usize> {
+        item(&self.model_indices, node, "node").copied()
     }
 
     /// The nodes of the default scene in the file's order, each with the model's index.
     pub fn shown<'a>(&self, root: &'a Root) -> impl Iterator<Item = (usize, &'a gltf_json::Node)> {
         let nodes = root.nodes.iter().enumerate();
-        nodes.filter(|(index, _)| self.is_shown[*index]).map(|(index, node)| (self.ranks[index], node))
+        nodes
+            .filter(|(index, _)| self.is_shown[*index])
+            .map(|(index, node)| (self.model_indices[index], node))
     }
 
     pub fn nodes(&self, root: &Root) -> Result<Vec<Node>> {
@@ -80,7 +82,7 @@ impl Tree {
         check_finite(&numbers, format_args!("node {index}"))?;
         Ok(Node {
             name: printable(node.name.as_deref().unwrap_or_default()),
-            parent: self.parents[index].map(|parent| self.ranks[parent]),
+            parent: self.parents[index].map(|parent| self.model_indices[parent]),
             translation: Vec3::from(translation),
             rotation: unit_rotation(&rotation),
             scale: Vec3::from(scale),
@@ -91,7 +93,7 @@ impl Tree {
 
     pub fn cameras(&self, root: &Root) -> Result<Vec<Camera>> {
         let mut cameras = Vec::new();
-        for (rank, node) in self.shown(root) {
+        for (model_index, node) in self.shown(root) {
             let Some(index) = node.camera else { continue };
             let camera = item(&root.cameras, index, "camera")?;
             let lens = match (&camera.perspective, &camera.orthographic) {
@@ -106,22 +108,26 @@ impl Tree {
             let name = node.name.as_deref().or(camera.name.as_deref());
             cameras.push(Camera {
                 name: name.map_or_else(|| cameras.len().to_string(), printable),
-                node: rank,
+                node: model_index,
                 lens,
             });
         }
         Ok(cameras)
     }
 
-    pub fn skin(&self, skin: &gltf_json::Skin, data: &mut Data) -> Result<Skin> {
-        let unbend: Vec<Affine3A> = match skin.inverse_bind_matrices {
+    pub fn skin(&self, skin: &gltf_json::Skin, data: &mut BufferData) -> Result<Skin> {
+        let inverse_bind: Vec<Affine3A> = match skin.inverse_bind_matrices {
             Some(accessor) => data.floats(accessor, 16)?.as_chunks().0.iter().map(affine).collect(),
             None => vec![Affine3A::IDENTITY; skin.joints.len()],
         };
-        if unbend.len() < skin.joints.len() {
+        if inverse_bind.len() < skin.joints.len() {
             return Err(invalid("a skin has fewer inverse bind matrices than joints"));
         }
-        let joints = skin.joints.iter().zip(unbend).map(|(node, unbend)| Ok((self.rank(*node)?, unbend)));
+        let joints = skin
+            .joints
+            .iter()
+            .zip(inverse_bind)
+            .map(|(node, inverse_bind)| Ok((self.model_index(*node)?, inverse_bind)));
         Ok(Skin { joints: joints.collect::<Result<_>>()? })
     }
 }

@@ -7,10 +7,10 @@ use std::fmt;
 use geo::Coord;
 use libm::{atan, atan2, atanh, cos, cosh, sin, sinh, sqrt};
 
-/// m
+/// The equatorial radius of WGS 84, in meters.
 const EQUATORIAL_RADIUS: f64 = 6_378_137.0;
 const FLATTENING: f64 = 1.0 / 298.257_223_563;
-/// On a zone's central meridian.
+/// The scale factor on a zone's central meridian.
 const SCALE: f64 = 0.9996;
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ impl Zone {
         Self { number: (((place.x + 180.0) / 6.0).floor() + 1.0).min(60.0), is_south: place.y < 0.0 }
     }
 
-    /// By Krüger's series to the third order, which is good to a millimeter.
+    /// Projects degrees to meters by Krüger's series to the third order, which is good to a millimeter.
     pub fn project(self, place: Coord) -> Coord {
         let n = FLATTENING / (2.0 - FLATTENING);
         let (n2, n3) = (n * n, n * n * n);
@@ -53,7 +53,7 @@ impl fmt::Display for Zone {
     }
 }
 
-/// To degrees.
+/// Converts Web Mercator coordinates to degrees.
 pub(super) fn from_web_mercator(place: Coord) -> Coord {
     let Coord { x, y } = place / EQUATORIAL_RADIUS;
     Coord { x: x.to_degrees(), y: atan(sinh(y)).to_degrees() }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 use teem_core::params::Color;
 
-use super::shape::Shape;
+use super::shape::Loft;
 use super::textures;
 use crate::{Channel, Clip, Influence, Interpolation, Material, Mesh, Model, Node, Part, Property, Skin};
 
@@ -16,14 +16,15 @@ use crate::{Channel, Clip, Influence, Interpolation, Material, Mesh, Model, Node
 pub(super) const ROOT: usize = 0;
 
 /// A finish, and a color as `0xRRGGBB`.
-pub(super) type Look = (Finish, u32);
+pub(super) type ColoredFinish = (Finish, u32);
 
-/// The model's paint, as it is.
-pub(super) const PAINT: Look = (Finish::Paint, 0xFF_FFFF);
+/// The model's paint, not darkened.
+pub(super) const PAINT: ColoredFinish = (Finish::Paint, 0xFF_FFFF);
 
+/// The kinds of material that built-in models are made of.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Finish {
-    /// What a scene may color. A look's color darkens it.
+    /// The material that a scene may recolor. The vertex color darkens it.
     Paint,
     Matte,
     Gloss,
@@ -34,19 +35,20 @@ pub(super) enum Finish {
 }
 
 /// The two joints that move a point, and the second one's share.
-type Binding = (usize, usize, f32);
+type JointWeights = (usize, usize, f32);
 
-pub(super) struct Kit {
+/// Collects shapes, joints and clips into a skinned [`Model`].
+pub(super) struct ModelBuilder {
     paint: Material,
     meshes: BTreeMap<Finish, Mesh>,
-    /// At rest they are not turned, so that all have the model's axes.
+    /// The joints. At rest they are not rotated, so that all have the model's axes.
     nodes: Vec<Node>,
     pivots: Vec<Vec3>,
     clips: Vec<Clip>,
-    bind: Box<dyn Fn(Vec3) -> Binding>,
+    bind: Box<dyn Fn(Vec3) -> JointWeights>,
 }
 
-impl Kit {
+impl ModelBuilder {
     /// Starts a model whose paint has this color and roughness.
     pub fn new(paint: u32, roughness: f32) -> Self {
         Self {
@@ -74,30 +76,30 @@ impl Kit {
     }
 
     /// Each point that is added next moves as `bind` says.
-    pub fn bind(&mut self, bind: impl Fn(Vec3) -> Binding + 'static) {
+    pub fn bind(&mut self, bind: impl Fn(Vec3) -> JointWeights + 'static) {
         self.bind = Box::new(bind);
     }
 
-    pub fn add(&mut self, (finish, color): Look, shape: Shape) {
+    pub fn add(&mut self, (finish, color): ColoredFinish, shape: Loft) {
         self.add_shaded(finish, shape, |_| linear(color));
     }
 
     /// Adds a shape and its mirror image.
-    pub fn add_pair(&mut self, look: Look, shape: Shape) {
-        self.add(look, shape.clone());
-        self.add(look, shape.on_side(-1.0));
+    pub fn add_pair(&mut self, colored_finish: ColoredFinish, shape: Loft) {
+        self.add(colored_finish, shape.clone());
+        self.add(colored_finish, shape.on_side(-1.0));
     }
 
     /// Adds a shape whose linear color depends on the place.
-    pub fn add_shaded(&mut self, finish: Finish, shape: Shape, color: impl Fn(Vec3) -> [f32; 4]) {
+    pub fn add_shaded(&mut self, finish: Finish, shape: Loft, color: impl Fn(Vec3) -> [f32; 4]) {
         let tile = matches!(finish, Finish::Stone | Finish::Planks).then_some(textures::TILE);
         let (new, mesh) = (shape.mesh(tile), self.meshes.entry(finish).or_default());
         let first = mesh.positions.len() as u32;
         mesh.triangles.extend(new.triangles.iter().map(|triangle| triangle.map(|corner| first + corner)));
         for position in &new.positions {
             let (one, other, share) = (self.bind)(*position);
-            let pulls = [(one, 1.0 - share), (other, share)];
-            mesh.influences.extend(pulls.map(|(joint, weight)| Influence { joint: joint as u16, weight }));
+            let weights = [(one, 1.0 - share), (other, share)];
+            mesh.influences.extend(weights.map(|(joint, weight)| Influence { joint: joint as u16, weight }));
             mesh.colors.push(color(*position));
         }
         mesh.positions.extend(new.positions);
