@@ -3,9 +3,9 @@
 use glam::DVec2;
 use teem_billiards::{Contact, Equipment, Lie, Luck, Pocket, Rack};
 
-use crate::facts::Facts;
 use crate::referee::TEN;
 use crate::spotting::spot;
+use crate::summary::ShotSummary;
 use crate::{Match, Practice, Ruling};
 
 /// The cue ball's index.
@@ -22,7 +22,7 @@ pub struct Game {
     pub rules: Rules,
     /// Where the shooter may put the cue ball.
     pub hand: Option<Hand>,
-    /// Once it is over.
+    /// How the game ended, once it is over.
     pub ending: Option<Ending>,
 }
 
@@ -71,30 +71,34 @@ pub enum Ending {
 }
 
 impl Game {
-    /// With the balls where they are.
+    /// Starts a game with the balls where they are.
     pub fn new(layout: [Lie; BALLS], rules: Rules) -> Self {
         Self { layout, rules, hand: None, ending: None }
     }
 
-    /// Ready for the break.
-    pub fn racked(equipment: &Equipment, rack: Rack, rules: Rules, luck: &mut Luck) -> Self {
+    /// Starts a game with the balls racked for the break.
+    pub fn racked(equipment: &Equipment, rack: Rack, rules: Rules, rng: &mut Luck) -> Self {
         let largest = equipment.balls[1..=rack.count()].iter().map(|ball| ball.radius).fold(0.0, f64::max);
         let mut layout = [Lie::In(Pocket::LeftBottom); BALLS];
         let cue = equipment.table.head_spot() - DVec2::Y * 0.05;
-        for (lie, center) in
-            layout.iter_mut().zip([cue].into_iter().chain(rack.positions(&equipment.table, largest, luck)))
+        for (location, center) in
+            layout.iter_mut().zip([cue].into_iter().chain(rack.positions(&equipment.table, largest, rng)))
         {
-            *lie = Lie::At(center);
+            *location = Lie::At(center);
         }
         Self { hand: Some(Hand::Kitchen), ..Self::new(layout, rules) }
     }
 
     /// The object balls on the table, lowest first, and their centers.
     pub fn object_balls(&self) -> impl Iterator<Item = (usize, DVec2)> + '_ {
-        self.layout.iter().enumerate().skip(1).filter_map(|(ball, lie)| Some((ball, lie.position()?)))
+        self.layout
+            .iter()
+            .enumerate()
+            .skip(1)
+            .filter_map(|(ball, location)| Some((ball, location.position()?)))
     }
 
-    /// Those that the cue ball may hit first.
+    /// The object balls that the cue ball may hit first.
     pub fn targets(&self) -> impl Iterator<Item = (usize, DVec2)> + '_ {
         self.object_balls().take(if self.as_match().is_some() { 1 } else { BALLS })
     }
@@ -115,9 +119,9 @@ impl Game {
         let is_in_reach = self.rules == Rules::Free
             || self.hand != Some(Hand::Kitchen)
             || center.y < equipment.table.head_spot().y;
-        let is_clear = |(other, lie): (usize, &Lie)| {
+        let is_clear = |(other, location): (usize, &Lie)| {
             let reach = radius + equipment.balls[other].radius;
-            other == ball || lie.position().is_none_or(|place| place.distance(center) >= reach)
+            other == ball || location.position().is_none_or(|place| place.distance(center) >= reach)
         };
         let is_allowed = self.may_move(ball)
             && is_in_reach
@@ -134,7 +138,7 @@ impl Game {
         self.layout[ball] = Lie::At(spot(equipment, &self.layout, ball));
     }
 
-    /// Goes on to after a shot, which had these contacts and left the balls like this.
+    /// Applies the rules to a shot that had these contacts and left the balls as in `after`, and advances the game.
     pub fn judge(
         &mut self,
         equipment: &Equipment,
@@ -142,20 +146,20 @@ impl Game {
         contacts: &[Contact],
         after: &[Lie],
     ) -> Ruling {
-        let facts = Facts::new(equipment, &self.layout, contacts);
+        let summary = ShotSummary::new(equipment, &self.layout, contacts);
         let lowest = self.object_balls().next().map_or(TEN, |(ball, _)| ball);
         self.layout.copy_from_slice(after);
         let is_cleared = self.object_balls().next().is_none();
         let ruling = match &mut self.rules {
-            Rules::Free => Ruling { gives_hand: facts.has_potted(CUE_BALL), ..Ruling::default() },
-            Rules::Practice(practice) => practice.judge(&facts, is_cleared),
-            Rules::Match(state) => state.judge(&facts, call, lowest),
+            Rules::Free => Ruling { gives_hand: summary.has_potted(CUE_BALL), ..Ruling::default() },
+            Rules::Practice(practice) => practice.judge(&summary, is_cleared),
+            Rules::Match(state) => state.judge(&summary, call, lowest),
         };
         (self.ending, self.hand) = (ruling.ending, ruling.gives_hand.then_some(Hand::Anywhere));
         if ruling.spots_ten {
             self.respot(equipment, TEN);
         }
-        if ruling.gives_hand && facts.has_potted(CUE_BALL) {
+        if ruling.gives_hand && summary.has_potted(CUE_BALL) {
             self.respot(equipment, CUE_BALL);
         }
         ruling

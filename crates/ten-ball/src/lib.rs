@@ -4,11 +4,11 @@
 //! small and plain, so undoing a shot is keeping a copy, and the computer judges a shot by playing it on one.
 
 mod computer;
-mod facts;
 mod game;
 mod practice;
 mod referee;
 mod spotting;
+mod summary;
 
 pub use computer::{Computer, Decision, Plan, Skill};
 pub use game::{BALLS, CUE_BALL, Call, Ending, Game, Hand, Rules};

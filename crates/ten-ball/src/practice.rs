@@ -1,26 +1,26 @@
 //! Clearing the table alone.
 
-use crate::facts::Facts;
+use crate::summary::ShotSummary;
 use crate::{CUE_BALL, Ending, Foul, Ruling};
 
-/// For a ball, times the streak.
+/// The points for one ball, which are multiplied by the streak.
 const POINTS: u32 = 100;
 
 /// The score so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Practice {
-    /// Each ball is worth 100 for each shot of the streak that it belongs to.
+    /// The points won. Each ball is worth 100 for each shot of the streak that it belongs to.
     pub score: u32,
-    /// All that have been played.
+    /// The number of shots played.
     pub shots: u32,
     /// The shots in a row that have potted a ball.
     pub streak: u32,
 }
 
 impl Practice {
-    pub(crate) fn judge(&mut self, facts: &Facts, is_cleared: bool) -> Ruling {
+    pub(crate) fn judge(&mut self, summary: &ShotSummary, is_cleared: bool) -> Ruling {
         self.shots += 1;
-        if facts.has_potted(CUE_BALL) {
+        if summary.has_potted(CUE_BALL) {
             self.streak = 0;
             return Ruling {
                 foul: Some(Foul::Scratch),
@@ -28,8 +28,8 @@ impl Practice {
                 ..Ruling::default()
             };
         }
-        self.streak = if facts.potted.is_empty() { 0 } else { self.streak + 1 };
-        self.score += POINTS * self.streak * facts.potted.len() as u32;
+        self.streak = if summary.potted.is_empty() { 0 } else { self.streak + 1 };
+        self.score += POINTS * self.streak * summary.potted.len() as u32;
         Ruling {
             is_made: self.streak > 0,
             ending: is_cleared.then_some(Ending::Cleared),

@@ -1,6 +1,6 @@
 //! The rules of a ten-ball match.
 
-use crate::facts::Facts;
+use crate::summary::ShotSummary;
 use crate::{CUE_BALL, Call, Ending};
 
 pub const TEN: usize = 10;
@@ -42,7 +42,7 @@ pub enum Foul {
 /// What a shot led to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Ruling {
-    /// If it was one.
+    /// The foul, if the shot was one.
     pub foul: Option<Foul>,
     /// Whether a ball was potted that lets the shooter go on.
     pub is_made: bool,
@@ -50,7 +50,7 @@ pub struct Ruling {
     pub spots_ten: bool,
     /// Whether the next shooter may put the cue ball anywhere.
     pub gives_hand: bool,
-    /// If the game is over.
+    /// How the game ended, if it is over.
     pub ending: Option<Ending>,
 }
 
@@ -68,13 +68,13 @@ impl Match {
     }
 
     /// `lowest` is the lowest ball that was on the table.
-    pub(crate) fn judge(&mut self, facts: &Facts, call: Call, lowest: usize) -> Ruling {
+    pub(crate) fn judge(&mut self, summary: &ShotSummary, call: Call, lowest: usize) -> Ruling {
         let (shooter, is_push_out) = (self.shooter, self.may_push_out && call == Call::PushOut);
-        let foul = self.foul(facts, lowest, is_push_out);
+        let foul = self.foul(summary, lowest, is_push_out);
         let made = match call {
             _ if foul.is_some() => None,
-            _ if self.is_break => facts.potted.first().map(|(ball, _)| *ball),
-            Call::Pot(ball, pocket) => facts.potted.contains(&(ball, pocket)).then_some(ball),
+            _ if self.is_break => summary.potted.first().map(|(ball, _)| *ball),
+            Call::Pot(ball, pocket) => summary.potted.contains(&(ball, pocket)).then_some(ball),
             Call::Safety | Call::PushOut => None,
         };
         let is_won = made == Some(TEN) && !self.is_break && (lowest == TEN || self.early_ten_wins);
@@ -82,12 +82,12 @@ impl Match {
         let is_lost = self.fouls[shooter] == 3;
 
         self.may_push_out = std::mem::take(&mut self.is_break) && foul.is_none();
-        self.has_choice = foul.is_none() && made.is_none() && (is_push_out || !facts.potted.is_empty());
+        self.has_choice = foul.is_none() && made.is_none() && (is_push_out || !summary.potted.is_empty());
         self.shooter = if made.is_some() { shooter } else { 1 - shooter };
         Ruling {
             foul,
             is_made: made.is_some(),
-            spots_ten: facts.has_potted(TEN) && !is_won,
+            spots_ten: summary.has_potted(TEN) && !is_won,
             gives_hand: foul.is_some(),
             ending: is_won
                 .then_some(Ending::TenMade(shooter))
@@ -95,16 +95,16 @@ impl Match {
         }
     }
 
-    fn foul(&self, facts: &Facts, lowest: usize, is_push_out: bool) -> Option<Foul> {
-        let object_balls_to_rail = || facts.to_rail.iter().filter(|ball| **ball != CUE_BALL).count();
-        match facts.first_hit.first() {
-            _ if facts.has_potted(CUE_BALL) => Some(Foul::Scratch),
+    fn foul(&self, summary: &ShotSummary, lowest: usize, is_push_out: bool) -> Option<Foul> {
+        let object_balls_to_rail = || summary.to_rail.iter().filter(|ball| **ball != CUE_BALL).count();
+        match summary.first_hit.first() {
+            _ if summary.has_potted(CUE_BALL) => Some(Foul::Scratch),
             _ if is_push_out => None,
             None => Some(Foul::NoHit),
-            Some(first) if !facts.first_hit.contains(&lowest) => Some(Foul::WrongBall(*first)),
-            _ if !facts.potted.is_empty() => None,
+            Some(first) if !summary.first_hit.contains(&lowest) => Some(Foul::WrongBall(*first)),
+            _ if !summary.potted.is_empty() => None,
             _ if self.is_break => (object_balls_to_rail() < BREAK_RAILS).then_some(Foul::WeakBreak),
-            _ => facts.to_rail.is_empty().then_some(Foul::NoRail),
+            _ => summary.to_rail.is_empty().then_some(Foul::NoRail),
         }
     }
 }

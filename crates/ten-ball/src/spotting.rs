@@ -5,19 +5,19 @@ use teem_billiards::{Equipment, Lie};
 
 use crate::CUE_BALL;
 
-/// m: a spotted ball touches other object balls, but stays this far from the cue ball.
+/// A spotted ball touches other object balls, but stays this many meters from the cue ball.
 const FROM_CUE_BALL: f64 = 1e-3;
-/// m: enough that rounding makes no overlap of a touch.
+/// A gap in meters that is enough for rounding to make no overlap of a touch.
 const TOUCH: f64 = 1e-9;
 
-/// On its spot, or else as near as there is room on the long string: toward the foot rail, and if that
-/// stretch is full, toward the head.
+/// Where to respot a ball: on its spot, or else as near as there is room on the long string, toward the foot
+/// rail, and if that stretch is full, toward the head.
 pub fn spot(equipment: &Equipment, layout: &[Lie], ball: usize) -> DVec2 {
     let (table, radius) = (&equipment.table, equipment.balls[ball].radius);
     let spot = if ball == CUE_BALL { table.head_spot() } else { table.foot_spot() };
     // The stretches of the long string that other balls keep its center out of.
-    let blocks = |(other, lie): (usize, &Lie)| {
-        let center = lie.position().filter(|_| other != ball)?;
+    let blocks = |(other, location): (usize, &Lie)| {
+        let center = location.position().filter(|_| other != ball)?;
         let gap = if other == CUE_BALL || ball == CUE_BALL { FROM_CUE_BALL } else { TOUCH };
         let square = (radius + equipment.balls[other].radius + gap).powi(2) - (center.x - spot.x).powi(2);
         (square > 0.0).then(|| [center.y - square.sqrt(), center.y + square.sqrt()])

@@ -15,7 +15,7 @@ const SHOTS_A_TASK: usize = 64;
 pub struct Simulator {
     table: Table,
     cpu: Cpu,
-    /// Empty if all are standard.
+    /// The properties of each ball. It is empty if all are standard.
     balls: Vec<Ball>,
     keeps_contacts: bool,
 }
@@ -26,12 +26,12 @@ pub struct Outcomes {
     positions: Vec<[f64; 2]>,
     pockets: Vec<Option<Pocket>>,
     contacts: Vec<Contact>,
-    shots: Vec<Tally>,
+    shots: Vec<ShotRecord>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Tally {
-    /// Of this shot and those before it.
+struct ShotRecord {
+    /// The number of contacts in this shot and those before it.
     contacts: usize,
     is_complete: bool,
 }
@@ -64,7 +64,7 @@ impl Simulator {
     /// With these balls, in the order of each shot's positions.
     pub fn with_balls(self, balls: &[Ball]) -> Result<Self> {
         for (index, ball) in balls.iter().enumerate() {
-            ball.check().map_err(|error| at(format!("ball {index}"), &error))?;
+            ball.check().map_err(|error| with_context(format!("ball {index}"), &error))?;
         }
         Ok(Self { balls: balls.to_vec(), ..self })
     }
@@ -84,7 +84,7 @@ impl Simulator {
         self.simulate_from(0, positions, strikes)
     }
 
-    /// The same for part of a batch, whose first shot has this number.
+    /// Like [`Self::simulate`], for part of a batch whose first shot has the number `first`.
     #[doc(hidden)]
     pub fn simulate_from(
         &self,
@@ -129,7 +129,7 @@ impl Simulator {
         };
         for (shot, (layout, strike)) in (first..).zip(positions.chunks(balls.len()).zip(strikes)) {
             let centers = layout.iter().copied().map(DVec2::from);
-            strike.check().map_err(|error| at(format!("shot {shot}, ball 0"), &error))?;
+            strike.check().map_err(|error| with_context(format!("shot {shot}, ball 0"), &error))?;
             pockets.clear();
             // To the engine, a ball that is nowhere is as good as in any pocket.
             pockets.extend(centers.clone().map(|center| match center.is_nan() {
@@ -140,7 +140,7 @@ impl Simulator {
                 centers.clone().zip(&pockets).map(|(center, pocket)| pocket.is_none().then_some(center));
             self.table
                 .check_layout(standing, balls, |ball| ball.to_string())
-                .map_err(|error| at(format!("shot {shot}"), &error))?;
+                .map_err(|error| with_context(format!("shot {shot}"), &error))?;
             let start = centers.zip(balls).enumerate().map(|(index, (center, ball))| match pockets[index] {
                 Some(pocket) => Motion::pocketed(0.0, Kinematics::at(center), ball, pocket),
                 None if index == 0 => Motion::new(0.0, strike.launch(center, ball), ball),
@@ -154,14 +154,14 @@ impl Simulator {
             if self.keeps_contacts {
                 outcomes.contacts.extend(&engine.contacts);
             }
-            outcomes.shots.push(Tally { contacts: outcomes.contacts.len(), is_complete });
+            outcomes.shots.push(ShotRecord { contacts: outcomes.contacts.len(), is_complete });
         }
         Ok(outcomes)
     }
 }
 
 /// The error with its place in a batch, where scene keys mean nothing.
-fn at(place: String, error: &Error) -> Error {
+fn with_context(place: String, error: &Error) -> Error {
     Error::input(format!("{place}: {}", error.cause()), error.remedy().unwrap_or_default())
 }
 
@@ -179,21 +179,22 @@ impl Outcomes {
     /// Each shot in turn.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Outcome<'_>> {
         let count = self.positions.len() / self.shots.len().max(1);
-        self.shots.iter().enumerate().map(move |(shot, tally)| {
+        self.shots.iter().enumerate().map(move |(shot, record)| {
             let earlier = shot.checked_sub(1).map_or(0, |last| self.shots[last].contacts);
             Outcome {
                 positions: &self.positions[shot * count..][..count],
                 pockets: &self.pockets[shot * count..][..count],
-                contacts: &self.contacts[earlier..tally.contacts],
-                is_complete: tally.is_complete,
+                contacts: &self.contacts[earlier..record.contacts],
+                is_complete: record.is_complete,
             }
         })
     }
 
     fn followed_by(mut self, later: Self) -> Self {
         let earlier = self.contacts.len();
-        self.shots
-            .extend(later.shots.iter().map(|tally| Tally { contacts: earlier + tally.contacts, ..*tally }));
+        self.shots.extend(
+            later.shots.iter().map(|record| ShotRecord { contacts: earlier + record.contacts, ..*record }),
+        );
         self.positions.extend(later.positions);
         self.pockets.extend(later.pockets);
         self.contacts.extend(later.contacts);

@@ -1,22 +1,22 @@
 //! One shot, from event to event.
 //!
-//! Each ball has a forecast of what ends its motion if no other ball does. Two balls are searched for a
-//! meeting only up to the earlier of their forecasts, and only if what they sweep until then overlaps.
-//! After an event, only the balls that it changed are forecast anew.
+//! Each ball has a prediction of the event that ends its motion if no other ball does. Two balls are searched
+//! for a collision only up to the earlier of their events, and only if their swept boxes overlap until then.
+//! After an event, only the balls that it changed are predicted anew.
 
 use glam::DVec2;
 
 use crate::impact::balls::{Pair, collide};
 use crate::impact::cushion::rebound;
 use crate::obstacles::Obstacle;
-use crate::roots::Extent;
+use crate::roots::Aabb;
 use crate::{Ball, Kinematics, Motion, Pocket, Table};
 
 /// The events that a shot may have. A break has about a hundred, and a ball that spin presses against
 /// others some thousands.
 pub const EVENT_BUDGET: usize = 200_000;
-/// s: meetings of balls within this time are one impact.
-const INSTANT: f64 = 1e-10;
+/// Collisions of balls within this many seconds are one impact.
+const SIMULTANEOUS_WITHIN: f64 = 1e-10;
 
 /// What a ball touched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,15 +48,17 @@ pub struct Contact {
     pub speed: f64,
 }
 
+/// The event that ends a ball's motion if no other ball does.
 #[derive(Clone, Copy)]
-struct Forecast {
+struct PredictedEvent {
     time: f64,
     obstacle: Obstacle,
-    /// All that the ball covers until then.
-    sweep: Extent,
+    /// The box around all that the ball covers until then.
+    sweep: Aabb,
 }
 
-struct Meeting {
+/// A coming collision of two balls, the lower index first.
+struct PredictedCollision {
     time: f64,
     balls: [usize; 2],
 }
@@ -67,10 +69,10 @@ pub struct Engine<'a> {
     balls: &'a [Ball],
     /// Each ball's present motion.
     pub motions: Vec<Motion>,
-    /// Those of the last shot, in order.
+    /// The contacts of the last shot, in order of time.
     pub contacts: Vec<Contact>,
-    forecasts: Vec<Forecast>,
-    meetings: Vec<Meeting>,
+    next_events: Vec<PredictedEvent>,
+    collisions: Vec<PredictedCollision>,
     /// The balls that the present event changes, and room for their states and pairs.
     changed: Vec<usize>,
     states: Vec<Kinematics>,
@@ -78,16 +80,16 @@ pub struct Engine<'a> {
 }
 
 impl<'a> Engine<'a> {
-    /// With no ball on the table yet.
+    /// Makes an engine with no ball on the table yet.
     pub fn new(table: &'a Table, balls: &'a [Ball]) -> Self {
-        let never = Forecast { time: f64::INFINITY, obstacle: Obstacle::Cloth, sweep: Extent::NOWHERE };
+        let never = PredictedEvent { time: f64::INFINITY, obstacle: Obstacle::PhaseEnd, sweep: Aabb::EMPTY };
         Self {
             table,
             balls,
             motions: Vec::new(),
             contacts: Vec::new(),
-            forecasts: vec![never; balls.len()],
-            meetings: Vec::new(),
+            next_events: vec![never; balls.len()],
+            collisions: Vec::new(),
             changed: Vec::new(),
             states: vec![Kinematics::default(); balls.len()],
             pairs: Vec::new(),
@@ -104,21 +106,21 @@ impl<'a> Engine<'a> {
         self.motions.clear();
         self.motions.extend(start);
         self.contacts.clear();
-        self.meetings.clear();
+        self.collisions.clear();
         self.changed.clear();
         for ball in 0..self.motions.len() {
-            self.forecast(ball);
+            self.predict_event(ball);
         }
         self.changed.extend((0..self.motions.len()).filter(|ball| self.motions[*ball].travels()));
         let mut now = 0.0;
         for _ in 0..EVENT_BUDGET {
-            self.find_meetings(now);
-            let Some(time) = self.take_next_event() else { return true };
+            self.predict_collisions(now);
+            let Some(time) = self.resolve_next_event() else { return true };
             now = time;
             for index in 0..self.changed.len() {
                 let ball = self.changed[index];
                 observe(ball, &self.motions[ball]);
-                self.forecast(ball);
+                self.predict_event(ball);
             }
         }
         for (ball, motion) in self.motions.iter_mut().enumerate().filter(|(_, motion)| motion.travels()) {
@@ -128,68 +130,76 @@ impl<'a> Engine<'a> {
         false
     }
 
-    fn forecast(&mut self, ball: usize) {
+    fn predict_event(&mut self, ball: usize) {
         let (motion, radius) = (&self.motions[ball], self.balls[ball].radius);
-        let path = motion.path_from(motion.start);
-        self.forecasts[ball] = if motion.travels() {
-            let (wait, obstacle) = self.table.first_obstacle(&path, radius, motion.end - motion.start);
-            let time = if let Obstacle::Cloth = obstacle { motion.end } else { motion.start + wait };
-            Forecast { time, obstacle, sweep: path.sweep(wait, radius) }
+        let trajectory = motion.trajectory_from(motion.start);
+        self.next_events[ball] = if motion.travels() {
+            let (wait, obstacle) = self.table.first_obstacle(&trajectory, radius, motion.end - motion.start);
+            let time = if let Obstacle::PhaseEnd = obstacle { motion.end } else { motion.start + wait };
+            PredictedEvent { time, obstacle, sweep: trajectory.sweep(wait, radius) }
         } else {
-            let sweep = if motion.pocket().is_some() { Extent::NOWHERE } else { path.sweep(0.0, radius) };
-            Forecast { time: f64::INFINITY, obstacle: Obstacle::Cloth, sweep }
+            let sweep = if motion.pocket().is_some() { Aabb::EMPTY } else { trajectory.sweep(0.0, radius) };
+            PredictedEvent { time: f64::INFINITY, obstacle: Obstacle::PhaseEnd, sweep }
         };
     }
 
-    fn find_meetings(&mut self, now: f64) {
-        let Self { changed, forecasts, motions, meetings, balls, .. } = self;
-        meetings.retain(|meeting| !changed.iter().any(|ball| meeting.balls.contains(ball)));
+    fn predict_collisions(&mut self, now: f64) {
+        let Self { changed, next_events, motions, collisions, balls, .. } = self;
+        collisions.retain(|collision| !changed.iter().any(|ball| collision.balls.contains(ball)));
         for (done, &ball) in changed.iter().enumerate() {
-            let (own, path) = (&forecasts[ball], motions[ball].path_from(now));
-            for (other, theirs) in forecasts.iter().enumerate() {
-                if !own.sweep.meets(&theirs.sweep) || changed[..=done].contains(&other) {
+            let (own, trajectory) = (&next_events[ball], motions[ball].trajectory_from(now));
+            for (other, theirs) in next_events.iter().enumerate() {
+                if !own.sweep.overlaps(&theirs.sweep) || changed[..=done].contains(&other) {
                     continue;
                 }
                 let horizon = own.time.min(theirs.time) - now;
                 let reach = balls[ball].radius + balls[other].radius;
                 if horizon.is_finite()
-                    && let Some(wait) =
-                        path.relative_to(&motions[other].path_from(now)).reaches_circle(reach, horizon)
+                    && let Some(wait) = trajectory
+                        .relative_to(&motions[other].trajectory_from(now))
+                        .time_to_circle(reach, horizon)
                 {
-                    meetings.push(Meeting { time: now + wait, balls: [ball.min(other), ball.max(other)] });
+                    collisions.push(PredictedCollision {
+                        time: now + wait,
+                        balls: [ball.min(other), ball.max(other)],
+                    });
                 }
             }
         }
     }
 
-    /// Returns its time. In a tie the cloth, cushions and pockets come before other balls.
-    fn take_next_event(&mut self) -> Option<f64> {
+    /// Resolves the earliest event and returns its time. In a tie, phase changes, cushions and pockets come
+    /// before other balls.
+    fn resolve_next_event(&mut self) -> Option<f64> {
         let (mut ball, mut time) = (0, f64::INFINITY);
-        for (index, forecast) in self.forecasts.iter().enumerate() {
-            if forecast.time < time {
-                (ball, time) = (index, forecast.time);
+        for (index, event) in self.next_events.iter().enumerate() {
+            if event.time < time {
+                (ball, time) = (index, event.time);
             }
         }
-        let meeting = self.meetings.iter().map(|meeting| meeting.time).fold(time, f64::min);
+        let collision = self.collisions.iter().map(|collision| collision.time).fold(time, f64::min);
         self.changed.clear();
-        if meeting < time {
-            self.meet(meeting);
+        if collision < time {
+            self.resolve_collisions(collision);
         } else if time.is_finite() {
-            self.meet_obstacle(ball);
+            self.resolve_obstacle(ball);
         }
-        Some(meeting).filter(|time| time.is_finite())
+        Some(collision).filter(|time| time.is_finite())
     }
 
-    fn meet(&mut self, time: f64) {
+    fn resolve_collisions(&mut self, time: f64) {
         self.pairs.clear();
-        for meeting in self.meetings.iter().filter(|meeting| meeting.time <= time + INSTANT) {
-            for ball in meeting.balls {
+        for collision in
+            self.collisions.iter().filter(|collision| collision.time <= time + SIMULTANEOUS_WITHIN)
+        {
+            for ball in collision.balls {
                 if !self.changed.contains(&ball) {
                     self.changed.push(ball);
                     self.states[ball] = self.motions[ball].at(time);
                 }
             }
-            let (pair, [ball, other]) = (Pair::new(meeting.balls, &self.states, self.balls), meeting.balls);
+            let (pair, [ball, other]) =
+                (Pair::new(collision.balls, &self.states, self.balls), collision.balls);
             self.contacts.push(Contact {
                 time,
                 ball,
@@ -206,8 +216,8 @@ impl<'a> Engine<'a> {
         }
     }
 
-    fn meet_obstacle(&mut self, index: usize) {
-        let (Forecast { time, obstacle, .. }, ball) = (self.forecasts[index], &self.balls[index]);
+    fn resolve_obstacle(&mut self, index: usize) {
+        let (PredictedEvent { time, obstacle, .. }, ball) = (self.next_events[index], &self.balls[index]);
         let motion = &mut self.motions[index];
         self.changed.push(index);
         let before = motion.at(time);
@@ -218,7 +228,7 @@ impl<'a> Engine<'a> {
             (Touched::Cushion, normal, Motion::new(time, state, ball))
         };
         let (touched, normal, next) = match obstacle {
-            Obstacle::Cloth => return *motion = motion.next(ball),
+            Obstacle::PhaseEnd => return *motion = motion.next(ball),
             Obstacle::Straight(normal) => bounce(-normal, 0.0),
             Obstacle::Jaw(jaw) => bounce(toward(jaw.center), jaw.radius),
             Obstacle::Hole(pocket) => {

@@ -9,34 +9,34 @@ use teem_core::tabletop::Cut;
 use teem_core::{Error, Result, text};
 
 use crate::spec::{BilliardsSpec, CUE};
-use crate::{Ball, CUSHION_DEPTH, Cheek, Lie, Luck, Pocket, Preset, Table};
+use crate::{Ball, CUSHION_DEPTH, Lie, Luck, Pocket, PocketSide, Preset, Table};
 
 /// The first id of a ball that is neither the cue ball nor numbered.
-const FIRST_PLAIN: u32 = 16;
+const FIRST_UNNUMBERED_ID: u32 = 16;
 /// The straight pieces that a jaw is drawn with.
 const JAW_STEPS: usize = 6;
 
 /// A table and its balls, in order of id.
 #[derive(Clone, Debug)]
 pub struct Equipment {
-    /// Which table.
+    /// The preset that the table was built from.
     pub preset: Preset,
-    /// What the balls meet.
+    /// The cushions and pockets that the balls collide with.
     pub table: Table,
-    /// The same, to draw.
+    /// The table's outline, for the renderer.
     pub cut: Arc<Cut>,
     /// Each ball's name.
     pub names: Vec<String>,
-    /// 0 for `cue`, a numbered ball's number, and the others in order from 16.
+    /// Each ball's id: 0 for `cue`, a numbered ball's number, and the others in order from 16.
     pub ids: Vec<u32>,
-    /// What each is made of.
+    /// Each ball's physical properties.
     pub balls: Vec<Ball>,
-    /// Where each starts.
+    /// Where each ball starts.
     pub start: Vec<Lie>,
 }
 
 impl Equipment {
-    /// The error's key is within `spec`.
+    /// Builds the table and places the balls. An error's key is relative to `spec`.
     pub fn new(spec: &BilliardsSpec, stream: Stream) -> Result<Self> {
         let table = spec.preset.table();
         let mut places = IndexMap::new();
@@ -59,8 +59,8 @@ impl Equipment {
             .check_layout(places.values().copied().map(Some), &balls, |index| names[index].clone())
             .map_err(|error| error.under("balls"))?;
 
-        places.sort_by_cached_key(|name, _| number(name).unwrap_or(FIRST_PLAIN));
-        let mut plain = FIRST_PLAIN..;
+        places.sort_by_cached_key(|name, _| number(name).unwrap_or(FIRST_UNNUMBERED_ID));
+        let mut plain = FIRST_UNNUMBERED_ID..;
         let equipment = Self {
             preset: spec.preset,
             cut: Arc::new(cut(&table)),
@@ -85,7 +85,7 @@ impl Equipment {
         Ok(equipment)
     }
 
-    /// The cue ball and then numbered balls, all in a pocket.
+    /// Makes a set of the cue ball and then numbered balls, all in a pocket.
     pub fn numbered(preset: Preset, balls: Vec<Ball>) -> Self {
         let table = preset.table();
         Self {
@@ -107,13 +107,13 @@ impl Equipment {
         })
     }
 
-    /// How the balls lie at first: each turned its own way, with its number somewhere on top.
+    /// The balls' first orientations: each is turned its own way, with its number somewhere on top.
     pub fn orientations(&self) -> Vec<DQuat> {
         let turn = |name: &String| {
-            let mut luck = Luck::new(0, name);
-            let [x, y] = [(); 2].map(|()| luck.between(-0.35, 0.35));
+            let mut rng = Luck::new(0, name);
+            let [x, y] = [(); 2].map(|()| rng.between(-0.35, 0.35));
             let tilt = DQuat::from_vec4(DVec4::new(x + 0.2, y, 0.0, 1.0).normalize());
-            tilt * DQuat::from_scaled_axis(DVec3::Z * luck.between(-1.2, 1.2))
+            tilt * DQuat::from_scaled_axis(DVec3::Z * rng.between(-1.2, 1.2))
         };
         self.names.iter().map(turn).collect()
     }
@@ -125,21 +125,21 @@ pub fn ball_name(number: usize) -> String {
 }
 
 fn number(name: &str) -> Option<u32> {
-    (0..FIRST_PLAIN).find(|number| ball_name(*number as usize) == name)
+    (0..FIRST_UNNUMBERED_ID).find(|number| ball_name(*number as usize) == name)
 }
 
 fn cut(table: &Table) -> Cut {
     // From the rail round the jaw, and along the facing.
-    let outline = |cheek: &Cheek| {
-        let first = (cheek.rail_end - cheek.jaw.center).normalize();
-        let step = first.angle_to(cheek.facing.normal) / JAW_STEPS as f64;
+    let outline = |pocket_side: &PocketSide| {
+        let first = (pocket_side.rail_end - pocket_side.jaw.center).normalize();
+        let step = first.angle_to(pocket_side.facing.normal) / JAW_STEPS as f64;
         let normals = (0..=JAW_STEPS).map(move |count| DVec2::from_angle(step * count as f64).rotate(first));
-        let jaw = normals.map(|normal| [cheek.jaw.center + normal * cheek.jaw.radius, normal]);
-        jaw.chain([[cheek.facing.to(), cheek.facing.normal]]).collect::<Vec<_>>()
+        let jaw = normals.map(|normal| [pocket_side.jaw.center + normal * pocket_side.jaw.radius, normal]);
+        jaw.chain([[pocket_side.facing.to(), pocket_side.facing.normal]]).collect::<Vec<_>>()
     };
     let nose = |rail: usize| {
         let [from, to] =
-            [outline(&table.openings[rail].cheeks[1]), outline(&table.openings[(rail + 1) % 6].cheeks[0])];
+            [outline(&table.openings[rail].sides[1]), outline(&table.openings[(rail + 1) % 6].sides[0])];
         from.into_iter().rev().chain(to).map(|pair| pair.map(|vector| vector.as_vec2())).collect()
     };
     Cut {

@@ -5,32 +5,32 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::roots::Path;
+use crate::roots::Trajectory;
 use crate::{Ball, Pocket};
 
-/// m/s²
+/// The acceleration of gravity, in m/s².
 pub const GRAVITY: f64 = 9.81;
-/// m/s: a speed below this is rounding, and has no direction.
+/// A speed below this, in m/s, is rounding and has no direction.
 const NEGLIGIBLE: f64 = 1e-12;
 
 /// A ball at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Kinematics {
-    /// m
+    /// The position of the center, in meters.
     pub position: DVec2,
-    /// m/s
+    /// The velocity, in m/s.
     pub velocity: DVec2,
-    /// rad/s, by the right-hand rule.
+    /// The angular velocity, in rad/s by the right-hand rule.
     pub spin: DVec3,
 }
 
 impl Kinematics {
-    /// At rest.
+    /// A ball at rest at this position.
     pub fn at(position: DVec2) -> Self {
         Self { position, ..Self::default() }
     }
 
-    /// J
+    /// The kinetic energy, in joules.
     pub fn energy(&self, ball: &Ball) -> f64 {
         let turning = 0.4 * ball.radius * ball.radius * self.spin.length_squared();
         0.5 * ball.mass * (self.velocity.length_squared() + turning)
@@ -53,17 +53,17 @@ pub enum Phase {
 /// One phase of one ball. Every instant is worked out from its start, so no error builds up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Motion {
-    /// Which phase.
+    /// How the ball moves throughout.
     pub phase: Phase,
-    /// s
+    /// When the phase begins, in seconds.
     pub start: f64,
-    /// s: when the next phase begins if nothing is hit. Infinite for a ball that does not travel.
+    /// When the next phase begins if nothing is hit, in seconds. It is infinite for a ball that does not travel.
     pub end: f64,
     /// The ball at the start.
     pub first: Kinematics,
     acceleration: DVec2,
-    /// rad/s², about the two level axes.
-    spin_change: DVec2,
+    /// The angular acceleration about the two horizontal axes, in rad/s².
+    angular_acceleration: DVec2,
     spin_deceleration: f64,
 }
 
@@ -84,7 +84,7 @@ impl Motion {
             end: start + speed / (3.5 * deceleration),
             first,
             acceleration,
-            spin_change: acceleration.perp() * (-2.5 / ball.radius),
+            angular_acceleration: acceleration.perp() * (-2.5 / ball.radius),
             spin_deceleration: ball.spin_deceleration,
         }
     }
@@ -103,7 +103,7 @@ impl Motion {
             end: start + speed / deceleration,
             first: Kinematics { spin: (first.velocity.perp() * curvature).extend(first.spin.z), ..first },
             acceleration,
-            spin_change: acceleration.perp() * curvature,
+            angular_acceleration: acceleration.perp() * curvature,
             spin_deceleration: ball.spin_deceleration,
         }
     }
@@ -117,7 +117,7 @@ impl Motion {
             end: f64::INFINITY,
             first: Kinematics { velocity: DVec2::ZERO, spin: DVec3::Z * first.spin.z, ..first },
             acceleration: DVec2::ZERO,
-            spin_change: DVec2::ZERO,
+            angular_acceleration: DVec2::ZERO,
             spin_deceleration: ball.spin_deceleration,
         }
     }
@@ -146,7 +146,7 @@ impl Motion {
         if let Phase::Pocketed(pocket) = self.phase { Some(pocket) } else { None }
     }
 
-    /// s: when its spin about the vertical is spent.
+    /// When the spin about the vertical has died, in seconds.
     pub fn spin_end(&self) -> f64 {
         self.start + self.first.spin.z.abs() / self.spin_deceleration
     }
@@ -155,19 +155,19 @@ impl Motion {
     #[inline]
     pub fn at(&self, time: f64) -> Kinematics {
         let (elapsed, spin) = (time - self.start, self.first.spin);
-        let Path { position, velocity, .. } = self.path_from(time);
+        let Trajectory { position, velocity, .. } = self.trajectory_from(time);
         let upright = (spin.z.abs() - self.spin_deceleration * elapsed).max(0.0).copysign(spin.z);
         Kinematics {
             position,
             velocity,
-            spin: (spin.truncate() + self.spin_change * elapsed).extend(upright),
+            spin: (spin.truncate() + self.angular_acceleration * elapsed).extend(upright),
         }
     }
 
     /// Its center's path, with time counted from `time`.
     #[inline]
-    pub(crate) fn path_from(&self, time: f64) -> Path {
+    pub(crate) fn trajectory_from(&self, time: f64) -> Trajectory {
         let Kinematics { position, velocity, .. } = self.first;
-        Path { position, velocity, acceleration: self.acceleration }.after(time - self.start)
+        Trajectory { position, velocity, acceleration: self.acceleration }.after(time - self.start)
     }
 }

@@ -5,26 +5,26 @@ use teem_core::tabletop::BallPose;
 
 use crate::{Equipment, Motion, Phase, Shot};
 
-/// s: how long a ball is seen in its pocket.
+/// How long a ball is seen in its pocket, in seconds.
 const DROP_TIME: f64 = 1.5;
-/// rad: the most that one step of the integration turns a ball, unless that takes too many steps.
-const LONGEST_TURN: f64 = 0.5;
-const MOST_STEPS: f64 = 4096.0;
+/// The most radians that one step of the integration turns a ball, unless that takes too many steps.
+const MAX_STEP_ANGLE: f64 = 0.5;
+const MAX_STEPS: f64 = 4096.0;
 
 /// A shot, and how each ball is turned as each of its motions starts.
 #[derive(Clone, Debug)]
 pub struct Playback {
-    /// What happened.
+    /// The simulated shot.
     pub shot: Shot,
     orientations: Vec<Vec<DQuat>>,
 }
 
 impl Playback {
-    /// With the balls turned like this at the strike.
+    /// Integrates the balls' orientations through the shot, from `first` at the strike.
     pub fn new(shot: Shot, first: &[DQuat]) -> Self {
         let follow = |(motions, first): (&Vec<Motion>, &DQuat)| {
             let later = motions.windows(2).scan(*first, |orientation, pair| {
-                *orientation = (turn(&pair[0], pair[1].start) * *orientation).normalize();
+                *orientation = (rotation_until(&pair[0], pair[1].start) * *orientation).normalize();
                 Some(*orientation)
             });
             [*first].into_iter().chain(later).collect()
@@ -32,7 +32,7 @@ impl Playback {
         Self { orientations: shot.motions.iter().zip(first).map(follow).collect(), shot }
     }
 
-    /// s: until all is still, in the pockets too.
+    /// The time until all is still, in the pockets too, in seconds.
     pub fn duration(&self) -> f64 {
         let dropped = self.shot.motions.iter().flatten().filter(|motion| motion.pocket().is_some());
         dropped.map(|motion| motion.start + DROP_TIME).fold(self.shot.duration(), f64::max)
@@ -42,7 +42,7 @@ impl Playback {
     pub fn orientations(&self, time: f64) -> Vec<DQuat> {
         let of = |(motions, orientations): (&Vec<Motion>, &Vec<DQuat>)| {
             let index = motions.partition_point(|motion| motion.start <= time).saturating_sub(1);
-            turn(&motions[index], time) * orientations[index]
+            rotation_until(&motions[index], time) * orientations[index]
         };
         self.shot.motions.iter().zip(&self.orientations).map(of).collect()
     }
@@ -54,7 +54,9 @@ impl Playback {
             let (position, turned) = match motion.pocket() {
                 None => (motion.at(time).position.extend(radius), DQuat::IDENTITY),
                 Some(_) if time - motion.start > DROP_TIME => return None,
-                Some(pocket) => swirl(motion, equipment.table.opening(pocket).hole.center, radius, time),
+                Some(pocket) => {
+                    pocketed_pose(motion, equipment.table.opening(pocket).hole.center, radius, time)
+                }
             };
             Some(BallPose {
                 id: equipment.ids[ball],
@@ -68,7 +70,7 @@ impl Playback {
 }
 
 /// The rotation from a motion's start to `time`.
-fn turn(motion: &Motion, time: f64) -> DQuat {
+fn rotation_until(motion: &Motion, time: f64) -> DQuat {
     if motion.pocket().is_some() || time <= motion.start {
         return DQuat::IDENTITY;
     }
@@ -76,15 +78,15 @@ fn turn(motion: &Motion, time: f64) -> DQuat {
     let spent = motion.spin_end().min(time);
     let has_one_axis =
         |is_spent: bool| motion.phase == Phase::Standing || (motion.phase == Phase::Rolling && is_spent);
-    turn_between(motion, [spent, time], has_one_axis(true))
-        * turn_between(motion, [motion.start, spent], has_one_axis(false))
+    integrate_spin(motion, [spent, time], has_one_axis(true))
+        * integrate_spin(motion, [motion.start, spent], has_one_axis(false))
 }
 
-/// By the Magnus series to its second term, which is of fourth order, and exact about a fixed axis.
-fn turn_between(motion: &Motion, [from, to]: [f64; 2], has_one_axis: bool) -> DQuat {
+/// Integrates the spin by the Magnus series to its second term, which is of fourth order, and exact about a fixed axis.
+fn integrate_spin(motion: &Motion, [from, to]: [f64; 2], has_one_axis: bool) -> DQuat {
     let [first, last] = [from, to].map(|time| motion.at(time).spin);
     let angle = first.length().max(last.length()) * (to - from);
-    let steps = if has_one_axis { 1.0 } else { (angle / LONGEST_TURN).ceil().clamp(1.0, MOST_STEPS) };
+    let steps = if has_one_axis { 1.0 } else { (angle / MAX_STEP_ANGLE).ceil().clamp(1.0, MAX_STEPS) };
     let (length, change) = ((to - from) / steps, (last - first) / steps);
     (0..steps as u32).fold(DQuat::IDENTITY, |turned, step| {
         let spin = first + change * (f64::from(step) + 0.5);
@@ -94,7 +96,7 @@ fn turn_between(motion: &Motion, [from, to]: [f64; 2], has_one_axis: bool) -> DQ
 
 /// A pocketed ball's center, and its rotation since it dropped. This is for the eye alone: the ball tips
 /// over the edge, and circles the pocket's wall the way that it came in, ever lower and slower.
-fn swirl(motion: &Motion, hole: DVec2, radius: f64, time: f64) -> (DVec3, DQuat) {
+fn pocketed_pose(motion: &Motion, hole: DVec2, radius: f64, time: f64) -> (DVec3, DQuat) {
     const SLOWING: f64 = 0.55;
     let (elapsed, offset, speed) =
         (time - motion.start, motion.first.position - hole, motion.first.velocity.length());

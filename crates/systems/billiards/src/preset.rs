@@ -60,18 +60,18 @@ impl Preset {
 
     #[doc(hidden)]
     pub fn table(self) -> Table {
-        let has_quirks = self == Self::Pooltool;
+        let matches_pooltool = self == Self::Pooltool;
         let materials = Materials {
             ball_restitution: 0.95,
             ball_friction: [0.009951, 0.108, 1.088],
             cushion_restitution: 0.85,
             cushion_friction: 0.2,
-            nose_height: 2.0 * Ball::STANDARD.radius * if has_quirks { 0.64 } else { 0.635 },
-            has_quirks,
+            nose_height: 2.0 * Ball::STANDARD.radius * if matches_pooltool { 0.64 } else { 0.635 },
+            matches_pooltool,
         };
         Table::new(
             DVec2::from(self.size()),
-            if has_quirks { POOLTOOL_POCKETS } else { WPA_POCKETS },
+            if matches_pooltool { POOLTOOL_POCKETS } else { WPA_POCKETS },
             materials,
         )
     }

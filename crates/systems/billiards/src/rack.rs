@@ -7,7 +7,7 @@ use teem_core::Reflect;
 
 use crate::{Luck, Table};
 
-/// m: the mean gap between neighbors. No real rack is tight everywhere, and the gaps decide a break.
+/// The mean gap between neighbors, in meters. No real rack is tight everywhere, and the gaps decide a break.
 const GAP: f64 = 6e-5;
 
 /// A game's object balls, with the first on the foot spot.
@@ -37,31 +37,31 @@ impl Rack {
     }
 
     /// The centers of the balls in order of number, for balls of up to this radius.
-    pub fn positions(self, table: &Table, radius: f64, luck: &mut Luck) -> Vec<DVec2> {
+    pub fn positions(self, table: &Table, radius: f64, rng: &mut Luck) -> Vec<DVec2> {
         let places = self.rows().iter().enumerate().flat_map(|(row, &count)| {
             (0..count).map(move |place| {
                 DVec2::new(place as f64 - (count - 1) as f64 / 2.0, row as f64 * 0.75_f64.sqrt())
             })
         });
         let mut positions = vec![DVec2::ZERO; self.count()];
-        for (place, number) in places.zip(self.order(luck)) {
-            let slack = DVec2::new(luck.between(-1.0, 1.0), luck.between(-1.0, 1.0)) * (GAP / 3.0);
+        for (place, number) in places.zip(self.order(rng)) {
+            let slack = DVec2::new(rng.between(-1.0, 1.0), rng.between(-1.0, 1.0)) * (GAP / 3.0);
             positions[number - 1] = table.foot_spot() + place * (2.0 * radius + GAP) + slack;
         }
         positions
     }
 
     /// The numbers, row by row from the front.
-    fn order(self, luck: &mut Luck) -> Vec<usize> {
+    fn order(self, rng: &mut Luck) -> Vec<usize> {
         let fixed: &[(usize, usize)] = match self {
-            Self::EightBall => &[(0, 1), (4, 8), (10, 2 + luck.below(6)), (14, 9 + luck.below(7))],
+            Self::EightBall => &[(0, 1), (4, 8), (10, 2 + rng.below(6)), (14, 9 + rng.below(7))],
             _ => &[(0, 1), (4, self.count())],
         };
         let mut others: Vec<_> =
             (1..=self.count()).filter(|number| fixed.iter().all(|(_, taken)| taken != number)).collect();
         let number_at = |place| match fixed.iter().find(|(at, _)| *at == place) {
             Some((_, number)) => *number,
-            None => others.swap_remove(luck.below(others.len())),
+            None => others.swap_remove(rng.below(others.len())),
         };
         (0..self.count()).map(number_at).collect()
     }

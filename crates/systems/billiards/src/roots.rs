@@ -5,55 +5,55 @@
 
 use glam::DVec2;
 
-/// m: a gap below this is rounding.
-pub const TOUCHING: f64 = 1e-12;
-/// m/s: what touches and closes more slowly than this is taken to part at this speed, so that rounding
+/// A gap of fewer meters than this is rounding.
+pub const CONTACT_TOLERANCE: f64 = 1e-12;
+/// What touches and closes more slowly than this, in m/s, is taken to part at this speed, so that rounding
 /// makes no contact out of a ball that runs along a rail or beside another.
-const CREEP: f64 = 1e-11;
-/// s: Newton's method stops after a step this short, when its error is about the square of that.
-const LAST_STEP: f64 = 1e-10;
-/// Enough for a graze, where each step only halves the error.
-const MOST_STEPS: usize = 80;
+const MIN_CLOSING_SPEED: f64 = 1e-11;
+/// Newton's method stops after a step of fewer seconds than this, when its error is about the square of that.
+const NEWTON_TOLERANCE: f64 = 1e-10;
+/// The limit on Newton steps, which is enough for a graze, where each step only halves the error.
+const MAX_STEPS: usize = 80;
 
 /// A point under constant acceleration, from time zero.
 #[derive(Clone, Copy, Debug)]
-pub struct Path {
+pub struct Trajectory {
     pub position: DVec2,
     pub velocity: DVec2,
     pub acceleration: DVec2,
 }
 
-/// A rectangle along the table's axes.
+/// An axis-aligned bounding box on the table.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extent {
-    pub least: DVec2,
-    pub most: DVec2,
+pub struct Aabb {
+    pub min: DVec2,
+    pub max: DVec2,
 }
 
-impl Extent {
-    /// It meets nothing.
-    pub const NOWHERE: Self = Self { least: DVec2::INFINITY, most: DVec2::NEG_INFINITY };
+impl Aabb {
+    /// The box that overlaps nothing.
+    pub const EMPTY: Self = Self { min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
 
     #[inline]
     pub fn around(center: DVec2, radius: f64) -> Self {
-        Self { least: center - radius, most: center + radius }
+        Self { min: center - radius, max: center + radius }
     }
 
     #[inline]
     pub fn union(self, other: Self) -> Self {
-        Self { least: self.least.min(other.least), most: self.most.max(other.most) }
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        (self.least.x <= other.most.x)
-            & (other.least.x <= self.most.x)
-            & (self.least.y <= other.most.y)
-            & (other.least.y <= self.most.y)
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.x <= other.max.x)
+            & (other.min.x <= self.max.x)
+            & (self.min.y <= other.max.y)
+            & (other.min.y <= self.max.y)
     }
 }
 
-impl Path {
+impl Trajectory {
     /// The same path, with time counted from `time`.
     #[inline]
     pub fn after(&self, time: f64) -> Self {
@@ -65,7 +65,7 @@ impl Path {
         }
     }
 
-    /// As seen from another.
+    /// The motion of this point as seen from another.
     #[inline]
     pub fn relative_to(&self, other: &Self) -> Self {
         Self {
@@ -75,18 +75,18 @@ impl Path {
         }
     }
 
-    /// Holds all that a ball of this radius covers up to `horizon`: a parabola stays within the triangle
+    /// A box around all that a ball of this radius covers up to `horizon`: a parabola stays within the triangle
     /// of its ends and the point where their tangents cross.
     #[inline]
-    pub fn sweep(&self, horizon: f64, radius: f64) -> Extent {
+    pub fn sweep(&self, horizon: f64, radius: f64) -> Aabb {
         let corners = [self.position + self.velocity * (0.5 * horizon), self.after(horizon).position];
-        let around = |point| Extent::around(point, radius + TOUCHING);
+        let around = |point| Aabb::around(point, radius + CONTACT_TOLERANCE);
         around(self.position).union(around(corners[0])).union(around(corners[1]))
     }
 
     /// When it comes within `distance` of the origin, up to `horizon`.
     #[inline]
-    pub fn reaches_circle(&self, distance: f64, horizon: f64) -> Option<f64> {
+    pub fn time_to_circle(&self, distance: f64, horizon: f64) -> Option<f64> {
         let Self { position, velocity, acceleration } = *self;
         let mut excess = Quartic([
             position.length_squared() - distance * distance,
@@ -96,11 +96,11 @@ impl Path {
             0.25 * acceleration.length_squared(),
         ]);
         let [constant, linear, ..] = &mut excess.0;
-        if *constant < 2.0 * distance * TOUCHING {
-            if *linear < -2.0 * distance * CREEP {
+        if *constant < 2.0 * distance * CONTACT_TOLERANCE {
+            if *linear < -2.0 * distance * MIN_CLOSING_SPEED {
                 return Some(0.0);
             }
-            (*constant, *linear) = (0.0, linear.max(2.0 * distance * CREEP));
+            (*constant, *linear) = (0.0, linear.max(2.0 * distance * MIN_CLOSING_SPEED));
         }
         if excess.stays_positive(horizon) { None } else { excess.first_descent(horizon) }
     }
@@ -109,12 +109,12 @@ impl Path {
 /// When a gap that changes at `speed` and `acceleration` passes down through zero. One that `touches`
 /// starts from zero, whatever rounding made of it.
 #[inline]
-pub fn gap_closes(mut gap: f64, mut speed: f64, acceleration: f64, touches: bool) -> Option<f64> {
+pub fn time_to_close_gap(mut gap: f64, mut speed: f64, acceleration: f64, touches: bool) -> Option<f64> {
     if touches {
-        if speed < -CREEP {
+        if speed < -MIN_CLOSING_SPEED {
             return Some(0.0);
         }
-        (gap, speed) = (0.0, speed.max(CREEP));
+        (gap, speed) = (0.0, speed.max(MIN_CLOSING_SPEED));
     }
     let discriminant = speed * speed - 2.0 * acceleration * gap;
     if discriminant <= 0.0 {
@@ -126,7 +126,7 @@ pub fn gap_closes(mut gap: f64, mut speed: f64, acceleration: f64, touches: bool
     (time >= 0.0).then_some(time)
 }
 
-/// Coefficients from the constant up. The first and the last are not negative.
+/// A quartic, as its coefficients from the constant up. The first and the last are not negative.
 struct Quartic([f64; 5]);
 
 impl Quartic {
@@ -166,14 +166,14 @@ impl Quartic {
     #[inline]
     fn descend_convex(&self, from: f64, to: f64) -> Option<f64> {
         let mut time = from;
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let (value, slope) = self.value_and_slope(time);
             if slope >= 0.0 || value + slope * (to - time) > 0.0 {
                 return None;
             }
             let step = -value.max(0.0) / slope;
             time += step;
-            if step < LAST_STEP {
+            if step < NEWTON_TOLERANCE {
                 break;
             }
         }
@@ -186,11 +186,11 @@ impl Quartic {
             return None;
         }
         let mut time = to;
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let (value, slope) = self.value_and_slope(time);
             let step = if slope < 0.0 { value / slope } else { 0.0 };
             time = (time - step).max(from);
-            if step < LAST_STEP {
+            if step < NEWTON_TOLERANCE {
                 break;
             }
         }

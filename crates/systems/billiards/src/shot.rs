@@ -24,10 +24,10 @@ impl Lie {
 /// Every motion of every ball in one shot, with time counted from the strike.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shot {
-    /// For each ball, in order of time. The first starts at zero, or before all time for a ball that was
+    /// Each ball's motions in order of time. The first starts at zero, or before all time for a ball that was
     /// in a pocket already.
     pub motions: Vec<Vec<Motion>>,
-    /// In order of time.
+    /// All contacts, in order of time.
     pub contacts: Vec<Contact>,
     /// False if the budget of events ran out.
     pub is_complete: bool,
@@ -36,7 +36,7 @@ pub struct Shot {
 impl Shot {
     /// Strikes the ball of index `struck`, unless it is in a pocket. The input must have been checked.
     pub fn play(table: &Table, balls: &[Ball], layout: &[Lie], struck: usize, strike: &Strike) -> Self {
-        let start = layout.iter().zip(balls).enumerate().map(|(index, (lie, ball))| match *lie {
+        let start = layout.iter().zip(balls).enumerate().map(|(index, (location, ball))| match *location {
             Lie::At(center) if index == struck => Motion::new(0.0, strike.launch(center, ball), ball),
             Lie::At(center) => Motion::standing(0.0, Kinematics::at(center), ball),
             Lie::In(pocket) => {
@@ -47,7 +47,7 @@ impl Shot {
         Self::from_motions(table, balls, start.collect())
     }
 
-    /// From any motions at time zero.
+    /// Simulates a shot from any motions at time zero.
     pub fn from_motions(table: &Table, balls: &[Ball], start: Vec<Motion>) -> Self {
         let mut motions: Vec<_> = start.iter().map(|motion| vec![*motion]).collect();
         let mut engine = Engine::new(table, balls);
@@ -69,11 +69,11 @@ impl Shot {
 
     /// Where each ball is at a time.
     pub fn layout_at(&self, time: f64) -> Vec<Lie> {
-        let lie = |ball| {
+        let location = |ball| {
             let pocket = self.motion(ball, time).pocket();
             pocket.map_or_else(|| Lie::At(self.at(ball, time).position), Lie::In)
         };
-        (0..self.motions.len()).map(lie).collect()
+        (0..self.motions.len()).map(location).collect()
     }
 
     /// Where each ball ends.
@@ -81,7 +81,7 @@ impl Shot {
         self.layout_at(self.duration())
     }
 
-    /// s: until no ball travels or spins.
+    /// The time until no ball travels or spins, in seconds.
     pub fn duration(&self) -> f64 {
         let last = self.motions.iter().filter_map(|motions| motions.last());
         last.map(|motion| if motion.pocket().is_some() { motion.start } else { motion.spin_end() })

@@ -5,11 +5,11 @@ use teem_core::{Error, Result};
 
 use crate::{Ball, Kinematics};
 
-/// kg
+/// The mass of the stick, in kilograms.
 const STICK_MASS: f64 = 0.567;
-/// kg: the part of the shaft that an off-center hit pushes aside, which is what squirts the ball.
+/// The mass in kilograms of the part of the shaft that an off-center hit pushes aside, which is what squirts the ball.
 const END_MASS: f64 = Ball::STANDARD.mass / 30.0;
-/// m/s: a hundred times a hard break.
+/// The limit on the stick's speed, in m/s: a hundred times a hard break.
 const TOP_SPEED: f64 = 1000.0;
 
 /// One stroke of the cue.
@@ -47,7 +47,7 @@ impl Strike {
 
 #[doc(hidden)]
 impl Strike {
-    /// The error's key is the field at fault.
+    /// Refuses an impossible strike. The error's key is the field at fault.
     pub fn check(&self) -> Result<()> {
         let Self { speed, direction, side, vertical, elevation } = *self;
         let (key, cause, remedy) = if !(0.0..=TOP_SPEED).contains(&speed) {

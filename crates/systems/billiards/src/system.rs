@@ -18,14 +18,14 @@ use crate::{Equipment, Lie, Playback, Shot, Stick, Strike, Touched};
 
 /// A pool table and its shots.
 pub struct Billiards {
-    /// What the turns were played from.
+    /// The spec that `turns` was simulated from.
     spec: BilliardsSpec,
     stream: Stream,
     equipment: Equipment,
     /// The balls as they start, and then one for each shot.
-    turns: Vec<Turn>,
-    /// s: when each shot became known.
-    known: Vec<f64>,
+    turns: Vec<ScheduledShot>,
+    /// When each shot became known, in seconds.
+    known_at: Vec<f64>,
     /// Whether the scene has been edited since its shots were last compared with those that were played.
     is_revised: bool,
     dt: f64,
@@ -35,15 +35,17 @@ pub struct Billiards {
     events: Option<Columns>,
 }
 
-struct Turn {
-    /// s: when its balls are placed, and when one is struck.
+/// One simulated shot, and its place on the scene's clock.
+struct ScheduledShot {
+    /// When its balls are placed, in seconds.
     begins: f64,
+    /// When a ball is struck, in seconds.
     struck: f64,
     playback: Playback,
     stick: Option<Stick>,
 }
 
-impl Turn {
+impl ScheduledShot {
     fn start(equipment: &Equipment) -> Self {
         let still = Shot::play(&equipment.table, &equipment.balls, &equipment.start, 0, &Strike::default());
         Self {
@@ -95,8 +97,8 @@ impl<World> System<World> for Billiards {
         let mut system = Self {
             spec: BilliardsSpec { shots: Vec::new(), ..spec.clone() },
             stream: setup.stream,
-            turns: vec![Turn::start(&equipment)],
-            known: Vec::new(),
+            turns: vec![ScheduledShot::start(&equipment)],
+            known_at: Vec::new(),
             is_revised: true,
             dt: setup.dt,
             now: 0.0,
@@ -105,7 +107,7 @@ impl<World> System<World> for Billiards {
             events: None,
             equipment,
         };
-        system.follow(spec)?;
+        system.replay_changes(spec)?;
         Ok(system)
     }
 
@@ -115,7 +117,7 @@ impl<World> System<World> for Billiards {
     }
 
     fn step(&mut self, spec: &BilliardsSpec, _: &World, step: &Step) -> Result<()> {
-        self.follow(spec)?;
+        self.replay_changes(spec)?;
         let before = std::mem::replace(&mut self.now, f64::from(step.number) * self.dt);
         self.events = step.record_events.then(|| self.events_since(before)).transpose()?;
         Ok(())
@@ -152,7 +154,7 @@ impl<World> System<World> for Billiards {
     fn report(&self, _: &BilliardsSpec) -> Pending<Report> {
         let turn = self.turn_at(self.now);
         let layout = turn.playback.shot.layout_at((self.now - turn.struck).max(0.0));
-        let describe = |lie: &Lie| match lie {
+        let describe = |location: &Lie| match location {
             Lie::At(center) => json!({ "position": center.to_array() }),
             Lie::In(pocket) => json!({ "pocketed": pocket.to_string() }),
         };
@@ -163,7 +165,7 @@ impl<World> System<World> for Billiards {
         let warning =
             |(index, _)| format!("shot {index} had too many contacts, and its balls were stopped early");
         Pending::ready(Ok(Report {
-            count: layout.iter().filter_map(|lie| lie.position()).count() as u64,
+            count: layout.iter().filter_map(|location| location.position()).count() as u64,
             details: vec![("balls", balls.into())],
             warnings: cut_short.map(warning).collect(),
             ..Report::default()
@@ -171,42 +173,42 @@ impl<World> System<World> for Billiards {
     }
 
     fn state(&self) -> Pending<State> {
-        let registers = self.known.iter().map(|time| time.to_bits()).collect();
+        let registers = self.known_at.iter().map(|time| time.to_bits()).collect();
         Pending::ready(self.columns_at(self.now).map(|columns| State { columns, registers }))
     }
 
     fn restore(&mut self, spec: &BilliardsSpec, _: &World, state: &State, number: u32) -> Result<()> {
-        self.known = state.registers.iter().copied().map(f64::from_bits).collect();
+        self.known_at = state.registers.iter().copied().map(f64::from_bits).collect();
         (self.now, self.events) = (f64::from(number) * self.dt, None);
         self.spec.shots.clear();
-        let shots = spec.shots.iter().take(self.known.len()).cloned().collect();
+        let shots = spec.shots.iter().take(self.known_at.len()).cloned().collect();
         self.is_revised = true;
         // Shots that were added after the last step become known with the next.
-        self.follow(&BilliardsSpec { shots, ..spec.clone() }).map(|()| self.is_revised = true)
+        self.replay_changes(&BilliardsSpec { shots, ..spec.clone() }).map(|()| self.is_revised = true)
     }
 }
 
 impl Billiards {
     /// Plays again from the first thing that `spec` changes.
-    fn follow(&mut self, spec: &BilliardsSpec) -> Result<()> {
+    fn replay_changes(&mut self, spec: &BilliardsSpec) -> Result<()> {
         if (&spec.balls, &spec.properties) != (&self.spec.balls, &self.spec.properties) {
             self.equipment = Equipment::new(spec, self.stream)?;
             self.spec = BilliardsSpec { shots: Vec::new(), ..spec.clone() };
-            self.turns = vec![Turn::start(&self.equipment)];
+            self.turns = vec![ScheduledShot::start(&self.equipment)];
         } else if !self.is_revised {
             return Ok(());
         }
         let kept = spec.shots.iter().zip(&self.spec.shots).take_while(|(new, old)| new == old).count();
         self.spec.shots.truncate(kept);
         self.turns.truncate(kept + 1);
-        self.known.resize(spec.shots.len(), self.now);
+        self.known_at.resize(spec.shots.len(), self.now);
         for (index, shot_spec) in spec.shots.iter().enumerate().skip(kept) {
             let last = &self.turns[index];
             let shot = shot_spec.play(index, &self.equipment, last.playback.shot.end())?;
             let layout = shot.layout_at(0.0);
             let aim = |(ball, strike)| Stick::new(&self.equipment, &layout, ball, &strike);
-            let begins = last.ends().max(self.known[index]);
-            let turn = Turn {
+            let begins = last.ends().max(self.known_at[index]);
+            let turn = ScheduledShot {
                 begins,
                 struck: begins + shot_spec.wait,
                 stick: shot_spec.stroke(&self.equipment, &layout).ok().flatten().and_then(aim),
@@ -219,13 +221,13 @@ impl Billiards {
         Ok(())
     }
 
-    fn turn_at(&self, time: f64) -> &Turn {
+    fn turn_at(&self, time: f64) -> &ScheduledShot {
         &self.turns[self.turns.partition_point(|turn| turn.begins <= time).saturating_sub(1)]
     }
 
     /// A ball's velocity, which is zero until the stroke.
     fn velocity(&self, ball: usize, time: f64) -> Vec3 {
-        let Turn { struck, playback, .. } = self.turn_at(time);
+        let ScheduledShot { struck, playback, .. } = self.turn_at(time);
         let velocity =
             if time < *struck { DVec2::ZERO } else { playback.shot.at(ball, time - struck).velocity };
         velocity.as_vec2().extend(0.0)
@@ -233,12 +235,12 @@ impl Billiards {
 
     fn columns_at(&self, time: f64) -> Result<HostColumns, teem_compute::ComputeError> {
         let mut columns = HostColumns::new(ORIENTED, self.equipment.balls.len())?;
-        let Turn { struck, playback, .. } = self.turn_at(time);
+        let ScheduledShot { struck, playback, .. } = self.turn_at(time);
         let elapsed = (time - struck).max(0.0);
         let poses = playback.shot.layout_at(elapsed).into_iter().zip(playback.orientations(elapsed));
-        for (slot, (lie, orientation)) in poses.enumerate() {
+        for (slot, (location, orientation)) in poses.enumerate() {
             let (id, radius) = (self.equipment.ids[slot], self.equipment.balls[slot].radius);
-            let center = lie.position().map(|center| center.extend(radius).as_vec3());
+            let center = location.position().map(|center| center.extend(radius).as_vec3());
             columns.set_value(view::RADIUS, slot, center.map_or(EMPTY, |center| center.z));
             columns.set_value(view::POSITION, slot, center.unwrap_or_default().into());
             columns.set_value(view::VELOCITY, slot, self.velocity(slot, time).into());
@@ -256,7 +258,9 @@ impl Billiards {
     fn events_since(&self, before: f64) -> Result<Columns> {
         let mut columns = HostColumns::new(EVENTS, self.equipment.balls.len())?;
         let unended = &self.turns[self.turns.partition_point(|turn| turn.ends() < before)..];
-        for Turn { struck, playback, .. } in unended.iter().take_while(|turn| turn.begins <= self.now) {
+        for ScheduledShot { struck, playback, .. } in
+            unended.iter().take_while(|turn| turn.begins <= self.now)
+        {
             let contacts = playback.shot.contacts.iter();
             for contact in contacts.filter(|contact| (before..self.now).contains(&(struck + contact.time))) {
                 let (bit, place, other) = match contact.touched {

@@ -7,9 +7,9 @@ use std::fmt;
 
 use glam::DVec2;
 
-use crate::roots::Extent;
+use crate::roots::Aabb;
 
-/// m: from a cushion's nose to the wood behind it.
+/// The distance from a cushion's nose to the wood behind it, in meters.
 pub const CUSHION_DEPTH: f64 = 0.0508;
 
 /// One of the six pockets. Left is x = 0, and the bottom is y = 0, the end that players break from.
@@ -50,33 +50,33 @@ impl fmt::Display for Pocket {
 /// The cut of a corner or a side pocket, in meters and degrees.
 #[derive(Clone, Copy)]
 pub struct PocketShape {
-    /// Between the two points where a rail and its facing would meet.
+    /// The distance between the two points where a rail and its facing would meet.
     pub mouth: f64,
     /// The angle between a rail and its facing.
     pub facing: f64,
     pub jaw_radius: f64,
-    /// Of the hole.
+    /// The radius of the hole.
     pub radius: f64,
-    /// From the bed's corner or edge out to the hole's center.
+    /// The distance from the bed's corner or edge out to the hole's center.
     pub setback: f64,
 }
 
 /// How balls and cushions rebound.
 #[derive(Clone, Copy, Debug)]
 pub struct Materials {
-    /// Between two balls.
+    /// The coefficient of restitution between two balls.
     pub ball_restitution: f64,
     /// At a slip of s m/s, the friction between two balls is a + b exp(-c s).
     pub ball_friction: [f64; 3],
-    /// Between a ball and a cushion.
+    /// The coefficient of restitution between a ball and a cushion.
     pub cushion_restitution: f64,
-    /// Likewise.
+    /// The coefficient of friction between a ball and a cushion.
     pub cushion_friction: f64,
-    /// m above the cloth.
+    /// The height of a cushion's nose above the cloth, in meters.
     pub nose_height: f64,
     /// Whether to follow pooltool where it departs from mechanics: its limit of friction between balls is
     /// 2.6 % low, and it tilts a cushion's push by too little, most of all on the jaws.
-    pub has_quirks: bool,
+    pub matches_pooltool: bool,
 }
 
 /// A straight stretch of cushion.
@@ -86,7 +86,7 @@ pub struct Segment {
     pub from: DVec2,
     /// The unit vector toward the other.
     pub along: DVec2,
-    /// m
+    /// The length, in meters.
     pub length: f64,
     /// The unit vector into play.
     pub normal: DVec2,
@@ -106,24 +106,24 @@ impl Segment {
 /// A jaw or a hole, seen from above.
 #[derive(Clone, Copy, Debug)]
 pub struct Circle {
-    /// m
+    /// The center, in meters.
     pub center: DVec2,
-    /// m
+    /// The radius, in meters.
     pub radius: f64,
 }
 
 /// One side of a pocket's opening.
 #[derive(Clone, Copy, Debug)]
-pub struct Cheek {
+pub struct PocketSide {
     /// Where the rail ends and the jaw begins.
     pub rail_end: DVec2,
-    /// It is tangent to the rail and to the facing.
+    /// The rounded corner, which is tangent to the rail and to the facing.
     pub jaw: Circle,
-    /// From the jaw back to the wood.
+    /// The straight cushion from the jaw back to the wood.
     pub facing: Segment,
 }
 
-impl Cheek {
+impl PocketSide {
     /// The rail leads `away` from the `point`, and faces `inward`.
     fn new(point: DVec2, away: DVec2, inward: DVec2, shape: &PocketShape) -> Self {
         let (sine, cosine) = libm::sincos(shape.facing.to_radians());
@@ -144,7 +144,7 @@ impl Cheek {
 /// A pocket and the cushions that lead into it.
 #[derive(Clone, Copy, Debug)]
 pub struct Opening {
-    /// Which.
+    /// The pocket that this leads to.
     pub pocket: Pocket,
     /// A ball drops when its center enters this.
     pub hole: Circle,
@@ -152,20 +152,20 @@ pub struct Opening {
     pub mouth: DVec2,
     /// The unit vector from the bed into it.
     pub outward: DVec2,
-    /// In clockwise order round the table.
-    pub cheeks: [Cheek; 2],
-    /// Around the hole and the cheeks.
-    pub(crate) extent: Extent,
+    /// The two sides of the opening, in clockwise order round the table.
+    pub sides: [PocketSide; 2],
+    /// The box around the hole and both sides.
+    pub(crate) aabb: Aabb,
 }
 
 /// All of a table that a ball can meet.
 #[derive(Clone, Debug)]
 pub struct Table {
-    /// m: the bed's width and length.
+    /// The bed's width and length, in meters.
     pub size: DVec2,
-    /// In the order of [`Pocket::ALL`].
+    /// The pockets' openings, in the order of [`Pocket::ALL`].
     pub openings: [Opening; 6],
-    /// Each runs from the opening of its index to the next.
+    /// The straight cushions. Each runs from the opening of its index to the next.
     pub rails: [Segment; 6],
     /// How things rebound.
     pub materials: Materials,
@@ -182,28 +182,29 @@ impl Table {
             let reach = shape.mouth / (before + after).length();
             let outward = (before + after).perp().normalize();
             let hole = Circle { center: place + outward * shape.setback, radius: shape.radius };
-            let cheeks = [(-before, before), (after, after)]
-                .map(|(away, heading)| Cheek::new(place + away * reach, away, -heading.perp(), shape));
-            let corners = cheeks.iter().flat_map(|cheek| [cheek.rail_end, cheek.facing.to()]);
+            let sides = [(-before, before), (after, after)]
+                .map(|(away, heading)| PocketSide::new(place + away * reach, away, -heading.perp(), shape));
+            let corners =
+                sides.iter().flat_map(|pocket_side| [pocket_side.rail_end, pocket_side.facing.to()]);
             Opening {
                 pocket: Pocket::ALL[index],
                 hole,
                 mouth: place + (after - before) * (reach / 2.0),
                 outward,
-                cheeks,
-                extent: corners
-                    .map(|corner| Extent::around(corner, 0.0))
-                    .fold(Extent::around(hole.center, hole.radius), Extent::union),
+                sides,
+                aabb: corners
+                    .map(|corner| Aabb::around(corner, 0.0))
+                    .fold(Aabb::around(hole.center, hole.radius), Aabb::union),
             }
         });
         let rails = std::array::from_fn(|index| {
             let [from, to]: [&Opening; 2] = [&openings[index], &openings[(index + 1) % 6]];
-            Segment::new(from.cheeks[1].rail_end, to.cheeks[0].rail_end, -headings[index].perp())
+            Segment::new(from.sides[1].rail_end, to.sides[0].rail_end, -headings[index].perp())
         });
         Self { size, openings, rails, materials }
     }
 
-    /// That of one pocket.
+    /// The opening of one pocket.
     pub fn opening(&self, pocket: Pocket) -> &Opening {
         &self.openings[pocket as usize]
     }

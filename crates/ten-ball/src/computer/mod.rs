@@ -1,10 +1,10 @@
 //! The computer player.
 //!
-//! It lists the pots that it can see, and simulates each with many speeds and spins. It judges an outcome
-//! by the rules and by the next shot that it leaves. The best few are then rehearsed with the player's own
+//! It lists the pots that it can see, and simulates each with many speeds and spins. It scores an outcome by
+//! the rules and by the next shot that it leaves. The best few are then scored again with the player's own
 //! errors, so that a safe shot beats a lucky one. If none is good, it sweeps all directions.
 
-mod ideas;
+mod candidates;
 mod pots;
 
 use glam::DVec2;
@@ -12,31 +12,31 @@ use teem_billiards::{Contact, Equipment, Lie, Luck, Simulator, Strike, Touched};
 use teem_core::Result;
 
 use crate::{BALLS, CUE_BALL, Call, Ending, Game, Hand};
-use ideas::Idea;
-use pots::prospects;
+use candidates::Candidate;
+use pots::position_score;
 
-/// The shots that one slice of thinking simulates, about.
-const SLICE: usize = 192;
+/// About how many shots one call of [`Computer::think`] simulates.
+const SHOTS_PER_SLICE: usize = 192;
 /// How often an aim is corrected by where the object ball went.
 const CORRECTIONS: usize = 2;
-/// The ideas of a search that are rehearsed.
+/// How many of a search's best candidates are scored again with errors.
 const FINALISTS: usize = 24;
-/// A rehearsal's errors in aim and in speed, in standard deviations. They lean to the tails.
+/// The errors in aim and in speed that a finalist is tried with, in standard deviations. They lean to the tails.
 const ERRORS: [[f64; 2]; 8] =
     [[-2.2, 0.5], [-1.4, -1.5], [-0.8, 1.5], [-0.3, -0.5], [0.3, 1.0], [0.8, -1.0], [1.4, 0.0], [2.2, 0.0]];
-/// The worth of keeping the turn with nothing to shoot at. Winning is worth 1, and a foul about 0.
-const KEPT_TURN: f64 = 0.6;
+/// The score for keeping the turn with nothing to shoot at. Winning scores 1, and a foul about 0.
+const KEPT_TURN_SCORE: f64 = 0.6;
 
 /// How well the computer plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Skill {
-    /// Degrees: the standard deviation of its aim.
+    /// The standard deviation of its aim, in degrees.
     pub aim: f64,
-    /// That of its speed, as a share.
+    /// The standard deviation of its speed, as a share of the speed.
     pub pace: f64,
     /// How many spots on the cue ball it knows, up to nine.
     pub spins: usize,
-    /// From 0 to 1: how much it cares where the cue ball stops.
+    /// How much it cares where the cue ball stops, from 0 to 1.
     pub foresight: f64,
 }
 
@@ -48,12 +48,12 @@ impl Skill {
     /// It uses side too, and seldom misses.
     pub const EXPERT: Self = Self { aim: 0.05, pace: 0.02, spins: 9, foresight: 1.0 };
 
-    /// What comes of the strike in this player's hands.
-    pub fn execute(&self, strike: Strike, luck: &mut Luck) -> Strike {
-        self.erring(strike, [luck.normal(), luck.normal()])
+    /// Adds this player's random errors to a strike.
+    pub fn execute(&self, strike: Strike, rng: &mut Luck) -> Strike {
+        self.with_errors(strike, [rng.normal(), rng.normal()])
     }
 
-    fn erring(&self, mut strike: Strike, [aim, pace]: [f64; 2]) -> Strike {
+    fn with_errors(&self, mut strike: Strike, [aim, pace]: [f64; 2]) -> Strike {
         strike.direction += self.aim * aim;
         strike.speed *= (1.0 + self.pace * pace).max(0.0);
         strike
@@ -80,24 +80,24 @@ pub enum Decision {
     HandBack,
 }
 
-/// The computer's thoughts about one turn.
+/// The search for the computer's shot in one turn.
 pub struct Computer {
     game: Game,
     skill: Skill,
-    /// For the balls on the table alone.
+    /// A simulator for only the balls that are on the table.
     simulator: Simulator,
-    /// Those balls, the cue ball first.
+    /// The numbers of the balls on the table, the cue ball first.
     present: Vec<usize>,
     cue: DVec2,
-    untried: Vec<Idea>,
-    tried: Vec<Idea>,
-    finalists: Vec<Idea>,
-    best: Option<Idea>,
+    untried: Vec<Candidate>,
+    tried: Vec<Candidate>,
+    finalists: Vec<Candidate>,
+    best: Option<Candidate>,
     has_swept: bool,
 }
 
 impl Computer {
-    /// For a game that is not over.
+    /// Starts a search. The game must not be over.
     pub fn new(game: &Game, equipment: &Equipment, skill: Skill) -> Result<Self> {
         let present: Vec<_> =
             [CUE_BALL].into_iter().chain(game.object_balls().map(|(ball, _)| ball)).collect();
@@ -109,7 +109,7 @@ impl Computer {
             simulator: Simulator::new(equipment.preset, Some(1))?.with_balls(&balls)?.with_contacts(),
             present,
             cue,
-            untried: ideas::pots(game, equipment, &skill, cue),
+            untried: candidates::pots(game, equipment, &skill, cue),
             tried: Vec::new(),
             finalists: Vec::new(),
             best: None,
@@ -120,64 +120,69 @@ impl Computer {
     /// Thinks for a millisecond or two. How the slices are spread over frames does not change the decision.
     pub fn think(&mut self, equipment: &Equipment) -> Result<Option<Decision>> {
         if self.game.hand == Some(Hand::Kitchen) {
-            return Ok(Some(Decision::Shoot(ideas::break_shot(&self.game, equipment, self.cue))));
+            return Ok(Some(Decision::Shoot(candidates::break_shot(&self.game, equipment, self.cue))));
         }
         if !self.untried.is_empty() {
-            self.try_ideas(equipment)?;
+            self.try_candidates(equipment)?;
         } else if !self.finalists.is_empty() {
-            self.rehearse(equipment)?;
-        } else if let Some(best) = self.best.filter(|best| self.has_swept || best.worth > KEPT_TURN) {
+            self.score_with_errors(equipment)?;
+        } else if let Some(best) = self.best.filter(|best| self.has_swept || best.score > KEPT_TURN_SCORE) {
             let has_choice = self.game.as_match().is_some_and(|state| state.has_choice);
-            return Ok(Some(if has_choice && best.worth < 0.3 {
+            return Ok(Some(if has_choice && best.score < 0.3 {
                 Decision::HandBack
             } else {
                 Decision::Shoot(best.plan)
             }));
         } else {
-            (self.untried, self.has_swept) = (ideas::sweep(&self.game, self.cue), true);
+            (self.untried, self.has_swept) = (candidates::sweep(&self.game, self.cue), true);
         }
         Ok(None)
     }
 
-    fn try_ideas(&mut self, equipment: &Equipment) -> Result<()> {
+    fn try_candidates(&mut self, equipment: &Equipment) -> Result<()> {
         let corrections = if self.has_swept { 0 } else { CORRECTIONS };
-        let mut ideas = self.untried.split_off(self.untried.len().saturating_sub(SLICE / (corrections + 1)));
+        let mut candidates =
+            self.untried.split_off(self.untried.len().saturating_sub(SHOTS_PER_SLICE / (corrections + 1)));
         for round in 0..=corrections {
-            ideas.iter_mut().for_each(|idea| idea.aim(equipment));
-            let plans: Vec<_> = ideas.iter().map(|idea| idea.plan).collect();
+            candidates.iter_mut().for_each(|candidate| candidate.aim(equipment));
+            let plans: Vec<_> = candidates.iter().map(|candidate| candidate.plan).collect();
             self.simulate(&plans, |index, contacts, after| {
-                let idea = &mut ideas[index];
+                let candidate = &mut candidates[index];
                 if round < corrections {
-                    idea.allowance += miss(idea, contacts, after);
+                    candidate.aim_correction += aim_error(candidate, contacts, after);
                     return;
                 }
-                if idea.plan.call == Call::Safety {
-                    idea.plan.call = lucky_call(contacts);
+                if candidate.plan.call == Call::Safety {
+                    candidate.plan.call = call_first_pot(contacts);
                 }
-                idea.worth = self.worth(equipment, &idea.plan, contacts, after);
+                candidate.score = self.score(equipment, &candidate.plan, contacts, after);
             })?;
         }
-        self.tried.extend(ideas);
+        self.tried.extend(candidates);
         if self.untried.is_empty() {
             self.finalists = std::mem::take(&mut self.tried);
-            self.finalists.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+            self.finalists.sort_by(|a, b| b.score.total_cmp(&a.score));
             self.finalists.truncate(if self.has_swept { 4 * FINALISTS } else { FINALISTS });
         }
         Ok(())
     }
 
-    fn rehearse(&mut self, equipment: &Equipment) -> Result<()> {
-        let mut ideas = self.finalists.split_off(self.finalists.len().saturating_sub(SLICE / ERRORS.len()));
-        let takes = |idea: &Idea| {
-            ERRORS.map(|errors| Plan { strike: self.skill.erring(idea.plan.strike, errors), ..idea.plan })
+    fn score_with_errors(&mut self, equipment: &Equipment) -> Result<()> {
+        let mut candidates =
+            self.finalists.split_off(self.finalists.len().saturating_sub(SHOTS_PER_SLICE / ERRORS.len()));
+        let attempts = |candidate: &Candidate| {
+            ERRORS.map(|errors| Plan {
+                strike: self.skill.with_errors(candidate.plan.strike, errors),
+                ..candidate.plan
+            })
         };
-        let plans: Vec<_> = ideas.iter().flat_map(takes).collect();
-        ideas.iter_mut().for_each(|idea| idea.worth = 0.0);
+        let plans: Vec<_> = candidates.iter().flat_map(attempts).collect();
+        candidates.iter_mut().for_each(|candidate| candidate.score = 0.0);
         self.simulate(&plans, |index, contacts, after| {
-            ideas[index / ERRORS.len()].worth +=
-                self.worth(equipment, &plans[index], contacts, after) / ERRORS.len() as f64;
+            candidates[index / ERRORS.len()].score +=
+                self.score(equipment, &plans[index], contacts, after) / ERRORS.len() as f64;
         })?;
-        self.best = ideas.into_iter().chain(self.best).max_by(|a, b| a.worth.total_cmp(&b.worth));
+        self.best = candidates.into_iter().chain(self.best).max_by(|a, b| a.score.total_cmp(&b.score));
         Ok(())
     }
 
@@ -204,28 +209,28 @@ impl Computer {
         Ok(())
     }
 
-    fn worth(&self, equipment: &Equipment, plan: &Plan, contacts: &[Contact], after: &[Lie]) -> f64 {
+    fn score(&self, equipment: &Equipment, plan: &Plan, contacts: &[Contact], after: &[Lie]) -> f64 {
         let mut next = self.game.clone();
         next.layout[CUE_BALL] = Lie::At(plan.cue);
         let ruling = next.judge(equipment, plan.call, contacts, after);
-        let outlook = || 0.5 + self.skill.foresight * (prospects(&next, equipment) - 0.5);
-        let worth = match (ruling.ending, next.as_match()) {
+        let outlook = || 0.5 + self.skill.foresight * (position_score(&next, equipment) - 0.5);
+        let score = match (ruling.ending, next.as_match()) {
             (Some(Ending::Cleared | Ending::TenMade(_)), _) => 1.0,
             (Some(Ending::Scratched | Ending::ThreeFouls(_)), _) => -1.0,
             _ if ruling.foul.is_some() || ruling.gives_hand => -0.1,
-            _ if ruling.is_made => KEPT_TURN + 0.35 * outlook(),
+            _ if ruling.is_made => KEPT_TURN_SCORE + 0.35 * outlook(),
             (None, Some(state)) if state.has_choice => 0.15,
             (None, Some(_)) => 0.4 * (1.0 - outlook()),
             (None, None) => 0.1 * outlook(),
         };
         // Of two shots that do as well, the softer and plainer is the surer.
-        worth - 0.008 * plan.strike.speed - 0.02 * plan.strike.side.abs()
+        score - 0.008 * plan.strike.speed - 0.02 * plan.strike.side.abs()
     }
 }
 
-/// rad: from where the object ball set off, to where it should have.
-fn miss(idea: &Idea, contacts: &[Contact], after: &[Lie]) -> f64 {
-    let Some(pot) = idea.pot else { return 0.0 };
+/// The angle from the direction that the object ball took to the one that it should have, in radians.
+fn aim_error(candidate: &Candidate, contacts: &[Contact], after: &[Lie]) -> f64 {
+    let Some(pot) = candidate.pot else { return 0.0 };
     let mut own = contacts
         .iter()
         .filter(|contact| contact.ball == pot.ball || contact.touched == Touched::Ball(pot.ball));
@@ -235,7 +240,7 @@ fn miss(idea: &Idea, contacts: &[Contact], after: &[Lie]) -> f64 {
 }
 
 /// Calls whichever object ball dropped first.
-fn lucky_call(contacts: &[Contact]) -> Call {
+fn call_first_pot(contacts: &[Contact]) -> Call {
     let pot = |contact: &Contact| match contact.touched {
         Touched::Pocket(pocket) if contact.ball != CUE_BALL => Some(Call::Pot(contact.ball, pocket)),
         _ => None,

@@ -6,9 +6,9 @@ use teem_billiards::{Equipment, Opening, Pocket};
 use crate::{CUE_BALL, Game};
 
 /// The cosine of the thinnest cut that is tried.
-const THINNEST: f64 = 0.17;
-/// rad: a pot that forgives this error in the cue's direction has an ease of one half.
-const MIDDLING: f64 = 0.005;
+const MIN_CUT_COSINE: f64 = 0.17;
+/// A pot that forgives an error of this many radians in the cue's direction has an ease of one half.
+const HALF_EASE_ERROR: f64 = 0.005;
 
 /// An object ball's way into a pocket.
 #[derive(Clone, Copy)]
@@ -19,14 +19,14 @@ pub struct Pot {
     pub from: DVec2,
     /// The unit vector that it must leave along.
     pub line: DVec2,
-    /// m: between the two balls' centers as they touch.
+    /// The distance between the two balls' centers as they touch, in meters.
     pub reach: f64,
-    /// rad: how far off that line it may be.
-    leeway: f64,
+    /// How far off `line` the ball may leave and still drop, in radians.
+    angular_tolerance: f64,
 }
 
 impl Pot {
-    /// For each ball that may be hit first.
+    /// All open pots of the balls that may be hit first.
     pub fn all<'a>(game: &'a Game, equipment: &'a Equipment) -> impl Iterator<Item = Self> + 'a {
         game.targets().flat_map(move |(ball, from)| {
             equipment
@@ -56,14 +56,21 @@ impl Pot {
                     0.0
                 };
         let (line, distance) = (goal - from).normalize_and_length();
-        // m: half the width that the pocket leaves for a center that comes in at this angle.
+        // `window` is half the width, in meters, that the pocket leaves for a center that comes in at this angle.
         let square = line.dot(opening.outward);
         let window = if is_corner { 0.045 * square - 0.016 } else { 0.066 * square - 0.031 };
         let reach = equipment.balls[ball].radius + equipment.balls[CUE_BALL].radius;
         let is_open = window > 0.004
             && equipment.table.holds(from - line * reach, equipment.balls[CUE_BALL].radius)
             && is_clear(game, equipment, [from, goal], ball, ball);
-        is_open.then_some(Self { ball, pocket: opening.pocket, from, line, reach, leeway: window / distance })
+        is_open.then_some(Self {
+            ball,
+            pocket: opening.pocket,
+            from,
+            line,
+            reach,
+            angular_tolerance: window / distance,
+        })
     }
 
     /// Where the cue ball is as it hits, if nothing throws the object ball.
@@ -71,16 +78,16 @@ impl Pot {
         self.from - self.line * self.reach
     }
 
-    /// From 0, if it cannot be made with the cue ball there, to 1.
+    /// How easy the pot is with the cue ball at `cue`, from 0 for impossible to 1.
     pub fn ease(&self, game: &Game, equipment: &Equipment, cue: DVec2) -> f64 {
         let (heading, distance) = (self.ghost() - cue).normalize_and_length();
         let cut = heading.dot(self.line);
-        if cut < THINNEST || !is_clear(game, equipment, [cue, self.ghost()], CUE_BALL, self.ball) {
+        if cut < MIN_CUT_COSINE || !is_clear(game, equipment, [cue, self.ghost()], CUE_BALL, self.ball) {
             return 0.0;
         }
-        let forgiven = self.leeway * self.reach * cut / distance.max(0.15);
+        let forgiven = self.angular_tolerance * self.reach * cut / distance.max(0.15);
         // A thin cut also leaves little say in where the cue ball goes.
-        forgiven / (forgiven + MIDDLING) * (0.5 + 0.5 * cut)
+        forgiven / (forgiven + HALF_EASE_ERROR) * (0.5 + 0.5 * cut)
     }
 }
 
@@ -94,8 +101,8 @@ fn is_clear(game: &Game, equipment: &Equipment, [from, to]: [DVec2; 2], ball: us
     })
 }
 
-/// From 0 to 1: how good the table looks to whoever shoots next.
-pub fn prospects(game: &Game, equipment: &Equipment) -> f64 {
+/// How good the table looks to whoever shoots next, from 0 to 1.
+pub fn position_score(game: &Game, equipment: &Equipment) -> f64 {
     let Some(cue) = game.layout[CUE_BALL].position() else { return 0.0 };
     let (mut best, mut second) = (0.0, 0.0);
     for ease in Pot::all(game, equipment).map(|pot| pot.ease(game, equipment, cue)) {

@@ -13,21 +13,19 @@ fn decide(game: &Game, skill: Skill) -> Decision {
     (0..100).find_map(|_| computer.think(&EQUIPMENT).unwrap()).unwrap()
 }
 
-fn take_turn(game: &mut Game, skill: Skill, luck: &mut Luck) -> Ruling {
+fn take_turn(game: &mut Game, skill: Skill, rng: &mut Luck) -> Ruling {
     let decision = decide(game, skill);
     game.choose(decision != Decision::HandBack);
     let Decision::Shoot(plan) = decision else { return Ruling::default() };
     assert!(game.layout[CUE_BALL] == Lie::At(plan.cue) || game.place(&EQUIPMENT, CUE_BALL, plan.cue));
-    play(game, skill.execute(plan.strike, luck), plan.call)
+    play(game, skill.execute(plan.strike, rng), plan.call)
 }
 
 /// The cue ball and ten more, anywhere on the bed.
-fn scattered(luck: &mut Luck) -> Game {
+fn scattered(rng: &mut Luck) -> Game {
     let (mut game, size) = (game(Rules::Free, &[]), EQUIPMENT.table.size);
     for ball in 0..=10 {
-        while !game.place(&EQUIPMENT, ball, DVec2::new(luck.between(0.0, size.x), luck.between(0.0, size.y)))
-        {
-        }
+        while !game.place(&EQUIPMENT, ball, DVec2::new(rng.between(0.0, size.x), rng.between(0.0, size.y))) {}
     }
     Game::new(game.layout, Rules::Practice(Practice::default()))
 }
@@ -35,9 +33,9 @@ fn scattered(luck: &mut Luck) -> Game {
 /// How many of so many layouts are cleared without a miss.
 fn clearances(skill: Skill, layouts: u64) -> usize {
     let clears = |seed: &u64| {
-        let luck = &mut Luck::new(*seed, "practice");
-        let mut game = scattered(luck);
-        while take_turn(&mut game, skill, luck).is_made && game.ending.is_none() {}
+        let rng = &mut Luck::new(*seed, "practice");
+        let mut game = scattered(rng);
+        while take_turn(&mut game, skill, rng).is_made && game.ending.is_none() {}
         game.ending == Some(Ending::Cleared)
     };
     (0..layouts).filter(clears).count()
@@ -63,12 +61,12 @@ fn skill_and_foresight_tell() {
 #[test]
 fn the_expert_beats_the_beginner_in_whole_matches() {
     let expert_wins = |seed: &u64| {
-        let luck = &mut Luck::new(*seed, "match");
+        let rng = &mut Luck::new(*seed, "match");
         let rules = Rules::Match(Match::new(*seed as usize % 2, false));
-        let mut game = Game::racked(&EQUIPMENT, Rack::TenBall, rules, luck);
+        let mut game = Game::racked(&EQUIPMENT, Rack::TenBall, rules, rng);
         let ending = (0..200).find_map(|_| {
             let skill = [Skill::EXPERT, Skill::BEGINNER][game.as_match().unwrap().shooter];
-            take_turn(&mut game, skill, luck).ending
+            take_turn(&mut game, skill, rng).ending
         });
         matches!(ending.unwrap(), Ending::TenMade(0) | Ending::ThreeFouls(1))
     };

@@ -6,26 +6,26 @@
 
 use glam::{DVec2, DVec3};
 
-use super::LEAST_PARTING;
+use super::MIN_SEPARATION_SPEED;
 use crate::table::Materials;
 use crate::{Ball, Kinematics};
 
-const MOST_SWEEPS: usize = 200;
+const MAX_SWEEPS: usize = 200;
 /// Sweeps end once one changes the impulses by less than this share.
-const SETTLED: f64 = 1e-15;
+const SWEEP_TOLERANCE: f64 = 1e-15;
 
 /// Two balls that touch and close.
 pub struct Pair {
     pub balls: [usize; 2],
-    /// From the first to the second.
+    /// The unit vector from the first ball to the second.
     pub normal: DVec2,
-    /// m/s, before the impact.
+    /// The closing speed before the impact, in m/s.
     pub closing: f64,
     reduced_mass: f64,
-    /// N s along the normal, in the present stage.
-    push: f64,
-    /// N s on the first ball.
-    rub: DVec3,
+    /// The impulse along the normal in the present stage, in N s.
+    normal_impulse: f64,
+    /// The friction impulse on the first ball, in N s.
+    friction_impulse: DVec3,
 }
 
 impl Pair {
@@ -38,8 +38,8 @@ impl Pair {
             normal,
             closing: (states[first].velocity - states[second].velocity).dot(normal),
             reduced_mass: balls[first].mass * balls[second].mass / (balls[first].mass + balls[second].mass),
-            push: 0.0,
-            rub: DVec3::ZERO,
+            normal_impulse: 0.0,
+            friction_impulse: DVec3::ZERO,
         }
     }
 
@@ -61,11 +61,11 @@ impl Pair {
     }
 
     #[inline]
-    fn apply_rub(&self, states: &mut [Kinematics], balls: &[Ball]) {
-        let torque = self.normal.extend(0.0).cross(self.rub);
+    fn apply_friction(&self, states: &mut [Kinematics], balls: &[Ball]) {
+        let torque = self.normal.extend(0.0).cross(self.friction_impulse);
         for (index, sign) in self.balls.into_iter().zip([1.0, -1.0]) {
             let ball = &balls[index];
-            states[index].velocity += self.rub.truncate() * (sign / ball.mass);
+            states[index].velocity += self.friction_impulse.truncate() * (sign / ball.mass);
             states[index].spin += torque * (2.5 / (ball.mass * ball.radius));
         }
     }
@@ -74,12 +74,12 @@ impl Pair {
 /// Changes the states of the balls in `pairs` from before the impact to after it.
 pub fn collide(pairs: &mut [Pair], states: &mut [Kinematics], balls: &[Ball], materials: &Materials) {
     let restitution = materials.ball_restitution;
-    part_at(0.0, pairs, states, balls);
+    separate(0.0, pairs, states, balls);
     for pair in &*pairs {
-        pair.push_apart(restitution * pair.push, states, balls);
+        pair.push_apart(restitution * pair.normal_impulse, states, balls);
     }
 
-    let pressure = if materials.has_quirks { 2.0 * restitution } else { 1.0 + restitution };
+    let pressure = if materials.matches_pooltool { 2.0 * restitution } else { 1.0 + restitution };
     let [least, extra, decay] = materials.ball_friction;
     for index in 0..pairs.len() {
         let pair = &pairs[index];
@@ -88,29 +88,30 @@ pub fn collide(pairs: &mut [Pair], states: &mut [Kinematics], balls: &[Ball], ma
         // Each contact of a ball may stop only its share of a slip, or together they would reverse it.
         let sharing = pairs.iter().filter(|other| other.balls.iter().any(|ball| pair.balls.contains(ball)));
         let stopping = pair.reduced_mass * speed / (3.5 * sharing.count() as f64);
-        let limit = (least + extra * libm::exp(-decay * speed)) * pressure * pair.push;
-        pairs[index].rub = if speed > 0.0 { slip * (-stopping.min(limit) / speed) } else { DVec3::ZERO };
+        let limit = (least + extra * libm::exp(-decay * speed)) * pressure * pair.normal_impulse;
+        pairs[index].friction_impulse =
+            if speed > 0.0 { slip * (-stopping.min(limit) / speed) } else { DVec3::ZERO };
     }
     for pair in &*pairs {
-        pair.apply_rub(states, balls);
+        pair.apply_friction(states, balls);
     }
-    part_at(LEAST_PARTING, pairs, states, balls);
+    separate(MIN_SEPARATION_SPEED, pairs, states, balls);
 }
 
-/// Applies the least pushes that part every pair at `speed` or more, by projected Gauss-Seidel.
+/// Applies the smallest impulses that separate every pair at `speed` or more, by projected Gauss-Seidel.
 #[inline]
-fn part_at(speed: f64, pairs: &mut [Pair], states: &mut [Kinematics], balls: &[Ball]) {
-    pairs.iter_mut().for_each(|pair| pair.push = 0.0);
-    for _ in 0..if pairs.len() == 1 { 1 } else { MOST_SWEEPS } {
+fn separate(speed: f64, pairs: &mut [Pair], states: &mut [Kinematics], balls: &[Ball]) {
+    pairs.iter_mut().for_each(|pair| pair.normal_impulse = 0.0);
+    for _ in 0..if pairs.len() == 1 { 1 } else { MAX_SWEEPS } {
         let (mut changed, mut total) = (0.0, 0.0);
         for pair in &mut *pairs {
             let closing = (states[pair.balls[0]].velocity - states[pair.balls[1]].velocity).dot(pair.normal);
-            let more = (pair.reduced_mass * (closing + speed)).max(-pair.push);
-            pair.push += more;
+            let more = (pair.reduced_mass * (closing + speed)).max(-pair.normal_impulse);
+            pair.normal_impulse += more;
             pair.push_apart(more, states, balls);
-            (changed, total) = (changed + more.abs(), total + pair.push);
+            (changed, total) = (changed + more.abs(), total + pair.normal_impulse);
         }
-        if changed <= SETTLED * total {
+        if changed <= SWEEP_TOLERANCE * total {
             break;
         }
     }

@@ -19,9 +19,9 @@ fn a_batch_on_any_threads_ends_as_its_shots_do_alone() {
     assert!(one.iter().len() == 200 && one.pockets().iter().any(Option::is_some));
     for (outcome, stroke) in one.iter().zip(&strikes) {
         let alone = strike(&table(), &LAYOUT, *stroke);
-        let lie =
+        let location =
             |ball: usize| outcome.pockets[ball].map_or(Lie::At(outcome.positions[ball].into()), Lie::In);
-        assert_eq!((outcome.contacts, &[0, 1, 2].map(lie)[..]), (&alone.contacts[..], &alone.end()[..]));
+        assert_eq!((outcome.contacts, &[0, 1, 2].map(location)[..]), (&alone.contacts[..], &alone.end()[..]));
     }
     let plain = simulator(1).simulate(&LAYOUT.repeat(200), &strikes).unwrap();
     assert!(plain.positions() == one.positions() && plain.iter().all(|outcome| outcome.contacts.is_empty()));

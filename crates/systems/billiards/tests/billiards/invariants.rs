@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::DVec2;
-use teem_billiards::{Ball, LEAST_PARTING, Lie, Luck, Preset, Rack, Shot, Strike, Table};
+use teem_billiards::{Ball, Lie, Luck, MIN_SEPARATION_SPEED, Preset, Rack, Shot, Strike, Table};
 
 use crate::support::*;
 
@@ -17,7 +17,8 @@ const PRESETS: [Preset; 4] = [Preset::Wpa9ft, Preset::Wpa8ft, Preset::Bar7ft, Pr
 #[track_caller]
 pub fn check(table: &Table, balls: &[Ball], shot: &Shot) {
     assert!(shot.is_complete);
-    let allowance = balls.iter().map(|ball| ball.mass).fold(0.0, f64::max) * LEAST_PARTING * LEAST_PARTING;
+    let allowance =
+        balls.iter().map(|ball| ball.mass).fold(0.0, f64::max) * MIN_SEPARATION_SPEED * MIN_SEPARATION_SPEED;
     let mut changes = Vec::new();
     for (index, (ball, motions)) in balls.iter().zip(&shot.motions).enumerate() {
         assert!(!motions[motions.len() - 1].travels());
@@ -58,51 +59,51 @@ pub fn check(table: &Table, balls: &[Ball], shot: &Shot) {
 }
 
 /// A ball that is frozen to a rail, touches another, lies in a pocket's jaws, or is anywhere.
-fn place(table: &Table, radius: f64, others: &[(DVec2, f64)], luck: &mut Luck) -> DVec2 {
-    let anywhere = DVec2::new(luck.between(0.0, table.size.x), luck.between(0.0, table.size.y));
-    let around = DVec2::from_angle(match luck.below(2) {
-        0 => luck.between(0.0, TAU),
-        _ => luck.below(12) as f64 * TAU / 12.0,
+fn place(table: &Table, radius: f64, others: &[(DVec2, f64)], rng: &mut Luck) -> DVec2 {
+    let anywhere = DVec2::new(rng.between(0.0, table.size.x), rng.between(0.0, table.size.y));
+    let around = DVec2::from_angle(match rng.below(2) {
+        0 => rng.between(0.0, TAU),
+        _ => rng.below(12) as f64 * TAU / 12.0,
     });
-    match luck.below(8) {
+    match rng.below(8) {
         0 | 1 => {
-            let rail = table.rails[luck.below(6)];
-            rail.from + rail.along * luck.between(0.0, rail.length) + rail.normal * radius
+            let rail = table.rails[rng.below(6)];
+            rail.from + rail.along * rng.between(0.0, rail.length) + rail.normal * radius
         }
         2..=4 if !others.is_empty() => {
-            let (center, other_radius) = others[luck.below(others.len())];
+            let (center, other_radius) = others[rng.below(others.len())];
             center + around * (radius + other_radius)
         }
-        5 => table.openings[luck.below(6)].mouth + around * luck.between(0.0, 0.05),
+        5 => table.openings[rng.below(6)].mouth + around * rng.between(0.0, 0.05),
         _ => anywhere,
     }
 }
 
 fn random_shot(seed: u64) -> (Table, Vec<Ball>, Vec<Lie>, Strike) {
-    let luck = &mut Luck::new(seed, "shot");
-    let table = PRESETS[luck.below(4)].table();
-    let mut balls = vec![BALL; 2 + luck.below(10)];
+    let rng = &mut Luck::new(seed, "shot");
+    let table = PRESETS[rng.below(4)].table();
+    let mut balls = vec![BALL; 2 + rng.below(10)];
     for ball in balls.iter_mut().filter(|_| seed.is_multiple_of(5)) {
-        (ball.mass, ball.radius) = (luck.between(0.1, 0.3), luck.between(0.0235, 0.035));
-        (ball.sliding_friction, ball.rolling_friction) = (luck.between(0.1, 0.4), luck.between(0.005, 0.03));
+        (ball.mass, ball.radius) = (rng.between(0.1, 0.3), rng.between(0.0235, 0.035));
+        (ball.sliding_friction, ball.rolling_friction) = (rng.between(0.1, 0.4), rng.between(0.005, 0.03));
     }
     let mut placed: Vec<(DVec2, f64)> = Vec::new();
     while let Some(Ball { radius, .. }) = balls.get(placed.len()).copied() {
-        let center = place(&table, radius, &placed, luck);
+        let center = place(&table, radius, &placed, rng);
         let is_free = placed.iter().all(|(other, size)| other.distance(center) > radius + size - 1e-15);
         if is_free && table.holds(center, radius) && table.clearance(center) > radius - 1e-15 {
             placed.push((center, radius));
         }
     }
-    let direction = match luck.below(4) {
-        0 => 90.0 * luck.below(4) as f64,
-        1 => luck.between(0.0, 360.0),
-        _ => (placed[1].0 - placed[0].0).to_angle().to_degrees() + luck.below(2) as f64 * luck.normal(),
+    let direction = match rng.below(4) {
+        0 => 90.0 * rng.below(4) as f64,
+        1 => rng.between(0.0, 360.0),
+        _ => (placed[1].0 - placed[0].0).to_angle().to_degrees() + rng.below(2) as f64 * rng.normal(),
     };
-    let tip = DVec2::from_angle(luck.between(0.0, TAU)) * luck.between(-0.3, 0.7).max(0.0);
-    let strike = Strike::new(10_f64.powf(luck.between(-1.5, 1.0)), direction)
+    let tip = DVec2::from_angle(rng.between(0.0, TAU)) * rng.between(-0.3, 0.7).max(0.0);
+    let strike = Strike::new(10_f64.powf(rng.between(-1.5, 1.0)), direction)
         .with_tip(tip.x, tip.y)
-        .with_elevation(luck.between(-200.0, 85.0).max(0.0));
+        .with_elevation(rng.between(-200.0, 85.0).max(0.0));
     (table, balls, placed.into_iter().map(|(center, _)| Lie::At(center)).collect(), strike)
 }
 
@@ -127,10 +128,9 @@ fn breaks_keep_the_invariants_and_spread_the_balls() {
         let shot = strike(&table(), &centers, Strike::new(6.5, 90.0));
         check(&table(), &vec![BALL; centers.len()], &shot);
         let end = shot.end();
-        let left = end[1..]
-            .iter()
-            .zip(&racked)
-            .filter(|(lie, start)| lie.position().is_none_or(|center| center.distance(**start) > 0.2));
+        let left = end[1..].iter().zip(&racked).filter(|(location, start)| {
+            location.position().is_none_or(|center| center.distance(**start) > 0.2)
+        });
         (spread, all) = (spread + left.count(), all + racked.len());
     }
     assert!(spread > all / 2, "{spread} of {all}");
@@ -139,10 +139,10 @@ fn breaks_keep_the_invariants_and_spread_the_balls() {
 #[test]
 fn a_mirrored_shot_ends_mirrored() {
     for seed in 0..200 {
-        let luck = &mut Luck::new(seed, "mirror");
-        let centers = [0.3, 0.7, 1.2].map(|y| [luck.between(0.1, 1.1), y]);
+        let rng = &mut Luck::new(seed, "mirror");
+        let centers = [0.3, 0.7, 1.2].map(|y| [rng.between(0.1, 1.1), y]);
         let direction = (DVec2::from(centers[1]) - DVec2::from(centers[0])).to_angle().to_degrees() + 2.0;
-        let (side, vertical) = (luck.between(-0.4, 0.4), luck.between(-0.4, 0.4));
+        let (side, vertical) = (rng.between(-0.4, 0.4), rng.between(-0.4, 0.4));
         let shot = strike(&table(), &centers, Strike::new(2.0, direction).with_tip(side, vertical));
         let mirrored = Strike::new(2.0, 180.0 - direction).with_tip(-side, vertical);
         let mirrored = strike(&table(), &centers.map(|[x, y]| [1.27 - x, y]), mirrored);

@@ -69,7 +69,7 @@ fn the_jaws_and_holes_are_where_pooltool_has_them() {
     let circles: Vec<_> = table
         .openings
         .iter()
-        .flat_map(|opening| [opening.hole, opening.cheeks[0].jaw, opening.cheeks[1].jaw])
+        .flat_map(|opening| [opening.hole, opening.sides[0].jaw, opening.sides[1].jaw])
         .collect();
     for expected in ["circular", "pockets"].iter().flat_map(|key| reference["table"][key].as_array().unwrap())
     {

@@ -5,22 +5,22 @@ use teem_billiards::{Contact, Equipment, Lie, Pocket, Touched};
 
 use crate::CUE_BALL;
 
-/// m: a ball this near a cushion is frozen to it.
+/// A ball within this many meters of a cushion is frozen to it.
 const FROZEN: f64 = 1e-5;
 
 /// One shot, as a referee sees it.
-pub struct Facts {
+pub struct ShotSummary {
     /// The balls that the cue ball met first: more than one in a split hit.
     pub first_hit: Vec<usize>,
     /// The balls that were driven to a cushion from then on, each once.
     pub to_rail: Vec<usize>,
-    /// In the order in which they dropped.
+    /// The balls that dropped, in that order, with their pockets.
     pub potted: Vec<(usize, Pocket)>,
 }
 
-impl Facts {
+impl ShotSummary {
     pub fn new(equipment: &Equipment, before: &[Lie], contacts: &[Contact]) -> Self {
-        let mut facts = Self { first_hit: Vec::new(), to_rail: Vec::new(), potted: Vec::new() };
+        let mut summary = Self { first_hit: Vec::new(), to_rail: Vec::new(), potted: Vec::new() };
         let mut first_time = None;
         for contact in contacts {
             match contact.touched {
@@ -28,20 +28,20 @@ impl Facts {
                     if contact.ball == CUE_BALL
                         && *first_time.get_or_insert(contact.time) == contact.time =>
                 {
-                    facts.first_hit.push(other);
+                    summary.first_hit.push(other);
                 }
                 Touched::Cushion
                     if first_time.is_some()
-                        && !facts.to_rail.contains(&contact.ball)
+                        && !summary.to_rail.contains(&contact.ball)
                         && !was_frozen_to(equipment, before, contact) =>
                 {
-                    facts.to_rail.push(contact.ball);
+                    summary.to_rail.push(contact.ball);
                 }
-                Touched::Pocket(pocket) => facts.potted.push((contact.ball, pocket)),
+                Touched::Pocket(pocket) => summary.potted.push((contact.ball, pocket)),
                 _ => {}
             }
         }
-        facts
+        summary
     }
 
     pub fn has_potted(&self, ball: usize) -> bool {

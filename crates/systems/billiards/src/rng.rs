@@ -1,4 +1,4 @@
-//! Random numbers one at a time, for racks and for players' errors.
+//! Random numbers, one at a time, for racks and for players' errors.
 
 use std::f64::consts::TAU;
 
@@ -9,22 +9,22 @@ use teem_compute::random::{Dice, Stream};
 pub struct Luck(Dice<Scalar>);
 
 impl Luck {
-    /// That of a seed and a purpose.
+    /// Starts the sequence that belongs to a seed and a purpose.
     pub fn new(seed: u64, purpose: &str) -> Self {
         Stream::new(seed, purpose).into()
     }
 
-    /// Uniform from `low` up to, but without, `high`.
+    /// Draws a uniform number from `low` up to, but without, `high`.
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * f64::from(f32::from(self.0.unit()))
     }
 
-    /// One of the numbers below `count`.
+    /// Draws one of the integers below `count`.
     pub fn below(&mut self, count: usize) -> usize {
         self.between(0.0, count as f64) as usize
     }
 
-    /// Normal, with a mean of zero and a deviation of one, by Box and Muller's transform.
+    /// Draws from the standard normal distribution, by Box and Muller's transform.
     pub fn normal(&mut self) -> f64 {
         (-2.0 * libm::log(self.between(1.0, 0.0))).sqrt() * libm::cos(self.between(0.0, TAU))
     }

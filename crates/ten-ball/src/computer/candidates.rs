@@ -7,11 +7,11 @@ use super::pots::Pot;
 use super::{Plan, Skill};
 use crate::{CUE_BALL, Call, Game};
 
-/// The pots that are looked into, easiest first.
+/// How many pots are simulated, easiest first.
 const POTS: usize = 6;
-/// m/s, of the stick.
+/// The speeds of the stick that are tried, in m/s.
 const SPEEDS: [f64; 8] = [0.45, 0.65, 0.9, 1.2, 1.55, 2.0, 2.6, 3.4];
-/// Side and vertical. A player knows the first few.
+/// The tip offsets that are tried, as side and vertical. A player knows the first few.
 const TIPS: [[f64; 2]; 9] = [
     [0.0, 0.2],
     [0.0, -0.2],
@@ -23,30 +23,30 @@ const TIPS: [[f64; 2]; 9] = [
     [0.3, -0.3],
     [-0.3, -0.3],
 ];
-/// The directions of a sweep, and its speeds.
+/// How many directions a sweep tries, at each of `SWEEP_SPEEDS`.
 const DIRECTIONS: u32 = 900;
 const SWEEP_SPEEDS: [f64; 3] = [0.9, 1.7, 2.8];
 
 /// A shot, and what is known of it so far.
 #[derive(Clone, Copy)]
-pub struct Idea {
+pub struct Candidate {
     pub plan: Plan,
-    /// What it is aimed to do, unless it is a stab in the dark.
+    /// The pot that it is aimed to make. A shot from a sweep has none.
     pub pot: Option<Pot>,
-    /// rad: how far the line of centers is turned from the pot's, to allow for throw, squirt and swerve.
-    pub allowance: f64,
-    pub worth: f64,
+    /// How many radians the line of centers is turned from the pot's, to allow for throw, squirt and swerve.
+    pub aim_correction: f64,
+    pub score: f64,
 }
 
-impl Idea {
+impl Candidate {
     fn new(cue: DVec2, strike: Strike, call: Call, pot: Option<Pot>) -> Self {
-        Self { plan: Plan { cue, strike, call }, pot, allowance: 0.0, worth: 0.0 }
+        Self { plan: Plan { cue, strike, call }, pot, aim_correction: 0.0, score: 0.0 }
     }
 
-    /// Turns the cue to its pot, with its allowance.
+    /// Aims the strike at its pot, with the correction found so far.
     pub fn aim(&mut self, equipment: &Equipment) {
         if let Some(pot) = self.pot {
-            let ghost = pot.from - DVec2::from_angle(self.allowance).rotate(pot.line) * pot.reach;
+            let ghost = pot.from - DVec2::from_angle(self.aim_correction).rotate(pot.line) * pot.reach;
             let squirt = self.plan.strike.squirt(&equipment.balls[CUE_BALL]);
             self.plan.strike.direction = ((ghost - self.plan.cue).to_angle() - squirt).to_degrees();
         }
@@ -54,7 +54,7 @@ impl Idea {
 }
 
 /// The easiest pots, each with every speed and spin that the player has.
-pub fn pots(game: &Game, equipment: &Equipment, skill: &Skill, cue: DVec2) -> Vec<Idea> {
+pub fn pots(game: &Game, equipment: &Equipment, skill: &Skill, cue: DVec2) -> Vec<Candidate> {
     let mut options = Vec::new();
     for pot in Pot::all(game, equipment) {
         // With ball in hand: a little to either side of straight, which leaves an angle to move on with.
@@ -68,32 +68,33 @@ pub fn pots(game: &Game, equipment: &Equipment, skill: &Skill, cue: DVec2) -> Ve
     options.retain(|(ease, ..)| *ease > 0.0);
     options.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let mut ideas = Vec::new();
+    let mut candidates = Vec::new();
     for (_, pot, place) in options.into_iter().take(POTS) {
         for [side, vertical] in TIPS.into_iter().take(skill.spins) {
             let strikes = SPEEDS.map(|speed| Strike::new(speed, 0.0).with_tip(side, vertical));
-            ideas.extend(
-                strikes.map(|strike| Idea::new(place, strike, Call::Pot(pot.ball, pot.pocket), Some(pot))),
+            candidates.extend(
+                strikes
+                    .map(|strike| Candidate::new(place, strike, Call::Pot(pot.ball, pot.pocket), Some(pot))),
             );
         }
     }
-    ideas
+    candidates
 }
 
-/// All round the compass, which finds banks, kicks, combinations and safeties; and soft push outs.
-pub fn sweep(game: &Game, cue: DVec2) -> Vec<Idea> {
+/// Shots in all directions, which find banks, kicks, combinations and safeties; and soft push outs.
+pub fn sweep(game: &Game, cue: DVec2) -> Vec<Candidate> {
     let around = |count: u32, speed, call| {
         (0..count).map(move |step| {
             let strike = Strike::new(speed, 360.0 * f64::from(step) / f64::from(count)).with_tip(0.0, 0.2);
-            Idea::new(cue, strike, call, None)
+            Candidate::new(cue, strike, call, None)
         })
     };
     let pushes = if game.as_match().is_some_and(|state| state.may_push_out) { 12 } else { 0 };
-    let stabs = SWEEP_SPEEDS.into_iter().flat_map(|speed| around(DIRECTIONS, speed, Call::Safety));
-    stabs.chain(around(pushes, 0.3, Call::PushOut)).collect()
+    let safeties = SWEEP_SPEEDS.into_iter().flat_map(|speed| around(DIRECTIONS, speed, Call::Safety));
+    safeties.chain(around(pushes, 0.3, Call::PushOut)).collect()
 }
 
-/// Hard and full into the front ball. It is not searched, since no player sees the gaps in a rack.
+/// A break, hard and full into the front ball. It is not searched, since no player sees the gaps in a rack.
 pub fn break_shot(game: &Game, equipment: &Equipment, cue: DVec2) -> Plan {
     let mut placed = game.clone();
     let aside = equipment.table.head_spot() + DVec2::new(0.12, -0.03);
