@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-/// The frames a second of generated sounds.
+/// The sample rate of generated sounds, in Hz.
 pub(crate) const GENERATED_RATE: u32 = 48_000;
 
-/// A sample at full scale.
+/// The magnitude of a 16-bit sample at full scale.
 pub(crate) const FULL_SCALE: f32 = 32_768.0;
 
 /// A sound in stereo, at least one frame long. It is cheap to clone.
 #[derive(Clone)]
 pub struct Clip {
     pub(crate) rate: u32,
-    /// Left and right. Sixteen bits keep an hour within 700 MB.
+    /// Each frame is a left and a right sample. Sixteen bits keep an hour within 700 MB.
     pub(crate) frames: Arc<Vec<[i16; 2]>>,
 }
 
@@ -25,17 +25,17 @@ impl Clip {
         Self { rate: GENERATED_RATE, frames: Arc::new(frames.collect()) }
     }
 
-    /// Frames a second.
+    /// The sample rate, in Hz.
     pub fn rate(&self) -> u32 {
         self.rate
     }
 
-    /// Left and right.
+    /// The frames, each a left and a right sample.
     pub fn frames(&self) -> &[[i16; 2]] {
         &self.frames
     }
 
-    /// In seconds.
+    /// The clip's length, in seconds.
     pub fn duration(&self) -> f64 {
         self.frames.len() as f64 / f64::from(self.rate)
     }
@@ -46,7 +46,7 @@ impl Clip {
     }
 }
 
-/// It saturates, and NaN is silence.
+/// Converts a sample from -1 to 1 into 16 bits. It saturates, and NaN is silence.
 pub(crate) fn quantize(sample: f32) -> i16 {
     libm::roundf(sample * FULL_SCALE) as i16
 }
@@ -54,9 +54,9 @@ pub(crate) fn quantize(sample: f32) -> i16 {
 /// A clip, laid along a scene's time.
 #[derive(Clone)]
 pub struct Soundtrack {
-    /// What plays.
+    /// The clip that plays.
     pub clip: Clip,
-    /// s: how far into the clip it is at time zero.
+    /// How far into the clip playback is at time zero, in seconds.
     pub start: f64,
     /// Whether the whole clip plays again each time that it ends.
     pub repeats: bool,

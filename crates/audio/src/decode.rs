@@ -4,7 +4,7 @@ use std::io::{Cursor, ErrorKind};
 use std::sync::Arc;
 
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
-use symphonia::core::errors::Error as Fault;
+use symphonia::core::errors::Error as SymphoniaError;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
@@ -15,7 +15,7 @@ use crate::Clip;
 use crate::clip::quantize;
 
 const FILE_LIMIT: u64 = 2 << 30;
-/// A gigabyte, and over an hour and a half at 48 kHz.
+/// This many frames take a gigabyte, and last over an hour and a half at 48 kHz.
 const MOST_FRAMES: usize = 1 << 28;
 const RATES: std::ops::RangeInclusive<u32> = 4000..=384_000;
 const REMEDY: &str = "save it as WAV, MP3, FLAC or Ogg Vorbis";
@@ -28,8 +28,8 @@ impl Clip {
         // Some damaged headers make the decoders' arithmetic overflow.
         let outcome = std::panic::catch_unwind(|| decode(bytes))
             .unwrap_or_else(|_| Err(Error::input("the file is damaged", REMEDY)));
-        let (clip, flaw) = outcome.map_err(|error| error.in_file(&name, None))?;
-        Ok((clip, flaw.map(|flaw| format!("{name}: {flaw}"))))
+        let (clip, warning) = outcome.map_err(|error| error.in_file(&name, None))?;
+        Ok((clip, warning.map(|warning| format!("{name}: {warning}"))))
     }
 }
 
@@ -38,23 +38,23 @@ fn decode(bytes: Arc<[u8]>) -> Result<(Clip, Option<String>)> {
     let mut format = symphonia::default::get_probe()
         .probe(&Hint::new(), stream, FormatOptions::default(), MetadataOptions::default())
         .map_err(refuse)?;
-    let mut tape = Tape::default();
+    let mut decoded = DecodedSound::default();
     // An Ogg file may be several, end to end.
-    while tape.record(&mut *format)? {}
+    while decoded.decode_track(&mut *format)? {}
 
-    let Tape { rate: Some(rate), mut frames, is_damaged, promised, .. } = tape else {
+    let DecodedSound { rate: Some(rate), mut frames, is_damaged, stated_frames, .. } = decoded else {
         return Err(Error::input("the file holds no sound", REMEDY));
     };
     frames.shrink_to_fit();
     let clip = Clip { rate, frames: Arc::new(frames) };
     // An MP3 file's length may be only an estimate.
-    let is_short = (clip.frames.len() as f64) < 0.95 * promised as f64;
-    let flaw = match (is_short, is_damaged) {
+    let is_short = (clip.frames.len() as f64) < 0.95 * stated_frames as f64;
+    let warning = match (is_short, is_damaged) {
         (true, _) => Some(format!("the sound breaks off after {:.2} s", clip.duration())),
         (_, true) => Some("part of the sound is damaged".to_owned()),
         _ => None,
     };
-    Ok((clip, flaw))
+    Ok((clip, warning))
 }
 
 /// RF64 and BW64 are WAV with their lengths in a chunk of their own (EBU Tech 3306). In their usual places they
@@ -73,30 +73,30 @@ fn as_riff(bytes: Arc<[u8]>) -> Arc<[u8]> {
     riff.into()
 }
 
-fn refuse(fault: Fault) -> Error {
-    let cause = match fault {
-        Fault::Unsupported(_) => "this is not a kind of sound that Teem reads".to_owned(),
-        Fault::IoError(_) => "the file ends before its sound begins".to_owned(),
-        _ => format!("cannot decode the sound: {fault}"),
+fn refuse(error: SymphoniaError) -> Error {
+    let cause = match error {
+        SymphoniaError::Unsupported(_) => "this is not a kind of sound that Teem reads".to_owned(),
+        SymphoniaError::IoError(_) => "the file ends before its sound begins".to_owned(),
+        _ => format!("cannot decode the sound: {error}"),
     };
     Error::input(cause, REMEDY)
 }
 
 /// What has been decoded so far.
 #[derive(Default)]
-struct Tape {
+struct DecodedSound {
     rate: Option<u32>,
     frames: Vec<[i16; 2]>,
-    /// The frames that the file says it has.
-    promised: u64,
+    /// The number of frames that the file says it has.
+    stated_frames: u64,
     is_damaged: bool,
     planes: Vec<Vec<f32>>,
 }
 
-impl Tape {
-    /// Takes in the file's current track, and says whether another follows.
-    fn record(&mut self, format: &mut dyn FormatReader) -> Result<bool> {
-        let unsupported = || refuse(Fault::Unsupported(""));
+impl DecodedSound {
+    /// Decodes the file's current track, and says whether another follows.
+    fn decode_track(&mut self, format: &mut dyn FormatReader) -> Result<bool> {
+        let unsupported = || refuse(SymphoniaError::Unsupported(""));
         let track = format.default_track(TrackType::Audio).ok_or_else(unsupported)?;
         let params = track.codec_params.as_ref().and_then(|params| params.audio()).ok_or_else(unsupported)?;
         let mut decoder: Box<dyn AudioDecoder> = symphonia::default::get_codecs()
@@ -104,17 +104,19 @@ impl Tape {
             .map_err(refuse)?;
         let id = track.id;
         // A WAV file that was written to a pipe claims the greatest length that it can state.
-        self.promised += track.num_frames.filter(|frames| *frames < MOST_FRAMES as u64).unwrap_or(0);
+        self.stated_frames += track.num_frames.filter(|frames| *frames < MOST_FRAMES as u64).unwrap_or(0);
         loop {
             let packet = match format.next_packet() {
                 Ok(Some(packet)) if packet.track_id == id => packet,
                 Ok(Some(_)) => continue,
                 Ok(None) => return Ok(false),
-                Err(Fault::ResetRequired) => return Ok(true),
-                Err(Fault::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => return Ok(false),
-                Err(fault) => {
+                Err(SymphoniaError::ResetRequired) => return Ok(true),
+                Err(SymphoniaError::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
+                    return Ok(false);
+                }
+                Err(error) => {
                     self.is_damaged = true;
-                    return self.rate.map(|_| false).ok_or_else(|| refuse(fault));
+                    return self.rate.map(|_| false).ok_or_else(|| refuse(error));
                 }
             };
             match decoder.decode(&packet) {
@@ -124,17 +126,17 @@ impl Tape {
                     self.append(sound.spec().rate())?;
                 }
                 // Silence in its place keeps what follows on time.
-                Err(Fault::DecodeError(_) | Fault::IoError(_)) => {
+                Err(SymphoniaError::DecodeError(_) | SymphoniaError::IoError(_)) => {
                     self.is_damaged = true;
                     let len = (self.frames.len() + packet.dur.get().min(1 << 16) as usize).min(MOST_FRAMES);
                     self.frames.resize(len, [0; 2]);
                 }
-                Err(fault) => return Err(refuse(fault)),
+                Err(error) => return Err(refuse(error)),
             }
         }
     }
 
-    /// The first two channels are left and right. Any others go to both sides.
+    /// Appends the decoded `planes`. The first two channels are left and right, and any others go to both sides.
     fn append(&mut self, rate: u32) -> Result<()> {
         if !RATES.contains(&rate) || *self.rate.get_or_insert(rate) != rate {
             let remedy = "save it at one rate, such as 44,100 or 48,000 samples a second";

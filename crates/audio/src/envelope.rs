@@ -1,4 +1,4 @@
-//! What a driver hears: one number that follows a sound through time.
+//! Envelopes: one number that follows a sound through time, for a driver to write to a parameter.
 
 use crate::Spectrum;
 use crate::spectrum::SLICE_RATE;
@@ -10,15 +10,15 @@ const LEAST_REFERENCE: f32 = 0.06;
 /// The least reference of all, 60 dB below full scale. Quieter than that is silence.
 const SILENCE: f32 = 1e-3;
 
-/// In slices either way. A beat is the steepest rise this near.
+/// A beat is the steepest rise within this many slices on either side.
 const BEAT_GAP: usize = 10;
 
-/// In slices either way: the passage that a beat must stand out from.
+/// A beat must stand out from the passage of this many slices on either side.
 const PASSAGE: usize = 100;
 
 /// A number for each moment of a clip.
 pub struct Envelope {
-    /// For each slice.
+    /// There is one value for each slice of the spectrum.
     values: Vec<f32>,
 }
 
@@ -60,7 +60,7 @@ impl Envelope {
         Self { values: (0..flux.len()).map(|index| is_beat(index).into()).collect() }
     }
 
-    /// The same, but falling no faster than to 1/e in this many seconds.
+    /// Adds a release, so that the envelope falls no faster than to 1/e in this many seconds.
     pub fn released(mut self, seconds: f32) -> Self {
         let (kept, mut level) = (libm::expf(-1.0 / (seconds * SLICE_RATE as f32).max(1e-3)), 0.0);
         for value in &mut self.values {
@@ -70,7 +70,7 @@ impl Envelope {
         self
     }
 
-    /// The sum of all the values so far.
+    /// Replaces each value with the running sum up to it.
     pub fn summed(mut self) -> Self {
         let mut sum = 0.0;
         for value in &mut self.values {

@@ -6,21 +6,21 @@ use crate::{Clip, Soundtrack};
 /// The most sounds at once. The oldest gives way.
 const MOST_SOUNDS: usize = 48;
 
-/// s: a change of loudness is spread over up to this long, so that it does not click.
+/// A change of loudness is spread over up to this many seconds, so that it does not click.
 const RAMP: f32 = 0.005;
 
-/// s: a soundtrack that is further than this from its cue jumps there.
-const TOLERANCE: f64 = 0.06;
+/// A soundtrack that is more than this many seconds from its cue jumps there.
+const MOST_DRIFT: f64 = 0.06;
 
-/// s: a soundtrack stops this long after its last cue, as when a window is hidden and its scene stands still.
-const PATIENCE: f64 = 0.3;
+/// A soundtrack stops this many seconds after its last cue, as when a window is hidden and its scene stands still.
+const CUE_TIMEOUT: f64 = 0.3;
 
 /// Where a soundtrack should be.
 #[derive(Clone, Copy)]
 pub struct Cue<'a> {
-    /// Which.
+    /// The soundtrack to play.
     pub track: &'a Soundtrack,
-    /// s: the scene's time.
+    /// The scene's time, in seconds.
     pub time: f64,
     /// The scene's seconds for each real one.
     pub speed: f64,
@@ -31,18 +31,18 @@ pub struct Mixer {
     /// Whether it gives silence. What is playing goes on unheard.
     pub is_muted: bool,
     rate: u32,
-    /// Those that play once, and those that are fading out.
+    /// The voices that play once, and those that are fading out.
     sounds: Vec<Voice>,
     music: Option<Voice>,
     track: Option<Voice>,
-    /// s: how much longer the track plays without a cue.
-    patience: f64,
+    /// How many more seconds the track plays without a cue.
+    until_timeout: f64,
 }
 
 impl Mixer {
-    /// One that gives this many frames a second.
+    /// Makes a silent mixer with this sample rate, in Hz.
     pub fn new(rate: u32) -> Self {
-        Self { is_muted: false, rate, sounds: Vec::new(), music: None, track: None, patience: 0.0 }
+        Self { is_muted: false, rate, sounds: Vec::new(), music: None, track: None, until_timeout: 0.0 }
     }
 
     /// Plays a clip once. The `loudness`, from 0 to 1, multiplies its samples.
@@ -61,22 +61,22 @@ impl Mixer {
 
     /// Keeps the soundtrack in step, or stops it. Call it for every frame.
     pub fn follow(&mut self, cue: Option<Cue>) {
-        let astray = self.track.take_if(|voice| cue.is_none_or(|cue| !voice.is_near(cue)));
-        self.fade_out(astray);
+        let drifted = self.track.take_if(|voice| cue.is_none_or(|cue| !voice.is_near(cue)));
+        self.fade_out(drifted);
         let Some(Cue { track, time, speed }) = cue else { return };
         let position = (track.place(time).1 * f64::from(track.clip.rate)).round();
         let voice = self
             .track
             .get_or_insert_with(|| Voice { position, ..Voice::new(&track.clip, 1.0, track.repeats) });
-        (voice.speed, self.patience) = (speed, PATIENCE);
+        (voice.speed, self.until_timeout) = (speed, CUE_TIMEOUT);
     }
 
     /// Writes the next frames, left and right from -1 to 1.
     pub fn fill(&mut self, frames: &mut [[f32; 2]]) {
-        if self.patience <= 0.0 {
+        if self.until_timeout <= 0.0 {
             self.follow(None);
         }
-        self.patience -= frames.len() as f64 / f64::from(self.rate);
+        self.until_timeout -= frames.len() as f64 / f64::from(self.rate);
         frames.fill([0.0; 2]);
         for voice in self.sounds.iter_mut().chain(&mut self.music).chain(&mut self.track) {
             voice.add_to(frames, self.rate, self.is_muted);
@@ -102,7 +102,7 @@ impl Mixer {
 /// A clip that is playing.
 struct Voice {
     clip: Clip,
-    /// In the clip's frames.
+    /// The playback position, in the clip's frames.
     position: f64,
     speed: f64,
     /// What `gain` is heading for.
@@ -119,7 +119,7 @@ impl Voice {
     fn is_near(&self, Cue { track, time, speed }: Cue) -> bool {
         let apart = (self.position / f64::from(self.clip.rate) - track.place(time).1).abs();
         let apart = if self.repeats { apart.min(self.clip.duration() - apart) } else { apart };
-        self.clip.is_same(&track.clip) && self.repeats == track.repeats && apart <= TOLERANCE * speed
+        self.clip.is_same(&track.clip) && self.repeats == track.repeats && apart <= MOST_DRIFT * speed
     }
 
     fn is_over(&self) -> bool {
@@ -142,7 +142,7 @@ impl Voice {
         }
     }
 
-    /// By a Catmull-Rom spline, which at a whole position gives that frame exactly.
+    /// Interpolates one channel by a Catmull-Rom spline, which at a whole position gives that frame exactly.
     fn sample(&self, side: usize) -> f32 {
         let (frames, t) = (&self.clip.frames, self.position.fract() as f32);
         let [a, b, c, d] = [-1, 0, 1, 2].map(|offset| {
@@ -167,12 +167,12 @@ pub struct Dub {
 }
 
 impl Dub {
-    /// For a video of `fps` pictures a second.
+    /// Starts the sound of a video with `fps` pictures a second.
     pub fn new(track: &Soundtrack, fps: f64) -> Self {
         Self { mixer: Mixer::new(track.clip.rate), fps, pictures: 0 }
     }
 
-    /// Frames of sound a second.
+    /// The sample rate, in Hz.
     pub fn rate(&self) -> u32 {
         self.mixer.rate
     }

@@ -9,16 +9,16 @@ use rustfft::num_complex::Complex32;
 use crate::Clip;
 use crate::clip::FULL_SCALE;
 
-/// Slices a second.
+/// The number of slices (analysis windows) in a second.
 pub(crate) const SLICE_RATE: f64 = 100.0;
 
-/// s: the least length of the window. It tells 100 Hz from 250 Hz, and drum hits from each other.
+/// The least length of the window, in seconds. It tells 100 Hz from 250 Hz, and drum hits from each other.
 const WINDOW: f64 = 0.04;
 
-/// Ten octaves from 20 Hz.
+/// The bands cover ten octaves from 20 Hz.
 const BANDS: usize = 60;
 
-/// Hz
+/// A band's lowest and highest frequency, in Hz.
 fn band_edges(band: usize) -> [f32; 2] {
     [band, band + 1].map(|edge| 20.0 * libm::exp2f(edge as f32 / 6.0))
 }

@@ -15,8 +15,8 @@ const HEADER: &str = "frame,time,system,id,x,y,z,vx,vy,vz,radius,age,red,green,b
 pub(crate) struct Csv {
     file: BufWriter<File>,
     draft: Draft,
-    /// Where the last whole frame ends.
-    whole: Option<u64>,
+    /// The byte offset at which the last complete frame ends.
+    complete: Option<u64>,
 }
 
 impl Csv {
@@ -24,7 +24,7 @@ impl Csv {
         let (draft, file) = destination.draft(0)?;
         let mut file = BufWriter::with_capacity(1 << 20, file);
         file.write_all(HEADER.as_bytes()).map_err(|error| draft.failure(error))?;
-        Ok(Self { file, draft, whole: None })
+        Ok(Self { file, draft, complete: None })
     }
 
     /// Returns where the frame ends.
@@ -45,7 +45,7 @@ impl Csv {
 
 impl DataWriter for Csv {
     fn write(&mut self, frame: &Frame) -> Result<()> {
-        self.whole = Some(self.write_rows(frame).map_err(|error| self.draft.failure(error))?);
+        self.complete = Some(self.write_rows(frame).map_err(|error| self.draft.failure(error))?);
         Ok(())
     }
 
@@ -58,14 +58,14 @@ impl DataWriter for Csv {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let Some(whole) = self.whole else { return Ok(()) };
-        self.file.into_parts().0.set_len(whole).map_err(|error| self.draft.failure(error))?;
+        let Some(complete) = self.complete else { return Ok(()) };
+        self.file.into_parts().0.set_len(complete).map_err(|error| self.draft.failure(error))?;
         self.draft.publish()
     }
 }
 
-/// The columns after `z`.
-pub(crate) fn figures(element: &Element) -> [f32; 9] {
+/// The values of the columns after `z`.
+pub(crate) fn float_columns(element: &Element) -> [f32; 9] {
     let ([vx, vy, vz], [red, green, blue]) = (element.velocity, element.color);
     [vx, vy, vz, element.radius, element.age, red, green, blue, element.opacity]
 }
@@ -86,7 +86,7 @@ fn push_cells(row: &mut Vec<u8>, element: &Element, origin: [f64; 3]) {
             push(digits.format((coordinate * 1e6).round() / 1e6));
         }
     }
-    for value in figures(element) {
+    for value in float_columns(element) {
         push(digits.format(value));
     }
     row.push(b'\n');

@@ -13,23 +13,23 @@ use crate::usd::Usd;
 use crate::vtk::Vtk;
 use crate::{Destination, Format};
 
-/// One moment of a run. Every frame of an output has the same systems and solids.
+/// One moment of a run. Every frame of an output has the same systems and colliders.
 pub struct Frame<'a> {
-    /// It rises by one from frame to frame.
+    /// The frame's number, which rises by one from frame to frame.
     pub number: u64,
-    /// s
+    /// The scene's time, in seconds.
     pub time: f64,
-    /// Each with its name.
+    /// Each system's name and elements.
     pub systems: &'a [(String, Elements)],
-    /// For a format that [has one](Format::has_setting).
+    /// The camera and the colliders, for a format that [holds them](Format::has_setting).
     pub setting: Option<&'a Setting>,
 }
 
-/// What surrounds the elements.
+/// The camera and the colliders in one frame.
 pub struct Setting {
-    /// m: what the simulation's positions are measured from.
+    /// The point that the simulation's positions are measured from, in meters.
     pub origin: [f64; 3],
-    /// From its own axes to the world's. It looks along -z, with y up.
+    /// The transform from the camera's axes to the world's. It looks along -z, with y up.
     pub camera: DAffine3,
     /// Half the picture's height at a depth of one.
     pub slope: f64,
@@ -39,40 +39,40 @@ pub struct Setting {
 
 /// A collider.
 pub struct Solid {
-    /// As the scene gives it.
+    /// The name that the scene gives it.
     pub name: String,
-    /// In its own axes.
+    /// Its shape, in its own axes.
     pub form: Form,
-    /// From those to the world's.
+    /// The transform from its own axes to the world's.
     pub place: DAffine3,
-    /// Linear.
+    /// Its color, in linear RGB.
     pub color: [f32; 3],
     /// Whether it is drawn.
     pub is_visible: bool,
 }
 
-/// A solid's shape, in meters.
+/// A collider's shape, in meters.
 pub enum Form {
-    /// With its radius.
+    /// A sphere of this radius.
     Sphere(f32),
-    /// With sides of one.
+    /// A cube with sides of one.
     Cube,
-    /// Along z.
+    /// A capsule along z.
     Capsule {
-        /// Of the cylinder and its ends.
+        /// The radius of the cylinder and its ends.
         radius: f32,
-        /// Between the centers of its ends.
+        /// The distance between the centers of its ends.
         length: f32,
     },
-    /// The same in every frame.
+    /// A mesh, which is the same in every frame.
     Mesh(Arc<Triangles>),
 }
 
-/// A mesh.
+/// An indexed triangle mesh.
 pub struct Triangles {
-    /// m
+    /// The vertices' positions, in meters.
     pub points: Vec<Vec3>,
-    /// Counterclockwise from the front.
+    /// Each triangle's indices into `points`, counterclockwise from the front.
     pub corners: Vec<[u32; 3]>,
 }
 

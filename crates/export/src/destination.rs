@@ -7,7 +7,7 @@ use teem_core::{Error, Result, text};
 
 use crate::draft::Draft;
 
-/// As many as Linux follows.
+/// The longest chain of symbolic links to follow, which is Linux's limit.
 const MOST_LINKS: usize = 40;
 
 /// The digits of the largest `u64`.
@@ -121,7 +121,7 @@ impl Destination {
         Draft::begin(&self.file_of(frame), self.drafts.as_deref())
     }
 
-    /// What its extension says.
+    /// The format that the path's extension names.
     pub fn format(&self) -> Format {
         self.format
     }
@@ -216,7 +216,7 @@ pub fn is_same_file(path: &Path, other: &Path) -> bool {
     resolve(path) == resolve(other)
 }
 
-/// The one spelling of a path that need not exist: absolute, with every link followed.
+/// The canonical form of a path that need not exist: absolute, with every link followed.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
     let mut path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     for _ in 0..MOST_LINKS {

@@ -19,7 +19,7 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// Starts one, or says why `path` cannot be written. A link there is written through. It lies beside its
+    /// Starts a draft, or says why `path` cannot be written. A link there is written through. The draft lies beside its
     /// target, or in `folder`, which must be on the same disk.
     pub(crate) fn begin(path: &Path, folder: Option<&Path>) -> Result<(Self, File)> {
         let (target, name) = (resolve(path), path.to_string_lossy().into_owned());

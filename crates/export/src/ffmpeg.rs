@@ -55,11 +55,11 @@ impl Codec {
         }
     }
 
-    fn filters(self, footage: Footage) -> String {
-        let layout = if footage.transparent { "yuva420p" } else { "yuv420p" };
+    fn filters(self, settings: Footage) -> String {
+        let layout = if settings.transparent { "yuva420p" } else { "yuv420p" };
         let convert = format!("{TO_YUV},format={layout},{COLOR_TAGS}");
         // H.264 as players know it has even sides, so an odd side repeats its last pixel.
-        let [right, bottom] = footage.size.map(|side| side % 2);
+        let [right, bottom] = settings.size.map(|side| side % 2);
         if self == Self::Vp9 || right + bottom == 0 {
             return convert;
         }
@@ -73,20 +73,20 @@ pub(crate) struct Ffmpeg {
     draft: Draft,
     path: PathBuf,
     codec: Codec,
-    /// Its frames a second, and its samples so far.
+    /// The sound's sample rate in Hz, and a file of its samples so far.
     sound: Option<(u32, File)>,
 }
 
 impl Ffmpeg {
-    pub(crate) fn start(destination: &Destination, codec: Codec, footage: Footage) -> Result<Self> {
+    pub(crate) fn start(destination: &Destination, codec: Codec, settings: Footage) -> Result<Self> {
         let (draft, _) = destination.draft(0)?;
         check_encoder(codec.encoder())?;
-        let [width, height] = footage.size;
+        let [width, height] = settings.size;
         let mut command = command();
         command
             .args(["-f", "rawvideo", "-pixel_format", "rgba"])
-            .args(["-video_size", &format!("{width}x{height}"), "-framerate", &footage.fps.to_string()])
-            .args(["-i", "pipe:0", "-vf", &codec.filters(footage), "-c:v", codec.encoder()])
+            .args(["-video_size", &format!("{width}x{height}"), "-framerate", &settings.fps.to_string()])
+            .args(["-i", "pipe:0", "-vf", &codec.filters(settings), "-c:v", codec.encoder()])
             .args(codec.settings().split(' '));
         let process = Process::start(&mut command, codec, Stdio::piped(), &draft)?;
         Ok(Self { process, draft, path: destination.path().to_owned(), codec, sound: None })
@@ -124,7 +124,7 @@ impl Ffmpeg {
         let mut command = command();
         command
             .arg("-i")
-            .arg(address(&self.draft))
+            .arg(file_url(&self.draft))
             .args(["-f", "s16le", "-ac", "2", "-ar", &rate.to_string(), "-i", "pipe:0"])
             .args(["-c:v", "copy", "-c:a", self.codec.sound_encoder(), "-ar", "48000", "-b:a", "224k"]);
         let outcome = Process::start(&mut command, self.codec, samples.into(), &joined)?.close();
@@ -146,7 +146,7 @@ impl Process {
         let child = command
             .args(codec.container())
             .arg("-y")
-            .arg(address(draft))
+            .arg(file_url(draft))
             .stdin(input)
             .stdout(Stdio::null())
             .stderr(log.try_clone().map_err(|error| draft.failure(error))?)
@@ -177,11 +177,11 @@ impl Drop for Process {
     }
 }
 
-/// A name that ffmpeg cannot take for an option or a protocol.
-fn address(draft: &Draft) -> OsString {
-    let mut address = OsString::from("file:");
-    address.push(draft.path());
-    address
+/// The draft's path as a URL, which ffmpeg cannot take for an option or another protocol.
+fn file_url(draft: &Draft) -> OsString {
+    let mut file_url = OsString::from("file:");
+    file_url.push(draft.path());
+    file_url
 }
 
 /// A nameless file beside a draft.

@@ -21,13 +21,13 @@ const JOURNAL: &str = "teem-journal";
 /// How much of a journal a checkpoint vouches for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Mark {
-    /// In bytes.
+    /// The length of that part, in bytes.
     pub length: u64,
-    /// Of those bytes.
+    /// The hash of those bytes.
     pub hash: u64,
 }
 
-/// Dropping it removes its folder, unless a checkpoint needs that.
+/// An output's open journal. Dropping it removes its folder, unless a checkpoint needs that.
 pub struct Journal {
     file: File,
     folder: PathBuf,
@@ -42,7 +42,7 @@ impl Journal {
         resolve(destination.path()).with_added_extension("unfinished")
     }
 
-    /// Whether an output has one.
+    /// Whether an output has a journal.
     pub fn exists(destination: &Destination) -> bool {
         Self::folder_of(destination).join(JOURNAL).exists()
     }

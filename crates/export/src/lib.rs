@@ -4,6 +4,7 @@
 //! works on a draft beside its target, which `finish` renames into place. A writer that is dropped
 //! instead removes its draft, so a failure leaves an existing file as it was.
 
+mod cloth;
 mod csv;
 mod data;
 mod destination;
@@ -18,7 +19,6 @@ mod stills;
 mod tracks;
 mod usd;
 mod vtk;
-mod weave;
 
 pub use data::{DataWriter, Form, Frame, Setting, Solid, Triangles, data_writer};
 pub use destination::{Destination, Format, is_same_file};

@@ -28,16 +28,24 @@ const SCHEMA: &str = "message teem {
 /// A row group ends with the first frame that brings it to this many rows.
 const GROUP_ROWS: usize = 1 << 17;
 
+/// The consecutive rows of one system in one frame.
+struct RowRun {
+    frame: i64,
+    time: f64,
+    system: ByteArray,
+    len: usize,
+}
+
 pub(crate) struct Parquet {
     /// It encodes into memory, so that a failed write leaves it able to describe the groups before.
     encoder: SerializedFileWriter<Vec<u8>>,
     file: File,
     draft: Draft,
-    /// For each system of each frame that waits: the frame, its time, the system and its number of rows.
-    runs: Vec<(i64, f64, ByteArray, usize)>,
+    /// The buffered `rows`, divided by frame and system.
+    runs: Vec<RowRun>,
     rows: Vec<Element>,
-    /// The groups that are whole in the file, and where the last ends.
-    whole: (usize, u64),
+    /// The number of complete row groups in the file, and the byte offset at which the last ends.
+    complete: (usize, u64),
     /// Whether frames have come since the start, and no write has failed.
     is_open: bool,
 }
@@ -58,47 +66,63 @@ impl Parquet {
                 SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties.build()))
             })
             .map_err(|error| draft.failure(error))?;
-        Ok(Self { encoder, file, draft, runs: Vec::new(), rows: Vec::new(), whole: (0, 0), is_open: false })
+        Ok(Self {
+            encoder,
+            file,
+            draft,
+            runs: Vec::new(),
+            rows: Vec::new(),
+            complete: (0, 0),
+            is_open: false,
+        })
     }
 
     fn write_group(&mut self) -> Encoded<()> {
         let (runs, rows) = (std::mem::take(&mut self.runs), std::mem::take(&mut self.rows));
         if !rows.is_empty() {
             let mut group = self.encoder.next_row_group()?;
-            let each_row = || runs.iter().flat_map(|run| std::iter::repeat_n(run, run.3));
-            column::<Int64Type>(&mut group, each_row().map(|run| run.0))?;
-            column::<DoubleType>(&mut group, each_row().map(|run| run.1))?;
-            column::<ByteArrayType>(&mut group, each_row().map(|run| run.2.clone()))?;
+            let each_row = || runs.iter().flat_map(|run| std::iter::repeat_n(run, run.len));
+            column::<Int64Type>(&mut group, each_row().map(|run| run.frame))?;
+            column::<DoubleType>(&mut group, each_row().map(|run| run.time))?;
+            column::<ByteArrayType>(&mut group, each_row().map(|run| run.system.clone()))?;
             column::<Int64Type>(&mut group, rows.iter().map(|row| row.id.cast_signed()))?;
             for axis in 0..3 {
                 column::<DoubleType>(&mut group, rows.iter().map(|row| row.position[axis]))?;
             }
             for index in 0..9 {
-                column::<FloatType>(&mut group, rows.iter().map(|row| crate::csv::figures(row)[index]))?;
+                column::<FloatType>(
+                    &mut group,
+                    rows.iter().map(|row| crate::csv::float_columns(row)[index]),
+                )?;
             }
             group.close()?;
         }
         self.encoder.flush()?;
         self.file.write_all(&std::mem::take(self.encoder.inner_mut()))?;
-        self.whole = (self.encoder.flushed_row_groups().len(), self.file.stream_position()?);
+        self.complete = (self.encoder.flushed_row_groups().len(), self.file.stream_position()?);
         Ok(())
     }
 
     fn write_footer(&mut self) -> Encoded<()> {
-        let (groups, end) = self.whole;
+        let (groups, end) = self.complete;
         let mut metadata = self.encoder.finish()?.into_builder();
-        let mut whole = metadata.take_row_groups();
-        whole.truncate(groups);
+        let mut complete = metadata.take_row_groups();
+        complete.truncate(groups);
         self.file.set_len(end)?;
         self.file.seek(SeekFrom::Start(end))?;
-        ParquetMetaDataWriter::new(&self.file, &metadata.set_row_groups(whole).build()).finish()
+        ParquetMetaDataWriter::new(&self.file, &metadata.set_row_groups(complete).build()).finish()
     }
 }
 
 impl DataWriter for Parquet {
     fn write(&mut self, frame: &Frame) -> Result<()> {
         for (name, elements) in frame.systems.iter().filter(|(_, elements)| !elements.is_empty()) {
-            self.runs.push((frame.number.cast_signed(), frame.time, name.as_str().into(), elements.len()));
+            self.runs.push(RowRun {
+                frame: frame.number.cast_signed(),
+                time: frame.time,
+                system: name.as_str().into(),
+                len: elements.len(),
+            });
             self.rows.extend(elements.iter());
         }
         self.is_open = true;
@@ -119,7 +143,7 @@ impl DataWriter for Parquet {
     fn finish(mut self: Box<Self>) -> Result<()> {
         let last = if self.is_open { self.write_group() } else { Ok(()) };
         let last = last.map_err(|error| self.draft.failure(error));
-        if self.whole.1 == 0 || (last.is_err() && self.draft.replaces()) {
+        if self.complete.1 == 0 || (last.is_err() && self.draft.replaces()) {
             return last;
         }
         self.write_footer().map_err(|error| self.draft.failure(error))?;

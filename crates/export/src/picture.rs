@@ -31,7 +31,7 @@ pub enum Pixels<'a> {
     Linear(&'a [f32]),
 }
 
-/// How an unfinished output and the older one of its name are both kept.
+/// Where the files go when an unfinished output and the older one of its name are both kept.
 pub enum Kept {
     /// The unfinished one has this name.
     NewerAs(PathBuf),
@@ -55,22 +55,22 @@ enum Encoder {
 
 impl PictureWriter {
     /// Starts the output, or says why it cannot be written.
-    pub fn create(destination: &Destination, footage: Footage) -> Result<Self> {
+    pub fn create(destination: &Destination, settings: Footage) -> Result<Self> {
         let path = destination.path();
         let encoder = match destination.format() {
-            Format::Gif | Format::Mp4 if footage.transparent => {
+            Format::Gif | Format::Mp4 if settings.transparent => {
                 Err(Error::input("this format cannot be transparent", "write `.png`, `.exr` or `.webm`"))
             }
-            Format::Png | Format::Exr => Stills::create(destination, footage).map(Encoder::Stills),
-            Format::Gif => Gif::create(destination, footage).map(Encoder::Gif),
-            Format::Mp4 => Ffmpeg::start(destination, Codec::H264, footage).map(Encoder::Video),
-            Format::WebM => Ffmpeg::start(destination, Codec::Vp9, footage).map(Encoder::Video),
+            Format::Png | Format::Exr => Stills::create(destination, settings).map(Encoder::Stills),
+            Format::Gif => Gif::create(destination, settings).map(Encoder::Gif),
+            Format::Mp4 => Ffmpeg::start(destination, Codec::H264, settings).map(Encoder::Video),
+            Format::WebM => Ffmpeg::start(destination, Codec::Vp9, settings).map(Encoder::Video),
             _ => Err(Error::input("this format cannot hold a picture", "write `.png`, `.gif` or `.mp4`")),
         };
         Ok(Self {
             encoder: encoder.map_err(|error| error.in_file(&path.to_string_lossy(), None))?,
             is_linear: destination.format() == Format::Exr,
-            values_per_picture: 4 * footage.size[0] as usize * footage.size[1] as usize,
+            values_per_picture: 4 * settings.size[0] as usize * settings.size[1] as usize,
             is_empty: true,
         })
     }
@@ -120,7 +120,7 @@ impl PictureWriter {
         }
     }
 
-    /// Has finishing destroy no older file, and returns where the two will be if there is one.
+    /// Makes `finish` spare any older file. If there is one, returns where the two will be.
     pub fn keep_older(&mut self) -> Option<Kept> {
         match &mut self.encoder {
             Encoder::Stills(stills) => stills.keep_older().map(Kept::OlderIn),

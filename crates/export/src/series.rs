@@ -15,17 +15,17 @@ const MARKER: &str = ".teem";
 
 pub(crate) type Sink = BufWriter<File>;
 
-/// Both are drafts until they are published together.
+/// An index and its folder of frames. Both are drafts until they are published together.
 pub(crate) struct Series {
     index: Draft,
     drafts: TempDir,
     folder: PathBuf,
     /// Whether a name in the folder is of the kind that this format writes. All others are the user's.
-    is_own: fn(&str) -> bool,
+    is_frame_file: fn(&str) -> bool,
 }
 
 impl Series {
-    pub fn begin(destination: &Destination, is_own: fn(&str) -> bool) -> Result<Self> {
+    pub fn begin(destination: &Destination, is_frame_file: fn(&str) -> bool) -> Result<Self> {
         let (index, _) = destination.draft(0)?;
         let folder = destination.folder().unwrap_or_default();
         let is_empty = folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
@@ -35,7 +35,7 @@ impl Series {
                 .in_file(&destination.path().to_string_lossy(), None));
         }
         let drafts = hidden_beside(index.path()).map_err(|error| index.failure(error))?;
-        let series = Self { index, drafts, folder, is_own };
+        let series = Self { index, drafts, folder, is_frame_file };
         series.add(MARKER, |_| Ok(()))?;
         Ok(series)
     }
@@ -90,8 +90,8 @@ impl Series {
         fs::rename(&folder, older)?;
         fs::rename(self.drafts.path(), &folder)?;
         for entry in older.read_dir()? {
-            let (entry, is_own) = (entry?, |name: &str| name == MARKER || (self.is_own)(name));
-            match entry.file_name().to_str().is_some_and(is_own) && entry.file_type()?.is_file() {
+            let (entry, is_frame_file) = (entry?, |name: &str| name == MARKER || (self.is_frame_file)(name));
+            match entry.file_name().to_str().is_some_and(is_frame_file) && entry.file_type()?.is_file() {
                 true => fs::remove_file(entry.path())?,
                 false => fs::rename(entry.path(), folder.join(entry.file_name()))?,
             }

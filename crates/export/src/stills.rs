@@ -17,7 +17,7 @@ use crate::{Destination, Footage, Pixels};
 
 pub(crate) struct Stills {
     destination: Destination,
-    footage: Footage,
+    settings: Footage,
     frame: u64,
     waiting: Vec<Draft>,
     /// The folder to which the files that are replaced go, if they are kept.
@@ -25,18 +25,18 @@ pub(crate) struct Stills {
 }
 
 impl Stills {
-    pub(crate) fn create(destination: &Destination, footage: Footage) -> Result<Self> {
+    pub(crate) fn create(destination: &Destination, settings: Footage) -> Result<Self> {
         if let Some(folder) = destination.path().parent().filter(|_| !destination.is_still()) {
             std::fs::create_dir_all(folder).map_err(|error| {
                 Error::input(format!("cannot make its folder: {}", error.kind()), "check the path")
             })?;
         }
         // A trial, so that a bad path is refused before any work.
-        destination.draft(footage.first_frame)?;
+        destination.draft(settings.first_frame)?;
         Ok(Self {
             destination: destination.clone(),
-            footage,
-            frame: footage.first_frame,
+            settings,
+            frame: settings.first_frame,
             waiting: Vec::new(),
             older: None,
         })
@@ -44,7 +44,7 @@ impl Stills {
 
     pub(crate) fn write(&mut self, pixels: Pixels) -> Result<()> {
         let (draft, file) = self.destination.draft(self.frame)?;
-        encode(pixels, self.footage, file).map_err(|error| draft.failure(error))?;
+        encode(pixels, self.settings, file).map_err(|error| draft.failure(error))?;
         self.frame += 1;
         if self.destination.is_still() || draft.replaces() {
             self.waiting.push(draft);
@@ -87,8 +87,8 @@ impl Stills {
     }
 }
 
-fn encode(pixels: Pixels, footage: Footage, mut file: File) -> ImageResult<()> {
-    let Footage { size: [width, height], transparent, .. } = footage;
+fn encode(pixels: Pixels, settings: Footage, mut file: File) -> ImageResult<()> {
+    let Footage { size: [width, height], transparent, .. } = settings;
     let mut encoded = Cursor::new(Vec::new());
     match pixels {
         Pixels::Srgb(values) => {

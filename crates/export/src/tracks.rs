@@ -1,4 +1,4 @@
-//! Walks in the two formats that PedPy reads: the Jülich archive's text, and JuPedSim's SQLite, version 2.
+//! Trajectories in the two formats that PedPy reads: the Jülich archive's text, and JuPedSim's SQLite, version 2.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -30,13 +30,13 @@ const SCHEMA: &str = "
 /// There is one plan, and any number serves as its hash.
 const PLAN_HASH: i64 = 1;
 
-/// m. Readers want a plan, so on open ground it is a rectangle this far around everyone.
+/// Readers want a plan, so on open ground it is a rectangle this many meters around everyone.
 const MARGIN: f64 = 1.0;
 
 /// Where people can walk.
 #[derive(Clone)]
 pub struct Ground {
-    /// As well-known text.
+    /// The area as well-known text.
     pub wkt: String,
     /// Its lowest and highest corners.
     pub bounds: [[f64; 2]; 2],
@@ -48,8 +48,8 @@ pub struct TrackWriter {
     draft: Draft,
     fps: f64,
     ground: Option<Ground>,
-    /// Around every position so far.
-    reach: Option<[[f64; 2]; 2]>,
+    /// The lowest and highest corners of the box around every position so far.
+    extent: Option<[[f64; 2]; 2]>,
     is_empty: bool,
 }
 
@@ -73,7 +73,7 @@ impl TrackWriter {
                 .map_err(|error| draft.failure(error))?;
             Sink::Text(file)
         };
-        Ok(Self { sink, draft, fps, ground, reach: None, is_empty: true })
+        Ok(Self { sink, draft, fps, ground, extent: None, is_empty: true })
     }
 
     /// Adds a frame.
@@ -81,7 +81,7 @@ impl TrackWriter {
         self.is_empty = false;
         match &mut self.sink {
             Sink::Text(file) => write_lines(file, frame, people).map_err(|error| self.draft.failure(error)),
-            Sink::Database(database) => insert_rows(database, frame as i64, people, &mut self.reach)
+            Sink::Database(database) => insert_rows(database, frame as i64, people, &mut self.extent)
                 .map_err(|error| self.draft.failure(error)),
         }
     }
@@ -93,11 +93,11 @@ impl TrackWriter {
 
     /// Closes the file and puts it in place. With no frame there is no file.
     pub fn finish(self) -> Result<()> {
-        let Self { sink, draft, fps, ground, reach, is_empty } = self;
+        let Self { sink, draft, fps, ground, extent, is_empty } = self;
         match sink {
             Sink::Text(file) => drop(file.into_inner().map_err(|error| draft.failure(error.error()))?),
             Sink::Database(database) => {
-                let ground = ground.unwrap_or_else(|| Ground::around(reach.unwrap_or_default()));
+                let ground = ground.unwrap_or_else(|| Ground::around(extent.unwrap_or_default()));
                 close(database, fps, &ground).map_err(|error| draft.failure(error))?;
             }
         }
@@ -116,15 +116,15 @@ impl Ground {
     }
 }
 
-/// To a tenth of a millimeter.
+/// Rounds a position to a tenth of a millimeter.
 fn rounded(position: [f64; 3]) -> [f64; 3] {
     position.map(|value| (value * 1e4).round() / 1e4 + 0.0)
 }
 
 fn write_lines(file: &mut impl Write, frame: u64, people: &Elements) -> std::io::Result<()> {
-    let (mut whole, mut digits, frame) = (itoa::Buffer::new(), zmij::Buffer::new(), format!("\t{frame}"));
+    let (mut integers, mut digits, frame) = (itoa::Buffer::new(), zmij::Buffer::new(), format!("\t{frame}"));
     for person in people.iter() {
-        file.write_all(whole.format(person.id).as_bytes())?;
+        file.write_all(integers.format(person.id).as_bytes())?;
         file.write_all(frame.as_bytes())?;
         for coordinate in rounded(person.position) {
             file.write_all(b"\t")?;
@@ -139,13 +139,13 @@ fn insert_rows(
     database: &Connection,
     frame: i64,
     people: &Elements,
-    reach: &mut Option<[[f64; 2]; 2]>,
+    extent: &mut Option<[[f64; 2]; 2]>,
 ) -> rusqlite::Result<()> {
     database.execute("INSERT INTO frame_data VALUES (?, ?)", [frame, PLAN_HASH])?;
     let mut insert = database.prepare("INSERT INTO trajectory_data VALUES (?, ?, ?, ?, ?, ?, ?)")?;
     for (person, [ahead_x, ahead_y, _]) in people.iter().zip(people.headings()) {
         let [x, y, z] = rounded(person.position);
-        let [low, high] = reach.get_or_insert([[x, y]; 2]);
+        let [low, high] = extent.get_or_insert([[x, y]; 2]);
         (*low, *high) = ([low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]);
         insert.execute(params![frame, person.id as i64, x, y, ahead_x, ahead_y, z])?;
     }

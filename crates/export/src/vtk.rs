@@ -8,21 +8,21 @@ use bytemuck::Pod;
 use teem_core::Result;
 use teem_core::view::{Element, Elements};
 
+use crate::cloth::ClothTriangles;
 use crate::series::{Series, Sink};
-use crate::weave::Weave;
 use crate::{DataWriter, Destination, Frame};
 
 pub(crate) struct Vtk {
     series: Series,
-    /// Escaped for XML.
+    /// The systems' names, escaped for XML.
     names: Vec<String>,
-    /// The number and the time of each whole one.
+    /// The number and the time of each complete frame.
     frames: Vec<(u64, f64)>,
 }
 
 impl Vtk {
     pub fn create(destination: &Destination) -> Result<Self> {
-        Ok(Self { series: Series::begin(destination, is_own)?, names: Vec::new(), frames: Vec::new() })
+        Ok(Self { series: Series::begin(destination, is_frame_file)?, names: Vec::new(), frames: Vec::new() })
     }
 }
 
@@ -66,7 +66,7 @@ fn file_name(part: usize, frame: u64) -> String {
     format!("system{part}_{frame:04}.vtp")
 }
 
-fn is_own(name: &str) -> bool {
+fn is_frame_file(name: &str) -> bool {
     let numbers = || {
         let (part, frame) = name.strip_prefix("system")?.strip_suffix(".vtp")?.split_once('_')?;
         Some((part.parse().ok()?, frame.parse().ok()?))
@@ -76,8 +76,8 @@ fn is_own(name: &str) -> bool {
 
 /// A cloth's cells are its triangles. Any other element is a cell of its own, since ParaView shows only cells.
 fn write_piece(file: &mut Sink, time: f64, elements: &Elements) -> io::Result<()> {
-    let (kind, size, corners) = match Weave::of(elements) {
-        Some(weave) => ("Polys", 3, weave.corners),
+    let (kind, size, corners) = match ClothTriangles::of(elements) {
+        Some(triangles) => ("Polys", 3, triangles.corners),
         None => ("Verts", 1, (0..elements.len() as u32).collect()),
     };
     let (points, cells) = (elements.len(), corners.len() / size);

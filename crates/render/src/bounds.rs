@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, BVec3, Vec3};
 
-/// A box along the axes.
+/// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     /// Its lowest corner.
@@ -12,17 +12,17 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// The smallest that holds all the points, if there are any.
+    /// The smallest box that holds all the points, if there are any.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
         points.into_iter().map(|point| Self { low: point, high: point }).reduce(Self::union)
     }
 
-    /// The one that reaches `reach` from `center` each way.
+    /// The box that extends by `reach` from `center` each way.
     pub fn centered(center: Vec3, reach: Vec3) -> Self {
         Self { low: center - reach, high: center + reach }
     }
 
-    /// The smallest that holds both.
+    /// The smallest box that holds both.
     pub fn union(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
@@ -37,24 +37,24 @@ impl Bounds {
         self.high - self.low
     }
 
-    /// From its middle to its corners.
+    /// The distance from its middle to its corners.
     pub fn radius(self) -> f32 {
         self.size().length() / 2.0
     }
 
-    /// All eight.
+    /// Its eight corners.
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|bits| {
             Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.high, self.low)
         })
     }
 
-    /// The smallest that holds this one after it is moved.
+    /// The smallest box that holds this one after it is transformed.
     pub fn transformed(self, transform: Affine3A) -> Self {
         Self::around(self.corners().map(|corner| transform.transform_point3(corner))).unwrap_or(self)
     }
 
-    /// Zero from inside.
+    /// The distance from the box to a point, which is zero inside it.
     pub fn distance_to(self, point: Vec3) -> f32 {
         point.distance(point.max(self.low).min(self.high))
     }

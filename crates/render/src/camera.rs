@@ -5,18 +5,18 @@ use glam::{DVec3, Vec2};
 /// Where a picture is taken from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// m
+    /// The camera's position, in meters.
     pub eye: DVec3,
-    /// m: what is in the middle of the picture.
+    /// The point in the middle of the picture, in meters.
     pub target: DVec3,
     /// A direction that is upward in the picture.
     pub up: DVec3,
-    /// Degrees from the bottom of the picture to the top.
+    /// The angle from the bottom of the picture to the top, in degrees.
     pub field_of_view: f32,
 }
 
 impl Camera {
-    /// One that is held level. Looking straight down, it has +y at the top.
+    /// Makes a camera that is held level. Looking straight down, it has +y at the top.
     pub fn new(eye: DVec3, target: DVec3, field_of_view: f32) -> Self {
         Self { eye, target, up: DVec3::Z, field_of_view }
     }

@@ -6,14 +6,14 @@ use teem_geometry::{Lens, Model, ModelSpec};
 
 use crate::Camera;
 
-/// m: how far ahead such a camera is taken to look, since the file does not say.
+/// How many meters ahead such a camera is taken to look, since the file does not say.
 const FOCUS: f64 = 10.0;
 
 /// One of a file's cameras.
 pub struct CameraFile {
     model: Model,
     camera: usize,
-    /// The first that moves it.
+    /// The first animation clip that moves the camera.
     clip: Option<usize>,
     field_of_view: f32,
 }

@@ -1,6 +1,6 @@
 //! Internal to Teem: views to pixels. It makes no compatibility promise; depend on the `teem` crate.
 //!
-//! [`spec`] is what a scene says about its picture. `forms` turns colliders and models into triangles,
+//! [`spec`] is what a scene says about its picture. `meshes` turns colliders and models into triangles,
 //! and `draw` puts those and the systems' views on a GPU.
 
 mod bounds;
@@ -9,7 +9,7 @@ mod camera_file;
 #[cfg(feature = "gpu")]
 mod draw;
 #[cfg(feature = "gpu")]
-mod forms;
+mod meshes;
 mod panorama;
 mod sheet;
 pub mod spec;
@@ -20,5 +20,5 @@ pub use camera_file::CameraFile;
 #[cfg(feature = "gpu")]
 pub use draw::{Built, Overlay, Renderer, Stage, Venue};
 #[cfg(feature = "gpu")]
-pub use forms::strokes;
+pub use meshes::strokes;
 pub use sheet::read_sheet;

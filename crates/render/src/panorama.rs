@@ -11,7 +11,7 @@ use teem_core::{Assets, Error, Result};
 use crate::spec::Backdrop;
 
 const FILE_LIMIT: u64 = 512 << 20;
-/// Texels: the widest that a cube map is unwrapped to.
+/// The greatest width that a cube map is unwrapped to, in texels.
 const WIDEST: u32 = 8192;
 
 /// The sky's linear light by bearing and elevation, with +y in the middle, if it comes from files.

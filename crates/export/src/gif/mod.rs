@@ -20,7 +20,8 @@ use crate::draft::Draft;
 use crate::{Destination, Footage};
 use palette::{Color, Palette};
 
-/// In hundredths of a second. Browsers show a shorter frame for ten, so frames that come faster are left out.
+/// The shortest frame, in hundredths of a second. Browsers show a shorter one for ten, so frames that come faster
+/// are left out.
 const SHORTEST_DELAY: u64 = 2;
 
 pub(crate) struct Gif {
@@ -32,12 +33,12 @@ pub(crate) struct Gif {
     /// The true colors of the last frame that was kept.
     shown: Vec<Color>,
     /// That frame and its start. Its length is known when the next comes.
-    held: Option<(Frame<'static>, u64)>,
+    pending: Option<(Frame<'static>, u64)>,
 }
 
 impl Gif {
-    pub(crate) fn create(destination: &Destination, footage: Footage) -> Result<Self> {
-        let [Ok(width), Ok(height)] = footage.size.map(u16::try_from) else {
+    pub(crate) fn create(destination: &Destination, settings: Footage) -> Result<Self> {
+        let [Ok(width), Ok(height)] = settings.size.map(u16::try_from) else {
             return Err(Error::input(
                 "a GIF has at most 65,535 pixels on a side",
                 "make the picture smaller",
@@ -48,19 +49,27 @@ impl Gif {
             Encoder::new(BufWriter::new(file), width, height, &[]).map_err(|error| draft.failure(error))?;
         encoder.set_repeat(Repeat::Infinite).map_err(|error| draft.failure(error))?;
         let size = [width, height];
-        Ok(Self { encoder, draft, size, fps: footage.fps, frames_given: 0, shown: Vec::new(), held: None })
+        Ok(Self {
+            encoder,
+            draft,
+            size,
+            fps: settings.fps,
+            frames_given: 0,
+            shown: Vec::new(),
+            pending: None,
+        })
     }
 
     pub(crate) fn write(&mut self, rgba: &[u8]) -> Result<()> {
         let start = self.now();
         self.frames_given += 1;
-        if self.held.as_ref().is_some_and(|(_, held_start)| start < held_start + SHORTEST_DELAY) {
+        if self.pending.as_ref().is_some_and(|(_, pending_start)| start < pending_start + SHORTEST_DELAY) {
             return Ok(());
         }
-        self.release(start)?;
+        self.flush_pending(start)?;
         let colors: Vec<Color> =
             rgba.as_chunks().0.iter().map(|[red, green, blue, _]| [*red, *green, *blue]).collect();
-        self.held = Some((self.difference(&colors), start));
+        self.pending = Some((self.difference(&colors), start));
         self.shown = colors;
         Ok(())
     }
@@ -70,7 +79,7 @@ impl Gif {
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {
-        self.release(self.now())?;
+        self.flush_pending(self.now())?;
         let file = self.encoder.into_inner().map_err(|error| self.draft.failure(error))?;
         file.into_inner().map_err(|error| self.draft.failure(error.error()))?;
         self.draft.publish()
@@ -81,8 +90,8 @@ impl Gif {
         (100.0 * self.frames_given as f64 / self.fps).round() as u64
     }
 
-    fn release(&mut self, end: u64) -> Result<()> {
-        let Some((mut frame, start)) = self.held.take() else { return Ok(()) };
+    fn flush_pending(&mut self, end: u64) -> Result<()> {
+        let Some((mut frame, start)) = self.pending.take() else { return Ok(()) };
         frame.delay = (end - start).clamp(SHORTEST_DELAY, u16::MAX.into()) as u16;
         self.encoder.write_frame(&frame).map_err(|error| self.draft.failure(error))
     }

@@ -8,7 +8,7 @@ use std::array;
 
 pub(super) type Color = [u8; 3];
 
-/// A GIF has 256, and one stands for "unchanged".
+/// A GIF has 256 colors, and one stands for "unchanged".
 const MOST_COLORS: usize = 255;
 
 /// Bayer's thresholds, in sixteenths.
@@ -104,7 +104,7 @@ impl Group {
         self.spread.iter().sum()
     }
 
-    /// Parts it at the mean of the channel in which it is widest.
+    /// Splits the group at the mean of the channel in which it is widest.
     fn cut(self) -> [Self; 2] {
         let axis = (0..3).max_by(|a, b| self.spread[*a].total_cmp(&self.spread[*b])).unwrap_or(0);
         let (low, high) =

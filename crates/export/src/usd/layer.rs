@@ -32,7 +32,7 @@ impl<'a> Layer<'a> {
         self.role == Role::Definition
     }
 
-    /// `label` is what a user calls it.
+    /// Writes a prim and its `content`. `label` is the name that a user sees.
     pub fn prim(
         &mut self,
         kind: &str,
@@ -68,7 +68,7 @@ impl<'a> Layer<'a> {
         writeln!(self.file, " }}")
     }
 
-    /// The same, with a value for each point.
+    /// An animated attribute with a value for each point.
     pub fn per_point<T: Value>(&mut self, declaration: &str, values: impl Iterator<Item = T>) -> Result<()> {
         match self.role {
             Role::Definition => writeln!(self.file, "{declaration} (interpolation = \"vertex\")"),

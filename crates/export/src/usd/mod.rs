@@ -23,21 +23,21 @@ const PRIMS: &str = "prims.usda";
 pub(crate) struct Usd {
     series: Series,
     fps: f64,
-    /// For each system.
+    /// There is one palette for each system.
     palettes: Vec<Palette>,
-    /// For each system: its prim, a hash of its first ids, and whether a later frame has had others.
-    members: Vec<(String, u64, bool)>,
-    /// The numbers of the whole ones.
+    /// For each system: its prim's name, a hash of its first frame's ids, and whether a later frame has had other ids.
+    id_histories: Vec<(String, u64, bool)>,
+    /// The numbers of the frames that are complete.
     frames: Option<RangeInclusive<u64>>,
 }
 
 impl Usd {
     pub fn create(destination: &Destination, fps: f64) -> Result<Self> {
         Ok(Self {
-            series: Series::begin(destination, is_own)?,
+            series: Series::begin(destination, is_frame_file)?,
             fps,
             palettes: Vec::new(),
-            members: Vec::new(),
+            id_histories: Vec::new(),
             frames: None,
         })
     }
@@ -49,10 +49,10 @@ impl DataWriter for Usd {
         if self.frames.is_none() {
             self.palettes = frame.systems.iter().map(|(_, elements)| Palette::of(elements)).collect();
             let systems = prims::system_names(frame).into_iter().zip(frame.systems);
-            self.members =
+            self.id_histories =
                 systems.map(|(name, (_, elements))| (name, hash_of_ids(elements), false)).collect();
         }
-        for ((_, first, have_changed), (_, elements)) in self.members.iter_mut().zip(frame.systems) {
+        for ((_, first, have_changed), (_, elements)) in self.id_histories.iter_mut().zip(frame.systems) {
             *have_changed = *have_changed || *first != hash_of_ids(elements);
         }
         let add = |name: &str, role| {
@@ -79,7 +79,7 @@ impl DataWriter for Usd {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let Self { series, fps, members, frames: Some(frames), .. } = *self else { return Ok(()) };
+        let Self { series, fps, id_histories, frames: Some(frames), .. } = *self else { return Ok(()) };
         series.publish(|series, file| {
             let asset = |name: &str| format!("@./{}@", series.reference(name));
             let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
@@ -112,7 +112,7 @@ impl DataWriter for Usd {
             let held = list(
                 &mut frames.clone().map(|frame| format!("({frame}, {frame}), ({}, {frame})", frame + 1)),
             );
-            for (name, ..) in members.iter().filter(|(.., have_changed)| *have_changed) {
+            for (name, ..) in id_histories.iter().filter(|(.., have_changed)| *have_changed) {
                 let times = format!("double2[] times = [{held}]");
                 writeln!(file, "{}{{\n}}", over(name, &format!("/{}/{name}", prims::ROOT), &times))?;
             }
@@ -131,7 +131,7 @@ fn clip_name(frame: u64) -> String {
     format!("frame_{frame:04}.usda")
 }
 
-fn is_own(name: &str) -> bool {
+fn is_frame_file(name: &str) -> bool {
     let frame = name.strip_prefix("frame_").and_then(|rest| rest.strip_suffix(".usda")?.parse().ok());
     [MANIFEST, PRIMS].contains(&name) || frame.is_some_and(|frame| name == clip_name(frame))
 }

@@ -7,19 +7,19 @@ use teem_core::view::{Drawing, Element, Elements};
 use teem_geometry::{Bounds, built_in};
 
 use super::layer::{Layer, List, Names};
-use crate::weave::Weave;
+use crate::cloth::ClothTriangles;
 use crate::{Form, Frame, Setting, Solid, Triangles};
 
 pub(super) const ROOT: &str = "Teem";
 
-/// mm: a full-frame sensor, cut to 16 by 9.
+/// The sides of a full-frame sensor that is cut to 16 by 9, in millimeters.
 const APERTURE: [f64; 2] = [36.0, 20.25];
 
 /// A system's colors in the first frame. Blender drops an instance's own color, so each of these has a prototype.
 pub(super) struct Palette(Vec<[f32; 3]>);
 
 impl Palette {
-    /// A rack of balls.
+    /// The most colors in a palette, which is enough for a rack of balls.
     const MOST: usize = 16;
 
     pub fn of(elements: &Elements) -> Self {
@@ -149,8 +149,8 @@ fn system(
         let Bounds { min, max } = Bounds::of(positions().chain(elements.is_empty().then_some(Vec3::ZERO)));
         layer.animated("float3[] extent", List([min - reach, max + reach].map(<[f32; 3]>::from)))?;
         layer.animated("point3f[] points", points)?;
-        if let Some(weave) = Weave::of(elements) {
-            return cloth(layer, &weave);
+        if let Some(triangles) = ClothTriangles::of(elements) {
+            return cloth(layer, &triangles);
         }
         layer.animated("int64[] ids", ids)?;
         layer.per_point("float[] widths", elements.iter().map(|element| 2.0 * element.radius))
@@ -162,7 +162,7 @@ fn short_id(id: u64) -> u32 {
     (id as u32).wrapping_add(((id >> 32) as u32).wrapping_mul(0x9E37_79B9)) & i32::MAX as u32
 }
 
-fn cloth(layer: &mut Layer, Weave { fabric, vertices, corners }: &Weave) -> Result<()> {
+fn cloth(layer: &mut Layer, ClothTriangles { fabric, vertices, corners }: &ClothTriangles) -> Result<()> {
     flat_and_two_sided(layer)?;
     layer.animated("int[] faceVertexCounts", List(corners.iter().step_by(3).map(|_| 3u32)))?;
     layer.animated("int[] faceVertexIndices", List(corners.iter().copied()))?;
@@ -206,7 +206,7 @@ fn instances(layer: &mut Layer, name: &str, elements: &Elements, palette: &Palet
     Ok(())
 }
 
-/// A person as they are, and anything else for a radius of one. A ball has none.
+/// The mesh to instance: a person at life size, and anything else for a radius of one. A ball has none.
 fn prototype(drawing: &Drawing) -> Option<Triangles> {
     let standing = |name| {
         let model = built_in::model(name)?;

@@ -1,7 +1,7 @@
 use teem_export::Footage;
 use tempfile::tempdir;
 
-use crate::{begin, decode, footage, paint, probe, tool};
+use crate::{begin, decode, paint, probe, settings, tool};
 
 /// A white square that moves over a sky of some thousand colors.
 fn flight(size: [u32; 2], frames: u32) -> Vec<Vec<u8>> {
@@ -17,7 +17,7 @@ fn a_gif_lasts_as_long_as_its_frames_at_any_rate() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("loop.gif");
     for (fps, frames, hundredths) in [(30.0, 30, 100), (23.976, 48, 200), (0.5, 2, 400), (60.0, 60, 100)] {
-        begin(&path, footage([8, 8], fps), &flight([8, 8], frames)).finish().unwrap();
+        begin(&path, settings([8, 8], fps), &flight([8, 8], frames)).finish().unwrap();
         let delays: Vec<u32> =
             probe(&path, "packet=duration").iter().map(|line| line.parse().unwrap()).collect();
         assert_eq!(delays.iter().sum::<u32>(), hundredths, "at {fps}");
@@ -30,7 +30,7 @@ fn a_gif_lasts_as_long_as_its_frames_at_any_rate() {
 fn a_gif_is_close_to_its_frames_and_what_stands_still_does_not_flicker() {
     let folder = tempdir().unwrap();
     let (path, frames) = (folder.path().join("loop.gif"), flight([96, 64], 5));
-    begin(&path, footage([96, 64], 25.0), &frames).finish().unwrap();
+    begin(&path, settings([96, 64], 25.0), &frames).finish().unwrap();
     let (decoded, truth) = (decode(&path), frames.concat());
     assert_eq!(decoded.len(), truth.len());
     let errors: Vec<u32> = decoded.iter().zip(&truth).map(|(a, b)| a.abs_diff(*b).into()).collect();
@@ -45,7 +45,7 @@ fn a_gif_of_few_colors_is_exact_even_when_nothing_changes() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("loop.gif");
     let frames = vec![paint([17, 15], |x, y| [x as u8, y as u8, 9, 255]); 3];
-    begin(&path, footage([17, 15], 10.0), &frames).finish().unwrap();
+    begin(&path, settings([17, 15], 10.0), &frames).finish().unwrap();
     assert_eq!(decode(&path), frames.concat());
 }
 
@@ -55,7 +55,7 @@ fn a_video_has_its_frames_its_rate_and_its_colors() {
     let orange = [230, 110, 20, 255];
     for (name, stream) in [("-a: b.mp4", "h264,34,18"), ("-a: b.webm", "vp9,33,17")] {
         let path = folder.path().join(name);
-        begin(&path, footage([33, 17], 23.976), &vec![paint([33, 17], |_, _| orange); 12]).finish().unwrap();
+        begin(&path, settings([33, 17], 23.976), &vec![paint([33, 17], |_, _| orange); 12]).finish().unwrap();
         let entries = "stream=codec_name,width,height,pix_fmt,color_range,color_space,color_transfer,\
                        color_primaries,nb_read_frames";
         assert_eq!(probe(&path, entries), [format!("{stream},yuv420p,tv,bt709,iec61966-2-1,bt709,12")]);
@@ -73,7 +73,7 @@ fn a_webm_can_be_transparent() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("layer.webm");
     let frame = paint([32, 32], |x, _| [200, 200, 200, if x < 16 { 0 } else { 255 }]);
-    begin(&path, Footage { transparent: true, ..footage([32, 32], 30.0) }, &[frame]).finish().unwrap();
+    begin(&path, Footage { transparent: true, ..settings([32, 32], 30.0) }, &[frame]).finish().unwrap();
     let decoded = tool("ffmpeg", "-c:v libvpx-vp9", &path, "-f rawvideo -pix_fmt rgba -");
     assert!(decoded[3] < 4 && decoded[4 * 31 + 3] > 251);
 }
@@ -87,7 +87,7 @@ fn a_video_carries_its_sound_on_time_and_keeps_its_alpha() {
     for (name, transparent, codecs) in [("a.mp4", false, ["h264", "aac"]), ("a.webm", true, ["vp9", "opus"])]
     {
         let (path, frame) = (folder.path().join(name), paint([32, 32], |x, _| [200, 200, 200, 8 * x as u8]));
-        let mut writer = begin(&path, Footage { transparent, ..footage([32, 32], 10.0) }, &vec![frame; 10]);
+        let mut writer = begin(&path, Footage { transparent, ..settings([32, 32], 10.0) }, &vec![frame; 10]);
         sound.chunks(4410).for_each(|frames| writer.write_sound(44_100, frames).unwrap());
         writer.finish().unwrap();
         assert_eq!(

@@ -3,7 +3,7 @@ use std::fs;
 use teem_export::{Destination, Footage, PictureWriter, Pixels};
 use tempfile::tempdir;
 
-use crate::{begin, footage, names_in, paint};
+use crate::{begin, names_in, paint, settings};
 
 const KINDS: [&str; 4] = ["a.gif", "a.mp4", "a.png", "a.webm"];
 
@@ -17,8 +17,8 @@ fn a_writer_that_is_dropped_or_got_no_frame_leaves_the_old_file_and_nothing_else
     for name in KINDS {
         let path = folder.path().join(name);
         fs::write(&path, "old").unwrap();
-        drop(begin(&path, footage([16, 16], 30.0), &gray()));
-        begin(&path, footage([16, 16], 30.0), &[]).finish().unwrap();
+        drop(begin(&path, settings([16, 16], 30.0), &gray()));
+        begin(&path, settings([16, 16], 30.0), &[]).finish().unwrap();
         assert_eq!(fs::read(&path).unwrap(), b"old", "{name}");
     }
     assert_eq!(names_in(folder.path()), KINDS);
@@ -29,7 +29,7 @@ fn a_finished_draft_that_cannot_take_its_name_is_kept_and_named() {
     let folder = tempdir().unwrap();
     for name in KINDS {
         let path = folder.path().join(name);
-        let writer = begin(&path, footage([16, 16], 30.0), &gray());
+        let writer = begin(&path, settings([16, 16], 30.0), &gray());
         // No system lets a file replace a folder, so that stands in for a file that is open on Windows.
         fs::create_dir(&path).unwrap();
         let (error, kept) = (writer.finish().unwrap_err(), name.replace('.', ".new."));
@@ -41,7 +41,7 @@ fn a_finished_draft_that_cannot_take_its_name_is_kept_and_named() {
 #[test]
 fn a_picture_of_another_size_is_refused() {
     let folder = tempdir().unwrap();
-    let mut writer = begin(&folder.path().join("a.gif"), footage([8, 8], 30.0), &[]);
+    let mut writer = begin(&folder.path().join("a.gif"), settings([8, 8], 30.0), &[]);
     assert!(writer.write(Pixels::Srgb(&gray()[0])).is_err());
 }
 
@@ -64,7 +64,7 @@ fn what_cannot_be_written_is_bad_input() {
         ("a.csv", "cannot hold a picture"),
     ];
     for (name, words) in cases {
-        let transparent = Footage { transparent: true, ..footage([2, 2], 30.0) };
+        let transparent = Footage { transparent: true, ..settings([2, 2], 30.0) };
         let created =
             Destination::new(folder.path().join(name)).and_then(|to| PictureWriter::create(&to, transparent));
         let error = created.err().expect(name);
@@ -98,15 +98,15 @@ fn links_and_permissions_are_kept() {
     let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     symlink("real.png", &link).unwrap();
     fs::write(&plain, "").unwrap();
-    begin(&link, footage([16, 16], 1.0), &gray()).finish().unwrap();
+    begin(&link, settings([16, 16], 1.0), &gray()).finish().unwrap();
     assert!(link.is_symlink());
     assert_eq!(mode(&real), mode(&plain));
 
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
-    begin(&real, footage([16, 16], 1.0), &gray()).finish().unwrap();
+    begin(&real, settings([16, 16], 1.0), &gray()).finish().unwrap();
     assert_eq!(mode(&real), 0o640);
 
     fs::set_permissions(&real, fs::Permissions::from_mode(0o440)).unwrap();
-    let refusal = PictureWriter::create(&Destination::new(&link).unwrap(), footage([16, 16], 1.0)).err();
+    let refusal = PictureWriter::create(&Destination::new(&link).unwrap(), settings([16, 16], 1.0)).err();
     assert!(refusal.unwrap().cause().contains("read-only"));
 }

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use teem_export::{Destination, Footage, PictureWriter, Pixels};
 
-fn footage(size: [u32; 2], fps: f64) -> Footage {
+fn settings(size: [u32; 2], fps: f64) -> Footage {
     Footage { size, fps, first_frame: 0, transparent: false }
 }
 
@@ -19,8 +19,8 @@ fn paint([width, height]: [u32; 2], color: impl Fn(u32, u32) -> [u8; 4]) -> Vec<
 }
 
 /// A writer that has been given these frames and is not finished.
-fn begin(path: &Path, footage: Footage, frames: &[Vec<u8>]) -> PictureWriter {
-    let mut writer = PictureWriter::create(&Destination::new(path).unwrap(), footage).unwrap();
+fn begin(path: &Path, settings: Footage, frames: &[Vec<u8>]) -> PictureWriter {
+    let mut writer = PictureWriter::create(&Destination::new(path).unwrap(), settings).unwrap();
     frames.iter().for_each(|frame| writer.write(Pixels::Srgb(frame)).unwrap());
     writer
 }

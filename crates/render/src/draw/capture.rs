@@ -3,10 +3,11 @@
 use teem_compute::{Pending, wgpu};
 use teem_core::Result;
 
-use super::device::{Make, canvas};
-use super::{Renderer, Stage};
+use super::Renderer;
+use super::device::{GpuExt, texture_2d};
+use super::stage::Stage;
 
-/// Bytes. A picture is read in bands, since a large one would not fit in one buffer.
+/// The most bytes in one readback. A picture is read in bands, since a large one would not fit in one buffer.
 const BAND: u32 = 64 << 20;
 
 impl Renderer {
@@ -19,7 +20,7 @@ impl Renderer {
     ) -> Result<Pending<Vec<u32>>> {
         self.check_size(size)?;
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
-        let target = self.gpu.texture(&wgpu::TextureDescriptor { usage, ..canvas(format, size) });
+        let target = self.gpu.texture(&wgpu::TextureDescriptor { usage, ..texture_2d(format, size) });
         self.draw(stage, &target, format, size)?;
 
         let [width, height] = size;

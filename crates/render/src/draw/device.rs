@@ -1,14 +1,14 @@
-//! Short ways to say what wgpu says at length.
+//! Helpers that shorten wgpu's descriptors for buffers, textures, pipelines and passes.
 
 use bytemuck::Pod;
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::util::DeviceExt;
 use teem_compute::wgpu::{self, BindingResource, BindingType, BufferUsages, ShaderStages, TextureView};
 
-/// Linear light, with alpha multiplied in.
+/// The format of linear light, with premultiplied alpha.
 pub const HDR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 pub const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-/// The one count above 1 that every WebGPU device has.
+/// The MSAA sample count. It is the one count above 1 that every WebGPU device has.
 pub const SAMPLES: u32 = 4;
 
 pub const UNIFORM: BindingType = buffer_type(wgpu::BufferBindingType::Uniform);
@@ -30,8 +30,11 @@ pub const fn image_type(view_dimension: wgpu::TextureViewDimension) -> BindingTy
     BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
-/// A 2D texture to draw into and to read.
-pub fn canvas(format: wgpu::TextureFormat, [width, height]: [u32; 2]) -> wgpu::TextureDescriptor<'static> {
+/// Describes a 2D texture to draw into and to read.
+pub fn texture_2d(
+    format: wgpu::TextureFormat,
+    [width, height]: [u32; 2],
+) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -66,7 +69,7 @@ pub struct Pipeline<'a> {
     pub culls_back: bool,
 }
 
-pub trait Make {
+pub trait GpuExt {
     fn shader(&self, label: &str, parts: &[&str]) -> wgpu::ShaderModule;
     fn layout(&self, stages: ShaderStages, types: &[BindingType]) -> wgpu::BindGroupLayout;
     fn group(&self, layout: &wgpu::BindGroupLayout, resources: &[BindingResource]) -> wgpu::BindGroup;
@@ -89,7 +92,7 @@ fn leaks_uniforms(gpu: &Gpu) -> bool {
     gpu.is_software() && ["Mesa 22.", "Mesa 23.0"].iter().any(|release| driver.starts_with(release))
 }
 
-impl Make for Gpu {
+impl GpuExt for Gpu {
     fn shader(&self, label: &str, parts: &[&str]) -> wgpu::ShaderModule {
         let mut text = parts.join("\n");
         if leaks_uniforms(self) {
@@ -200,7 +203,10 @@ impl Make for Gpu {
 }
 
 /// Begins a pass over one texture, keeping what is in it.
-pub fn paint_over<'a>(encoder: &'a mut wgpu::CommandEncoder, view: &TextureView) -> wgpu::RenderPass<'a> {
+pub fn begin_load_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    view: &TextureView,
+) -> wgpu::RenderPass<'a> {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -219,8 +225,12 @@ pub fn cleared_depth(view: &TextureView) -> wgpu::RenderPassDepthStencilAttachme
     wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
 }
 
-/// Runs a pipeline whose vertex shader is `cover` over every pixel.
-pub fn cover(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, groups: &[&wgpu::BindGroup]) {
+/// Runs a pipeline whose vertex shader is `fullscreen` over every pixel.
+pub fn draw_fullscreen(
+    pass: &mut wgpu::RenderPass,
+    pipeline: &wgpu::RenderPipeline,
+    groups: &[&wgpu::BindGroup],
+) {
     pass.set_pipeline(pipeline);
     for (group, index) in groups.iter().zip(0..) {
         pass.set_bind_group(index, *group, &[]);

@@ -5,14 +5,14 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu;
 use teem_core::view::{Drawing, ORIENTED};
 
-use super::device::{Depth, HDR, Make, Pipeline, STORAGE, UNIFORM};
+use super::device::{Depth, GpuExt, HDR, Pipeline, STORAGE, UNIFORM};
 use super::globals::Globals;
-use super::pages::{self, PageParams, Run};
+use super::pages::{self, ElementRun, PageParams};
 
 pub struct Flocks {
     gpu: Gpu,
     module: wgpu::ShaderModule,
-    /// The globals' and the page's.
+    /// The layouts of the globals' bind group and the page's.
     layouts: [wgpu::BindGroupLayout; 2],
     arrowheads: Option<wgpu::RenderPipeline>,
     birds: Option<wgpu::RenderPipeline>,
@@ -31,7 +31,7 @@ impl Flocks {
         }
     }
 
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, runs: &[Run]) {
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, runs: &[ElementRun]) {
         for run in runs {
             let (pipeline, vertex, corners) = match run.drawing {
                 Drawing::Arrowheads | Drawing::Walkers => (&mut self.arrowheads, "arrowhead", 6),

@@ -1,6 +1,6 @@
-// Pixels. Anything with a smaller radius is drawn as a speck of about the area that it would cover.
+// Anything with a radius of fewer pixels is drawn as a speck of about the area that it would cover.
 const LEAST_RADIUS = 1.6;
-// Pixels. A speck this wide always covers one of a pixel's four samples.
+// A speck this many pixels wide always covers one of a pixel's four samples.
 const LEAST_SPECK = 0.8;
 
 @group(1) @binding(0) var<uniform> page: PageParams;
@@ -76,7 +76,7 @@ fn bird(@builtin(vertex_index) vertex: u32) -> Corner {
     let showing = dot(up, normalize(eye.position - vector(POSITION, slot)));
     let seen = up * sign(showing);
     let sun = lighting.sunlight * saturate(0.25 + 0.75 * dot(seen, lighting.toward_sun));
-    return corner(slot, index, local, 0.25 + 0.5 * abs(showing), surroundings(seen, 1.0) + lighting.fill + sun);
+    return corner(slot, index, local, 0.25 + 0.5 * abs(showing), environment(seen, 1.0) + lighting.fill + sun);
 }
 
 @fragment

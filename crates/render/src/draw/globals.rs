@@ -5,12 +5,16 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BindingResource, BindingType, TextureView, TextureViewDimension};
 use teem_core::params::unit;
 
-use super::device::{HDR, IMAGE, Make, SAMPLER, UNIFORM, canvas, image_type};
-use super::eye::Eye;
-use super::shadows::{self, CASCADES};
+use super::device::{GpuExt, HDR, IMAGE, SAMPLER, UNIFORM, image_type, texture_2d};
+use super::noise;
+use super::shadow_maps::{self, CASCADES};
+use super::stage::Stage;
 use super::uniform::uniforms;
-use super::{Stage, noise};
+use super::viewpoint::Viewpoint;
 use crate::spec::{LampSpec, SkySpec};
+
+/// The `edge` and `core` of a lamp that is no spotlight. No cosine is below this `core`, so it never fades.
+const ALL_DIRECTIONS: [f32; 2] = [-2.0, -1.0];
 
 uniforms! {
     pub struct Lamp {
@@ -27,9 +31,9 @@ uniforms! {
         toward_sun: Vec3,
         fill: f32,
         sunlight: Vec3,
-        /// 1/m: one over the visibility.
+        /// One over the visibility, in 1/m.
         haze: f32,
-        /// s
+        /// The scene's time, in seconds.
         time: f32,
         lamp_count: u32,
         cascade_count: u32,
@@ -38,16 +42,16 @@ uniforms! {
         pointer: Vec3,
         /// Above zero it attracts, below it repels, and at zero it is not held.
         pointer_strength: f32,
-        /// From the world to each shadow map's clip space.
+        /// The transform from the world to each shadow map's clip space.
         cascades: [Mat4; CASCADES],
-        /// m: the width of a texel in each.
+        /// The width of a texel in each shadow map, in meters.
         shadow_texels: Vec4,
         lamps: [Lamp; LampSpec::MAX],
     }
 }
 
 impl Lighting {
-    pub fn new(stage: &Stage, sky: &SkySpec, cascades: &[Eye]) -> Self {
+    pub fn new(stage: &Stage, sky: &SkySpec, cascades: &[Viewpoint]) -> Self {
         let (sun, pointer) = (&stage.spec.sun, stage.pointer.unwrap_or_default());
         let mut lighting = Self {
             toward_sun: sun.direction(),
@@ -67,7 +71,7 @@ impl Lighting {
         }
         for (lamp, spec) in lighting.lamps.iter_mut().zip(stage.spec.lamps.values()) {
             let beam = [1.0, 0.7].map(|share| (share * spec.angle).to_radians().cos());
-            let [edge, core] = if spec.direction.is_some() { beam } else { [-2.0, -1.0] };
+            let [edge, core] = if spec.direction.is_some() { beam } else { ALL_DIRECTIONS };
             *lamp = Lamp {
                 position: stage.origin.local(spec.position),
                 edge,
@@ -82,8 +86,8 @@ impl Lighting {
 
 /// The textures that earlier passes have drawn. A pass cannot read the one that it draws.
 #[derive(Clone, Copy, Default)]
-pub struct Drawn<'a> {
-    pub surroundings: Option<&'a TextureView>,
+pub struct PassTextures<'a> {
+    pub environment: Option<&'a TextureView>,
     pub shadows: Option<&'a TextureView>,
     pub mirror: Option<&'a TextureView>,
 }
@@ -91,7 +95,7 @@ pub struct Drawn<'a> {
 pub struct Globals {
     gpu: Gpu,
     pub layout: wgpu::BindGroupLayout,
-    /// What a shader needs in front of it to use them.
+    /// The WGSL that declares the globals, to put in front of a shader's own.
     pub wgsl: String,
     noise: TextureView,
     blank: TextureView,
@@ -119,24 +123,29 @@ impl Globals {
         });
         let [repeat, clamp] =
             [wgpu::AddressMode::Repeat, wgpu::AddressMode::ClampToEdge].map(|mode| gpu.sampler(mode, 1));
-        let structs = [Eye::wgsl(), Lamp::wgsl(), Lighting::wgsl()].join("\n");
+        let structs = [Viewpoint::wgsl(), Lamp::wgsl(), Lighting::wgsl()].join("\n");
         Self {
             gpu: gpu.clone(),
             layout: gpu.layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &types),
-            wgsl: [&structs, include_str!("cover.wgsl"), include_str!("globals.wgsl")].join("\n"),
+            wgsl: [&structs, include_str!("fullscreen.wgsl"), include_str!("globals.wgsl")].join("\n"),
             noise: noise::texture(gpu),
-            blank: gpu.texture(&canvas(HDR, [1, 1])),
-            no_shadows: shadows::maps(gpu, 1),
+            blank: gpu.texture(&texture_2d(HDR, [1, 1])),
+            no_shadows: shadow_maps::create(gpu, 1),
             samplers: [repeat, clamp, comparison],
         }
     }
 
-    pub fn bind(&self, eye: &Eye, lighting: &wgpu::Buffer, drawn: Drawn) -> wgpu::BindGroup {
+    pub fn bind(
+        &self,
+        eye: &Viewpoint,
+        lighting: &wgpu::Buffer,
+        pass_textures: PassTextures,
+    ) -> wgpu::BindGroup {
         let eye = self.gpu.uniform(*eye);
         let textures = [
-            drawn.surroundings.unwrap_or(&self.blank),
-            drawn.shadows.unwrap_or(&self.no_shadows),
-            drawn.mirror.unwrap_or(&self.blank),
+            pass_textures.environment.unwrap_or(&self.blank),
+            pass_textures.shadows.unwrap_or(&self.no_shadows),
+            pass_textures.mirror.unwrap_or(&self.blank),
             &self.noise,
         ];
         let mut resources = vec![eye.as_entire_binding(), lighting.as_entire_binding()];

@@ -4,9 +4,9 @@ const BRIGHTEST = 4000.0;
 // Outside clip space: a triangle with all its corners here is dropped.
 const NOWHERE = vec4f(2.0, 2.0, 2.0, 1.0);
 
-@group(0) @binding(0) var<uniform> eye: Eye;
+@group(0) @binding(0) var<uniform> eye: Viewpoint;
 @group(0) @binding(1) var<uniform> lighting: Lighting;
-@group(0) @binding(2) var surroundings_map: texture_2d<f32>;
+@group(0) @binding(2) var environment_map: texture_2d<f32>;
 @group(0) @binding(3) var shadow_maps: texture_depth_2d_array;
 @group(0) @binding(4) var mirror_image: texture_2d<f32>;
 @group(0) @binding(5) var noise_volume: texture_3d<f32>;
@@ -32,7 +32,7 @@ fn noise(place: vec3f, footprint: f32) -> vec4f {
 }
 
 // Reads a panorama that has +y in its middle until it is given a `turn`, without wrapping over its poles.
-fn look_around(map: texture_2d<f32>, direction: vec3f, turn: f32, level: f32) -> vec3f {
+fn sample_panorama(map: texture_2d<f32>, direction: vec3f, turn: f32, level: f32) -> vec3f {
     let margin = min(exp2(ceil(level) - 1.0) / f32(textureDimensions(map).y), 0.5);
     let across = atan2(direction.x, direction.y + 1e-9) / (2.0 * PI) + 0.5 + turn;
     let down = clamp(acos(clamp(direction.z, -1.0, 1.0)) / PI, margin, 1.0 - margin);
@@ -40,12 +40,12 @@ fn look_around(map: texture_2d<f32>, direction: vec3f, turn: f32, level: f32) ->
 }
 
 // The sky's light from around a direction. A `blur` of 0 is sharp, and 1 takes in the hemisphere.
-fn surroundings(direction: vec3f, blur: f32) -> vec3f {
-    return look_around(surroundings_map, direction, 0.0, blur * f32(textureNumLevels(surroundings_map) - 1u));
+fn environment(direction: vec3f, blur: f32) -> vec3f {
+    return sample_panorama(environment_map, direction, 0.0, blur * f32(textureNumLevels(environment_map) - 1u));
 }
 
 // The share of its contrast that a thing keeps. The square leaves the foreground clear.
-fn clarity(position: vec3f) -> f32 {
+fn transmittance(position: vec3f) -> f32 {
     let depth = lighting.haze * distance(position, eye.position);
     return exp(-3.0 * depth * depth);
 }
@@ -55,5 +55,5 @@ fn through_haze(color: vec3f, position: vec3f) -> vec3f {
     if lighting.haze == 0.0 {
         return color;
     }
-    return mix(surroundings(normalize(position - eye.position), 0.0), color, clarity(position));
+    return mix(environment(normalize(position - eye.position), 0.0), color, transmittance(position));
 }

@@ -1,9 +1,9 @@
-// How a surface answers light: glTF's metallic-roughness model, which is Lambert's diffuse under a GGX
+// How a surface reflects light: glTF's metallic-roughness model, which is Lambert's diffuse under a GGX
 // lobe with Smith's height-correlated masking (Heitz, 2014) and Schlick's Fresnel term.
 
 struct Surface {
     position: vec3f,
-    // Before any bumps. It keeps shadows off their own casters.
+    // The normal before any bumps. It keeps shadows off their own casters.
     smooth_normal: vec3f,
     normal: vec3f,
     color: vec3f,
@@ -19,7 +19,7 @@ fn shadow_tap(place: vec3f, cascade: u32, x: f32, y: f32) -> f32 {
 }
 
 // The share of the sun that reaches a point, from the finest map that holds it, filtered over 4 x 4 texels.
-fn sunshine(position: vec3f, normal: vec3f) -> f32 {
+fn sun_visibility(position: vec3f, normal: vec3f) -> f32 {
     let cosine = dot(normal, lighting.toward_sun);
     let clearance = normal * (0.3 + 2.4 * sqrt(saturate(1.0 - cosine * cosine))) + 0.7 * lighting.toward_sun;
     for (var cascade = 0u; cascade < lighting.cascade_count; cascade++) {
@@ -40,7 +40,7 @@ fn sunshine(position: vec3f, normal: vec3f) -> f32 {
 }
 
 // The share of light that is reflected head on.
-fn sheen(surface: Surface) -> vec3f {
+fn reflectance(surface: Surface) -> vec3f {
     return mix(vec3f(0.04), surface.color, surface.metallic);
 }
 
@@ -49,8 +49,8 @@ fn fifth_power(value: f32) -> f32 {
     return square * square * value;
 }
 
-// What reaches the eye of a light of brightness one.
-fn reflected(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
+// The BRDF times the cosine: what reaches the eye from a light of brightness one.
+fn brdf_cosine(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     let halfway = normalize(to_eye + to_light + 1e-6);
     let lit = saturate(dot(surface.normal, to_light));
     let seen = max(dot(surface.normal, to_eye), 1e-3);
@@ -59,21 +59,21 @@ fn reflected(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
     let spread = aligned * aligned * (alpha * alpha - 1.0) + 1.0;
     let facets = alpha * alpha / (spread * spread);
     let unmasked = 0.5 / mix(2.0 * lit * seen, lit + seen, alpha);
-    let fresnel = mix(sheen(surface), vec3f(1.0), fifth_power(1.0 - saturate(dot(to_eye, halfway))));
+    let fresnel = mix(reflectance(surface), vec3f(1.0), fifth_power(1.0 - saturate(dot(to_eye, halfway))));
     return lit * ((1.0 - fresnel) * surface.color * (1.0 - surface.metallic) + fresnel * facets * unmasked);
 }
 
 // The light that leaves a surface toward the eye, given what is seen in the direction that it mirrors.
 fn shade(surface: Surface, to_eye: vec3f, mirrored: vec3f) -> vec3f {
-    let grazing = max(vec3f((1.0 - surface.roughness) * (1.0 - surface.roughness)), sheen(surface));
-    let fresnel = mix(sheen(surface), grazing, fifth_power(1.0 - saturate(dot(surface.normal, to_eye))));
-    let ambient = surroundings(surface.normal, 1.0) + lighting.fill * (1.0 + 0.4 * surface.normal.z);
+    let grazing = max(vec3f((1.0 - surface.roughness) * (1.0 - surface.roughness)), reflectance(surface));
+    let fresnel = mix(reflectance(surface), grazing, fifth_power(1.0 - saturate(dot(surface.normal, to_eye))));
+    let ambient = environment(surface.normal, 1.0) + lighting.fill * (1.0 + 0.4 * surface.normal.z);
     var light = surface.openness * mix(ambient * surface.color * (1.0 - surface.metallic), mirrored, fresnel);
 
     let facing_sun = dot(surface.smooth_normal, lighting.toward_sun);
     if facing_sun > 0.0 {
-        let share = sunshine(surface.position, surface.smooth_normal) * saturate(12.0 * facing_sun);
-        light += share * lighting.sunlight * reflected(surface, to_eye, lighting.toward_sun);
+        let share = sun_visibility(surface.position, surface.smooth_normal) * saturate(12.0 * facing_sun);
+        light += share * lighting.sunlight * brdf_cosine(surface, to_eye, lighting.toward_sun);
     }
     for (var index = 0u; index < lighting.lamp_count; index++) {
         let lamp = lighting.lamps[index];
@@ -81,7 +81,7 @@ fn shade(surface: Surface, to_eye: vec3f, mirrored: vec3f) -> vec3f {
         let square = max(dot(offset, offset), 1e-4);
         let to_lamp = offset * inverseSqrt(square);
         let beam = smoothstep(lamp.edge, lamp.core, -dot(to_lamp, lamp.direction.xyz));
-        light += lamp.light * beam / square * reflected(surface, to_eye, to_lamp);
+        light += lamp.light * beam / square * brdf_cosine(surface, to_eye, to_lamp);
     }
     return min(light, vec3f(BRIGHTEST));
 }

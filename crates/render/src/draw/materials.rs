@@ -8,14 +8,14 @@ use teem_compute::wgpu::{self, BindingResource, TextureFormat, TextureView};
 use teem_core::params::Color;
 use teem_geometry::{Alpha, Image, Material, Texture, Wrap};
 
-use super::device::{IMAGE, Make, SAMPLER, UNIFORM, canvas};
+use super::device::{GpuExt, IMAGE, SAMPLER, UNIFORM, texture_2d};
 use super::uniform::uniforms;
 
 uniforms! {
     /// What the vertices do not carry of a material.
     pub struct MaterialParams {
         emissive: Vec3,
-        /// Zero without a normal texture.
+        /// This is zero without a normal texture.
         normal_scale: f32,
         /// Coverage is `alpha * coverage_scale + coverage_offset`.
         coverage_scale: f32,
@@ -27,17 +27,17 @@ uniforms! {
 
 /// What a material needs of a pipeline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Needs {
+pub struct MaterialFeatures {
     pub textures: bool,
-    pub cutting: bool,
+    pub alpha_cutout: bool,
     pub both_sides: bool,
 }
 
-impl Needs {
+impl MaterialFeatures {
     pub fn of(material: &Material) -> Self {
         Self {
             textures: textures(material).iter().any(|(texture, _)| texture.is_some()),
-            cutting: material.alpha != Alpha::Opaque,
+            alpha_cutout: material.alpha != Alpha::Opaque,
             both_sides: material.double_sided,
         }
     }
@@ -45,13 +45,13 @@ impl Needs {
 
 /// Whether triangles of both can be drawn in one call.
 pub fn can_share(first: &Material, second: &Material) -> bool {
-    let needs = Needs::of(first);
-    needs == Needs::of(second)
-        && !needs.textures
+    let features = MaterialFeatures::of(first);
+    features == MaterialFeatures::of(second)
+        && !features.textures
         && (first.emissive, first.alpha, first.is_unlit) == (second.emissive, second.alpha, second.is_unlit)
 }
 
-/// In the shader's order, each with whether it is in sRGB.
+/// A material's textures in the shader's order, each with whether it is in sRGB.
 fn textures(material: &Material) -> [(Option<&Texture>, bool); 5] {
     [
         (material.base_color_texture.as_ref(), true),
@@ -75,7 +75,7 @@ impl Materials {
         Self { gpu: gpu.clone(), layout: gpu.layout(wgpu::ShaderStages::FRAGMENT, &types), white }
     }
 
-    /// A group for each. An image that several use is uploaded once.
+    /// Makes a bind group for each material. An image that several use is uploaded once.
     pub fn bind(&self, materials: &[Material]) -> Vec<wgpu::BindGroup> {
         let mut uploaded = std::collections::HashMap::new();
         let bind = |material: &Material| {
@@ -115,7 +115,7 @@ impl Materials {
         })
     }
 
-    /// With all the mipmap levels that the device can hold.
+    /// Uploads an image with all the mipmap levels that the device can hold.
     fn upload(&self, image: &Image, is_srgb: bool) -> TextureView {
         let levels = std::iter::successors(Some(image.clone()), |level| halve(level, is_srgb));
         let limit = self.gpu.device().limits().max_texture_dimension_2d;
@@ -123,7 +123,7 @@ impl Materials {
         let format = if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
         let descriptor = wgpu::TextureDescriptor {
             mip_level_count: levels.len() as u32,
-            ..canvas(format, levels[0].dimensions().into())
+            ..texture_2d(format, levels[0].dimensions().into())
         };
         self.gpu.image(
             &descriptor,

@@ -4,8 +4,8 @@ use glam::{UVec3, Vec3, Vec4};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu;
 
-use super::device::{Make, canvas};
-use crate::forms::noise;
+use super::device::{GpuExt, texture_2d};
+use crate::meshes::noise;
 
 const SIDE: u32 = 64;
 /// The number of lattice cells across the volume, and the weight, of each octave.
@@ -40,7 +40,7 @@ pub fn texture(gpu: &Gpu) -> wgpu::TextureView {
         size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: SIDE },
         dimension: wgpu::TextureDimension::D3,
         mip_level_count: levels,
-        ..canvas(wgpu::TextureFormat::Rgba8Unorm, [SIDE; 2])
+        ..texture_2d(wgpu::TextureFormat::Rgba8Unorm, [SIDE; 2])
     };
     gpu.image(&descriptor, &bytes)
 }

@@ -1,11 +1,11 @@
-//! A prop as the shaders see it.
+//! The uniforms that describe one drawable to the shaders.
 
 use glam::{Mat4, Vec2, Vec3};
 use teem_core::view::{ORIENTED, TURNING};
 use teem_world::colliders::Surface;
 
+use super::drawable::{Drawable, InstanceKind};
 use super::pages;
-use super::props::{Members, Prop};
 use super::uniform::uniforms;
 
 /// In place of a roughness or a metalness, it leaves the material's own.
@@ -18,7 +18,7 @@ uniforms! {
         roughness: f32,
         color: Vec3,
         metallic: f32,
-        /// The middle of the figure.
+        /// The middle of the mesh.
         center: Vec3,
         moss: f32,
         half_size: Vec3,
@@ -31,18 +31,18 @@ uniforms! {
         vertex_count: u32,
         loops_a_second: f32,
         loops_a_meter: f32,
-        /// Within which copies move.
+        /// The sides of the area within which copies move, in meters.
         area: Vec2,
-        /// s. It stays zero unless the prop is copies that move.
+        /// The time in seconds. It stays zero unless the instances are copies that move.
         time: f32,
         page_stride: u32,
         is_oriented: u32,
         is_copies: u32,
-        /// rad/s: the slowest and the fastest of members that tumble.
+        /// The slowest and the fastest spin of instances that tumble, in rad/s.
         spin: Vec2,
         tumbles: u32,
         is_sized: u32,
-        /// These four are its [`Dressing`](super::venues::Dressing).
+        /// These four are its [`CrowdStyle`](super::drawable::CrowdStyle).
         tile: f32,
         is_checkered: u32,
         is_people: u32,
@@ -51,42 +51,43 @@ uniforms! {
 }
 
 impl Object {
-    pub fn new(prop: &Prop, time: f64) -> Self {
-        let Prop { figure, look, herd, dressing, .. } = prop;
+    pub fn new(drawable: &Drawable, time: f64) -> Self {
+        let Drawable { mesh, look, instances, crowd_style, .. } = drawable;
         let usual_roughness = match look.surface {
             Surface::Smooth | Surface::Rock => UNSET,
             Surface::Water => 0.12,
             Surface::Mirror => 0.0,
         };
-        let loops_a_second = if figure.pose_count > 1 { 1.0 / figure.duration } else { 0.0 };
+        let loops_a_second = if mesh.pose_count > 1 { 1.0 / mesh.duration } else { 0.0 };
         let mut object = Self {
-            transform: prop.transform.into(),
-            anchor: prop.anchor,
+            transform: drawable.transform.into(),
+            anchor: drawable.anchor,
             roughness: look.roughness.unwrap_or(usual_roughness),
-            color: prop.color,
+            color: drawable.color,
             metallic: look.metallic.unwrap_or(UNSET),
-            center: figure.bounds.center(),
+            center: mesh.bounds.center(),
             moss: look.moss,
-            half_size: figure.bounds.size() / 2.0,
+            half_size: mesh.bounds.size() / 2.0,
             phase: (time * f64::from(loops_a_second)).fract() as f32,
-            own_color: figure.mean_color[0],
-            pose_count: figure.pose_count,
-            painted_color: figure.mean_color[1],
-            vertex_count: figure.vertex_count,
+            own_color: mesh.mean_color[0],
+            pose_count: mesh.pose_count,
+            painted_color: mesh.mean_color[1],
+            vertex_count: mesh.vertex_count,
             loops_a_second,
-            loops_a_meter: figure.stride.filter(|stride| *stride > 0.0).map_or(0.0, f32::recip),
-            tile: dressing.tile,
-            is_checkered: dressing.is_checkered.into(),
-            is_people: dressing.is_people.into(),
-            ceiling: dressing.ceiling.unwrap_or(f32::MAX),
+            loops_a_meter: mesh.stride.filter(|stride| *stride > 0.0).map_or(0.0, f32::recip),
+            tile: crowd_style.tile,
+            is_checkered: crowd_style.is_checkered.into(),
+            is_people: crowd_style.is_people.into(),
+            ceiling: crowd_style.ceiling.unwrap_or(f32::MAX),
             ..Self::default()
         };
-        if let Some(herd) = herd {
-            object.page_stride = herd.page.len as u32;
-            object.is_oriented = (herd.members != Members::Unoriented).into();
-            object.is_sized = herd.is_sized.into();
-            (object.tumbles, object.spin) = (herd.spin.is_some().into(), herd.spin.unwrap_or_default());
-            if let Members::Copies { area, is_moving } = herd.members {
+        if let Some(instances) = instances {
+            object.page_stride = instances.page.len as u32;
+            object.is_oriented = (instances.kind != InstanceKind::Unoriented).into();
+            object.is_sized = instances.is_sized.into();
+            (object.tumbles, object.spin) =
+                (instances.spin.is_some().into(), instances.spin.unwrap_or_default());
+            if let InstanceKind::Copies { area, is_moving } = instances.kind {
                 (object.is_copies, object.area) = (1, area);
                 object.time = if is_moving { time as f32 } else { 0.0 };
             }
@@ -95,9 +96,9 @@ impl Object {
     }
 }
 
-/// The function `member`, for a shader that declares `object` and `elements`.
-pub fn members_wgsl() -> String {
+/// The WGSL function `load_instance`, for a shader that declares `object` and `elements`.
+pub fn instance_wgsl() -> String {
     pages::wgsl(ORIENTED)
         + &format!("const TURNING = {}u;\n", TURNING.offset())
-        + include_str!("members.wgsl")
+        + include_str!("load_instance.wgsl")
 }

@@ -1,18 +1,10 @@
 //! Lines and markers over the finished picture. Where a solid is in front of them, they are fainter.
 
-use std::collections::HashMap;
-
-use glam::{DVec3, Vec3};
-use teem_compute::gpu::Gpu;
-use teem_compute::wgpu::{self, BindingResource, TextureFormat, TextureView};
-use teem_core::Origin;
-
-use super::device::{Make, Pipeline, SCENE_DEPTH};
-use super::globals::Globals;
+use glam::DVec3;
 
 /// Lines and markers in the world, with sizes in pixels and colors in sRGB with straight alpha.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Overlay(Vec<([DVec3; 2], f32, [u8; 4])>);
+pub struct Overlay(pub(super) Vec<([DVec3; 2], f32, [u8; 4])>);
 
 impl Overlay {
     /// Takes everything away.
@@ -28,66 +20,5 @@ impl Overlay {
     /// Adds a round dot.
     pub fn marker(&mut self, at: DVec3, diameter: f32, color: [u8; 4]) {
         self.line(at, at, diameter, color);
-    }
-}
-
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Line {
-    ends: [Vec3; 2],
-    width: f32,
-    color: [u8; 4],
-}
-
-pub struct Lines {
-    gpu: Gpu,
-    layout: wgpu::BindGroupLayout,
-    pipelines: HashMap<TextureFormat, wgpu::RenderPipeline>,
-}
-
-impl Lines {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self {
-            gpu: gpu.clone(),
-            layout: gpu.layout(wgpu::ShaderStages::FRAGMENT, &[SCENE_DEPTH]),
-            pipelines: HashMap::new(),
-        }
-    }
-
-    /// Readies a pass over a target of this format for [`draw`](Self::draw).
-    pub fn begin(&mut self, pass: &mut wgpu::RenderPass, globals: &Globals, format: TextureFormat) {
-        pass.set_pipeline(self.pipelines.entry(format).or_insert_with(|| {
-            let lines = wgpu::VertexBufferLayout {
-                array_stride: size_of::<Line>() as u64,
-                step_mode: wgpu::VertexStepMode::Instance,
-                attributes: &wgpu::vertex_attr_array![
-                    0 => Float32x3, 1 => Float32x3, 2 => Float32, 3 => Unorm8x4
-                ],
-            };
-            let pipeline = Pipeline {
-                groups: &[&globals.layout, &self.layout],
-                vertex: "ribbon",
-                fragment: Some("ink"),
-                constants: &[("TARGET_ENCODES", format.is_srgb().into())],
-                buffers: &[Some(lines)],
-                format: Some(format),
-                blend: Some(wgpu::BlendState::ALPHA_BLENDING),
-                ..Pipeline::default()
-            };
-            let module = self.gpu.shader("overlay", &[&globals.wgsl, include_str!("overlay.wgsl")]);
-            self.gpu.pipeline(&module, &pipeline)
-        }));
-    }
-
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, overlay: &Overlay, origin: Origin, depth: &TextureView) {
-        let local = |&(ends, width, color): &([DVec3; 2], _, _)| Line {
-            ends: ends.map(|end| origin.local(end.into())),
-            width,
-            color,
-        };
-        let lines: Vec<Line> = overlay.0.iter().map(local).collect();
-        pass.set_bind_group(1, &self.gpu.group(&self.layout, &[BindingResource::TextureView(depth)]), &[]);
-        pass.set_vertex_buffer(0, self.gpu.buffer(wgpu::BufferUsages::VERTEX, &lines).slice(..));
-        pass.draw(0..6, 0..lines.len() as u32);
     }
 }

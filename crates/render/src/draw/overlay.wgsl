@@ -43,7 +43,7 @@ fn ribbon(
 }
 
 @fragment
-fn ink(in: Ribbon) -> @location(0) vec4f {
+fn shade_line(in: Ribbon) -> @location(0) vec4f {
     let from_line = length(vec2f(max(abs(in.place.x) - in.reach.x, 0.0), in.place.y));
     let is_hidden = textureLoad(scene_depth, vec2i(in.pixel.xy), 0) > 1.02 * in.pixel.z;
     let coverage = saturate(in.reach.y + 0.5 - from_line) * select(1.0, 0.45, is_hidden);

@@ -12,20 +12,20 @@ uniforms! {
     /// How to draw a page of elements.
     pub struct PageParams {
         padding: Vec3,
-        /// Words from one column to the next.
+        /// The number of words from one column to the next.
         stride: u32,
     }
 }
 
 /// A run of a view's elements in one buffer.
-pub struct Run<'a> {
+pub struct ElementRun<'a> {
     pub system: &'a str,
     pub is_oriented: bool,
     pub drawing: Drawing,
     pub page: Page,
     /// How many of the page's slots are in use.
     pub len: u32,
-    /// With the page of their waypoints.
+    /// The view's trails, and the page of their waypoints.
     pub trails: Option<(&'a Trails<'a>, Page)>,
     /// Whether a model is drawn in each element's place.
     pub is_modeled: bool,
@@ -36,17 +36,18 @@ pub struct Run<'a> {
 pub struct Uploads(Vec<[Option<DeviceColumns>; 2]>);
 
 impl Uploads {
-    pub fn runs<'a>(&mut self, gpu: &Gpu, views: &'a [(String, View)]) -> Result<Vec<Run<'a>>> {
+    pub fn runs<'a>(&mut self, gpu: &Gpu, views: &'a [(String, View)]) -> Result<Vec<ElementRun<'a>>> {
         self.0.resize_with(views.len(), Default::default);
         let mut runs = Vec::new();
-        for ((system, view), [room, trail_room]) in views.iter().zip(&mut self.0) {
-            let columns = on_device(gpu, view.columns, view.len, room)?;
+        for ((system, view), [upload, trail_upload]) in views.iter().zip(&mut self.0) {
+            let columns = on_device(gpu, view.columns, view.len, upload)?;
             let mut trails = None;
             if let Some(known) = &view.trails {
                 let len = known.tracks * known.look.segments as usize;
-                trails = Some((known, on_device(gpu, known.waypoints, len, trail_room)?.pages()[0].clone()));
+                trails =
+                    Some((known, on_device(gpu, known.waypoints, len, trail_upload)?.pages()[0].clone()));
             }
-            let run = |page: &Page| Run {
+            let run = |page: &Page| ElementRun {
                 system,
                 is_oriented: columns.layout().words() >= ORIENTED.words(),
                 drawing: view.drawing.clone(),
@@ -61,12 +62,12 @@ impl Uploads {
     }
 }
 
-/// The first `len` elements of `columns`, uploaded into `room` if need be.
+/// The first `len` elements of `columns`, uploaded into `upload` if need be.
 fn on_device<'a>(
     gpu: &Gpu,
     columns: &'a Columns,
     len: usize,
-    room: &'a mut Option<DeviceColumns>,
+    upload: &'a mut Option<DeviceColumns>,
 ) -> Result<&'a DeviceColumns> {
     match columns {
         Columns::Device(columns) if columns.gpu().is_same(gpu) => Ok(columns),
@@ -76,11 +77,11 @@ fn on_device<'a>(
         }
         Columns::Host(host) => {
             let fitting =
-                room.take().filter(|room| room.len() == host.len() && room.layout() == host.layout());
-            let room =
-                room.insert(fitting.map_or_else(|| DeviceColumns::new(gpu, host.layout(), host.len()), Ok)?);
-            room.write(host, len);
-            Ok(room)
+                upload.take().filter(|upload| upload.len() == host.len() && upload.layout() == host.layout());
+            let upload = upload
+                .insert(fitting.map_or_else(|| DeviceColumns::new(gpu, host.layout(), host.len()), Ok)?);
+            upload.write(host, len);
+            Ok(upload)
         }
     }
 }

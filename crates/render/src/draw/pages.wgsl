@@ -11,7 +11,7 @@ fn vector(column: u32, slot: u32) -> vec3f {
 }
 
 // Three numbers from 0 to 1 that stay with an id, by Jarzynski and Olano's pcg3d.
-fn chances(id: u32) -> vec3f {
+fn random3(id: u32) -> vec3f {
     var bits = vec3u(id, 1u, 2u) * 1664525u + 1013904223u;
     for (var round = 0; round < 2; round++) {
         bits.x += bits.y * bits.z;

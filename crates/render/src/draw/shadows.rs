@@ -10,32 +10,25 @@ use glam::{Affine3A, Mat3, Vec2, Vec3};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, TextureView, TextureViewDimension};
 
-use super::Stage;
-use super::device::{DEPTH, canvas, cleared_depth};
-use super::eye::Eye;
+use super::device::cleared_depth;
+use super::drawable::{Drawable, InstanceKind};
 use super::object::Object;
-use super::props::{Members, Prop};
+use super::shadow_maps::{self, CASCADES};
 use super::solids::{Solid, Solids};
+use super::stage::Stage;
+use super::viewpoint::Viewpoint;
 use crate::Bounds;
 
-pub const CASCADES: usize = 4;
-/// Texels along a map's side.
+/// The number of texels along a map's side.
 const SIDE: u32 = 2048;
-
-/// An array of [`CASCADES`] maps.
-pub fn maps(gpu: &Gpu, side: u32) -> TextureView {
-    let mut descriptor = canvas(DEPTH, [side; 2]);
-    descriptor.size.depth_or_array_layers = CASCADES as u32;
-    gpu.device().create_texture(&descriptor).create_view(&Default::default())
-}
 
 pub struct Shadows {
     gpu: Gpu,
-    /// They are made when the first shadow is cast.
+    /// The maps are made when the first shadow is cast.
     pub maps: Option<TextureView>,
-    /// What they were last drawn from.
-    cascades: Vec<Eye>,
-    casters: Vec<(Prop, Object)>,
+    /// The views and the casters that the maps were last drawn from.
+    cascades: Vec<Viewpoint>,
+    casters: Vec<(Drawable, Object)>,
 }
 
 impl Shadows {
@@ -47,13 +40,13 @@ impl Shadows {
     pub fn cast(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        painter: &mut Solids,
+        renderer: &mut Solids,
         solids: &[Solid],
-        cascades: Vec<Eye>,
-        bind: impl Fn(&Eye) -> wgpu::BindGroup,
+        cascades: Vec<Viewpoint>,
+        bind: impl Fn(&Viewpoint) -> wgpu::BindGroup,
     ) {
-        let casters = solids.iter().filter(|solid| solid.prop.bounds.is_some());
-        let casters: Vec<_> = casters.map(|solid| (solid.prop.clone(), solid.object)).collect();
+        let casters = solids.iter().filter(|solid| solid.drawable.bounds.is_some());
+        let casters: Vec<_> = casters.map(|solid| (solid.drawable.clone(), solid.object)).collect();
         if cascades == self.cascades
             && casters.len() == self.casters.len()
             && casters.iter().zip(&self.casters).all(is_unchanged)
@@ -61,32 +54,29 @@ impl Shadows {
             return;
         }
         for (index, eye) in cascades.iter().enumerate() {
-            let seen = painter.cull(encoder, solids, eye);
-            let map = layer(self.maps.get_or_insert_with(|| maps(&self.gpu, SIDE)), index);
+            let seen = renderer.cull(encoder, solids, eye);
+            let map = layer(self.maps.get_or_insert_with(|| shadow_maps::create(&self.gpu, SIDE)), index);
             let descriptor = wgpu::RenderPassDescriptor {
                 depth_stencil_attachment: Some(cleared_depth(&map)),
                 ..Default::default()
             };
             let mut pass = encoder.begin_render_pass(&descriptor);
             pass.set_bind_group(0, &bind(eye), &[]);
-            painter.draw(&mut pass, &seen, eye, None);
+            renderer.draw(&mut pass, &seen, eye, None);
         }
         (self.cascades, self.casters) = (cascades, casters);
     }
 }
 
-fn is_unchanged(((now, object), (before, last_object)): (&(Prop, Object), &(Prop, Object))) -> bool {
+fn is_unchanged(((now, object), (before, last_object)): (&(Drawable, Object), &(Drawable, Object))) -> bool {
     // A system's elements may have moved within their buffer.
-    let same_members = match (&now.herd, &before.herd) {
+    let same_instances = match (&now.instances, &before.instances) {
         (Some(now), Some(before)) => {
-            matches!(now.members, Members::Copies { .. }) && now.page.buffer == before.page.buffer
+            matches!(now.kind, InstanceKind::Copies { .. }) && now.page.buffer == before.page.buffer
         }
         (now, before) => now.is_none() && before.is_none(),
     };
-    same_members
-        && !now.figure.is_rewritten
-        && Arc::ptr_eq(&now.figure, &before.figure)
-        && object == last_object
+    same_instances && !now.mesh.is_rewritten && Arc::ptr_eq(&now.mesh, &before.mesh) && object == last_object
 }
 
 /// One of the maps, to draw into.
@@ -100,9 +90,9 @@ fn layer(maps: &TextureView, index: usize) -> TextureView {
 }
 
 /// The sun's views, finest first.
-pub fn cascades(stage: &Stage, eye: &Eye, solids: &[Solid]) -> Vec<Eye> {
+pub fn cascades(stage: &Stage, eye: &Viewpoint, solids: &[Solid]) -> Vec<Viewpoint> {
     let (sun, focus) = (&stage.spec.sun, stage.focus());
-    let casters = solids.iter().filter_map(|solid| solid.prop.bounds).reduce(Bounds::union);
+    let casters = solids.iter().filter_map(|solid| solid.drawable.bounds).reduce(Bounds::union);
     let Some(casters) = casters.filter(|_| sun.shadows && sun.brightness > 0.0) else { return Vec::new() };
     let toward_sun = sun.direction();
     let right = Vec3::Z.cross(toward_sun).normalize_or(Vec3::X);
@@ -126,7 +116,7 @@ pub fn cascades(stage: &Stage, eye: &Eye, solids: &[Solid]) -> Vec<Eye> {
         let (depth, radius) = ball_around_slice(eye, from, to);
         // A cascade that is nearly as coarse as a map of everything is not worth drawing.
         if 3.0 * radius >= all.size().truncate().max_element() {
-            cascades.push(Eye::parallel(axes, all, SIDE));
+            cascades.push(Viewpoint::orthographic(axes, all, SIDE));
             break;
         }
         let texel = 2.0 * radius / SIDE as f32;
@@ -134,7 +124,7 @@ pub fn cascades(stage: &Stage, eye: &Eye, solids: &[Solid]) -> Vec<Eye> {
             ((axes.transpose() * (eye.position + eye.forward * depth)).truncate() / texel).round() * texel;
         let within =
             Bounds::centered(center.extend(all.center().z), Vec2::splat(radius).extend(all.size().z / 2.0));
-        cascades.push(Eye::parallel(axes, within, SIDE));
+        cascades.push(Viewpoint::orthographic(axes, within, SIDE));
         (from, to) = (to, to * growth);
     }
     cascades
@@ -142,7 +132,7 @@ pub fn cascades(stage: &Stage, eye: &Eye, solids: &[Solid]) -> Vec<Eye> {
 
 /// The depth of the center and the radius of the smallest ball around the view between two depths. The
 /// radius is rounded up to one of a few sizes, so that it stays the same while the camera moves a little.
-fn ball_around_slice(eye: &Eye, from: f32, to: f32) -> (f32, f32) {
+fn ball_around_slice(eye: &Viewpoint, from: f32, to: f32) -> (f32, f32) {
     let spread = (eye.right + eye.up).length_squared();
     let depth = (from.midpoint(to) * (1.0 + spread)).min(to);
     let radius = ((to - depth).powi(2) + spread * to * to).sqrt();

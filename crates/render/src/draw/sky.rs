@@ -11,16 +11,24 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BindingResource, TextureView};
 use teem_core::{Assets, Result};
 
-use super::device::{Depth, HDR, IMAGE, Make, Pipeline, UNIFORM, canvas, cover, paint_over};
-use super::eye::Eye;
-use super::globals::{Drawn, Globals, Lighting};
-use super::kept::Kept;
+use super::device::{
+    Depth, GpuExt, HDR, IMAGE, Pipeline, UNIFORM, begin_load_pass, draw_fullscreen, texture_2d,
+};
+use super::frame_cache::FrameCache;
+use super::globals::{Globals, Lighting, PassTextures};
 use super::uniform::uniforms;
+use super::viewpoint::Viewpoint;
 use crate::panorama;
 use crate::spec::{Backdrop, SkySpec};
 
 const SIZE: [u32; 2] = [256, 128];
 const LEVELS: u32 = 5;
+
+// The kinds of sky, numbered as in `sky.wgsl`.
+const GRADIENT: u32 = 0;
+const PROCEDURAL: u32 = 1;
+const PANORAMA: u32 = 2;
+const SMOKE: u32 = 3;
 
 uniforms! {
     struct SkyParams {
@@ -31,11 +39,11 @@ uniforms! {
         brightness: f32,
         bottom: Vec3,
         clouds: f32,
-        /// The smoke's.
+        /// The size of the smoke's billows.
         scale: f32,
         speed: f32,
         padding: f32,
-        /// In whole turns.
+        /// A panorama's rotation about z, in whole turns.
         turn: f32,
     }
 }
@@ -47,15 +55,15 @@ impl SkyParams {
             Backdrop::Gradient { top, horizon, bottom } => {
                 let [top, horizon, bottom] =
                     [top, horizon, bottom.unwrap_or(top)].map(|color| color.linear().into());
-                Self { kind: 0, top, horizon, bottom, ..params }
+                Self { kind: GRADIENT, top, horizon, bottom, ..params }
             }
-            Backdrop::Procedural { clouds } => Self { kind: 1, clouds, ..params },
+            Backdrop::Procedural { clouds } => Self { kind: PROCEDURAL, clouds, ..params },
             Backdrop::Smoke { color, background, scale, speed } => {
                 let [top, bottom] = [color, background].map(|color| color.linear().into());
-                Self { kind: 3, top, bottom, scale, speed, ..params }
+                Self { kind: SMOKE, top, bottom, scale, speed, ..params }
             }
             Backdrop::Panorama { rotation, .. } | Backdrop::Cube { rotation, .. } => {
-                Self { kind: 2, turn: rotation / 360.0, ..params }
+                Self { kind: PANORAMA, turn: rotation / 360.0, ..params }
             }
         }
     }
@@ -64,14 +72,15 @@ impl SkyParams {
 pub struct Sky {
     gpu: Gpu,
     layout: wgpu::BindGroupLayout,
-    /// For the pixels that nothing is drawn in, and for those that holdouts have left clear too.
+    /// One pipeline fills the pixels that nothing is drawn in. The other also fills those that holdouts have left
+    /// clear.
     backgrounds: [wgpu::RenderPipeline; 2],
     unwrap: wgpu::RenderPipeline,
     blur: wgpu::RenderPipeline,
-    /// By the files that it is read from.
-    panorama: Kept<Vec<String>, TextureView>,
-    surroundings: TextureView,
-    /// What `surroundings` was drawn from.
+    /// The panorama, cached by the files that it is read from.
+    panorama: FrameCache<Vec<String>, TextureView>,
+    environment: TextureView,
+    /// What `environment` was last drawn from, and the bind group for that.
     current: Option<((SkyParams, Vec3, TextureView), wgpu::BindGroup)>,
 }
 
@@ -90,7 +99,7 @@ impl Sky {
         let pipeline = |fragment, depth| {
             let pipeline = Pipeline {
                 groups: &[&globals.layout, &layout],
-                vertex: "cover",
+                vertex: "fullscreen",
                 fragment: Some(fragment),
                 format: Some(HDR),
                 blend: (depth == Some(Depth::Ignored))
@@ -106,17 +115,17 @@ impl Sky {
             backgrounds: [Depth::Tested, Depth::Ignored].map(|depth| pipeline("background", Some(depth))),
             unwrap: pipeline("unwrap", None),
             blur: pipeline("blur", None),
-            panorama: Kept::default(),
-            surroundings: gpu
-                .texture(&wgpu::TextureDescriptor { mip_level_count: LEVELS, ..canvas(HDR, SIZE) }),
+            panorama: FrameCache::default(),
+            environment: gpu
+                .texture(&wgpu::TextureDescriptor { mip_level_count: LEVELS, ..texture_2d(HDR, SIZE) }),
             layout,
             current: None,
         }
     }
 
     /// Makes the next frame read its files again.
-    pub fn forget(&mut self) {
-        self.panorama = Kept::default();
+    pub fn clear_file_cache(&mut self) {
+        self.panorama = FrameCache::default();
     }
 
     /// Gives the blurred panorama, which it draws if need be.
@@ -147,27 +156,27 @@ impl Sky {
                     mip_level_count: Some(1),
                     ..Default::default()
                 };
-                let level = self.surroundings.texture().create_view(&level);
-                let drawn = Drawn { surroundings: sharper.as_ref(), ..Drawn::default() };
-                let globals = globals.bind(&Eye::default(), &lighting, drawn);
+                let level = self.environment.texture().create_view(&level);
+                let pass_textures = PassTextures { environment: sharper.as_ref(), ..PassTextures::default() };
+                let globals = globals.bind(&Viewpoint::default(), &lighting, pass_textures);
                 let pipeline = if sharper.is_some() { &self.blur } else { &self.unwrap };
-                cover(&mut paint_over(encoder, &level), pipeline, &[&globals, &group]);
+                draw_fullscreen(&mut begin_load_pass(encoder, &level), pipeline, &[&globals, &group]);
                 sharper = Some(level);
             }
             self.current = Some((key, group));
         }
-        Ok(self.surroundings.clone())
+        Ok(self.environment.clone())
     }
 
     /// Fills in behind the solids.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, globals: &wgpu::BindGroup, has_holdouts: bool) {
         if let Some((_, group)) = &self.current {
-            cover(pass, &self.backgrounds[usize::from(has_holdouts)], &[globals, group]);
+            draw_fullscreen(pass, &self.backgrounds[usize::from(has_holdouts)], &[globals, group]);
         }
     }
 }
 
-/// With all the mipmap levels that the device can hold.
+/// Uploads a panorama with all the mipmap levels that the device can hold.
 fn upload(gpu: &Gpu, light: Rgb32FImage) -> TextureView {
     let halve = |level: &Rgb32FImage| {
         let (width, height) = level.dimensions();
@@ -189,6 +198,6 @@ fn upload(gpu: &Gpu, light: Rgb32FImage) -> TextureView {
         texels.extend(level.pixels().map(|texel| [texel[0], texel[1], texel[2], 1.0].map(f16::from_f32)));
     }
     let descriptor =
-        wgpu::TextureDescriptor { mip_level_count, ..canvas(HDR, size.unwrap_or_default().into()) };
+        wgpu::TextureDescriptor { mip_level_count, ..texture_2d(HDR, size.unwrap_or_default().into()) };
     gpu.image(&descriptor, bytemuck::cast_slice(&texels))
 }

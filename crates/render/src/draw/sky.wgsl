@@ -58,7 +58,7 @@ fn procedural(direction: vec3f, footprint: f32) -> vec3f {
 
 fn panorama(direction: vec3f, footprint: f32) -> vec3f {
     let texels = footprint * f32(textureDimensions(panorama_map).x) / (2.0 * PI);
-    return look_around(panorama_map, direction, sky.turn, log2(max(texels, 1.0)));
+    return sample_panorama(panorama_map, direction, sky.turn, log2(max(texels, 1.0)));
 }
 
 fn radiance(direction: vec3f, footprint: f32) -> vec4f {
@@ -73,35 +73,35 @@ fn radiance(direction: vec3f, footprint: f32) -> vec4f {
 }
 
 @fragment
-fn background(in: Covered) -> @location(0) vec4f {
+fn background(in: FullscreenVertex) -> @location(0) vec4f {
     return radiance(normalize(ray_through(in.pixel.xy)), 1.0 / eye.focal_length);
 }
 
-// The direction that `look_around` finds at a place.
+// The direction that `sample_panorama` finds at a place.
 fn panorama_direction(uv: vec2f) -> vec3f {
     let bearing = (uv.x - 0.5) * 2.0 * PI;
     return vec3f(vec2f(sin(bearing), cos(bearing)) * sin(uv.y * PI), cos(uv.y * PI));
 }
 
 @fragment
-fn unwrap(in: Covered) -> @location(0) vec4f {
+fn unwrap(in: FullscreenVertex) -> @location(0) vec4f {
     return radiance(panorama_direction(in.uv), dpdx(in.uv.x) * 2.0 * PI);
 }
 
 // Averages the level above over a cone, along a golden spiral. Each level's cone is about twice as wide,
 // and together they spread as far as a cosine lobe does.
 @fragment
-fn blur(in: Covered) -> @location(0) vec4f {
+fn blur(in: FullscreenVertex) -> @location(0) vec4f {
     const TAPS = 96;
     let axis = panorama_direction(in.uv);
     let across = normalize(cross(axis, vec3f(0.0, 0.0, 1.0)));
     let along = cross(axis, across);
-    let widest = 18.0 / f32(textureDimensions(surroundings_map).y);
+    let widest = 18.0 / f32(textureDimensions(environment_map).y);
     var sum = vec3f(0.0);
     for (var tap = 0; tap < TAPS; tap++) {
         let angle = widest * sqrt((f32(tap) + 0.5) / f32(TAPS));
         let turn = 2.399963 * f32(tap);
-        sum += surroundings(axis * cos(angle) + (across * cos(turn) + along * sin(turn)) * sin(angle), 0.0);
+        sum += environment(axis * cos(angle) + (across * cos(turn) + along * sin(turn)) * sin(angle), 0.0);
     }
     return vec4f(sum / f32(TAPS), 1.0);
 }

@@ -1,4 +1,4 @@
-//! Draws props, lit or into a shadow map. A pipeline is compiled for each mix of features that is met.
+//! Draws drawables, lit or into a shadow map. A pipeline is compiled for each mix of features that is met.
 
 use std::collections::HashMap;
 
@@ -7,14 +7,14 @@ use teem_compute::wgpu;
 use teem_geometry::Material;
 use teem_world::colliders::Surface;
 
-use super::device::{Depth, HDR, Make, Pipeline, STORAGE, UNIFORM};
-use super::eye::Eye;
-use super::figure::VERTICES;
+use super::device::{Depth, GpuExt, HDR, Pipeline, STORAGE, UNIFORM};
+use super::drawable::Drawable;
 use super::globals::Globals;
-use super::herds::{Call, Herds, Sorted};
-use super::materials::{MaterialParams, Materials, Needs};
+use super::gpu_mesh::VERTICES;
+use super::instances::{DrawArguments, InstanceCuller, InstanceLists};
+use super::materials::{MaterialFeatures, MaterialParams, Materials};
 use super::object::{self, Object};
-use super::props::Prop;
+use super::viewpoint::Viewpoint;
 
 const SLOTS: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: 4,
@@ -22,33 +22,33 @@ const SLOTS: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     attributes: &wgpu::vertex_attr_array![5 => Uint32],
 };
 
-/// A prop that is ready to be drawn from any point of view.
+/// A drawable that is ready to be drawn from any point of view.
 pub struct Solid {
-    pub prop: Prop,
+    pub drawable: Drawable,
     pub object: Object,
     uniform: wgpu::Buffer,
     group: wgpu::BindGroup,
 }
 
 /// A solid that one point of view may see.
-pub struct Seen<'a> {
+pub struct VisibleSolid<'a> {
     pub solid: &'a Solid,
-    pub sorted: Option<Sorted>,
+    pub instance_lists: Option<InstanceLists>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Variant {
-    placing: Placing,
-    needs: Needs,
+    vertex_stage: VertexStage,
+    features: MaterialFeatures,
     is_animated: bool,
-    /// There is none in a shadow map.
+    /// A shadow map has no shading.
     shading: Option<Shading>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Placing {
+enum VertexStage {
     One,
-    Members,
+    Instances,
     Dots,
 }
 
@@ -62,20 +62,20 @@ struct Shading {
 pub struct Solids {
     gpu: Gpu,
     module: wgpu::ShaderModule,
-    /// The globals', the object's and the material's.
+    /// The layouts of the globals' bind group, the object's and the material's.
     layouts: [wgpu::BindGroupLayout; 3],
     pipelines: HashMap<Variant, wgpu::RenderPipeline>,
     plain_material: wgpu::BindGroup,
-    herds: Herds,
+    culler: InstanceCuller,
 }
 
 impl Solids {
     pub fn new(gpu: &Gpu, globals: &Globals, materials: &Materials) -> Self {
-        let shared = [Object::wgsl(), MaterialParams::wgsl(), object::members_wgsl()].join("\n");
+        let shared = [Object::wgsl(), MaterialParams::wgsl(), object::instance_wgsl()].join("\n");
         let own = [
             include_str!("light.wgsl"),
             include_str!("surfaces.wgsl"),
-            include_str!("placing.wgsl"),
+            include_str!("vertices.wgsl"),
             include_str!("solids.wgsl"),
         ];
         let object = gpu.layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[UNIFORM, STORAGE, STORAGE]);
@@ -85,52 +85,68 @@ impl Solids {
             layouts: [globals.layout.clone(), object, materials.layout.clone()],
             pipelines: HashMap::new(),
             plain_material: materials.bind(&[Material::default()]).remove(0),
-            herds: Herds::new(gpu),
+            culler: InstanceCuller::new(gpu),
         }
     }
 
-    pub fn prepare(&self, prop: Prop, time: f64) -> Solid {
-        let object = Object::new(&prop, time);
-        let (uniform, poses) = (self.gpu.uniform(object), &prop.figure.poses);
-        let buffers = [&uniform, poses, prop.herd.as_ref().map_or(poses, |herd| &herd.page.buffer)];
+    pub fn prepare(&self, drawable: Drawable, time: f64) -> Solid {
+        let object = Object::new(&drawable, time);
+        let (uniform, poses) = (self.gpu.uniform(object), &drawable.mesh.poses);
+        let buffers =
+            [&uniform, poses, drawable.instances.as_ref().map_or(poses, |instances| &instances.page.buffer)];
         let group = self.gpu.group(&self.layouts[1], &buffers.map(wgpu::Buffer::as_entire_binding));
-        Solid { prop, object, uniform, group }
+        Solid { drawable, object, uniform, group }
     }
 
-    /// Endless planes cast no shadows, so the sun does not see them.
+    /// Finds the solids and instances that `eye` may see. Endless planes cast no shadows, so the sun does not see them.
     pub fn cull<'a>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         solids: &'a [Solid],
-        eye: &Eye,
-    ) -> Vec<Seen<'a>> {
-        let (mut seen, mut herds) = (Vec::new(), 0);
+        eye: &Viewpoint,
+    ) -> Vec<VisibleSolid<'a>> {
+        let (mut visible, mut instanced_count) = (Vec::new(), 0);
         for solid in solids {
-            if let Some(herd) = &solid.prop.herd {
-                let sorted = self.herds.sort(encoder, herds, (&solid.prop.figure, herd), &solid.uniform, eye);
-                seen.push(Seen { solid, sorted: Some(sorted) });
-                herds += 1;
-            } else if solid.prop.bounds.map_or(eye.is_parallel == 0, |bounds| eye.may_see(bounds)) {
-                seen.push(Seen { solid, sorted: None });
+            if let Some(instances) = &solid.drawable.instances {
+                let instance_lists = self.culler.cull(
+                    encoder,
+                    instanced_count,
+                    (&solid.drawable.mesh, instances),
+                    &solid.uniform,
+                    eye,
+                );
+                visible.push(VisibleSolid { solid, instance_lists: Some(instance_lists) });
+                instanced_count += 1;
+            } else if solid.drawable.bounds.map_or(eye.is_orthographic == 0, |bounds| eye.may_see(bounds)) {
+                visible.push(VisibleSolid { solid, instance_lists: None });
             }
         }
-        seen
+        visible
     }
 
     /// `mirror` is the solid whose mirror image has been drawn.
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, seen: &[Seen], eye: &Eye, mirror: Option<&Solid>) {
-        for Seen { solid, sorted } in seen {
-            let Prop { figure, look, herd, .. } = &solid.prop;
+    pub fn draw(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        visible: &[VisibleSolid],
+        eye: &Viewpoint,
+        mirror: Option<&Solid>,
+    ) {
+        for VisibleSolid { solid, instance_lists } in visible {
+            let Drawable { mesh, look, instances, .. } = &solid.drawable;
             let shows_mirror_image = mirror.is_some_and(|mirror| std::ptr::eq(mirror, *solid));
-            let shading = (eye.is_parallel == 0).then_some(Shading {
+            let shading = (eye.is_orthographic == 0).then_some(Shading {
                 surface: look.surface,
                 is_holdout: look.holdout,
                 shows_mirror_image,
             });
-            let mut dress = |pass: &mut wgpu::RenderPass, placing, needs, material: &wgpu::BindGroup| {
+            let mut bind_material = |pass: &mut wgpu::RenderPass,
+                                     vertex_stage,
+                                     features,
+                                     material: &wgpu::BindGroup| {
                 pass.set_pipeline(
                     self.pipelines
-                        .entry(Variant { placing, needs, is_animated: figure.pose_count > 1, shading })
+                        .entry(Variant { vertex_stage, features, is_animated: mesh.pose_count > 1, shading })
                         .or_insert_with_key(|variant| {
                             variant.compile(&self.gpu, &self.module, &self.layouts)
                         }),
@@ -138,28 +154,30 @@ impl Solids {
                 pass.set_bind_group(2, material, &[]);
             };
             pass.set_bind_group(1, &solid.group, &[]);
-            pass.set_vertex_buffer(0, figure.vertices.slice(..));
-            pass.set_index_buffer(figure.indices.slice(..), wgpu::IndexFormat::Uint32);
-            let Some((Sorted { lists, calls }, herd)) = sorted.as_ref().zip(herd.as_ref()) else {
-                for batch in &solid.prop.level(eye).batches {
-                    dress(pass, Placing::One, batch.needs, &batch.material);
+            pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+            pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
+            let Some((InstanceLists { lists, calls }, instances)) =
+                instance_lists.as_ref().zip(instances.as_ref())
+            else {
+                for batch in &solid.drawable.level(eye).batches {
+                    bind_material(pass, VertexStage::One, batch.features, &batch.material);
                     pass.draw_indexed(batch.indices.clone(), 0, 0..1);
                 }
                 continue;
             };
 
-            let list = |level: usize| lists.slice(4 * (level * herd.page.len) as u64..);
+            let list = |level: usize| lists.slice(4 * (level * instances.page.len) as u64..);
             let mut call = 0;
-            for (index, level) in figure.levels.iter().enumerate() {
+            for (index, level) in mesh.levels.iter().enumerate() {
                 pass.set_vertex_buffer(1, list(index));
                 for batch in &level.batches {
-                    dress(pass, Placing::Members, batch.needs, &batch.material);
+                    bind_material(pass, VertexStage::Instances, batch.features, &batch.material);
                     pass.draw_indexed_indirect(calls, call);
-                    call += size_of::<Call>() as u64;
+                    call += size_of::<DrawArguments>() as u64;
                 }
             }
-            pass.set_vertex_buffer(0, list(figure.levels.len()));
-            dress(pass, Placing::Dots, Needs::default(), &self.plain_material);
+            pass.set_vertex_buffer(0, list(mesh.levels.len()));
+            bind_material(pass, VertexStage::Dots, MaterialFeatures::default(), &self.plain_material);
             pass.draw_indirect(calls, call);
         }
     }
@@ -172,25 +190,25 @@ impl Variant {
         module: &wgpu::ShaderModule,
         layouts: &[wgpu::BindGroupLayout; 3],
     ) -> wgpu::RenderPipeline {
-        let Self { placing, needs, is_animated, shading } = self;
+        let Self { vertex_stage, features, is_animated, shading } = self;
         let switches = [
             ("IS_ANIMATED", is_animated),
-            ("HAS_TEXTURES", needs.textures),
+            ("HAS_TEXTURES", features.textures),
             ("IS_ROCK", shading.is_some_and(|shading| shading.surface == Surface::Rock)),
             ("IS_WATER", shading.is_some_and(|shading| shading.surface == Surface::Water)),
             ("IS_HOLDOUT", shading.is_some_and(|shading| shading.is_holdout)),
             ("SHOWS_MIRROR_IMAGE", shading.is_some_and(|shading| shading.shows_mirror_image)),
         ];
-        let (vertex, buffers): (_, &[_]) = match placing {
-            Placing::One => ("place_one", &[Some(VERTICES)]),
-            Placing::Members => ("place_member", &[Some(VERTICES), Some(SLOTS)]),
-            Placing::Dots => ("place_dot", &[Some(SLOTS)]),
+        let (vertex, buffers): (_, &[_]) = match vertex_stage {
+            VertexStage::One => ("place_one", &[Some(VERTICES)]),
+            VertexStage::Instances => ("place_instance", &[Some(VERTICES), Some(SLOTS)]),
+            VertexStage::Dots => ("place_dot", &[Some(SLOTS)]),
         };
         let pipeline = Pipeline {
             groups: &layouts.each_ref(),
             vertex,
-            fragment: match (shading, needs.cutting) {
-                (Some(_), false) => Some("whole"),
+            fragment: match (shading, features.alpha_cutout) {
+                (Some(_), false) => Some("opaque"),
                 (Some(_), true) => Some("cut_out"),
                 (None, true) => Some("cut_out_shadow"),
                 (None, false) => None,
@@ -201,7 +219,7 @@ impl Variant {
             depth: Some(Depth::Tested),
             multisampled: shading.is_some(),
             // An open mesh casts its shadow whichever side the sun is on.
-            culls_back: shading.is_some() && !needs.both_sides,
+            culls_back: shading.is_some() && !features.both_sides,
             ..Pipeline::default()
         };
         gpu.pipeline(module, &pipeline)

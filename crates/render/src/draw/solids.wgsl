@@ -33,7 +33,7 @@ fn mapped_normal(in: Fragment, normal: vec3f) -> vec3f {
 
 // What a surface would show if it were a perfect mirror.
 fn mirrored(surface: Surface, to_eye: vec3f, pixel: vec2f) -> vec3f {
-    let sky = surroundings(reflect(-to_eye, surface.normal), surface.roughness)
+    let sky = environment(reflect(-to_eye, surface.normal), surface.roughness)
         + lighting.fill * surface.roughness;
     if !SHOWS_MIRROR_IMAGE {
         return sky;
@@ -84,7 +84,7 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
 }
 
 @fragment
-fn whole(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+fn opaque(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     return lit(in, is_front);
 }
 

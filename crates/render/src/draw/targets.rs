@@ -3,30 +3,39 @@
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, TextureView};
 
-use super::device::{DEPTH, HDR, Make, SAMPLES, canvas, cleared_depth};
+use super::device::{DEPTH, GpuExt, HDR, SAMPLES, cleared_depth, texture_2d};
+use super::viewpoint::Viewpoint;
+
+/// One point of view, and where its picture goes.
+pub struct RenderView<'a> {
+    pub eye: &'a Viewpoint,
+    pub globals: &'a wgpu::BindGroup,
+    pub targets: &'a Targets,
+    pub shows_sky: bool,
+}
 
 pub struct Targets {
     pub size: [u32; 2],
     samples: TextureView,
-    /// Multisampled.
+    /// The depth buffer, which is multisampled.
     pub depth: TextureView,
-    /// The mean of the samples.
+    /// The resolved color: the mean of the samples, in linear light.
     pub light: TextureView,
 }
 
 impl Targets {
-    /// Those in `kept`, made anew unless they have this size.
-    pub fn sized<'a>(kept: &'a mut Option<Self>, gpu: &Gpu, size: [u32; 2]) -> &'a Self {
-        kept.take_if(|targets| targets.size != size);
-        kept.get_or_insert_with(|| {
+    /// Returns the targets in `cached`, which are made anew unless they have this size.
+    pub fn sized<'a>(cached: &'a mut Option<Self>, gpu: &Gpu, size: [u32; 2]) -> &'a Self {
+        cached.take_if(|targets| targets.size != size);
+        cached.get_or_insert_with(|| {
             let multisampled = |format| {
-                gpu.texture(&wgpu::TextureDescriptor { sample_count: SAMPLES, ..canvas(format, size) })
+                gpu.texture(&wgpu::TextureDescriptor { sample_count: SAMPLES, ..texture_2d(format, size) })
             };
             Self {
                 size,
                 samples: multisampled(HDR),
                 depth: multisampled(DEPTH),
-                light: gpu.texture(&canvas(HDR, size)),
+                light: gpu.texture(&texture_2d(HDR, size)),
             }
         })
     }

@@ -94,7 +94,7 @@ pub enum Backdrop {
 }
 
 impl Backdrop {
-    /// Those that it names.
+    /// The files that it names.
     pub fn files(&self) -> &[String] {
         match self {
             Self::Gradient { .. } | Self::Procedural { .. } | Self::Smoke { .. } => &[],
@@ -193,7 +193,7 @@ pub struct LampSpec {
 }
 
 impl LampSpec {
-    /// The most that a scene can have.
+    /// The most lamps that a scene can have.
     pub const MAX: usize = 16;
 }
 

@@ -45,7 +45,7 @@ impl StageSpec {
         self.camera.validate().map_err(|error| error.under("camera"))
     }
 
-    /// Reads every file that it names, and gives what was amiss in them without making them useless.
+    /// Reads every file that it names, and returns warnings about faults that leave them usable.
     pub fn check_files(&self, assets: &dyn Assets) -> Result<Vec<String>> {
         self.camera.read_file(assets)?;
         if let Some(sky) = &self.sky {

@@ -13,33 +13,33 @@ use teem_core::view::Drawing;
 use teem_core::{Assets, Error, Result};
 use teem_geometry::Image;
 
-use crate::draw::device::{HDR, Make, canvas};
-use crate::draw::pages::Run;
+use crate::draw::device::{GpuExt, HDR, texture_2d};
+use crate::draw::pages::ElementRun;
 use crate::read_sheet;
 
-/// Texels along a layer's side. A larger picture is scaled down.
+/// The most texels along a layer's side. A larger picture is scaled down.
 const LONGEST_SIDE: u32 = 2048;
 /// A layer of that size takes 43 MB.
 const MOST_LAYERS: usize = 32;
 
-pub struct Sheets {
+pub struct SpriteSheets {
     gpu: Gpu,
     /// Each layer's file, and the size that it has there.
     layers: Vec<(String, Vec2)>,
     pub array: TextureView,
 }
 
-impl Sheets {
+impl SpriteSheets {
     pub fn new(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), layers: Vec::new(), array: upload(gpu, &[Image::new(1, 1)]) }
     }
 
-    pub fn forget(&mut self) {
+    pub fn clear_file_cache(&mut self) {
         self.layers.clear();
     }
 
-    /// Reads them all again if any is new.
-    pub fn load(&mut self, runs: &[Run], assets: &dyn Assets) -> Result<()> {
+    /// Reads all the textures again if any is new.
+    pub fn load(&mut self, runs: &[ElementRun], assets: &dyn Assets) -> Result<()> {
         let textures = runs.iter().filter_map(|run| match &run.drawing {
             Drawing::Points(Sprites { texture: Some(texture), .. }) => Some((run.system, texture)),
             _ => None,
@@ -74,7 +74,7 @@ impl Sheets {
     }
 }
 
-/// Each is stretched to the size of the largest, and has all its mipmap levels.
+/// Uploads the images as layers. Each is stretched to the size of the largest, and has all its mipmap levels.
 fn upload(gpu: &Gpu, images: &[Image]) -> TextureView {
     let largest = images.iter().map(|image| UVec2::from(image.dimensions())).fold(UVec2::ONE, UVec2::max);
     let size = largest.min(UVec2::splat(LONGEST_SIDE));
@@ -87,7 +87,7 @@ fn upload(gpu: &Gpu, images: &[Image]) -> TextureView {
             texels.extend(light.iter().copied().map(f16::from_f32));
         }
     }
-    let mut descriptor = wgpu::TextureDescriptor { mip_level_count: levels, ..canvas(HDR, size.into()) };
+    let mut descriptor = wgpu::TextureDescriptor { mip_level_count: levels, ..texture_2d(HDR, size.into()) };
     descriptor.size.depth_or_array_layers = images.len() as u32;
     let as_array = wgpu::TextureViewDescriptor {
         dimension: Some(wgpu::TextureViewDimension::D2Array),
@@ -96,7 +96,7 @@ fn upload(gpu: &Gpu, images: &[Image]) -> TextureView {
     gpu.image(&descriptor, bytemuck::cast_slice(&texels)).texture().create_view(&as_array)
 }
 
-/// In linear light with alpha multiplied in, so that the color of a clear texel never shows.
+/// Converts to linear light with premultiplied alpha, so that the color of a clear texel never shows.
 fn premultiplied(image: &Image) -> Rgba32FImage {
     let linear: [f32; 256] = std::array::from_fn(|code| Color([code as f32 / 255.0; 3]).linear()[0]);
     Rgba32FImage::from_fn(image.width(), image.height(), |x, y| {

@@ -5,10 +5,10 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BindingResource, TextureView};
 use teem_core::sprites::Shape;
 
-use super::Program;
-use super::order::{Batch, MOST_PARTS, Part};
-use super::sheets::Sheets;
-use crate::draw::device::{Make, STORAGE, image_type};
+use super::program::Program;
+use super::sheets::SpriteSheets;
+use super::sorting::{Batch, MOST_PARTS, Part};
+use crate::draw::device::{GpuExt, STORAGE, image_type};
 use crate::draw::globals::Globals;
 use crate::draw::uniform::uniforms;
 
@@ -27,7 +27,7 @@ uniforms! {
         stretch: f32,
         blur: f32,
         glow: f32,
-        /// rad/s, the slowest and the fastest.
+        /// The slowest and the fastest spin, in rad/s.
         spin: Vec2,
         /// One if each starts at a random angle.
         turns: f32,
@@ -37,7 +37,7 @@ uniforms! {
         /// The sides of a frame, as shares of the longer.
         sides: Vec2,
         padding: Vec3,
-        /// Zero plays it once over the life.
+        /// The flipbook's frames a second. Zero plays it once over the particle's life.
         fps: f32,
     }
 
@@ -49,7 +49,7 @@ uniforms! {
 }
 
 impl Style {
-    fn new(Part { look, thinning, .. }: Part, sheets: &Sheets) -> Self {
+    fn new(Part { look, thinning, .. }: Part, sheets: &SpriteSheets) -> Self {
         let style = Self {
             thinning,
             shape: look.sprite as u32,
@@ -74,7 +74,7 @@ impl Style {
 
 pub struct Billboards {
     program: Program,
-    /// By whether all are discs, whether they are sorted, and whether they are of several systems.
+    /// The key says whether all sprites are discs, whether they are sorted, and whether they are of several systems.
     pipelines: Vec<([bool; 3], wgpu::RenderPipeline)>,
 }
 
@@ -86,7 +86,13 @@ impl Billboards {
         Self { program: Program::new(gpu, globals, &source.join("\n"), &bindings), pipelines: Vec::new() }
     }
 
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, batch: &Batch, sheets: &Sheets, depth: &TextureView) {
+    pub fn draw(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        batch: &Batch,
+        sheets: &SpriteSheets,
+        depth: &TextureView,
+    ) {
         let mut params = BatchParams { stride: batch.stride, ..BatchParams::default() };
         let (mut start, mut first_slot) = (0, 0);
         for (style, part) in params.styles.iter_mut().zip(&batch.parts) {

@@ -1,4 +1,4 @@
-// Pixels. A smaller particle is drawn this large and that much fainter, so that it gives the same light
+// This is in pixels. A smaller particle is drawn this large and that much fainter, so that it gives the same light
 // wherever it falls between the pixels' centers.
 const LEAST_RADIUS = 1.6;
 
@@ -16,7 +16,7 @@ fn stride() -> u32 {
 
 struct Splat {
     @builtin(position) pixel: vec4f,
-    // In the sprite's own square.
+    // The position in the sprite's own square.
     @location(0) @interpolate(linear) place: vec2f,
     @location(1) @interpolate(flat) color: vec4f,
     // Its depth along the eye's axis, and one over the distance in which it fades into a solid.
@@ -90,13 +90,13 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
     let thinned = mix(1.0, true_axes.y / true_axes.x, style.blur);
     // One that the eye is about to pass through fades away.
     let opacity = scalar(OPACITY, slot) * coverage.x * coverage.y * thinned * saturate(head.w / radius - 1.0);
-    out.color = vec4f(color, 1.0 - style.glow) * opacity * clarity(position);
+    out.color = vec4f(color, 1.0 - style.glow) * opacity * transmittance(position);
     out.depth = vec2f(head.w - 0.3 * radius, 1.0 / radius);
     return out;
 }
 
 fn turn(style: Style, slot: u32) -> mat2x2f {
-    let chance = chances(word(ID, slot));
+    let chance = random3(word(ID, slot));
     let angle = style.turns * 2.0 * PI * chance.x + mix(style.spin.x, style.spin.y, chance.y) * scalar(TURNING, slot);
     return mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
 }
@@ -109,7 +109,7 @@ fn frame(style: Style, slot: u32, age: f32) -> vec4f {
     return vec4f((vec2f(cell) + 0.5) / style.frames, 0.5 / style.frames);
 }
 
-// With alpha multiplied in.
+// The sprite's color in this pixel, with premultiplied alpha.
 fn picture(in: Splat) -> vec4f {
     let shape = u32(in.form.x);
     let pixel = in.form.y;

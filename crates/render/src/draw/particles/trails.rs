@@ -6,10 +6,10 @@ use teem_compute::wgpu::{self, BindingResource, TextureView};
 use teem_core::sprites::{Trail, TrailForm};
 use teem_core::view::Drawing;
 
-use super::Program;
-use crate::draw::device::{Make, STORAGE};
+use super::program::Program;
+use crate::draw::device::{GpuExt, STORAGE};
 use crate::draw::globals::Globals;
-use crate::draw::pages::Run;
+use crate::draw::pages::ElementRun;
 use crate::draw::uniform::uniforms;
 
 uniforms! {
@@ -19,14 +19,14 @@ uniforms! {
         /// The slot of the page's first element.
         first_slot: u32,
         every: u32,
-        /// Waypoints in a track.
+        /// The number of waypoints in a track's ring buffer.
         ring: u32,
         /// How many of them have been taken.
         taken_count: u32,
         /// How many pieces of each trail to draw.
         segments: u32,
         is_ribbon: u32,
-        /// s
+        /// The trail's length, in seconds.
         length: f32,
         width: f32,
         opacity: f32,
@@ -47,7 +47,7 @@ impl Strips {
         Self { program: Program::new(gpu, globals, &source, &[STORAGE]), pipeline: None }
     }
 
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, run: &Run, depth: &TextureView) {
+    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, run: &ElementRun, depth: &TextureView) {
         let (Drawing::Points(sprites), Some((trails, waypoints))) = (&run.drawing, &run.trails) else {
             return;
         };

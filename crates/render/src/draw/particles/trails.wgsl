@@ -1,9 +1,9 @@
 
 // The profile (1 - x²)² holds 8/15 of a solid band's light, so it is drawn this much wider.
 const SOFT_EDGE = 1.875;
-// Pixels. A narrower streak is drawn this wide on each side and that much fainter.
+// A narrower streak is drawn this many pixels wide on each side and that much fainter.
 const LEAST_REACH = 1.3;
-// s: the age of a waypoint that has not been taken.
+// The age of a waypoint that has not been taken, in seconds.
 const NEVER = 1e9;
 
 @group(1) @binding(0) var<uniform> trail: TrailParams;
@@ -102,7 +102,7 @@ fn strip(@builtin(vertex_index) index: u32) -> Smear {
     var reach = max(half_width * SOFT_EDGE, LEAST_REACH * pixel);
     if trail.is_ribbon != 0u {
         // The band lies across the path and across an axis of its own. It shines where it faces the eye.
-        let facing = dot(side, direction_of(cross(tangent, chances(word(ID, slot)) - 0.5)));
+        let facing = dot(side, direction_of(cross(tangent, random3(word(ID, slot)) - 0.5)));
         half_width = radius * facing;
         reach = abs(half_width) + pixel;
         color *= 0.35 + 0.9 * facing * facing * facing * facing;
@@ -112,7 +112,7 @@ fn strip(@builtin(vertex_index) index: u32) -> Smear {
     out.along = here.w / span;
     // Where the eye is about to pass through it, it fades away.
     let opacity = scalar(OPACITY, slot) * trail.opacity * saturate(0.25 * depth / radius - 1.0);
-    out.color = vec4f(color, 1.0 - trail.glow) * opacity * clarity(position);
+    out.color = vec4f(color, 1.0 - trail.glow) * opacity * transmittance(position);
     return out;
 }
 

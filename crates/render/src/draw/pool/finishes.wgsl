@@ -2,12 +2,12 @@
 
 const IVORY = vec3f(0.9, 0.86, 0.74);
 
-fn plain(color: vec3f, blur: f32, sheen: f32) -> Stuff {
-    return Stuff(color, blur, vec3f(sheen), vec3f(0.0));
+fn plain(color: vec3f, blur: f32, reflectance: f32) -> RoomMaterial {
+    return RoomMaterial(color, blur, vec3f(reflectance), vec3f(0.0));
 }
 
-fn luminous(glow: vec3f) -> Stuff {
-    return Stuff(vec3f(0.0), 1.0, vec3f(0.0), glow * hall.dimming);
+fn luminous(glow: vec3f) -> RoomMaterial {
+    return RoomMaterial(vec3f(0.0), 1.0, vec3f(0.0), glow * room.dimming);
 }
 
 // From 1 to 0 as a distance passes zero, over one pixel.
@@ -32,13 +32,13 @@ fn felt(position: vec3f, pixel: f32) -> vec3f {
     // The cloth cuts through the noise at a slant, so that it does not repeat.
     let slanted = position * mat3x3f(0.79, 0.53, 0.31, -0.59, 0.77, 0.23, -0.12, -0.36, 0.92);
     let nap = noise(slanted * 60.0, 60.0 * pixel).w;
-    return hall.cloth.rgb * (1.0 + 0.18 * nap + 0.05 * noise(position * 1.3, pixel).w);
+    return room.cloth.rgb * (1.0 + 0.18 * nap + 0.05 * noise(position * 1.3, pixel).w);
 }
 
 // A ball's colors, where `normal` is its normal in the world and `pixel` is a share of its radius.
 fn enamel(ball: Ball, normal: vec3f, pixel: f32) -> vec3f {
     const DISC = 0.47;
-    let own = normal + 2.0 * cross(ball.unturn.xyz, cross(ball.unturn.xyz, normal) + ball.unturn.w * normal);
+    let own = normal + 2.0 * cross(ball.inverse_rotation.xyz, cross(ball.inverse_rotation.xyz, normal) + ball.inverse_rotation.w * normal);
     if ball.id == 0u {
         let nearest = max(abs(own.x), max(abs(own.y), abs(own.z)));
         return mix(ball.color, vec3f(0.6, 0.012, 0.012), within(sqrt(saturate(1.0 - nearest * nearest)) - 0.15, pixel));
@@ -53,7 +53,7 @@ fn enamel(ball: Ball, normal: vec3f, pixel: f32) -> vec3f {
     return mix(ground, mix(IVORY, vec3f(0.006), ink), within(length(own.xy) - DISC, pixel));
 }
 
-fn planks(color: vec3f, point: vec2f, pixel: f32) -> Stuff {
+fn planks(color: vec3f, point: vec2f, pixel: f32) -> RoomMaterial {
     let row = floor(point.x / 0.13);
     let along = point.y / 1.4 + 7.0 * chance(vec2f(row, 3.0));
     let plank = chance(vec2f(row, floor(along)) + 40.0);
@@ -116,22 +116,22 @@ fn flames(along: f32, height: f32) -> vec3f {
     return vec3f(0.02, 0.005, 0.002) + vec3f(4.0, 1.3 * heat, 0.25 * heat * heat) * heat * heat;
 }
 
-fn simple_stuff(finish: u32, color: vec3f) -> Stuff {
+fn simple_material(finish: u32, color: vec3f) -> RoomMaterial {
     switch finish {
         case SATIN, LINING: { return plain(color, 0.3, 0.035); }
         case LACQUER: { return plain(color, 0.03, 0.045); }
-        case METAL: { return Stuff(0.3 * color, 0.22, 0.7 * color, vec3f(0.0)); }
+        case METAL: { return RoomMaterial(0.3 * color, 0.22, 0.7 * color, vec3f(0.0)); }
         case GLOW: { return luminous(color); }
         default: { return plain(color, 1.0, 0.0); }
     }
 }
 
-fn rail(color: vec3f, position: vec3f, pixel: f32) -> Stuff {
-    let beyond = abs(position.xy) - hall.half;
+fn rail(color: vec3f, position: vec3f, pixel: f32) -> RoomMaterial {
+    let beyond = abs(position.xy) - room.half;
     return plain(timber(color, select(position, position.yxz, beyond.x > beyond.y), pixel), 0.05, 0.04);
 }
 
-fn stuff_of(finish: u32, color: vec3f, position: vec3f, pixel: f32) -> Stuff {
+fn material_of(finish: u32, color: vec3f, position: vec3f, pixel: f32) -> RoomMaterial {
     let along = select(position.x, position.y, abs(position.x) > abs(position.y));
     let height = position.z - FLOOR;
     switch FAMILY {
@@ -153,8 +153,8 @@ fn stuff_of(finish: u32, color: vec3f, position: vec3f, pixel: f32) -> Stuff {
                 return plain(0.9 * felt(position, pixel), 1.0, 0.0);
             }
             let strip = within(abs(position.z - 0.024) - 0.004, pixel);
-            return Stuff(vec3f(0.02, 0.018, 0.035), 0.3, vec3f(0.03), strip_light(position.xy) * (0.03 + 3.5 * strip));
+            return RoomMaterial(vec3f(0.02, 0.018, 0.035), 0.3, vec3f(0.03), strip_light(position.xy) * (0.03 + 3.5 * strip));
         }
-        default: { return simple_stuff(finish, color); }
+        default: { return simple_material(finish, color); }
     }
 }

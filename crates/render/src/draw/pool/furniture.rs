@@ -7,13 +7,13 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BufferUsages};
 use teem_core::tabletop::{Cut, Room};
 
-use super::joinery::{Finish, Joinery};
+use super::mesh_builder::{Finish, MeshBuilder};
 use super::{casino, library, room, table};
-use crate::draw::device::Make;
+use crate::draw::device::GpuExt;
 
 #[derive(Clone, Copy)]
 pub enum Piece {
-    /// Of radius one.
+    /// A ball of radius one.
     Ball,
     Cue,
     /// The bed and the rails, which have holes.
@@ -33,37 +33,37 @@ pub struct Furniture {
 
 impl Furniture {
     pub fn new(gpu: &Gpu, cut: &Cut, room: Room) -> Self {
-        let (mut kit, mut indices, mut parts) = (Joinery::default(), Vec::new(), Vec::new());
+        let (mut builder, mut indices, mut parts) = (MeshBuilder::default(), Vec::new(), Vec::new());
         for piece in [Piece::Ball, Piece::Cue, Piece::Top, Piece::Pendants, Piece::Rest] {
-            build(&mut kit, piece, cut, room);
-            for (finish, own) in std::mem::take(&mut kit.indices) {
+            build(&mut builder, piece, cut, room);
+            for (finish, own) in std::mem::take(&mut builder.indices) {
                 parts.push((piece, finish, indices.len() as u32..(indices.len() + own.len()) as u32));
                 indices.extend(own);
             }
         }
         Self {
-            vertices: gpu.buffer(BufferUsages::VERTEX, &kit.vertices),
+            vertices: gpu.buffer(BufferUsages::VERTEX, &builder.vertices),
             indices: gpu.buffer(BufferUsages::INDEX, &indices),
             parts,
-            glows: kit.glows,
-            footprints: kit.footprints,
+            glows: builder.glows,
+            footprints: builder.footprints,
         }
     }
 }
 
-fn build(kit: &mut Joinery, piece: Piece, cut: &Cut, room: Room) {
+fn build(builder: &mut MeshBuilder, piece: Piece, cut: &Cut, room: Room) {
     match (piece, room) {
-        (Piece::Ball, _) => _ = kit.sphere([0.0; 3], 1.0, 48),
-        (Piece::Cue, _) => table::cue(kit),
-        (Piece::Top, _) => table::top(kit, cut),
-        (Piece::Pendants, Room::Quiet) => room::pendants(kit, cut.size.y / 2.0, 0x0f4a2c),
-        (Piece::Pendants, Room::Casino) => room::pendants(kit, cut.size.y / 2.0, 0x8c1018),
+        (Piece::Ball, _) => _ = builder.sphere([0.0; 3], 1.0, 48),
+        (Piece::Cue, _) => table::cue(builder),
+        (Piece::Top, _) => table::top(builder, cut),
+        (Piece::Pendants, Room::Quiet) => room::pendants(builder, cut.size.y / 2.0, 0x0f4a2c),
+        (Piece::Pendants, Room::Casino) => room::pendants(builder, cut.size.y / 2.0, 0x8c1018),
         (Piece::Pendants, Room::None) => {}
         (Piece::Rest, _) => {
-            table::body(kit, cut);
+            table::body(builder, cut);
             match room {
-                Room::Quiet => library::furnish(kit),
-                Room::Casino => casino::furnish(kit),
+                Room::Quiet => library::furnish(builder),
+                Room::Casino => casino::furnish(builder),
                 Room::None => {}
             }
         }

@@ -5,10 +5,10 @@
 
 mod casino;
 mod furniture;
-mod hall;
-mod joinery;
 mod library;
+mod mesh_builder;
 mod numerals;
+mod params;
 mod room;
 mod shaders;
 mod table;
@@ -21,38 +21,44 @@ use teem_core::Result;
 use teem_core::tabletop::{Cut, Room, Tabletop};
 use teem_core::view::Drawing;
 
-use super::Stage;
-use super::device::Make;
-use super::eye::Eye;
+use super::device::GpuExt;
+use super::frame_cache::FrameCache;
 use super::globals::Globals;
-use super::kept::Kept;
+use super::stage::Stage;
+use super::viewpoint::Viewpoint;
 use furniture::{Furniture, Piece};
-use hall::{Ball, Hall};
+use params::{Ball, RoomParams};
 use shaders::Shaders;
 
 pub struct Pool {
     gpu: Gpu,
     globals: (wgpu::BindGroupLayout, String),
-    /// Made when the first table is met.
+    /// These are made when the first table is met.
     shaders: Option<Shaders>,
-    furniture: Kept<(Arc<Cut>, Room), Arc<Furniture>>,
+    furniture: FrameCache<(Arc<Cut>, Room), Arc<Furniture>>,
     tables: Vec<Prepared>,
 }
 
 struct Prepared {
     table: Arc<Tabletop>,
     furniture: Arc<Furniture>,
-    /// One for each part.
+    /// There is one pipeline for each part of the furniture.
     pipelines: Vec<wgpu::RenderPipeline>,
     group: wgpu::BindGroup,
-    /// m: the cloth's, from the simulation's origin.
+    /// The cloth's height above the simulation's origin, in meters.
     height: f32,
 }
 
 impl Pool {
     pub fn new(gpu: &Gpu, globals: &Globals) -> Self {
         let globals = (globals.layout.clone(), globals.wgsl.clone());
-        Self { gpu: gpu.clone(), globals, shaders: None, furniture: Kept::default(), tables: Vec::new() }
+        Self {
+            gpu: gpu.clone(),
+            globals,
+            shaders: None,
+            furniture: FrameCache::default(),
+            tables: Vec::new(),
+        }
     }
 
     /// Readies the stage's tables for [`draw`](Self::draw).
@@ -75,7 +81,7 @@ impl Pool {
         let furniture = self
             .furniture
             .get((table.cut.clone(), room), |(cut, room)| Ok(Furniture::new(gpu, cut, *room).into()))?;
-        let hall = Hall::new(
+        let params = RoomParams::new(
             table,
             stage.origin.local([0.0; 3]),
             stage.time,
@@ -83,9 +89,9 @@ impl Pool {
             &furniture.footprints,
         );
         // A buffer cannot be empty.
-        let balls = table.balls.iter().map(|pose| Ball::new(pose, hall.half)).chain([Ball::default()]);
+        let balls = table.balls.iter().map(|pose| Ball::new(pose, params.half)).chain([Ball::default()]);
         let (uniform, balls) =
-            (gpu.uniform(hall), gpu.buffer(BufferUsages::STORAGE, &balls.collect::<Vec<_>>()));
+            (gpu.uniform(params), gpu.buffer(BufferUsages::STORAGE, &balls.collect::<Vec<_>>()));
         let resources = [
             uniform.as_entire_binding(),
             balls.as_entire_binding(),
@@ -96,10 +102,10 @@ impl Pool {
         let pipelines = parts
             .map(|(piece, finish, _)| shaders.pipeline(gpu, *piece, *finish, table.decor.party))
             .collect();
-        Ok(Prepared { table: table.clone(), furniture, pipelines, group, height: hall.center.z })
+        Ok(Prepared { table: table.clone(), furniture, pipelines, group, height: params.center.z })
     }
 
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, eye: &Eye) {
+    pub fn draw(&self, pass: &mut wgpu::RenderPass, eye: &Viewpoint) {
         for Prepared { table, furniture, pipelines, group, height } in &self.tables {
             // From above, the lamps would hide the game.
             let shows_pendants = !table.decor.party && eye.position.z - height < room::LAMP_HEIGHT + 0.1;

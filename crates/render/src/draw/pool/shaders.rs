@@ -7,10 +7,10 @@ use teem_compute::gpu::Gpu;
 use teem_compute::wgpu;
 
 use super::furniture::Piece;
-use super::hall::{Ball, Hall};
-use super::joinery::{Finish, Vertex};
+use super::mesh_builder::{Finish, Vertex};
+use super::params::{Ball, RoomParams};
 use super::{numerals, table};
-use crate::draw::device::{Depth, HDR, IMAGE, Make, Pipeline, STORAGE, UNIFORM, canvas};
+use crate::draw::device::{Depth, GpuExt, HDR, IMAGE, Pipeline, STORAGE, UNIFORM, texture_2d};
 
 const VERTICES: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
@@ -23,7 +23,7 @@ pub struct Shaders {
     pub numerals: wgpu::TextureView,
     globals: wgpu::BindGroupLayout,
     module: wgpu::ShaderModule,
-    /// By fragment shader, finish and whether there is a party.
+    /// The key is the fragment shader, the finish and whether there is a party.
     pipelines: HashMap<(&'static str, Finish, bool), wgpu::RenderPipeline>,
 }
 
@@ -33,13 +33,16 @@ impl Shaders {
         let sizes = sizes.map(|(name, value)| format!("const {name} = {value:?};")).join("\n");
         let own =
             [include_str!("light.wgsl"), include_str!("finishes.wgsl"), include_str!("pool.wgsl")].join("\n");
-        let atlas = canvas(wgpu::TextureFormat::R8Unorm, [numerals::SIDE, numerals::SIDE * numerals::COUNT]);
+        let atlas =
+            texture_2d(wgpu::TextureFormat::R8Unorm, [numerals::SIDE, numerals::SIDE * numerals::COUNT]);
         Self {
             layout: gpu.layout(wgpu::ShaderStages::VERTEX_FRAGMENT, &[UNIFORM, STORAGE, IMAGE]),
             numerals: gpu.image(&atlas, &numerals::atlas()),
             globals: globals.clone(),
-            module: gpu
-                .shader("pool", &[globals_wgsl, &Hall::wgsl(), &Ball::wgsl(), &Finish::wgsl(), &sizes, &own]),
+            module: gpu.shader(
+                "pool",
+                &[globals_wgsl, &RoomParams::wgsl(), &Ball::wgsl(), &Finish::wgsl(), &sizes, &own],
+            ),
             pipelines: HashMap::new(),
         }
     }
@@ -69,7 +72,7 @@ impl Shaders {
             culls_back: true,
             ..Pipeline::default()
         };
-        let kept = self.pipelines.entry((fragment, finish, is_party));
-        kept.or_insert_with(|| gpu.pipeline(&self.module, &pipeline)).clone()
+        let cached = self.pipelines.entry((fragment, finish, is_party));
+        cached.or_insert_with(|| gpu.pipeline(&self.module, &pipeline)).clone()
     }
 }

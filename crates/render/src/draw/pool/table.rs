@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use glam::{Vec2, Vec3};
 use teem_core::tabletop::Cut;
 
-use super::joinery::{Finish, Joinery, ring};
+use super::mesh_builder::{Finish, MeshBuilder, ring};
 
 pub const FLOOR: f32 = -0.78;
-/// From a cushion's nose to the outside of the rail.
+/// The distance from a cushion's nose to the outside of the rail.
 pub const RAIL_WIDTH: f32 = 0.175;
 const RAIL_TOP: f32 = 0.043;
 /// The radius of the table's corners.
@@ -19,33 +19,36 @@ const ROSEWOOD: u32 = 0x63290f;
 const BRASS: u32 = 0xd9ae62;
 
 /// The bed, and the wood round it. The shader cuts the holes.
-pub fn top(kit: &mut Joinery, cut: &Cut) {
+pub fn top(builder: &mut MeshBuilder, cut: &Cut) {
     let wood = cut.size / 2.0 + cut.cushion_depth;
-    kit.paint(0xffffff, Finish::Bed).panel(Vec3::ZERO, Vec3::X * wood.x, Vec3::Y * wood.y);
+    builder.paint(0xffffff, Finish::Bed).panel(Vec3::ZERO, Vec3::X * wood.x, Vec3::Y * wood.y);
     let edge = |inset: f32, z| ring(cut.size / 2.0 + RAIL_WIDTH - CORNER, CORNER - inset, z, 10);
     let molding =
         [[0.004, -0.012], [0.0, -0.004], [0.0, 0.022], [0.003, 0.034], [0.01, 0.041], [0.02, RAIL_TOP]];
     let inner = [RAIL_TOP, RAIL_TOP, 0.0].map(|z| ring(wood, 0.0, z, 10));
-    kit.paint(ROSEWOOD, Finish::Rail)
+    builder
+        .paint(ROSEWOOD, Finish::Rail)
         .loft(molding.map(|[inset, z]| edge(inset, z)).into_iter().chain(inner), true);
 }
 
-/// All the rest.
-pub fn body(kit: &mut Joinery, cut: &Cut) {
+/// Everything but the top: cushions, pockets, sights, apron and legs.
+pub fn body(builder: &mut MeshBuilder, cut: &Cut) {
     let half = cut.size / 2.0;
     for nose in &cut.noses {
-        cushion(kit, cut, nose);
+        cushion(builder, cut, nose);
     }
     for (center, radius) in cut.holes {
-        pocket(kit, center - half, radius, half + cut.cushion_depth);
+        pocket(builder, center - half, radius, half + cut.cushion_depth);
     }
-    sights(kit, half, cut.cushion_depth);
+    sights(builder, half, cut.cushion_depth);
 
     let edge = |[inset, z]: [f32; 2]| ring(half + RAIL_WIDTH - CORNER, CORNER - inset, z, 10);
-    kit.paint(BRASS, Finish::Metal).loft([[0.008, -0.02], [0.003, -0.016], [0.004, -0.012]].map(edge), true);
+    builder
+        .paint(BRASS, Finish::Metal)
+        .loft([[0.008, -0.02], [0.003, -0.016], [0.004, -0.012]].map(edge), true);
     let apron =
         [[0.11, -0.25], [0.03, -0.25], [0.018, -0.238], [0.018, -0.22], [0.024, -0.21], [0.008, -0.02]];
-    kit.paint(0x4d1f0c, Finish::Rail).loft(apron.map(edge), true);
+    builder.paint(0x4d1f0c, Finish::Rail).loft(apron.map(edge), true);
     let leg = [
         [0.085, 0.0],
         [0.095, 0.02],
@@ -61,13 +64,13 @@ pub fn body(kit: &mut Joinery, cut: &Cut) {
         [0.11, 0.54],
     ];
     for corner in ring(half - Vec2::new(0.06, 0.17), 0.0, FLOOR, 1).into_iter().step_by(2) {
-        kit.paint(0x4d1f0c, Finish::Wood).turned(corner.into(), 20, &leg);
-        kit.footprint(corner.truncate().into(), [0.1, 0.1]);
+        builder.paint(0x4d1f0c, Finish::Wood).lathe(corner.into(), 20, &leg);
+        builder.footprint(corner.truncate().into(), [0.1, 0.1]);
     }
 }
 
-/// Its nose overhangs its foot, and its top rises a little to the wood.
-fn cushion(kit: &mut Joinery, cut: &Cut, nose: &[[Vec2; 2]]) {
+/// A cushion, whose nose overhangs its foot and whose top rises a little to the wood.
+fn cushion(builder: &mut MeshBuilder, cut: &Cut, nose: &[[Vec2; 2]]) {
     let (half, height) = (cut.size / 2.0, cut.nose_height);
     let rail = nose[nose.len() / 2];
     let row = |[back, z]: [f32; 2]| {
@@ -87,19 +90,19 @@ fn cushion(kit: &mut Joinery, cut: &Cut, nose: &[[Vec2; 2]]) {
         [0.002, height + 0.0025],
         [cut.cushion_depth, RAIL_TOP],
     ];
-    kit.paint(0xffffff, Finish::Cushion).loft(profile.map(row), false);
+    builder.paint(0xffffff, Finish::Cushion).loft(profile.map(row), false);
 }
 
 /// A leather cup, with a rim where it cuts into the wood. `wood` is half the size within the rails.
-fn pocket(kit: &mut Joinery, center: Vec2, radius: f32, wood: Vec2) {
+fn pocket(builder: &mut MeshBuilder, center: Vec2, radius: f32, wood: Vec2) {
     const STEPS: usize = 40;
     let base = center.extend(0.0).into();
-    kit.paint(0xffffff, Finish::Cushion).turned(
+    builder.paint(0xffffff, Finish::Cushion).lathe(
         base,
         STEPS,
         &[[radius + 2.0 * LIP, 0.0002], [radius + 0.001, -0.0005], [radius, -0.005], [radius, -0.016]],
     );
-    kit.paint(0x33200f, Finish::Lining).turned(
+    builder.paint(0x33200f, Finish::Lining).lathe(
         base,
         STEPS,
         &[[radius, -0.016], [radius, -0.13], [0.7 * radius, -0.19], [0.0, -0.2]],
@@ -119,31 +122,32 @@ fn pocket(kit: &mut Joinery, center: Vec2, radius: f32, wood: Vec2) {
         (0..=STEPS).map(point).collect()
     };
     let top = RAIL_TOP + 0.003;
-    kit.paint(BRASS, Finish::Metal)
+    builder
+        .paint(BRASS, Finish::Metal)
         .loft([[0.017, RAIL_TOP - 0.002], [0.0155, top - 0.001], [0.012, top - 0.001]].map(arc), false);
     let rim = [[0.012, top - 0.002], [0.009, top], [0.003, top], [-0.0005, top - 0.004], [-0.0005, -0.02]];
-    kit.paint(0x24160c, Finish::Lining).loft(rim.map(arc), false);
+    builder.paint(0x24160c, Finish::Lining).loft(rim.map(arc), false);
 }
 
 /// Diamonds of pearl, which cut the bed into eighths and quarters.
-fn sights(kit: &mut Joinery, half: Vec2, cushion_depth: f32) {
-    kit.paint(0xf2ecdc, Finish::Lacquer);
+fn sights(builder: &mut MeshBuilder, half: Vec2, cushion_depth: f32) {
+    builder.paint(0xf2ecdc, Finish::Lacquer);
     for (degrees, length, distance) in
         [(0.0, half.x, half.y), (90.0, half.y, half.x), (180.0, half.x, half.y), (270.0, half.y, half.x)]
     {
         let count: i8 = if length > distance { 4 } else { 2 };
-        kit.at([0.0; 3], degrees, |kit| {
+        builder.at([0.0; 3], degrees, |builder| {
             for step in (1 - count..count).filter(|step| *step != 0 || count == 2) {
                 let x = length * f32::from(step) / f32::from(count);
                 let center = [x, distance + cushion_depth + 0.043, RAIL_TOP + 0.0002];
-                kit.panel(center, Vec3::new(0.0035, -0.006, 0.0), Vec3::new(0.0035, 0.006, 0.0));
+                builder.panel(center, Vec3::new(0.0035, -0.006, 0.0), Vec3::new(0.0035, 0.006, 0.0));
             }
         });
     }
 }
 
-/// With its tip at the origin and its butt toward -z.
-pub fn cue(kit: &mut Joinery) {
+/// The cue, with its tip at the origin and its butt toward -z.
+pub fn cue(builder: &mut MeshBuilder) {
     // Each part's distance from the tip at its far end, its radius there, and its look.
     let parts = [
         (0.003, 0.0062, 0x3f77b5, Finish::Matte),
@@ -161,7 +165,7 @@ pub fn cue(kit: &mut Joinery) {
     ];
     let mut nearer = [0.0, 0.0];
     for (distance, radius, color, finish) in parts {
-        kit.paint(color, finish).turned([0.0; 3], 16, &[[radius, -distance], nearer]);
+        builder.paint(color, finish).lathe([0.0; 3], 16, &[[radius, -distance], nearer]);
         nearer = [radius, -distance];
     }
 }

@@ -1,4 +1,4 @@
-//! Builds tables and furniture from lofted surfaces, blocks and turned parts.
+//! Builds the meshes of tables and furniture from lofted surfaces, boxes and surfaces of revolution.
 
 use std::collections::BTreeMap;
 use std::f32::consts::{PI, TAU};
@@ -70,9 +70,9 @@ pub struct Vertex {
 
 /// Triangles so far, and how the next part is placed and painted.
 #[derive(Default)]
-pub struct Joinery {
+pub struct MeshBuilder {
     pub vertices: Vec<Vertex>,
-    /// By family.
+    /// The triangles' indices, by family of finishes.
     pub indices: BTreeMap<Finish, Vec<u32>>,
     /// Where things stand on the floor and darken it: a center and half a size.
     pub footprints: Vec<Vec4>,
@@ -83,7 +83,7 @@ pub struct Joinery {
     finish: Finish,
 }
 
-impl Joinery {
+impl MeshBuilder {
     /// Builds in a frame that is turned about z, and then moved, within the present one.
     pub fn at(&mut self, position: [f32; 3], degrees: f32, build: impl FnOnce(&mut Self)) {
         self.within(
@@ -109,8 +109,8 @@ impl Joinery {
         self
     }
 
-    /// Lights what is near.
-    pub fn shine(&mut self, position: [f32; 3], rgb: u32, brightness: f32) {
+    /// Adds a small point light that casts no shadows.
+    pub fn point_light(&mut self, position: [f32; 3], rgb: u32, brightness: f32) {
         let light = Vec3::from(Color::hex(rgb).linear()) * brightness;
         self.glows.push([self.place.transform_point3(position.into()), light]);
     }
@@ -163,7 +163,7 @@ impl Joinery {
         self.loft([center - up, center + up].map(|middle| vec![middle - right, middle + right]), false)
     }
 
-    /// One that stands upright and faces -y.
+    /// A rectangle that stands upright and faces -y.
     pub fn sheet(&mut self, center: [f32; 3], [width, height]: [f32; 2]) -> &mut Self {
         self.panel(center, Vec3::X * width / 2.0, Vec3::Z * height / 2.0)
     }
@@ -179,7 +179,7 @@ impl Joinery {
         self
     }
 
-    /// One with rounded edges.
+    /// A box with rounded edges. `base` is the middle of its underside.
     pub fn block(&mut self, base: [f32; 3], size: [f32; 3], rounding: f32) -> &mut Self {
         let (core, height) = (Vec3::from(size).truncate() / 2.0 - rounding, size[2]);
         let (sunk, slant) = (0.3 * rounding, 0.7 * rounding);
@@ -188,12 +188,12 @@ impl Joinery {
         let cap = |z| vec![Vec3::Z * z; 4 * 3];
         let rings =
             [cap(0.0)].into_iter().chain(profile.map(|[out, z]| ring(core, out, z, 2))).chain([cap(height)]);
-        self.within(Affine3A::from_translation(base.into()), |kit| _ = kit.loft(rings, true));
+        self.within(Affine3A::from_translation(base.into()), |builder| _ = builder.loft(rings, true));
         self
     }
 
-    /// A part that is turned about the upright through `base`, from radii and heights.
-    pub fn turned(&mut self, base: [f32; 3], sides: usize, profile: &[[f32; 2]]) -> &mut Self {
+    /// A surface of revolution about the vertical through `base`, from a profile of radii and heights.
+    pub fn lathe(&mut self, base: [f32; 3], sides: usize, profile: &[[f32; 2]]) -> &mut Self {
         let circle = |&[radius, height]: &[f32; 2]| {
             let point = |side| (Vec2::from_angle(TAU * side as f32 / sides as f32) * radius).extend(height);
             (0..sides).map(|side| Vec3::from(base) + point(side)).collect()
@@ -203,7 +203,7 @@ impl Joinery {
 
     pub fn sphere(&mut self, center: [f32; 3], radius: f32, sides: usize) -> &mut Self {
         let latitude = |step| Vec2::from_angle(PI * (2.0 * step as f32 / sides as f32 - 0.5)) * radius;
-        self.turned(center, sides, &(0..=sides / 2).map(|step| latitude(step).into()).collect::<Vec<_>>())
+        self.lathe(center, sides, &(0..=sides / 2).map(|step| latitude(step).into()).collect::<Vec<_>>())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Cloth, as a figure whose vertices and indices are written from its view in every frame. From there on it is lit,
+//! Cloth, as a mesh whose vertices and indices are written from its view in every frame. From there on it is lit,
 //! shadowed and mirrored as any solid is.
 
 use std::sync::Arc;
@@ -14,53 +14,59 @@ use teem_core::view::{Drape, NORMAL, POSITION, TORN};
 use teem_geometry::{Fabric, Pose};
 use teem_world::colliders::Look;
 
-use super::device::Make;
-use super::figure::{self, Figure, VERTICES};
-use super::kept::Kept;
+use super::device::GpuExt;
+use super::drawable::{CrowdStyle, Drawable};
+use super::frame_cache::FrameCache;
+use super::gpu_mesh::{self, GpuMesh, VERTICES};
 use super::materials::Materials;
-use super::props::Prop;
-use super::venues::Dressing;
 use crate::Bounds;
-use crate::forms::Form;
+use crate::meshes::MeshData;
 
-/// A figure, and what it is written from.
-struct Loom {
-    figure: Arc<Figure>,
+/// The length of an entry in [`ClothMesh::triangles`], and the offsets of the two words that follow its indices.
+const TRIANGLE_WORDS: u32 = 5;
+const WITNESS_SLOT: u32 = 3;
+const WITNESS_BIT: u32 = 4;
+
+/// A cloth's mesh, and the tables from which its vertices and indices are written.
+struct ClothMesh {
+    mesh: Arc<GpuMesh>,
     /// For each vertex, its element's slot.
     slots: wgpu::Buffer,
-    /// For each triangle in the figure's order, its three indices and its witness.
+    /// For each triangle in the mesh's order: its three indices, then the slot and the bit of `TORN` that say it is
+    /// torn.
     triangles: wgpu::Buffer,
     triangle_count: usize,
 }
 
-/// By drape, with the color and roughness left out.
+/// The cloths' meshes, cached by drape with the color and roughness left out.
 #[derive(Default)]
-pub struct Fabrics(Kept<Drape, Option<Arc<Loom>>>);
+pub struct Cloths(FrameCache<Drape, Option<Arc<ClothMesh>>>);
 
-impl Fabrics {
-    /// The fabric as the elements in `page` have it. Only they know where it is, so it is given `bounds`.
-    pub fn prop(
+impl Cloths {
+    /// Updates a cloth's mesh from the elements in `page`. Only the GPU knows where those are, so the caller gives
+    /// `bounds`.
+    pub fn update(
         &mut self,
         gpu: &Gpu,
         materials: &Materials,
         drape: &Drape,
         page: &Page,
         bounds: Bounds,
-    ) -> Result<Option<Prop>> {
-        let loom = self.0.get(Drape { color: [1.0; 3], roughness: None, ..drape.clone() }, |drape| {
-            drape.fabric.downcast_ref().map_or(Ok(None), |fabric| Loom::new(gpu, materials, fabric))
+    ) -> Result<Option<Drawable>> {
+        let cloth = self.0.get(Drape { color: [1.0; 3], roughness: None, ..drape.clone() }, |drape| {
+            drape.fabric.downcast_ref().map_or(Ok(None), |fabric| ClothMesh::new(gpu, materials, fabric))
         })?;
-        Ok(loom.map(|loom| {
-            loom.weave(gpu, page);
-            Prop {
-                figure: loom.figure.clone(),
+        Ok(cloth.map(|cloth| {
+            cloth.write_buffers(gpu, page);
+            Drawable {
+                mesh: cloth.mesh.clone(),
                 transform: Affine3A::IDENTITY,
                 anchor: Vec3::ZERO,
                 color: drape.color.into(),
                 look: Look { roughness: drape.roughness, ..Look::default() },
                 bounds: Some(bounds),
-                herd: None,
-                dressing: Dressing::default(),
+                instances: None,
+                crowd_style: CrowdStyle::default(),
             }
         }))
     }
@@ -70,10 +76,10 @@ impl Fabrics {
     }
 }
 
-impl Loom {
+impl ClothMesh {
     fn new(gpu: &Gpu, materials: &Materials, fabric: &Fabric) -> Result<Option<Arc<Self>>> {
         let nowhere = vec![Vec3::ZERO; fabric.slots.len()];
-        let form = Form {
+        let data = MeshData {
             topology: fabric.topology.clone(),
             materials: fabric.materials.clone(),
             poses: vec![Pose { positions: nowhere.clone(), normals: nowhere }],
@@ -84,11 +90,11 @@ impl Loom {
             let ([a, b, c], [slot, bit]) = (fabric.topology.triangles[triangle], fabric.witnesses[triangle]);
             [a, b, c, slot, bit]
         };
-        let calls = figure::calls(&fabric.topology, &fabric.materials);
+        let calls = gpu_mesh::draw_calls(&fabric.topology, &fabric.materials);
         let triangles: Vec<_> = calls.into_iter().flat_map(|(_, triangles)| triangles).map(entry).collect();
-        Ok(Figure::new(gpu, materials, &form, &[])?.map(|figure| {
+        Ok(GpuMesh::new(gpu, materials, &data, &[])?.map(|mesh| {
             Arc::new(Self {
-                figure: Figure { is_rewritten: true, ..figure }.into(),
+                mesh: GpuMesh { is_rewritten: true, ..mesh }.into(),
                 slots: gpu.buffer(BufferUsages::STORAGE, &fabric.slots),
                 triangle_count: triangles.len(),
                 triangles: gpu.buffer(BufferUsages::STORAGE, &triangles),
@@ -96,12 +102,11 @@ impl Loom {
         }))
     }
 
-    fn weave(&self, gpu: &Gpu, page: &Page) {
-        let (mut batch, elements, figure) =
-            (gpu.batch(), Binding::read("elements", &page.buffer), &self.figure);
+    fn write_buffers(&self, gpu: &Gpu, page: &Page) {
+        let (mut batch, elements, mesh) = (gpu.batch(), Binding::read("elements", &page.buffer), &self.mesh);
         let bindings =
-            [elements, Binding::read("slots", &self.slots), Binding::write("vertices", &figure.vertices)];
-        batch.for_each(figure.vertex_count as usize, &bindings, |vertex| {
+            [elements, Binding::read("slots", &self.slots), Binding::write("vertices", &mesh.vertices)];
+        batch.for_each(mesh.vertex_count as usize, &bindings, |vertex| {
             let element = page.row("elements", Tracer::load("slots", vertex));
             // A vertex starts with its position and its normal.
             let columns = [POSITION, NORMAL].into_iter().flat_map(|field| field.offset()..field.offset() + 3);
@@ -113,14 +118,11 @@ impl Loom {
                 );
             }
         });
-        let bindings = [
-            elements,
-            Binding::read("triangles", &self.triangles),
-            Binding::write("indices", &figure.indices),
-        ];
+        let bindings =
+            [elements, Binding::read("triangles", &self.triangles), Binding::write("indices", &mesh.indices)];
         batch.for_each(self.triangle_count, &bindings, |triangle| {
-            let entry = |word: u32| Tracer::load("triangles", triangle * 5 + word);
-            let is_whole = (page.row("elements", entry(3)).get(TORN) & entry(4)).is(0);
+            let entry = |word: u32| Tracer::load("triangles", triangle * TRIANGLE_WORDS + word);
+            let is_whole = (page.row("elements", entry(WITNESS_SLOT)).get(TORN) & entry(WITNESS_BIT)).is(0);
             for corner in 0..3 {
                 Tracer::store(
                     "indices",

@@ -10,24 +10,24 @@ use super::{push_quad, rock};
 /// Everything within `radius` of a box around the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Block {
-    /// m: half the sides of that box.
+    /// Half the sides of that box, in meters.
     pub core: Vec3,
-    /// m
+    /// The radius of the rounding, in meters.
     pub radius: f32,
-    /// If it is a rock, what picks its crags.
-    pub crags: Option<u32>,
+    /// The seed of its crags, if it is a rock.
+    pub rock_seed: Option<u32>,
 }
 
 impl Block {
     /// A box of this whole size. Its edges are rounded just enough to catch the light, or weathered.
-    pub fn sized(size: Vec3, crags: Option<u32>) -> Self {
-        let radius = size.min_element() * if crags.is_some() { 0.16 } else { 0.015 };
-        Self { core: size / 2.0 - radius, radius, crags }
+    pub fn sized(size: Vec3, rock_seed: Option<u32>) -> Self {
+        let radius = size.min_element() * if rock_seed.is_some() { 0.16 } else { 0.015 };
+        Self { core: size / 2.0 - radius, radius, rock_seed }
     }
 
     pub fn mesh(&self) -> Mesh {
         // Rows of triangles across it, where it is round or craggy.
-        let cells = if self.crags.is_some() {
+        let cells = if self.rock_seed.is_some() {
             (22.0 * self.core.max_element().max(self.radius).sqrt() + 8.0).clamp(20.0, 56.0)
         } else {
             24.0
@@ -61,7 +61,7 @@ impl Block {
                 }
             }
         }
-        if let Some(seed) = self.crags {
+        if let Some(seed) = self.rock_seed {
             rock::weather(&mut mesh, half.min_element(), seed);
         }
         mesh
@@ -70,7 +70,7 @@ impl Block {
     /// Where the grid's lines cross one axis of the box that is shrunk onto the surface.
     fn grid_lines(&self, core: f32, cell: f32) -> Vec<f32> {
         let steps = |length: f32| (length / cell).ceil().clamp(1.0, 128.0) as u32;
-        let (round, flat) = (steps(self.radius), if self.crags.is_some() { steps(core) } else { 1 });
+        let (round, flat) = (steps(self.radius), if self.rock_seed.is_some() { steps(core) } else { 1 });
         let on_flat = (1..=flat).filter(|_| core > 0.0).map(|step| core * step as f32 / flat as f32);
         let on_round = (1..=round).map(|step| {
             core + self.radius * (std::f32::consts::FRAC_PI_4 * step as f32 / round as f32).tan()

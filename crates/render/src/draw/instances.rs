@@ -1,7 +1,7 @@
-//! Culls a herd and picks each member's level of detail, on the GPU, once for every point of view.
+//! Culls a mesh's instances and picks each one's level of detail, on the GPU, once for every point of view.
 //!
-//! `survey` counts the members in view by their size on screen. `settle` finds how much coarser they must
-//! all be to stay within the budget of triangles. `sort` then lists each member under its level, and the
+//! `count_sizes` counts the instances in view by their size on screen. `fit_budget` finds how much coarser they must
+//! all be to stay within the budget of triangles. `list_by_level` then lists each instance under its level, and the
 //! lists' lengths become the instance counts of indirect draws. The last level is a dot.
 
 use glam::{UVec4, Vec3};
@@ -9,23 +9,23 @@ use teem_compute::Pending;
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BufferUsages};
 
-use super::device::{Make, STORAGE, UNIFORM, buffer_type};
-use super::eye::Eye;
-use super::figure::{Figure, Level};
+use super::device::{GpuExt, STORAGE, UNIFORM, buffer_type};
+use super::drawable::Instances;
+use super::gpu_mesh::{GpuMesh, Lod};
 use super::object::{self, Object};
-use super::props::Herd;
 use super::uniform::uniforms;
+use super::viewpoint::Viewpoint;
 
-/// The most triangles of one herd in one view, unless even dots are more.
+/// The most triangles of one group of instances in one view, unless even dots are more.
 const BUDGET: f32 = 4e6;
-/// Pixels: anything narrower is a dot.
+/// An instance that is narrower than this many pixels is drawn as a dot.
 const DOT: f32 = 6.0;
 const LEVELS: usize = 8;
 /// Sizes on screen are binned by quarter octaves, from one pixel up.
 const BINS: u64 = 64;
 const WORKGROUP: u32 = 256;
 /// The arguments of one indirect draw. With indices or without, the second is the number of instances.
-pub type Call = [u32; 5];
+pub type DrawArguments = [u32; 5];
 
 uniforms! {
     struct Culling {
@@ -41,31 +41,34 @@ uniforms! {
     }
 }
 
-/// What one view shows of a herd.
-pub struct Sorted {
-    /// For each level in turn, room for the slots of the whole herd.
+/// The instances of one group that a view shows, listed by level of detail.
+pub struct InstanceLists {
+    /// For each level in turn, room for the slots of all the instances.
     pub lists: wgpu::Buffer,
-    /// A [`Call`] for each batch of each level, and then one for the dots.
+    /// The [`DrawArguments`] for each batch of each level, and then those for the dots.
     pub calls: wgpu::Buffer,
 }
 
-impl Sorted {
+impl InstanceLists {
     pub fn triangles(&self, gpu: &Gpu) -> Pending<u64> {
         gpu.read_words(&self.calls, 0..self.calls.size() as usize / 4).map(|words| {
-            words.chunks(size_of::<Call>() / 4).map(|call| u64::from(call[0] / 3) * u64::from(call[1])).sum()
+            words
+                .chunks(size_of::<DrawArguments>() / 4)
+                .map(|call| u64::from(call[0] / 3) * u64::from(call[1]))
+                .sum()
         })
     }
 }
 
-pub struct Herds {
+pub struct InstanceCuller {
     gpu: Gpu,
     layout: wgpu::BindGroupLayout,
     stages: Option<[wgpu::ComputePipeline; 3]>,
-    /// Each view is drawn before the next is sorted, so they share these. There is one for each herd.
+    /// Each view is drawn before the next is culled, so they share these. There is one for each group of instances.
     lists: Vec<wgpu::Buffer>,
 }
 
-impl Herds {
+impl InstanceCuller {
     pub fn new(gpu: &Gpu) -> Self {
         let written = buffer_type(wgpu::BufferBindingType::Storage { read_only: false });
         let layout =
@@ -73,51 +76,51 @@ impl Herds {
         Self { gpu: gpu.clone(), layout, stages: None, lists: Vec::new() }
     }
 
-    /// `number` counts the herds of this view from zero.
-    pub fn sort(
+    /// Lists the visible instances by level of detail. `number` counts this view's groups of instances from zero.
+    pub fn cull(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         number: usize,
-        (figure, herd): (&Figure, &Herd),
+        (mesh, instances): (&GpuMesh, &Instances),
         object: &wgpu::Buffer,
-        eye: &Eye,
-    ) -> Sorted {
-        let lists = self.lists(number, (figure.levels.len() + 1) * herd.page.len);
+        eye: &Viewpoint,
+    ) -> InstanceLists {
+        let lists = self.lists(number, (mesh.levels.len() + 1) * instances.page.len);
         let tally = self.gpu.storage("tally", BINS as usize + LEVELS + 1);
-        let [eye, culling] = [self.gpu.uniform(*eye), self.gpu.uniform(Culling::new(figure, herd.len))];
-        let buffers = [&eye, object, &culling, &herd.page.buffer, &tally, &lists];
+        let [eye, culling] = [self.gpu.uniform(*eye), self.gpu.uniform(Culling::new(mesh, instances.len))];
+        let buffers = [&eye, object, &culling, &instances.page.buffer, &tally, &lists];
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_bind_group(
             0,
             &self.gpu.group(&self.layout, &buffers.map(wgpu::Buffer::as_entire_binding)),
             &[],
         );
-        let workgroups = herd.len.div_ceil(WORKGROUP);
+        let workgroups = instances.len.div_ceil(WORKGROUP);
         for (stage, workgroups) in self.stages().iter().zip([workgroups, 1, workgroups]) {
             pass.set_pipeline(stage);
             pass.dispatch_workgroups(workgroups, 1, 1);
         }
         drop(pass);
 
-        let batches = figure.levels.iter().enumerate().flat_map(|(index, level)| {
+        let batches = mesh.levels.iter().enumerate().flat_map(|(index, level)| {
             level
                 .batches
                 .iter()
                 .map(move |batch| (index, [batch.indices.len() as u32, 0, batch.indices.start, 0, 0]))
         });
-        let (levels, calls): (Vec<usize>, Vec<Call>) =
-            batches.chain([(figure.levels.len(), [6, 0, 0, 0, 0])]).unzip();
+        let (levels, calls): (Vec<usize>, Vec<DrawArguments>) =
+            batches.chain([(mesh.levels.len(), [6, 0, 0, 0, 0])]).unzip();
         let calls = self.gpu.buffer(BufferUsages::INDIRECT | BufferUsages::COPY_SRC, &calls);
         for (call, level) in levels.into_iter().enumerate() {
             encoder.copy_buffer_to_buffer(
                 &tally,
                 4 * (BINS + level as u64),
                 &calls,
-                (call * size_of::<Call>() + 4) as u64,
+                (call * size_of::<DrawArguments>() + 4) as u64,
                 4,
             );
         }
-        Sorted { lists, calls }
+        InstanceLists { lists, calls }
     }
 
     fn lists(&mut self, number: usize, words: usize) -> wgpu::Buffer {
@@ -135,18 +138,18 @@ impl Herds {
                 format!("const BINS = {BINS}; const LEVELS = {LEVELS}; const WORKGROUP = {WORKGROUP};");
             let parts = [
                 &constants,
-                &Eye::wgsl(),
+                &Viewpoint::wgsl(),
                 &Object::wgsl(),
                 &Culling::wgsl(),
-                &object::members_wgsl(),
-                include_str!("herds.wgsl"),
+                &object::instance_wgsl(),
+                include_str!("instances.wgsl"),
             ];
-            let (module, device) = (self.gpu.shader("herds", &parts), self.gpu.device());
+            let (module, device) = (self.gpu.shader("instances", &parts), self.gpu.device());
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &[Some(&self.layout)],
                 ..Default::default()
             });
-            ["survey", "settle", "sort"].map(|stage| {
+            ["count_sizes", "fit_budget", "list_by_level"].map(|stage| {
                 device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label: Some(stage),
                     layout: Some(&layout),
@@ -161,22 +164,22 @@ impl Herds {
 }
 
 impl Culling {
-    fn new(figure: &Figure, len: u32) -> Self {
-        let (radius, last_level) = (figure.bounds.radius(), figure.levels.len());
+    fn new(mesh: &GpuMesh, len: u32) -> Self {
+        let (radius, last_level) = (mesh.bounds.radius(), mesh.levels.len());
         let mut culling = Self {
-            center: figure.bounds.center(),
+            center: mesh.bounds.center(),
             radius,
             len,
             last_level: last_level as u32,
             budget: BUDGET,
             ..Self::default()
         };
-        for (index, level) in figure.levels.iter().enumerate() {
+        for (index, level) in mesh.levels.iter().enumerate() {
             // A level gives way when the next is good enough, or when it has more triangles than pixels.
-            let good_enough = |next: &Level| Level::TOLERANCE * 2.0 * radius / next.error;
+            let good_enough = |next: &Lod| Lod::TOLERANCE * 2.0 * radius / next.error;
             let crowded = (level.triangles() as f32).sqrt();
             let least_size =
-                figure.levels.get(index + 1).map_or(DOT, |next| good_enough(next).max(crowded).max(DOT));
+                mesh.levels.get(index + 1).map_or(DOT, |next| good_enough(next).max(crowded).max(DOT));
             culling.levels[index] = UVec4::new((4.0 * least_size.log2()) as u32, level.triangles(), 0, 0);
         }
         culling.levels[last_level] = UVec4::new(0, 2, 0, 0);

@@ -1,4 +1,4 @@
-@group(0) @binding(0) var<uniform> film: Film;
+@group(0) @binding(0) var<uniform> post: PostParams;
 @group(0) @binding(1) var source: texture_2d<f32>;
 @group(0) @binding(2) var bloom: texture_2d<f32>;
 @group(0) @binding(3) var clamped: sampler;
@@ -23,31 +23,31 @@ fn around(uv: vec2f, reach: f32) -> vec3f {
 }
 
 @fragment
-fn keep_bright(in: Covered) -> @location(0) vec4f {
-    let light = around(in.uv, 0.75) * film.gain;
+fn bright_pass(in: FullscreenVertex) -> @location(0) vec4f {
+    let light = around(in.uv, 0.75) * post.gain;
     let peak = brightest(light);
     // The cap keeps one glint from flashing over the whole picture.
     return vec4f(light * smoothstep(0.6, 1.8, peak) * min(1.0, 30.0 / max(peak, 1e-6)), 0.0);
 }
 
 @fragment
-fn halve(in: Covered) -> @location(0) vec4f {
+fn downsample(in: FullscreenVertex) -> @location(0) vec4f {
     return vec4f(around(in.uv, 0.9), 0.0);
 }
 
 @fragment
-fn spread(in: Covered) -> @location(0) vec4f {
+fn upsample(in: FullscreenVertex) -> @location(0) vec4f {
     return vec4f(around(in.uv, 0.6), 0.0);
 }
 
-fn exposed(in: Covered) -> vec4f {
+fn exposed(in: FullscreenVertex) -> vec4f {
     let light = textureLoad(source, vec2i(in.pixel.xy), 0);
     let glow = textureSampleLevel(bloom, clamped, in.uv, 0.0).rgb;
-    return vec4f(finite(finite(light.rgb) * film.gain + glow * film.bloom), saturate(light.a));
+    return vec4f(finite(finite(light.rgb) * post.gain + glow * post.bloom), saturate(light.a));
 }
 
 @fragment
-fn expose(in: Covered) -> @location(0) vec4f {
+fn expose(in: FullscreenVertex) -> @location(0) vec4f {
     return exposed(in);
 }
 
@@ -72,11 +72,11 @@ fn from_srgb(code: vec3f) -> vec3f {
 }
 
 @fragment
-fn print(in: Covered) -> @location(0) vec4f {
+fn tone_map_and_encode(in: FullscreenVertex) -> @location(0) vec4f {
     let light = exposed(in);
     var code = to_srgb(tone_map(light.rgb));
     var alpha = 1.0;
-    if film.is_transparent != 0u {
+    if post.is_transparent != 0u {
         // As much light as a white surface of this coverage would show is that surface's own color.
         let covered = light.rgb * min(1.0, light.a / max(brightest(light.rgb), 1e-9));
         let own = to_srgb(tone_map(covered / max(light.a, 1e-9)));
@@ -90,5 +90,5 @@ fn print(in: Covered) -> @location(0) vec4f {
         code += (fract(dot(in.pixel.xy, vec2f(0.7548777, 0.5698403))) - 0.5) * (0.9 / 255.0);
     }
     code = saturate(code);
-    return vec4f(select(code, from_srgb(code), film.target_encodes != 0u), alpha);
+    return vec4f(select(code, from_srgb(code), post.target_encodes != 0u), alpha);
 }

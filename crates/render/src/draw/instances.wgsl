@@ -1,11 +1,11 @@
 struct Tally {
     by_size: array<atomic<u32>, BINS>,
     by_level: array<atomic<u32>, LEVELS>,
-    // Every member is taken to be this many bins smaller than it is.
+    // Every instance is taken to be this many bins smaller than it is.
     coarsening: i32,
 }
 
-@group(0) @binding(0) var<uniform> eye: Eye;
+@group(0) @binding(0) var<uniform> eye: Viewpoint;
 @group(0) @binding(1) var<uniform> object: Object;
 @group(0) @binding(2) var<uniform> culling: Culling;
 @group(0) @binding(3) var<storage, read> elements: array<u32>;
@@ -14,12 +14,12 @@ struct Tally {
 
 const UNSEEN = -1;
 
-// The bin of a member's size on screen.
+// The bin of an instance's size on screen.
 fn size_bin(slot: u32) -> i32 {
     if slot >= culling.len || !(scalar(RADIUS, slot) >= 0.0) || vector(POSITION, slot).z > object.ceiling {
         return UNSEEN;
     }
-    let transform = member(slot).transform;
+    let transform = load_instance(slot).transform;
     let radius = culling.radius * length(transform[0].xyz);
     let center = transform * vec4f(culling.center, 1.0) - vec4f(eye.position, 0.0);
     let rows = transpose(eye.to_clip);
@@ -42,7 +42,7 @@ fn level_for(bin: i32) -> u32 {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn survey(@builtin(global_invocation_id) id: vec3u) {
+fn count_sizes(@builtin(global_invocation_id) id: vec3u) {
     let bin = size_bin(id.x);
     if bin != UNSEEN {
         atomicAdd(&tally.by_size[bin], 1u);
@@ -50,7 +50,7 @@ fn survey(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(1)
-fn settle() {
+fn fit_budget() {
     var coarsening = 0;
     for (; coarsening < BINS; coarsening++) {
         var triangles = 0.0;
@@ -66,7 +66,7 @@ fn settle() {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn sort(@builtin(global_invocation_id) id: vec3u) {
+fn list_by_level(@builtin(global_invocation_id) id: vec3u) {
     let bin = size_bin(id.x);
     if bin != UNSEEN {
         let level = level_for(bin - tally.coarsening);

@@ -1,4 +1,4 @@
-//! A form on the GPU.
+//! A mesh on the GPU, with its animation and levels of detail.
 //!
 //! Animation is baked: every pose's vertices lie in one storage buffer, and the vertex shader blends the
 //! two around an instance's own phase. Levels of detail share those vertices and differ in their indices.
@@ -11,12 +11,12 @@ use teem_compute::wgpu::{self, BufferUsages};
 use teem_core::{Error, Result};
 use teem_geometry::{Material, Topology};
 
-use super::device::Make;
-use super::materials::{self, Materials, Needs};
+use super::device::GpuExt;
+use super::materials::{self, MaterialFeatures, Materials};
 use crate::Bounds;
-use crate::forms::Form;
+use crate::meshes::MeshData;
 
-/// The plain part of a material rides on its vertices, so that one call draws many materials.
+/// A vertex carries the untextured part of its material, so that one call draws many materials.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Vertex {
@@ -47,17 +47,17 @@ struct Posed {
 pub struct Batch {
     pub indices: Range<u32>,
     pub material: wgpu::BindGroup,
-    pub needs: Needs,
+    pub features: MaterialFeatures,
 }
 
-pub struct Level {
+pub struct Lod {
     pub batches: Vec<Batch>,
-    /// m: how far it strays from the whole form.
+    /// How far it strays from the full mesh, in meters.
     pub error: f32,
 }
 
-impl Level {
-    /// Pixels by which a level may stray from the whole form.
+impl Lod {
+    /// The number of pixels by which a level may stray from the full mesh.
     pub const TOLERANCE: f32 = 0.8;
 
     pub fn triangles(&self) -> u32 {
@@ -65,19 +65,19 @@ impl Level {
     }
 }
 
-pub struct Figure {
+pub struct GpuMesh {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub poses: wgpu::Buffer,
     pub pose_count: u32,
     pub vertex_count: u32,
-    /// s: one loop of its animation.
+    /// The length of one loop of its animation, in seconds.
     pub duration: f32,
-    /// m: how far one loop carries it, if that is known.
+    /// How many meters one loop carries it, if that is known.
     pub stride: Option<f32>,
-    /// Finest first.
-    pub levels: Vec<Level>,
-    /// Around every pose.
+    /// The levels of detail, finest first.
+    pub levels: Vec<Lod>,
+    /// The box around every pose.
     pub bounds: Bounds,
     /// Its mean color is the first plus the second times the scene's color for it.
     pub mean_color: [Vec3; 2],
@@ -85,67 +85,67 @@ pub struct Figure {
     pub is_rewritten: bool,
 }
 
-impl Figure {
-    /// There is none of a form without triangles.
+impl GpuMesh {
+    /// Uploads a mesh and its `coarser` levels of detail. Returns `None` if it has no triangles.
     pub fn new(
         gpu: &Gpu,
         materials: &Materials,
-        form: &Form,
+        data: &MeshData,
         coarser: &[(Topology, f32)],
     ) -> Result<Option<Self>> {
-        let bounds = Bounds::around(form.poses.iter().flat_map(|pose| pose.positions.iter().copied()));
-        let Some(bounds) = bounds.filter(|_| !form.topology.triangles.is_empty()) else { return Ok(None) };
+        let bounds = Bounds::around(data.poses.iter().flat_map(|pose| pose.positions.iter().copied()));
+        let Some(bounds) = bounds.filter(|_| !data.topology.triangles.is_empty()) else { return Ok(None) };
         // The coarser levels together have fewer triangles than the finest.
-        let bytes = (form.topology.uvs.len() * size_of::<Vertex>())
-            .max(size_of_val(&*form.topology.triangles) * if coarser.is_empty() { 1 } else { 2 });
+        let bytes = (data.topology.uvs.len() * size_of::<Vertex>())
+            .max(size_of_val(&*data.topology.triangles) * if coarser.is_empty() { 1 } else { 2 });
         if bytes as u64 > gpu.device().limits().max_buffer_size {
-            let cause = format!("{} triangles are too many to draw", form.topology.triangles.len());
+            let cause = format!("{} triangles are too many to draw", data.topology.triangles.len());
             return Err(Error::input(cause, "simplify the model").under("model"));
         }
-        let vertices = vertices(form);
-        let groups = materials.bind(&form.materials);
+        let vertices = vertices(data);
+        let groups = materials.bind(&data.materials);
         let mut indices = Vec::new();
         let mut level = |topology: &Topology, error| {
             let mut batches = Vec::new();
-            for (index, triangles) in calls(topology, &form.materials) {
-                let (material, first) = (&form.materials[index], indices.len() as u32);
+            for (index, triangles) in draw_calls(topology, &data.materials) {
+                let (material, first) = (&data.materials[index], indices.len() as u32);
                 indices.extend(triangles.iter().flat_map(|triangle| topology.triangles[*triangle]));
                 batches.push(Batch {
                     indices: first..indices.len() as u32,
                     material: groups[index].clone(),
-                    needs: Needs::of(material),
+                    features: MaterialFeatures::of(material),
                 });
             }
-            Level { batches, error }
+            Lod { batches, error }
         };
-        let mut levels = vec![level(&form.topology, 0.0)];
+        let mut levels = vec![level(&data.topology, 0.0)];
         levels.extend(coarser.iter().map(|(topology, error)| level(topology, *error)));
 
         let posed = |(&position, normal): (&Vec3, &Vec3)| Posed {
             position,
             normal: (*normal * 127.0).extend(0.0).round().to_array().map(|value| value as i8),
         };
-        let moving = form.poses.iter().filter(|_| form.poses.len() > 1);
+        let moving = data.poses.iter().filter(|_| data.poses.len() > 1);
         let poses: Vec<Posed> =
             moving.flat_map(|pose| pose.positions.iter().zip(&pose.normals).map(posed)).collect();
         Ok(Some(Self {
-            duration: form.duration,
-            stride: form.stride,
+            duration: data.duration,
+            stride: data.stride,
             vertices: gpu.buffer(BufferUsages::VERTEX | BufferUsages::STORAGE, &vertices),
             indices: gpu.buffer::<u32>(BufferUsages::INDEX | BufferUsages::STORAGE, &indices),
             poses: gpu.buffer(BufferUsages::STORAGE, &poses),
-            pose_count: form.poses.len() as u32,
+            pose_count: data.poses.len() as u32,
             vertex_count: vertices.len() as u32,
             levels,
             bounds,
-            mean_color: mean_color(form, &vertices),
+            mean_color: mean_color(data, &vertices),
             is_rewritten: false,
         }))
     }
 }
 
-/// For each call that draws some of the triangles, its material and which those are.
-pub fn calls(topology: &Topology, materials: &[Material]) -> Vec<(usize, Vec<usize>)> {
+/// Groups the triangles into draw calls. Each is a material's index and the indices of its triangles.
+pub fn draw_calls(topology: &Topology, materials: &[Material]) -> Vec<(usize, Vec<usize>)> {
     let (mut sections, mut calls): (Vec<_>, _) = (topology.sections.iter().collect(), Vec::new());
     while let Some(index) = sections.first().map(|section| section.material) {
         let shared = sections.extract_if(.., |other| {
@@ -156,7 +156,7 @@ pub fn calls(topology: &Topology, materials: &[Material]) -> Vec<(usize, Vec<usi
     calls
 }
 
-fn vertices(Form { topology, materials, poses, .. }: &Form) -> Vec<Vertex> {
+fn vertices(MeshData { topology, materials, poses, .. }: &MeshData) -> Vec<Vertex> {
     let bare = |index: usize| Vertex {
         position: poses[0].positions[index],
         normal: poses[0].normals[index],
@@ -179,7 +179,7 @@ fn vertices(Form { topology, materials, poses, .. }: &Form) -> Vec<Vertex> {
     vertices
 }
 
-fn mean_color(Form { topology, materials, .. }: &Form, vertices: &[Vertex]) -> [Vec3; 2] {
+fn mean_color(MeshData { topology, materials, .. }: &MeshData, vertices: &[Vertex]) -> [Vec3; 2] {
     let (mut sums, mut total) = ([Vec3::ZERO; 2], f32::MIN_POSITIVE);
     for section in &topology.sections {
         for triangle in &topology.triangles[section.triangles.clone()] {

@@ -30,7 +30,7 @@ struct Fragment {
     @location(4) finish: vec2f,
 }
 
-fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, vigor: f32, tint: vec3f) -> Fragment {
+fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, swing: f32, tint: vec3f) -> Fragment {
     var position = vertex.position;
     var normal = vertex.normal;
     if IS_ANIMATED {
@@ -40,9 +40,9 @@ fn placed(vertex: Vertex, transform: mat4x4f, phase: f32, vigor: f32, tint: vec3
         position = mix(before.position, after.position, fract(time));
         normal = mix(unpack4x8snorm(before.normal), unpack4x8snorm(after.normal), fract(time)).xyz;
         // Midway between a pose and the one half a loop later, a walker stands with feet together.
-        if vigor < 1.0 {
+        if swing < 1.0 {
             let later = poses[u32(time + f32(object.pose_count) / 2.0 + 0.5) % object.pose_count * object.vertex_count + vertex.index];
-            position = mix(later.position, position, 0.5 + 0.5 * vigor);
+            position = mix(later.position, position, 0.5 + 0.5 * swing);
         }
     }
     position = (transform * vec4f(position, 1.0)).xyz;
@@ -57,24 +57,24 @@ fn place_one(vertex: Vertex) -> Fragment {
 }
 
 @vertex
-fn place_member(vertex: Vertex, @location(5) slot: u32) -> Fragment {
-    let member = member(slot);
-    return placed(vertex, member.transform, member.phase, member.vigor, member.tint);
+fn place_instance(vertex: Vertex, @location(5) slot: u32) -> Fragment {
+    let instance = load_instance(slot);
+    return placed(vertex, instance.transform, instance.phase, instance.swing, instance.tint);
 }
 
-// A figure fills about this much of the width and height of its bounds.
+// A mesh fills about this much of the width and height of its bounds.
 const FULLNESS = vec3f(0.5, 0.5, 0.85);
 
-// The coarsest level of detail: a quad of the figure's mean color that faces the eye.
+// The coarsest level of detail: a quad of the mesh's mean color that faces the eye.
 @vertex
 fn place_dot(@builtin(vertex_index) index: u32, @location(5) slot: u32) -> Fragment {
-    let member = member(slot);
-    let axes = mat3x3f(member.transform[0].xyz, member.transform[1].xyz, member.transform[2].xyz);
+    let instance = load_instance(slot);
+    let axes = mat3x3f(instance.transform[0].xyz, instance.transform[1].xyz, instance.transform[2].xyz);
     let right = normalize(eye.right);
     let up = normalize(eye.up);
     let reach = object.half_size * FULLNESS;
     let corner = quad_corner(index) * vec2f(length(reach * (right * axes)), length(reach * (up * axes)));
-    let position = (member.transform * vec4f(object.center, 1.0)).xyz + right * corner.x + up * corner.y;
-    let color = vec4f(object.own_color + object.painted_color * member.tint, 1.0);
+    let position = (instance.transform * vec4f(object.center, 1.0)).xyz + right * corner.x + up * corner.y;
+    let color = vec4f(object.own_color + object.painted_color * instance.tint, 1.0);
     return Fragment(to_clip(position), position, 0.4 * up - eye.forward, vec2f(0.0), color, vec2f(0.9, 0.0));
 }

@@ -13,7 +13,7 @@ const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
 /// The cell beyond the side that runs from each corner to the next.
 const NEIGHBORS: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 
-/// With the plane's two axes along x and y.
+/// Meshes the strokes, with the plane's two axes along x and y.
 pub fn strokes(paint: &PaintSpec) -> Mesh {
     let (field, mut mesh) = (DistanceField::new(&paint.strokes), Mesh::default());
     let nodes = field.nodes().as_ivec2();

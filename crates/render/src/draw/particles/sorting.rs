@@ -12,8 +12,8 @@ use teem_compute::wgpu;
 use teem_core::sprites::Sprites;
 use teem_core::view::{Drawing, POSITION, SPRITE};
 
-use crate::draw::eye::Eye;
-use crate::draw::pages::Run;
+use crate::draw::pages::ElementRun;
+use crate::draw::viewpoint::Viewpoint;
 
 /// The most systems that are sorted together.
 pub const MOST_PARTS: usize = 32;
@@ -28,9 +28,9 @@ const GREATEST_KEY: u32 = i32::MAX as u32 >> DROPPED_BITS;
 /// Sprites that one call draws.
 pub struct Batch<'a> {
     pub parts: Vec<Part<'a>>,
-    /// In the layout [`SPRITE`], with the slots of each part after those of the last.
+    /// The elements in the layout [`SPRITE`], with the slots of each part after those of the last.
     pub elements: wgpu::Buffer,
-    /// Words from one column to the next.
+    /// The number of words from one column to the next.
     pub stride: u32,
     /// The sprites' numbers, from far to near.
     pub order: Option<wgpu::Buffer>,
@@ -39,7 +39,7 @@ pub struct Batch<'a> {
 /// One run of a batch.
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
-    pub run: &'a Run<'a>,
+    pub run: &'a ElementRun<'a>,
     pub look: &'a Sprites,
     /// One element in this many is drawn, as large as all of them together.
     pub thinning: u32,
@@ -60,9 +60,9 @@ impl<'a> Batch<'a> {
 
 pub struct Sorter {
     gpu: Gpu,
-    /// With the keys that it has room for.
+    /// The number of keys that the sort has room for, and the sort.
     sort: Option<(usize, RadixSort)>,
-    /// With the slots that it has room for.
+    /// The number of slots that the merged buffer has room for, and the buffer.
     merged: Option<(usize, wgpu::Buffer)>,
 }
 
@@ -74,8 +74,8 @@ impl Sorter {
     pub fn arrange<'a>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        runs: &'a [Run],
-        eye: &Eye,
+        runs: &'a [ElementRun],
+        eye: &Viewpoint,
     ) -> Vec<Batch<'a>> {
         let parts = runs.iter().filter(|run| !run.is_modeled).filter_map(|run| {
             let Drawing::Points(look) = &run.drawing else { return None };
@@ -103,9 +103,10 @@ impl Sorter {
         unsorted.into_iter().map(Batch::of_one).chain([Batch { order, ..last }]).collect()
     }
 
-    fn sort(&mut self, parts: &[Part], eye: &Eye) -> wgpu::Buffer {
+    fn sort(&mut self, parts: &[Part], eye: &Viewpoint) -> wgpu::Buffer {
         let sprites = parts.iter().map(Part::sprites).sum::<u32>() as usize;
-        let (room, sort) = with_room(&mut self.sort, sprites, |room| RadixSort::new(&self.gpu, room));
+        let (capacity, sort) =
+            with_capacity(&mut self.sort, sprites, |capacity| RadixSort::new(&self.gpu, capacity));
         let (mut batch, keys, mut first) =
             (self.gpu.batch(), Binding::write("keys", sort.unsorted_keys()), 0);
         for part in parts {
@@ -117,7 +118,7 @@ impl Sorter {
             });
             first += part.sprites();
         }
-        batch.for_each(room - sprites, &[keys], |index| {
+        batch.for_each(capacity - sprites, &[keys], |index| {
             Tracer::store("keys", index + Word::param(first), Word::splat(GREATEST_KEY));
         });
         let order = sort.run(&mut batch, GREATEST_KEY).1.clone();
@@ -131,8 +132,8 @@ impl Sorter {
         slots: usize,
         parts: Vec<Part<'a>>,
     ) -> Batch<'a> {
-        let make = |room| self.gpu.storage("merged sprites", SPRITE.words() * room);
-        let (stride, merged) = with_room(&mut self.merged, slots, make);
+        let make = |capacity| self.gpu.storage("merged sprites", SPRITE.words() * capacity);
+        let (stride, merged) = with_capacity(&mut self.merged, slots, make);
         let mut first = 0;
         for Part { run, .. } in &parts {
             for column in 0..SPRITE.words() {
@@ -146,12 +147,17 @@ impl Sorter {
     }
 }
 
-/// What is `kept` and its room, made anew unless that is from `needed` to half as much again.
-fn with_room<T>(kept: &mut Option<(usize, T)>, needed: usize, make: impl FnOnce(usize) -> T) -> (usize, &T) {
-    kept.take_if(|(room, _)| !(needed..=needed + needed / 2).contains(room));
-    let (room, value) = kept.get_or_insert_with(|| {
-        let room = (needed + needed / 8).min(PAGE);
-        (room, make(room))
+/// Returns the capacity and the value in `cached`, which is made anew unless that is from `needed` to half as much
+/// again.
+fn with_capacity<T>(
+    cached: &mut Option<(usize, T)>,
+    needed: usize,
+    make: impl FnOnce(usize) -> T,
+) -> (usize, &T) {
+    cached.take_if(|(capacity, _)| !(needed..=needed + needed / 2).contains(capacity));
+    let (capacity, value) = cached.get_or_insert_with(|| {
+        let capacity = (needed + needed / 8).min(PAGE);
+        (capacity, make(capacity))
     });
-    (*room, value)
+    (*capacity, value)
 }

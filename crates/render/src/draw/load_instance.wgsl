@@ -1,18 +1,18 @@
-// One member of a herd, from its slot in a page.
+// Works out one instance's transform, phase and tint from its element's slot in a page.
 
-struct Member {
+struct Instance {
     transform: mat4x4f,
     phase: f32,
     tint: vec3f,
     // How much of its animation's swing it shows, from 0 to 1.
-    vigor: f32,
+    swing: f32,
 }
 
 fn stride() -> u32 {
     return object.page_stride;
 }
 
-fn member(slot: u32) -> Member {
+fn load_instance(slot: u32) -> Instance {
     var position = vector(POSITION, slot);
     let velocity = vector(VELOCITY, slot);
     var forward = normalize(velocity + vec3f(1e-3, 0.0, 0.0));
@@ -26,8 +26,8 @@ fn member(slot: u32) -> Member {
     }
     if object.tumbles != 0u {
         // About an axis of its own, from an angle of its own.
-        let chance = chances(word(ID, slot));
-        forward = normalize(chances(~word(ID, slot)) - 0.4999);
+        let chance = random3(word(ID, slot));
+        forward = normalize(random3(~word(ID, slot)) - 0.4999);
         let across = normalize(cross(forward, vec3f(1e-6, 0.0, 1.0)));
         let angle = 6.2831853 * chance.x + mix(object.spin.x, object.spin.y, chance.y) * scalar(TURNING, slot);
         up = across * cos(angle) + cross(forward, across) * sin(angle);
@@ -42,12 +42,12 @@ fn member(slot: u32) -> Member {
         phase += select(object.phase, length(traveled) * object.loops_a_meter / scale, is_paced);
     }
     var build = vec3f(scale);
-    var vigor = 1.0;
+    var swing = 1.0;
     if object.is_people != 0u {
         // Nobody is stretched along their way, which would make their feet slide.
         let girth = clamp(scalar(RADIUS, slot) / 0.19, 0.6, 1.4);
-        build = vec3f(1.0, girth, sqrt(min(girth, 1.1)) * (0.93 + 0.13 * chances(word(ID, slot)).x));
-        vigor = smoothstep(0.0, 0.5, length(velocity));
+        build = vec3f(1.0, girth, sqrt(min(girth, 1.1)) * (0.93 + 0.13 * random3(word(ID, slot)).x));
+        swing = smoothstep(0.0, 0.5, length(velocity));
     }
     // Models face +x.
     let own = mat4x4f(
@@ -56,5 +56,5 @@ fn member(slot: u32) -> Member {
         vec4f(up * build.z, 0.0),
         vec4f(object.anchor + position, 1.0),
     );
-    return Member(own * object.transform, phase, object.color * vector(COLOR, slot), vigor);
+    return Instance(own * object.transform, phase, object.color * vector(COLOR, slot), swing);
 }

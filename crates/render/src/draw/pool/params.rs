@@ -10,10 +10,12 @@ use crate::draw::uniform::uniforms;
 
 const GLOWS: usize = 8;
 const FOOTPRINTS: usize = 12;
+/// Fills the unused entries. It lies far outside the room, so it darkens nothing.
+const NO_FOOTPRINT: Vec4 = Vec4::new(99.0, 0.0, 0.0, 0.0);
 
 uniforms! {
-    /// Positions are from the middle of the cloth.
-    pub struct Hall {
+    /// The uniforms of a table and its room. Positions are from the middle of the cloth.
+    pub struct RoomParams {
         /// That middle, from the simulation's origin.
         center: Vec3,
         ball_count: u32,
@@ -29,11 +31,11 @@ uniforms! {
         horizon: Vec4,
         cue_tip: Vec4,
         cue_along: Vec4,
-        /// Each one's center and radius.
+        /// Each pocket's center and radius.
         holes: [Vec4; 6],
-        /// They cast shadows.
+        /// The lamps, which cast shadows.
         lamps: [Lamp; 4],
-        /// They do not.
+        /// The positions of the room's small lights, which cast no shadows.
         glow_places: [Vec4; GLOWS],
         glow_lights: [Vec4; GLOWS],
         footprints: [Vec4; FOOTPRINTS],
@@ -43,7 +45,7 @@ uniforms! {
         center: Vec3,
         radius: f32,
         /// A quaternion, from the world to the ball's own axes.
-        unturn: Vec4,
+        inverse_rotation: Vec4,
         color: Vec3,
         id: u32,
     }
@@ -54,15 +56,15 @@ impl Ball {
         Self {
             center: pose.position - half.extend(0.0),
             radius: pose.radius,
-            unturn: pose.orientation.conjugate().into(),
+            inverse_rotation: pose.orientation.conjugate().into(),
             color: BallPose::color(pose.id).linear().into(),
             id: pose.id,
         }
     }
 }
 
-impl Hall {
-    /// `corner` is the bed's, from the simulation's origin.
+impl RoomParams {
+    /// `corner` is the position of the bed's corner, from the simulation's origin.
     pub fn new(table: &Tabletop, corner: Vec3, time: f64, glows: &[[Vec3; 2]], footprints: &[Vec4]) -> Self {
         let (half, decor) = (table.cut.size / 2.0, table.decor);
         let (ambient, horizon) = match decor.room {
@@ -72,7 +74,7 @@ impl Hall {
             Room::None => ([0.3; 3], [0.4; 3]),
         };
         let dimming = if decor.party { 0.16 } else { 1.0 };
-        let mut hall = Self {
+        let mut params = Self {
             center: corner + half.extend(0.0),
             half,
             ball_count: table.balls.len() as u32,
@@ -85,16 +87,14 @@ impl Hall {
             cue_along: table.cue.map_or(Vec4::X, |cue| cue.along.extend(0.0)),
             holes: table.cut.holes.map(|(center, radius)| (center - half).extend(radius).extend(0.0)),
             lamps: if decor.party { club_lights(half, time) } else { pendant_lights(half) },
-            footprints: std::array::from_fn(|index| {
-                footprints.get(index).copied().unwrap_or(Vec4::new(99.0, 0.0, 0.0, 0.0))
-            }),
+            footprints: std::array::from_fn(|index| footprints.get(index).copied().unwrap_or(NO_FOOTPRINT)),
             ..Self::default()
         };
         for (index, [place, light]) in glows.iter().take(GLOWS).enumerate() {
-            (hall.glow_places[index], hall.glow_lights[index]) =
+            (params.glow_places[index], params.glow_lights[index]) =
                 (place.extend(0.0), light.extend(0.0) * dimming);
         }
-        hall
+        params
     }
 }
 

@@ -2,18 +2,18 @@
 
 use teem_core::Result;
 
-pub struct Kept<K, V> {
-    /// Each with whether this frame has used it.
+pub struct FrameCache<K, V> {
+    /// Each key and value, with whether this frame has used it.
     entries: Vec<(K, V, bool)>,
 }
 
-impl<K, V> Default for Kept<K, V> {
+impl<K, V> Default for FrameCache<K, V> {
     fn default() -> Self {
         Self { entries: Vec::new() }
     }
 }
 
-impl<K: PartialEq, V: Clone> Kept<K, V> {
+impl<K: PartialEq, V: Clone> FrameCache<K, V> {
     pub fn get(&mut self, key: K, make: impl FnOnce(&K) -> Result<V>) -> Result<V> {
         if let Some((_, value, is_used)) = self.entries.iter_mut().find(|(known, ..)| *known == key) {
             *is_used = true;

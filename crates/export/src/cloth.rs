@@ -3,30 +3,30 @@
 use teem_core::view::{Drawing, Elements, TORN};
 use teem_geometry::Fabric;
 
-pub(crate) struct Weave<'a> {
+pub(crate) struct ClothTriangles<'a> {
     pub fabric: &'a Fabric,
     /// For each corner, its vertex of the fabric, which has the texture's coordinates.
     pub vertices: Vec<u32>,
-    /// For each corner, its place among the elements.
+    /// For each corner, its index among the elements.
     pub corners: Vec<u32>,
 }
 
-impl<'a> Weave<'a> {
-    /// None if they are no cloth.
+impl<'a> ClothTriangles<'a> {
+    /// Returns `None` if the elements are not a cloth.
     pub fn of(elements: &'a Elements) -> Option<Self> {
         let Drawing::Fabric(drape) = elements.drawing() else { return None };
         let (fabric, columns) = (drape.fabric.downcast_ref::<Fabric>()?, elements.columns());
         let mut places = vec![None; columns.len()];
         (0..).zip(elements.slots()).for_each(|(place, slot)| places[*slot as usize] = Some(place));
-        let mut weave = Self { fabric, vertices: Vec::new(), corners: Vec::new() };
+        let mut triangles = Self { fabric, vertices: Vec::new(), corners: Vec::new() };
         for (triangle, [witness, bit]) in fabric.topology.triangles.iter().zip(&fabric.witnesses) {
             let corners = triangle.map(|vertex| places[fabric.slots[vertex as usize] as usize]);
             if let ([Some(a), Some(b), Some(c)], 0) = (corners, columns.value(TORN, *witness as usize) & bit)
             {
-                weave.vertices.extend(triangle);
-                weave.corners.extend([a, b, c]);
+                triangles.vertices.extend(triangle);
+                triangles.corners.extend([a, b, c]);
             }
         }
-        Some(weave)
+        Some(triangles)
     }
 }

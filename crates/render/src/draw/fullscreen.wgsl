@@ -1,15 +1,15 @@
 // One triangle over the whole target, and the corners of quads.
 
-struct Covered {
+struct FullscreenVertex {
     @builtin(position) pixel: vec4f,
     // From 0 at the top left to 1.
     @location(0) uv: vec2f,
 }
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> Covered {
+fn fullscreen(@builtin(vertex_index) index: u32) -> FullscreenVertex {
     let uv = vec2f(f32(index & 2u), f32((index & 1u) * 2u));
-    return Covered(vec4f(uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), uv);
+    return FullscreenVertex(vec4f(uv * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), uv);
 }
 
 // The corners of a square from -1 to 1, as two counterclockwise triangles.

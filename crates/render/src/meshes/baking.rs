@@ -2,16 +2,16 @@
 
 use teem_geometry::{Loaded, Pose, Topology};
 
-use super::Form;
+use super::MeshData;
 
 const POSES_A_SECOND: f32 = 48.0;
-/// The most vertices in all of a form's poses. They take 16 bytes each on the GPU.
+/// The most vertices in all of a mesh's poses. They take 16 bytes each on the GPU.
 const MOST_POSED: usize = 4 << 20;
-/// The triangles of the coarser levels.
+/// The number of triangles in each coarser level of detail.
 const BUDGETS: [usize; 6] = [20_000, 5000, 1200, 360, 120, 44];
 
-impl Form {
-    /// If it is to be repainted, its paint is made white, for the scene's color to multiply.
+impl MeshData {
+    /// Samples a model's poses. If it is to be repainted, its paint is made white, for the scene's color to multiply.
     pub fn baked(loaded: &Loaded, is_repainted: bool) -> Self {
         let (model, topology) = (&loaded.model, loaded.model.topology());
         let mut materials = model.materials.clone();
@@ -26,7 +26,7 @@ impl Form {
         Self { topology, materials, poses, duration, stride: loaded.stride() }
     }
 
-    /// Ever coarser, each with how far it strays, in meters.
+    /// Ever coarser levels of detail, each with how far it strays, in meters.
     pub fn coarser(&self) -> Vec<(Topology, f32)> {
         let budgets = BUDGETS.iter().filter(|budget| 2 * **budget <= self.topology.triangles.len());
         let levels = budgets.map(|budget| self.topology.simplified(&self.poses[0], *budget));

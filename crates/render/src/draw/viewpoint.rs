@@ -14,21 +14,21 @@ const NEAR: f32 = 0.002;
 
 uniforms! {
     /// A point of view. Positions are measured from the simulation's origin.
-    pub struct Eye {
-        /// From an offset from `position` to clip space.
+    pub struct Viewpoint {
+        /// The transform from an offset from `position` to clip space.
         to_clip: Mat4,
         position: Vec3,
-        /// Pixels that a meter covers where clip space's w is one.
+        /// The number of pixels that a meter covers where clip space's w is one.
         focal_length: f32,
         /// The ray through a place in clip space is `forward + x * right + y * up`.
         right: Vec3,
         is_mirrored: u32,
         up: Vec3,
-        is_parallel: u32,
+        is_orthographic: u32,
         forward: Vec3,
         /// The cosine of the angle between `forward` and the rays through the corners.
-        narrowness: f32,
-        /// In pixels.
+        corner_cosine: f32,
+        /// The target's size, in pixels.
         size: Vec2,
         /// A ray from `position` meets depth `d` at `w = depth_scale / (d - depth_base(ray))`.
         depth_scale: f32,
@@ -36,7 +36,7 @@ uniforms! {
     }
 }
 
-impl Eye {
+impl Viewpoint {
     pub fn new(camera: &Camera, origin: Origin, size: [u32; 2]) -> Self {
         let size = Vec2::from(size.map(|side| side as f32));
         let [right, up, forward] = camera.axes().map(|axis| axis.as_vec3());
@@ -51,7 +51,7 @@ impl Eye {
             right: right * slope.x,
             up: up * slope.y,
             forward,
-            narrowness: slope.extend(1.0).length_recip(),
+            corner_cosine: slope.extend(1.0).length_recip(),
             size,
             depth_scale: near,
             ..Self::default()
@@ -65,7 +65,7 @@ impl Eye {
         let size = Vec2::from(size.map(|side| side as f32));
         let height = normal.dot(self.position - point);
         let [right, up, forward] = [-self.right, self.up, self.forward].map(|axis| axis.reflect(normal));
-        let depth = forward.extend(0.0) - self.narrowness * normal.extend(-height);
+        let depth = forward.extend(0.0) - self.corner_cosine * normal.extend(-height);
         let [x, y] = [right, up].map(|axis| (axis / axis.length_squared()).extend(0.0));
         Self {
             to_clip: from_rows([x, y, depth, forward.extend(0.0)]),
@@ -81,9 +81,9 @@ impl Eye {
         }
     }
 
-    /// A view along parallel rays of the box `within`, whose coordinates are along `axes`: right, up and
+    /// An orthographic view of the box `within`, whose coordinates are along `axes`: right, up and
     /// backward.
-    pub fn parallel(axes: glam::Mat3, within: Bounds, side: u32) -> Self {
+    pub fn orthographic(axes: glam::Mat3, within: Bounds, side: u32) -> Self {
         let half = within.size() / 2.0;
         let depth = (axes.z_axis / (2.0 * half.z)).extend(0.5);
         let rows = [(axes.x_axis / half.x).extend(0.0), (axes.y_axis / half.y).extend(0.0), depth, Vec4::W];
@@ -94,7 +94,7 @@ impl Eye {
             right: axes.x_axis * half.x,
             up: axes.y_axis * half.y,
             forward: -axes.z_axis,
-            is_parallel: 1,
+            is_orthographic: 1,
             size: Vec2::splat(side as f32),
             ..Self::default()
         }

@@ -1,4 +1,4 @@
-//! Triangles for what a scene only describes.
+//! Builds meshes on the CPU for the shapes and models that a scene describes.
 
 mod baking;
 mod block;
@@ -14,19 +14,19 @@ pub use block::Block;
 pub use copies::lay_out;
 pub use strokes::strokes;
 
-/// All that it takes to draw a thing.
-pub struct Form {
+/// A mesh on the CPU, with its materials and its baked animation.
+pub struct MeshData {
     pub topology: Topology,
     pub materials: Vec<Material>,
-    /// Evenly spaced over one loop of its animation. There is at least one.
+    /// The poses are evenly spaced over one loop of its animation. There is at least one.
     pub poses: Vec<Pose>,
-    /// s: that loop.
+    /// The length of that loop, in seconds.
     pub duration: f32,
-    /// m: how far one loop carries it, if that is known.
+    /// How many meters one loop carries it, if that is known.
     pub stride: Option<f32>,
 }
 
-impl From<Mesh> for Form {
+impl From<Mesh> for MeshData {
     fn from(mesh: Mesh) -> Self {
         let model = Model::rigid([(mesh, 0)], vec![Material::default()]);
         Self {

@@ -1,0 +1,124 @@
+//! Adds a crowd's building to a frame's drawables, with the walkers that stand for its people.
+
+use glam::{Affine3A, Vec3};
+use teem_core::Result;
+use teem_geometry::ModelSpec;
+use teem_world::colliders::Look;
+
+use super::drawable::{CrowdStyle, Drawable, InstanceKind, Instances};
+use super::mesh_cache::{MeshCache, MeshSource};
+use super::pages::ElementRun;
+use super::stage::{Stage, Venue};
+use super::viewpoint::Viewpoint;
+use crate::Bounds;
+
+/// The side of a floor's tiles in meters. They give the eye a scale.
+const TILE: f32 = 1.0;
+
+/// Adds a building and its people to the drawables of the scene itself.
+pub fn add(
+    meshes: &mut MeshCache,
+    building: &Venue,
+    stage: &Stage,
+    eye: &Viewpoint,
+    runs: &[ElementRun],
+    drawables: &mut Vec<Drawable>,
+) -> Result<()> {
+    let paving = CrowdStyle {
+        tile: building.grid_cell.unwrap_or(TILE),
+        is_checkered: building.grid_cell.is_some(),
+        ..CrowdStyle::default()
+    };
+    let walls = (!stage.hide_obstacles).then_some((&building.walls, CrowdStyle::default(), 1.0));
+    for (mesh, crowd_style, brightness) in
+        [(&building.floors, paving, 1.0), (&building.marks, CrowdStyle::default(), 1.25)]
+            .into_iter()
+            .chain(walls)
+    {
+        let drawable = untransformed(meshes, MeshSource::Built(mesh.clone()), false, stage)?;
+        drawables.extend(drawable.map(|drawable| Drawable {
+            bounds: Some(drawable.mesh.bounds),
+            color: Vec3::splat(brightness),
+            crowd_style,
+            ..drawable
+        }));
+    }
+    if let Some((height, color)) = building.ground {
+        let (below, size) = (eye.position.with_z(height), (eye.position.z - height).abs().max(0.1));
+        let transform = Affine3A::from_translation(below) * Affine3A::from_scale(Vec3::splat(size));
+        drawables.extend(untransformed(meshes, MeshSource::Ground, false, stage)?.map(|drawable| Drawable {
+            transform,
+            color,
+            ..drawable
+        }));
+    }
+    if building.bounds.is_none() {
+        let is_ground = |drawable: &&mut Drawable| {
+            drawable.bounds.is_none() && (building.ground.is_some() || paving.is_checkered)
+        };
+        drawables.iter_mut().filter(is_ground).for_each(|drawable| drawable.crowd_style = paving);
+    }
+    add_people(meshes, building, stage, runs, drawables)
+}
+
+/// Draws a crowd as walkers, unless the scene gives it a model.
+fn add_people(
+    meshes: &mut MeshCache,
+    building: &Venue,
+    stage: &Stage,
+    runs: &[ElementRun],
+    drawables: &mut Vec<Drawable>,
+) -> Result<()> {
+    let has_own_model =
+        stage.spec.models.values().any(|model| model.system.as_ref() == Some(&building.system));
+    for run in runs.iter().filter(|run| run.system == building.system) {
+        if !has_own_model {
+            let source = MeshSource::Model { model: ModelSpec::named("person"), is_repainted: true };
+            let instances = Instances {
+                page: run.page.clone(),
+                len: run.len,
+                kind: InstanceKind::Oriented,
+                is_sized: false,
+                spin: None,
+            };
+            let drawable = untransformed(meshes, source, true, stage)?;
+            drawables.extend(drawable.map(|drawable| Drawable {
+                instances: Some(instances),
+                bounds: Some(stage.shadow_bounds()),
+                ..drawable
+            }));
+        }
+        for drawable in drawables.iter_mut().filter(|drawable| {
+            drawable.instances.as_ref().is_some_and(|instances| instances.page.buffer == run.page.buffer)
+        }) {
+            drawable.crowd_style =
+                CrowdStyle { is_people: !has_own_model, ceiling: building.ceiling, ..CrowdStyle::default() };
+            // One sharp shadow map can hold a building.
+            let reach = drawable.mesh.bounds.radius() * 2.0;
+            drawable.bounds = building
+                .bounds
+                .map(|bounds| Bounds::centered(bounds.center(), bounds.size() / 2.0 + reach))
+                .or(drawable.bounds);
+        }
+    }
+    Ok(())
+}
+
+/// A mesh in its own colors, where it was made.
+fn untransformed(
+    meshes: &mut MeshCache,
+    source: MeshSource,
+    is_instanced: bool,
+    stage: &Stage,
+) -> Result<Option<Drawable>> {
+    Ok(meshes.get(source, is_instanced, stage)?.map(|mesh| Drawable {
+        mesh,
+        transform: Affine3A::IDENTITY,
+        anchor: Vec3::ZERO,
+        color: Vec3::ONE,
+        look: Look::default(),
+        bounds: None,
+        instances: None,
+        crowd_style: CrowdStyle::default(),
+    }))
+}

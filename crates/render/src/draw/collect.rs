@@ -1,0 +1,247 @@
+//! Collects one frame's drawables from a scene's colliders, models, buildings and cloths.
+
+use glam::{Affine3A, Mat3, Vec2, Vec3};
+use teem_compute::gpu::{DeviceColumns, Gpu, Page};
+use teem_core::Result;
+use teem_core::params::{axes_around, rotation};
+use teem_core::view::Drawing;
+use teem_world::colliders::{ColliderSpec, Look, ShapeSpec, Surface};
+
+use super::buildings;
+use super::cloth::Cloths;
+use super::drawable::{CrowdStyle, Drawable, InstanceKind, Instances};
+use super::frame_cache::FrameCache;
+use super::mesh_cache::{MeshCache, MeshSource};
+use super::pages::ElementRun;
+use super::stage::Stage;
+use super::viewpoint::Viewpoint;
+use crate::Bounds;
+use crate::meshes::{self, Block};
+use crate::spec::{Copies, PlacedModel};
+
+pub struct Collector {
+    gpu: Gpu,
+    pub meshes: MeshCache,
+    copies: FrameCache<(Copies, u32), Page>,
+    cloths: Cloths,
+}
+
+impl Collector {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            gpu: gpu.clone(),
+            meshes: MeshCache::new(gpu),
+            copies: FrameCache::default(),
+            cloths: Cloths::default(),
+        }
+    }
+
+    /// Makes the next frame read its files again.
+    pub fn clear_file_cache(&mut self) {
+        self.meshes.clear();
+    }
+
+    /// Returns the drawables nearest first, so that hidden surfaces are not shaded.
+    pub fn gather(&mut self, stage: &Stage, eye: &Viewpoint, runs: &[ElementRun]) -> Result<Vec<Drawable>> {
+        let mut drawables = Vec::new();
+        for (name, spec) in stage.colliders {
+            if spec.visible && (!stage.hide_obstacles || matches!(spec.shape, ShapeSpec::Plane { .. })) {
+                drawables.extend(
+                    self.collider(name, spec, stage, eye)
+                        .map_err(|error| error.under(name).under("colliders"))?,
+                );
+            }
+        }
+        for (name, spec) in &stage.spec.models {
+            drawables.extend(
+                self.model(name, spec, stage, runs).map_err(|error| error.under(name).under("models"))?,
+            );
+        }
+        for building in stage.venues {
+            buildings::add(&mut self.meshes, building, stage, eye, runs, &mut drawables)?;
+        }
+        for run in runs {
+            if let Drawing::Fabric(drape) = &run.drawing {
+                drawables.extend(self.cloths.update(
+                    &self.gpu,
+                    &self.meshes.materials,
+                    drape,
+                    &run.page,
+                    stage.shadow_bounds(),
+                )?);
+            }
+        }
+        self.cloths.end_frame();
+        self.meshes.end_frame();
+        self.copies.end_frame();
+        let distance = |drawable: &Drawable| {
+            drawable.bounds.map_or(f32::MAX, |bounds| bounds.center().distance(eye.position))
+        };
+        drawables.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        Ok(drawables)
+    }
+
+    fn collider(
+        &mut self,
+        name: &str,
+        spec: &ColliderSpec,
+        stage: &Stage,
+        eye: &Viewpoint,
+    ) -> Result<Option<Drawable>> {
+        let anchor = stage.origin.local(spec.position);
+        let rock_seed = rock_seed(name, &spec.look);
+        let rounded = |core, radius| MeshSource::Block(Block { core, radius, rock_seed });
+        let (mut center, mut color) = (anchor, Vec3::from(spec.color.linear()));
+        let (source, axes) = match &spec.shape {
+            ShapeSpec::Plane { normal } => {
+                let axes = axes_around(*normal);
+                let height = axes.z_axis.dot(eye.position - anchor);
+                center = eye.position - height * axes.z_axis;
+                (MeshSource::Ground, axes * height.abs().max(0.1))
+            }
+            ShapeSpec::Sphere { radius, rotation: degrees } => {
+                (rounded(Vec3::ZERO, *radius), rotation(*degrees))
+            }
+            ShapeSpec::Capsule { radius, length, rotation: degrees } => {
+                (rounded(Vec3::Z * length / 2.0, *radius), rotation(*degrees))
+            }
+            ShapeSpec::Box { size, rotation: degrees } => {
+                (MeshSource::Block(Block::sized((*size).into(), rock_seed)), rotation(*degrees))
+            }
+            ShapeSpec::Mesh(mesh) => {
+                let is_repainted = spec.is_colored();
+                color = if is_repainted { color } else { Vec3::ONE };
+                (MeshSource::Still { model: mesh.model.clone(), is_repainted }, rotation(mesh.rotation))
+            }
+            ShapeSpec::Elements(_) => return Ok(None),
+            ShapeSpec::Painted(paint) => {
+                let [x, y, _] = paint.plane.axes().map(|axis| Vec3::AXES[axis]);
+                (MeshSource::Strokes(paint.clone()), Mat3::from_cols(x, y, x.cross(y)))
+            }
+        };
+        let (is_endless, transform) =
+            (source == MeshSource::Ground, Affine3A::from_mat3_translation(axes, center));
+        Ok(self.meshes.get(source, false, stage)?.map(|mesh| {
+            let bounds = (!is_endless).then(|| mesh.bounds.transformed(transform));
+            Drawable {
+                mesh,
+                transform,
+                anchor,
+                color,
+                look: spec.look.clone(),
+                bounds,
+                instances: None,
+                crowd_style: CrowdStyle::default(),
+            }
+        }))
+    }
+
+    fn model(
+        &mut self,
+        name: &str,
+        spec: &PlacedModel,
+        stage: &Stage,
+        runs: &[ElementRun],
+    ) -> Result<Vec<Drawable>> {
+        let has_palette = spec.copies.as_ref().is_some_and(|copies| !copies.colors.is_empty());
+        let is_repainted = spec.color.is_some() || has_palette || spec.system.is_some();
+        let source = match spec.block() {
+            Some(size) => MeshSource::Block(Block::sized(size, rock_seed(name, &spec.look))),
+            None => MeshSource::Model { model: spec.source.clone(), is_repainted },
+        };
+        let Some(mesh) = self.meshes.get(source, spec.copies.is_some() || spec.system.is_some(), stage)?
+        else {
+            return Ok(Vec::new());
+        };
+        let (anchor, transform) =
+            (stage.origin.local(spec.position), Affine3A::from_mat3(rotation(spec.rotation)));
+        let turned = mesh.bounds.transformed(transform);
+        let color = spec.color.map_or(Vec3::ONE, |color| color.linear().into());
+        let drawable = Drawable {
+            mesh,
+            transform,
+            anchor,
+            color,
+            look: spec.look.clone(),
+            bounds: None,
+            instances: None,
+            crowd_style: CrowdStyle::default(),
+        };
+
+        if let Some(copies) = &spec.copies {
+            let upload = |(copies, seed): &(Copies, u32)| {
+                Ok(DeviceColumns::from_host(&self.gpu, &meshes::lay_out(copies, *seed)?)?.pages()[0].clone())
+            };
+            let page = self.copies.get((copies.clone(), seed(name)), upload)?;
+            let instances = Instances {
+                page,
+                len: copies.count,
+                kind: InstanceKind::Copies { area: copies.area.into(), is_moving: copies.speed.is_some() },
+                is_sized: true,
+                spin: None,
+            };
+            return Ok(vec![Drawable {
+                bounds: Some(around_copies(copies, turned, anchor)),
+                instances: Some(instances),
+                ..drawable
+            }]);
+        }
+        if let Some(system) = &spec.system {
+            let bounds = Some(stage.shadow_bounds());
+            let instances = |run: &ElementRun| {
+                let kind = if run.is_oriented { InstanceKind::Oriented } else { InstanceKind::Unoriented };
+                let spin =
+                    if let Drawing::Points(sprites) = &run.drawing { sprites.spin_rates() } else { None };
+                let instances = Some(Instances {
+                    page: run.page.clone(),
+                    len: run.len,
+                    kind,
+                    is_sized: spec.sized,
+                    spin,
+                });
+                Drawable {
+                    transform: if spec.sized {
+                        transform * to_unit_radius(drawable.mesh.bounds)
+                    } else {
+                        transform
+                    },
+                    anchor: spec.position.map(|offset| offset as f32).into(),
+                    bounds,
+                    instances,
+                    ..drawable.clone()
+                }
+            };
+            return Ok(runs.iter().filter(|run| run.system == system).map(instances).collect());
+        }
+        let shift = Affine3A::from_translation(anchor);
+        Ok(vec![Drawable {
+            transform: shift * transform,
+            bounds: Some(turned.transformed(shift)),
+            ..drawable
+        }])
+    }
+}
+
+/// Centers a mesh, and makes its longest side two.
+fn to_unit_radius(bounds: Bounds) -> Affine3A {
+    let scale = 2.0 / bounds.size().max_element().max(1e-9);
+    Affine3A::from_scale(Vec3::splat(scale)) * Affine3A::from_translation(-bounds.center())
+}
+
+fn around_copies(copies: &Copies, one: Bounds, center: Vec3) -> Bounds {
+    let scale = copies.scale.0[0].max(copies.scale.0[1]);
+    let reach = Vec2::from(copies.area) / 2.0 + scale * one.low.abs().max(one.high.abs()).truncate().length();
+    Bounds {
+        low: center + (-reach).extend(scale * one.low.z.min(0.0)),
+        high: center + reach.extend(scale * one.high.z.max(0.0)),
+    }
+}
+
+fn rock_seed(name: &str, look: &Look) -> Option<u32> {
+    (look.surface == Surface::Rock).then(|| seed(name))
+}
+
+/// A thing's name picks its random details, so that they stay as they are when it moves.
+fn seed(name: &str) -> u32 {
+    name.bytes().fold(0, |seed: u32, byte| seed.wrapping_mul(31).wrapping_add(byte.into()))
+}

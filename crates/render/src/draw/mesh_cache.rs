@@ -1,0 +1,75 @@
+//! Builds and uploads meshes on demand, and keeps them for as long as each frame uses them.
+
+use std::sync::Arc;
+
+use teem_compute::gpu::Gpu;
+use teem_core::Result;
+use teem_geometry::ModelSpec;
+use teem_world::colliders::PaintSpec;
+
+use super::frame_cache::FrameCache;
+use super::gpu_mesh::GpuMesh;
+use super::materials::Materials;
+use super::stage::{Built, Stage};
+use crate::meshes::{self, Block, MeshData};
+
+/// What a mesh is made from.
+#[derive(PartialEq)]
+pub enum MeshSource {
+    Ground,
+    Built(Built),
+    Block(Block),
+    Strokes(PaintSpec),
+    Model { model: ModelSpec, is_repainted: bool },
+    Still { model: ModelSpec, is_repainted: bool },
+}
+
+pub struct MeshCache {
+    gpu: Gpu,
+    pub materials: Materials,
+    /// The key is the source, and whether the mesh is instanced and so has levels of detail.
+    cache: FrameCache<(MeshSource, bool), Option<Arc<GpuMesh>>>,
+}
+
+impl MeshCache {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), materials: Materials::new(gpu), cache: FrameCache::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.cache = FrameCache::default();
+    }
+
+    /// Drops the meshes that this frame has not asked for.
+    pub fn end_frame(&mut self) {
+        self.cache.end_frame();
+    }
+
+    /// The mesh that `source` describes, or `None` if it has no triangles.
+    pub fn get(
+        &mut self,
+        source: MeshSource,
+        is_instanced: bool,
+        stage: &Stage,
+    ) -> Result<Option<Arc<GpuMesh>>> {
+        self.cache.get((source, is_instanced), |(source, _)| {
+            let data = match source {
+                MeshSource::Ground => meshes::ground().into(),
+                MeshSource::Built(mesh) => (*mesh.0).clone().into(),
+                MeshSource::Block(block) => block.mesh().into(),
+                MeshSource::Strokes(paint) => meshes::strokes(paint).into(),
+                MeshSource::Model { model, is_repainted } => {
+                    MeshData::baked(&model.load(&**stage.assets)?, *is_repainted)
+                }
+                MeshSource::Still { model, is_repainted } => {
+                    let mut data = MeshData::baked(&model.load(&**stage.assets)?, *is_repainted);
+                    data.poses.truncate(1);
+                    data
+                }
+            };
+            let is_rock = matches!(source, MeshSource::Block(Block { rock_seed: Some(_), .. }));
+            let coarser = if is_instanced || is_rock { data.coarser() } else { Vec::new() };
+            Ok(GpuMesh::new(&self.gpu, &self.materials, &data, &coarser)?.map(Arc::new))
+        })
+    }
+}
