@@ -9,7 +9,7 @@ use teem::{Backend, Command, Options, Result, Scene, Simd};
 const FIRST_SCENE: &str = "waterfall";
 
 /// WebGPU's default limit on a texture's side.
-const LONGEST_SIDE: u32 = 8192;
+const MAX_SIDE: u32 = 8192;
 
 /// Simulates many moving things, on the GPU or the CPU. With no command it opens the window.
 #[derive(Parser)]
@@ -17,19 +17,19 @@ const LONGEST_SIDE: u32 = 8192;
 #[command(after_help = "Exit status: 0 done, 2 bad input, 1 any other failure, 130 interrupted.")]
 pub(crate) struct Arguments {
     #[command(subcommand)]
-    verb: Option<Verb>,
+    subcommand: Option<CliCommand>,
     #[command(flatten)]
     setup: Setup,
 }
 
 impl Arguments {
-    pub(crate) fn verb(self) -> Verb {
-        self.verb.unwrap_or(Verb::View { scene: FIRST_SCENE.into(), setup: self.setup })
+    pub(crate) fn subcommand(self) -> CliCommand {
+        self.subcommand.unwrap_or(CliCommand::View { scene: FIRST_SCENE.into(), setup: self.setup })
     }
 }
 
 #[derive(Subcommand)]
-pub(crate) enum Verb {
+pub(crate) enum CliCommand {
     /// Open a scene in the window
     View {
         /// A TOML file, or the name of a gallery scene
@@ -157,7 +157,7 @@ pub(crate) struct Setup {
     pub(crate) overrides: Overrides,
 }
 
-/// None stands for the fastest.
+/// A SIMD level. `None` selects the fastest that the machine has.
 type Level = Option<Simd>;
 
 impl Setup {
@@ -183,7 +183,7 @@ pub(crate) struct Overrides {
 }
 
 impl Overrides {
-    /// The scene with all the changes made at once, since one of them alone may leave it invalid.
+    /// Loads the scene and applies all overrides at once, since one of them alone may leave it invalid.
     pub(crate) fn load(&self, path_or_name: &Path) -> Result<Scene> {
         let mut scene = Scene::load(path_or_name)?;
         let commands = self.commands();
@@ -211,10 +211,10 @@ fn rate(text: &str) -> Result<f64, &'static str> {
 }
 
 fn size(text: &str) -> Result<[u32; 2], String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=LONGEST_SIDE).contains(side));
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
     let sides =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or_else(|| format!("give a width and a height from 1 to {LONGEST_SIDE}, such as `1280x720`"))
+    sides.ok_or_else(|| format!("give a width and a height from 1 to {MAX_SIDE}, such as `1280x720`"))
 }
 
 fn level(text: &str) -> Result<Level, String> {

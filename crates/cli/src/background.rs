@@ -1,12 +1,12 @@
-//! Work that cannot look for an interrupt itself, such as mapping a large plan.
+//! Runs work that cannot check for an interrupt itself, such as mapping a large plan.
 
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-/// Does the work on a thread of its own, and waits for it until `poll` fails. The thread then ends unheard, so
-/// the work must write no file.
+/// Runs `work` on its own thread, and waits for it until `poll` fails. The thread is then detached, so `work` must
+/// write no file.
 pub fn in_background<T: Send + 'static, E>(
     work: impl FnOnce() -> T + Send + 'static,
     mut poll: impl FnMut() -> Result<(), E>,

@@ -7,15 +7,15 @@ use teem::internal::core::Assets;
 use teem::{Error, Result, Scene};
 use teem_export::Destination;
 
-/// A scene's files, noted as they are read.
+/// Wraps a scene's assets, and records the path of each file that is read.
 pub(crate) struct Inputs {
     assets: Arc<dyn Assets>,
-    /// Those read since the last check.
+    /// The files that were read since the last check.
     unchecked: Mutex<Vec<PathBuf>>,
 }
 
 impl Inputs {
-    /// Starts with the scene's own file.
+    /// Starts recording the files that `scene` reads, beginning with its own file at `path`.
     pub(crate) fn watch(scene: Scene, path: &Path) -> (Scene, Arc<Self>) {
         let inputs =
             Arc::new(Self { assets: scene.assets().clone(), unchecked: Mutex::new(vec![path.to_owned()]) });
@@ -27,7 +27,7 @@ impl Inputs {
         self.refuse_clash(|input| outputs.iter().find(|output| output.covers(input)).map(Destination::path))
     }
 
-    /// The same, for one plain file.
+    /// Refuses a single output file that would replace a file read so far.
     pub(crate) fn protect_file(&self, output: &Path) -> Result<()> {
         self.refuse_clash(|input| teem_export::is_same_file(output, input).then_some(output))
     }

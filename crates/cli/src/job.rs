@@ -1,21 +1,21 @@
-//! `teem run` and `teem render`: check everything, step from frame to frame, and sum up.
+//! `teem run` and `teem render`: validate the job, step from frame to frame, and print a summary.
 
 use serde_json::{Map, Value, json};
 use teem::{Backend, Gpu, Options, Result, Scene, Simulation};
 
 use crate::arguments::{Job, Pictures};
+use crate::checkpointer::Checkpointer;
+use crate::frame_renderer::FrameRenderer;
 use crate::inputs::Inputs;
-use crate::outputs::{Outputs, Plan};
-use crate::saver::Saver;
+use crate::outputs::{OutputPlan, Outputs};
+use crate::schedule::state_time;
 use crate::stepper::{Interrupt, Stepper, Stop};
-use crate::studio::Studio;
-use crate::timetable::state_time;
 use crate::{Status, terminal};
 
-/// With `pictures` it is `render`.
+/// Runs `teem run`, or `teem render` if `pictures` is given.
 pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
     let start = |scene, options| Ok((Simulation::new(scene, options)?, Interrupt::catch()?));
-    let (mut stepper, status) = work(job.setup.overrides.load(&job.scene)?, job, pictures, start)?;
+    let (mut stepper, status) = execute(job.setup.overrides.load(&job.scene)?, job, pictures, start)?;
     let printed = match job.json {
         true => terminal::print(summary(&mut stepper)?),
         false => terminal::print_lines(&summary_lines(&mut stepper)?),
@@ -37,16 +37,17 @@ pub(crate) fn run(job: &Job, pictures: Option<&Pictures>) -> Result<Status> {
     Ok(status)
 }
 
-/// Does all but the summing up. Nothing is written until `start` has returned, so it may end the process.
-pub(crate) fn work(
+/// Simulates and writes the outputs, but prints no summary. Nothing is written until `start` has returned, so `start`
+/// may end the process.
+pub(crate) fn execute(
     scene: Scene,
     job: &Job,
     pictures: Option<&Pictures>,
     start: impl FnOnce(Scene, Options) -> Result<(Simulation, Interrupt)>,
 ) -> Result<(Stepper, Status)> {
     let (scene, inputs) = Inputs::watch(scene, &job.scene);
-    let plan = Plan::new(&scene, job, pictures)?;
-    Saver::check(job)?;
+    let plan = OutputPlan::new(&scene, job, pictures)?;
+    Checkpointer::check(job)?;
     // Having no GPU is told last, so that bad input exits with 2 on every machine.
     let gpu = pictures.map(|_| Gpu::open());
     let options = gpu.iter().flatten().cloned().fold(job.setup.options(), Options::gpu);
@@ -63,17 +64,26 @@ pub(crate) fn work(
         }
         None => Outputs::open(&plan, job.checkpoint.is_some())?,
     };
-    let mut studio = gpu.transpose()?.zip(pictures).map(|(gpu, pictures)| Studio::new(&gpu, pictures));
-    let mut saver =
-        job.checkpoint.clone().map(|path| Saver::begin(path, &simulation, &mut outputs)).transpose()?;
+    let mut renderer =
+        gpu.transpose()?.zip(pictures).map(|(gpu, pictures)| FrameRenderer::new(&gpu, pictures));
+    let mut checkpointer = job
+        .checkpoint
+        .clone()
+        .map(|path| Checkpointer::begin(path, &simulation, &mut outputs))
+        .transpose()?;
     let mut stepper = Stepper::new(simulation, plan.end, interrupt);
     let mut end = plan.end;
-    let mut go_through = || loop {
+    let mut write_frames = || loop {
         let frame = outputs.next_time();
-        match (stepper.reach(frame.unwrap_or(end), saver.as_mut().map(|saver| (saver, &mut outputs)))?, frame)
-        {
+        match (
+            stepper.advance_to(
+                frame.unwrap_or(end),
+                checkpointer.as_mut().map(|checkpointer| (checkpointer, &mut outputs)),
+            )?,
+            frame,
+        ) {
             (Stop::Reached, Some(time)) => {
-                outputs.write(time, &mut stepper.simulation, studio.as_mut())?;
+                outputs.write(time, &mut stepper.simulation, renderer.as_mut())?;
                 inputs.protect(&plan.destinations)?;
             }
             (Stop::Over(time), _) => {
@@ -84,19 +94,20 @@ pub(crate) fn work(
             (Stop::Interrupted, _) => return Ok(Status::Interrupted),
         }
     };
-    let status = match go_through() {
+    let status = match write_frames() {
         Ok(status) => status,
         Err(error) => return Err(outputs.salvage(error)),
     };
     // The checkpoint comes first, so that a run which is killed as it closes its outputs can close them again.
-    let saved = saver.map_or(Ok(()), |mut saver| saver.save(&stepper.simulation, &mut outputs));
+    let saved =
+        checkpointer.map_or(Ok(()), |mut checkpointer| checkpointer.save(&stepper.simulation, &mut outputs));
     let finished = outputs.finish(saved.is_ok());
     saved?;
     stepper.warn(&finished?);
     Ok((stepper, status))
 }
 
-/// What `--json` prints.
+/// The summary that `--json` prints.
 pub(crate) fn summary(stepper: &mut Stepper) -> Result<Value> {
     let systems =
         stepper.summary()?.systems.into_iter().map(|system| (system.name.clone(), system.to_json()));

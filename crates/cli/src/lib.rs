@@ -3,17 +3,17 @@
 mod arguments;
 mod background;
 mod check;
+mod checkpointer;
+mod frame_renderer;
 mod gallery;
 mod inputs;
 mod job;
 mod outputs;
 mod report;
-mod saver;
-mod setting;
+mod scenery;
+mod schedule;
 mod stepper;
-mod studio;
 mod terminal;
-mod timetable;
 mod tracks;
 
 use std::cell::Cell;
@@ -23,7 +23,7 @@ use clap::Parser;
 use serde_json::Value;
 use teem::{Error, Result, Scene, Simulation};
 
-use arguments::{Arguments, Verb};
+use arguments::{Arguments, CliCommand};
 pub use background::in_background;
 use stepper::Interrupt;
 
@@ -39,7 +39,7 @@ enum Status {
 /// Runs the command and returns its exit status. The first argument is the program's name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let status = match Arguments::try_parse_from(arguments) {
-        Ok(arguments) => dispatch(arguments.verb()).unwrap_or_else(|error| {
+        Ok(arguments) => dispatch(arguments.subcommand()).unwrap_or_else(|error| {
             terminal::report(&error);
             if error.is_bad_input() { Status::BadInput } else { Status::Failed }
         }),
@@ -54,8 +54,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 /// Does what `teem run` or `teem render` would, for a program: it prints nothing and catches no signal.
 ///
-/// `arguments` start with the verb, and `scene` stands in for the one that they name. Returns the summary, or none
-/// if `is_interrupted` said so.
+/// `arguments` start with the subcommand, and `scene` stands in for the one that they name. Returns the summary,
+/// or none if `is_interrupted` said so.
 pub fn perform(
     mut scene: Scene,
     arguments: &[OsString],
@@ -68,33 +68,33 @@ pub fn perform(
             "see `teem render --help`",
         )
     })?;
-    let (job, pictures) = match parsed.verb() {
-        Verb::Run(job) => (job, None),
-        Verb::Render { job, pictures } => (job, Some(pictures)),
+    let (job, pictures) = match parsed.subcommand() {
+        CliCommand::Run(job) => (job, None),
+        CliCommand::Render { job, pictures } => (job, Some(pictures)),
         _ => return Err(Error::failure("only `run` and `render` can be performed")),
     };
     scene.edit(&job.setup.overrides.commands())?;
-    let (interrupt, was_cut_short) = (Interrupt::asked(is_interrupted), Cell::new(false));
+    let (interrupt, was_interrupted) = (Interrupt::from_callback(is_interrupted), Cell::new(false));
     let start = |scene, options| {
         let poll = || {
-            was_cut_short.set(interrupt.has_come());
-            if was_cut_short.get() { Err(Error::failure("interrupted")) } else { Ok(()) }
+            was_interrupted.set(interrupt.is_requested());
+            if was_interrupted.get() { Err(Error::failure("interrupted")) } else { Ok(()) }
         };
         Ok((in_background(move || Simulation::new(scene, options), poll)??, interrupt.clone()))
     };
-    match job::work(scene, &job, pictures.as_ref(), start) {
+    match job::execute(scene, &job, pictures.as_ref(), start) {
         Ok((mut stepper, Status::Done)) => job::summary(&mut stepper).map(Some),
-        Err(error) if !was_cut_short.get() => Err(error),
+        Err(error) if !was_interrupted.get() => Err(error),
         _ => Ok(None),
     }
 }
 
-fn dispatch(verb: Verb) -> Result<Status> {
-    match verb {
-        Verb::Run(job) => return job::run(&job, None),
-        Verb::Render { job, pictures } => return job::run(&job, Some(&pictures)),
-        Verb::Report(report) => return report::run(&report),
-        Verb::View { scene: path, setup } => {
+fn dispatch(subcommand: CliCommand) -> Result<Status> {
+    match subcommand {
+        CliCommand::Run(job) => return job::run(&job, None),
+        CliCommand::Render { job, pictures } => return job::run(&job, Some(&pictures)),
+        CliCommand::Report(report) => return report::run(&report),
+        CliCommand::View { scene: path, setup } => {
             // A fault of the command line is not one that the window could wait out.
             let scene = match Scene::load(&path) {
                 Ok(_) => Ok(setup.overrides.load(&path)?),
@@ -102,9 +102,9 @@ fn dispatch(verb: Verb) -> Result<Status> {
             };
             teem_viewer::open(scene, &path, setup.options())?;
         }
-        Verb::Check(check) => check::run(&check)?,
-        Verb::Scenes { name, json } => gallery::show(name.as_deref(), json)?,
-        Verb::Schema => terminal::print(Scene::json_schema())?,
+        CliCommand::Check(check) => check::run(&check)?,
+        CliCommand::Scenes { name, json } => gallery::show(name.as_deref(), json)?,
+        CliCommand::Schema => terminal::print(Scene::json_schema())?,
     }
     Ok(Status::Done)
 }

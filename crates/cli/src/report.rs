@@ -7,8 +7,8 @@ use teem_study::{Input, Provenance, Run, Study};
 
 use crate::arguments::Report;
 use crate::inputs::Inputs;
+use crate::schedule::{round_time, state_time};
 use crate::stepper::{Interrupt, Stepper, Stop};
-use crate::timetable::{state_time, tidy};
 use crate::{Status, terminal};
 
 pub(crate) fn run(report: &Report) -> Result<Status> {
@@ -36,7 +36,7 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
     teem_export::check_writable(&report.out)?;
 
     let (interrupt, mut warnings, mut device) = (Interrupt::catch()?, Vec::new(), String::new());
-    let (mut status, mut told) = (Status::Done, Vec::new());
+    let (mut status, mut warned) = (Status::Done, Vec::new());
     // TOML's whole numbers have 63 bits.
     for seed in (0..report.runs).map(|run| scene.spec().seed.wrapping_add(run.into()) % (1 << 63)) {
         let mut seeded = scene.clone();
@@ -44,8 +44,8 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
         let simulation = Simulation::new(seeded, report.setup.options())?;
         device = format!("{} ({})", simulation.device(), simulation.backend());
         let mut stepper = Stepper::new(simulation, end(&scene), interrupt.clone());
-        stepper.take_as_told(&told);
-        if watch(&mut stepper, &mut studies)? == Stop::Interrupted {
+        stepper.mark_as_warned(&warned);
+        if observe_run(&mut stepper, &mut studies)? == Stop::Interrupted {
             status = Status::Interrupted;
             break;
         }
@@ -54,7 +54,7 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
         }
         let standing = stepper.summary()?.warnings;
         warnings.extend(Vec::from_iter(standing.into_iter().filter(|warning| !warnings.contains(warning))));
-        told = stepper.close().to_vec();
+        warned = stepper.close().to_vec();
     }
     if status == Status::Interrupted {
         let runs = studies[0].runs.len();
@@ -79,21 +79,21 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
         warnings,
     };
     teem_export::write_whole(&report.out, teem_study::page(&studies, &provenance).as_bytes())?;
-    sum_up(&studies, &provenance.warnings, report.json).map(|()| status)
+    print_summary(&studies, &provenance.warnings, report.json).map(|()| status)
 }
 
-/// s. It is infinite if the crowds decide.
+/// The scene's end time in seconds. It is infinite if the run lasts until the crowds finish.
 fn end(scene: &Scene) -> f64 {
-    scene.steps().map_or(f64::INFINITY, |steps| tidy(steps as f64 * scene.dt()))
+    scene.steps().map_or(f64::INFINITY, |steps| round_time(steps as f64 * scene.dt()))
 }
 
-/// Shows the studies one run, to its end.
-fn watch(stepper: &mut Stepper, studies: &mut [Study]) -> Result<Stop> {
+/// Steps one run to its end, and lets the studies sample it at their interval.
+fn observe_run(stepper: &mut Stepper, studies: &mut [Study]) -> Result<Stop> {
     let (dt, end) = (stepper.simulation.scene().dt(), end(stepper.simulation.scene()));
     let steps_between = (Study::INTERVAL / dt).round().max(1.0);
     let mut next = 0.0_f64;
     loop {
-        let stop = stepper.reach(tidy(next * dt).min(end), None)?;
+        let stop = stepper.advance_to(round_time(next * dt).min(end), None)?;
         if stop == Stop::Interrupted {
             return Ok(stop);
         }
@@ -109,7 +109,7 @@ fn watch(stepper: &mut Stepper, studies: &mut [Study]) -> Result<Stop> {
     }
 }
 
-fn sum_up(studies: &[Study], warnings: &[String], as_json: bool) -> Result<()> {
+fn print_summary(studies: &[Study], warnings: &[String], as_json: bool) -> Result<()> {
     if as_json {
         let figures = |run: &Run| {
             json!({

@@ -12,43 +12,43 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use teem::{Error, Result, Simulation, Summary};
 
+use crate::checkpointer::Checkpointer;
 use crate::outputs::Outputs;
-use crate::saver::Saver;
+use crate::schedule::{round_time, state_time};
 use crate::terminal;
-use crate::timetable::{state_time, tidy};
 
 /// How long a batch should take.
 const BATCH_TIME: Duration = Duration::from_millis(50);
 
 /// Bounds the wait when steps suddenly cost more, as after a burst.
-const LONGEST_BATCH: u64 = 64;
+const MAX_BATCH_STEPS: u64 = 64;
 
 /// A summary costs a pass over the elements, so warnings are looked for only this often.
 const WARNING_INTERVAL: Duration = Duration::from_millis(250);
 
-/// s: a run with no set end is asked whether it is over this often in its own time, so that it ends at the
-/// same step on any machine.
+/// The simulated seconds between two checks of whether a run with no set end is over. It is not wall time, so that
+/// the run ends at the same step on any machine.
 const END_CHECK_INTERVAL: f64 = 0.5;
 
 /// Why stepping stopped.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stop {
     Reached,
-    /// A run with no set end found it, at this many seconds. That is told once.
+    /// A run with no set end is over, at this many seconds. This is returned only once.
     Over(f64),
     Interrupted,
 }
 
-/// Whether whoever waits wants the run to stop.
+/// A request to stop the run, from a signal or from the calling program.
 #[derive(Clone)]
 pub(crate) struct Interrupt {
-    has_come: Rc<dyn Fn() -> bool>,
-    /// Whether that is a person, who is shown progress and warnings.
-    is_personal: bool,
+    is_requested: Rc<dyn Fn() -> bool>,
+    /// Whether a person is waiting, who is shown progress and warnings.
+    is_interactive: bool,
 }
 
 impl Interrupt {
-    /// By SIGINT, SIGTERM or the closing of the terminal. Once it exists, none of them ends the process.
+    /// Listens for SIGINT, SIGTERM or the closing of the terminal. Once it exists, none of them ends the process.
     pub(crate) fn catch() -> Result<Self> {
         let flag = Arc::<AtomicBool>::default();
         let mut signals = vec![SIGINT, SIGTERM];
@@ -58,16 +58,16 @@ impl Interrupt {
             signal_hook::flag::register(signal, flag.clone())
                 .map_err(|error| Error::failure(format!("cannot catch signals: {error}")))?;
         }
-        Ok(Self { has_come: Rc::new(move || flag.load(Ordering::Relaxed)), is_personal: true })
+        Ok(Self { is_requested: Rc::new(move || flag.load(Ordering::Relaxed)), is_interactive: true })
     }
 
-    /// By a program's answer.
-    pub(crate) fn asked(has_come: impl Fn() -> bool + 'static) -> Self {
-        Self { has_come: Rc::new(has_come), is_personal: false }
+    /// Asks the calling program, through `is_requested`.
+    pub(crate) fn from_callback(is_requested: impl Fn() -> bool + 'static) -> Self {
+        Self { is_requested: Rc::new(is_requested), is_interactive: false }
     }
 
-    pub(crate) fn has_come(&self) -> bool {
-        (self.has_come)()
+    pub(crate) fn is_requested(&self) -> bool {
+        (self.is_requested)()
     }
 }
 
@@ -101,7 +101,7 @@ impl Stepper {
     pub(crate) fn new(simulation: Simulation, end: f64, interrupt: Interrupt) -> Self {
         let bar = ProgressBar::new((end / simulation.scene().dt()).round() as u64)
             .with_finish(ProgressFinish::AndClear);
-        if !interrupt.is_personal {
+        if !interrupt.is_interactive {
             bar.set_draw_target(ProgressDrawTarget::hidden());
         }
         let template = match end.is_finite() {
@@ -118,20 +118,20 @@ impl Stepper {
         Self { simulation, step_time, interrupt, batch: 1, next_check, bar, warned: Vec::new(), last_summary }
     }
 
-    /// Goes on to `time` seconds, unless the run is over or interrupted before that.
-    pub(crate) fn reach(
+    /// Steps to `time` seconds, unless the run is over or interrupted before that.
+    pub(crate) fn advance_to(
         &mut self,
         time: f64,
-        mut saving: Option<(&mut Saver, &mut Outputs)>,
+        mut saving: Option<(&mut Checkpointer, &mut Outputs)>,
     ) -> Result<Stop> {
         loop {
             // A resumed run's frames begin after its checkpoint, so those within the last step come first.
             let is_beyond = time > state_time(&self.simulation);
-            if (is_beyond || saving.is_none()) && self.interrupt.has_come() {
+            if (is_beyond || saving.is_none()) && self.interrupt.is_requested() {
                 return Ok(Stop::Interrupted);
             }
-            if let Some((saver, outputs)) = saving.as_mut().filter(|_| is_beyond) {
-                saver.save_if_due(&self.simulation, outputs)?;
+            if let Some((checkpointer, outputs)) = saving.as_mut().filter(|_| is_beyond) {
+                checkpointer.save_if_due(&self.simulation, outputs)?;
             }
             let last_step = (self.simulation.steps() + self.batch).min(self.next_check.unwrap_or(u64::MAX));
             let batch_end = last_step as f64 * self.simulation.scene().dt();
@@ -152,15 +152,15 @@ impl Stepper {
                 let is_over = self.simulation.is_over().wait()?;
                 self.next_check = (!is_over).then(|| last_step + steps_between_checks(&self.simulation));
                 if is_over {
-                    return Ok(Stop::Over(tidy(batch_end)));
+                    return Ok(Stop::Over(round_time(batch_end)));
                 }
             }
             self.batch =
-                if took < BATCH_TIME { 2 * self.batch } else { self.batch / 2 }.clamp(1, LONGEST_BATCH);
+                if took < BATCH_TIME { 2 * self.batch } else { self.batch / 2 }.clamp(1, MAX_BATCH_STEPS);
         }
     }
 
-    /// The summary so far. Warnings that are new in it are printed.
+    /// Returns the summary so far, and prints any new warnings in it.
     pub(crate) fn summary(&mut self) -> Result<Summary> {
         let summary = self.simulation.summary().wait()?;
         self.warn(&summary.warnings);
@@ -168,11 +168,11 @@ impl Stepper {
         Ok(summary)
     }
 
-    /// Prints those that have not been printed.
+    /// Prints the warnings that have not been printed yet.
     pub(crate) fn warn(&mut self, warnings: &[String]) {
         for warning in warnings {
             if !self.warned.contains(warning) {
-                if self.interrupt.is_personal {
+                if self.interrupt.is_interactive {
                     self.bar.suspend(|| terminal::warn(warning));
                 }
                 self.warned.push(warning.clone());
@@ -180,8 +180,8 @@ impl Stepper {
         }
     }
 
-    /// Leaves unsaid what an earlier run has warned of.
-    pub(crate) fn take_as_told(&mut self, warnings: &[String]) {
+    /// Marks warnings as printed, so that those of an earlier run are not repeated.
+    pub(crate) fn mark_as_warned(&mut self, warnings: &[String]) {
         self.warned.extend_from_slice(warnings);
     }
 

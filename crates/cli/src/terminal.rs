@@ -22,7 +22,7 @@ pub(crate) fn print_lines(lines: &[String]) -> Result<()> {
 }
 
 pub(crate) fn warn(warning: &str) {
-    tell(&[format!("{} {}", style("warning:").for_stderr().yellow().bold(), printable(warning))]);
+    write_stderr(&[format!("{} {}", style("warning:").for_stderr().yellow().bold(), printable(warning))]);
 }
 
 /// Shows the cause, the place with its line, the key and the remedy.
@@ -37,7 +37,7 @@ pub(crate) fn report(error: &Error) {
     lines.extend(error.place().into_iter().flat_map(excerpt));
     lines.extend(error.key().map(|key| format!("{} {}", label("key"), printable(&key))));
     lines.extend(error.remedy().map(|remedy| format!("{} {}", label("help"), printable(remedy))));
-    tell(&lines);
+    write_stderr(&lines);
 }
 
 fn excerpt(place: &Place) -> [String; 2] {
@@ -51,12 +51,12 @@ fn excerpt(place: &Place) -> [String; 2] {
     ]
 }
 
-fn tell(lines: &[String]) {
+fn write_stderr(lines: &[String]) {
     // With standard error gone there is nobody left to tell.
     writeln!(std::io::stderr().lock(), "{}", lines.join("\n")).ok();
 }
 
-/// Text without the control characters that a terminal would obey.
+/// Replaces the control characters that a terminal would act on.
 fn printable(text: &str) -> String {
     let plain = |letter: char| match letter {
         '\t' | '\n' => ' ',

@@ -8,16 +8,16 @@ use teem_geometry::plan::{connected, to_wkt};
 
 use crate::terminal;
 
-/// m. An exit may be drawn this far beyond the floor that it serves.
-const EXIT_REACH: f64 = 0.6;
+/// An exit may be drawn this many meters beyond the floor that it serves.
+const EXIT_TOLERANCE: f64 = 0.6;
 
-pub(crate) struct Subject {
+pub(crate) struct TrajectorySource {
     pub(crate) system: String,
     pub(crate) ground: Option<Ground>,
 }
 
-impl Subject {
-    /// The scene's one crowd, or else its one system. These formats have no column to tell several apart.
+impl TrajectorySource {
+    /// Picks the scene's one crowd, or else its one system. These formats have no column to tell several apart.
     pub(crate) fn of(scene: &Scene) -> Result<Self> {
         let crowds = &scene.spec().systems.crowd;
         let names = if crowds.is_empty() {
@@ -51,7 +51,7 @@ fn ground(site: &Site) -> Option<Ground> {
     let mut area = if parts.len() == 1 { parts.remove(0) } else { unary_union(&parts) };
     let has_way_out = |piece: &Polygon| {
         site.exits.iter().any(|exit| {
-            exit.paths().any(|path| Euclidean.distance(piece, path) < EXIT_REACH)
+            exit.paths().any(|path| Euclidean.distance(piece, path) < EXIT_TOLERANCE)
                 || piece.intersects(&exit.areas)
         }) || site.goals.iter().any(|goal| piece.intersects(&Point::from(goal.position)))
     };

@@ -5,16 +5,16 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use teem::billiards::{Simulator, Strike, Touched};
 
-use crate::{Result, rows, table};
+use crate::{Result, rows, to_array};
 
-/// For each thread, between two looks for Ctrl-C: a tenth of a second of breaks.
-const SHOTS_AT_ONCE: usize = 4096;
+/// The shots that each thread plays between two checks for Ctrl-C: about a tenth of a second of breaks.
+const SHOTS_PER_BATCH: usize = 4096;
 
-/// In a contact, where a ball's index would be.
+/// These stand in a contact's row in place of the other ball's index.
 const CUSHION: f64 = -1.0;
 const POCKET: f64 = -2.0;
 
-/// `first` is the number of the first shot, for errors and contacts.
+/// Plays a batch of shots. `first` is the number of the first shot, for errors and contacts.
 #[pyfunction]
 pub(crate) fn play_shots<'py>(
     positions: PyReadonlyArray2<'py, f64>,
@@ -32,7 +32,7 @@ pub(crate) fn play_shots<'py>(
     let simulator = Simulator::new(preset.parse()?, Some(threads))?;
     let simulator = if with_contacts { simulator.with_contacts() } else { simulator };
 
-    let (balls, at_once) = ((positions.len() / strikes.len().max(1)).max(1), SHOTS_AT_ONCE * threads);
+    let (balls, at_once) = ((positions.len() / strikes.len().max(1)).max(1), SHOTS_PER_BATCH * threads);
     let (mut ends, mut pockets, mut complete, mut contacts) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (positions, strikes) in positions.chunks(at_once * balls).zip(strikes.chunks(at_once)) {
@@ -55,9 +55,9 @@ pub(crate) fn play_shots<'py>(
         }
     }
     let result = PyDict::new(py);
-    result.set_item("positions", table(py, ends)?)?;
+    result.set_item("positions", to_array(py, ends)?)?;
     result.set_item("pockets", pockets.into_pyarray(py))?;
     result.set_item("complete", complete.into_pyarray(py))?;
-    result.set_item("contacts", table(py, contacts)?)?;
+    result.set_item("contacts", to_array(py, contacts)?)?;
     Ok(result)
 }

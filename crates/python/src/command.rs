@@ -1,4 +1,4 @@
-//! What the `teem` command does.
+//! Python's entry points to the `teem` command.
 
 use std::ffi::OsString;
 use std::sync::{Arc, OnceLock};
@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::Result;
 use crate::scene::Scene;
 
-/// Returns its exit status.
+/// Runs the command line, and returns its exit status.
 #[pyfunction]
 pub(crate) fn main(py: Python, arguments: Vec<OsString>) -> u8 {
     py.detach(|| teem_cli::main(arguments))

@@ -14,12 +14,12 @@ use pyo3::prelude::*;
 pyo3::import_exception!(teem.errors, Error);
 pyo3::import_exception!(teem.errors, InputError);
 
-/// Either side's error.
-struct Raised(PyErr);
+/// An error from Teem or from Python, as the exception to raise.
+struct Exception(PyErr);
 
-type Result<T> = std::result::Result<T, Raised>;
+type Result<T> = std::result::Result<T, Exception>;
 
-impl From<teem::Error> for Raised {
+impl From<teem::Error> for Exception {
     fn from(error: teem::Error) -> Self {
         Self(if error.is_bad_input() {
             InputError::new_err(error.to_string())
@@ -29,25 +29,25 @@ impl From<teem::Error> for Raised {
     }
 }
 
-impl From<PyErr> for Raised {
+impl From<PyErr> for Exception {
     fn from(error: PyErr) -> Self {
         Self(error)
     }
 }
 
-impl From<Raised> for PyErr {
-    fn from(Raised(error): Raised) -> Self {
+impl From<Exception> for PyErr {
+    fn from(Exception(error): Exception) -> Self {
         error
     }
 }
 
-/// A copy of an array's rows. The Python side has seen to its shape and its order.
+/// Copies an array's rows. The Python side has checked its shape and its memory order.
 fn rows<T: Element + Copy, const N: usize>(array: &PyReadonlyArray2<T>) -> PyResult<Vec<[T; N]>> {
     Ok(array.as_slice()?.as_chunks().0.to_vec())
 }
 
-/// An array of these rows.
-fn table<T: Element, const N: usize>(py: Python, rows: Vec<[T; N]>) -> PyResult<Bound<PyAny>> {
+/// Makes a two-dimensional NumPy array of these rows.
+fn to_array<T: Element, const N: usize>(py: Python, rows: Vec<[T; N]>) -> PyResult<Bound<PyAny>> {
     let shape = [rows.len(), N];
     Ok(rows.into_flattened().into_pyarray(py).reshape(shape)?.into_any())
 }

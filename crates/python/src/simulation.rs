@@ -11,25 +11,25 @@ use serde_json::{Map, Value, json};
 use teem::{Backend, Element, Gpu, Options, Renderer, wgpu};
 
 use crate::scene::{Change, Scene, command};
-use crate::{Result, rows, table};
+use crate::{Result, rows, to_array};
 
-/// How long steps go on between two looks for Ctrl-C.
+/// How long steps go on between two checks for Ctrl-C.
 const BATCH_TIME: Duration = Duration::from_millis(30);
-const LONGEST_BATCH: u64 = 64;
+const MAX_BATCH_STEPS: u64 = 64;
 
 #[pyclass(frozen, module = "teem._native")]
 pub(crate) struct Simulation(Mutex<Running>);
 
 struct Running {
     simulation: teem::Simulation,
-    /// The simulation's, if it is on one.
+    /// The GPU that the simulation runs on, if any.
     gpu: Option<Gpu>,
     renderer: Option<Renderer>,
 }
 
 impl Simulation {
     /// The GIL is let go before the lock is taken, so that two threads cannot wait for each other.
-    fn with_all<T: Send>(
+    fn with_running<T: Send>(
         &self,
         py: Python,
         act: impl FnOnce(&mut Running) -> teem::Result<T> + Send,
@@ -42,7 +42,7 @@ impl Simulation {
         py: Python,
         act: impl FnOnce(&mut teem::Simulation) -> teem::Result<T> + Send,
     ) -> Result<T> {
-        self.with_all(py, |running| act(&mut running.simulation))
+        self.with_running(py, |running| act(&mut running.simulation))
     }
 }
 
@@ -71,7 +71,8 @@ impl Simulation {
             let (began, steps) = (Instant::now(), batch.min(left));
             self.with(py, |simulation| simulation.step(steps).and_then(|()| simulation.finished().wait()))?;
             left -= steps;
-            batch = if began.elapsed() < BATCH_TIME { 2 * batch } else { batch / 2 }.clamp(1, LONGEST_BATCH);
+            batch =
+                if began.elapsed() < BATCH_TIME { 2 * batch } else { batch / 2 }.clamp(1, MAX_BATCH_STEPS);
         }
         Ok(())
     }
@@ -101,7 +102,7 @@ impl Simulation {
         self.with(py, |simulation| simulation.apply(command(change)))
     }
 
-    /// As JSON.
+    /// The run's summary, as JSON.
     fn summary(&self, py: Python) -> Result<String> {
         self.with(py, |simulation| {
             let summary = simulation.summary().wait()?;
@@ -123,17 +124,17 @@ impl Simulation {
             self.with(py, |simulation| Ok(simulation.elements(system).wait()?.iter().collect()))?;
         let (columns, each) = (PyDict::new(py), || elements.iter());
         columns.set_item("ids", Vec::from_iter(each().map(|it| it.id)).into_pyarray(py))?;
-        columns.set_item("positions", table(py, each().map(|it| it.position).collect())?)?;
-        columns.set_item("velocities", table(py, each().map(|it| it.velocity).collect())?)?;
-        columns.set_item("colors", table(py, each().map(|it| it.color).collect())?)?;
-        columns.set_item("rotations", table(py, each().map(|it| it.rotation).collect())?)?;
+        columns.set_item("positions", to_array(py, each().map(|it| it.position).collect())?)?;
+        columns.set_item("velocities", to_array(py, each().map(|it| it.velocity).collect())?)?;
+        columns.set_item("colors", to_array(py, each().map(|it| it.color).collect())?)?;
+        columns.set_item("rotations", to_array(py, each().map(|it| it.rotation).collect())?)?;
         columns.set_item("radii", Vec::from_iter(each().map(|it| it.radius)).into_pyarray(py))?;
         columns.set_item("ages", Vec::from_iter(each().map(|it| it.age)).into_pyarray(py))?;
         columns.set_item("opacities", Vec::from_iter(each().map(|it| it.opacity)).into_pyarray(py))?;
         Ok(columns)
     }
 
-    /// The kind, the id, the position and the velocity of each.
+    /// The system's events, each as its kind, id, position and velocity.
     fn events(&self, py: Python, system: &str) -> Result<Vec<EventRow>> {
         let events = self.with(py, |simulation| simulation.events(system).wait())?.into_iter();
         Ok(events
@@ -165,7 +166,7 @@ impl Simulation {
         self.with(py, |simulation| simulation.set_velocities(system, &ids, &velocities))
     }
 
-    /// Returns the first id, and the one after the last.
+    /// Emits a burst of particles. Returns the first new id, and the one after the last.
     fn burst(
         &self,
         py: Python,
@@ -177,7 +178,7 @@ impl Simulation {
         self.with(py, |simulation| simulation.burst(system, &places, count)).map(|ids| (ids.start, ids.end))
     }
 
-    /// The same.
+    /// Adds people to a group. Returns the first new id, and the one after the last.
     fn add_people(
         &self,
         py: Python,
@@ -219,9 +220,9 @@ impl Simulation {
         self.with(py, |simulation| simulation.load_checkpoint(path))
     }
 
-    /// The pixels' bytes, row by row.
+    /// Renders a picture, and returns its RGBA bytes row by row.
     fn render<'py>(&self, py: Python<'py>, size: [u32; 2], transparent: bool) -> Result<Bound<'py, PyAny>> {
-        let picture = self.with_all(py, |Running { simulation, gpu, renderer }| {
+        let picture = self.with_running(py, |Running { simulation, gpu, renderer }| {
             let renderer = match renderer {
                 Some(renderer) => renderer,
                 None => renderer.insert(Renderer::new(

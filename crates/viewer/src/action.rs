@@ -4,21 +4,21 @@ use eframe::egui::{self, Key, KeyboardShortcut, Modifiers};
 use teem::Backend;
 
 use crate::platform::IS_BROWSER;
-use crate::tools::{Job, ToolKind};
+use crate::tools::{CrowdEdit, ToolKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
     Open,
     Gallery(&'static str),
-    /// To the page that shows the gallery.
+    /// Go to the page that shows the gallery.
     Home,
-    /// On a built-in model.
-    Gather(&'static str),
-    GatherOnFile,
-    Scatter,
+    /// Make particles gather on this built-in model.
+    TargetModel(&'static str),
+    TargetFile,
+    ClearTarget,
     Save,
     SaveAs,
-    /// Of a game of pool.
+    /// Save a pool game's shot as a scene.
     SaveShot,
     CopyLink,
     Screenshot,
@@ -57,15 +57,15 @@ pub const GROUPS: [(&str, &[Action]); 4] = [
     (
         "Tools",
         &[
-            Tool(ToolKind::Look),
+            Tool(ToolKind::Camera),
             Tool(ToolKind::Select),
             Tool(ToolKind::Brush),
             Tool(ToolKind::Eraser),
-            Tool(ToolKind::Lure),
-            Tool(ToolKind::Crowd(Job::Goal)),
-            Tool(ToolKind::Crowd(Job::Wall)),
-            Tool(ToolKind::Crowd(Job::Exit)),
-            Tool(ToolKind::Crowd(Job::Start)),
+            Tool(ToolKind::Attract),
+            Tool(ToolKind::Crowd(CrowdEdit::Goal)),
+            Tool(ToolKind::Crowd(CrowdEdit::Wall)),
+            Tool(ToolKind::Crowd(CrowdEdit::Exit)),
+            Tool(ToolKind::Crowd(CrowdEdit::Start)),
             Tool(ToolKind::Grab),
             Tool(ToolKind::Pin),
             Tool(ToolKind::Cut),
@@ -96,7 +96,7 @@ impl Action {
         self.describe().1
     }
 
-    /// Its key as this platform writes it.
+    /// Its keyboard shortcut, as this platform writes it.
     pub fn shortcut_text(self, context: &egui::Context) -> String {
         match self.shortcut().filter(|_| !crate::chrome::is_handheld(context)) {
             Some(shortcut) if matches!(shortcut.logical_key, Key::OpenBracket | Key::CloseBracket) => {
@@ -140,10 +140,10 @@ impl Action {
         let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
         match self {
             Open => ("Open…", command(Key::O)),
-            Gallery(name) | Gather(name) => (name, None),
+            Gallery(name) | TargetModel(name) => (name, None),
             Home => ("All scenes, with pictures", None),
-            GatherOnFile => ("A model or logo file…", None),
-            Scatter => ("None", None),
+            TargetFile => ("A model or logo file…", None),
+            ClearTarget => ("None", None),
             Save if IS_BROWSER => ("Download the scene", command(Key::S)),
             Save => ("Save", command(Key::S)),
             SaveAs => ("Save as…", shifted(Key::S)),
@@ -166,15 +166,15 @@ impl Action {
             Mute => ("Mute", plain(Key::M)),
             RunOn(Backend::Cpu) => ("Simulate on the CPU", None),
             RunOn(_) => ("Simulate on the GPU", None),
-            Tool(ToolKind::Look) => ("Camera", plain(Key::C)),
+            Tool(ToolKind::Camera) => ("Camera", plain(Key::C)),
             Tool(ToolKind::Select) => ("Select and move", plain(Key::V)),
             Tool(ToolKind::Brush) => ("Brush", plain(Key::B)),
             Tool(ToolKind::Eraser) => ("Eraser", plain(Key::E)),
-            Tool(ToolKind::Lure) => ("Attract and repel", plain(Key::A)),
-            Tool(ToolKind::Crowd(Job::Goal)) => ("Move a goal", plain(Key::T)),
-            Tool(ToolKind::Crowd(Job::Wall)) => ("Draw a wall", plain(Key::W)),
-            Tool(ToolKind::Crowd(Job::Exit)) => ("Draw an exit", plain(Key::X)),
-            Tool(ToolKind::Crowd(Job::Start)) => ("Draw a start area", plain(Key::N)),
+            Tool(ToolKind::Attract) => ("Attract and repel", plain(Key::A)),
+            Tool(ToolKind::Crowd(CrowdEdit::Goal)) => ("Move a goal", plain(Key::T)),
+            Tool(ToolKind::Crowd(CrowdEdit::Wall)) => ("Draw a wall", plain(Key::W)),
+            Tool(ToolKind::Crowd(CrowdEdit::Exit)) => ("Draw an exit", plain(Key::X)),
+            Tool(ToolKind::Crowd(CrowdEdit::Start)) => ("Draw a start area", plain(Key::N)),
             Tool(ToolKind::Grab) => ("Grab cloth", plain(Key::U)),
             Tool(ToolKind::Pin) => ("Pin cloth", plain(Key::P)),
             Tool(ToolKind::Cut) => ("Cut cloth", plain(Key::J)),

@@ -18,21 +18,21 @@ pub struct Capture {
     pub file: PathBuf,
     size: [u32; 2],
     encoder: Encoder,
-    arriving: Option<Pending<Picture>>,
-    /// For a recording of a scene with sound.
+    pending: Option<Pending<Picture>>,
+    /// The source of the video's sound, if the scene has any.
     dub: Option<Dub>,
-    /// That of the picture that is arriving.
+    /// The sound that goes with the pending picture.
     sound: Option<Sound>,
     is_recording: bool,
     frames: u32,
-    /// s: the real time that has passed and not been recorded.
-    owed: f64,
+    /// The real time that has passed and not been recorded, in seconds.
+    unrecorded_time: f64,
 }
 
 impl Capture {
     pub fn screenshot(file: &Path, canvas: &mut Canvas, timeline: &mut Timeline) -> Result<Self> {
         let mut capture = Self::start(file, canvas.size(), false)?;
-        capture.arriving = Some(canvas.capture(timeline, capture.size));
+        capture.pending = Some(canvas.capture(timeline, capture.size));
         Ok(capture)
     }
 
@@ -48,16 +48,16 @@ impl Capture {
             file: file.to_owned(),
             size,
             encoder,
-            arriving: None,
+            pending: None,
             dub: None,
             sound: None,
             is_recording,
             frames: 0,
-            owed: 0.0,
+            unrecorded_time: 0.0,
         })
     }
 
-    /// s: the length so far, if it is recording.
+    /// The length so far in seconds, if it is recording.
     pub fn recorded(&self) -> Option<f64> {
         self.is_recording.then(|| f64::from(self.frames) / FRAMES_PER_SECOND)
     }
@@ -73,26 +73,26 @@ impl Capture {
         canvas: &mut Canvas,
         timeline: &mut Timeline,
     ) -> Option<Result<()>> {
-        match self.arriving.as_mut().and_then(Pending::poll) {
+        match self.pending.as_mut().and_then(Pending::poll) {
             Some(Ok(picture)) => {
                 self.encoder.write(picture, self.sound.take());
-                self.arriving = None;
+                self.pending = None;
             }
             Some(Err(error)) => return Some(Err(error)),
             None => {}
         }
         let period = 1.0 / FRAMES_PER_SECOND;
-        self.owed = (self.owed + elapsed).min(2.0 * period);
-        let is_ready = self.arriving.is_none() && self.encoder.has_room() && !timeline.is_seeking();
-        if self.is_recording && is_ready && self.owed >= period {
-            self.arriving = Some(canvas.capture(timeline, self.size));
+        self.unrecorded_time = (self.unrecorded_time + elapsed).min(2.0 * period);
+        let is_ready = self.pending.is_none() && self.encoder.has_room() && !timeline.is_seeking();
+        if self.is_recording && is_ready && self.unrecorded_time >= period {
+            self.pending = Some(canvas.capture(timeline, self.size));
             let track = timeline.soundtrack();
             self.sound =
                 self.dub.as_mut().map(|dub| (dub.rate(), dub.next_picture(timeline.cue(track.as_ref()))));
-            (self.frames, self.owed) = (self.frames + 1, self.owed - period);
-            timeline.play_in_full(period);
+            (self.frames, self.unrecorded_time) = (self.frames + 1, self.unrecorded_time - period);
+            timeline.play_without_dropping(period);
         }
-        if !self.is_recording && self.arriving.is_none() {
+        if !self.is_recording && self.pending.is_none() {
             self.encoder.close();
         }
         self.encoder.outcome()

@@ -9,6 +9,7 @@
 //! | `chrome` | The bars, the help and the notices around the picture |
 //! | `game` | Pool, which takes the window over for a table that is a game |
 //! | `files`, `capture` | Opening, saving and reloading; screenshots and recordings |
+//! | `mesh_target` | Loading a mesh for particles to gather on |
 //! | `platform` | The window, the disk, dialogs, sound and threads, once for a desktop and once for a browser |
 
 mod action;
@@ -17,17 +18,17 @@ mod capture;
 mod chrome;
 mod files;
 mod game;
-mod gatherer;
 mod inspector;
+mod mesh_target;
 mod platform;
 mod session;
 mod tools;
 mod viewport;
 
 pub use app::Viewer;
-pub use game::PoolHall;
+pub use game::PoolGame;
 #[cfg(not(target_family = "wasm"))]
 pub use platform::open;
 #[cfg(target_family = "wasm")]
-pub use platform::{Delivery, Tab, keep_file, scene_from_link};
-pub use session::{Document, Speakers, Timeline};
+pub use platform::{ImportedFile, Tab, keep_file, scene_from_link};
+pub use session::{AudioOutput, Document, Timeline};

@@ -6,12 +6,12 @@
 
 use eframe::{AppCreator, WebOptions, WebRunner};
 use teem::{Backend, Options, Scene, Simulation};
-use teem_viewer::{Delivery, Tab};
+use teem_viewer::{ImportedFile, Tab};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
 
 thread_local! {
-    /// There is one for good, since each adds a panic hook.
+    /// The page's only runner. It is reused, since each new one adds a panic hook.
     static RUNNER: WebRunner = WebRunner::new();
 }
 
@@ -38,7 +38,7 @@ pub async fn open_link(
     start(canvas, scene, &backend, None).await
 }
 
-/// Keeps a file that the user has handed over.
+/// Keeps a file that the user has dropped or picked.
 #[wasm_bindgen(js_name = keepFile)]
 pub fn keep_file(name: &str, content: &[u8]) {
     teem_viewer::keep_file(name, content);
@@ -51,12 +51,12 @@ pub async fn open_files(
     names: Vec<String>,
     backend: String,
 ) -> Result<(), JsValue> {
-    let (runner, delivery) = (RUNNER.with(WebRunner::clone), Delivery::of(&names));
+    let (runner, imported) = (RUNNER.with(WebRunner::clone), ImportedFile::of(&names));
     if let Some(mut tab) = runner.app_mut::<Tab>() {
-        tab.receive(delivery);
+        tab.receive(imported);
         return Ok(());
     }
-    let (scene, rest) = delivery.and_then(Delivery::into_first_scene).map_err(message)?;
+    let (scene, rest) = imported.and_then(ImportedFile::into_first_scene).map_err(message)?;
     start(canvas, scene, &backend, rest).await
 }
 
@@ -93,18 +93,18 @@ async fn start(
     canvas: HtmlCanvasElement,
     scene: Scene,
     backend: &str,
-    delivery: Option<Delivery>,
+    imported: Option<ImportedFile>,
 ) -> Result<(), JsValue> {
     let backend = backend.parse().map_err(message)?;
     let create: AppCreator = Box::new(move |creation| {
         let mut tab = Tab::new(creation, scene, backend)?;
-        delivery.into_iter().for_each(|delivery| tab.receive(Ok(delivery)));
+        imported.into_iter().for_each(|imported| tab.receive(Ok(imported)));
         Ok(Box::new(tab))
     });
     RUNNER.with(WebRunner::clone).start(canvas, WebOptions::default(), create).await
 }
 
-/// The page tells bad input from a fault by its being a string.
+/// Converts an error to a string, by which the page tells bad input from a crash.
 fn message(error: teem::Error) -> JsValue {
     error.to_string().into()
 }

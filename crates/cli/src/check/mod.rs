@@ -16,7 +16,7 @@ use crate::arguments::Check;
 use crate::inputs::Inputs;
 use crate::terminal;
 
-/// What a file holds, for programs and for people.
+/// A file's description, as JSON for programs and as lines for people.
 struct Description {
     json: Value,
     lines: Vec<String>,
@@ -84,7 +84,7 @@ pub(crate) fn run(check: &Check) -> Result<()> {
     if check.json { terminal::print(description.json) } else { terminal::print_lines(&description.lines) }
 }
 
-/// The keys that stand beside a plan in a scene, from `--set`. They are validated as they would be there.
+/// Builds a plan's reading options (`unit`, `level`, `layers`) from `--set`, validated as they are in a scene.
 fn reading(commands: &[Command]) -> Result<Reading> {
     let in_crowd = |command: &Command| match command {
         Command::Set { path, value, .. }

@@ -11,8 +11,8 @@ use teem_geometry::plan::{Drawing, Reading, Region, Role};
 
 use super::Description;
 
-/// Pixels of a PNG for each of the SVG's.
-const SHARPNESS: f32 = 1.5;
+/// A PNG has this many pixels for each pixel of the SVG.
+const PNG_SCALE: f32 = 1.5;
 
 pub(super) fn describe(name: &str, reading: &Reading, out: Option<&Path>) -> Result<Description> {
     let drawing = Drawing::read(&Folder(Default::default()), name, reading)?;
@@ -75,7 +75,7 @@ pub(super) fn draw_floors(scene: &Scene, out: &Path) -> Result<()> {
     draw(&teem_study::sketch_site(&sites), out)
 }
 
-/// Saves a picture as it is, or as pixels. Those have no names on them, for want of a font.
+/// Saves an SVG as it is, or rasterized as a PNG. The PNG has no labels, since no font is bundled.
 fn draw(svg: &str, out: &Path) -> Result<()> {
     let has_extension =
         |wanted| out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
@@ -89,8 +89,8 @@ fn draw(svg: &str, out: &Path) -> Result<()> {
     let failure = |cause: &dyn std::fmt::Display| Error::failure(format!("cannot draw the plan: {cause}"));
     let tree = usvg::Tree::from_str(svg, &usvg::Options::default(), &usvg::Resolvers::default())
         .map_err(|error| failure(&error))?;
-    let [width, height] = [tree.size().width(), tree.size().height()].map(|side| (side * SHARPNESS) as u32);
+    let [width, height] = [tree.size().width(), tree.size().height()].map(|side| (side * PNG_SCALE) as u32);
     let mut pixels = tiny_skia::Pixmap::new(width, height).ok_or_else(|| failure(&"it is too large"))?;
-    resvg::render(&tree, tiny_skia::Transform::from_scale(SHARPNESS, SHARPNESS), &mut pixels.as_mut());
+    resvg::render(&tree, tiny_skia::Transform::from_scale(PNG_SCALE, PNG_SCALE), &mut pixels.as_mut());
     teem_export::write_whole(out, &pixels.encode_png().map_err(|error| failure(&error))?)
 }

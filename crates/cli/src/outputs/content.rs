@@ -1,4 +1,4 @@
-//! What one frame gives an output, and its bytes in a journal.
+//! The data that one frame gives an output, and its encoding in a journal.
 
 use std::borrow::Cow;
 
@@ -7,16 +7,16 @@ use image::{ExtendedColorType, ImageEncoder, ImageFormat};
 use teem::Elements;
 use teem_export::Pixels;
 
-use crate::timetable::Frame;
+use crate::schedule::Frame;
 
-pub(super) enum Content<'a> {
-    /// Each with its name.
+pub(super) enum FrameContent<'a> {
+    /// Each system's name and elements.
     Systems(Vec<(String, Elements)>),
     Srgb(Cow<'a, [u8]>, [u32; 2]),
     Linear(Cow<'a, [f32]>),
 }
 
-impl<'a> Content<'a> {
+impl<'a> FrameContent<'a> {
     pub fn picture(pixels: Pixels<'a>, size: [u32; 2]) -> Self {
         match pixels {
             Pixels::Srgb(values) => Self::Srgb(values.into(), size),
@@ -24,7 +24,8 @@ impl<'a> Content<'a> {
         }
     }
 
-    /// The frame's number and time, and then a PNG, the floats of a picture, or each system's length and words.
+    /// Encodes a journal entry: the frame's number and time, and then a PNG, the floats of a picture, or each
+    /// system's length and words.
     pub fn encode(&self, frame: Frame) -> Option<Vec<u8>> {
         let mut bytes = [frame.number, frame.time.to_bits()].map(u64::to_le_bytes).concat();
         match self {
@@ -43,8 +44,8 @@ impl<'a> Content<'a> {
         Some(bytes)
     }
 
-    /// An earlier frame of the output that takes content like this.
-    pub fn decode(&self, mut bytes: &[u8]) -> Option<(Frame, Content<'static>)> {
+    /// Decodes a journal entry. `self` is the template that gives its kind and layout.
+    pub fn decode(&self, mut bytes: &[u8]) -> Option<(Frame, FrameContent<'static>)> {
         let number = |bytes: &mut &[u8]| Some(u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?));
         let frame = Frame { number: number(&mut bytes)?, time: f64::from_bits(number(&mut bytes)?) };
         let content = match self {
@@ -54,13 +55,13 @@ impl<'a> Content<'a> {
                     let words: Vec<u32> = bytemuck::pod_collect_to_vec(bytes.split_off(..length)?);
                     Some((name.clone(), elements.with_words(&words)?))
                 });
-                Content::Systems(earlier.collect::<Option<_>>()?)
+                FrameContent::Systems(earlier.collect::<Option<_>>()?)
             }
-            Self::Srgb(_, size) => Content::Srgb(
+            Self::Srgb(_, size) => FrameContent::Srgb(
                 image::load_from_memory_with_format(bytes, ImageFormat::Png).ok()?.into_bytes().into(),
                 *size,
             ),
-            Self::Linear(_) => Content::Linear(bytemuck::pod_collect_to_vec(bytes).into()),
+            Self::Linear(_) => FrameContent::Linear(bytemuck::pod_collect_to_vec(bytes).into()),
         };
         Some((frame, content))
     }

@@ -9,55 +9,57 @@ use serde_json::{Value, json};
 use teem::{Error, Result, Simulation};
 use teem_export::{Destination, Journal, Mark};
 
-use crate::studio::Studio;
-use crate::timetable::Timetable;
-pub(crate) use plan::Plan;
-use progress::{Beginning, Progress};
+use crate::frame_renderer::FrameRenderer;
+use crate::schedule::FrameSchedule;
+pub(crate) use plan::OutputPlan;
+use progress::{Progress, ResumePoint};
 use writer::Writer;
 
 /// The open outputs. Dropping them discards what they hold, but for the journals that a checkpoint needs.
 #[derive(Default)]
 pub(crate) struct Outputs {
     open: Vec<Output>,
-    /// Those that were in place before this run was resumed.
+    /// The outputs that were already complete when this run was resumed.
     finished: Vec<Progress>,
 }
 
 struct Output {
-    timetable: Timetable,
-    /// It comes before the journal, in whose folder its drafts lie, and so is dropped first.
+    schedule: FrameSchedule,
+    /// Declared before the journal so that it is dropped first: its drafts lie in the journal's folder.
     writer: Writer,
     journal: Option<Journal>,
-    /// As of the last checkpoint.
+    /// The progress at the last checkpoint.
     progress: Progress,
 }
 
 impl Outputs {
-    /// For a run from the start. One that saves checkpoints keeps journals.
-    pub(crate) fn open(plan: &Plan, keeps_journals: bool) -> Result<Self> {
+    /// Opens the outputs of a fresh run. A run that saves checkpoints keeps journals.
+    pub(crate) fn open(plan: &OutputPlan, keeps_journals: bool) -> Result<Self> {
         let mark = keeps_journals.then(Mark::default);
         let open =
-            plan.destinations.iter().map(|output| Output::open(plan, output, plan.timetable(output), mark));
+            plan.destinations.iter().map(|output| Output::open(plan, output, plan.schedule(output), mark));
         Ok(Self { open: open.collect::<Result<_>>()?, finished: Vec::new() })
     }
 
-    /// For a run that has taken on a checkpoint, with the record of outputs that it held. An output that was
-    /// begun before gets its earlier frames again, and any other starts after the checkpoint.
+    /// Opens the outputs of a run that has loaded a checkpoint, whose record of outputs is `record`. An output that
+    /// was begun before replays its earlier frames, and any other starts after the checkpoint.
     pub(crate) fn resume(
-        plan: &Plan,
+        plan: &OutputPlan,
         keeps_journals: bool,
         record: Value,
         simulation: &mut Simulation,
     ) -> Result<Self> {
         plan.check_end(simulation)?;
         let records: Vec<Progress> = serde_json::from_value(record).unwrap_or_default();
-        let beginnings = plan.destinations.iter().map(|output| plan.beginning(output, &records, simulation));
+        let resume_points =
+            plan.destinations.iter().map(|output| plan.resume_point(output, &records, simulation));
         let mut outputs = Self::default();
-        for (destination, beginning) in plan.destinations.iter().zip(beginnings.collect::<Result<Vec<_>>>()?)
+        for (destination, resume_point) in
+            plan.destinations.iter().zip(resume_points.collect::<Result<Vec<_>>>()?)
         {
-            let (mark, timetable) = match beginning {
-                Beginning::From(mark, timetable) => (mark, timetable),
-                Beginning::Finished(progress) => {
+            let (mark, schedule) = match resume_point {
+                ResumePoint::From(mark, schedule) => (mark, schedule),
+                ResumePoint::Finished(progress) => {
                     // The run may have been killed as it removed its folder.
                     std::fs::remove_dir(Journal::folder_of(destination)).ok();
                     outputs.finished.push(progress);
@@ -65,49 +67,49 @@ impl Outputs {
                 }
             };
             let mark = (keeps_journals || Journal::exists(destination)).then_some(mark);
-            let mut output = Output::open(plan, destination, timetable, mark)?;
+            let mut output = Output::open(plan, destination, schedule, mark)?;
             output.replay(simulation)?;
             outputs.open.push(output);
         }
         Ok(outputs)
     }
 
-    /// Tells them the end of a run that had no set one.
+    /// Sets the end time of a run that had none, in seconds.
     pub(crate) fn end_at(&mut self, end: f64, dt: f64) {
-        self.open.iter_mut().for_each(|output| output.timetable.end_at(end, dt));
+        self.open.iter_mut().for_each(|output| output.schedule.end_at(end, dt));
     }
 
-    /// The earliest time that any of them still needs.
+    /// The time of the earliest frame that any output still needs, in seconds.
     pub(crate) fn next_time(&self) -> Option<f64> {
-        self.open.iter().filter_map(|output| Some(output.timetable.upcoming()?.time)).reduce(f64::min)
+        self.open.iter().filter_map(|output| Some(output.schedule.peek_next()?.time)).reduce(f64::min)
     }
 
-    /// Gives what the simulation shows to those that need `time`.
+    /// Writes the simulation's present state to each output whose next frame is at `time`.
     pub(crate) fn write(
         &mut self,
         time: f64,
         simulation: &mut Simulation,
-        mut studio: Option<&mut Studio>,
+        mut renderer: Option<&mut FrameRenderer>,
     ) -> Result<()> {
-        for Output { timetable, writer, journal, .. } in &mut self.open {
-            let Some(frame) = timetable.upcoming().filter(|frame| frame.time == time) else { continue };
-            let content = writer.take(simulation, studio.as_deref_mut())?;
+        for Output { schedule, writer, journal, .. } in &mut self.open {
+            let Some(frame) = schedule.peek_next().filter(|frame| frame.time == time) else { continue };
+            let content = writer.capture(simulation, renderer.as_deref_mut())?;
             if let Some(journal) = journal.as_mut().filter(|_| !writer.publishes(frame)) {
                 journal
                     .append(&content.encode(frame).ok_or_else(|| Error::failure("cannot encode a frame"))?)?;
             }
             writer.write(frame, &content, simulation)?;
-            timetable.next();
+            schedule.next();
         }
         Ok(())
     }
 
-    /// Brings the journals to the disk, and gives the record for a checkpoint.
+    /// Flushes the journals to disk, and returns the outputs' progress for a checkpoint to store.
     pub(crate) fn record(&mut self) -> Result<Value> {
-        for Output { timetable, journal, progress, .. } in &mut self.open {
+        for Output { schedule, journal, progress, .. } in &mut self.open {
             let Mark { length, hash } = journal.as_mut().map_or(Ok(Mark::default()), Journal::mark)?;
-            (progress.journal, progress.next_frame) = ([length, hash], timetable.next_number());
-            progress.is_whole = timetable.upcoming().is_none();
+            (progress.journal, progress.next_frame) = ([length, hash], schedule.next_number());
+            progress.is_whole = schedule.peek_next().is_none();
         }
         let records: Vec<&Progress> =
             self.open.iter().map(|output| &output.progress).chain(&self.finished).collect();
@@ -125,8 +127,8 @@ impl Outputs {
         error
     }
 
-    /// Closes them all, even if one fails, and returns what the user should know of their files. The journals of
-    /// whole ones go, if `is_recorded`: no checkpoint needs them then.
+    /// Closes every output, even if one fails, and returns warnings about their files. If `is_recorded`, no
+    /// checkpoint needs the journals of complete outputs, so they are deleted.
     pub(crate) fn finish(self, is_recorded: bool) -> Result<Vec<String>> {
         let outcomes: Vec<_> = self.open.into_iter().map(|output| output.finish(is_recorded)).collect();
         Ok(outcomes.into_iter().collect::<Result<Vec<_>>>()?.concat())
@@ -134,11 +136,11 @@ impl Outputs {
 }
 
 impl Output {
-    /// With a mark it keeps a journal, which goes on from there.
+    /// Opens one output. Given a `mark`, it keeps a journal that continues from that mark.
     fn open(
-        plan: &Plan,
+        plan: &OutputPlan,
         destination: &Destination,
-        timetable: Timetable,
+        schedule: FrameSchedule,
         mark: Option<Mark>,
     ) -> Result<Self> {
         let progress = Progress {
@@ -151,24 +153,24 @@ impl Output {
         };
         let mut destination = destination.clone();
         let journal = mark.map(|mark| Journal::open(&mut destination, mark)).transpose()?;
-        Ok(Self { writer: Writer::open(plan, &destination, &timetable)?, timetable, journal, progress })
+        Ok(Self { writer: Writer::open(plan, &destination, &schedule)?, schedule, journal, progress })
     }
 
     fn replay(&mut self, simulation: &mut Simulation) -> Result<()> {
         let Some(journal) = &self.journal else { return Ok(()) };
-        let like = self.writer.take(simulation, None)?;
+        let template = self.writer.capture(simulation, None)?;
         journal.replay(|entry| {
             let unreadable = || {
                 Error::input("its earlier frames cannot be read", "start the run anew")
                     .in_file(&self.progress.path, None)
             };
-            let (frame, content) = like.decode(entry).ok_or_else(unreadable)?;
+            let (frame, content) = template.decode(entry).ok_or_else(unreadable)?;
             self.writer.write(frame, &content, simulation)
         })
     }
 
     fn finish(self, is_recorded: bool) -> Result<Vec<String>> {
-        let is_whole = self.timetable.upcoming().is_none();
+        let is_whole = self.schedule.peek_next().is_none();
         let warnings = self.writer.finish(is_whole)?;
         if let Some(journal) = self.journal.filter(|_| is_whole && is_recorded) {
             journal.discard();

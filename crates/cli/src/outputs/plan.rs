@@ -4,22 +4,22 @@ use teem::{Error, Result, Scene};
 use teem_export::{Destination, Format};
 
 use crate::arguments::{Job, Pictures};
-use crate::timetable::{Timetable, tidy};
-use crate::tracks::Subject;
+use crate::schedule::{FrameSchedule, round_time};
+use crate::tracks::TrajectorySource;
 
 /// The outputs, before anything is opened.
-pub(crate) struct Plan<'a> {
+pub(crate) struct OutputPlan<'a> {
     pub(crate) destinations: Vec<Destination>,
     /// The time to simulate to, in seconds. It is infinite if the systems decide as they go.
     pub(crate) end: f64,
-    still: Timetable,
-    frames: Timetable,
+    still: FrameSchedule,
+    frames: FrameSchedule,
     pub(super) pictures: Option<&'a Pictures>,
-    /// What trajectory files are of, if there are any.
-    pub(super) subject: Option<Subject>,
+    /// The system that trajectory files are written from, if any are asked for.
+    pub(super) trajectory_source: Option<TrajectorySource>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> OutputPlan<'a> {
     pub(crate) fn new(scene: &Scene, job: &Job, pictures: Option<&'a Pictures>) -> Result<Self> {
         let destinations = job.out.iter().map(Destination::new).collect::<Result<Vec<_>>>()?;
         for (index, destination) in destinations.iter().enumerate() {
@@ -63,30 +63,31 @@ impl<'a> Plan<'a> {
                 "give an earlier time",
             ));
         }
-        let duration = scene.steps().map_or(f64::INFINITY, |steps| tidy(steps as f64 * scene.dt()));
+        let duration = scene.steps().map_or(f64::INFINITY, |steps| round_time(steps as f64 * scene.dt()));
         let at = at.unwrap_or(duration);
         let has_tracks = destinations.iter().any(|it| matches!(it.format(), Format::Txt | Format::Sqlite));
         Ok(Self {
-            subject: has_tracks.then(|| Subject::of(scene)).transpose()?,
+            trajectory_source: has_tracks.then(|| TrajectorySource::of(scene)).transpose()?,
             destinations,
             end: if has_frames { at.max(duration) } else { at },
-            still: Timetable::once(at),
-            frames: Timetable::between(start.unwrap_or(0.0), duration, job.fps, scene.dt())?,
+            still: FrameSchedule::once(at),
+            frames: FrameSchedule::between(start.unwrap_or(0.0), duration, job.fps, scene.dt())?,
             pictures,
         })
     }
 
     /// All the frames that an output gets in an unbroken run.
-    pub(super) fn timetable(&self, destination: &Destination) -> Timetable {
+    pub(super) fn schedule(&self, destination: &Destination) -> FrameSchedule {
         if destination.is_still() { self.still.clone() } else { self.frames.clone() }
     }
 
-    /// What, besides the scene and the duration, decides the content of an output.
+    /// Describes the options that decide an output's content, apart from the scene and the duration.
     pub(super) fn settings(&self, destination: &Destination) -> String {
-        let look = self.pictures.filter(|_| destination.format().is_drawn());
-        let look = look.map(|Pictures { size: [width, height], transparent, .. }| {
-            format!(", {width}x{height}{}", if *transparent { ", transparent" } else { "" })
-        });
-        format!("{}{}", self.timetable(destination), look.unwrap_or_default())
+        let picture_options = self.pictures.filter(|_| destination.format().is_drawn());
+        let picture_options =
+            picture_options.map(|Pictures { size: [width, height], transparent, .. }| {
+                format!(", {width}x{height}{}", if *transparent { ", transparent" } else { "" })
+            });
+        format!("{}{}", self.schedule(destination), picture_options.unwrap_or_default())
     }
 }

@@ -4,41 +4,41 @@ use serde::{Deserialize, Serialize};
 use teem::{Error, Result, Simulation};
 use teem_export::{Destination, Journal, Mark};
 
-use super::Plan;
-use crate::timetable::{Timetable, state_time};
+use super::OutputPlan;
+use crate::schedule::{FrameSchedule, state_time};
 
-/// A checkpoint holds one for each output.
+/// One output's progress, as a checkpoint stores it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Progress {
-    /// As it was given.
+    /// The output's path, as the command line gave it.
     pub path: String,
     pub settings: String,
     /// The length and the hash of its journal.
     pub journal: [u64; 2],
-    /// The first frame that it lacked.
+    /// The number of the first frame that was not yet written.
     pub next_frame: u64,
     pub is_whole: bool,
-    /// s: the end of the run, if that was set beforehand.
+    /// The run's end time in seconds, if that was set beforehand.
     pub end: Option<f64>,
 }
 
-/// Where an output begins.
-pub(super) enum Beginning {
-    /// With what its journal has before the mark, and then with these frames.
-    From(Mark, Timetable),
-    /// The run that saved the checkpoint has put it in place.
+/// Where a resumed run takes up an output.
+pub(super) enum ResumePoint {
+    /// Replay its journal up to the mark, and then write these frames.
+    From(Mark, FrameSchedule),
+    /// The run that saved the checkpoint already completed it.
     Finished(Progress),
 }
 
-impl Plan<'_> {
-    /// For a run that has taken on a checkpoint with these records.
-    pub(super) fn beginning(
+impl OutputPlan<'_> {
+    /// Finds where `output` resumes, given the progress `records` of the loaded checkpoint.
+    pub(super) fn resume_point(
         &self,
         output: &Destination,
         records: &[Progress],
         simulation: &Simulation,
-    ) -> Result<Beginning> {
-        let (path, mut frames) = (output.path(), self.timetable(output));
+    ) -> Result<ResumePoint> {
+        let (path, mut frames) = (output.path(), self.schedule(output));
         let (time, dt) = (state_time(simulation), simulation.scene().dt());
         // The folder may have been moved, or be spelled another way.
         let is_same_name =
@@ -52,14 +52,14 @@ impl Plan<'_> {
             let ([length, hash], is_alike) = (record.journal, record.settings == self.settings(output));
             if is_alike && (length == 0 || Journal::exists(output)) {
                 frames.skip_to(record.next_frame);
-                return Ok(Beginning::From(Mark { length, hash }, frames));
+                return Ok(ResumePoint::From(Mark { length, hash }, frames));
             }
             if is_alike
                 && record.is_whole
                 && record.end.unwrap_or(f64::INFINITY) == self.end
                 && (output.is_numbered() || path.exists())
             {
-                return Ok(Beginning::Finished(record.clone()));
+                return Ok(ResumePoint::Finished(record.clone()));
             }
             if !record.is_whole && length > 0 {
                 let cause = match is_alike {
@@ -76,20 +76,20 @@ impl Plan<'_> {
             }
         }
         if let Some(wanted) = frames
-            .upcoming()
+            .peek_next()
             .map(|frame| frame.time)
-            .filter(|wanted| frames.is_lone() && *wanted < time - dt / 2.0)
+            .filter(|wanted| frames.is_single_frame() && *wanted < time - dt / 2.0)
         {
             return Err(too_late(time, wanted));
         }
-        if simulation.steps() > 0 && !frames.is_lone() {
+        if simulation.steps() > 0 && !frames.is_single_frame() {
             if !output.is_numbered() && path.exists() {
                 let cause = format!("{} would lose its frames up to {time} s", path.display());
                 return Err(Error::input(cause, "write the rest of the run to another file"));
             }
             frames.skip_through(time, dt);
         }
-        Ok(Beginning::From(Mark::default(), frames))
+        Ok(ResumePoint::From(Mark::default(), frames))
     }
 
     /// Refuses a checkpoint from after the run's end.

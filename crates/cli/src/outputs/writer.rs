@@ -8,32 +8,32 @@ use teem_export::{
     DataWriter, Destination, Footage, Format, Kept, PictureWriter, Pixels, TrackWriter, data_writer,
 };
 
-use super::Plan;
-use super::content::Content;
+use super::OutputPlan;
+use super::content::FrameContent;
 use crate::arguments::Pictures;
-use crate::setting::Surveyor;
-use crate::studio::Studio;
-use crate::timetable::{Frame, Timetable};
-use crate::tracks::Subject;
+use crate::frame_renderer::FrameRenderer;
+use crate::scenery::SceneryBuilder;
+use crate::schedule::{Frame, FrameSchedule};
+use crate::tracks::TrajectorySource;
 
 pub(super) enum Writer {
-    /// With what finds its setting, if it has one.
-    Data(Box<dyn DataWriter>, Option<Box<Surveyor>>),
-    /// With the name of its system.
+    /// A data file, with the builder of its camera and colliders if the format holds them.
+    Data(Box<dyn DataWriter>, Option<Box<SceneryBuilder>>),
+    /// A trajectory file, with the name of its system.
     Tracks(Box<TrackWriter>, String),
-    /// With what makes its sound, once it has any.
+    /// Pictures or a video, with the source of its sound once it has any.
     Pictures(Box<PictureWriter>, Footage, Option<Box<Dub>>),
 }
 
 impl Writer {
-    pub fn open(plan: &Plan, destination: &Destination, timetable: &Timetable) -> Result<Self> {
-        let fps = timetable.fps();
-        Ok(match (destination.format(), &plan.subject, plan.pictures) {
-            (Format::Txt | Format::Sqlite, Some(Subject { system, ground }), _) => {
+    pub fn open(plan: &OutputPlan, destination: &Destination, schedule: &FrameSchedule) -> Result<Self> {
+        let fps = schedule.fps();
+        Ok(match (destination.format(), &plan.trajectory_source, plan.pictures) {
+            (Format::Txt | Format::Sqlite, Some(TrajectorySource { system, ground }), _) => {
                 Self::Tracks(Box::new(TrackWriter::create(destination, fps, ground.clone())?), system.clone())
             }
             (format, _, Some(&Pictures { size, transparent, .. })) if format.is_drawn() => {
-                let footage = Footage { size, fps, first_frame: timetable.next_number(), transparent };
+                let footage = Footage { size, fps, first_frame: schedule.next_number(), transparent };
                 Self::Pictures(Box::new(PictureWriter::create(destination, footage)?), footage, None)
             }
             (format, ..) => {
@@ -42,54 +42,55 @@ impl Writer {
         })
     }
 
-    /// What it takes of the moment that is shown. With no studio, a picture is only of the right kind.
-    pub fn take<'a>(
+    /// Captures what this output needs of the present state. Without a renderer, a picture is empty and serves only
+    /// as a template for decoding.
+    pub fn capture<'a>(
         &self,
         simulation: &mut Simulation,
-        studio: Option<&'a mut Studio>,
-    ) -> Result<Content<'a>> {
-        let names: Vec<String> = match (self, studio) {
+        renderer: Option<&'a mut FrameRenderer>,
+    ) -> Result<FrameContent<'a>> {
+        let names: Vec<String> = match (self, renderer) {
             (Self::Data(..), _) => simulation.systems().map(str::to_owned).collect(),
             (Self::Tracks(_, system), _) => vec![system.clone()],
-            (Self::Pictures(writer, footage, _), studio) => {
+            (Self::Pictures(writer, footage, _), renderer) => {
                 let blank = if writer.is_linear() { Pixels::Linear(&[]) } else { Pixels::Srgb(&[]) };
-                let pixels =
-                    studio.map_or(Ok(blank), |studio| studio.picture(simulation, writer.is_linear()))?;
-                return Ok(Content::picture(pixels, footage.size));
+                let pixels = renderer
+                    .map_or(Ok(blank), |renderer| renderer.picture(simulation, writer.is_linear()))?;
+                return Ok(FrameContent::picture(pixels, footage.size));
             }
         };
         let systems =
             names.into_iter().map(|name| simulation.elements(&name).wait().map(|elements| (name, elements)));
-        systems.collect::<Result<_>>().map(Content::Systems)
+        systems.collect::<Result<_>>().map(FrameContent::Systems)
     }
 
-    /// Whether a frame will be in its place as soon as it is written, and so needs no journal.
+    /// Whether the frame reaches its final file as soon as it is written, and so needs no journal.
     pub fn publishes(&mut self, frame: Frame) -> bool {
         let Self::Pictures(writer, ..) = self else { return false };
         writer.skip_to(frame.number);
         writer.publishes_next()
     }
 
-    /// The camera and the sound follow from the frame's time, so `simulation` may be at a later one.
+    /// Writes a frame. The camera and the sound follow from the frame's time, so `simulation` may be at a later one.
     pub fn write(
         &mut self,
         Frame { number, time }: Frame,
-        content: &Content,
+        content: &FrameContent,
         simulation: &Simulation,
     ) -> Result<()> {
         let (writer, footage, dub, pixels) = match (self, content) {
-            (Self::Data(data, surveyor), Content::Systems(systems)) => {
+            (Self::Data(data, scenery), FrameContent::Systems(systems)) => {
                 let setting =
-                    surveyor.as_mut().map(|surveyor| surveyor.setting(simulation, time)).transpose()?;
+                    scenery.as_mut().map(|scenery| scenery.setting(simulation, time)).transpose()?;
                 return data.write(&teem_export::Frame { number, time, systems, setting: setting.as_ref() });
             }
-            (Self::Tracks(tracks, _), Content::Systems(systems)) => {
+            (Self::Tracks(tracks, _), FrameContent::Systems(systems)) => {
                 return tracks.write(number, &systems[0].1);
             }
-            (Self::Pictures(writer, footage, dub), Content::Srgb(values, _)) => {
+            (Self::Pictures(writer, footage, dub), FrameContent::Srgb(values, _)) => {
                 (writer, footage, dub, Pixels::Srgb(values))
             }
-            (Self::Pictures(writer, footage, dub), Content::Linear(values)) => {
+            (Self::Pictures(writer, footage, dub), FrameContent::Linear(values)) => {
                 (writer, footage, dub, Pixels::Linear(values))
             }
             _ => unreachable!("a writer is given only the kind of content that it takes"),
@@ -108,7 +109,7 @@ impl Writer {
         matches!(self, Self::Data(data, _) if !data.replaces())
     }
 
-    /// Closes it, and returns what the user should know of its files. One that lacks frames destroys no older output.
+    /// Closes the output, and returns warnings about its files. An incomplete output never destroys an older one.
     pub fn finish(mut self, is_whole: bool) -> Result<Vec<String>> {
         let kept = match &mut self {
             _ if is_whole => None,

@@ -2,7 +2,6 @@
 
 mod check;
 mod checkpoints;
-mod desk;
 mod plans;
 mod refusals;
 mod render;
@@ -12,3 +11,4 @@ mod resuming;
 mod run;
 #[cfg(unix)]
 mod stopping;
+mod test_dir;

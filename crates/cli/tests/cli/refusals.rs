@@ -1,9 +1,9 @@
-use crate::desk::{COAST, Desk};
+use crate::test_dir::{COAST, TestDir};
 
 #[test]
 fn an_error_shows_file_line_excerpt_key_and_remedy() {
-    let desk = Desk::new();
-    desk.write("typo.toml", format!("\u{FEFF}{}", COAST.replace("radius", "  raduis").replace('\n', "\r\n")));
+    let dir = TestDir::new();
+    dir.write("typo.toml", format!("\u{FEFF}{}", COAST.replace("radius", "  raduis").replace('\n', "\r\n")));
     let expected = "\
 error: unknown key `raduis`
     in: typo.toml:9:3
@@ -16,23 +16,23 @@ error: unknown key `raduis`
     let has_display = !cfg!(target_os = "linux")
         || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
     for verb in ["run", "check"].into_iter().chain((!has_display).then_some("view")) {
-        assert_eq!(desk.refusal(&format!("{verb} typo.toml")), expected);
+        assert_eq!(dir.refusal(&format!("{verb} typo.toml")), expected);
     }
 }
 
 #[test]
 fn a_file_cannot_steer_the_terminal() {
-    let desk = Desk::new();
-    desk.write("start.csv", "x,y\n1,\u{1b}[2J\n");
-    let complaint = desk.refusal("run coast.toml");
+    let dir = TestDir::new();
+    dir.write("start.csv", "x,y\n1,\u{1b}[2J\n");
+    let complaint = dir.refusal("run coast.toml");
     assert!(complaint.contains("start.csv:2:") && !complaint.contains('\u{1b}'), "{complaint}");
 }
 
 #[test]
 fn bad_input_exits_with_2_before_any_work_and_touches_nothing() {
-    let desk = Desk::new();
-    desk.write("old.csv", "old");
-    let start = desk.read("start.csv");
+    let dir = TestDir::new();
+    dir.write("old.csv", "old");
+    let start = dir.read("start.csv");
     // It would take hours if it ran.
     let run = "run coast.toml --backend cpu --set duration=4e8 --out old.csv";
     let cases = [
@@ -58,7 +58,7 @@ fn bad_input_exits_with_2_before_any_work_and_touches_nothing() {
         ("--size 8x8", "--size"),
     ];
     for (options, words) in cases {
-        let complaint = desk.refusal(&format!("{run} {options}"));
+        let complaint = dir.refusal(&format!("{run} {options}"));
         assert!(complaint.contains(words), "{options}: {complaint}");
     }
     let others = [
@@ -70,18 +70,18 @@ fn bad_input_exits_with_2_before_any_work_and_touches_nothing() {
         ("check .", "cannot read"),
     ];
     for (arguments, words) in others {
-        let complaint = desk.refusal(arguments);
+        let complaint = dir.refusal(arguments);
         assert!(complaint.contains(words), "{arguments}: {complaint}");
     }
-    assert_eq!(desk.new_files("."), ["old.csv"]);
-    assert_eq!([desk.read("old.csv"), desk.read("start.csv")], ["old".to_owned(), start]);
+    assert_eq!(dir.new_files("."), ["old.csv"]);
+    assert_eq!([dir.read("old.csv"), dir.read("start.csv")], ["old".to_owned(), start]);
 }
 
 #[test]
 #[cfg(unix)]
 fn a_link_does_not_hide_that_an_output_is_an_input() {
-    let desk = Desk::new();
-    std::os::unix::fs::symlink("coast.toml", desk.path("link.csv")).unwrap();
-    assert!(desk.refusal("run coast.toml --out link.csv").contains("which the run reads"));
-    assert_eq!(desk.read("coast.toml"), COAST);
+    let dir = TestDir::new();
+    std::os::unix::fs::symlink("coast.toml", dir.path("link.csv")).unwrap();
+    assert!(dir.refusal("run coast.toml --out link.csv").contains("which the run reads"));
+    assert_eq!(dir.read("coast.toml"), COAST);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::desk::Desk;
+use crate::test_dir::TestDir;
 
 /// One person enters every two seconds, and walks 20 m at a meter a second.
 const PARADE: &str = r#"version = 1
@@ -15,11 +15,11 @@ lines."a & \"b\"" = "LINESTRING (11 0, 11 2)"
 groups."</svg><script>" = { count = 20, rate = 0.5, speed = 1, area = "POLYGON ((0.99 0.99, 1.01 0.99, 1.01 1.01, 0.99 1.01))" }
 "#;
 
-fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.write("parade.toml", PARADE);
-    desk.write("hall.wkt", "POLYGON ((0 0, 22 0, 22 2, 0 2, 0 0))");
-    desk
+fn dir() -> TestDir {
+    let dir = TestDir::new();
+    dir.write("parade.toml", PARADE);
+    dir.write("hall.wkt", "POLYGON ((0 0, 22 0, 22 2, 0 2, 0 0))");
+    dir
 }
 
 /// The numbers in the rest of the table row that follows the last `text` among the findings.
@@ -35,18 +35,18 @@ fn row(page: &str, name: &str) -> Vec<f64> {
 
 #[test]
 fn the_figures_are_those_of_the_walk_and_names_stay_text() {
-    let desk = desk();
+    let dir = dir();
     let runs =
-        desk.json("report parade.toml --backend cpu --runs 2 --out a.html")["systems"]["people"]["runs"]
+        dir.json("report parade.toml --backend cpu --runs 2 --out a.html")["systems"]["people"]["runs"]
             .take();
     assert_eq!(
         json!([runs[0]["seed"], runs[1]["seed"], runs[1]["arrived"], runs[1]["stuck"]]),
         json!([7, 8, 20, 0])
     );
-    let alone = desk.json("run parade.toml --backend cpu --seed 8");
+    let alone = dir.json("run parade.toml --backend cpu --seed 8");
     assert_eq!(runs[1]["last_arrival"].as_f64(), alone["systems"]["people"]["last_arrival"].as_f64());
 
-    let page = desk.read("a.html");
+    let page = dir.read("a.html");
     for (name, first) in [("a &amp; &quot;b&quot;", 10.0), ("&lt;img src=x&gt;", 20.0)] {
         let [people, from, to, flow] = row(&page, name)[..] else { panic!() };
         assert!(
@@ -67,45 +67,45 @@ fn the_figures_are_those_of_the_walk_and_names_stay_text() {
 
 #[test]
 fn a_standing_crowds_density_is_mapped() {
-    let desk = desk();
-    desk.write("still.toml", "version = 1\nduration = 8\n[crowd.people]\nplan = 'POLYGON ((0 0, 10 0, 10 10, 0 10))'\ngroups.all = { initial = 'rows.csv' }");
+    let dir = dir();
+    dir.write("still.toml", "version = 1\nduration = 8\n[crowd.people]\nplan = 'POLYGON ((0 0, 10 0, 10 10, 0 10))'\ngroups.all = { initial = 'rows.csv' }");
     let rows = (0..400).map(|index| {
         format!("{},{}\n", 0.26 + 0.499 * f64::from(index % 20), 0.26 + 0.499 * f64::from(index / 20))
     });
-    desk.write("rows.csv", format!("x,y\n{}", rows.collect::<String>()));
-    desk.run("report still.toml --backend cpu --runs 1 --out a.html");
-    let peak = peak_density(&desk.read("a.html"));
+    dir.write("rows.csv", format!("x,y\n{}", rows.collect::<String>()));
+    dir.run("report still.toml --backend cpu --runs 1 --out a.html");
+    let peak = peak_density(&dir.read("a.html"));
     assert!((3.9..4.6).contains(&peak), "{peak}");
 }
 
 #[test]
 fn those_who_are_left_behind_are_not_hidden() {
-    let desk = desk();
-    desk.write(
+    let dir = dir();
+    dir.write(
         "shut.toml",
         format!("{PARADE}patience = 5\ndoors.fire = {{ line = 'LINESTRING (15 0, 15 2)', closes = 47 }}"),
     );
-    let run = desk.json("report shut.toml --backend cpu --runs 1 --out a.html")["systems"]["people"]["runs"]
+    let run = dir.json("report shut.toml --backend cpu --runs 1 --out a.html")["systems"]["people"]["runs"]
         [0]
     .take();
     assert_eq!(json!([run["arrived"], run["stuck"]]), json!([17, 3]));
-    let page = desk.read("a.html");
+    let page = dir.read("a.html");
     let [_, seed, x, ..] = row(&page, "&lt;/svg&gt;&lt;script&gt;")[..] else { panic!() };
     assert!(page.contains("Incomplete") && seed == 7.0 && x < 15.0);
 
-    desk.run("report parade.toml --backend cpu --runs 1 --duration 30 --out a.html");
-    assert!(desk.read("a.html").contains("Incomplete"));
+    dir.run("report parade.toml --backend cpu --runs 1 --duration 30 --out a.html");
+    assert!(dir.read("a.html").contains("Incomplete"));
 }
 
 #[test]
 fn what_cannot_be_reported_is_refused_before_any_run() {
-    let desk = desk();
-    assert!(desk.refusal("report coast.toml --out a.html").contains("no crowd"));
-    assert!(desk.refusal("report parade.toml --out a.pdf").contains(".html"));
-    assert!(desk.refusal("report parade.toml --out nowhere/a.html").contains("folder"));
-    assert!(desk.refusal("report parade.toml --out a.html --runs 0").contains("--runs"));
-    desk.write("scene.html", PARADE);
-    assert!(desk.refusal("report scene.html --out scene.html").contains("overwrite"));
+    let dir = dir();
+    assert!(dir.refusal("report coast.toml --out a.html").contains("no crowd"));
+    assert!(dir.refusal("report parade.toml --out a.pdf").contains(".html"));
+    assert!(dir.refusal("report parade.toml --out nowhere/a.html").contains("folder"));
+    assert!(dir.refusal("report parade.toml --out a.html --runs 0").contains("--runs"));
+    dir.write("scene.html", PARADE);
+    assert!(dir.refusal("report scene.html --out scene.html").contains("overwrite"));
 }
 
 const ROOM: &str = "version = 1\n[crowd.people]\ngroups.all = { count = 50, area = 'POLYGON ((0 0, 6 0, 6 8, 0 8, 0 0))' }\n";
@@ -116,13 +116,13 @@ fn peak_density(page: &str) -> f64 {
 
 #[test]
 fn a_line_at_an_exit_counts_everyone() {
-    let desk = desk();
+    let dir = dir();
     let places = [9.6, 9.8, 9.9, 10.0, 10.2];
     let lines = places.map(|x| format!("lines.'at {x}' = 'LINESTRING ({x} 0, {x} 8)'\n")).concat();
     let keys = "plan = 'POLYGON ((0 0, 10 0, 10 8, 0 8, 0 0))'\nexits.out = 'LINESTRING (10 3.5, 10 4.5)'";
-    desk.write("room.toml", format!("{ROOM}{lines}{keys}"));
-    desk.run("report room.toml --backend cpu --runs 1 --out a.html");
-    let page = desk.read("a.html");
+    dir.write("room.toml", format!("{ROOM}{lines}{keys}"));
+    dir.run("report room.toml --backend cpu --runs 1 --out a.html");
+    let page = dir.read("a.html");
     let exit = row(&page, "out");
     for line in places.map(|x| row(&page, &format!("at {x}"))) {
         assert!(line[0] == 50.0 && (line[2] - exit[2]).abs() < 1.0, "{line:?} and {exit:?}");
@@ -131,65 +131,65 @@ fn a_line_at_an_exit_counts_everyone() {
 
 #[test]
 fn it_is_incomplete_while_anyone_stands_inside() {
-    let desk = desk();
-    desk.write("bed.toml", format!("{PARADE}groups.bed = {{ count = 2, speed = 0 }}"));
-    let figures = desk.json("report bed.toml --backend cpu --runs 1 --out a.html");
+    let dir = dir();
+    dir.write("bed.toml", format!("{PARADE}groups.bed = {{ count = 2, speed = 0 }}"));
+    let figures = dir.json("report bed.toml --backend cpu --runs 1 --out a.html");
     let people = &figures["systems"]["people"];
     assert_eq!(json!([people["complete"], people["runs"][0]["standing"]]), json!([false, 2]));
     assert!(
-        desk.read("a.html").contains("Incomplete") && figures["warnings"].to_string().contains("never left")
+        dir.read("a.html").contains("Incomplete") && figures["warnings"].to_string().contains("never left")
     );
 }
 
 #[test]
 fn a_study_is_of_pedestrians_unless_the_scene_says_otherwise() {
-    let desk = desk();
-    desk.write("field.toml", format!("{ROOM}exits.out = 'LINESTRING (10 0, 10 8)'"));
+    let dir = dir();
+    dir.write("field.toml", format!("{ROOM}exits.out = 'LINESTRING (10 0, 10 8)'"));
     for (option, model) in [("", "pedestrian, with"), (" --set crowd.people.model=weiss", "weiss, which")] {
-        desk.run(&format!("report field.toml --backend cpu --runs 1 --out a.html{option}"));
-        assert!(desk.read("a.html").contains(model));
+        dir.run(&format!("report field.toml --backend cpu --runs 1 --out a.html{option}"));
+        assert!(dir.read("a.html").contains(model));
     }
 }
 
 #[test]
 fn the_highest_density_does_not_follow_the_size_of_the_site() {
-    let desk = desk();
+    let dir = dir();
     let [small, large] = [20, 1500].map(|far| {
         let yard = format!("12 4.5, 12 0, {far} 0, {far} {far}, 12 {far}, 12 5.5");
         let plan = format!("plan = 'POLYGON ((0 0, 10 0, 10 4.5, {yard}, 10 5.5, 10 10, 0 10, 0 0))'");
-        desk.write("site.toml", format!("{ROOM}{plan}\nexits.out = 'LINESTRING (11.5 4.5, 11.5 5.5)'"));
-        desk.run("report site.toml --backend cpu --runs 1 --out a.html");
-        peak_density(&desk.read("a.html"))
+        dir.write("site.toml", format!("{ROOM}{plan}\nexits.out = 'LINESTRING (11.5 4.5, 11.5 5.5)'"));
+        dir.run("report site.toml --backend cpu --runs 1 --out a.html");
+        peak_density(&dir.read("a.html"))
     });
     assert!(small > 4.0 && (large / small - 1.0).abs() < 0.1, "{small} and {large}");
 }
 
 #[test]
 fn a_run_that_ends_between_two_looks_shows_only_numbers() {
-    let desk = desk();
+    let dir = dir();
     for patience in 5..9 {
         let door = "doors.fire = { line = 'LINESTRING (15 0, 15 2)', closes = 47 }";
-        desk.write("shut.toml", format!("{PARADE}patience = {patience}.5\n{door}"));
-        desk.run("report shut.toml --backend cpu --runs 1 --out a.html");
-        let page = desk.read("a.html");
+        dir.write("shut.toml", format!("{PARADE}patience = {patience}.5\n{door}"));
+        dir.run("report shut.toml --backend cpu --runs 1 --out a.html");
+        let page = dir.read("a.html");
         assert!(!page.contains(">NaN") && !page.contains(" NaN"));
     }
 }
 
 #[test]
 fn a_door_in_a_drawing_is_the_same_as_one_in_the_scene() {
-    let desk = desk();
+    let dir = dir();
     let floor =
         "0 SECTION 2 ENTITIES 0 LWPOLYLINE 8 walkablearea 70 1 10 0 20 0 10 10 20 0 10 10 20 8 10 0 20 8";
-    desk.write("bare.dxf", format!("{floor} 0 ENDSEC 0 EOF").replace(' ', "\n"));
-    desk.write(
+    dir.write("bare.dxf", format!("{floor} 0 ENDSEC 0 EOF").replace(' ', "\n"));
+    dir.write(
         "door.dxf",
         format!("{floor} 0 LINE 8 exits 10 10 20 3.6 11 10 21 4.4 0 ENDSEC 0 EOF").replace(' ', "\n"),
     );
     let [drawn, written] =
         ["plan = 'door.dxf'", "plan = 'bare.dxf'\nexits.out = 'LINESTRING (10 3.6, 10 4.4)'"].map(|keys| {
-            desk.write("room.toml", format!("{ROOM}unit = 'm'\n{keys}"));
-            desk.json("run room.toml --backend cpu")["systems"].take()
+            dir.write("room.toml", format!("{ROOM}unit = 'm'\n{keys}"));
+            dir.json("run room.toml --backend cpu")["systems"].take()
         });
     assert!(drawn == written && drawn["people"]["arrived"] == 50, "{drawn} and {written}");
 }

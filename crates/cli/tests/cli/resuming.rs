@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::desk::{Desk, ends_with};
+use crate::test_dir::{TestDir, ends_with};
 
 const ROOM: &str = r#"version = 1
 [crowd.people]
@@ -45,7 +45,7 @@ fn contents(root: &Path, folder: &Path, found: &mut BTreeMap<String, Vec<u8>>) {
 }
 
 struct Trial {
-    desk: Desk,
+    dir: TestDir,
     command: String,
     unbroken: BTreeMap<String, Vec<u8>>,
     /// How long that run took.
@@ -54,40 +54,35 @@ struct Trial {
 
 impl Trial {
     fn new(scene: &str, command: &str) -> Self {
-        let [first, desk] = [(); 2].map(|()| Desk::new());
-        [&first, &desk].iter().for_each(|desk| desk.write("scene.toml", scene));
+        let [first, dir] = [(); 2].map(|()| TestDir::new());
+        [&first, &dir].iter().for_each(|dir| dir.write("scene.toml", scene));
         let (command, began) = (format!("{command} scene.toml --backend cpu"), Instant::now());
         first.run(&command);
         Self {
             took: began.elapsed(),
             unbroken: Self::files(&first),
-            desk,
+            dir,
             command: command + " --checkpoint state",
         }
     }
 
-    fn files(desk: &Desk) -> BTreeMap<String, Vec<u8>> {
+    fn files(dir: &TestDir) -> BTreeMap<String, Vec<u8>> {
         let mut found = BTreeMap::new();
-        contents(&desk.path(""), &desk.path(""), &mut found);
+        contents(&dir.path(""), &dir.path(""), &mut found);
         found
     }
 
     fn next_command(&self) -> String {
-        format!("{} {}", self.command, if self.desk.path("state").exists() { "--resume state" } else { "" })
+        format!("{} {}", self.command, if self.dir.path("state").exists() { "--resume state" } else { "" })
     }
 
     /// Starts or resumes the run, and signals it after a share of the unbroken run's time. A checkpoint is due
     /// only once a second, so the run is first held for that long.
     fn stop(&self, signal: &str, share: f64) {
-        let saved = || self.desk.path("state").metadata().and_then(|file| file.modified()).ok();
+        let saved = || self.dir.path("state").metadata().and_then(|file| file.modified()).ok();
         let before = saved();
-        let mut child = self
-            .desk
-            .teem(&self.next_command())
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let mut child =
+            self.dir.teem(&self.next_command()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         while saved() == before && child.try_wait().unwrap().is_none() {
             std::thread::sleep(Duration::from_millis(1));
         }
@@ -109,8 +104,8 @@ impl Trial {
     /// Resuming a run that has ended changes nothing either.
     fn assert_completes(&self) {
         for _ in 0..2 {
-            self.desk.run(&self.next_command());
-            let mut files = Self::files(&self.desk);
+            self.dir.run(&self.next_command());
+            let mut files = Self::files(&self.dir);
             // What an interrupted run has published beside an older file is the user's to keep.
             files.retain(|name, _| !name.contains(".partial") && !name.contains(".older"));
             assert_eq!(Vec::from_iter(files.keys()), Vec::from_iter(self.unbroken.keys()));
@@ -168,7 +163,7 @@ fn a_full_disk_loses_nothing() {
     );
     let mut shell = Command::new("sh");
     let output = shell
-        .current_dir(trial.desk.path("."))
+        .current_dir(trial.dir.path("."))
         .args(["-c", &script, env!("CARGO_BIN_EXE_teem")])
         .output()
         .unwrap();
@@ -178,17 +173,17 @@ fn a_full_disk_loses_nothing() {
 
 #[test]
 fn earlier_frames_that_are_gone_or_differ_are_refused() {
-    let desk = Desk::new();
+    let dir = TestDir::new();
     let run = "run slab.toml --backend cpu --duration 1e6 --checkpoint state --out a.csv";
-    let journal = desk.path("a.csv.unfinished/teem-journal");
-    let teem = desk.teem(run);
+    let journal = dir.path("a.csv.unfinished/teem-journal");
+    let teem = dir.teem(run);
     ends_with(
         130,
         crate::stopping::interrupt(teem, "INT", || journal.metadata().is_ok_and(|file| file.len() > 0)),
     );
-    assert!(desk.refusal(&format!("{run} --resume state --fps 10")).contains("30 frames a second"));
+    assert!(dir.refusal(&format!("{run} --resume state --fps 10")).contains("30 frames a second"));
     std::fs::write(&journal, "other").unwrap();
-    assert!(desk.refusal(&format!("{run} --resume state")).contains("not the frames"));
+    assert!(dir.refusal(&format!("{run} --resume state")).contains("not the frames"));
     std::fs::remove_file(&journal).unwrap();
-    assert!(desk.refusal(&format!("{run} --resume state")).contains("which is gone"));
+    assert!(dir.refusal(&format!("{run} --resume state")).contains("which is gone"));
 }

@@ -6,11 +6,11 @@
 use eframe::egui::{Context, Event, RawInput};
 
 #[derive(Default)]
-pub struct Backlog(Vec<Event>);
+pub struct InputQueue(Vec<Event>);
 
-impl Backlog {
-    /// Leaves in `input` what this frame should see.
-    pub fn pace(&mut self, context: &Context, input: &mut RawInput) {
+impl InputQueue {
+    /// Queues the new events, and leaves in `input` only those that this frame should see.
+    pub fn dispatch(&mut self, context: &Context, input: &mut RawInput) {
         let events = &mut self.0;
         events.append(&mut input.events);
         let button = events.iter().position(|event| matches!(event, Event::PointerButton { .. }));

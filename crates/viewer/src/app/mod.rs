@@ -14,26 +14,26 @@ use crate::action::Action;
 use crate::capture::Capture;
 use crate::chrome::{self, Controls, Status, theme};
 use crate::files::{Exit, Files};
-use crate::game::PoolHall;
-use crate::gatherer::Gatherer;
+use crate::game::PoolGame;
 use crate::inspector::Inspector;
+use crate::mesh_target::MeshTargetLoader;
 use crate::platform::IS_BROWSER;
-use crate::session::{Document, Session, Speakers, Timeline};
+use crate::session::{AudioOutput, Document, Session, Timeline};
 use crate::tools::{ToolKind, Toolbox};
 use crate::viewport::{Canvas, Viewport};
 
-/// In points. With less, its fields do not fit.
+/// The inspector's range of widths, in points. With less, its fields do not fit.
 const INSPECTOR_WIDTH: std::ops::RangeInclusive<f32> = 300.0..=560.0;
 
-/// s: a frame that takes longer moves the scene on by only this much.
-const LONGEST_FRAME: f64 = 0.1;
-/// s: the same in a game of pool, where time costs nothing to simulate.
-const LONGEST_GAME_FRAME: f64 = 0.4;
+/// The most real time that one frame advances the scene by, in seconds.
+const MAX_FRAME_TIME: f64 = 0.1;
+/// That limit in a game of pool, where time costs nothing to simulate.
+const MAX_GAME_FRAME_TIME: f64 = 0.4;
 
-/// The least and the most of a frame that goes to stepping. Between them it gets half.
-const SLICES: [Duration; 2] = [Duration::from_millis(10), Duration::from_millis(50)];
+/// The least and the most time that a frame spends on stepping. Between them, stepping gets half the frame.
+const STEP_TIME_LIMITS: [Duration; 2] = [Duration::from_millis(10), Duration::from_millis(50)];
 
-/// In points: a page that is narrower than this opens with the picture alone.
+/// A page that is narrower than this many points opens with the inspector hidden.
 const ROOM_FOR_INSPECTOR: f32 = 960.0;
 
 /// The application, which is the same in any window.
@@ -45,12 +45,12 @@ pub struct Viewer {
     inspector: Inspector,
     status: Status,
     files: Files,
-    gatherer: Gatherer,
-    hall: Option<PoolHall>,
+    target_loader: MeshTargetLoader,
+    pool_game: Option<PoolGame>,
     captures: Vec<Capture>,
-    backlog: input::Backlog,
-    /// What has been asked for that only a web page can do.
-    for_page: Vec<Action>,
+    input_queue: input::InputQueue,
+    /// Requested actions that only a web page can perform.
+    page_actions: Vec<Action>,
     shows_inspector: bool,
     shows_help: bool,
     title: String,
@@ -72,17 +72,17 @@ impl Viewer {
         files.watch(&session.document);
         Ok(Self {
             viewport: Viewport::new(Canvas::new(state, &gpu), &session)?,
-            tools: Toolbox::new(ToolKind::first_for(session.scene())),
+            tools: Toolbox::new(ToolKind::default_for(session.scene())),
             gpu,
             session,
             inspector: Inspector::default(),
             status: Status::default(),
             files,
-            gatherer: Gatherer::default(),
-            hall: None,
+            target_loader: MeshTargetLoader::default(),
+            pool_game: None,
             captures: Vec::new(),
-            backlog: input::Backlog::default(),
-            for_page: Vec::new(),
+            input_queue: input::InputQueue::default(),
+            page_actions: Vec::new(),
             shows_inspector: true,
             shows_help: false,
             title: String::new(),
@@ -95,24 +95,24 @@ impl Viewer {
         &self.session.document
     }
 
-    /// The run.
+    /// The running simulation and its history.
     pub fn timeline(&self) -> &Timeline {
         &self.session.timeline
     }
 
-    /// What it plays.
-    pub fn speakers(&self) -> &Speakers {
-        &self.session.speakers
+    /// The window's sound output.
+    pub fn audio_output(&self) -> &AudioOutput {
+        &self.session.audio_output
     }
 
     /// The game of pool, if the scene is one.
-    pub fn pool_hall(&self) -> Option<&PoolHall> {
-        self.hall.as_ref()
+    pub fn pool_game(&self) -> Option<&PoolGame> {
+        self.pool_game.as_ref()
     }
 
     /// Where in the window a place in the world is seen, unless it is behind the camera.
     pub fn project(&self, place: [f64; 3]) -> Option<Pos2> {
-        self.viewport.lens().project(place.into())
+        self.viewport.projection().project(place.into())
     }
 
     /// Why the window's device no longer works, if it does not. The window then closes itself.
@@ -120,10 +120,10 @@ impl Viewer {
         self.gpu.check().err().map(Error::from)
     }
 
-    /// Shows why the document's file did not open, and opens it once it is mended.
+    /// Shows why the document's file did not open, and opens it once it is fixed.
     #[cfg(not(target_family = "wasm"))]
-    pub fn stand_in_for(&mut self, fault: Error) {
-        self.files.stand_in_for(fault);
+    pub fn show_load_error(&mut self, load_error: Error) {
+        self.files.show_load_error(load_error);
     }
 
     pub(crate) fn use_system_dialogs(&mut self) {
@@ -131,12 +131,12 @@ impl Viewer {
     }
 
     pub(crate) fn use_sound_device(&mut self) {
-        self.session.speakers.use_device();
+        self.session.audio_output.use_device();
     }
 
-    /// Takes over from a window whose device failed. It waits, in case running is what made it fail.
+    /// Takes over from a window whose device failed. It starts paused, in case running is what made it fail.
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn carry_on_after(&mut self, failure: &Error) {
+    pub(crate) fn recover_from(&mut self, failure: &Error) {
         self.session.timeline.is_playing = false;
         let message = format!("The window was opened again with your edits, because {}", failure.cause());
         self.session.notices.report::<()>(Err(Error::failure(message)));
@@ -146,7 +146,7 @@ impl Viewer {
         self.captures.iter().find_map(Capture::recorded)
     }
 
-    fn let_time_pass(&mut self, elapsed: f64) -> Result<()> {
+    fn advance_time(&mut self, elapsed: f64) -> Result<()> {
         let is_recording = self.recording().is_some();
         let Session { document, timeline, notices, .. } = &mut self.session;
         self.captures.retain_mut(|capture| {
@@ -154,7 +154,7 @@ impl Viewer {
                 return true;
             };
             if notices.report(outcome).is_some() {
-                notices.tell(format!("Saved {}", capture.file.display()));
+                notices.info(format!("Saved {}", capture.file.display()));
             }
             false
         });
@@ -164,13 +164,14 @@ impl Viewer {
         if !is_recording {
             timeline.play(elapsed);
         }
-        timeline.work(Duration::from_secs_f64(elapsed / 2.0).clamp(SLICES[0], SLICES[1]))
+        timeline
+            .catch_up(Duration::from_secs_f64(elapsed / 2.0).clamp(STEP_TIME_LIMITS[0], STEP_TIME_LIMITS[1]))
     }
 
     /// A recording does not keep to real time, so its sound goes into the video alone.
     fn keep_sound_in_step(&mut self) {
         let track = self.timeline().soundtrack().filter(|_| self.recording().is_none());
-        self.session.speakers.follow(self.session.timeline.cue(track.as_ref()));
+        self.session.audio_output.follow(self.session.timeline.cue(track.as_ref()));
     }
 
     /// Lays out the bars and the inspector, and returns what was asked of them.
@@ -184,12 +185,12 @@ impl Viewer {
             viewport: &self.viewport,
             tools: &mut self.tools,
             shows_inspector: self.shows_inspector,
-            asked: Vec::new(),
+            actions: Vec::new(),
         };
         Panel::top("menus").frame(bar(5, 5)).show(ui, |ui| controls.menu_bar(ui));
-        if let Some(hall) = &mut self.hall {
-            Panel::bottom("game").frame(bar(6, 6)).show(ui, |ui| hall.bar(ui, controls.session));
-            return [controls.asked, hall.take_actions()].concat();
+        if let Some(pool_game) = &mut self.pool_game {
+            Panel::bottom("game").frame(bar(6, 6)).show(ui, |ui| pool_game.bar(ui, controls.session));
+            return [controls.actions, pool_game.take_actions()].concat();
         }
         Panel::bottom("time").frame(bar(6, 6)).show(ui, |ui| {
             controls.transport(ui);
@@ -201,18 +202,18 @@ impl Viewer {
                 false => Panel::right("inspector").default_size(340.0).size_range(INSPECTOR_WIDTH),
             };
             panel.frame(Frame::NONE.fill(theme::PANEL)).show(ui, |ui| {
-                self.inspector.show(ui, controls.session, self.viewport.lens());
+                self.inspector.show(ui, controls.session, self.viewport.projection());
             });
         }
         controls.palette(ui, ui.available_rect_before_wrap());
-        controls.asked
+        controls.actions
     }
 
     fn show_picture(&mut self, ui: &mut Ui) {
         let rect = ui.available_rect_before_wrap();
         CentralPanel::no_frame().show(ui, |ui| {
-            if let Some(hall) = &mut self.hall {
-                let playing = hall.show(ui, &mut self.session, &mut self.viewport);
+            if let Some(pool_game) = &mut self.pool_game {
+                let playing = pool_game.show(ui, &mut self.session, &mut self.viewport);
                 self.session.notices.report(playing);
                 return;
             }
@@ -230,7 +231,7 @@ impl Viewer {
             let name = chrome::is_narrow(ui).then(|| self.session.document.name());
             chrome::hint(ui, rect, name.as_deref(), &hint);
         });
-        self.session.notices.show(ui, rect, self.files.fault(), self.status.warnings());
+        self.session.notices.show(ui, rect, self.files.load_error(), self.status.warnings());
         if self.shows_help {
             self.shows_help = chrome::help(ui, self.session.scene());
         }
@@ -271,17 +272,17 @@ impl eframe::App for Viewer {
         if IS_BROWSER && ui.cumulative_frame_nr() == 0 {
             self.shows_inspector = ui.content_rect().width() >= ROOM_FOR_INSPECTOR;
         }
-        let opening = PoolHall::follow_scene(&mut self.hall, &mut self.session, &mut self.viewport);
+        let opening = PoolGame::follow_scene(&mut self.pool_game, &mut self.session, &mut self.viewport);
         self.session.notices.report(opening);
         let takes_keys = !ui.egui_wants_keyboard_input() && !self.files.is_asking();
-        let pressed = match &mut self.hall {
+        let pressed = match &mut self.pool_game {
             _ if !takes_keys => Vec::new(),
-            Some(hall) => hall.take_keys(ui),
+            Some(pool_game) => pool_game.take_keys(ui),
             None => Action::pressed(ui),
         };
-        let longest = if self.hall.is_some() { LONGEST_GAME_FRAME } else { LONGEST_FRAME };
+        let longest = if self.pool_game.is_some() { MAX_GAME_FRAME_TIME } else { MAX_FRAME_TIME };
         // While idle, egui gives a usual frame's time in place of the long wait.
-        let passing = self.let_time_pass(f64::from(ui.input(|input| input.stable_dt)).min(longest));
+        let passing = self.advance_time(f64::from(ui.input(|input| input.stable_dt)).min(longest));
         self.session.notices.report(passing);
         self.keep_sound_in_step();
 
@@ -312,7 +313,7 @@ impl eframe::App for Viewer {
     }
 
     fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
-        self.backlog.pace(context, input);
+        self.input_queue.dispatch(context, input);
     }
 
     fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {

@@ -6,7 +6,7 @@ use super::Viewer;
 use crate::action::Action;
 use crate::files::Exit;
 use crate::inspector::to_toml;
-use crate::platform::Delivery;
+use crate::platform::ImportedFile;
 use crate::session::Session;
 
 impl Viewer {
@@ -14,23 +14,25 @@ impl Viewer {
         &mut self.session
     }
 
-    /// What has been asked for that only the page can do.
+    /// Takes the requested actions that only the page can perform.
     pub(crate) fn take_page_actions(&mut self) -> Vec<Action> {
-        std::mem::take(&mut self.for_page)
+        std::mem::take(&mut self.page_actions)
     }
 
-    /// A file that is not valid changes nothing.
-    pub(crate) fn take_delivery(&mut self, delivery: Delivery) -> Result<()> {
-        match delivery {
-            Delivery::Scene(scene) => scene.check().map(|_| self.files.leave(Exit::To(scene))),
-            Delivery::Mesh(name) => self.gatherer.begin(&name, &self.session, self.viewport.lens()),
-            Delivery::Tune(name) => {
+    /// Applies a file that the user dropped or picked. One that is not valid changes nothing.
+    pub(crate) fn apply_import(&mut self, imported: ImportedFile) -> Result<()> {
+        match imported {
+            ImportedFile::Scene(scene) => scene.check().map(|_| self.files.leave(Exit::To(scene))),
+            ImportedFile::Mesh(name) => {
+                self.target_loader.begin(&name, &self.session, self.viewport.projection())
+            }
+            ImportedFile::Sound(name) => {
                 let mut commands = vec![Command::set("sound.file", to_toml(&name.as_str().into()))];
                 if self.session.scene().values()["sound"].get("start").is_some() {
                     commands.push(Command::remove("sound.start"));
                 }
                 if self.session.edit(commands) {
-                    self.session.notices.tell(format!("Playing {name}"));
+                    self.session.notices.info(format!("Playing {name}"));
                 }
                 Ok(())
             }

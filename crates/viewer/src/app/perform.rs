@@ -8,40 +8,40 @@ use super::Viewer;
 use crate::action::Action;
 use crate::capture::Capture;
 use crate::chrome::SPEEDS;
-use crate::files::{Exit, Outcome, Purpose};
-use crate::gatherer::Gatherer;
+use crate::files::{Exit, FileEvent, FilePurpose};
+use crate::mesh_target::MeshTargetLoader;
 use crate::platform;
 use crate::tools::ToolKind;
 
-/// What one press of a key does to the brush's size.
+/// The factor by which one key press changes the brush's size.
 const BRUSH_FACTOR: f32 = 1.25;
 
 impl Viewer {
     pub(super) fn perform(&mut self, action: Action) -> Result<()> {
-        if self.hall.as_mut().is_some_and(|hall| hall.takes_on(action)) {
+        if self.pool_game.as_mut().is_some_and(|pool_game| pool_game.intercept(action)) {
             return Ok(());
         }
         if matches!(action, Action::Tool(_) | Action::Undo | Action::Redo | Action::Delete) {
             self.viewport.release(&mut self.session, &mut self.tools);
         }
         let is_recording = self.recording().is_some();
-        let Self { session, viewport, files, tools, gatherer, .. } = self;
+        let Self { session, viewport, files, tools, target_loader, .. } = self;
         let timeline = &mut session.timeline;
         match action {
-            Action::Open => files.ask(Purpose::Open, &session.document),
+            Action::Open => files.ask(FilePurpose::Open, &session.document),
             Action::Gallery(name) => files.open(name.as_ref())?,
-            Action::Home | Action::CopyLink => self.for_page.push(action),
+            Action::Home | Action::CopyLink => self.page_actions.push(action),
             Action::Save => files.save(session)?,
-            Action::SaveAs => files.ask(Purpose::Save, &session.document),
-            Action::SaveShot => files.ask(Purpose::Shot, &session.document),
-            Action::Screenshot => files.ask(Purpose::Screenshot, &session.document),
+            Action::SaveAs => files.ask(FilePurpose::Save, &session.document),
+            Action::SaveShot => files.ask(FilePurpose::Shot, &session.document),
+            Action::Screenshot => files.ask(FilePurpose::Screenshot, &session.document),
             Action::Record if is_recording => self.captures.iter_mut().for_each(Capture::stop),
-            Action::Record => files.ask(Purpose::Record, &session.document),
+            Action::Record => files.ask(FilePurpose::Record, &session.document),
             Action::Quit => files.leave(Exit::Quit),
 
-            Action::Gather(model) => gatherer.begin(model, session, viewport.lens())?,
-            Action::GatherOnFile => files.ask(Purpose::Mesh, &session.document),
-            Action::Scatter => gatherer.scatter(session),
+            Action::TargetModel(model) => target_loader.begin(model, session, viewport.projection())?,
+            Action::TargetFile => files.ask(FilePurpose::Mesh, &session.document),
+            Action::ClearTarget => target_loader.clear(session),
 
             Action::Undo => session.undo()?,
             Action::Redo => session.redo()?,
@@ -58,7 +58,7 @@ impl Viewer {
             Action::Loop => timeline.is_looping ^= true,
             Action::Slower => timeline.speed = (timeline.speed / 2.0).max(SPEEDS[0].0),
             Action::Faster => timeline.speed = (timeline.speed * 2.0).min(SPEEDS[SPEEDS.len() - 1].0),
-            Action::Mute => session.speakers.toggle_mute(),
+            Action::Mute => session.audio_output.toggle_mute(),
             Action::RunOn(backend) => timeline.move_to(backend, session.document.scene())?,
 
             Action::Tool(kind) if ToolKind::offered(session.document.scene()).contains(&kind) => {
@@ -82,35 +82,41 @@ impl Viewer {
 
     pub(super) fn handle_files(&mut self, context: &egui::Context) -> Result<()> {
         if let Some(dropped) = context.input(|input| input.raw.dropped_files.first().cloned()) {
-            match Gatherer::takes(dropped.path()) {
-                true => self.gatherer.begin_file(dropped.path(), &self.session, self.viewport.lens())?,
+            match MeshTargetLoader::accepts(dropped.path()) {
+                true => self.target_loader.begin_file(
+                    dropped.path(),
+                    &self.session,
+                    self.viewport.projection(),
+                )?,
                 false => self.files.open(dropped.path())?,
             }
         }
-        self.gatherer.update(context, &mut self.session)?;
+        self.target_loader.update(context, &mut self.session)?;
         let Some(outcome) = self.files.update(context, &mut self.session)? else { return Ok(()) };
         let canvas = &mut self.viewport.canvas;
         match outcome {
-            Outcome::Opened => {
+            FileEvent::Opened => {
                 self.viewport.reset_camera();
-                (self.gatherer, self.hall) = (Gatherer::default(), None);
+                (self.target_loader, self.pool_game) = (MeshTargetLoader::default(), None);
                 self.tools = self.tools.for_new_scene(self.session.scene());
             }
-            Outcome::Mesh(file) => self.gatherer.begin_file(&file, &self.session, self.viewport.lens())?,
-            Outcome::Shot(file) => {
-                if let Some(hall) = &self.hall {
-                    platform::save(&hall.shot_as_scene(self.session.scene())?, &file)?;
-                    self.session.notices.tell(format!("Saved {}", file.display()));
+            FileEvent::Mesh(file) => {
+                self.target_loader.begin_file(&file, &self.session, self.viewport.projection())?
+            }
+            FileEvent::Shot(file) => {
+                if let Some(pool_game) = &self.pool_game {
+                    platform::save(&pool_game.shot_as_scene(self.session.scene())?, &file)?;
+                    self.session.notices.info(format!("Saved {}", file.display()));
                 }
             }
-            Outcome::Quit => {
+            FileEvent::Quit => {
                 self.may_close = true;
                 context.send_viewport_cmd(ViewportCommand::Close);
             }
-            Outcome::Screenshot(file) => {
+            FileEvent::Screenshot(file) => {
                 self.captures.push(Capture::screenshot(&file, canvas, &mut self.session.timeline)?);
             }
-            Outcome::Record(file) => {
+            FileEvent::Record(file) => {
                 self.captures.push(Capture::recording(&file, canvas, &self.session.timeline)?)
             }
         }

@@ -16,10 +16,10 @@ use crate::inspector::to_toml;
 use crate::tools;
 use crate::viewport::round_to;
 
-/// In points: a narrower picture has no room for the panel.
+/// A picture that is narrower than this many points has no room for the panel.
 const LEAST_WIDTH: f32 = 440.0;
 
-/// m. One cell of this size holds any crowd.
+/// The largest grid cell, in meters. One cell of this size holds any crowd.
 const LARGEST_CELL: f64 = 10_000.0;
 
 const COLORINGS: [&str; 4] = ["group", "speed", "density", "cell"];
@@ -71,11 +71,11 @@ impl Panel<'_> {
     fn walking(&mut self, ui: &mut Ui) {
         let count: f64 = self.counts().map(|(_, count)| count).sum();
         if count > 0.0
-            && let Some(wanted) = restarting(ui, "People", count, 1.0..=1e6, "", 0)
+            && let Some(wanted) = deferred_slider(ui, "People", count, 1.0..=1e6, "", 0)
         {
             self.resize(wanted / count);
         }
-        if let Some(dt) = restarting(ui, "Step", self.scene.dt(), 0.005..=0.1, " s", 3) {
+        if let Some(dt) = deferred_slider(ui, "Step", self.scene.dt(), 0.005..=0.1, " s", 3) {
             self.commands.push(Command::set("dt", dt));
         }
         if self.spec.chosen_model() == Model::Weiss {
@@ -124,13 +124,14 @@ impl Panel<'_> {
         self.switch(ui, "Shadows", "sun.shadows".into(), self.scene.spec().stage.sun.shadows);
     }
 
-    /// The groups whose size is the scene's to choose.
+    /// The name and count of each group that has no `initial` file to fix its size.
     fn counts(&self) -> impl Iterator<Item = (&String, f64)> {
         let groups = self.spec.groups.iter().filter(|(_, group)| group.initial.is_none());
         groups.map(|(name, group)| (name, group.count.unwrap_or(GroupSpec::DEFAULT_COUNT).into()))
     }
 
-    /// Multiplies those sizes. On ground with nothing on it, the layout grows with them, so that they always fit.
+    /// Multiplies the groups' counts by `factor`. On ground with nothing on it, the layout grows with them, so that
+    /// they always fit.
     fn resize(&mut self, factor: f64) {
         let counts: Vec<_> =
             self.counts().map(|(name, count)| (name.clone(), (count * factor).round().max(1.0))).collect();
@@ -151,7 +152,7 @@ impl Panel<'_> {
             if let Some(area) = group.area.as_ref().filter(|area| is_bare && plan::is_inline(area)) {
                 let scaled = plan::area(&**self.scene.assets(), area).map(|area| {
                     geo::MapCoords::map_coords(&area, |corner| {
-                        [corner.x, corner.y].map(|value| spread(value, factor)).into()
+                        [corner.x, corner.y].map(|value| scale_length(value, factor)).into()
                     })
                 });
                 scaled
@@ -160,8 +161,11 @@ impl Panel<'_> {
             }
         }
         for (name, goal) in self.spec.goals.iter().filter(|_| is_bare) {
-            self.set(&["goals", name, "position"], json!(goal.position.map(|value| spread(value, factor))));
-            self.set(&["goals", name, "radius"], spread(goal.radius, factor).max(0.5).into());
+            self.set(
+                &["goals", name, "position"],
+                json!(goal.position.map(|value| scale_length(value, factor))),
+            );
+            self.set(&["goals", name, "radius"], scale_length(goal.radius, factor).max(0.5).into());
         }
     }
 
@@ -197,13 +201,13 @@ impl Panel<'_> {
     }
 }
 
-/// A length, once there are `factor` times as many people at the same density.
-fn spread(length: f64, factor: f64) -> f64 {
+/// Scales a length so that `factor` times as many people stand at the same density.
+fn scale_length(length: f64, factor: f64) -> f64 {
     round_to(length * factor.sqrt(), 0.01)
 }
 
-/// A slider whose value restarts the run, so it is given only when the drag ends.
-fn restarting(
+/// Shows a slider whose value restarts the run, and so returns the value only when the drag ends.
+fn deferred_slider(
     ui: &mut Ui,
     label: &str,
     value: f64,

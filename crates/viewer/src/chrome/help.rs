@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align, Layout, RichText, ScrollArea, Ui};
 use teem::Scene;
 
-use super::{has_touch, is_handheld, is_narrow, sheet, theme};
+use super::{has_touch, is_handheld, is_narrow, modal_card, theme};
 use crate::action::{Action, GROUPS};
 use crate::tools::ToolKind;
 
@@ -17,7 +17,7 @@ const MOUSE: [(&str, &str); 4] = [
 const TOUCH: [(&str, &str); 4] =
     [("Use the tool", "One finger"), ("Orbit", "Two fingers"), ("Pan", "Three fingers"), ("Zoom", "Pinch")];
 
-/// Returns whether it stays open.
+/// Shows the help, and returns whether it stays open.
 pub fn help(context: &egui::Context, scene: &Scene) -> bool {
     let tools = ToolKind::offered(scene);
     let keys = |ui: &mut Ui, (heading, actions): (&str, &[Action])| {
@@ -30,7 +30,7 @@ pub fn help(context: &egui::Context, scene: &Scene) -> bool {
             offered.map(|action| (action.label().trim_end_matches('…'), action.shortcut_text(context))),
         );
     };
-    let modal = sheet(context, "help").show(context, |ui| {
+    let modal = modal_card(context, "help").show(context, |ui| {
         let room = context.content_rect().size();
         let height = (room.y - 120.0).max(40.0);
         ui.set_width((room.x - 80.0).clamp(100.0, 600.0));

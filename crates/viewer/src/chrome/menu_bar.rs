@@ -17,10 +17,10 @@ use crate::game::game_in;
 use crate::inspector::add_menu;
 use crate::tools::ToolKind;
 
-/// In points.
+/// The side of an icon button, in points.
 const BUTTON_SIZE: f32 = 26.0;
 
-/// In points: a switch's tick lies this far from the menu's right edge, clear of its key.
+/// A toggle's check mark lies this many points from the menu's right edge, clear of its shortcut.
 const TICK_INSET: f32 = 44.0;
 
 /// Each gallery scene's name and description.
@@ -50,7 +50,7 @@ impl Controls<'_> {
         });
     }
 
-    /// A game has no use for what changes the scene.
+    /// Whether the editing controls are shown. A game of pool hides them.
     fn is_editing(&self) -> bool {
         game_in(self.session.scene()).is_none()
     }
@@ -73,16 +73,16 @@ impl Controls<'_> {
         }
         ui.menu_button("Add", |ui| {
             ui.set_min_width(130.0);
-            if add_menu(ui, self.session, self.viewport.lens()) {
-                self.asked.push(Tool(ToolKind::Select));
+            if add_menu(ui, self.session, self.viewport.projection()) {
+                self.actions.push(Tool(ToolKind::Select));
                 let is_force = self.session.selection.as_ref().is_some_and(|keys| keys[0] == "forces");
-                self.asked.extend((is_force && !self.viewport.guides.forces).then_some(MarkForces));
+                self.actions.extend((is_force && !self.viewport.guides.forces).then_some(MarkForces));
             }
         });
         if !self.session.scene().spec().systems.particles.is_empty() {
             ui.menu_button("Mesh", |ui| {
-                let models: Vec<_> = built_in::names().into_iter().map(Gather).collect();
-                self.items(ui, &[&[Scatter], &models, &[GatherOnFile]]);
+                let models: Vec<_> = built_in::names().into_iter().map(TargetModel).collect();
+                self.items(ui, &[&[ClearTarget], &models, &[TargetFile]]);
             });
         }
         let is_on_gpu = self.session.timeline.simulation().backend() == Backend::Gpu;
@@ -119,12 +119,12 @@ impl Controls<'_> {
                         tick(ui, item.rect.right_center() - vec2(TICK_INSET, 0.0));
                     }
                 }
-                self.asked.extend(item.clicked().then_some(action));
+                self.actions.extend(item.clicked().then_some(action));
             }
         }
     }
 
-    /// The state of a switch.
+    /// Whether a toggle is on, or `None` if the action is no toggle.
     fn is_on(&self, action: Action) -> Option<bool> {
         match action {
             Action::LockCamera => Some(self.viewport.is_locked),
@@ -154,13 +154,13 @@ impl Controls<'_> {
                 text.append(&format!("{name}\n"), 0.0, TextFormat::simple(FontId::proportional(15.0), color));
                 text.append(description, 0.0, TextFormat::simple(FontId::proportional(12.0), theme::MUTED));
                 if ui.button(text).accessible_name(*name).clicked() {
-                    self.asked.push(Action::Gallery(name));
+                    self.actions.push(Action::Gallery(name));
                 }
             }
         });
     }
 
-    /// From right to left.
+    /// Lays out the buttons in the right corner, from right to left.
     fn corner_buttons(&mut self, ui: &mut Ui) {
         if self.is_editing() {
             self.button(ui, Action::Inspector, Icon::Sliders, BUTTON_SIZE, Some(self.shows_inspector));

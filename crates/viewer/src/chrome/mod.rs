@@ -1,4 +1,5 @@
-//! What stands around and over the picture. The bars only ask for [`Action`]s, which the app performs.
+//! The bars, panels and messages around and over the picture. The bars only ask for [`Action`]s, which the app
+//! performs.
 
 mod crowd;
 mod help;
@@ -32,18 +33,18 @@ pub fn is_narrow(context: &egui::Context) -> bool {
     context.content_rect().width() < 540.0
 }
 
-/// Notes that fingers are all that the user has, as on a phone.
+/// Records that the device has only a touch screen, as a phone does.
 #[cfg(target_family = "wasm")]
 pub fn set_handheld(context: &egui::Context) {
     context.data_mut(|data| data.insert_temp(egui::Id::unique("handheld"), true));
 }
 
-/// Whether there is no mouse and no keyboard to tell of.
+/// Whether the device has no mouse and no keyboard.
 pub fn is_handheld(context: &egui::Context) -> bool {
     context.data(|data| data.get_temp(egui::Id::unique("handheld"))).unwrap_or(false)
 }
 
-/// Whether that is so, or a screen has been touched.
+/// Whether the device is handheld, or its screen has been touched.
 pub fn has_touch(context: &egui::Context) -> bool {
     is_handheld(context) || context.input(|input| input.has_touch_screen())
 }
@@ -53,14 +54,14 @@ pub struct Controls<'a> {
     pub session: &'a mut Session,
     pub viewport: &'a Viewport,
     pub tools: &'a mut Toolbox,
-    /// s: the length of the recording in progress.
+    /// The length of the recording in progress, in seconds.
     pub recording: Option<f64>,
     pub shows_inspector: bool,
-    pub asked: Vec<Action>,
+    pub actions: Vec<Action>,
 }
 
 impl Controls<'_> {
-    /// `is_on` is given for a switch.
+    /// Shows an icon button that requests `action`. `is_on` is given for a toggle.
     fn button(&mut self, ui: &mut Ui, action: Action, icon: Icon, size: f32, is_on: Option<bool>) {
         let response = icon_button(ui, icon, size, is_on, action.label()).on_hover_ui(|ui| {
             ui.horizontal(|ui| {
@@ -68,7 +69,7 @@ impl Controls<'_> {
                 ui.weak(action.shortcut_text(ui));
             });
         });
-        self.asked.extend(response.clicked().then_some(action));
+        self.actions.extend(response.clicked().then_some(action));
     }
 }
 
@@ -109,7 +110,7 @@ pub fn prompt(
     answers: &[&str],
     body: impl FnOnce(&mut Ui),
 ) -> Option<usize> {
-    let modal = sheet(context, title).show(context, |ui| {
+    let modal = modal_card(context, title).show(context, |ui| {
         let width = (context.content_rect().width() - 70.0).clamp(260.0, 400.0);
         ui.set_width(width);
         ui.heading(title);
@@ -135,7 +136,7 @@ pub fn prompt(
 }
 
 /// A card in the middle of a dimmed window.
-fn sheet(context: &egui::Context, name: &str) -> Modal {
+fn modal_card(context: &egui::Context, name: &str) -> Modal {
     let frame = Frame::popup(&context.global_style()).inner_margin(22).corner_radius(10);
     Modal::new(egui::Id::unique(name)).frame(frame).backdrop_color(Color32::from_black_alpha(140))
 }

@@ -5,18 +5,18 @@ use teem::{Error, Result};
 
 use super::theme;
 
-/// s: how long news stays.
-const NEWS_TIME: f64 = 3.0;
+/// How long an informational message stays, in seconds.
+const INFO_TIME: f64 = 3.0;
 
-/// s: how long an error stays.
+/// How long an error stays, in seconds.
 const ERROR_TIME: f64 = 12.0;
 
-/// Older ones make way.
-const MOST_SHOWN: usize = 3;
+/// The most messages that are shown at once. Older ones are dropped.
+const MAX_SHOWN: usize = 3;
 
 #[derive(Default)]
 pub struct Notices {
-    passing: Vec<Notice>,
+    transient: Vec<Notice>,
     /// The run's warnings that the user has clicked away.
     dismissed: Vec<String>,
 }
@@ -24,15 +24,15 @@ pub struct Notices {
 struct Notice {
     text: String,
     color: Color32,
-    /// s
+    /// How long it stays, in seconds.
     lifetime: f64,
-    /// On egui's clock.
+    /// When it first appeared, on egui's clock.
     first_shown: Option<f64>,
 }
 
 impl Notices {
-    pub fn tell(&mut self, news: impl Into<String>) {
-        self.add(news.into(), theme::ACCENT, NEWS_TIME);
+    pub fn info(&mut self, message: impl Into<String>) {
+        self.add(message.into(), theme::ACCENT, INFO_TIME);
     }
 
     #[cfg(target_family = "wasm")]
@@ -46,28 +46,28 @@ impl Notices {
     }
 
     fn add(&mut self, text: String, color: Color32, lifetime: f64) {
-        self.passing.retain(|notice| notice.text != text);
-        self.passing.push(Notice { text, color, lifetime, first_shown: None });
-        self.passing.drain(..self.passing.len().saturating_sub(MOST_SHOWN));
+        self.transient.retain(|notice| notice.text != text);
+        self.transient.push(Notice { text, color, lifetime, first_shown: None });
+        self.transient.drain(..self.transient.len().saturating_sub(MAX_SHOWN));
     }
 
-    /// Shows them in `picture`, below what is wrong with the scene's file and the run's `warnings`.
-    pub fn show(&mut self, ui: &Ui, picture: Rect, fault: Option<&Error>, warnings: &[String]) {
+    /// Shows the notices in `picture`, below what is wrong with the scene's file and the run's `warnings`.
+    pub fn show(&mut self, ui: &Ui, picture: Rect, load_error: Option<&Error>, warnings: &[String]) {
         let warnings: Vec<_> = warnings.iter().filter(|warning| !self.dismissed.contains(warning)).collect();
-        if fault.is_none() && warnings.is_empty() && self.passing.is_empty() {
+        if load_error.is_none() && warnings.is_empty() && self.transient.is_empty() {
             return;
         }
         let area = Area::new(egui::Id::unique("notices")).pivot(Align2::RIGHT_TOP);
         area.fixed_pos(picture.right_top() + vec2(-12.0, 12.0)).show(ui, |ui| {
             ui.set_width((picture.width() - 80.0).clamp(100.0, 420.0));
-            if let Some(fault) = fault {
-                card(ui, theme::ERROR, |ui| describe_fault(ui, fault));
+            if let Some(load_error) = load_error {
+                card(ui, theme::ERROR, |ui| describe_load_error(ui, load_error));
             }
             for warning in warnings {
                 self.dismissed
                     .extend(card(ui, theme::WARNING, |ui| _ = ui.label(warning)).then(|| warning.clone()));
             }
-            self.passing.retain_mut(|notice| {
+            self.transient.retain_mut(|notice| {
                 let left = *notice.first_shown.get_or_insert(ui.time()) + notice.lifetime - ui.time();
                 ui.request_repaint_after_secs(left.max(0.0) as f32);
                 !card(ui, notice.color, |ui| _ = ui.label(&notice.text)) && left > 0.0
@@ -76,7 +76,7 @@ impl Notices {
     }
 }
 
-/// Returns whether it was clicked.
+/// Shows one notice's card, and returns whether it was clicked.
 fn card(ui: &mut Ui, color: Color32, content: impl FnOnce(&mut Ui)) -> bool {
     let frame =
         Frame::NONE.fill(theme::GLASS).stroke(Stroke::new(1.0, color.gamma_multiply(0.7))).corner_radius(8);
@@ -87,10 +87,10 @@ fn card(ui: &mut Ui, color: Color32, content: impl FnOnce(&mut Ui)) -> bool {
     card.response.interact(Sense::CLICK).clicked()
 }
 
-fn describe_fault(ui: &mut Ui, fault: &Error) {
+fn describe_load_error(ui: &mut Ui, load_error: &Error) {
     ui.colored_label(theme::ERROR, "The file has an error. It is read again as soon as you save it.");
-    ui.label(fault.to_string());
-    if let Some(place) = fault.place() {
+    ui.label(load_error.to_string());
+    if let Some(place) = load_error.place() {
         ui.label(
             RichText::new(format!("{} | {}", place.line, place.excerpt)).monospace().color(theme::MUTED),
         );

@@ -4,13 +4,13 @@ use eframe::egui::{self, Align, Area, Frame, Layout, Margin, Rect, Slider, Strok
 
 use super::{Controls, Icon, has_touch, theme};
 use crate::action::Action;
-use crate::tools::{Brush, Job, ToolKind};
+use crate::tools::{Brush, CrowdEdit, ToolKind};
 
-/// In points.
+/// The side of an icon button, in points.
 const BUTTON_SIZE: f32 = 32.0;
 
 impl Controls<'_> {
-    /// `picture` is the part of the window that it floats over.
+    /// Shows the palette over `picture`, the part of the window that holds the scene.
     pub fn palette(&mut self, ui: &Ui, picture: Rect) {
         let glass = Frame::NONE
             .fill(theme::GLASS)
@@ -61,15 +61,16 @@ impl Controls<'_> {
                     .show(ui, |ui| ui.horizontal(|ui| self.brush_size(ui)));
             });
         }
-        if self.tools.kind == ToolKind::Lure && has_touch(ui) {
-            area("lure", beside).show(ui, |ui| glass.show(ui, |ui| ui.horizontal(|ui| self.lure_sense(ui))));
+        if self.tools.kind == ToolKind::Attract && has_touch(ui) {
+            area("lure", beside)
+                .show(ui, |ui| glass.show(ui, |ui| ui.horizontal(|ui| self.attract_mode(ui))));
         }
     }
 
-    fn lure_sense(&mut self, ui: &mut Ui) {
+    fn attract_mode(&mut self, ui: &mut Ui) {
         ui.spacing_mut().button_padding = vec2(10.0, 7.0);
         for (is_reversed, label) in [(false, "Attract"), (true, "Repel")] {
-            ui.selectable_value(&mut self.tools.lure.is_reversed, is_reversed, label);
+            ui.selectable_value(&mut self.tools.attract.is_reversed, is_reversed, label);
         }
     }
 
@@ -84,15 +85,15 @@ impl Controls<'_> {
 
 fn icon_of(kind: ToolKind) -> Icon {
     match kind {
-        ToolKind::Look => Icon::Orbit,
+        ToolKind::Camera => Icon::Orbit,
         ToolKind::Select => Icon::Arrow,
         ToolKind::Brush => Icon::Brush,
         ToolKind::Eraser => Icon::Eraser,
-        ToolKind::Lure => Icon::Magnet,
-        ToolKind::Crowd(Job::Goal) => Icon::Flag,
-        ToolKind::Crowd(Job::Wall) => Icon::Bricks,
-        ToolKind::Crowd(Job::Exit) => Icon::Door,
-        ToolKind::Crowd(Job::Start) => Icon::People,
+        ToolKind::Attract => Icon::Magnet,
+        ToolKind::Crowd(CrowdEdit::Goal) => Icon::Flag,
+        ToolKind::Crowd(CrowdEdit::Wall) => Icon::Bricks,
+        ToolKind::Crowd(CrowdEdit::Exit) => Icon::Door,
+        ToolKind::Crowd(CrowdEdit::Start) => Icon::People,
         ToolKind::Grab => Icon::Hand,
         ToolKind::Pin => Icon::Pin,
         ToolKind::Cut => Icon::Scissors,

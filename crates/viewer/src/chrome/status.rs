@@ -13,13 +13,13 @@ use crate::session::Timeline;
 /// How often the figures change.
 const PERIOD: Duration = Duration::from_millis(250);
 
-/// In points: what one system's name and count need.
+/// The width that one system's name and count need, in points.
 const LEAST_ROOM: f32 = 80.0;
 
 #[derive(Default)]
 pub struct Status {
     summary: Option<Summary>,
-    arriving: Option<Pending<Summary>>,
+    pending: Option<Pending<Summary>>,
     /// When the figures were last asked for: on egui's clock, in frames, and in the timeline's revisions.
     asked: Option<(f64, u64, u64)>,
     frames_per_second: Option<f64>,
@@ -72,17 +72,17 @@ impl Status {
         let (time, frame) = (ui.time(), ui.cumulative_frame_nr());
         let is_stale = self.asked.is_none_or(|(_, _, revision)| revision != timeline.revision());
         let is_due = self.asked.is_none_or(|(then, ..)| time - then >= PERIOD.as_secs_f64());
-        if is_stale && is_due && self.arriving.is_none() {
+        if is_stale && is_due && self.pending.is_none() {
             self.frames_per_second =
                 self.asked.map(|(then, first, _)| (frame - first) as f64 / (time - then));
             self.step_time = timeline.step_time();
-            self.arriving = Some(timeline.simulation().summary());
+            self.pending = Some(timeline.simulation().summary());
             self.asked = Some((time, frame, timeline.revision()));
         }
-        if let Some(summary) = self.arriving.as_mut().and_then(Pending::poll) {
-            (self.summary, self.arriving) = (summary.ok(), None);
+        if let Some(summary) = self.pending.as_mut().and_then(Pending::poll) {
+            (self.summary, self.pending) = (summary.ok(), None);
         }
-        if is_stale || self.arriving.is_some() {
+        if is_stale || self.pending.is_some() {
             ui.request_repaint_after(PERIOD);
         }
     }
@@ -98,7 +98,7 @@ fn backend(simulation: &Simulation) -> String {
     }
 }
 
-/// With commas between the thousands.
+/// Formats a count with commas between the thousands.
 fn grouped(count: u64) -> String {
     if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
 }

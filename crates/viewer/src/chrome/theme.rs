@@ -7,7 +7,7 @@ pub const CARD: Color32 = Color32::from_rgb(27, 31, 39);
 pub const FIELD: Color32 = Color32::from_rgb(39, 44, 55);
 pub const HOVER: Color32 = Color32::from_rgb(52, 59, 73);
 pub const RULE: Color32 = Color32::from_rgb(42, 47, 58);
-/// For what floats over the picture.
+/// The translucent background of panels that float over the picture.
 pub const GLASS: Color32 = Color32::from_rgba_premultiplied(16, 19, 24, 220);
 
 pub const TEXT: Color32 = Color32::from_rgb(226, 231, 240);
@@ -18,7 +18,7 @@ pub const ACCENT: Color32 = Color32::from_rgb(96, 186, 255);
 pub const ACCENT_FILL: Color32 = Color32::from_rgb(32, 100, 168);
 pub const WARNING: Color32 = Color32::from_rgb(255, 196, 92);
 pub const ERROR: Color32 = Color32::from_rgb(255, 112, 112);
-/// Of x, y and z.
+/// The colors of the x, y and z axes.
 pub const AXES: [Color32; 3] =
     [Color32::from_rgb(255, 99, 104), Color32::from_rgb(126, 217, 110), Color32::from_rgb(92, 150, 255)];
 

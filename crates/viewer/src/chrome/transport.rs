@@ -23,10 +23,10 @@ pub const SPEEDS: [(f64, &str); 7] = [
     (4.0, "4×"),
 ];
 
-/// In points.
+/// The bar's height, in points.
 const HEIGHT: f32 = 32.0;
 
-/// In points: the least room between two numbers on the ruler.
+/// The least distance between two labels on the ruler, in points.
 const TICK_ROOM: f32 = 56.0;
 
 impl Controls<'_> {
@@ -56,8 +56,8 @@ impl Controls<'_> {
                     RichText::new(format!("{:6.2} s", self.session.timeline.time())).monospace().size(13.0),
                 );
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    let is_muted = self.session.speakers.is_muted();
-                    if is_muted || self.session.speakers.has_sounded() {
+                    let is_muted = self.session.audio_output.is_muted();
+                    if is_muted || self.session.audio_output.has_sounded() {
                         self.button(ui, Action::Mute, Icon::Muted, 26.0, Some(is_muted));
                     }
                     self.button(ui, Action::Loop, Icon::Loop, 26.0, Some(is_looping));

@@ -1,6 +1,6 @@
 //! Opening, saving and reloading the scene, and the questions that keep edits from being lost on the way.
 
-mod question;
+mod file_prompt;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,10 +9,10 @@ use eframe::egui;
 use teem::{Error, Result, Scene};
 
 use crate::chrome::prompt;
-use crate::platform::{self, Watch};
+use crate::platform::{self, FileWatcher};
 use crate::session::{Document, Session};
-pub use question::Purpose;
-use question::Question;
+use file_prompt::FilePrompt;
+pub use file_prompt::FilePurpose;
 
 /// How often the scene's file is looked at.
 const WATCH_PERIOD: Duration = Duration::from_millis(200);
@@ -21,18 +21,18 @@ const WATCH_PERIOD: Duration = Duration::from_millis(200);
 pub struct Files {
     /// Whether to try the system's dialogs.
     pub has_dialogs: bool,
-    question: Option<Question>,
-    /// Where the user is going, once unsaved edits are dealt with.
+    file_prompt: Option<FilePrompt>,
+    /// The scene to open, or the request to quit, that waits until unsaved edits are dealt with.
     leaving: Option<Exit>,
-    watch: Option<Watch>,
-    /// On egui's clock.
-    next_look: f64,
+    watch: Option<FileWatcher>,
+    /// When to check the file next, on egui's clock.
+    next_poll: f64,
     /// What the file now holds, while there are unsaved edits too.
     conflict: Option<Scene>,
-    /// What is wrong with the file as it now is.
-    fault: Option<Error>,
+    /// Why the file, as it now is, does not load.
+    load_error: Option<Error>,
     /// Whether an empty scene stands in for a file that has never opened.
-    is_standing_in: bool,
+    is_placeholder: bool,
 }
 
 pub enum Exit {
@@ -41,7 +41,7 @@ pub enum Exit {
 }
 
 /// What the rest of the window must now do.
-pub enum Outcome {
+pub enum FileEvent {
     Opened,
     Quit,
     Mesh(PathBuf),
@@ -51,8 +51,8 @@ pub enum Outcome {
 }
 
 impl Files {
-    pub fn ask(&mut self, purpose: Purpose, document: &Document) {
-        self.question.get_or_insert_with(|| Question::new(purpose, document, self.has_dialogs));
+    pub fn ask(&mut self, purpose: FilePurpose, document: &Document) {
+        self.file_prompt.get_or_insert_with(|| FilePrompt::new(purpose, document, self.has_dialogs));
     }
 
     /// Opens a file or a gallery scene. One that is not valid changes nothing.
@@ -68,70 +68,72 @@ impl Files {
     /// Saves to the scene's file. It asks for one if there is none, or if that holds another program's
     /// unfinished edit.
     pub fn save(&mut self, session: &mut Session) -> Result<()> {
-        match session.document.file().map(PathBuf::from).filter(|_| self.fault.is_none()) {
+        match session.document.file().map(PathBuf::from).filter(|_| self.load_error.is_none()) {
             Some(file) => self.save_as(&file, session),
             None => {
-                self.ask(Purpose::Save, &session.document);
+                self.ask(FilePurpose::Save, &session.document);
                 Ok(())
             }
         }
     }
 
     /// Why the file could not be reloaded.
-    pub fn fault(&self) -> Option<&Error> {
-        self.fault.as_ref()
+    pub fn load_error(&self) -> Option<&Error> {
+        self.load_error.as_ref()
     }
 
     /// Whether it is waiting for the user.
     pub fn is_asking(&self) -> bool {
-        self.question.is_some() || self.leaving.is_some() || self.conflict.is_some()
+        self.file_prompt.is_some() || self.leaving.is_some() || self.conflict.is_some()
     }
 
     /// Starts watching the document's file afresh.
     pub fn watch(&mut self, document: &Document) {
-        (self.watch, self.conflict, self.fault) = (document.file().map(Watch::new), None, None);
-        self.is_standing_in = false;
+        (self.watch, self.conflict, self.load_error) = (document.file().map(FileWatcher::new), None, None);
+        self.is_placeholder = false;
     }
 
-    /// Shows why the document's file did not open, until it is mended.
+    /// Shows why the document's file did not open, until it is fixed.
     #[cfg(not(target_family = "wasm"))]
-    pub fn stand_in_for(&mut self, fault: Error) {
-        (self.fault, self.is_standing_in) = (Some(fault), true);
+    pub fn show_load_error(&mut self, load_error: Error) {
+        (self.load_error, self.is_placeholder) = (Some(load_error), true);
     }
 
-    /// Shows whichever question is open, and acts on its answer.
-    pub fn update(&mut self, context: &egui::Context, session: &mut Session) -> Result<Option<Outcome>> {
-        if let Some(question) = &mut self.question {
-            let (purpose, Some(answer)) = (question.purpose, question.show(context)) else { return Ok(None) };
-            self.question = None;
+    /// Shows whichever prompt is open, and acts on its answer.
+    pub fn update(&mut self, context: &egui::Context, session: &mut Session) -> Result<Option<FileEvent>> {
+        if let Some(file_prompt) = &mut self.file_prompt {
+            let (purpose, Some(answer)) = (file_prompt.purpose, file_prompt.show(context)) else {
+                return Ok(None);
+            };
+            self.file_prompt = None;
             context.request_repaint();
             return self.take_answer(purpose, answer, session);
         }
         if self.leaving.is_some() {
             return self.confirm_leaving(context, session);
         }
-        self.look_at_file(context, session);
-        self.settle_conflict(context, session);
-        let is_mended = self.is_standing_in && self.fault.is_none() && self.conflict.is_none();
-        self.is_standing_in &= !is_mended;
-        Ok(is_mended.then_some(Outcome::Opened))
+        self.poll_file(context, session);
+        self.resolve_conflict(context, session);
+        let is_fixed = self.is_placeholder && self.load_error.is_none() && self.conflict.is_none();
+        self.is_placeholder &= !is_fixed;
+        Ok(is_fixed.then_some(FileEvent::Opened))
     }
 
     fn take_answer(
         &mut self,
-        purpose: Purpose,
+        purpose: FilePurpose,
         file: Option<PathBuf>,
         session: &mut Session,
-    ) -> Result<Option<Outcome>> {
+    ) -> Result<Option<FileEvent>> {
         let Some(file) = file else { return Ok(None) };
         purpose.check(&file)?;
         match purpose {
-            Purpose::Open => self.open(&file).map(|()| None),
-            Purpose::Save => self.save_as(&file, session).map(|()| None),
-            Purpose::Mesh => Ok(Some(Outcome::Mesh(file))),
-            Purpose::Shot => Ok(Some(Outcome::Shot(file))),
-            Purpose::Screenshot => Ok(Some(Outcome::Screenshot(file))),
-            Purpose::Record => Ok(Some(Outcome::Record(file))),
+            FilePurpose::Open => self.open(&file).map(|()| None),
+            FilePurpose::Save => self.save_as(&file, session).map(|()| None),
+            FilePurpose::Mesh => Ok(Some(FileEvent::Mesh(file))),
+            FilePurpose::Shot => Ok(Some(FileEvent::Shot(file))),
+            FilePurpose::Screenshot => Ok(Some(FileEvent::Screenshot(file))),
+            FilePurpose::Record => Ok(Some(FileEvent::Record(file))),
         }
     }
 
@@ -146,16 +148,20 @@ impl Files {
         if session.document.file() != Some(file) {
             // From now on its paths are relative to the new file.
             let scene = platform::load(file)?;
-            session.timeline.become_scene(&scene)?;
+            session.timeline.replace_scene(&scene)?;
             session.document.move_to(file.to_owned(), scene);
         }
         session.document.mark_saved();
-        session.notices.tell(format!("Saved {}", file.display()));
+        session.notices.info(format!("Saved {}", file.display()));
         self.watch(&session.document);
         Ok(())
     }
 
-    fn confirm_leaving(&mut self, context: &egui::Context, session: &mut Session) -> Result<Option<Outcome>> {
+    fn confirm_leaving(
+        &mut self,
+        context: &egui::Context,
+        session: &mut Session,
+    ) -> Result<Option<FileEvent>> {
         if session.document.is_unsaved() {
             let title = format!("Save your edits to “{}”?", session.document.name());
             let choice = prompt(context, &title, &["Save", "Discard", "Cancel"], |ui| {
@@ -173,33 +179,33 @@ impl Files {
                 let file = platform::file_of(&scene);
                 session.open(Document::new(scene, file))?;
                 self.watch(&session.document);
-                Ok(Some(Outcome::Opened))
+                Ok(Some(FileEvent::Opened))
             }
-            Some(Exit::Quit) => Ok(Some(Outcome::Quit)),
+            Some(Exit::Quit) => Ok(Some(FileEvent::Quit)),
             None => Ok(None),
         }
     }
 
-    fn look_at_file(&mut self, context: &egui::Context, session: &mut Session) {
+    fn poll_file(&mut self, context: &egui::Context, session: &mut Session) {
         let Some(watch) = &mut self.watch else { return };
         context.request_repaint_after(WATCH_PERIOD);
-        if context.time() < self.next_look {
+        if context.time() < self.next_poll {
             return;
         }
-        self.next_look = context.time() + WATCH_PERIOD.as_secs_f64() / 2.0;
+        self.next_poll = context.time() + WATCH_PERIOD.as_secs_f64() / 2.0;
         if watch.has_changed() {
-            (self.conflict, self.fault) = match platform::load(&watch.file) {
+            (self.conflict, self.load_error) = match platform::load(&watch.file) {
                 Ok(scene) if scene.to_toml() == session.scene().to_toml() => {
                     session.document.mark_saved();
                     (None, None)
                 }
                 Ok(scene) => (Some(scene), None),
-                Err(fault) => (None, Some(fault)),
+                Err(load_error) => (None, Some(load_error)),
             };
         }
     }
 
-    fn settle_conflict(&mut self, context: &egui::Context, session: &mut Session) {
+    fn resolve_conflict(&mut self, context: &egui::Context, session: &mut Session) {
         let choice = match self.conflict.is_some() && session.document.is_unsaved() {
             true => prompt(context, "The file has changed", &["Reload", "Keep my edits"], |ui| {
                 ui.label("Another program has saved this scene, and you have unsaved edits to it here.");
@@ -208,8 +214,8 @@ impl Files {
         };
         match self.conflict.take_if(|_| choice.is_some()) {
             Some(scene) if choice == Some(0) => match session.reload(scene) {
-                Ok(()) => session.notices.tell("Reloaded"),
-                Err(fault) => self.fault = Some(fault),
+                Ok(()) => session.notices.info("Reloaded"),
+                Err(load_error) => self.load_error = Some(load_error),
             },
             Some(_) => session.document.mark_unsaved(),
             None => {}

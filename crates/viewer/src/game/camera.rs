@@ -1,29 +1,29 @@
-//! Where the game is seen from. The camera glides from one view to the next.
+//! The pool game's camera, which eases from one view to the next.
 
 use glam::{DVec2, DVec3};
 use teem::internal::render::Camera;
 use teem_ten_ball::{BALLS, CUE_BALL, Game};
 
-use super::play::Play;
+use super::gameplay::Gameplay;
 
-/// s: the time in which the camera covers most of the way to where it should be.
-const GLIDE: f64 = 0.16;
-/// m: a camera that is this near its goal is there.
+/// The time constant with which the camera approaches its goal, in seconds.
+const EASING_TIME: f64 = 0.16;
+/// A camera within this many meters of its goal has arrived.
 const ARRIVED: f64 = 1e-3;
-/// Degrees.
+/// The vertical field of view, in degrees.
 const FIELD_OF_VIEW: f32 = 42.0;
 const OVERHEAD_FIELD_OF_VIEW: f32 = 28.0;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Angle {
+pub enum CameraMode {
     BehindCue,
     Overhead,
     Free,
     Following(usize),
 }
 
-pub struct Operator {
-    pub angle: Angle,
+pub struct CameraController {
+    pub mode: CameraMode,
     /// Where the user has put the free camera.
     free: Camera,
     /// Scales the distance of the cameras that go with a ball.
@@ -31,36 +31,39 @@ pub struct Operator {
     pub shown: Camera,
 }
 
-impl Operator {
+impl CameraController {
     /// The free camera starts with all of a bed of this `size` in view.
     pub fn new(shown: Camera, size: DVec2) -> Self {
         let free =
             Camera::new(DVec3::new(size.x + 1.3, -0.5, 1.35), (size / 2.0).extend(-0.1), FIELD_OF_VIEW);
-        Self { angle: Angle::BehindCue, free, distance: 1.0, shown }
+        Self { mode: CameraMode::BehindCue, free, distance: 1.0, shown }
     }
 
-    /// The cue ball first, and then each ball on the table in turn.
+    /// Follows the next ball: the cue ball first, and then each ball on the table in turn.
     pub fn follow_next(&mut self, game: &Game) {
-        let from = if let Angle::Following(ball) = self.angle { ball + 1 } else { CUE_BALL };
+        let from = if let CameraMode::Following(ball) = self.mode { ball + 1 } else { CUE_BALL };
         let next = (from..BALLS).find(|ball| game.layout[*ball].position().is_some());
-        self.angle = Angle::Following(next.unwrap_or(CUE_BALL));
+        self.mode = CameraMode::Following(next.unwrap_or(CUE_BALL));
     }
 
-    /// Goes on from here as the free camera.
-    pub fn take_over(&mut self, camera: Camera) {
-        (self.angle, self.free, self.shown) = (Angle::Free, camera, camera);
+    /// Switches to the free camera, starting at `camera`.
+    pub fn set_free(&mut self, camera: Camera) {
+        (self.mode, self.free, self.shown) = (CameraMode::Free, camera, camera);
     }
 
-    /// Moves on by `seconds`, and returns whether it has farther to go. `aspect` is the picture's width
+    /// Eases toward the goal for `seconds`, and returns whether it has farther to go. `aspect` is the picture's width
     /// over its height.
-    pub fn glide(&mut self, play: &Play, aspect: f64, seconds: f64) -> bool {
-        let (goal, shown) = (self.goal(play, aspect), &mut self.shown);
+    pub fn ease(&mut self, gameplay: &Gameplay, aspect: f64, seconds: f64) -> bool {
+        let (goal, shown) = (self.goal(gameplay, aspect), &mut self.shown);
         if shown.eye.distance(goal.eye) + shown.target.distance(goal.target) < ARRIVED {
             *shown = goal;
             return false;
         }
-        let lag =
-            if play.watched().is_some() && self.angle == Angle::BehindCue { 4.0 * GLIDE } else { GLIDE };
+        let lag = if gameplay.watched().is_some() && self.mode == CameraMode::BehindCue {
+            4.0 * EASING_TIME
+        } else {
+            EASING_TIME
+        };
         let share = 1.0 - (-seconds / lag).exp();
         // It swings round what it looks at, and does not cut across it.
         let [from, to] = [*shown, goal].map(|camera| camera.eye - camera.target);
@@ -75,29 +78,30 @@ impl Operator {
         true
     }
 
-    fn goal(&self, play: &Play, aspect: f64) -> Camera {
-        let size = play.equipment.table.size;
-        let position = play.watched().map_or(&play.now, |(take, _)| &take.before);
+    fn goal(&self, gameplay: &Gameplay, aspect: f64) -> Camera {
+        let size = gameplay.equipment.table.size;
+        let position = gameplay.watched().map_or(&gameplay.now, |(played, _)| &played.before);
         let heading = DVec2::from_angle(position.strike.direction.to_radians());
         let look = |target: DVec2, back: f64, height: f64| {
             Camera::new((target - heading * back).extend(height), target.extend(0.0), FIELD_OF_VIEW)
         };
-        let center = |ball: usize| match play.watched() {
-            Some((take, time)) => take.playback.shot.at(ball, time.max(0.0)).position,
+        let center = |ball: usize| match gameplay.watched() {
+            Some((played, time)) => played.playback.shot.at(ball, time.max(0.0)).position,
             None => position.game.layout[ball].position().unwrap_or(size / 2.0),
         };
-        match self.angle {
-            Angle::Free => self.free,
-            Angle::Following(ball) => look(center(ball), 0.6 * self.distance, 0.32 * self.distance),
-            Angle::BehindCue
-                if play.watched().is_some_and(|(_, time)| time > 0.25) || position.game.ending.is_some() =>
+        match self.mode {
+            CameraMode::Free => self.free,
+            CameraMode::Following(ball) => look(center(ball), 0.6 * self.distance, 0.32 * self.distance),
+            CameraMode::BehindCue
+                if gameplay.watched().is_some_and(|(_, time)| time > 0.25)
+                    || position.game.ending.is_some() =>
             {
                 look(size / 2.0 - heading * 0.25, 2.25, 1.0)
             }
-            Angle::BehindCue => {
+            CameraMode::BehindCue => {
                 look(center(CUE_BALL) + heading * 0.42, 0.42 + 0.85 * self.distance, 0.42 * self.distance)
             }
-            Angle::Overhead => {
+            CameraMode::Overhead => {
                 let height = ((size.y + 1.0) / aspect).max(size.x + 0.75);
                 let above = height / 2.0 / f64::from(OVERHEAD_FIELD_OF_VIEW / 2.0).to_radians().tan();
                 let camera =

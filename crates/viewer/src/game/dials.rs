@@ -8,12 +8,12 @@ use teem_billiards::Strike;
 use super::aim;
 use crate::chrome::theme;
 
-/// In points.
+/// The width of the column of dials, in points.
 pub const WIDTH: f32 = 76.0;
 const CHALK: Color32 = Color32::from_rgb(52, 120, 200);
 const MAPLE: Color32 = Color32::from_rgb(223, 191, 138);
 
-/// Returns whether to shoot.
+/// Shows the dials in a picture that is `room` points high, and returns whether to shoot.
 pub fn show(ui: &mut Ui, strike: &mut Strike, room: f32) -> bool {
     tip(ui, strike);
     elevation(ui, strike);
@@ -57,7 +57,7 @@ fn tip(ui: &mut Ui, strike: &mut Strike) {
         );
     }
     let faint = Stroke::new(1.0, Color32::from_black_alpha(40));
-    painter.circle_stroke(center, radius * aim::FARTHEST_TIP as f32, faint);
+    painter.circle_stroke(center, radius * aim::MAX_TIP_OFFSET as f32, faint);
     for arm in [Vec2::X, Vec2::Y] {
         painter.line_segment([center - arm * radius, center + arm * radius], faint);
     }
@@ -84,7 +84,8 @@ fn elevation(ui: &mut Ui, strike: &mut Strike) {
     caption(ui, format!("{:.0}°", strike.elevation));
 }
 
-/// Returns whether it was pulled down and let go. Pushing it back to the top calls the shot off.
+/// Shows the power bar, and returns whether it was pulled down and let go. Pushing it back to the top calls the shot
+/// off.
 fn power(ui: &mut Ui, strike: &mut Strike, height: f32) -> bool {
     let response = dial(
         ui,

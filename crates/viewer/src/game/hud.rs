@@ -1,4 +1,4 @@
-//! What stands over and under the table during play.
+//! The pool game's heads-up display: the bar under the table, and the cards over it.
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{
@@ -8,71 +8,71 @@ use eframe::egui::{
 use teem_billiards::{Pocket, Rack};
 use teem_ten_ball::{BALLS, Call, Match, Rules};
 
-use super::camera::Angle;
-use super::order::Order;
-use super::{PoolHall, dials, marks, words};
+use super::camera::CameraMode;
+use super::game_action::GameAction;
+use super::{PoolGame, aim_overlay, dials, messages};
 use crate::action::Action;
 use crate::chrome::{is_narrow, theme};
 use crate::session::Session;
 
-impl PoolHall {
+impl PoolGame {
     /// The bar under the picture.
     pub(crate) fn bar(&mut self, ui: &mut Ui, session: &Session) {
-        let Self { play, aids, operator, decor, .. } = &*self;
-        let (timeline, angle) = (&session.timeline, operator.angle);
-        let followed = match angle {
-            Angle::Following(0) => "Follow cue".to_owned(),
-            Angle::Following(ball) => format!("Follow {ball}"),
+        let Self { gameplay, aids, camera_controller, decor, .. } = &*self;
+        let (timeline, mode) = (&session.timeline, camera_controller.mode);
+        let followed = match mode {
+            CameraMode::Following(0) => "Follow cue".to_owned(),
+            CameraMode::Following(ball) => format!("Follow {ball}"),
             _ => "Follow".to_owned(),
         };
-        let undo = if play.now.game.rules == Rules::Free { "Retry" } else { "Undo" };
-        // Each button's label and order, whether it can be used, and whether it is on.
-        let camera = |label, wanted| (label, Order::Camera(wanted), true, angle == wanted);
-        let groups: [&[(&str, Order, bool, bool)]; 5] = [
+        let undo = if gameplay.now.game.rules == Rules::Free { "Retry" } else { "Undo" };
+        // Each button's label and action, whether it can be used, and whether it is on.
+        let camera = |label, wanted| (label, GameAction::Camera(wanted), true, mode == wanted);
+        let groups: [&[(&str, GameAction, bool, bool)]; 5] = [
             &[
-                ("Menu", Order::Menu, true, false),
-                ("Reset", Order::Reset, true, false),
-                (undo, Order::Undo, play.can_undo(), false),
-                ("Hint", Order::Hint, play.is_aiming(), false),
-                ("Save shot", Order::Window(Action::SaveShot), true, false),
+                ("Menu", GameAction::Menu, true, false),
+                ("Reset", GameAction::Reset, true, false),
+                (undo, GameAction::Undo, gameplay.can_undo(), false),
+                ("Hint", GameAction::Hint, gameplay.is_aiming(), false),
+                ("Save shot", GameAction::Window(Action::SaveShot), true, false),
             ],
             &[
-                ("Pause", Order::Window(Action::PlayPause), true, !timeline.is_playing),
-                ("Slow", Order::SlowMotion, true, timeline.speed < 1.0),
-                ("Replay", Order::Replay, play.last.is_some(), false),
+                ("Pause", GameAction::Window(Action::PlayPause), true, !timeline.is_playing),
+                ("Slow", GameAction::SlowMotion, true, timeline.speed < 1.0),
+                ("Replay", GameAction::Replay, gameplay.last.is_some(), false),
             ],
             &[
-                camera("Cue", Angle::BehindCue),
-                camera("Overhead", Angle::Overhead),
-                camera("Free", Angle::Free),
-                (&followed, Order::FollowNext, true, matches!(angle, Angle::Following(_))),
+                camera("Cue", CameraMode::BehindCue),
+                camera("Overhead", CameraMode::Overhead),
+                camera("Free", CameraMode::Free),
+                (&followed, GameAction::FollowNext, true, matches!(mode, CameraMode::Following(_))),
             ],
             &[
-                ("Aim line", Order::AimLine, true, aids.aim_line),
-                ("Preview", Order::Preview, true, aids.preview),
-                ("Markers", Order::Markers, true, aids.markers),
+                ("Aim line", GameAction::AimLine, true, aids.aim_line),
+                ("Preview", GameAction::Preview, true, aids.preview),
+                ("Markers", GameAction::Markers, true, aids.markers),
             ],
             &[
-                ("Room", Order::Room, true, false),
-                ("Party", Order::Party, true, decor.party),
-                ("Mute", Order::Window(Action::Mute), true, session.speakers.is_muted()),
+                ("Room", GameAction::Room, true, false),
+                ("Party", GameAction::Party, true, decor.party),
+                ("Mute", GameAction::Window(Action::Mute), true, session.audio_output.is_muted()),
             ],
         ];
         let mut asked = Vec::new();
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             for group in groups {
-                for &(label, order, is_enabled, is_on) in group {
+                for &(label, game_action, is_enabled, is_on) in group {
                     let mut button = ui.add_enabled(is_enabled, Button::new(label).selected(is_on));
-                    if let Some(key) = order.key() {
+                    if let Some(key) = game_action.key() {
                         button = button.on_hover_text(key.name());
                     }
-                    asked.extend(button.clicked().then_some(order));
+                    asked.extend(button.clicked().then_some(game_action));
                 }
                 ui.add_space(14.0);
             }
         });
-        self.orders.extend(asked);
+        self.game_actions.extend(asked);
     }
 
     /// The score, the stroke's dials and the call, over the picture in `rect`.
@@ -86,25 +86,25 @@ impl PoolHall {
                 ui.horizontal(|ui| self.score(ui));
             }
         });
-        if self.play.is_aiming() {
+        if self.gameplay.is_aiming() {
             card(ui, "dials", rect, Align2::RIGHT_CENTER, |ui| {
                 ui.set_width(dials::WIDTH);
                 let shoots = ui
-                    .vertical_centered(|ui| dials::show(ui, &mut self.play.now.strike, rect.height()))
+                    .vertical_centered(|ui| dials::show(ui, &mut self.gameplay.now.strike, rect.height()))
                     .inner;
-                self.orders.extend(shoots.then_some(Order::Shoot));
+                self.game_actions.extend(shoots.then_some(GameAction::Shoot));
             });
         }
-        match self.play.now.game.rules {
-            Rules::Match(state) if self.play.is_aiming() && !state.is_break => {
+        match self.gameplay.now.game.rules {
+            Rules::Match(state) if self.gameplay.is_aiming() && !state.is_break => {
                 card(ui, "call", rect, Align2::LEFT_CENTER, |ui| self.call(ui, &state));
             }
-            Rules::Free if self.play.is_aiming() => {
+            Rules::Free if self.gameplay.is_aiming() => {
                 card(ui, "racks", rect, Align2::LEFT_CENTER, |ui| self.racks(ui))
             }
             _ => {}
         }
-        let prompt = words::prompt(&self.play, is_paused);
+        let prompt = messages::prompt(&self.gameplay, is_paused);
         if !prompt.is_empty() {
             card(ui, "prompt", rect, Align2::CENTER_BOTTOM, |ui| {
                 let widest = (rect.width() - 48.0).max(100.0);
@@ -116,10 +116,10 @@ impl PoolHall {
     }
 
     fn score(&mut self, ui: &mut Ui) {
-        let game = &self.play.now.game;
+        let game = &self.gameplay.now.game;
         let player = |ui: &mut Ui, state: &Match, number: usize| {
             let color = if state.shooter == number { theme::ACCENT } else { theme::FAINT };
-            ui.label(RichText::new(words::player(&self.play, number)).size(16.0).color(color));
+            ui.label(RichText::new(messages::player(&self.gameplay, number)).size(16.0).color(color));
             if let Some(fouls) =
                 ["1 foul", "2 fouls", "3 fouls"].get(usize::from(state.fouls[number]).wrapping_sub(1))
             {
@@ -140,7 +140,7 @@ impl PoolHall {
         for ball in (1..BALLS).filter(|ball| is_free || game.layout[*ball].position().is_some()) {
             let icon = ball_icon(ui, ball, game.layout[ball].position().is_some());
             if is_free && icon.on_hover_text("Put it on the table, or take it off").clicked() {
-                self.orders.push(Order::ToggleBall(ball));
+                self.game_actions.push(GameAction::ToggleBall(ball));
             }
         }
         ui.add_space(6.0);
@@ -148,33 +148,34 @@ impl PoolHall {
     }
 
     fn call(&mut self, ui: &mut Ui, state: &Match) {
-        let (shown, mut call) = (self.play.effective_call(), self.play.effective_call());
+        let (shown, mut call) = (self.gameplay.effective_call(), self.gameplay.effective_call());
         ui.set_width(112.0);
         theme::heading(ui, "Call");
         if let Call::Pot(ball, pocket) = &mut call {
             ComboBox::from_id_salt("ball").width(112.0).selected_text(format!("the {ball}")).show_ui(
                 ui,
                 |ui| {
-                    for (number, _) in self.play.now.game.object_balls() {
+                    for (number, _) in self.gameplay.now.game.object_balls() {
                         ui.selectable_value(ball, number, format!("the {number}"));
                     }
                 },
             );
-            ComboBox::from_id_salt("pocket").width(112.0).selected_text(words::pocket(*pocket)).show_ui(
+            ComboBox::from_id_salt("pocket").width(112.0).selected_text(messages::pocket(*pocket)).show_ui(
                 ui,
                 |ui| {
                     Pocket::ALL
                         .into_iter()
-                        .for_each(|each| _ = ui.selectable_value(pocket, each, words::pocket(each)));
+                        .for_each(|each| _ = ui.selectable_value(pocket, each, messages::pocket(each)));
                 },
             );
         }
-        self.orders.extend((call != shown).then_some(Order::Call(Some(call))));
+        self.game_actions.extend((call != shown).then_some(GameAction::Call(Some(call))));
         let push_out = state.may_push_out.then_some(("Push out", Some(Call::PushOut)));
         for (label, call) in [("As I aim", None), ("Safety", Some(Call::Safety))].into_iter().chain(push_out)
         {
-            let button = Button::new(label).selected(self.play.call == call);
-            self.orders.extend(ui.add_sized([112.0, 24.0], button).clicked().then_some(Order::Call(call)));
+            let button = Button::new(label).selected(self.gameplay.call == call);
+            self.game_actions
+                .extend(ui.add_sized([112.0, 24.0], button).clicked().then_some(GameAction::Call(call)));
         }
     }
 
@@ -183,14 +184,14 @@ impl PoolHall {
         for (label, rack) in
             [("Eight-ball", Rack::EightBall), ("Nine-ball", Rack::NineBall), ("Ten-ball", Rack::TenBall)]
         {
-            self.orders.extend(
-                ui.add_sized([84.0, 24.0], Button::new(label)).clicked().then_some(Order::Rack(rack)),
+            self.game_actions.extend(
+                ui.add_sized([84.0, 24.0], Button::new(label)).clicked().then_some(GameAction::Rack(rack)),
             );
         }
     }
 }
 
-/// A pane of dark glass at an edge of the picture in `rect`.
+/// Shows a translucent card at an edge of the picture in `rect`.
 pub(super) fn card(ui: &Ui, name: &str, rect: Rect, edge: Align2, content: impl FnOnce(&mut Ui)) {
     let area = Area::new(Id::unique(name)).pivot(edge).fixed_pos(edge.pos_in_rect(&rect.shrink(12.0)));
     let frame = Frame::NONE.fill(theme::GLASS).corner_radius(12).inner_margin(Margin::symmetric(12, 8));
@@ -201,13 +202,13 @@ fn ball_icon(ui: &mut Ui, ball: usize, is_on_table: bool) -> Response {
     const RADIUS: f32 = 12.0;
     let (rect, response) = ui.allocate_exact_size(Vec2::splat(2.0 * RADIUS), Sense::CLICK);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Ball {ball}")));
-    let (mut painter, ivory) = (ui.painter().clone(), marks::color_of(0, 0.0));
+    let (mut painter, ivory) = (ui.painter().clone(), aim_overlay::color_of(0, 0.0));
     painter.multiply_opacity(if is_on_table { 1.0 } else { 0.2 });
     if ball > 8 {
         painter.circle_filled(rect.center(), RADIUS, ivory);
     }
     let band = rect.shrink2(vec2(0.0, if ball > 8 { 0.35 * RADIUS } else { 0.0 }));
-    painter.with_clip_rect(band).circle_filled(rect.center(), RADIUS, marks::color_of(ball, 0.06));
+    painter.with_clip_rect(band).circle_filled(rect.center(), RADIUS, aim_overlay::color_of(ball, 0.06));
     painter.circle_filled(rect.center(), 0.58 * RADIUS, ivory);
     painter.text(rect.center(), Align2::CENTER_CENTER, ball, FontId::proportional(10.5), Color32::BLACK);
     response

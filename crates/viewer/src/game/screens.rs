@@ -2,10 +2,10 @@
 
 use eframe::egui::{Align2, Button, Color32, Grid, Label, Rect, RichText, ScrollArea, TextWrapMode, Ui};
 
+use super::game_action::GameAction;
 use super::hud::card;
-use super::order::Order;
 use super::setup::LEVELS;
-use super::{Mode, PoolHall, words};
+use super::{Mode, PoolGame, messages};
 use crate::chrome::{is_narrow, theme};
 
 const MODES: [(Mode, &str, &str); 4] = [
@@ -35,10 +35,10 @@ const TOUCH_CONTROLS: [(&str, &str); 4] = [
     ("Ball in hand", "Drag it"),
 ];
 
-/// In points.
+/// The opening screen's width, in points.
 const WIDTH: f32 = 460.0;
 
-impl PoolHall {
+impl PoolGame {
     pub(super) fn opening_screen(&mut self, ui: &Ui, rect: Rect) {
         card(ui, "opening", rect, Align2::LEFT_CENTER, |ui| {
             ui.set_width(WIDTH.min(rect.width() - 48.0).max(200.0));
@@ -72,12 +72,13 @@ impl PoolHall {
     }
 
     fn modes(&mut self, ui: &mut Ui) {
-        let resume = self.mode.map(|_| (Order::Menu, "Continue", "Go back to the table."));
-        for (order, label, about) in
-            resume.into_iter().chain(MODES.map(|(mode, label, about)| (Order::Begin(mode), label, about)))
+        let resume = self.mode.map(|_| (GameAction::Menu, "Continue", "Go back to the table."));
+        for (game_action, label, about) in resume
+            .into_iter()
+            .chain(MODES.map(|(mode, label, about)| (GameAction::Begin(mode), label, about)))
         {
             ui.horizontal(|ui| {
-                self.offer(ui, label, order, true);
+                self.action_button(ui, label, game_action, true);
                 ui.add(
                     Label::new(RichText::new(about).size(12.0).color(theme::MUTED)).wrap_mode(wrap_mode(ui)),
                 );
@@ -97,19 +98,20 @@ impl PoolHall {
 
     /// Asks who shoots, or says how the game ended.
     pub(super) fn questions(&mut self, ui: &Ui, rect: Rect) {
-        let game = &self.play.now.game;
-        if let Some(ending) = game.ending.filter(|_| self.play.watched().is_none()) {
-            let (heading, reason) = words::ending(&self.play, ending);
+        let game = &self.gameplay.now.game;
+        if let Some(ending) = game.ending.filter(|_| self.gameplay.watched().is_none()) {
+            let (heading, reason) = messages::ending(&self.gameplay, ending);
             let answers = [
-                ("Play again", Order::Reset),
-                ("Watch it again", Order::Replay),
-                ("Choose a game", Order::Menu),
+                ("Play again", GameAction::Reset),
+                ("Watch it again", GameAction::Replay),
+                ("Choose a game", GameAction::Menu),
             ];
             self.ask(ui, (rect, Align2::CENTER_CENTER), RichText::new(heading).size(34.0), &reason, &answers);
-        } else if let Some(state) = game.as_match().filter(|_| self.play.is_asking()) {
-            let who = words::player(&self.play, state.shooter);
+        } else if let Some(state) = game.as_match().filter(|_| self.gameplay.is_asking()) {
+            let who = messages::player(&self.gameplay, state.shooter);
             let heading = RichText::new(format!("{who} may choose")).size(18.0);
-            let answers = [("Take the shot", Order::Choose(true)), ("Hand it back", Order::Choose(false))];
+            let answers =
+                [("Take the shot", GameAction::Choose(true)), ("Hand it back", GameAction::Choose(false))];
             let above_prompt = rect.with_max_y(rect.bottom() - 44.0);
             self.ask(
                 ui,
@@ -127,7 +129,7 @@ impl PoolHall {
         (rect, edge): (Rect, Align2),
         heading: RichText,
         text: &str,
-        answers: &[(&str, Order)],
+        answers: &[(&str, GameAction)],
     ) {
         card(ui, answers[0].0, rect, edge, |ui| {
             let in_a_row = if is_narrow(ui) { 2 } else { answers.len() };
@@ -138,8 +140,8 @@ impl PoolHall {
                 ui.add_space(8.0);
                 for row in answers.chunks(in_a_row) {
                     ui.horizontal(|ui| {
-                        for (label, order) in row {
-                            self.offer(ui, label, *order, *order == answers[0].1);
+                        for (label, game_action) in row {
+                            self.action_button(ui, label, *game_action, *game_action == answers[0].1);
                         }
                     });
                 }
@@ -148,10 +150,10 @@ impl PoolHall {
         });
     }
 
-    fn offer(&mut self, ui: &mut Ui, label: &str, order: Order, is_usual: bool) {
+    fn action_button(&mut self, ui: &mut Ui, label: &str, game_action: GameAction, is_usual: bool) {
         let button = Button::new(RichText::new(label).color(Color32::WHITE));
         let button = if is_usual { button.fill(theme::ACCENT_FILL) } else { button };
-        self.orders.extend(ui.add_sized([130.0, 30.0], button).clicked().then_some(order));
+        self.game_actions.extend(ui.add_sized([130.0, 30.0], button).clicked().then_some(game_action));
     }
 }
 

@@ -1,4 +1,4 @@
-//! From a scene to a game, and from a shot back to a scene.
+//! Builds a game from a scene, and a scene from a shot.
 
 use std::rc::Rc;
 
@@ -12,29 +12,29 @@ use teem_billiards::{BilliardsSpec, Equipment, Lie, Luck, Rack, ball_name};
 use teem_ten_ball::{BALLS, Game, Match, Practice, Rules, Skill};
 
 use super::Mode;
-use super::play::{Play, Position};
+use super::gameplay::{Gameplay, Position};
 use crate::inspector::to_toml;
 use crate::viewport::round_to;
 
 pub const LEVELS: [(&str, Skill); 3] =
     [("Beginner", Skill::BEGINNER), ("Club player", Skill::CLUB), ("Expert", Skill::EXPERT)];
 
-/// What the opening screen asks.
+/// The options on the opening screen.
 pub struct Settings {
     /// An index of [`LEVELS`].
     pub level: usize,
     pub early_ten_wins: bool,
 }
 
-/// A scene's table.
+/// A scene's table and balls, from which games are started.
 pub struct Setup {
     name: String,
     pub spec: BilliardsSpec,
     equipment: Rc<Equipment>,
-    /// The scene's.
+    /// Where the scene puts each ball.
     layout: [Lie; BALLS],
     luck: Luck,
-    /// The players take turns to break.
+    /// The number of matches begun, so that the players take turns to break.
     matches: usize,
 }
 
@@ -61,8 +61,9 @@ impl Setup {
         })
     }
 
-    /// A match is ten-ball. The other modes start with the scene's balls, racked afresh if they are a rack.
-    pub fn begin(&mut self, mode: Mode, settings: &Settings) -> Play {
+    /// Starts a game. A match is ten-ball. The other modes start with the scene's balls, racked afresh if they are a
+    /// rack.
+    pub fn begin(&mut self, mode: Mode, settings: &Settings) -> Gameplay {
         let own = self.spec.balls.is_empty().then(|| self.spec.rack.unwrap_or(Rack::TenBall));
         let (rules, rack) = match mode {
             Mode::Practice => (Rules::Practice(Practice::default()), own),
@@ -80,7 +81,7 @@ impl Setup {
             None => Game::new(self.layout, rules),
         };
         let opponent = (mode == Mode::Computer).then_some(LEVELS[settings.level].1);
-        Play::new(
+        Gameplay::new(
             self.equipment.clone(),
             game,
             opponent,
@@ -92,7 +93,7 @@ impl Setup {
         Game::racked(&self.equipment, rack, Rules::Free, &mut self.luck)
     }
 
-    /// `scene` as one that plays the strike of `position`, and is no game.
+    /// Returns a copy of `scene` that plays the strike of `position` and is not a game.
     pub fn scene_of(
         &self,
         scene: &Scene,

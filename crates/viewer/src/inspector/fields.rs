@@ -12,19 +12,19 @@ use super::to_toml;
 /// A list of more numbers than this is edited as text.
 const NUMBERS_IN_A_ROW: usize = 4;
 
-/// So is a list of any length with more entries than this.
+/// A variable-length list with more entries than this is edited as text.
 const LONGEST_SERIES: usize = 8;
 
-/// In points: how far a finger goes before its direction counts.
-const SWIPE_SLACK: f32 = 8.0;
+/// A finger moves this many points before its direction counts.
+const SWIPE_THRESHOLD: f32 = 8.0;
 
 pub enum Edited {
     Value(Value),
-    /// As the user typed it.
+    /// TOML text, as the user typed it.
     Toml(String),
 }
 
-/// `name` is what a screen reader calls it.
+/// Shows the editor that suits `param`. `name` is what a screen reader calls it.
 pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edited> {
     let items = value.as_array().map_or(&[][..], Vec::as_slice);
     let changed = match &param.kind {
@@ -58,7 +58,7 @@ pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edi
     changed.map(Edited::Value)
 }
 
-/// One of the scene's systems.
+/// Shows a choice among the scene's systems.
 pub fn system<'a>(
     ui: &mut Ui,
     name: &str,
@@ -109,7 +109,7 @@ fn yields_to_scrolling(ui: &Ui, field: &egui::Response) -> bool {
     }
     let travel = ui.input(|input| input.pointer.total_drag_delta().filter(|_| input.any_touches()));
     let Some(travel) = travel.filter(|_| field.dragged()) else { return false };
-    if travel.length() > SWIPE_SLACK {
+    if travel.length() > SWIPE_THRESHOLD {
         ui.data_mut(|data| _ = data.get_temp_mut_or(id, travel.y.abs() > travel.x.abs()));
     }
     let scrolls = ui.data(|data| data.get_temp::<bool>(id));
@@ -163,7 +163,7 @@ fn with_item(items: &[Value], index: usize, item: Value) -> Value {
     items.into()
 }
 
-/// An end that is dragged past the other takes it along.
+/// Edits a range. An end that is dragged past the other takes it along.
 fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
     let ends = [0, 1].map(|end| value.get(end).unwrap_or(value).clone());
     let changed = numbers(ui, name, &Kind::Number(limits), &ends)?;
@@ -175,7 +175,7 @@ fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Va
     })
 }
 
-/// A mean and a standard deviation.
+/// Edits a normal distribution's mean and standard deviation.
 fn normal(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
     let kind = Kind::Number(Limits { min: 0.0, ..limits });
     let changed = numbers(ui, name, &kind, &[value["mean"].clone(), value["sd"].clone()])?;
@@ -193,7 +193,7 @@ fn color(ui: &mut Ui, value: &Value) -> Option<Value> {
     (bytes != before).then(|| Color(bytes.map(|byte| f32::from(byte) / 255.0)).to_hex().into())
 }
 
-/// What is typed counts once the field is left.
+/// Edits text. What is typed counts once the field loses focus.
 fn text(ui: &mut Ui, name: &str, current: &str) -> Option<String> {
     let id = egui::Id::unique(("typed", name));
     let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
@@ -208,7 +208,7 @@ fn text(ui: &mut Ui, name: &str, current: &str) -> Option<String> {
     (typed != current && !is_canceled).then_some(typed)
 }
 
-/// `options` are words, each with its meaning.
+/// Shows a drop-down list. Each of `options` is a word and its meaning.
 fn choice<'a>(
     ui: &mut Ui,
     name: &str,

@@ -7,7 +7,7 @@ use teem::internal::{Kind, Param};
 use teem::{Command, Scene};
 
 use super::fields::{self, Edited};
-use super::templates::{Site, addition, blank_keys, numbered};
+use super::templates::{Placement, addition, blank_keys, numbered};
 use super::{is_driven, to_toml};
 use crate::chrome::{Icon, icon_button, theme};
 use crate::session::Keys;
@@ -15,13 +15,13 @@ use crate::session::Keys;
 /// The share of a row that its label takes.
 const LABEL_SHARE: f32 = 0.38;
 
-/// In points.
+/// The side of an icon button, in points.
 const BUTTON_SIZE: f32 = 18.0;
 
 /// One frame's forms, and the edits made in them.
 pub struct Form<'a> {
     pub scene: &'a Scene,
-    pub site: &'a Site,
+    pub placement: &'a Placement,
     /// A structural value that is being dragged. The run restarts once, when the drag ends.
     pub draft: &'a mut Option<(String, Value)>,
     /// A new table that waits for a text which cannot be guessed, such as a file's name. It is not in the scene yet.
@@ -30,7 +30,7 @@ pub struct Form<'a> {
 }
 
 impl Form<'_> {
-    /// The keys of the table at `keys` that pass `is_shown`: first the plain ones, then the tables.
+    /// Shows the keys of the table at `keys` that pass `is_shown`: first the plain ones, then the tables.
     pub fn table(
         &mut self,
         ui: &mut Ui,
@@ -49,7 +49,7 @@ impl Form<'_> {
                     if let Some(Edited::Value(Value::String(variant))) =
                         self.row(ui, &path, member, &table[key], false)
                     {
-                        self.commands.extend(self.site.change_variant(keys, param, table, &variant));
+                        self.commands.extend(self.placement.change_variant(keys, param, table, &variant));
                     }
                 }
                 _ => match &member.kind {
@@ -141,7 +141,7 @@ impl Form<'_> {
         }
     }
 
-    /// The keys that the unfinished table lacks, if it is this one. With the last of them it enters the scene.
+    /// Shows the keys that the unfinished table lacks, if it is this one. With the last of them it enters the scene.
     fn blanks(&mut self, ui: &mut Ui, keys: &[String], param: &Param) {
         let Some((_, mut table)) = self.unfinished.clone().filter(|(unfinished, _)| unfinished == keys)
         else {
@@ -173,7 +173,7 @@ impl Form<'_> {
         self.commands.extend(addition(keys, value, self.scene));
     }
 
-    /// Such as a flock's goals.
+    /// Shows a table of named entries, such as a flock's goals.
     fn named_tables(&mut self, ui: &mut Ui, keys: &[String], param: &Param, entry: &Param, tables: &Value) {
         let path_of = |name: &String| [keys, std::slice::from_ref(name)].concat();
         let next = path_of(&numbered("new", |name| tables.get(name).is_some()));
@@ -193,7 +193,7 @@ impl Form<'_> {
         let path = key_path(keys);
         let button = egui::Button::new(RichText::new(verb).color(theme::ACCENT)).frame_when_inactive(false);
         if ui.add(button).accessible_name(format!("{verb} {path}")).clicked() {
-            self.add(keys, self.site.value(keys, param, self.scene));
+            self.add(keys, self.placement.value(keys, param, self.scene));
         }
     }
 
@@ -220,7 +220,7 @@ pub fn is_table(param: &Param) -> bool {
     matches!(param.kind, Kind::Table(_) | Kind::Variants { .. })
 }
 
-/// A key's name and unit, brighter if the scene states it, with all that the schema knows as its tooltip.
+/// Shows a key's name and unit, brighter if the scene states it, with all that the schema knows as its tooltip.
 fn label(ui: &mut Ui, keys: &[String], param: &Param, is_written: bool, is_driven: bool) {
     let format = |size, color| egui::TextFormat {
         valign: Align::Center,

@@ -18,10 +18,10 @@ use teem::{Command, Scene};
 
 use crate::chrome::{Icon, icon_button, theme};
 use crate::session::{Keys, Session};
-use crate::viewport::Lens;
+use crate::viewport::Projection;
 pub use add::add_menu;
 use form::Form;
-use templates::Site;
+use templates::Placement;
 pub use templates::{free_name, numbered};
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ struct Card<'a> {
     /// Its table's dotted path.
     path: String,
     name: &'a str,
-    /// Such as a collider's shape.
+    /// The table's variant, such as a collider's shape.
     variant: &'a str,
     starts_open: bool,
     can_delete: bool,
@@ -47,12 +47,12 @@ struct Card<'a> {
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, lens: &Lens) {
-        let (scene, site) = (session.scene().clone(), Site::seen_through(lens));
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, projection: &Projection) {
+        let (scene, placement) = (session.scene().clone(), Placement::in_view(projection));
         let is_new_selection = self.selection != session.selection;
         let mut form = Form {
             scene: &scene,
-            site: &site,
+            placement: &placement,
             draft: &mut self.draft,
             unfinished: &mut self.unfinished,
             commands: Vec::new(),
@@ -76,7 +76,8 @@ impl Inspector {
     }
 }
 
-/// The tables of named things, what moves before what is only seen: the key, its parameter, and that of each entry.
+/// The scene's sections of named entries, with what moves before what is only seen. Each is its key, its parameter,
+/// and the parameter of its entries.
 fn sections() -> Vec<(&'static str, &'static Param, &'static Param)> {
     let keys = Param::scene().keys(&Value::Null).into_iter().flatten();
     let named = keys.filter_map(|(key, param)| match &param.kind {
@@ -112,7 +113,7 @@ fn named_tables(ui: &mut Ui, form: &mut Form, selection: &mut Option<Keys>, is_n
     }
 }
 
-/// The scene's own tables, such as the camera, and then its plain keys.
+/// Shows the scene's own tables, such as the camera, and then its plain keys.
 fn settings(ui: &mut Ui, form: &mut Form) {
     let (root, values) = (Param::scene(), form.scene.values());
     theme::heading(ui, "scene");
@@ -136,7 +137,7 @@ fn variant<'a>(param: &Param, table: &'a Value) -> &'a str {
 }
 
 impl Card<'_> {
-    /// Returns whether it was opened by a click.
+    /// Shows the card, and returns whether a click opened it.
     fn show(&self, ui: &mut Ui, form: &mut Form, body: impl FnOnce(&mut Ui, &mut Form)) -> bool {
         let id = egui::Id::unique(("card", form.scene.name(), &self.path));
         let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, self.starts_open);
@@ -162,7 +163,7 @@ impl Card<'_> {
         card.inner.inner
     }
 
-    /// Returns whether it was clicked.
+    /// Shows the header, and returns whether it was clicked.
     fn header(&self, ui: &mut Ui, form: &mut Form, is_open: bool) -> bool {
         const HEIGHT: f32 = 24.0;
         let header = ui.horizontal(|ui| {
@@ -200,7 +201,7 @@ pub fn is_driven(scene: &Scene, path: &str) -> bool {
     scene.values()["drivers"].as_object().into_iter().flatten().any(|(_, driver)| driver["path"] == path)
 }
 
-/// A key or a word from the schema, as the start of a sentence.
+/// Capitalizes a key or a word from the schema, and turns its separators into spaces.
 fn title(word: &str) -> String {
     let mut letters = word.chars();
     letters

@@ -9,25 +9,25 @@ use teem::internal::{Kind, Limits, Param};
 use teem::{Command, Scene};
 
 use super::to_toml;
-use crate::viewport::{Lens, round_to};
+use crate::viewport::{Projection, round_to};
 
 /// Optional keys without which a new table would be out of sight, or do nothing.
 const WANTED: [&str; 3] = ["position", "lifetime", "emitter"];
 
-/// Where new things go.
-pub struct Site {
+/// The position and the size that newly added things get.
+pub struct Placement {
     center: DVec3,
     eye: DVec3,
-    /// m: a size that is easily seen from the eye.
+    /// A size that is easily seen from the camera, in meters.
     size: f64,
 }
 
-impl Site {
-    /// The middle of the view.
-    pub fn seen_through(lens: &Lens) -> Self {
-        let size = 40.0 * lens.scale_at(lens.camera.target);
-        let eye = lens.camera.eye.map(|value| round_to(value, size / 40.0));
-        Self { center: lens.round(lens.camera.target), eye, size: round_to(size, size) }
+impl Placement {
+    /// Places things in the middle of the view.
+    pub fn in_view(projection: &Projection) -> Self {
+        let size = 40.0 * projection.scale_at(projection.camera.target);
+        let eye = projection.camera.eye.map(|value| round_to(value, size / 40.0));
+        Self { center: projection.round(projection.camera.target), eye, size: round_to(size, size) }
     }
 
     /// A first value for the key at `keys`.
@@ -145,7 +145,7 @@ pub fn blank_keys(table: &Value) -> Vec<String> {
     blanks.map(|(key, _)| key.clone()).collect()
 }
 
-/// The edits that put a new value at `keys`. A trigger takes the place of its emitter's other ways to give birth.
+/// The edits that put a new value at `keys`. A trigger takes the place of its emitter's other ways to emit.
 pub fn addition(keys: &[String], mut value: Value, scene: &Scene) -> Vec<Command> {
     let mut commands = Vec::new();
     if let Some((_, outer)) = keys.split_last().filter(|(key, _)| *key == "trigger" && value.is_object()) {

@@ -15,5 +15,5 @@ pub use desktop::*;
 /// Whether this is a web page, which cannot wait for anything, and whose files are downloads.
 pub const IS_BROWSER: bool = cfg!(target_family = "wasm");
 
-/// The sound that lasts as long as a picture: its frames a second, and its frames.
+/// The audio for one video frame: its sample rate, and its stereo samples.
 pub type Sound = (u32, Vec<[i16; 2]>);

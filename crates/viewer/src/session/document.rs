@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use teem::{Result, Scene};
 
-/// Each holds a whole scene, strokes and all.
+/// The limit on undo steps. Each holds a whole scene, with its paint strokes.
 const MAX_UNDO_STEPS: usize = 200;
 
 /// A scene that is being edited.
 #[derive(Clone)]
 pub struct Document {
     current: Version,
-    earlier: VecDeque<Version>,
-    later: Vec<Version>,
+    undo_stack: VecDeque<Version>,
+    redo_stack: Vec<Version>,
     /// The number of the version that is in the file, if any is.
     saved: Option<u64>,
     versions_made: u64,
@@ -29,12 +29,12 @@ struct Version {
 }
 
 impl Document {
-    /// A gallery scene has no `file`.
+    /// Starts with no edits. A gallery scene has no `file`.
     pub fn new(scene: Scene, file: Option<PathBuf>) -> Self {
         Self {
             current: Version { scene, number: 0 },
-            earlier: VecDeque::new(),
-            later: Vec::new(),
+            undo_stack: VecDeque::new(),
+            redo_stack: Vec::new(),
             saved: Some(0),
             versions_made: 0,
             is_in_gesture: false,
@@ -42,7 +42,7 @@ impl Document {
         }
     }
 
-    /// With every edit.
+    /// The scene with every edit applied.
     pub fn scene(&self) -> &Scene {
         &self.current.scene
     }
@@ -83,12 +83,12 @@ impl Document {
         self.versions_made += 1;
         let previous = std::mem::replace(&mut self.current, Version { scene, number: self.versions_made });
         if !std::mem::replace(&mut self.is_in_gesture, true) {
-            if self.earlier.len() == MAX_UNDO_STEPS {
-                self.earlier.pop_front();
+            if self.undo_stack.len() == MAX_UNDO_STEPS {
+                self.undo_stack.pop_front();
             }
-            self.earlier.push_back(previous);
+            self.undo_stack.push_back(previous);
         }
-        self.later.clear();
+        self.redo_stack.clear();
     }
 
     pub(crate) fn end_gesture(&mut self) {
@@ -96,26 +96,27 @@ impl Document {
     }
 
     pub(crate) fn can_undo(&self) -> bool {
-        !self.earlier.is_empty()
+        !self.undo_stack.is_empty()
     }
 
     pub(crate) fn can_redo(&self) -> bool {
-        !self.later.is_empty()
+        !self.redo_stack.is_empty()
     }
 
     /// Goes back a step, if `run` accepts that version.
     pub(super) fn undo(&mut self, run: impl FnOnce(&Scene) -> Result<()>) -> Result<()> {
-        self.earlier.back().map_or(Ok(()), |version| run(&version.scene))?;
-        self.later
-            .extend(self.earlier.pop_back().map(|version| std::mem::replace(&mut self.current, version)));
+        self.undo_stack.back().map_or(Ok(()), |version| run(&version.scene))?;
+        self.redo_stack
+            .extend(self.undo_stack.pop_back().map(|version| std::mem::replace(&mut self.current, version)));
         self.end_gesture();
         Ok(())
     }
 
     /// Goes forward a step, if `run` accepts that version.
     pub(super) fn redo(&mut self, run: impl FnOnce(&Scene) -> Result<()>) -> Result<()> {
-        self.later.last().map_or(Ok(()), |version| run(&version.scene))?;
-        self.earlier.extend(self.later.pop().map(|version| std::mem::replace(&mut self.current, version)));
+        self.redo_stack.last().map_or(Ok(()), |version| run(&version.scene))?;
+        self.undo_stack
+            .extend(self.redo_stack.pop().map(|version| std::mem::replace(&mut self.current, version)));
         Ok(())
     }
 }

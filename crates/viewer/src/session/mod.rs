@@ -3,17 +3,17 @@
 //! The `document` is what is saved and undone. The `timeline` is the run: it knows at which step each edit
 //! was made, and so can be replayed. Every edit passes through [`Session`], which keeps the two in step.
 
+mod audio_output;
 mod document;
-mod pace;
 mod snapshots;
-mod speakers;
+mod step_budget;
 mod timeline;
 
 use teem::{Command, Options, Result, Scene};
 
 use crate::chrome::Notices;
+pub use audio_output::AudioOutput;
 pub use document::Document;
-pub use speakers::Speakers;
 use timeline::Change;
 pub use timeline::Timeline;
 
@@ -26,7 +26,7 @@ pub struct Session {
     /// The force, collider or system that is being worked on.
     pub selection: Option<Keys>,
     pub notices: Notices,
-    pub speakers: Speakers,
+    pub audio_output: AudioOutput,
 }
 
 impl Session {
@@ -37,7 +37,7 @@ impl Session {
             timeline,
             selection: None,
             notices: Notices::default(),
-            speakers: Speakers::default(),
+            audio_output: AudioOutput::default(),
         })
     }
 
@@ -64,15 +64,15 @@ impl Session {
         is_done
     }
 
-    /// Holds or releases the pointer, which is no edit.
-    pub fn point(&mut self, command: Command) {
+    /// Sends a pointer command, such as a grab or a release. The timeline logs it, but the scene is not edited.
+    pub fn send_pointer(&mut self, command: Command) {
         let result = self.timeline.change(Change::Pointer(command), self.document.scene());
         self.notices.report(result);
     }
 
-    /// Takes on the scene that its file now holds, as a step that can be undone.
+    /// Switches to the scene that its file now holds, as a step that can be undone.
     pub fn reload(&mut self, scene: Scene) -> Result<()> {
-        self.timeline.become_scene(&scene)?;
+        self.timeline.replace_scene(&scene)?;
         self.document.end_gesture();
         self.document.commit(scene);
         self.document.end_gesture();
@@ -82,14 +82,14 @@ impl Session {
     }
 
     pub fn undo(&mut self) -> Result<()> {
-        self.document.undo(|scene| self.timeline.become_scene(scene)).map(|()| self.check_selection())
+        self.document.undo(|scene| self.timeline.replace_scene(scene)).map(|()| self.check_selection())
     }
 
     pub fn redo(&mut self) -> Result<()> {
-        self.document.redo(|scene| self.timeline.become_scene(scene)).map(|()| self.check_selection())
+        self.document.redo(|scene| self.timeline.replace_scene(scene)).map(|()| self.check_selection())
     }
 
-    /// Lets go of a selection that is no longer in the scene.
+    /// Clears a selection that is no longer in the scene.
     fn check_selection(&mut self) {
         let values = self.document.scene().values();
         self.selection.take_if(|keys| keys.iter().fold(values, |table, key| &table[key]).is_null());

@@ -4,17 +4,17 @@
 //! restores the nearest earlier snapshot and replays the log from there, so it ends in exactly the state
 //! that playing did. A change made in the past brings the later edits forward to that step: none is lost.
 //!
-//! Playing and seeking only move the `clock`. [`Timeline::work`] steps toward it for a slice of each frame.
+//! Playing and seeking only move the `clock`. [`Timeline::catch_up`] steps toward it for a slice of each frame.
 
 use std::time::Duration;
 
 use teem::internal::audio::{Cue, Soundtrack};
 use teem::{Backend, Command, Options, Result, Scene, Simulation};
 
-use super::pace::Pace;
 use super::snapshots::Snapshots;
+use super::step_budget::StepBudget;
 
-/// A scene in time.
+/// A running simulation with a clock, a log of changes, and snapshots to seek from.
 pub struct Timeline {
     /// Whether time passes.
     pub is_playing: bool,
@@ -35,18 +35,18 @@ struct Run {
     /// How many of the log's changes the simulation has had.
     applied: usize,
     snapshots: Snapshots,
-    pace: Pace,
-    /// s: the time that should be shown.
+    budget: StepBudget,
+    /// The time that should be shown, in seconds.
     clock: f64,
     /// Whether the clock must be reached, however many frames that takes.
     is_seeking: bool,
-    /// s: the latest time that has been shown.
+    /// The latest time that has been shown, in seconds.
     reached: f64,
 }
 
 pub(super) enum Change {
     Edit(Vec<Command>),
-    /// To a whole other version of the scene.
+    /// The scene was replaced by another version, as by undo or a reload.
     Scene(Scene),
     Pointer(Command),
 }
@@ -96,8 +96,8 @@ impl Timeline {
         Ok(())
     }
 
-    /// Goes on as `scene`.
-    pub(crate) fn become_scene(&mut self, scene: &Scene) -> Result<()> {
+    /// Continues the run with `scene` in place of the present one.
+    pub(crate) fn replace_scene(&mut self, scene: &Scene) -> Result<()> {
         self.change(Change::Scene(scene.clone()), scene)
     }
 
@@ -108,9 +108,9 @@ impl Timeline {
         let now = run.simulation.steps();
         run.snapshots.collect()?;
         match run.snapshots.before(step) {
-            Some(bookmark) if step < now || bookmark.step > now => {
-                run.simulation.restore(&bookmark.state)?;
-                run.applied = bookmark.changes;
+            Some(entry) if step < now || entry.step > now => {
+                run.simulation.restore(&entry.state)?;
+                run.applied = entry.changes;
             }
             None if step < now => {
                 run.simulation = Simulation::new(run.first_scene.clone(), self.options.clone())?;
@@ -137,22 +137,22 @@ impl Timeline {
     }
 
     /// As [`play`](Self::play), but all of that time is simulated however long it takes.
-    pub(crate) fn play_in_full(&mut self, seconds: f64) {
+    pub(crate) fn play_without_dropping(&mut self, seconds: f64) {
         self.play(seconds);
         self.run.is_seeking = true;
     }
 
     /// Steps toward the clock, for about `slice` at most.
-    pub(crate) fn work(&mut self, slice: Duration) -> Result<()> {
+    pub(crate) fn catch_up(&mut self, slice: Duration) -> Result<()> {
         self.run.snapshots.collect()?;
         if !self.is_busy() {
             return Ok(());
         }
         self.revision += 1;
         let run = &mut self.run;
-        run.pace.begin(&run.simulation, slice);
+        run.budget.begin(&run.simulation, slice);
         let outcome = run.step_toward_clock();
-        run.pace.end(&run.simulation);
+        run.budget.end(&run.simulation);
         match outcome {
             Ok(true) => run.is_seeking = false,
             Ok(false) if run.is_seeking => {}
@@ -168,34 +168,34 @@ impl Timeline {
         self.is_looping && self.is_playing && !self.is_seeking() && self.time() >= self.duration()
     }
 
-    /// As far as it has got.
+    /// The simulation, which may still be short of the clock.
     pub fn simulation(&self) -> &Simulation {
         &self.run.simulation
     }
 
-    /// Drawing interpolates, which needs the simulation's scratch space.
+    /// The simulation, mutably: drawing interpolates, which needs the simulation's scratch space.
     pub(crate) fn simulation_to_draw(&mut self) -> &mut Simulation {
         &mut self.run.simulation
     }
 
-    /// s: the time that is shown, or that a seek is heading for.
+    /// The time that is shown, or that a seek is heading for, in seconds.
     pub fn time(&self) -> f64 {
         self.run.clock
     }
 
-    /// s: the latest time that this run has got to.
+    /// The latest time that this run has reached, in seconds.
     pub(crate) fn reached(&self) -> f64 {
         self.run.reached
     }
 
-    /// s: the scene's. A run goes on past it unless it loops. That of a scene with no set end grows by half
-    /// minutes.
+    /// The scene's duration in seconds. A run goes on past it unless it loops. For a scene with no set end it grows
+    /// by half minutes.
     pub(crate) fn duration(&self) -> f64 {
         let growing = 30.0 * ((self.reached() / 30.0).floor() + 1.0);
         self.simulation().scene().steps().map_or(growing, |steps| steps.max(1) as f64 * self.dt())
     }
 
-    /// s: when the changes were made.
+    /// The time of each logged change, in seconds.
     pub(crate) fn change_times(&self) -> impl Iterator<Item = f64> {
         let dt = self.dt();
         self.run.log.iter().map(move |(step, _)| *step as f64 * dt)
@@ -212,7 +212,7 @@ impl Timeline {
         Some(Cue { track, time: self.time(), speed: self.speed })
     }
 
-    /// The running scene's. A start beyond its end, which only an edit can lead to, gives silence.
+    /// The running scene's soundtrack. A start beyond its end, which only an edit can lead to, gives silence.
     pub(crate) fn soundtrack(&self) -> Option<Soundtrack> {
         self.simulation().scene().soundtrack().ok().flatten()
     }
@@ -228,10 +228,10 @@ impl Timeline {
 
     /// How long recent steps took, once that is known.
     pub(crate) fn step_time(&self) -> Option<Duration> {
-        self.run.pace.step_time()
+        self.run.budget.step_time()
     }
 
-    /// The memory that snapshots take.
+    /// The memory that snapshots take, in bytes.
     pub fn snapshot_bytes(&self) -> u64 {
         self.run.snapshots.bytes()
     }
@@ -245,9 +245,9 @@ impl Run {
     fn new(scene: Scene, options: &Options) -> Result<Self> {
         let simulation = Simulation::new(scene.clone(), options.clone())?;
         let mut snapshots = Snapshots::new(&simulation)?;
-        snapshots.offer(&simulation, 0);
+        snapshots.take_if_due(&simulation, 0);
         Ok(Self {
-            pace: Pace::new(&simulation),
+            budget: StepBudget::new(&simulation),
             simulation,
             first_scene: scene,
             log: Vec::new(),
@@ -273,7 +273,7 @@ impl Run {
         Ok(())
     }
 
-    /// Returns whether it got there.
+    /// Steps until the clock is reached or the frame's budget is spent. Returns whether the clock was reached.
     fn step_toward_clock(&mut self) -> Result<bool> {
         loop {
             let before = self.simulation.steps();
@@ -282,16 +282,16 @@ impl Run {
             if self.simulation.steps() == before {
                 return Ok(true);
             }
-            self.snapshots.offer(&self.simulation, self.applied);
+            self.snapshots.take_if_due(&self.simulation, self.applied);
             self.replay()?;
-            let has_time = self.pace.count_step();
+            let has_time = self.budget.count_step();
             if self.clock <= end_of_step || !has_time {
                 return Ok(self.clock <= end_of_step);
             }
         }
     }
 
-    /// Makes the changes that were made at this step.
+    /// Applies the logged changes that are due at this step.
     fn replay(&mut self) -> Result<()> {
         let now = self.simulation.steps();
         for (_, change) in self.log[self.applied..].iter().take_while(|(step, _)| *step <= now) {

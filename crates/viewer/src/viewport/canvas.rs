@@ -19,23 +19,23 @@ pub struct Canvas {
     renderer: Renderer,
     /// Whether the renderer runs on the CPU. A moving picture is then drawn at half the size.
     is_software: bool,
-    /// In pixels, on the screen.
+    /// The size on the screen, in pixels.
     size: [u32; 2],
     texture: Option<(wgpu::TextureView, TextureId)>,
     /// What is in the texture, and at which of the timeline's revisions.
-    drawn: Option<(Framing, u64)>,
+    drawn: Option<(DrawSettings, u64)>,
 }
 
 /// All that a picture depends on beside the simulation.
 #[derive(Clone, Default, PartialEq)]
-pub struct Framing {
-    /// In pixels.
+pub struct DrawSettings {
+    /// The picture's size, in pixels.
     pub size: [u32; 2],
-    /// In place of the scene's.
+    /// A camera that overrides the scene's.
     pub camera: Option<Camera>,
     pub hide_obstacles: bool,
     pub guides: GuidesSpec,
-    /// In place of the scene's pool table.
+    /// A pool table that overrides the scene's.
     pub table: Option<Arc<Tabletop>>,
     /// Whether nothing moves but scenery, which a software renderer leaves still.
     pub is_resting: bool,
@@ -60,24 +60,24 @@ impl Canvas {
     }
 
     /// Brings the texture up to date. The steps on the way to a seek's goal are not drawn.
-    pub fn draw(&mut self, timeline: &mut Timeline, mut framing: Framing) -> Result<()> {
-        self.size = framing.size.map(|side| side.clamp(1, self.renderer.max_side()));
-        framing.is_resting &= self.is_software;
-        let is_hurried = self.is_software && timeline.is_playing && !framing.is_resting;
-        framing.size = self.size.map(|side| side.div_ceil(if is_hurried { 2 } else { 1 }));
-        let is_current = |(drawn, revision): &(Framing, u64)| {
-            *drawn == framing
-                && (*revision == timeline.revision() || timeline.is_seeking() || framing.is_resting)
+    pub fn draw(&mut self, timeline: &mut Timeline, mut settings: DrawSettings) -> Result<()> {
+        self.size = settings.size.map(|side| side.clamp(1, self.renderer.max_side()));
+        settings.is_resting &= self.is_software;
+        let is_half_size = self.is_software && timeline.is_playing && !settings.is_resting;
+        settings.size = self.size.map(|side| side.div_ceil(if is_half_size { 2 } else { 1 }));
+        let is_current = |(drawn, revision): &(DrawSettings, u64)| {
+            *drawn == settings
+                && (*revision == timeline.revision() || timeline.is_seeking() || settings.is_resting)
         };
         if self.drawn.as_ref().is_some_and(is_current) {
             return Ok(());
         }
-        let view = self.target(framing.size);
+        let view = self.target(settings.size);
         let viewing = self.renderer.viewing_mut();
-        (viewing.camera, viewing.hide_obstacles) = (framing.camera, framing.hide_obstacles);
-        (viewing.guides, viewing.table) = (framing.guides, framing.table.clone());
-        let size = framing.size;
-        self.drawn = Some((framing, timeline.revision()));
+        (viewing.camera, viewing.hide_obstacles) = (settings.camera, settings.hide_obstacles);
+        (viewing.guides, viewing.table) = (settings.guides, settings.table.clone());
+        let size = settings.size;
+        self.drawn = Some((settings, timeline.revision()));
         self.renderer.draw(timeline.simulation_to_draw(), &view, size)
     }
 
@@ -85,24 +85,24 @@ impl Canvas {
         self.texture.as_ref().map(|(_, id)| *id)
     }
 
-    /// The timeline's, when it was last drawn.
+    /// The timeline's revision when the picture was last drawn.
     pub fn revision(&self) -> Option<u64> {
         self.drawn.as_ref().map(|(_, revision)| *revision)
     }
 
-    /// In pixels, on the screen.
+    /// The size on the screen, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }
 
-    /// The present view, without the tools' marks or the window's guides.
+    /// Captures the present view, without the tools' marks or the window's guides.
     pub fn capture(&mut self, timeline: &mut Timeline, size: [u32; 2]) -> Pending<Picture> {
         self.renderer.viewing_mut().guides = GuidesSpec::default();
         self.renderer.capture(timeline.simulation_to_draw(), size)
     }
 
     fn target(&mut self, size: [u32; 2]) -> wgpu::TextureView {
-        let fits = self.drawn.as_ref().is_some_and(|(framing, _)| framing.size == size);
+        let fits = self.drawn.as_ref().is_some_and(|(settings, _)| settings.size == size);
         if let Some((view, _)) = self.texture.as_ref().filter(|_| fits) {
             return view.clone();
         }

@@ -4,8 +4,8 @@
 //! its shape on a machine that draws few frames. Each drag goes either to the camera or to the tool.
 
 mod canvas;
-mod lens;
 pub mod navigation;
+mod projection;
 mod table;
 
 use std::sync::Arc;
@@ -20,43 +20,43 @@ use teem::{Command, Result};
 use crate::chrome;
 use crate::inspector::to_toml;
 use crate::session::Session;
-use crate::tools::{Stage, Toolbox};
+use crate::tools::{ToolContext, Toolbox};
 pub use canvas::Canvas;
-use canvas::Framing;
-pub use lens::{Lens, round_to};
+use canvas::DrawSettings;
+pub use projection::{Projection, round_to};
 
 /// The zoom for each point scrolled, as a logarithm.
 const ZOOM_RATE: f32 = 0.003;
 
-/// In points: the rim of the picture, where a press takes hold of a panel's edge.
-const RIM: f32 = 5.0;
+/// The width of the picture's border, in points. A press there resizes a panel instead.
+const BORDER: f32 = 5.0;
 
 pub struct Viewport {
     pub canvas: Canvas,
     pub is_locked: bool,
     pub hides_obstacles: bool,
     pub guides: GuidesSpec,
-    /// In place of the scene's camera, once the user has moved it.
+    /// The camera that overrides the scene's, once the user has moved it.
     moved_camera: Option<Camera>,
     /// The scene's `camera` table. When that is edited, the view follows it again.
     written_camera: Value,
-    lens: Lens,
+    projection: Projection,
     drag: Option<Drag>,
     /// The pool table that was last shown, and since when on egui's clock it has looked like that.
     table: Option<(Arc<Tabletop>, f64)>,
 }
 
 struct Drag {
-    /// Those that are down and count, the first first.
+    /// The held buttons that the drag responds to, in the order in which they were pressed.
     buttons: Vec<PointerButton>,
-    purpose: Purpose,
+    mode: DragMode,
     last: Pos2,
     /// The points that the tool has not yet been given.
     path: Vec<Pos2>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Purpose {
+enum DragMode {
     Orbit,
     Pan,
     Tool,
@@ -64,7 +64,7 @@ enum Purpose {
 
 impl Viewport {
     pub fn new(mut canvas: Canvas, session: &Session) -> Result<Self> {
-        let lens = Lens { camera: canvas.scene_camera(&session.timeline)?, rect: Rect::ZERO };
+        let projection = Projection { camera: canvas.scene_camera(&session.timeline)?, rect: Rect::ZERO };
         Ok(Self {
             canvas,
             is_locked: false,
@@ -72,15 +72,15 @@ impl Viewport {
             guides: GuidesSpec::default(),
             moved_camera: None,
             written_camera: Value::Null,
-            lens,
+            projection,
             drag: None,
             table: None,
         })
     }
 
-    /// As it was last drawn.
-    pub fn lens(&self) -> &Lens {
-        &self.lens
+    /// The projection with which the picture was last drawn.
+    pub fn projection(&self) -> &Projection {
+        &self.projection
     }
 
     /// Whether the scene has changed since it was drawn.
@@ -96,15 +96,18 @@ impl Viewport {
 
     /// The edits that make the present view the scene's own.
     pub fn keep_camera(&self) -> Vec<Command> {
-        let grain = self.lens.scale_at(self.lens.camera.target);
-        let places = [("camera.position", self.lens.camera.eye), ("camera.target", self.lens.camera.target)];
+        let resolution = self.projection.scale_at(self.projection.camera.target);
+        let places = [
+            ("camera.position", self.projection.camera.eye),
+            ("camera.target", self.projection.camera.target),
+        ];
         let set = |(key, place): (&str, glam::DVec3)| {
-            Command::set(key, to_toml(&json!(place.to_array().map(|value| round_to(value, grain)))))
+            Command::set(key, to_toml(&json!(place.to_array().map(|value| round_to(value, resolution)))))
         };
         places.map(set).into()
     }
 
-    /// Fills what is left of `ui`.
+    /// Handles the mouse, and draws the scene in what is left of `ui`.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, tools: &mut Toolbox) -> Result<()> {
         let rect = ui.available_rect_before_wrap();
         let size = [rect.width(), rect.height()].map(|side| (side * ui.pixels_per_point()).round() as u32);
@@ -126,39 +129,45 @@ impl Viewport {
             }
             None => self.canvas.scene_camera(&session.timeline)?,
         };
-        self.lens = Lens { camera, rect };
-        tools.active().prepare(&mut Stage { session, lens: &self.lens });
+        self.projection = Projection { camera, rect };
+        tools.active().prepare(&mut ToolContext { session, projection: &self.projection });
         self.follow_mouse(ui, session, tools);
         if response.hovered() {
-            if let Some(camera) = ui.multi_touch().map(|fingers| navigation::follow(&self.lens, &fingers)) {
-                self.look_through(camera);
+            if let Some(camera) =
+                ui.multi_touch().map(|fingers| navigation::follow(&self.projection, &fingers))
+            {
+                self.set_camera(camera);
             }
             self.zoom(
                 ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta().y * ZOOM_RATE).exp()),
             );
         }
 
-        let framing = Framing {
+        let settings = DrawSettings {
             size,
             camera: self.moved_camera.or(is_upright.then_some(camera)),
             hide_obstacles: self.hides_obstacles,
             guides: self.guides,
-            ..Framing::default()
+            ..DrawSettings::default()
         };
-        let drawing = self.canvas.draw(&mut session.timeline, framing);
+        let drawing = self.canvas.draw(&mut session.timeline, settings);
         let painter = ui.painter_at(rect);
         if let Some(texture) = self.canvas.texture() {
             painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         }
-        let is_moving_camera = self.drag.as_ref().is_some_and(|drag| drag.purpose != Purpose::Tool);
+        let is_moving_camera = self.drag.as_ref().is_some_and(|drag| drag.mode != DragMode::Tool);
         let hover = response.hover_pos().filter(|_| !is_moving_camera);
-        let cursor = tools.active().mark(&painter, hover, &Stage { session, lens: &self.lens });
+        let cursor = tools.active().draw_overlay(
+            &painter,
+            hover,
+            &ToolContext { session, projection: &self.projection },
+        );
         response.on_hover_and_drag_cursor(if is_moving_camera { CursorIcon::Grabbing } else { cursor });
         drawing
     }
 
     fn follow_mouse(&mut self, ui: &Ui, session: &mut Session, tools: &mut Toolbox) {
-        let inside = self.lens.rect.shrink(RIM);
+        let inside = self.projection.rect.shrink(BORDER);
         // A press that closes a menu or a prompt is not meant for the scene.
         let is_covered = ui.any_popup_open() || ui.memory(|memory| memory.top_modal_layer().is_some());
         let is_free = |at| {
@@ -173,19 +182,23 @@ impl Viewport {
                     self.press(pos, button, modifiers, session, tools);
                 }
                 Event::PointerButton { button, pressed: true, .. } => {
-                    self.chord([held, vec![button]].concat(), session, tools);
+                    self.buttons_changed([held, vec![button]].concat(), session, tools);
                 }
                 Event::PointerButton { button, pressed: false, .. } if held == [button] => {
                     self.release(session, tools);
                 }
                 Event::PointerButton { button, pressed: false, .. } if held.contains(&button) => {
-                    self.chord(held.into_iter().filter(|other| *other != button).collect(), session, tools);
+                    self.buttons_changed(
+                        held.into_iter().filter(|other| *other != button).collect(),
+                        session,
+                        tools,
+                    );
                 }
                 Event::PointerMoved(to) => self.move_to(to),
                 _ => {}
             }
         }
-        self.hand_path_to_tool(session, tools);
+        self.flush_path_to_tool(session, tools);
         // The release is never reported if the window has lost the mouse.
         let is_down = |button: &PointerButton| ui.input(|input| input.pointer.button_down(*button));
         if self.drag.as_ref().is_some_and(|drag| !drag.buttons.iter().any(is_down)) {
@@ -201,19 +214,23 @@ impl Viewport {
         session: &mut Session,
         tools: &mut Toolbox,
     ) {
-        let mut stage = Stage { session, lens: &self.lens };
-        let purpose = match button {
-            PointerButton::Middle => Purpose::Pan,
-            _ if held.shift => Purpose::Pan,
-            _ if !held.alt && tools.active().press(at, button, &mut stage) => Purpose::Tool,
-            _ => Purpose::Orbit,
+        let mut context = ToolContext { session, projection: &self.projection };
+        let mode = match button {
+            PointerButton::Middle => DragMode::Pan,
+            _ if held.shift => DragMode::Pan,
+            _ if !held.alt && tools.active().press(at, button, &mut context) => DragMode::Tool,
+            _ => DragMode::Orbit,
         };
-        self.drag = Some(Drag { buttons: vec![button], purpose, last: at, path: Vec::new() });
+        self.drag = Some(Drag { buttons: vec![button], mode, last: at, path: Vec::new() });
     }
 
-    fn chord(&mut self, buttons: Vec<PointerButton>, session: &mut Session, tools: &mut Toolbox) {
-        if let Some(drag) = self.drag.as_mut().filter(|drag| drag.purpose == Purpose::Tool)
-            && tools.active().chord(&buttons, drag.last, &mut Stage { session, lens: &self.lens })
+    fn buttons_changed(&mut self, buttons: Vec<PointerButton>, session: &mut Session, tools: &mut Toolbox) {
+        if let Some(drag) = self.drag.as_mut().filter(|drag| drag.mode == DragMode::Tool)
+            && tools.active().buttons_changed(
+                &buttons,
+                drag.last,
+                &mut ToolContext { session, projection: &self.projection },
+            )
         {
             drag.buttons = buttons;
         }
@@ -222,38 +239,41 @@ impl Viewport {
     fn move_to(&mut self, to: Pos2) {
         let Some(drag) = &mut self.drag else { return };
         let moved = to - std::mem::replace(&mut drag.last, to);
-        match drag.purpose {
+        match drag.mode {
             _ if moved == egui::Vec2::ZERO => {}
-            Purpose::Orbit => self.look_through(navigation::orbit(&self.lens, moved)),
-            Purpose::Pan => self.look_through(navigation::pan(&self.lens, moved)),
-            Purpose::Tool => drag.path.push(to),
+            DragMode::Orbit => self.set_camera(navigation::orbit(&self.projection, moved)),
+            DragMode::Pan => self.set_camera(navigation::pan(&self.projection, moved)),
+            DragMode::Tool => drag.path.push(to),
         }
     }
 
-    fn hand_path_to_tool(&mut self, session: &mut Session, tools: &mut Toolbox) {
+    fn flush_path_to_tool(&mut self, session: &mut Session, tools: &mut Toolbox) {
         if let Some(drag) = self.drag.as_mut().filter(|drag| !drag.path.is_empty()) {
-            tools.active().drag(&std::mem::take(&mut drag.path), &mut Stage { session, lens: &self.lens });
+            tools.active().drag(
+                &std::mem::take(&mut drag.path),
+                &mut ToolContext { session, projection: &self.projection },
+            );
         }
     }
 
     /// Ends the drag, if there is one.
     pub fn release(&mut self, session: &mut Session, tools: &mut Toolbox) {
-        self.hand_path_to_tool(session, tools);
-        if self.drag.take().is_some_and(|drag| drag.purpose == Purpose::Tool) {
-            tools.active().release(&mut Stage { session, lens: &self.lens });
+        self.flush_path_to_tool(session, tools);
+        if self.drag.take().is_some_and(|drag| drag.mode == DragMode::Tool) {
+            tools.active().release(&mut ToolContext { session, projection: &self.projection });
             session.document.end_gesture();
         }
     }
 
     fn zoom(&mut self, factor: f32) {
         if factor != 1.0 {
-            self.look_through(navigation::zoom(&self.lens, factor));
+            self.set_camera(navigation::zoom(&self.projection, factor));
         }
     }
 
-    fn look_through(&mut self, camera: Camera) {
+    fn set_camera(&mut self, camera: Camera) {
         if !self.is_locked {
-            (self.moved_camera, self.lens.camera) = (Some(camera), camera);
+            (self.moved_camera, self.projection.camera) = (Some(camera), camera);
         }
     }
 }

@@ -6,20 +6,20 @@ use eframe::egui::{MultiTouchInfo, Vec2};
 use glam::DQuat;
 use teem::internal::render::Camera;
 
-use super::Lens;
+use super::Projection;
 
 /// The turn for each point that the mouse moves, in radians.
 const ORBIT_RATE: f64 = 0.006;
 
-/// m: the nearest and the farthest that the eye gets from its target.
+/// The least and the greatest distance from the eye to its target, in meters.
 const DISTANCES: [f64; 2] = [0.01, 1e6];
 
-/// Width over height: a narrower picture is not widened for any further.
+/// The field of view is widened no further for aspect ratios (width over height) below this.
 const NARROWEST: f32 = 0.55;
 
 /// The view after a drag that turns the world as if it were held.
-pub fn orbit(lens: &Lens, drag: Vec2) -> Camera {
-    let mut camera = lens.camera;
+pub fn orbit(projection: &Projection, drag: Vec2) -> Camera {
+    let mut camera = projection.camera;
     let [right, up, forward] = camera.axes();
     let pitch = forward.z.atan2(up.z);
     let tilt = (pitch - f64::from(drag.y) * ORBIT_RATE).clamp(-FRAC_PI_2, FRAC_PI_2) - pitch;
@@ -30,25 +30,25 @@ pub fn orbit(lens: &Lens, drag: Vec2) -> Camera {
 }
 
 /// The view after a drag that takes the target's surroundings along.
-pub fn pan(lens: &Lens, drag: Vec2) -> Camera {
-    let mut camera = lens.camera;
+pub fn pan(projection: &Projection, drag: Vec2) -> Camera {
+    let mut camera = projection.camera;
     let [right, up, _] = camera.axes();
-    let shift = (up * f64::from(drag.y) - right * f64::from(drag.x)) * lens.scale_at(camera.target);
+    let shift = (up * f64::from(drag.y) - right * f64::from(drag.x)) * projection.scale_at(camera.target);
     camera.eye += shift;
     camera.target += shift;
     camera
 }
 
 /// The view after two fingers have orbited it, or more have panned it.
-pub fn follow(lens: &Lens, fingers: &MultiTouchInfo) -> Camera {
-    (if fingers.num_touches == 2 { orbit } else { pan })(lens, fingers.translation_delta)
+pub fn follow(projection: &Projection, fingers: &MultiTouchInfo) -> Camera {
+    (if fingers.num_touches == 2 { orbit } else { pan })(projection, fingers.translation_delta)
 }
 
 /// The view in which the target looks `factor` times as large.
-pub fn zoom(lens: &Lens, factor: f32) -> Camera {
-    let mut camera = lens.camera;
+pub fn zoom(projection: &Projection, factor: f32) -> Camera {
+    let mut camera = projection.camera;
     let distance = camera.eye.distance(camera.target) / f64::from(factor);
-    camera.eye = camera.target - lens.forward() * distance.clamp(DISTANCES[0], DISTANCES[1]);
+    camera.eye = camera.target - projection.forward() * distance.clamp(DISTANCES[0], DISTANCES[1]);
     camera
 }
 

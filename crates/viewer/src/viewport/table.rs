@@ -4,33 +4,33 @@ use eframe::egui::{Color32, Pos2, Rect, Ui, pos2};
 use teem::Result;
 use teem::internal::core::tabletop::Tabletop;
 
-use super::{Framing, Lens, Viewport};
+use super::{DrawSettings, Projection, Viewport};
 use crate::session::Timeline;
 
-/// s: a table that has not changed for this long is at rest.
+/// A table that has not changed for this many seconds is at rest.
 const SETTLING: f64 = 0.7;
 
 impl Viewport {
-    /// Fills the lens's part of the window with the scene, in which `table` stands in for the scene's own.
+    /// Fills `projection`'s rectangle with the scene, in which `table` stands in for the scene's own.
     pub fn show_table(
         &mut self,
         ui: &Ui,
         timeline: &mut Timeline,
-        lens: Lens,
+        projection: Projection,
         table: Tabletop,
     ) -> Result<()> {
-        let Lens { camera, rect } = lens;
-        self.table.take_if(|(shown, _)| **shown != table || camera != self.lens.camera);
+        let Projection { camera, rect } = projection;
+        self.table.take_if(|(shown, _)| **shown != table || camera != self.projection.camera);
         let (table, since) = self.table.get_or_insert_with(|| (table.into(), ui.time()));
-        let framing = Framing {
+        let settings = DrawSettings {
             size: [rect.width(), rect.height()].map(|side| (side * ui.pixels_per_point()).round() as u32),
             camera: Some(camera),
             table: Some(table.clone()),
             is_resting: ui.time() > *since + SETTLING && !table.decor.party,
-            ..Framing::default()
+            ..DrawSettings::default()
         };
-        self.lens = lens;
-        self.canvas.draw(timeline, framing)?;
+        self.projection = projection;
+        self.canvas.draw(timeline, settings)?;
         if let Some(texture) = self.canvas.texture() {
             ui.painter().image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
         }

@@ -162,7 +162,7 @@ fn a_faulty_file_is_shown_with_its_error_and_opens_once_it_is_mended() {
     let fault = Scene::load(&file).unwrap().check().unwrap_err();
     let empty = Document::new(Scene::parse("version = 1").unwrap(), Some(file.clone()));
     let mut user = User::start(empty, Backend::Cpu);
-    user.harness.state_mut().stand_in_for(fault);
+    user.harness.state_mut().show_load_error(fault);
     user.press_with(Modifiers::COMMAND, Key::S);
     user.click("Cancel");
     assert!(user.sees("particles.rain.texture") && fs::read_to_string(&file).unwrap() == faulty);

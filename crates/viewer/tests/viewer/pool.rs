@@ -28,11 +28,11 @@ impl User {
     }
 
     fn game(&self) -> Game {
-        self.harness.state().pool_hall().unwrap().position().0.clone()
+        self.harness.state().pool_game().unwrap().position().0.clone()
     }
 
     fn strike(&self) -> Strike {
-        self.harness.state().pool_hall().unwrap().position().1
+        self.harness.state().pool_game().unwrap().position().1
     }
 
     fn referee(&self) -> Match {
@@ -70,7 +70,7 @@ impl User {
 
     /// The loudest sample in the next half second.
     fn peak(&self) -> f32 {
-        let frames = self.harness.state().speakers().listen(0.5);
+        let frames = self.harness.state().audio_output().listen(0.5);
         frames.iter().map(|[left, _]| left.abs()).fold(0.0, f32::max)
     }
 }

@@ -13,7 +13,7 @@ fn with_tune() -> User {
 
 /// The end of the next tenth of a second, which is past any fade.
 fn heard(user: &User) -> Vec<[i16; 2]> {
-    let frames = user.harness.state().speakers().listen(0.1);
+    let frames = user.harness.state().audio_output().listen(0.1);
     frames[4700..].iter().map(|frame| frame.map(|sample| (sample * 32_768.0) as i16)).collect()
 }
 

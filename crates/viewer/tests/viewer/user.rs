@@ -1,4 +1,4 @@
-//! Someone at the window.
+//! A simulated user, who drives the window through its widgets, keys and mouse.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

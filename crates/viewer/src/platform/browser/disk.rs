@@ -1,4 +1,4 @@
-//! What a page has for a disk: the files that the user has handed over, in memory.
+//! The browser's stand-in for a disk: the files that the user has dropped or picked, in memory.
 //!
 //! A browser does not tell a file's folder, so a scene's `models/Fox.gltf` is whichever file is named `Fox.gltf`.
 
@@ -9,19 +9,19 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use teem::internal::core::{Assets, Files, text};
 use teem::{Error, Result, Scene, gallery};
 
-/// In bytes, as on a desktop.
+/// The largest scene file in bytes, as on a desktop.
 pub(super) const SCENE_LIMIT: u64 = 32 << 20;
 
-/// By name.
+/// The contents of the imported files, by name.
 static FILES: Mutex<BTreeMap<String, Arc<[u8]>>> = Mutex::new(BTreeMap::new());
 
 fn files() -> MutexGuard<'static, BTreeMap<String, Arc<[u8]>>> {
     FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-struct HandedOver;
+struct ImportedAssets;
 
-impl Assets for HandedOver {
+impl Assets for ImportedAssets {
     fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>> {
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
         let content = files().get(name).cloned().ok_or_else(|| {
@@ -39,12 +39,12 @@ pub fn keep_file(name: &str, content: &[u8]) {
     files().insert(name.to_owned(), content.into());
 }
 
-/// Opens a gallery scene, or a file that has been handed over.
+/// Opens a gallery scene, or a file that has been imported.
 pub fn load(path_or_name: &Path) -> Result<Scene> {
     let name = path_or_name.to_string_lossy();
     match gallery::source(&name) {
         Some(source) => read_scene(&name, source.as_bytes()),
-        None if files().contains_key(&*name) => read_scene(&name, &HandedOver.read(&name, SCENE_LIMIT)?),
+        None if files().contains_key(&*name) => read_scene(&name, &ImportedAssets.read(&name, SCENE_LIMIT)?),
         None if path_or_name.extension().is_some() => {
             Err(Error::input(format!("this page does not have the scene {name}"), "drop that file on it"))
         }
@@ -56,10 +56,10 @@ pub fn load(path_or_name: &Path) -> Result<Scene> {
 }
 
 pub(super) fn read_scene(name: &str, bytes: &[u8]) -> Result<Scene> {
-    Scene::from_bytes(name, bytes, Arc::new(HandedOver))
+    Scene::from_bytes(name, bytes, Arc::new(ImportedAssets))
 }
 
-/// A download replaces nothing: the browser finds it a free name.
+/// Always false: a download replaces nothing, since the browser finds it a free name.
 pub fn exists(_: &Path) -> bool {
     false
 }
@@ -69,12 +69,12 @@ pub fn file_of(scene: &Scene) -> Option<PathBuf> {
     (scene.name().ends_with(".toml") && files().contains_key(scene.name())).then(|| scene.name().into())
 }
 
-/// A page holds a copy of a file, which no other program can change.
-pub struct Watch {
+/// It never reports a change: a page holds a copy of a file, which no other program can change.
+pub struct FileWatcher {
     pub file: PathBuf,
 }
 
-impl Watch {
+impl FileWatcher {
     pub fn new(file: &Path) -> Self {
         Self { file: file.to_owned() }
     }

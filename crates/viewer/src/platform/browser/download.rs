@@ -7,8 +7,8 @@ use teem::{Error, Picture, Result, Scene};
 use super::{disk, page};
 use crate::platform::Sound;
 
-/// It is answered at once. A download takes the name that is suggested, and files that the user picks arrive
-/// later, as dropped ones do.
+/// A file dialog that is answered at once. A download takes the name that is suggested, and files that the user picks
+/// arrive later, as dropped ones do.
 pub struct Dialog(Option<Answer>);
 
 pub enum Answer {

@@ -11,10 +11,10 @@ use teem::{Error, Result, Scene, gallery};
 
 use super::disk;
 
-/// In characters: half of the longest address that Firefox takes.
+/// The longest link text in characters: half of the longest address that Firefox takes.
 const LONGEST: usize = 1 << 19;
 
-/// What a link needs beside the scene's name. For a gallery scene with no edits, that is nothing.
+/// Encodes the scene for a link. A gallery scene with no edits needs only its name, and gives `None`.
 pub(super) fn text_of(scene: &Scene) -> Result<Option<String>> {
     let toml = scene.to_toml();
     if gallery::source(scene.name()) == Some(&toml) {

@@ -6,12 +6,12 @@ use eframe::egui::{self, accesskit};
 use serde_json::{Value, json};
 use teem::{Backend, Options, Result, Scene, wgpu};
 
-use super::fingers::Fingers;
-use super::{Delivery, disk, link, page};
+use super::touch::TouchTranslator;
+use super::{ImportedFile, disk, link, page};
 use crate::action::Action;
 use crate::{Document, Viewer};
 
-/// s: the address changes no more often than this, since browsers ration that.
+/// The least seconds between two changes of the address, since browsers limit their rate.
 const ADDRESS_PERIOD: f64 = 0.4;
 
 /// A [`Viewer`] in a web page.
@@ -19,11 +19,11 @@ pub struct Tab {
     viewer: Viewer,
     context: egui::Context,
     device: Option<wgpu::Device>,
-    fingers: Fingers,
-    /// What the address leads to, and since when on egui's clock.
+    touch: TouchTranslator,
+    /// The scene and backend that the address holds, and when it was written on egui's clock.
     address: Option<(Scene, Backend, f64)>,
     has_failed: bool,
-    /// As a screen reader would be told of them, once [`describe`](Self::describe) has been called.
+    /// The widgets as a screen reader sees them, once [`describe`](Self::describe) has been called.
     widgets: Vec<accesskit::Node>,
 }
 
@@ -42,16 +42,16 @@ impl Tab {
             viewer,
             context: creation.egui_ctx.clone(),
             device: creation.wgpu_render_state.as_ref().map(|state| state.device.clone()),
-            fingers: Fingers::default(),
+            touch: TouchTranslator::default(),
             address: None,
             has_failed: false,
             widgets: Vec::new(),
         })
     }
 
-    /// Takes files that the user has handed over, or shows what is wrong with them.
-    pub fn receive(&mut self, delivery: Result<Delivery>) {
-        let outcome = delivery.and_then(|delivery| self.viewer.take_delivery(delivery));
+    /// Takes files that the user has dropped or picked, or shows what is wrong with them.
+    pub fn receive(&mut self, imported: Result<ImportedFile>) {
+        let outcome = imported.and_then(|imported| self.viewer.apply_import(imported));
         self.viewer.session_mut().notices.report(outcome);
         self.context.request_repaint();
     }
@@ -67,8 +67,8 @@ impl Tab {
             )
         };
         let simulation = self.viewer.timeline().simulation();
-        let balls = self.viewer.pool_hall().map(|hall| {
-            hall.position().0.layout.map(|lie| lie.position().map(|center| center.to_array())).to_vec()
+        let balls = self.viewer.pool_game().map(|pool_game| {
+            pool_game.position().0.layout.map(|lie| lie.position().map(|center| center.to_array())).to_vec()
         });
         json!({
             "scene": self.viewer.document().name(),
@@ -115,7 +115,7 @@ impl Tab {
             let files = self.viewer.document().scene().files()?;
             let notices = &mut self.viewer.session_mut().notices;
             match Vec::from_iter(files.0.keys().map(String::as_str)).join(", ") {
-                names if names.is_empty() => notices.tell("Copied a link to this scene with your edits"),
+                names if names.is_empty() => notices.info("Copied a link to this scene with your edits"),
                 names => notices.warn(format!(
                     "Copied a link, but it cannot carry {names}. Send that along: the page will ask for it."
                 )),
@@ -148,7 +148,7 @@ impl eframe::App for Tab {
     }
 
     fn raw_input_hook(&mut self, context: &egui::Context, input: &mut egui::RawInput) {
-        self.fingers.translate(context, input);
+        self.touch.translate(context, input);
         self.viewer.raw_input_hook(context, input);
     }
 

@@ -1,13 +1,13 @@
-//! What a desktop gives to other threads.
+//! Single-threaded stand-ins for the work that a desktop gives to other threads.
 
 use std::time::Duration;
 
 use teem::{Pending, Result};
 
-/// Work that is done on the spot, which holds up one frame.
-pub struct Errand(Result<()>);
+/// A task that runs at once on the only thread, which holds up one frame.
+pub struct BackgroundTask(Result<()>);
 
-impl Errand {
+impl BackgroundTask {
     pub fn start(work: impl FnOnce() -> Result<()>) -> Result<Self> {
         Ok(Self(work()))
     }

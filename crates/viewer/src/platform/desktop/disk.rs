@@ -56,7 +56,7 @@ fn for_each_text(keys: Vec<&str>, param: &Param, value: &Value, visit: &mut impl
     }
 }
 
-/// If `text` names a file of `scene`'s that it would not name from `folder`, the path that does.
+/// If `text` names one of `scene`'s files but would not resolve from `folder`, returns a path that does.
 fn path_from(folder: &Path, text: &str, scene: &Scene) -> Option<String> {
     let file = PathBuf::from(scene.assets().describe(text));
     let real = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
@@ -76,9 +76,9 @@ fn path_from(folder: &Path, text: &str, scene: &Scene) -> Option<String> {
     Some(parts.join("/"))
 }
 
-/// Looks at a file's time and size. Unlike the system's notifications, that also works on a network
-/// drive, and when an editor saves by renaming.
-pub struct Watch {
+/// Polls a file's time and size. Unlike the system's notifications, that also works on a network drive, and when an
+/// editor saves by renaming.
+pub struct FileWatcher {
     pub file: PathBuf,
     known: Option<Stamp>,
     last_seen: Option<Stamp>,
@@ -86,7 +86,7 @@ pub struct Watch {
 
 type Stamp = (Option<SystemTime>, u64);
 
-impl Watch {
+impl FileWatcher {
     pub fn new(file: &Path) -> Self {
         let known = stamp(file);
         Self { file: file.to_owned(), known, last_seen: known }

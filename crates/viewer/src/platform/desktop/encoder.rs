@@ -12,7 +12,7 @@ use teem_export::{Destination, Footage, PictureWriter, Pixels};
 use crate::platform::Sound;
 
 /// The pictures that may wait for the codec.
-const BACKLOG: usize = 4;
+const MAX_QUEUED: usize = 4;
 
 /// Dropping it finishes the file, so closing the window keeps a recording.
 pub struct Encoder {
@@ -22,18 +22,18 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// The extension of `file` picks the format.
+    /// Starts the encoder's thread. The extension of `file` picks the format.
     pub fn start(file: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
         let footage = Footage { size, fps, first_frame: 0, transparent: false };
         let mut writer = PictureWriter::create(&Destination::new(file)?, footage)?;
         let (pictures, inbox) = mpsc::channel::<(Picture, Option<Sound>)>();
         let waiting = Arc::new(AtomicUsize::new(0));
-        let backlog = waiting.clone();
+        let queued = waiting.clone();
         let thread = std::thread::spawn(move || {
             for (picture, sound) in inbox {
                 writer.write(Pixels::Srgb(&picture.rgba))?;
                 sound.map_or(Ok(()), |(rate, frames)| writer.write_sound(rate, &frames))?;
-                backlog.fetch_sub(1, Ordering::Relaxed);
+                queued.fetch_sub(1, Ordering::Relaxed);
             }
             writer.finish()
         });
@@ -41,7 +41,7 @@ impl Encoder {
     }
 
     pub fn has_room(&self) -> bool {
-        self.waiting.load(Ordering::Relaxed) < BACKLOG
+        self.waiting.load(Ordering::Relaxed) < MAX_QUEUED
     }
 
     pub fn write(&self, picture: Picture, sound: Option<Sound>) {
@@ -55,7 +55,7 @@ impl Encoder {
         self.pictures = None;
     }
 
-    /// How it ended, once it has.
+    /// The result, once the thread has finished.
     pub fn outcome(&mut self) -> Option<Result<()>> {
         let thread = self.thread.take_if(|thread| thread.is_finished())?;
         Some(thread.join().unwrap_or_else(|_| Err(Error::failure("the encoder stopped"))))

@@ -16,7 +16,7 @@ impl SoundDevice {
     /// The frames a second that it asks of its mixer.
     pub const RATE: u32 = 48_000;
 
-    /// There is none on a machine that cannot play sound.
+    /// Opens the default device. Returns `None` on a machine that cannot play sound.
     pub fn open(mixer: Arc<Mutex<Mixer>>) -> Option<Self> {
         let mut device = DeviceBuilder::playback()
             .f32()

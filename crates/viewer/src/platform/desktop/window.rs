@@ -19,28 +19,28 @@ const ATTEMPTS: usize = 3;
 
 /// Opens the window on a scene, and returns when it is closed.
 ///
-/// If the scene is from a `file` and has a fault, the window shows that and waits for the file to be mended.
-/// Where no window opens, that fault is the error.
+/// If the scene is from a `file` and has an error, the window shows that and waits for the file to be fixed.
+/// Where no window opens, that error is returned.
 pub fn open(scene: Result<Scene>, file: &Path, options: Options) -> Result<()> {
     match scene.and_then(|scene| scene.check().map(|_| scene)) {
         Ok(scene) => {
             let file = disk::file_of(&scene);
             keep_open(Document::new(scene, file), &options, None)
         }
-        Err(fault)
+        Err(load_error)
             if file.is_file() && file.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) =>
         {
             let empty = Document::new(Scene::parse("version = 1\n")?, Some(file.to_owned()));
-            keep_open(empty, &options, Some(&fault)).map_err(|_| fault)
+            keep_open(empty, &options, Some(&load_error)).map_err(|_| load_error)
         }
-        Err(fault) => Err(fault),
+        Err(load_error) => Err(load_error),
     }
 }
 
-fn keep_open(mut document: Document, options: &Options, mut fault: Option<&Error>) -> Result<()> {
+fn keep_open(mut document: Document, options: &Options, mut load_error: Option<&Error>) -> Result<()> {
     let mut failures = Vec::new();
     loop {
-        match run(&mut document, options, fault.take(), failures.last()) {
+        match run(&mut document, options, load_error.take(), failures.last()) {
             Ok(None) => return Ok(()),
             Ok(Some(failure)) if failures.len() + 1 < ATTEMPTS => failures.push(failure),
             Ok(Some(error)) | Err(error) => return Err(give_up(&document, error)),
@@ -52,7 +52,7 @@ fn keep_open(mut document: Document, options: &Options, mut fault: Option<&Error
 fn run(
     document: &mut Document,
     options: &Options,
-    fault: Option<&Error>,
+    load_error: Option<&Error>,
     earlier: Option<&Error>,
 ) -> Result<Option<Error>> {
     let mut failure = None;
@@ -61,11 +61,11 @@ fn run(
         let mut viewer = Viewer::new(creation, document.clone(), options.clone())?;
         viewer.use_system_dialogs();
         viewer.use_sound_device();
-        if let Some(fault) = fault {
-            viewer.stand_in_for(fault.clone());
+        if let Some(load_error) = load_error {
+            viewer.show_load_error(load_error.clone());
         }
         if let Some(earlier) = earlier {
-            viewer.carry_on_after(earlier);
+            viewer.recover_from(earlier);
         }
         Ok(Box::new(Window { viewer, document, failure: failure_place }))
     });
@@ -111,7 +111,7 @@ fn explain(error: eframe::Error) -> Error {
     }
 }
 
-/// The error to end on. Unsaved edits go to a new file, which it names.
+/// Saves any unsaved edits to a recovery file, and returns `error` with that file's name added.
 fn give_up(document: &Document, error: Error) -> Error {
     let beside = document.file().map(PathBuf::from).unwrap_or_default();
     let name = |number| beside.with_file_name(format!("{}-recovered-{number}.toml", document.name()));

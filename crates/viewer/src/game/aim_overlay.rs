@@ -9,27 +9,27 @@ use teem_billiards::{Ball, Contact, Shot, Touched};
 use teem_ten_ball::{CUE_BALL, Call};
 
 use super::aim;
-use super::play::{Phase, Play};
+use super::gameplay::{Gameplay, Phase};
 use crate::chrome::theme;
-use crate::viewport::Lens;
+use crate::viewport::Projection;
 
 const RADIUS: f64 = Ball::STANDARD.radius;
 /// The contacts of one shot that are marked. More would hide a break.
-const MOST_MARKED: usize = 12;
-/// m: the length of a marker's lines.
-const ARM: f64 = 0.11;
+const MAX_MARKED: usize = 12;
+/// The length of a collision marker's lines, in meters.
+const MARKER_LENGTH: f64 = 0.11;
 const CHALK: Color32 = Color32::from_rgba_premultiplied(170, 170, 170, 170);
 
-/// Which marks are wanted.
-pub struct Aids {
+/// Which aiming aids are switched on.
+pub struct AimAids {
     pub aim_line: bool,
     pub preview: bool,
     pub markers: bool,
 }
 
-pub struct Marks<'a> {
+pub struct AimOverlay<'a> {
     pub painter: Painter,
-    pub lens: &'a Lens,
+    pub projection: &'a Projection,
 }
 
 /// A ball's color, made light enough to show on cloth.
@@ -39,48 +39,50 @@ pub fn color_of(ball: usize, paling: f32) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
-impl Marks<'_> {
-    pub fn draw(&self, play: &Play, aids: &Aids) {
-        if let Some((take, time)) = play.watched() {
-            return self.collisions(&take.playback.shot, if aids.markers { time } else { -1.0 });
+impl AimOverlay<'_> {
+    pub fn draw(&self, gameplay: &Gameplay, aids: &AimAids) {
+        if let Some((played, time)) = gameplay.watched() {
+            return self.collisions(&played.playback.shot, if aids.markers { time } else { -1.0 });
         }
-        let is_called = play.now.game.as_match().is_some_and(|state| !state.is_break);
+        let is_called = gameplay.now.game.as_match().is_some_and(|state| !state.is_break);
         if is_called
-            && (play.is_aiming() || matches!(play.phase, Phase::LiningUp(_)))
-            && let Call::Pot(ball, pocket) = play.effective_call()
+            && (gameplay.is_aiming() || matches!(gameplay.phase, Phase::LiningUp(_)))
+            && let Call::Pot(ball, pocket) = gameplay.effective_call()
         {
-            let hole = play.equipment.table.opening(pocket).hole;
+            let hole = gameplay.equipment.table.opening(pocket).hole;
             self.circle(hole.center, hole.radius + 0.012, 0.045, Stroke::new(2.5, theme::WARNING));
-            if let Some(center) = play.now.game.layout[ball].position() {
+            if let Some(center) = gameplay.now.game.layout[ball].position() {
                 self.circle(center, 1.7 * RADIUS, 0.0, Stroke::new(1.2, theme::WARNING));
             }
         }
-        if !play.is_aiming() {
+        if !gameplay.is_aiming() {
             return;
         }
-        let preview = aids.preview.then(|| play.outcome(&play.now.strike));
+        let preview = aids.preview.then(|| gameplay.outcome(&gameplay.now.strike));
         match &preview {
             Some(shot) => self.paths(shot),
-            None if aids.aim_line => self.aim_line(play),
+            None if aids.aim_line => self.aim_line(gameplay),
             None => {}
         }
-        if let Some(shot) =
-            preview.as_ref().or(play.last.as_ref().map(|take| &take.playback.shot)).filter(|_| aids.markers)
+        if let Some(shot) = preview
+            .as_ref()
+            .or(gameplay.last.as_ref().map(|played| &played.playback.shot))
+            .filter(|_| aids.markers)
         {
             self.collisions(shot, f64::INFINITY);
         }
     }
 
-    /// To the first thing in the way, and from there the way that each ball sets off.
-    fn aim_line(&self, play: &Play) {
+    /// Draws the line to the cue ball's first contact, and from there the direction in which each ball sets off.
+    fn aim_line(&self, gameplay: &Gameplay) {
         let (Some(cue), Some(contact)) =
-            (play.now.game.layout[CUE_BALL].position(), aim::first_contact(play))
+            (gameplay.now.game.layout[CUE_BALL].position(), aim::first_contact(gameplay))
         else {
             return;
         };
         let (ghost, normal) = (DVec2::from(contact.position), DVec2::from(contact.normal));
         let (heading, stroke) =
-            (DVec2::from_angle(aim::departure(play).to_radians()), Stroke::new(1.3, CHALK));
+            (DVec2::from_angle(aim::departure(gameplay).to_radians()), Stroke::new(1.3, CHALK));
         if ghost.distance(cue) > 2.0 * RADIUS {
             self.line([cue + heading * RADIUS, ghost - heading * RADIUS], stroke);
         }
@@ -94,7 +96,7 @@ impl Marks<'_> {
         }
     }
 
-    /// Where each ball really goes, and where it stops.
+    /// Draws each ball's simulated path, and where it stops.
     fn paths(&self, shot: &Shot) {
         for (ball, motions) in shot.motions.iter().enumerate().filter(|(_, motions)| motions.len() > 1) {
             let points = motions.windows(2).filter(|pair| pair[0].travels()).flat_map(|pair| {
@@ -110,10 +112,10 @@ impl Marks<'_> {
         }
     }
 
-    /// Each contact's normal, and each of its balls' directions before and after.
+    /// Draws each contact's normal, and each of its balls' directions before and after.
     fn collisions(&self, shot: &Shot, until: f64) {
         let is_marked = |contact: &&Contact| contact.time <= until && contact.speed > 0.01;
-        for contact in shot.contacts.iter().filter(is_marked).take(MOST_MARKED) {
+        for contact in shot.contacts.iter().filter(is_marked).take(MAX_MARKED) {
             let other = match contact.touched {
                 Touched::Ball(other) => Some(other),
                 Touched::Cushion => None,
@@ -122,12 +124,13 @@ impl Marks<'_> {
             let normal = DVec2::from(contact.normal);
             let touch = DVec2::from(contact.position) + normal * RADIUS;
             self.line(
-                [touch - normal * 0.6 * ARM, touch + normal * 0.6 * ARM],
+                [touch - normal * 0.6 * MARKER_LENGTH, touch + normal * 0.6 * MARKER_LENGTH],
                 Stroke::new(1.2, Color32::WHITE),
             );
             for ball in other.into_iter().chain([contact.ball]) {
                 let [before, after] = [contact.time - 1e-9, contact.time].map(|time| shot.at(ball, time));
-                let [came, goes] = [before, after].map(|state| state.velocity.normalize_or_zero() * ARM);
+                let [came, goes] =
+                    [before, after].map(|state| state.velocity.normalize_or_zero() * MARKER_LENGTH);
                 self.arrow(after.position - came, came, theme::ACCENT);
                 self.arrow(after.position, goes, theme::WARNING);
             }
@@ -145,11 +148,11 @@ impl Marks<'_> {
         }
     }
 
-    /// Of a ball that would stand here.
+    /// Draws the outline of a ball at `center`.
     fn outline(&self, center: DVec2, stroke: Stroke) {
         let center = center.extend(RADIUS);
-        if let Some(seen) = self.lens.project(center) {
-            self.painter.circle_stroke(seen, (RADIUS / self.lens.scale_at(center)) as f32, stroke);
+        if let Some(seen) = self.projection.project(center) {
+            self.painter.circle_stroke(seen, (RADIUS / self.projection.scale_at(center)) as f32, stroke);
         }
     }
 
@@ -158,14 +161,14 @@ impl Marks<'_> {
         self.trace((0..=32).map(point), height, stroke);
     }
 
-    /// At the height of the balls' centers.
+    /// Draws a line at the height of the balls' centers.
     fn line(&self, points: impl IntoIterator<Item = DVec2>, stroke: Stroke) {
         self.trace(points, RADIUS, stroke);
     }
 
     fn trace(&self, points: impl IntoIterator<Item = DVec2>, height: f64, stroke: Stroke) {
         let mut seen: Vec<_> =
-            points.into_iter().map(|point| self.lens.project(point.extend(height))).collect();
+            points.into_iter().map(|point| self.projection.project(point.extend(height))).collect();
         seen.dedup();
         for run in seen.split(Option::is_none) {
             self.painter.line(run.iter().flatten().copied().collect(), stroke);

@@ -1,6 +1,6 @@
-//! Giving particles a mesh to gather on.
+//! Sets the target mesh that particles gather on.
 //!
-//! The mesh is read and sampled beside the window, onto the scene's shelf. The edit is made only then, and
+//! The mesh is read and sampled in the background, into the scene's asset cache. The edit is made only then, and
 //! finds it there, so no frame waits.
 
 use std::path::Path;
@@ -13,42 +13,42 @@ use teem::internal::geometry::{is_logo, is_mesh_file};
 use teem::{Command, Error, Result};
 
 use crate::inspector::to_toml;
-use crate::platform::Errand;
+use crate::platform::BackgroundTask;
 use crate::session::Session;
-use crate::viewport::{Lens, round_to};
+use crate::viewport::{Projection, round_to};
 
-/// How often it looks whether the mesh is ready.
+/// How often to check whether the mesh is ready.
 const POLL_PERIOD: Duration = Duration::from_millis(30);
 
 /// The share of the view's height that a first target fills.
 const FILL: f64 = 0.6;
 
 #[derive(Default)]
-pub struct Gatherer {
-    waiting: Option<(Errand, Vec<Command>)>,
+pub struct MeshTargetLoader {
+    waiting: Option<(BackgroundTask, Vec<Command>)>,
 }
 
-impl Gatherer {
+impl MeshTargetLoader {
     /// Whether particles can gather on this file.
-    pub fn takes(file: &Path) -> bool {
+    pub fn accepts(file: &Path) -> bool {
         let path = file.to_string_lossy();
         is_mesh_file(&path) || is_logo(&path)
     }
 
-    pub fn begin_file(&mut self, file: &Path, session: &Session, lens: &Lens) -> Result<()> {
+    pub fn begin_file(&mut self, file: &Path, session: &Session, projection: &Projection) -> Result<()> {
         let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
-        self.begin(&file.to_string_lossy(), session, lens)
+        self.begin(&file.to_string_lossy(), session, projection)
     }
 
-    /// The new mesh takes the place and the size of the last, or else fills the view.
-    pub fn begin(&mut self, model: &str, session: &Session, lens: &Lens) -> Result<()> {
+    /// Starts loading a model. The new mesh takes the place and the size of the last, or else fills the view.
+    pub fn begin(&mut self, model: &str, session: &Session, projection: &Projection) -> Result<()> {
         let (path, target) = target(session).ok_or_else(|| {
             Error::input("the scene has no particles to gather on a mesh", "add an emitter from the Add menu")
         })?;
-        let size = FILL * f64::from(lens.rect.height()) * lens.scale_at(lens.camera.target);
+        let size = FILL * f64::from(projection.rect.height()) * projection.scale_at(projection.camera.target);
         let fresh = [
             ("size", json!(round_to(size, size / 100.0))),
-            ("position", json!(lens.round(lens.camera.target).to_array())),
+            ("position", json!(projection.round(projection.camera.target).to_array())),
         ];
         let is_fitted = target.get("size").or(target.get("height")).is_some();
         let set = |(key, value): (&str, Value)| Command::set(format!("{path}.{key}"), to_toml(&value));
@@ -63,12 +63,12 @@ impl Gatherer {
 
         let mut scene = session.scene().clone();
         scene.edit(&commands)?;
-        self.waiting = Some((Errand::start(move || scene.check().map(drop))?, commands));
+        self.waiting = Some((BackgroundTask::start(move || scene.check().map(drop))?, commands));
         Ok(())
     }
 
-    /// Takes the target away.
-    pub fn scatter(&mut self, session: &mut Session) {
+    /// Removes the target, so that the particles scatter.
+    pub fn clear(&mut self, session: &mut Session) {
         self.waiting = None;
         if let Some((path, _)) = target(session).filter(|(_, target)| target.is_object()) {
             session.edit(vec![Command::remove(path)]);
@@ -77,10 +77,10 @@ impl Gatherer {
 
     /// Makes the edit once its mesh is ready. It waits for a drag to end, so that it is undone on its own.
     pub fn update(&mut self, context: &egui::Context, session: &mut Session) -> Result<()> {
-        let Some((errand, _)) = &self.waiting else { return Ok(()) };
+        let Some((task, _)) = &self.waiting else { return Ok(()) };
         context.request_repaint_after(POLL_PERIOD);
         let is_dragging = context.input(|input| input.pointer.any_down());
-        let outcome = if is_dragging { None } else { errand.poll() };
+        let outcome = if is_dragging { None } else { task.poll() };
         let Some((outcome, (_, commands))) =
             outcome.and_then(|outcome| Some((outcome, self.waiting.take()?)))
         else {

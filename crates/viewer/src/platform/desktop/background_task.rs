@@ -1,13 +1,13 @@
-//! Work that is done beside the window, which keeps drawing.
+//! Runs work on another thread while the window keeps drawing.
 
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use teem::{Error, Result};
 
-/// Dropping it lets the work finish unheeded.
-pub struct Errand(Receiver<Result<()>>);
+/// Work on a thread of its own. Dropping it detaches the thread.
+pub struct BackgroundTask(Receiver<Result<()>>);
 
-impl Errand {
+impl BackgroundTask {
     pub fn start(work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<Self> {
         let (sender, receiver) = mpsc::channel();
         let thread = std::thread::Builder::new().spawn(move || sender.send(work()));
@@ -16,7 +16,7 @@ impl Errand {
             .map_err(|error| Error::failure(format!("cannot start a thread: {error}")))
     }
 
-    /// How it went, once it is over.
+    /// The result, once the work has finished.
     pub fn poll(&self) -> Option<Result<()>> {
         match self.0.try_recv() {
             Ok(outcome) => Some(outcome),

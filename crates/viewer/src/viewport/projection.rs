@@ -1,4 +1,4 @@
-//! Between points on the screen and places in the world.
+//! Converts between points on the screen and positions in the world.
 
 use eframe::egui::{Pos2, Rect, vec2};
 use glam::{DVec3, Vec2};
@@ -9,12 +9,12 @@ const GRAZING: f64 = 0.05;
 
 /// A camera, and the part of the window that shows what it sees.
 #[derive(Clone)]
-pub struct Lens {
+pub struct Projection {
     pub camera: Camera,
     pub rect: Rect,
 }
 
-impl Lens {
+impl Projection {
     /// Where `place` is seen, unless it is behind the camera.
     pub fn project(&self, place: DVec3) -> Option<Pos2> {
         self.camera.project(place, self.size()).map(|at| self.rect.min + vec2(at.x, at.y))
@@ -32,17 +32,17 @@ impl Lens {
         self.camera.axes()[2]
     }
 
-    /// m: what one point on the screen covers at `place`.
+    /// The meters that one point on the screen covers at `place`.
     pub fn scale_at(&self, place: DVec3) -> f64 {
         let depth = (place - self.camera.eye).dot(self.forward()).abs();
         let half_angle = f64::from(self.camera.field_of_view).to_radians() / 2.0;
         2.0 * depth * half_angle.tan() / f64::from(self.size().y)
     }
 
-    /// `place` without the digits that are finer than the screen shows, so that files stay readable.
+    /// Rounds off the digits of `place` that are finer than the screen shows, so that files stay readable.
     pub fn round(&self, place: DVec3) -> DVec3 {
-        let grain = self.scale_at(place);
-        place.map(|value| round_to(value, grain))
+        let resolution = self.scale_at(place);
+        place.map(|value| round_to(value, resolution))
     }
 
     fn size(&self) -> Vec2 {
@@ -50,9 +50,9 @@ impl Lens {
     }
 }
 
-/// `value` with just enough decimals to resolve `grain`.
-pub fn round_to(value: f64, grain: f64) -> f64 {
-    let factor = 10_f64.powf((-grain.log10()).ceil().clamp(0.0, 9.0));
+/// Rounds `value` to just enough decimals to resolve `resolution`.
+pub fn round_to(value: f64, resolution: f64) -> f64 {
+    let factor = 10_f64.powf((-resolution.log10()).ceil().clamp(0.0, 9.0));
     // Adding zero turns -0 into 0.
     (value * factor).round() / factor + 0.0
 }

@@ -1,15 +1,15 @@
-//! What the game says.
+//! The text of the pool game's messages.
 
 use teem_billiards::{Pocket, Touched};
 use teem_ten_ball::{Call, Ending, Foul, Game, Hand, Rules, Ruling};
 
-use super::play::{COMPUTER, Phase, Play, Take};
+use super::gameplay::{COMPUTER, Gameplay, Phase, PlayedShot};
 
-pub fn player(play: &Play, number: usize) -> &'static str {
-    if play.opponent.is_some() { ["You", "Computer"][number] } else { ["Player 1", "Player 2"][number] }
+pub fn player(gameplay: &Gameplay, number: usize) -> &'static str {
+    if gameplay.opponent.is_some() { ["You", "Computer"][number] } else { ["Player 1", "Player 2"][number] }
 }
 
-/// As one sees it who breaks.
+/// A pocket's name, as the player who breaks sees it.
 pub fn pocket(pocket: Pocket) -> &'static str {
     ["near left", "left side", "far left", "far right", "right side", "near right"][pocket as usize]
 }
@@ -22,9 +22,9 @@ pub fn call(call: Call) -> String {
     }
 }
 
-/// What came of a shot, which led to `game`.
-pub fn news(take: &Take, game: &Game, ruling: &Ruling) -> String {
-    let contacts = take.playback.shot.contacts.iter();
+/// Describes the result of a shot, which led to `game`.
+pub fn result_message(played: &PlayedShot, game: &Game, ruling: &Ruling) -> String {
+    let contacts = played.playback.shot.contacts.iter();
     let potted = contacts.filter(|contact| matches!(contact.touched, Touched::Pocket(_)) && contact.ball > 0);
     let potted = potted.map(|contact| contact.ball.to_string()).collect::<Vec<_>>().join(" and the ");
     let has_choice = game.as_match().is_some_and(|state| state.has_choice);
@@ -34,24 +34,26 @@ pub fn news(take: &Take, game: &Game, ruling: &Ruling) -> String {
         Some(Foul::WrongBall(ball)) => format!("Foul: the {ball} was hit before the lowest ball."),
         Some(Foul::NoRail) => "Foul: nothing dropped or reached a cushion after the hit.".to_owned(),
         Some(Foul::WeakBreak) => "Foul: fewer than four balls reached a cushion.".to_owned(),
-        None if has_choice && take.call == Call::PushOut => "Push out.".to_owned(),
-        None if has_choice => format!("The {potted} dropped, but the call was {}.", call(take.call)),
+        None if has_choice && played.call == Call::PushOut => "Push out.".to_owned(),
+        None if has_choice => format!("The {potted} dropped, but the call was {}.", call(played.call)),
         None if potted.is_empty() => String::new(),
         None => format!("Potted the {potted}."),
     };
     if ruling.spots_ten { what + " The 10 is spotted." } else { what }
 }
 
-/// What is going on, or what to do.
-pub fn prompt(play: &Play, is_paused: bool) -> String {
-    let game = &play.now.game;
+/// The status line: what is going on, or what to do.
+pub fn prompt(gameplay: &Gameplay, is_paused: bool) -> String {
+    let game = &gameplay.now.game;
     let is_called = game.as_match().is_some_and(|state| !state.is_break);
-    let next = match play.phase {
+    let next = match gameplay.phase {
         _ if is_paused => return "Paused".to_owned(),
         Phase::Watching { is_replay, .. } => return if is_replay { "Replay" } else { "" }.to_owned(),
         Phase::Thinking(_) => "Thinking…",
-        Phase::LiningUp(_) if is_called => &format!("The computer calls {}.", call(play.effective_call())),
-        _ if !play.is_aiming() => "",
+        Phase::LiningUp(_) if is_called => {
+            &format!("The computer calls {}.", call(gameplay.effective_call()))
+        }
+        _ if !gameplay.is_aiming() => "",
         _ if game.as_match().is_some_and(|state| state.fouls[state.shooter] == 2) => {
             "You are on two fouls: a third loses the game."
         }
@@ -60,22 +62,26 @@ pub fn prompt(play: &Play, is_paused: bool) -> String {
         _ if game.hand.is_some() => "Ball in hand: drag the cue ball anywhere.",
         _ => "",
     };
-    format!("{} {next}", play.news).trim().to_owned()
+    format!("{} {next}", gameplay.result_message).trim().to_owned()
 }
 
-/// A heading, and the reason.
-pub fn ending(play: &Play, ending: Ending) -> (String, String) {
-    let tally = match play.now.game.rules {
+/// The heading and the reason to show when the game ends.
+pub fn ending(gameplay: &Gameplay, ending: Ending) -> (String, String) {
+    let tally = match gameplay.now.game.rules {
         Rules::Practice(practice) => format!("Score: {}. Shots: {}.", practice.score, practice.shots),
         _ => String::new(),
     };
-    let victory = |winner: usize| match play.opponent {
+    let victory = |winner: usize| match gameplay.opponent {
         Some(_) if winner == COMPUTER => "You lose".to_owned(),
         Some(_) => "You win".to_owned(),
-        None => format!("{} wins", player(play, winner)),
+        None => format!("{} wins", player(gameplay, winner)),
     };
     let who = |number| {
-        if play.opponent.is_some() && number == COMPUTER { "The computer" } else { player(play, number) }
+        if gameplay.opponent.is_some() && number == COMPUTER {
+            "The computer"
+        } else {
+            player(gameplay, number)
+        }
     };
     match ending {
         Ending::Cleared => ("You win".to_owned(), format!("You cleared the table. {tally}")),

@@ -15,7 +15,7 @@ const POLL_PERIOD: Duration = Duration::from_millis(50);
 
 /// What a file is wanted for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum FilePurpose {
     Open,
     Mesh,
     Save,
@@ -24,13 +24,13 @@ pub enum Purpose {
     Record,
 }
 
-pub struct Question {
-    pub purpose: Purpose,
+pub struct FilePrompt {
+    pub purpose: FilePurpose,
     dialog: Option<Dialog>,
     typed: String,
 }
 
-impl Purpose {
+impl FilePurpose {
     /// The title, the button and the extensions, the usual one first.
     fn wording(self) -> (&'static str, &'static str, &'static [&'static str]) {
         match self {
@@ -64,17 +64,17 @@ impl Purpose {
     }
 }
 
-impl Question {
-    pub fn new(purpose: Purpose, document: &Document, has_dialogs: bool) -> Self {
+impl FilePrompt {
+    pub fn new(purpose: FilePurpose, document: &Document, has_dialogs: bool) -> Self {
         let (title, _, extensions) = purpose.wording();
-        let suffix = if purpose == Purpose::Shot { "-shot" } else { "" };
+        let suffix = if purpose == FilePurpose::Shot { "-shot" } else { "" };
         let name = format!("{}{suffix}.{}", document.name(), extensions[0]);
         let suggestion = document.file().unwrap_or(Path::new("")).with_file_name(name);
         let dialog = has_dialogs.then(|| Dialog::open(title, extensions, &suggestion, purpose.writes()));
         Self { purpose, dialog, typed: suggestion.to_string_lossy().into_owned() }
     }
 
-    /// Once it is answered: the file, or none if the user declines.
+    /// Shows the prompt. Once it is answered, returns the file, or `Some(None)` if the user declines.
     pub fn show(&mut self, context: &egui::Context) -> Option<Option<PathBuf>> {
         let Some(dialog) = &mut self.dialog else { return self.show_prompt(context) };
         context.request_repaint_after(POLL_PERIOD);
@@ -118,7 +118,7 @@ impl Question {
         self.purpose.writes() && platform::exists(&self.completed(file))
     }
 
-    /// A name to write gets the usual extension if it has none.
+    /// Adds the usual extension to the name of a file to write, if it has none.
     fn completed(&self, file: &Path) -> PathBuf {
         let is_complete = !self.purpose.writes() || file.extension().is_some();
         if is_complete { file.to_owned() } else { file.with_extension(self.purpose.wording().2[0]) }

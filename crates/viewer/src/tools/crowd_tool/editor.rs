@@ -1,4 +1,4 @@
-//! Between the mouse and a crowd's keys: what lies under it, and the edit that a drag asks for.
+//! Picks a crowd's goals and floors under the mouse, and turns a drag into a scene edit.
 
 use eframe::egui::Pos2;
 use geo::{Contains, Coord, LineString, Simplify};
@@ -9,37 +9,37 @@ use teem::internal::crowd::site::Place;
 use teem::internal::crowd::{CrowdSpec, Site};
 use teem::{Command, Scene};
 
-use super::{Job, REACH, Stage, crowd};
+use super::{CrowdEdit, PICK_RADIUS, ToolContext, crowd};
 use crate::inspector::{is_driven, numbered, to_toml};
-use crate::viewport::{Lens, round_to};
+use crate::viewport::{Projection, round_to};
 
-/// In points: a wall follows the mouse this closely, and a smaller drag draws nothing.
-const GRAIN: f64 = 4.0;
+/// A wall follows the mouse to within this many points, and a smaller drag draws nothing.
+const TOLERANCE: f64 = 4.0;
 
-/// People a square meter in a new start area.
+/// The density of a new start area, in people per square meter.
 const DENSITY: f64 = 1.0;
 
-/// One crowd, as it is seen.
-pub struct Work<'a> {
+/// One crowd, together with the view in which it is edited.
+pub struct CrowdEditor<'a> {
     scene: &'a Scene,
     name: &'a str,
     spec: &'a CrowdSpec,
     site: &'a Site,
-    lens: &'a Lens,
+    projection: &'a Projection,
 }
 
-impl<'a> Work<'a> {
-    pub fn find(known: &'a Option<(Scene, Site)>, stage: &'a Stage) -> Option<Self> {
-        let (scene, site) = known.as_ref()?;
-        let (name, spec) = crowd(scene, stage.session.selection.as_deref())?;
-        Some(Self { scene, name, spec, site, lens: stage.lens })
+impl<'a> CrowdEditor<'a> {
+    pub fn find(cached: &'a Option<(Scene, Site)>, context: &'a ToolContext) -> Option<Self> {
+        let (scene, site) = cached.as_ref()?;
+        let (name, spec) = crowd(scene, context.session.selection.as_deref())?;
+        Some(Self { scene, name, spec, site, projection: context.projection })
     }
 
     fn key(&self, keys: &[&str]) -> String {
         key_path(&[&["crowd", self.name], keys].concat())
     }
 
-    /// The foot of each that is shown and can be moved.
+    /// The index and floor position of each goal that is shown and can be moved.
     pub fn goals(&self) -> impl Iterator<Item = (usize, DVec3)> {
         self.site.goals.iter().enumerate().filter_map(|(number, goal)| {
             let foot = DVec3::new(goal.position[0], goal.position[1], self.site.floors[goal.floor].elevation);
@@ -49,12 +49,13 @@ impl<'a> Work<'a> {
     }
 
     pub fn goal_near(&self, at: Pos2) -> Option<(usize, Pos2)> {
-        let seen = self.goals().filter_map(|(number, foot)| Some((number, self.lens.project(foot)?)));
-        seen.filter(|(_, foot)| foot.distance(at) < REACH)
+        let seen = self.goals().filter_map(|(number, foot)| Some((number, self.projection.project(foot)?)));
+        seen.filter(|(_, foot)| foot.distance(at) < PICK_RADIUS)
             .min_by(|a, b| a.1.distance(at).total_cmp(&b.1.distance(at)))
     }
 
-    /// A goal stays where it is while the mouse is off its floor or over an obstacle.
+    /// The edit that moves a goal under the mouse. A goal stays where it is while the mouse is off its floor or over
+    /// an obstacle.
     pub fn move_goal(&self, number: usize, at: Pos2) -> Option<Command> {
         let goal = &self.site.goals[number];
         let place = self.on_floor(goal.floor, at).filter(|place| self.is_walkable(goal.floor, *place))?;
@@ -66,16 +67,17 @@ impl<'a> Work<'a> {
 
     pub fn on_floor(&self, floor: usize, at: Pos2) -> Option<DVec3> {
         let elevation = self.site.floors[floor].elevation;
-        let place = self.lens.hit_plane(at, DVec3::Z * elevation, DVec3::Z)?;
-        let grain = self.lens.scale_at(place).min(0.1);
-        Some(place.map(|value| round_to(value, grain)).with_z(elevation))
+        let place = self.projection.hit_plane(at, DVec3::Z * elevation, DVec3::Z)?;
+        let resolution = self.projection.scale_at(place).min(0.1);
+        Some(place.map(|value| round_to(value, resolution)).with_z(elevation))
     }
 
     fn is_walkable(&self, floor: usize, place: DVec3) -> bool {
         self.site.floors[floor].walkable.as_ref().is_none_or(|area| area.contains(&flat(place)))
     }
 
-    /// Off every floor it is the lowest, so that a drag may begin beyond a wall.
+    /// The highest visible floor under the mouse, and the position on it. Off every floor it is the lowest, so that a
+    /// drag may begin beyond a wall.
     pub fn floor_under(&self, at: Pos2) -> Option<(usize, DVec3)> {
         let mut hits: Vec<_> = (0..self.site.floors.len())
             .filter_map(|floor| Some((floor, self.on_floor(floor, at)?)))
@@ -96,26 +98,27 @@ impl<'a> Work<'a> {
     }
 
     /// The edit that a drag through `places` asks for, unless it was too short to be meant.
-    pub fn add(&self, job: Job, floor: usize, places: &[DVec3]) -> Option<Command> {
-        let (grain, floor) = (GRAIN * self.lens.scale_at(places[0]), &*self.site.floors[floor].name);
+    pub fn add(&self, edit: CrowdEdit, floor: usize, places: &[DVec3]) -> Option<Command> {
+        let (resolution, floor) =
+            (TOLERANCE * self.projection.scale_at(places[0]), &*self.site.floors[floor].name);
         let table: &[&str] = if self.spec.floors.contains_key(floor) { &["floors", floor] } else { &[] };
         let in_table = |kind, name: String, value: Value| {
             Command::set(self.key(&[table, &[kind, &name]].concat()), to_toml(&value))
         };
-        if job == Job::Wall {
-            let line = LineString::from_iter(places.iter().copied().map(flat)).simplify(grain);
+        if edit == CrowdEdit::Wall {
+            let line = LineString::from_iter(places.iter().copied().map(flat)).simplify(resolution);
             let name = numbered("wall", |name| self.site.walls.iter().any(|wall| wall.name == name));
-            let is_meant = places.iter().any(|place| place.distance(places[0]) > grain);
-            return is_meant
+            let is_long_enough = places.iter().any(|place| place.distance(places[0]) > resolution);
+            return is_long_enough
                 .then(|| in_table("walls", name, format!("LINESTRING ({})", corners(line.0)).into()));
         }
         let ring = rectangle(places);
         let (size, area) =
             ((ring[2] - ring[0]).abs().truncate(), format!("POLYGON (({}))", corners(ring.map(flat))));
-        if size.min_element() < grain {
+        if size.min_element() < resolution {
             return None;
         }
-        if job == Job::Exit {
+        if edit == CrowdEdit::Exit {
             let name = numbered("exit", |name| self.site.exits.iter().any(|exit| exit.name == name));
             return Some(in_table("exits", name, area.into()));
         }

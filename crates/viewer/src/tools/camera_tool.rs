@@ -2,20 +2,20 @@
 
 use eframe::egui::{CursorIcon, Painter, PointerButton, Pos2};
 
-use super::{Stage, Tool};
+use super::{Tool, ToolContext};
 
-pub struct Look;
+pub struct CameraTool;
 
-impl Tool for Look {
+impl Tool for CameraTool {
     fn hint(&self) -> &'static str {
         "Drag to orbit  ·  Shift-drag to pan  ·  Scroll to zoom"
     }
 
-    fn press(&mut self, _: Pos2, _: PointerButton, _: &mut Stage) -> bool {
+    fn press(&mut self, _: Pos2, _: PointerButton, _: &mut ToolContext) -> bool {
         false
     }
 
-    fn mark(&self, _: &Painter, _: Option<Pos2>, _: &Stage) -> CursorIcon {
+    fn draw_overlay(&self, _: &Painter, _: Option<Pos2>, _: &ToolContext) -> CursorIcon {
         CursorIcon::Grab
     }
 }

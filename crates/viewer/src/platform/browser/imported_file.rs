@@ -1,4 +1,4 @@
-//! What files that are dropped or picked together are for.
+//! Decides what to do with files that are dropped or picked together.
 
 use std::path::Path;
 
@@ -7,26 +7,26 @@ use teem::internal::geometry::plan::is_plan_file;
 use teem::{Error, Result, Scene};
 
 use super::disk;
-use crate::gatherer::Gatherer;
 use crate::inspector::to_toml;
+use crate::mesh_target::MeshTargetLoader;
 
-const TUNES: [&str; 5] = ["wav", "mp3", "flac", "ogg", "oga"];
+const SOUND_EXTENSIONS: [&str; 5] = ["wav", "mp3", "flac", "ogg", "oga"];
 
-/// The people whom a floor plan starts with.
+/// The number of people in the crowd that is made for a dropped floor plan.
 const PEOPLE: u32 = 50;
 
-/// The one file among them that leads. The rest are there for it to name.
-pub enum Delivery {
+/// The main file among those dropped together. The rest are there for it to refer to.
+pub enum ImportedFile {
     /// A scene's own file, or a crowd made for a floor plan.
     Scene(Scene),
     /// A model or a logo, for particles to gather on.
     Mesh(String),
     /// A sound for the scene to play.
-    Tune(String),
+    Sound(String),
 }
 
-impl Delivery {
-    /// Of files that have been [kept](super::keep_file).
+impl ImportedFile {
+    /// Picks the main one of files that have been [stored](super::keep_file).
     pub fn of(names: &[String]) -> Result<Self> {
         let find = |is_wanted: &dyn Fn(&str) -> bool| names.iter().find(|name| is_wanted(name)).cloned();
         if let Some(name) = find(&|name| ends_in(name, &["toml"])) {
@@ -35,9 +35,9 @@ impl Delivery {
             Ok(Self::Mesh(name))
         } else if let Some(name) = find(&is_plan_file) {
             crowd_on(&name).map(Self::Scene)
-        } else if let Some(name) = find(&|name| ends_in(name, &TUNES)) {
-            Ok(Self::Tune(name))
-        } else if let Some(name) = find(&|name| Gatherer::takes(name.as_ref())) {
+        } else if let Some(name) = find(&|name| ends_in(name, &SOUND_EXTENSIONS)) {
+            Ok(Self::Sound(name))
+        } else if let Some(name) = find(&|name| MeshTargetLoader::accepts(name.as_ref())) {
             Ok(Self::Mesh(name))
         } else {
             let remedy = "drop a TOML scene, a model, a logo, a DXF, GeoJSON or WKT floor plan, or a tune";
@@ -45,7 +45,7 @@ impl Delivery {
         }
     }
 
-    /// The scene to open for it where none is open, and what is then left to deliver.
+    /// Returns the scene to open for this file when none is open, and the file again if it has yet to be applied.
     pub fn into_first_scene(self) -> Result<(Scene, Option<Self>)> {
         match self {
             Self::Scene(scene) => Ok((scene, None)),
@@ -54,7 +54,7 @@ impl Delivery {
                 scene.set("particles.motes.target.model", to_toml(&name.as_str().into()))?;
                 Ok((scene, None))
             }
-            Self::Tune(_) => Ok((disk::load("equalizer".as_ref())?, Some(self))),
+            Self::Sound(_) => Ok((disk::load("equalizer".as_ref())?, Some(self))),
         }
     }
 }
@@ -68,7 +68,7 @@ fn ends_in(name: &str, extensions: &[&str]) -> bool {
     extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// People who take the plan's exits, or stand until the user draws one.
+/// Makes a crowd scene for a floor plan. Its people take the plan's exits, or stand until the user draws one.
 fn crowd_on(plan: &str) -> Result<Scene> {
     let toml = format!(
         "version = 1\n\

@@ -14,29 +14,29 @@ use crate::platform::{IS_BROWSER, Stopwatch};
 /// How often a GPU's steps are timed.
 const TIMING_PERIOD: Duration = Duration::from_millis(500);
 
-/// The frames by which a GPU that keeps up seems to be behind. A browser's reports pass through another process.
-const LATENESS: usize = if IS_BROWSER { 2 } else { 0 };
+/// The frames by which a GPU that keeps up still seems to lag. A browser's reports pass through another process.
+const REPORT_LAG: usize = if IS_BROWSER { 2 } else { 0 };
 
-pub struct Pace {
+pub struct StepBudget {
     began: Instant,
     slice: Duration,
     taken: u32,
-    gpu: Option<GpuPace>,
+    gpu: Option<GpuBudget>,
     step_time: Option<Duration>,
 }
 
-struct GpuPace {
+struct GpuBudget {
     steps_per_frame: u32,
-    /// One for each frame whose steps are not yet done.
+    /// A fence for each frame whose steps are not yet done.
     unfinished: VecDeque<Pending<()>>,
     stopwatch: Option<Stopwatch>,
     last_timed: Instant,
 }
 
-impl Pace {
+impl StepBudget {
     pub fn new(simulation: &Simulation) -> Self {
         let began = Instant::now();
-        let gpu = (simulation.backend() == Backend::Gpu).then(|| GpuPace {
+        let gpu = (simulation.backend() == Backend::Gpu).then(|| GpuBudget {
             steps_per_frame: 2,
             unfinished: VecDeque::new(),
             stopwatch: None,
@@ -49,7 +49,7 @@ impl Pace {
     pub fn begin(&mut self, simulation: &Simulation, slice: Duration) {
         if let Some(gpu) = &mut self.gpu {
             gpu.unfinished.retain_mut(|steps| steps.poll().is_none());
-            match gpu.unfinished.len().saturating_sub(LATENESS) {
+            match gpu.unfinished.len().saturating_sub(REPORT_LAG) {
                 0 if self.taken >= gpu.steps_per_frame => gpu.steps_per_frame *= 2,
                 0 | 1 => {}
                 _ => gpu.steps_per_frame = gpu.steps_per_frame.div_ceil(2),

@@ -5,31 +5,31 @@
 
 use eframe::egui::{Context, Event, Modifiers, PointerButton, Pos2, RawInput, TouchId, TouchPhase};
 
-/// s: how long a finger waits for a second one.
-const PATIENCE: f64 = 0.15;
+/// How long a finger waits for a second one before it presses, in seconds.
+const PRESS_DELAY: f64 = 0.15;
 
-/// In points: a finger that has moved this far is dragging.
-const SLACK: f32 = 10.0;
+/// A finger that has moved this many points is dragging.
+const DRAG_THRESHOLD: f32 = 10.0;
 
 #[derive(Default)]
-pub struct Fingers {
-    /// The first is the one that points.
+pub struct TouchTranslator {
+    /// The fingers that are down. The first one acts as the mouse.
     down: Vec<TouchId>,
-    role: Role,
+    state: TouchState,
 }
 
 #[derive(Clone, Copy, Default)]
-enum Role {
-    /// No finger is down, or they are the camera's.
+enum TouchState {
+    /// No finger is down, or the fingers are moving the camera.
     #[default]
     None,
-    /// Where it landed, and when on egui's clock.
+    /// One finger landed here, at this time on egui's clock, and has not pressed yet.
     Undecided(Pos2, f64),
-    /// Where it is.
+    /// One finger is holding the button down, here.
     Pressing(Pos2),
 }
 
-impl Fingers {
+impl TouchTranslator {
     /// Replaces the mouse events that eframe has made up for touches.
     pub fn translate(&mut self, context: &Context, input: &mut RawInput) {
         let is_touch = |event: &Event| matches!(event, Event::Touch { .. });
@@ -45,9 +45,9 @@ impl Fingers {
             }
             events.push(event);
         }
-        match self.role {
-            Role::Undecided(_, since) if now > since + PATIENCE => self.press(&mut events),
-            Role::Undecided(..) => context.request_repaint(),
+        match self.state {
+            TouchState::Undecided(_, since) if now > since + PRESS_DELAY => self.press(&mut events),
+            TouchState::Undecided(..) => context.request_repaint(),
             _ => {}
         }
         input.events = events;
@@ -56,7 +56,7 @@ impl Fingers {
     fn follow(&mut self, id: TouchId, phase: TouchPhase, at: Pos2, now: f64, events: &mut Vec<Event>) {
         match phase {
             TouchPhase::Start if self.down.is_empty() => {
-                (self.down, self.role) = (vec![id], Role::Undecided(at, now));
+                (self.down, self.state) = (vec![id], TouchState::Undecided(at, now));
                 events.push(Event::PointerMoved(at));
             }
             TouchPhase::Start => {
@@ -64,10 +64,11 @@ impl Fingers {
                 self.release(events);
             }
             TouchPhase::Move => {
-                if matches!(self.role, Role::Undecided(landed, _) if landed.distance(at) > SLACK) {
+                if matches!(self.state, TouchState::Undecided(landed, _) if landed.distance(at) > DRAG_THRESHOLD)
+                {
                     self.press(events);
                 }
-                if let Role::Pressing(place) = &mut self.role {
+                if let TouchState::Pressing(place) = &mut self.state {
                     *place = at;
                     events.push(Event::PointerMoved(at));
                 }
@@ -84,14 +85,14 @@ impl Fingers {
     }
 
     fn press(&mut self, events: &mut Vec<Event>) {
-        if let Role::Undecided(at, _) = self.role {
-            self.role = Role::Pressing(at);
+        if let TouchState::Undecided(at, _) = self.state {
+            self.state = TouchState::Pressing(at);
             events.push(button(at, true));
         }
     }
 
     fn release(&mut self, events: &mut Vec<Event>) {
-        if let Role::Pressing(at) = std::mem::take(&mut self.role) {
+        if let TouchState::Pressing(at) = std::mem::take(&mut self.state) {
             events.push(button(at, false));
         }
     }

@@ -9,21 +9,21 @@ use teem::internal::core::params;
 use teem::internal::world::colliders::ShapeSpec;
 use teem::{Command, Scene};
 
-use super::{Stage, Tool, outline, trace};
+use super::{Tool, ToolContext, draw_polyline, outline};
 use crate::chrome::theme;
 
-/// In points on the screen.
-const REACH: f64 = 130.0;
+/// The radius of the pointer's force on the screen, in points.
+const FORCE_RADIUS: f64 = 130.0;
 
 #[derive(Default)]
-pub struct Lure {
-    /// Whether the buttons have changed places, which is how a finger repels.
+pub struct AttractTool {
+    /// Whether attracting and repelling are swapped, which lets a finger repel.
     pub is_reversed: bool,
     pulls: bool,
     pushes: bool,
 }
 
-impl Tool for Lure {
+impl Tool for AttractTool {
     fn hint(&self) -> &'static str {
         "Hold the left button to attract, the right to repel, or both  ·  Alt-drag to orbit"
     }
@@ -32,24 +32,24 @@ impl Tool for Lure {
         format!("Hold a finger down to {}", if self.is_reversed { "repel" } else { "attract" })
     }
 
-    fn press(&mut self, at: Pos2, button: PointerButton, stage: &mut Stage) -> bool {
-        self.chord(&[button], at, stage)
+    fn press(&mut self, at: Pos2, button: PointerButton, context: &mut ToolContext) -> bool {
+        self.buttons_changed(&[button], at, context)
     }
 
-    fn chord(&mut self, buttons: &[PointerButton], at: Pos2, stage: &mut Stage) -> bool {
+    fn buttons_changed(&mut self, buttons: &[PointerButton], at: Pos2, context: &mut ToolContext) -> bool {
         self.pulls = buttons.contains(&PointerButton::Primary);
         self.pushes = buttons.contains(&PointerButton::Secondary);
         if self.is_reversed {
             std::mem::swap(&mut self.pulls, &mut self.pushes);
         }
-        self.drag(&[at], stage);
+        self.drag(&[at], context);
         true
     }
 
-    fn drag(&mut self, path: &[Pos2], stage: &mut Stage) {
-        if let Some((place, _)) = path.last().and_then(|at| aim(*at, stage)) {
-            let radius = REACH * stage.lens.scale_at(place);
-            stage.session.point(Command::pointer(
+    fn drag(&mut self, path: &[Pos2], context: &mut ToolContext) {
+        if let Some((place, _)) = path.last().and_then(|at| aim(*at, context)) {
+            let radius = FORCE_RADIUS * context.projection.scale_at(place);
+            context.session.send_pointer(Command::pointer(
                 place.into(),
                 radius as f32,
                 self.pulls.into(),
@@ -58,18 +58,18 @@ impl Tool for Lure {
         }
     }
 
-    fn release(&mut self, stage: &mut Stage) {
+    fn release(&mut self, context: &mut ToolContext) {
         (self.pulls, self.pushes) = (false, false);
-        stage.session.point(Command::release_pointer());
+        context.session.send_pointer(Command::release_pointer());
     }
 
-    fn mark(&self, painter: &Painter, hover: Option<Pos2>, stage: &Stage) -> CursorIcon {
-        let Some((place, normal)) = hover.and_then(|at| aim(at, stage)) else {
+    fn draw_overlay(&self, painter: &Painter, hover: Option<Pos2>, context: &ToolContext) -> CursorIcon {
+        let Some((place, normal)) = hover.and_then(|at| aim(at, context)) else {
             return CursorIcon::NotAllowed;
         };
         let ring = |share: f64, stroke| {
-            let radius = share * REACH * stage.lens.scale_at(place);
-            trace(painter, stage.lens, &outline::circle(place, normal, radius), stroke);
+            let radius = share * FORCE_RADIUS * context.projection.scale_at(place);
+            draw_polyline(painter, context.projection, &outline::circle(place, normal, radius), stroke);
         };
         match (self.pulls, self.pushes) {
             (false, false) => ring(1.0, Stroke::new(1.0, theme::FAINT)),
@@ -87,21 +87,21 @@ fn systems<'a>(scene: &'a Scene, kind: &str) -> impl Iterator<Item = &'a Value> 
     scene.values()[kind].as_object().into_iter().flat_map(|systems| systems.values())
 }
 
-pub(super) fn is_of_use(scene: &Scene) -> bool {
+pub(super) fn is_applicable(scene: &Scene) -> bool {
     systems(scene, "flock").chain(systems(scene, "particles")).next().is_some()
 }
 
-/// Whether the scene has something that comes back by itself, and so is fun to disturb.
-pub(super) fn is_invited(scene: &Scene) -> bool {
+/// Whether a scene opens with this tool: it has a flock or a mesh target, which recovers after it is disturbed.
+pub(super) fn is_default_for(scene: &Scene) -> bool {
     systems(scene, "flock").next().is_some()
         || systems(scene, "particles").any(|pool| pool["target"].is_object())
 }
 
 /// The place under the mouse, and the normal of the plane that it is on: the ground for a flat flock, and
 /// else the first that the ray meets of the scene's planes and the one across the view through the camera's target.
-fn aim(at: Pos2, stage: &Stage) -> Option<(DVec3, DVec3)> {
-    let (scene, lens) = (stage.session.scene(), stage.lens);
-    let hit = |(point, normal)| Some((lens.hit_plane(at, point, normal)?, normal));
+fn aim(at: Pos2, context: &ToolContext) -> Option<(DVec3, DVec3)> {
+    let (scene, projection) = (context.session.scene(), context.projection);
+    let hit = |(point, normal)| Some((projection.hit_plane(at, point, normal)?, normal));
     if systems(scene, "flock").any(|flock| flock["size"].get(2).is_none()) {
         return hit((DVec3::ZERO, DVec3::Z));
     }
@@ -110,10 +110,10 @@ fn aim(at: Pos2, stage: &Stage) -> Option<(DVec3, DVec3)> {
         _ => None,
     });
     let facing =
-        walls.filter(|(point, normal): &(DVec3, DVec3)| (lens.camera.eye - *point).dot(*normal) > 0.0);
-    let distance = |(place, _): &(DVec3, DVec3)| place.distance(lens.camera.eye);
+        walls.filter(|(point, normal): &(DVec3, DVec3)| (projection.camera.eye - *point).dot(*normal) > 0.0);
+    let distance = |(place, _): &(DVec3, DVec3)| place.distance(projection.camera.eye);
     facing
-        .chain([(lens.camera.target, lens.forward())])
+        .chain([(projection.camera.target, projection.forward())])
         .filter_map(hit)
         .min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }

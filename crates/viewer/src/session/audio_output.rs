@@ -1,4 +1,4 @@
-//! What the window sounds like: the scene's soundtrack, and a game's music and sounds.
+//! The window's audio: the scene's soundtrack, and a game's music and sounds.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,8 +6,8 @@ use teem::internal::audio::{Clip, Cue, Mixer};
 
 use crate::platform::SoundDevice;
 
-/// All that the window plays. It works the same whether or not a device takes the samples.
-pub struct Speakers {
+/// Mixes all that the window plays. It works the same whether or not a device takes the samples.
+pub struct AudioOutput {
     mixer: Arc<Mutex<Mixer>>,
     /// Whether to open the device with the next sound. A scene that makes none never touches it.
     wants_device: bool,
@@ -15,31 +15,31 @@ pub struct Speakers {
     has_sounded: bool,
 }
 
-impl Default for Speakers {
+impl Default for AudioOutput {
     fn default() -> Self {
         let mixer = Arc::new(Mutex::new(Mixer::new(SoundDevice::RATE)));
         Self { mixer, wants_device: false, device: None, has_sounded: false }
     }
 }
 
-impl Speakers {
+impl AudioOutput {
     pub(crate) fn use_device(&mut self) {
         self.wants_device = true;
     }
 
     /// Plays a clip once, at a loudness from 0 to 1.
     pub fn play(&mut self, clip: &Clip, loudness: f32) {
-        self.sounding(true).play(clip, loudness);
+        self.open_mixer(true).play(clip, loudness);
     }
 
     /// Plays a clip over and over, or stops. If it is playing already, only its loudness changes.
     pub fn set_music(&mut self, clip: Option<&Clip>, loudness: f32) {
-        self.sounding(clip.is_some()).set_music(clip, loudness);
+        self.open_mixer(clip.is_some()).set_music(clip, loudness);
     }
 
     /// Keeps the scene's soundtrack in step, or stops it.
     pub(crate) fn follow(&mut self, cue: Option<Cue>) {
-        self.sounding(cue.is_some()).follow(cue);
+        self.open_mixer(cue.is_some()).follow(cue);
     }
 
     /// Whether it has been silenced.
@@ -63,7 +63,7 @@ impl Speakers {
         frames
     }
 
-    fn sounding(&mut self, has_sound: bool) -> MutexGuard<'_, Mixer> {
+    fn open_mixer(&mut self, has_sound: bool) -> MutexGuard<'_, Mixer> {
         self.has_sounded |= has_sound;
         if has_sound && std::mem::take(&mut self.wants_device) {
             self.device = SoundDevice::open(self.mixer.clone());

@@ -9,18 +9,18 @@ use teem_export::is_same_file;
 use crate::arguments::Job;
 use crate::outputs::Outputs;
 
-/// The least time between two.
+/// The least time between two checkpoints.
 const INTERVAL: Duration = Duration::from_secs(1);
 
 /// A run works this many times as long as it spends on saving, at least.
 const WORK_PER_SAVE: u32 = 20;
 
-pub(crate) struct Saver {
+pub(crate) struct Checkpointer {
     path: PathBuf,
     due: Instant,
 }
 
-impl Saver {
+impl Checkpointer {
     /// Refuses a job that would replace a checkpoint which it neither goes on from nor was told to overwrite.
     pub(crate) fn check(job: &Job) -> Result<()> {
         let Some(path) = &job.checkpoint else { return Ok(()) };
@@ -35,17 +35,17 @@ impl Saver {
             .in_file(&path.to_string_lossy(), None))
     }
 
-    /// It saves at once, so that a bad path is refused before any work.
+    /// Saves a first checkpoint at once, so that a bad path is refused before any work.
     pub(crate) fn begin(path: PathBuf, simulation: &Simulation, outputs: &mut Outputs) -> Result<Self> {
-        let mut saver = Self { path, due: Instant::now() };
-        saver.save(simulation, outputs).map(|()| saver)
+        let mut checkpointer = Self { path, due: Instant::now() };
+        checkpointer.save(simulation, outputs).map(|()| checkpointer)
     }
 
     pub(crate) fn save_if_due(&mut self, simulation: &Simulation, outputs: &mut Outputs) -> Result<()> {
         if Instant::now() < self.due { Ok(()) } else { self.save(simulation, outputs) }
     }
 
-    /// The outputs must have all their frames up to the simulation's state.
+    /// Saves a checkpoint. The outputs must have all their frames up to the simulation's state.
     pub(crate) fn save(&mut self, simulation: &Simulation, outputs: &mut Outputs) -> Result<()> {
         let began = Instant::now();
         simulation.save_checkpoint_with(&self.path, outputs.record()?)?;

@@ -10,32 +10,32 @@ use teem_billiards::{Equipment, Lie, Luck, Playback, Shot, Stick, Strike};
 use teem_ten_ball::{CUE_BALL, Call, Computer, Decision, Game, Plan, Skill};
 use web_time::Instant;
 
-use super::{aim, words};
+use super::{aim, messages};
 
-/// The computer's share of a frame.
+/// The time that the computer may think in each frame.
 const THINKING_TIME: Duration = Duration::from_millis(5);
-/// s: how long the computer shows its aim before it shoots.
-const LINING_UP: f64 = 1.4;
+/// How long the computer shows its aim before it shoots, in seconds.
+const LINE_UP_TIME: f64 = 1.4;
 /// The computer's number in a match against it.
 pub const COMPUTER: usize = 1;
 
-pub struct Play {
+pub struct Gameplay {
     pub equipment: Rc<Equipment>,
     pub now: Position,
-    /// If the player has made one. Otherwise the aim makes it.
+    /// The call that the player has made, if any. Otherwise it is inferred from the aim.
     pub call: Option<Call>,
     pub phase: Phase,
-    /// The computer's, in a match against it.
+    /// The computer's skill, in a match against it.
     pub opponent: Option<Skill>,
     /// The last shot, until the balls are moved or it is undone.
-    pub last: Option<Take>,
-    /// What came of that shot.
-    pub news: String,
-    earlier: Vec<Position>,
+    pub last: Option<PlayedShot>,
+    /// The message that tells the last shot's result.
+    pub result_message: String,
+    undo_stack: Vec<Position>,
     luck: Luck,
 }
 
-/// All that undoing brings back.
+/// The state that undo restores.
 #[derive(Clone)]
 pub struct Position {
     pub game: Game,
@@ -44,7 +44,7 @@ pub struct Position {
 }
 
 /// A shot that has been played.
-pub struct Take {
+pub struct PlayedShot {
     pub before: Position,
     pub call: Call,
     pub playback: Playback,
@@ -53,18 +53,18 @@ pub struct Take {
 
 pub enum Phase {
     Aiming,
-    /// For its own turn, or for a hint.
+    /// The computer is searching for a shot, for its own turn or for a hint.
     Thinking(Box<Computer>),
     /// The computer has decided, and shoots in this many seconds.
     LiningUp(f64),
     Watching {
-        /// s from the hit.
+        /// The seconds since the cue hit the ball. It is negative during the swing.
         time: f64,
         is_replay: bool,
     },
 }
 
-impl Play {
+impl Gameplay {
     pub fn new(equipment: Rc<Equipment>, game: Game, opponent: Option<Skill>, luck: Luck) -> Self {
         let speed = if game.hand.is_some() { 7.0 } else { 1.2 };
         let now = Position { game, strike: Strike::new(speed, 90.0), orientations: equipment.orientations() };
@@ -75,13 +75,13 @@ impl Play {
             phase: Phase::Aiming,
             opponent,
             last: None,
-            news: String::new(),
-            earlier: Vec::new(),
+            result_message: String::new(),
+            undo_stack: Vec::new(),
             luck,
         }
     }
 
-    /// Of the player whose turn it is, if that is the computer.
+    /// The computer's skill, if it is the computer's turn.
     fn skill(&self) -> Option<Skill> {
         self.opponent.filter(|_| self.now.game.as_match().is_some_and(|state| state.shooter == COMPUTER))
     }
@@ -101,12 +101,12 @@ impl Play {
     }
 
     /// The shot that is being watched, and its time.
-    pub fn watched(&self) -> Option<(&Take, f64)> {
+    pub fn watched(&self) -> Option<(&PlayedShot, f64)> {
         let Phase::Watching { time, .. } = self.phase else { return None };
-        self.last.as_ref().map(|take| (take, time))
+        self.last.as_ref().map(|played| (played, time))
     }
 
-    /// What the present strike would do.
+    /// Simulates `strike` from the present position.
     pub fn outcome(&self, strike: &Strike) -> Shot {
         Shot::play(&self.equipment.table, &self.equipment.balls, &self.now.game.layout, CUE_BALL, strike)
     }
@@ -135,7 +135,7 @@ impl Play {
             }
             Phase::Watching { time, .. } => {
                 *time += seconds;
-                if self.watched().is_none_or(|(take, time)| time >= take.playback.duration()) {
+                if self.watched().is_none_or(|(played, time)| time >= played.playback.duration()) {
                     self.finish_watching();
                 }
             }
@@ -151,22 +151,23 @@ impl Play {
     }
 
     fn take_decision(&mut self, decision: Decision) {
-        self.phase = if self.skill().is_some() { Phase::LiningUp(LINING_UP) } else { Phase::Aiming };
+        self.phase = if self.skill().is_some() { Phase::LiningUp(LINE_UP_TIME) } else { Phase::Aiming };
         self.now.game.choose(decision != Decision::HandBack);
         if let Decision::Shoot(Plan { cue, strike, call }) = decision {
             self.now.game.place(&self.equipment, CUE_BALL, cue);
             (self.now.strike, self.call) = (strike, Some(call));
         } else {
-            (self.phase, self.news) = (Phase::Aiming, "The computer hands the table back.".to_owned());
+            (self.phase, self.result_message) =
+                (Phase::Aiming, "The computer hands the table back.".to_owned());
         }
     }
 
     pub fn shoot(&mut self) {
         if self.skill().is_none() {
-            self.remember();
+            self.push_undo();
         }
         let Position { game, strike, orientations } = &self.now;
-        self.last = Some(Take {
+        self.last = Some(PlayedShot {
             before: self.now.clone(),
             call: self.effective_call(),
             playback: Playback::new(self.outcome(strike), orientations),
@@ -175,10 +176,11 @@ impl Play {
         self.watch(false);
     }
 
-    /// From the start of the last shot's swing.
+    /// Starts playing the last shot from the start of its swing.
     pub fn watch(&mut self, is_replay: bool) {
-        if let Some(take) = &self.last {
-            let lead = take.stick.map_or(0.0, |stick| stick.swing_time()) + if is_replay { 0.5 } else { 0.0 };
+        if let Some(played) = &self.last {
+            let lead =
+                played.stick.map_or(0.0, |stick| stick.swing_time()) + if is_replay { 0.5 } else { 0.0 };
             self.phase = Phase::Watching { time: -lead, is_replay };
         }
     }
@@ -186,29 +188,29 @@ impl Play {
     /// Goes to the end of the shot that is being watched.
     pub fn finish_watching(&mut self) {
         let phase = std::mem::replace(&mut self.phase, Phase::Aiming);
-        let (Phase::Watching { is_replay: false, .. }, Some(take)) = (phase, &self.last) else { return };
+        let (Phase::Watching { is_replay: false, .. }, Some(played)) = (phase, &self.last) else { return };
         let Position { game, strike, orientations } = &mut self.now;
-        let shot = &take.playback.shot;
-        let ruling = game.judge(&self.equipment, take.call, &shot.contacts, &shot.end());
-        *orientations = take.playback.orientations(take.playback.duration());
+        let shot = &played.playback.shot;
+        let ruling = game.judge(&self.equipment, played.call, &shot.contacts, &shot.end());
+        *orientations = played.playback.orientations(played.playback.duration());
         *strike = Strike::new(1.2, aim::toward_nearest(game).unwrap_or(strike.direction));
-        (self.call, self.news) = (None, words::news(take, game, &ruling));
+        (self.call, self.result_message) = (None, messages::result_message(played, game, &ruling));
     }
 
-    /// Makes the present position one that undoing comes back to.
-    pub fn remember(&mut self) {
-        self.earlier.push(self.now.clone());
+    /// Pushes the present position onto the undo stack.
+    pub fn push_undo(&mut self) {
+        self.undo_stack.push(self.now.clone());
     }
 
     pub fn can_undo(&self) -> bool {
-        !self.earlier.is_empty()
+        !self.undo_stack.is_empty()
     }
 
-    /// Back to before a person's last shot or move, with the cue as it was then.
+    /// Goes back to before a person's last shot or move, with the cue as it was then.
     pub fn undo(&mut self) {
-        if let Some(position) = self.earlier.pop() {
+        if let Some(position) = self.undo_stack.pop() {
             (self.now, self.phase, self.call, self.last) = (position, Phase::Aiming, None, None);
-            self.news.clear();
+            self.result_message.clear();
         }
     }
 
@@ -226,7 +228,7 @@ impl Play {
 
     /// Takes a ball off a free table, or puts it on.
     pub fn toggle_ball(&mut self, ball: usize) {
-        self.remember();
+        self.push_undo();
         match self.now.game.layout[ball] {
             Lie::At(_) => self.now.game.layout[ball] = self.equipment.start[ball],
             Lie::In(_) => self.now.game.respot(&self.equipment, ball),
@@ -237,9 +239,9 @@ impl Play {
     pub fn tabletop(&self, decor: Decor) -> Tabletop {
         let Position { game, strike, orientations } = &self.now;
         let (balls, cue) = match self.watched() {
-            Some((take, time)) => (
-                take.playback.poses(&self.equipment, time.max(0.0)),
-                take.stick.and_then(|stick| stick.at(time)),
+            Some((played, time)) => (
+                played.playback.poses(&self.equipment, time.max(0.0)),
+                played.stick.and_then(|stick| stick.at(time)),
             ),
             None => {
                 let still = Playback::new(self.outcome(&Strike::default()), orientations);

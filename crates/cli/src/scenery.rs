@@ -1,4 +1,4 @@
-//! The camera and the colliders, as an export wants them.
+//! Converts the camera and the colliders to the form that exporters take.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,18 +11,18 @@ use teem::internal::world::colliders::ShapeSpec;
 use teem::{Result, Simulation};
 use teem_export::{Form, Setting, Solid, Triangles};
 
-/// m: half the side of the square that stands for an endless plane.
-const PLANE_REACH: f32 = 500.0;
+/// Half the side of the square that stands for an endless plane, in meters.
+const PLANE_HALF_SIZE: f32 = 500.0;
 
-/// Keeps what is slow to make from frame to frame.
+/// Builds each frame's camera and colliders, and caches the meshes between frames.
 #[derive(Default)]
-pub(crate) struct Surveyor {
+pub(crate) struct SceneryBuilder {
     aim: Aim,
     meshes: HashMap<String, Arc<Triangles>>,
 }
 
-impl Surveyor {
-    /// At a time in seconds.
+impl SceneryBuilder {
+    /// The camera and the colliders at `time` seconds.
     pub(crate) fn setting(&mut self, simulation: &Simulation, time: f64) -> Result<Setting> {
         let (scene, camera) = (simulation.scene(), self.aim.camera_at(simulation, time)?);
         let mut solids = Vec::new();
@@ -84,7 +84,7 @@ impl Surveyor {
 fn square() -> Triangles {
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
     Triangles {
-        points: corners.map(|[x, y]| Vec3::new(x, y, 0.0) * PLANE_REACH).into(),
+        points: corners.map(|[x, y]| Vec3::new(x, y, 0.0) * PLANE_HALF_SIZE).into(),
         corners: vec![[0, 1, 2], [0, 2, 3]],
     }
 }

@@ -19,16 +19,16 @@ lifetime = 1000
 radius = 0.25
 "#;
 
-pub struct Desk(TempDir);
+pub struct TestDir(TempDir);
 
-impl Desk {
-    /// It holds `slab.toml`, `coast.toml` and `start.csv`.
+impl TestDir {
+    /// Makes a folder that holds `slab.toml`, `coast.toml` and `start.csv`.
     pub fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        desk.write("slab.toml", include_str!("../../../../scenes/slab.toml"));
-        desk.write("coast.toml", COAST);
-        desk.write("start.csv", "x,y,z,vx,vy,vz\n0.1,2,3,1,0,0\n-4,5,6,0,-2,0.5\n");
-        desk
+        let dir = Self(tempfile::tempdir().unwrap());
+        dir.write("slab.toml", include_str!("../../../../scenes/slab.toml"));
+        dir.write("coast.toml", COAST);
+        dir.write("start.csv", "x,y,z,vx,vy,vz\n0.1,2,3,1,0,0\n-4,5,6,0,-2,0.5\n");
+        dir
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -43,7 +43,7 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// What is in a folder, hidden files included, less what the desk began with.
+    /// Lists a folder, hidden files included, less the files that the test began with.
     pub fn new_files(&self, folder: &str) -> Vec<String> {
         let entries = self.path(folder).read_dir().unwrap();
         let mut names: Vec<_> =
@@ -63,7 +63,7 @@ impl Desk {
         command
     }
 
-    /// What a command that succeeds prints.
+    /// Runs a command that must succeed, and returns what it prints.
     pub fn run(&self, arguments: &str) -> String {
         ends_with(0, self.teem(arguments).output().unwrap()).0
     }
@@ -72,7 +72,7 @@ impl Desk {
         serde_json::from_str(&self.run(&format!("{arguments} --json"))).unwrap()
     }
 
-    /// What a command that is bad input complains of.
+    /// Runs a command that must be refused as bad input, and returns its error message.
     pub fn refusal(&self, arguments: &str) -> String {
         let (printed, complaint) = ends_with(2, self.teem(arguments).output().unwrap());
         assert_eq!(printed, "", "{arguments}");

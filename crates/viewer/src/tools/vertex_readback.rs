@@ -1,4 +1,4 @@
-//! Where the cloths' vertices are, for the tools that pick one.
+//! Reads cloth vertices back from the simulation, for the tools that pick one.
 //!
 //! A click must be answered in its own frame. A desktop waits for the GPU's copy. A browser cannot, so there
 //! the copy is fetched over and over while such a tool is in hand, and a click picks from the latest.
@@ -6,7 +6,7 @@
 use glam::DVec3;
 use teem::{Backend, Elements, Pending};
 
-use super::Stage;
+use super::ToolContext;
 use crate::platform::IS_BROWSER;
 
 /// A vertex of a cloth, where it was when the button went down.
@@ -17,41 +17,41 @@ pub struct Vertex {
 }
 
 #[derive(Default)]
-pub struct Survey {
-    /// By the cloth's name.
+pub struct VertexReadback {
+    /// The latest vertices of each cloth, with its name.
     latest: Vec<(String, Elements)>,
-    arriving: Vec<(String, Pending<Elements>)>,
-    /// The timeline's, when they were last asked for.
+    pending: Vec<(String, Pending<Elements>)>,
+    /// The timeline's revision when the vertices were last requested.
     revision: Option<u64>,
 }
 
-impl Survey {
-    /// Call it once a frame.
-    pub fn keep_up(&mut self, stage: &mut Stage) {
-        if can_wait(stage) {
+impl VertexReadback {
+    /// Collects finished readbacks and starts new ones. Call it once a frame.
+    pub fn update(&mut self, context: &mut ToolContext) {
+        if can_wait(context) {
             return;
         }
-        self.arriving.retain_mut(|(cloth, pending)| {
+        self.pending.retain_mut(|(cloth, pending)| {
             let Some(elements) = pending.poll() else { return true };
             self.latest.retain(|(known, _)| known != cloth);
             self.latest.extend(elements.ok().map(|elements| (cloth.clone(), elements)));
             false
         });
-        let revision = Some(stage.session.timeline.revision());
-        if self.arriving.is_empty() && self.revision != revision {
-            (self.arriving, self.revision) = (ask(stage), revision);
+        let revision = Some(context.session.timeline.revision());
+        if self.pending.is_empty() && self.revision != revision {
+            (self.pending, self.revision) = (request_vertices(context), revision);
         }
     }
 
-    pub fn vertices(&mut self, stage: &mut Stage) -> Vec<Vertex> {
-        if can_wait(stage) {
-            let asked = ask(stage);
+    pub fn vertices(&mut self, context: &mut ToolContext) -> Vec<Vertex> {
+        if can_wait(context) {
+            let asked = request_vertices(context);
             let arrived = |(cloth, pending): (String, Pending<_>)| {
-                Some((cloth, stage.session.notices.report(pending.wait())?))
+                Some((cloth, context.session.notices.report(pending.wait())?))
             };
             self.latest = asked.into_iter().filter_map(arrived).collect();
         }
-        let cloths = &stage.session.scene().spec().systems.cloth;
+        let cloths = &context.session.scene().spec().systems.cloth;
         let mut vertices = Vec::new();
         for (cloth, elements) in self.latest.iter().filter(|(cloth, _)| cloths.contains_key(cloth)) {
             vertices.extend(elements.iter().map(|element| Vertex {
@@ -64,12 +64,12 @@ impl Survey {
     }
 }
 
-fn can_wait(stage: &Stage) -> bool {
-    !IS_BROWSER || stage.session.timeline.simulation().backend() == Backend::Cpu
+fn can_wait(context: &ToolContext) -> bool {
+    !IS_BROWSER || context.session.timeline.simulation().backend() == Backend::Cpu
 }
 
-fn ask(stage: &mut Stage) -> Vec<(String, Pending<Elements>)> {
-    let names: Vec<String> = stage.session.scene().spec().systems.cloth.keys().cloned().collect();
-    let simulation = stage.session.timeline.simulation_to_draw();
+fn request_vertices(context: &mut ToolContext) -> Vec<(String, Pending<Elements>)> {
+    let names: Vec<String> = context.session.scene().spec().systems.cloth.keys().cloned().collect();
+    let simulation = context.session.timeline.simulation_to_draw();
     names.into_iter().map(|cloth| (cloth.clone(), simulation.elements(&cloth))).collect()
 }
