@@ -4,16 +4,17 @@
 //! and others, "Small Steps in Physics Simulation", 2019), and are tethered to their pins (Kim, Chentanez and
 //! Müller, "Long Range Attachments", 2012).
 //!
-//! The host lays a cloth out once: `sheet` gives its triangles, `weave` their constraints, `solver` an order for
-//! those, and `ties` the ways to its pins. `step` lists the stages of a step, each a kernel in a module of its own.
+//! The host lays a cloth out once: `sheet` gives its triangles, `constraints` the constraints between their
+//! vertices, `solver` an order for those, and `tethers` the shortest paths to its pins. `step` lists the stages of a
+//! step, each a kernel in a module of its own.
 
-mod advance;
-mod barriers;
-mod dress;
-mod folds;
-mod hold;
-mod look;
-mod push;
+mod appearance;
+mod collision;
+mod constraints;
+mod forces;
+mod integrate;
+mod kinematic;
+mod self_collision;
 mod sheet;
 mod solver;
 mod spec;
@@ -21,8 +22,8 @@ mod state;
 mod step;
 mod system;
 mod tear;
-mod ties;
-mod weave;
+mod tethers;
+mod view;
 
 pub use spec::ClothSpec;
 pub use system::Cloth;

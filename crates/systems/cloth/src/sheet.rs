@@ -1,4 +1,4 @@
-//! A cloth's triangles at rest, from a grid or from a model that is mended on the way.
+//! A cloth's triangles at rest, from a grid or from a model that is welded and cleaned on the way.
 
 use std::collections::{HashMap, HashSet};
 
@@ -20,36 +20,36 @@ const THINNEST: f64 = 1e-4;
 
 /// Vertices, by id, and the triangles between them.
 pub(crate) struct Sheet {
-    /// m, from the cloth's `position`.
+    /// The vertices' positions from the cloth's `position`, in meters.
     pub points: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
-    /// The vertices along x and y, if it is a grid.
+    /// The number of vertices along x and y, if it is a grid.
     pub lattice: Option<[u32; 2]>,
 }
 
-/// The same triangles as they are drawn, over vertices that may be split.
-pub(crate) struct Skin {
+/// A sheet's triangles as they are drawn, over vertices that may be split at seams.
+pub(crate) struct RenderMesh {
     pub topology: Topology,
     pub materials: Vec<Material>,
-    /// For each of those vertices, the id of the one that it follows.
+    /// For each drawn vertex, the id of the simulated one that it follows.
     pub ids: Vec<u32>,
     /// What was amiss in the model.
     pub warnings: Vec<String>,
 }
 
-pub(crate) fn load(spec: &ClothSpec, assets: &dyn Assets) -> Result<(Sheet, Skin)> {
-    let (mut sheet, mut skin) = match (&spec.mesh, spec.lattice()) {
-        (Some(model), _) => mended(model, assets).map_err(|error| error.under("mesh"))?,
+pub(crate) fn load(spec: &ClothSpec, assets: &dyn Assets) -> Result<(Sheet, RenderMesh)> {
+    let (mut sheet, mut render_mesh) = match (&spec.mesh, spec.lattice()) {
+        (Some(model), _) => from_model(model, assets).map_err(|error| error.under("mesh"))?,
         (_, lattice) => {
             grid(lattice.unwrap_or_default(), spec.sides()).map_err(|error| error.under("grid"))?
         }
     };
     let turn = rotation(spec.rotation).as_dmat3();
     sheet.points.iter_mut().for_each(|point| *point = turn * *point);
-    skin.topology.uvs.iter_mut().for_each(|uv| *uv *= Vec2::from(spec.dress.repeat));
-    spec.dress.apply(&mut skin.materials, assets)?;
+    render_mesh.topology.uvs.iter_mut().for_each(|uv| *uv *= Vec2::from(spec.dress.repeat));
+    spec.dress.apply(&mut render_mesh.materials, assets)?;
     spec.check_pins(sheet.points.len() as u64)?;
-    Ok((sheet, skin))
+    Ok((sheet, render_mesh))
 }
 
 fn check_size(triangles: u64) -> Result<()> {
@@ -60,7 +60,7 @@ fn check_size(triangles: u64) -> Result<()> {
     Ok(())
 }
 
-fn grid([columns, rows]: [u32; 2], [width, height]: [f64; 2]) -> Result<(Sheet, Skin)> {
+fn grid([columns, rows]: [u32; 2], [width, height]: [f64; 2]) -> Result<(Sheet, RenderMesh)> {
     check_size(2 * u64::from(columns - 1) * u64::from(rows - 1))?;
     let ids = 0..columns * rows;
     let share = |id: u32| {
@@ -80,12 +80,12 @@ fn grid([columns, rows]: [u32; 2], [width, height]: [f64; 2]) -> Result<(Sheet, 
     let materials = vec![Material { roughness: 0.8, ..Material::default() }];
     Ok((
         Sheet { points, triangles, lattice: Some([columns, rows]) },
-        Skin { topology, materials, ids: ids.collect(), warnings: Vec::new() },
+        RenderMesh { topology, materials, ids: ids.collect(), warnings: Vec::new() },
     ))
 }
 
-/// Joins vertices that lie on one another, and drops the triangles that are degenerate or come twice.
-fn mended(spec: &ModelSpec, assets: &dyn Assets) -> Result<(Sheet, Skin)> {
+/// Loads a model, joins vertices that lie on one another, and drops the triangles that are degenerate or come twice.
+fn from_model(spec: &ModelSpec, assets: &dyn Assets) -> Result<(Sheet, RenderMesh)> {
     let loaded = spec.load(assets)?;
     check_size(loaded.model.triangle_count() as u64).map_err(|error| error.under("model"))?;
     let (whole, pose) = (loaded.model.topology(), loaded.pose(0.0));
@@ -136,7 +136,7 @@ fn mended(spec: &ModelSpec, assets: &dyn Assets) -> Result<(Sheet, Skin)> {
         .chain(loaded.warnings)
         .collect();
     let topology = Topology { triangles: kept, sections, ..whole };
-    Ok((sheet, Skin { topology, materials: loaded.model.materials, ids, warnings }))
+    Ok((sheet, RenderMesh { topology, materials: loaded.model.materials, ids, warnings }))
 }
 
 /// The distinct points in the order in which they first come, and the id of each position.
@@ -169,23 +169,24 @@ impl Sheet {
         self.points[id as usize]
     }
 
-    /// m
+    /// The distance between two vertices at rest, in meters.
     pub fn distance(&self, from: u32, to: u32) -> f64 {
         self.point(from).distance(self.point(to))
     }
 
-    /// m: from each corner to the next.
+    /// The distance from each corner of a triangle to the next, in meters.
     pub fn sides(&self, [a, b, c]: [u32; 3]) -> [f64; 3] {
         [self.distance(a, b), self.distance(b, c), self.distance(c, a)]
     }
 
-    /// m²
+    /// A triangle's area, in m².
     pub fn area(&self, triangle: [u32; 3]) -> f64 {
         let [a, b, c] = triangle.map(|id| self.point(id));
         (b - a).cross(c - a).length() / 2.0
     }
 
-    /// m: the middle side of a triangle that is larger than most. On a grid, it is the longer side of a cell.
+    /// The typical edge length in meters: the 90th percentile of the triangles' middle sides. On a grid, it is the
+    /// longer side of a cell.
     pub fn spacing(&self) -> f64 {
         let middle = |[a, b, c]: [f64; 3]| a.max(b).min(a.min(b).max(c));
         let mut sides: Vec<f64> =
@@ -210,6 +211,6 @@ impl Sheet {
 #[derive(Clone, Copy)]
 pub(crate) struct Corner {
     pub face: u32,
-    /// The other two, counterclockwise.
+    /// The ids of the other two vertices, counterclockwise.
     pub others: [u32; 2],
 }

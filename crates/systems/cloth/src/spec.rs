@@ -8,7 +8,7 @@ use teem_core::{Error, Reflect, Result};
 use teem_geometry::ModelSpec;
 use teem_world::region::RegionSpec;
 
-use crate::dress::Dress;
+use crate::appearance::AppearanceSpec;
 
 /// A sheet of vertices that threads hold together.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -75,7 +75,7 @@ pub struct ClothSpec {
     pub clearance: Option<f32>,
     /// How it is drawn.
     #[serde(flatten)]
-    pub dress: Dress,
+    pub dress: AppearanceSpec,
 }
 
 impl Default for ClothSpec {
@@ -101,7 +101,7 @@ impl Default for ClothSpec {
             friction: 0.4,
             thickness: 0.002,
             clearance: None,
-            dress: Dress::default(),
+            dress: AppearanceSpec::default(),
         }
     }
 }
@@ -120,9 +120,9 @@ pub enum Material {
     Rubber,
 }
 
-/// The figures that hold. Their units are those of the keys.
+/// The material's parameters, with the scene's overrides applied. Their units are those of the keys.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Makeup {
+pub(crate) struct MaterialParams {
     pub density: f32,
     pub stretch: f32,
     pub shear: f32,
@@ -170,14 +170,14 @@ impl Default for Air {
 }
 
 impl ClothSpec {
-    pub(crate) fn makeup(&self) -> Makeup {
+    pub(crate) fn material_params(&self) -> MaterialParams {
         let [density, stretch, shear, bending, max_stretch] = match self.material {
             Material::Silk => [0.05, 1000.0, 5.0, 1e-6, 0.0],
             Material::Cotton => [0.15, 3000.0, 30.0, 1e-5, 0.0],
             Material::Denim => [0.45, 8000.0, 150.0, 1e-4, 0.0],
             Material::Rubber => [0.47, 600.0, 200.0, 1.7e-5, 5.0],
         };
-        Makeup {
+        MaterialParams {
             density: self.density.unwrap_or(density),
             stretch: self.stretch.unwrap_or(stretch),
             shear: self.shear.unwrap_or(shear),
@@ -186,12 +186,12 @@ impl ClothSpec {
         }
     }
 
-    /// The vertices along x and y, unless it is a mesh.
+    /// The number of vertices along x and y, unless the cloth is a mesh.
     pub(crate) fn lattice(&self) -> Option<[u32; 2]> {
         self.mesh.is_none().then(|| self.grid.unwrap_or([48; 2]))
     }
 
-    /// m: a grid's sides.
+    /// The lengths of a grid's sides, in meters.
     pub fn sides(&self) -> [f64; 2] {
         self.size.unwrap_or([1.0; 2])
     }

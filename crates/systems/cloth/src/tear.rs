@@ -4,23 +4,24 @@ use teem_compute::MapKernel;
 use teem_compute::columns::{Anywhere, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when_set};
 
-use crate::state::{CORNERS, IS_GONE, POSITION, SIDES};
+use crate::state::{CORNERS, IS_TORN, POSITION, SIDES};
 
-/// The input is the vertices.
+/// Marks the triangles that tear or are cut. The input is the vertices.
 pub(crate) struct Tear {
-    /// The strain of a side beyond which its triangle goes.
+    /// The strain of a side beyond which its triangle tears.
     pub limit: Option<f32>,
-    /// m: the corners of a triangle. What crosses it goes too.
+    /// The corners of a cutting triangle, in meters. A triangle with a side that crosses it is cut away.
     pub blade: Option<[glam::Vec3; 3]>,
 }
 
 impl MapKernel for Tear {
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], triangle: &mut impl Write<L>) {
-        let (vertices, [a, b, c], sides) = (&inputs[0], triangle.get(CORNERS), triangle.get(SIDES));
+        let [vertices] = inputs else { unreachable!() };
+        let ([a, b, c], sides) = (triangle.get(CORNERS), triangle.get(SIDES));
         let (a, b, c) =
             (vertices.at(a).get(POSITION), vertices.at(b).get(POSITION), vertices.at(c).get(POSITION));
-        let (mut goes, longest) = (Mask::splat(false), Float::param(1.0 + self.limit.unwrap_or(1e9)));
+        let (mut tears, longest) = (Mask::splat(false), Float::param(1.0 + self.limit.unwrap_or(1e9)));
         for (from, to, side) in [(a, b, sides.x), (b, c, sides.y), (c, a, sides.z)] {
             let is_cut = when_set(
                 self.blade.is_some(),
@@ -28,9 +29,9 @@ impl MapKernel for Tear {
                 #[inline(always)]
                 || crosses(from, to, self.blade.unwrap_or_default()),
             );
-            goes = goes | is_cut | (to - from).length().gt(side * longest);
+            tears = tears | is_cut | (to - from).length().gt(side * longest);
         }
-        triangle.set(IS_GONE, triangle.get(IS_GONE) | goes.to_word());
+        triangle.set(IS_TORN, triangle.get(IS_TORN) | tears.to_word());
     }
 }
 

@@ -1,15 +1,15 @@
-//! Turning to look where it is going, with bounded angular speed and acceleration.
+//! Turning a bird to face where it is going, with bounded angular speed and acceleration.
 //!
-//! Where a bird looks is for the eye alone: it never feeds back into where it flies.
+//! Where a bird faces only affects how it is drawn: it never feeds back into where it flies.
 
 use std::f32::consts::TAU;
 
 use teem_compute::lane::{Float, Lane, Vec3};
 
-use crate::flight::Flight;
 use crate::state::Bird;
+use crate::step::FlockStep;
 
-impl Flight<'_> {
+impl FlockStep<'_> {
     /// The bird after a step of turning toward the unit vector `course`.
     #[inline(always)]
     pub(crate) fn turn<L: Lane>(&self, bird: Bird<L>, course: Vec3<L>) -> Bird<L> {
@@ -23,7 +23,7 @@ impl Flight<'_> {
         let rate = max_rate.min((max_change * angle).sqrt()).min(angle * Float::param(0.5 / self.dt));
         let (axis, most) = (bird.forward.cross(course), max_change * dt);
 
-        if self.form.is_flat {
+        if self.dimensions.is_flat {
             let spin = bird.spin.z + (rate * axis.z.sign() - bird.spin.z).clamp(-most, most);
             let heading = bird.heading + spin * dt * (1.0 / TAU);
             return Bird { spin: Vec3 { z: spin, ..bird.spin }, heading: heading - heading.floor(), ..bird };

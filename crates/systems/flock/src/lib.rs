@@ -1,20 +1,19 @@
 //! Internal to Teem: flocks. It makes no compatibility promise; depend on the `teem` crate.
 //!
-//! After Reynolds, "Flocks, Herds, and Schools: A Distributed Behavioral Model" (1987) and "Steering
-//! Behaviors for Autonomous Characters" (1999). All birds step together, each from the others' last
-//! state. `flight` lists the stages of a step; `flocking`, `urges` and `heading` hold them. It is all
-//! lane code, run by the shared neighbor grid.
+//! After Reynolds, "Flocks, Herds, and Schools: A Distributed Behavioral Model" (1987) and "Steering Behaviors for
+//! Autonomous Characters" (1999). All birds step together, each from the others' last state. `step` lists the stages of
+//! a step; `flocking`, `steering` and `heading` hold them. It is all lane code, run by the shared neighbor grid.
 
-mod flight;
 mod flocking;
-mod hatch;
 mod heading;
-mod look;
+mod spawn;
 mod spec;
 mod species;
 mod state;
+mod steering;
+mod step;
 mod system;
-mod urges;
+mod view;
 
 pub use spec::FlockSpec;
 pub use system::Flock;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use teem_core::params::{Color, Interval, Point};
 use teem_core::{Error, Reflect, Result};
 
-/// Each bird picks its species' parameters from among all, and looks at every predator.
+/// These counts are limited because each bird selects its parameters from among all species, and tests every predator.
 const MAX_SPECIES: usize = 15;
 const MAX_PREDATORS: u64 = 1024;
 

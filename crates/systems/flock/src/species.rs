@@ -1,13 +1,13 @@
-//! Which birds are of which kind, and each kind's parameters.
+//! Which birds are of which species, and each species' parameters.
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 
 use crate::FlockSpec;
 use crate::spec::SpeciesSpec;
 
-/// One kind's parameters. See [`SpeciesSpec`].
-struct Kind {
-    /// Its first id, and the number of them.
+/// One species' parameters, with the defaults filled in. See [`SpeciesSpec`].
+struct SpeciesParams {
+    /// The species' first id, and its number of birds.
     ids: [u32; 2],
     neighbor_radius: f32,
     separation_radius: f32,
@@ -22,10 +22,10 @@ struct Kind {
 }
 
 teem_compute::lanes! {
-    /// Each bird's own parameters.
-    pub(crate) struct Nature<L> {
-        /// The first id of its species, and the number of them.
-        pub kin: (Word<L>, Word<L>),
+    /// The parameters of each bird's species, in lanes.
+    pub(crate) struct BirdParams<L> {
+        /// The first id of its species, and that species' number of birds.
+        pub species_ids: (Word<L>, Word<L>),
         pub neighbor_radius: Float<L>,
         pub separation_radius: Float<L>,
         pub cohesion: Float<L>,
@@ -40,18 +40,18 @@ teem_compute::lanes! {
     }
 }
 
-/// The kinds in a flock, in order of id: the flock's own, the other prey, the predators.
+/// The species in a flock, in order of id: the flock's own, the other prey, the predators.
 pub(crate) struct Species {
-    kinds: Vec<Kind>,
-    /// The birds that are not predators.
+    kinds: Vec<SpeciesParams>,
+    /// The number of birds that are not predators.
     pub prey: u32,
     pub total: u32,
 }
 
 impl Species {
-    /// `count` is the number of the flock's own kind.
+    /// `count` is the number of birds of the flock's own species.
     pub fn new(spec: &FlockSpec, count: u32) -> Self {
-        let own = Kind {
+        let own = SpeciesParams {
             ids: [0, count],
             neighbor_radius: spec.neighbor_radius,
             separation_radius: spec.separation_radius,
@@ -75,14 +75,14 @@ impl Species {
         species
     }
 
-    /// Whether prey of different kinds meet, or predators do.
+    /// Whether the flock has more than one species.
     #[inline(always)]
     pub fn are_mixed(&self) -> bool {
         self.kinds.len() > 1
     }
 
-    /// m: the farthest that any bird heeds a neighbor.
-    pub fn sight(&self) -> f32 {
+    /// The greatest distance at which any bird reacts to a neighbor, in meters.
+    pub fn search_radius(&self) -> f32 {
         self.kinds.iter().map(|kind| kind.neighbor_radius.max(kind.separation_radius)).fold(0.0, f32::max)
     }
 
@@ -92,16 +92,16 @@ impl Species {
     }
 
     #[inline(always)]
-    pub fn nature<L: Lane>(&self, id: Word<L>) -> Nature<L> {
-        let mut nature = self.kinds[0].nature();
+    pub fn params<L: Lane>(&self, id: Word<L>) -> BirdParams<L> {
+        let mut params = self.kinds[0].params();
         for kind in &self.kinds[1..] {
-            nature = id.lt(Word::param(kind.ids[0])).select(nature, kind.nature());
+            params = id.lt(Word::param(kind.ids[0])).select(params, kind.params());
         }
-        nature
+        params
     }
 }
 
-impl Kind {
+impl SpeciesParams {
     fn overridden(&self, spec: &SpeciesSpec, first_id: u32) -> Self {
         Self {
             ids: [first_id, spec.count],
@@ -119,9 +119,9 @@ impl Kind {
     }
 
     #[inline(always)]
-    fn nature<L: Lane>(&self) -> Nature<L> {
-        Nature {
-            kin: (Word::param(self.ids[0]), Word::param(self.ids[1])),
+    fn params<L: Lane>(&self) -> BirdParams<L> {
+        BirdParams {
+            species_ids: (Word::param(self.ids[0]), Word::param(self.ids[1])),
             neighbor_radius: Float::param(self.neighbor_radius),
             separation_radius: Float::param(self.separation_radius),
             cohesion: Float::param(self.cohesion),

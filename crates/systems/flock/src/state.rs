@@ -8,45 +8,45 @@ mod flat {
     teem_compute::columns! {
         /// A bird in the plane.
         pub BIRD {
-            /// m, from the origin.
+            /// The position from the system's origin, in meters.
             POSITION: [f32; 2],
-            /// m/s
+            /// The velocity, in m/s.
             VELOCITY: [f32; 2],
-            /// Its place in the order of the start.
+            /// The bird's index at the start. The grid reorders the slots.
             ID: u32,
-            /// Turns from x toward y.
+            /// The angle that it faces, from x toward y, in whole turns.
             HEADING: f32,
-            /// rad/s
+            /// The rate at which the heading changes, in rad/s.
             SPIN: f32,
         }
     }
 }
 
-mod solid {
+mod spatial {
     teem_compute::columns! {
         /// A bird in space.
         pub BIRD {
-            /// m, from the origin.
+            /// The position from the system's origin, in meters.
             POSITION: [f32; 3],
-            /// m/s
+            /// The velocity, in m/s.
             VELOCITY: [f32; 3],
-            /// Its place in the order of the start.
+            /// The bird's index at the start. The grid reorders the slots.
             ID: u32,
             /// The unit vector that it looks along.
             FORWARD: [f32; 3],
-            /// rad/s, about this axis.
+            /// The angular velocity of `FORWARD`, in rad/s.
             SPIN: [f32; 3],
         }
     }
 }
 
-/// Picks between the two layouts. In the plane, every z reads as zero and is not written.
+/// Whether a flock is 2D or 3D, which picks its layout. In the plane, every z reads as zero and is not written.
 #[derive(Clone, Copy)]
-pub(crate) struct Form {
+pub(crate) struct Dimensions {
     pub is_flat: bool,
 }
 
-/// A bird, whichever its form.
+/// A bird's state, read from either layout.
 #[derive(Clone, Copy)]
 pub(crate) struct Bird<L: Lane> {
     pub position: Vec3<L>,
@@ -54,28 +54,28 @@ pub(crate) struct Bird<L: Lane> {
     pub id: Word<L>,
     pub forward: Vec3<L>,
     pub spin: Vec3<L>,
-    /// Turns: what `forward` is stored as in the plane.
+    /// The angle that `forward` is stored as in the plane, in whole turns.
     pub heading: Float<L>,
 }
 
-impl Form {
+impl Dimensions {
     pub fn layout(self) -> Layout {
-        if self.is_flat { flat::BIRD } else { solid::BIRD }
+        if self.is_flat { flat::BIRD } else { spatial::BIRD }
     }
 
     #[inline(always)]
     pub fn id(self) -> Column<u32> {
-        if self.is_flat { flat::ID } else { solid::ID }
+        if self.is_flat { flat::ID } else { spatial::ID }
     }
 
     #[inline(always)]
     pub fn velocity<L: Lane>(self, row: &impl Read<L>) -> Vec3<L> {
-        if self.is_flat { row.get(flat::VELOCITY) } else { row.get(solid::VELOCITY) }
+        if self.is_flat { row.get(flat::VELOCITY) } else { row.get(spatial::VELOCITY) }
     }
 
-    /// The part of a vector that birds of this form can follow.
+    /// Zeroes a vector's z if the flock is flat.
     #[inline(always)]
-    pub fn confine<L: Lane>(self, vector: Vec3<L>) -> Vec3<L> {
+    pub fn project<L: Lane>(self, vector: Vec3<L>) -> Vec3<L> {
         if self.is_flat { Vec3 { z: Float::splat(0.0), ..vector } } else { vector }
     }
 
@@ -91,11 +91,11 @@ impl Form {
             Bird { position: row.get(flat::POSITION), velocity, id, forward, spin, heading }
         } else {
             Bird {
-                position: row.get(solid::POSITION),
+                position: row.get(spatial::POSITION),
                 velocity,
                 id,
-                forward: row.get(solid::FORWARD),
-                spin: row.get(solid::SPIN),
+                forward: row.get(spatial::FORWARD),
+                spin: row.get(spatial::SPIN),
                 heading: zero,
             }
         }
@@ -110,10 +110,10 @@ impl Form {
             row.set(flat::HEADING, bird.heading);
             row.set(flat::SPIN, bird.spin.z);
         } else {
-            row.set(solid::POSITION, bird.position);
-            row.set(solid::VELOCITY, bird.velocity);
-            row.set(solid::FORWARD, bird.forward);
-            row.set(solid::SPIN, bird.spin);
+            row.set(spatial::POSITION, bird.position);
+            row.set(spatial::VELOCITY, bird.velocity);
+            row.set(spatial::FORWARD, bird.forward);
+            row.set(spatial::SPIN, bird.spin);
         }
     }
 }

@@ -11,19 +11,19 @@ use teem_core::{Assets, Error, Origin, Plan, Report, Result, Setup, Start, State
 use teem_world::World;
 
 use crate::FlockSpec;
-use crate::flight::{Flight, TALLY_SCALE};
-use crate::hatch::{hatch, place};
-use crate::look::Look;
+use crate::spawn::{place, spawn};
 use crate::spec::Boundary;
 use crate::species::Species;
-use crate::state::Form;
+use crate::state::Dimensions;
+use crate::step::{FlockStep, TALLY_SCALE};
+use crate::view::BirdViewKernel;
 
 const DEFAULT_COUNT: u32 = 1000;
 
 /// A flock of birds.
 pub struct Flock {
     setup: Setup,
-    /// The birds of the flock's own species.
+    /// The number of birds of the flock's own species.
     count: u32,
     birds: Columns,
     grid: Grid,
@@ -33,18 +33,18 @@ pub struct Flock {
 
 impl FlockSpec {
     #[inline(always)]
-    pub(crate) fn form(&self) -> Form {
-        Form { is_flat: self.size.len() == 2 }
+    pub(crate) fn dimensions(&self) -> Dimensions {
+        Dimensions { is_flat: self.size.len() == 2 }
     }
 
-    /// A flat box is given a height of one.
+    /// The sides of the box, in meters. A flat box is given a height of one.
     pub(crate) fn sides(&self) -> glam::Vec3 {
         glam::Vec3::from(std::array::from_fn(|axis| self.size.get(axis).copied().unwrap_or(1.0)))
     }
 
     pub(crate) fn center(&self, origin: Origin) -> glam::Vec3 {
         let center = origin.local(self.position);
-        if self.form().is_flat { center.with_z(0.0) } else { center }
+        if self.dimensions().is_flat { center.with_z(0.0) } else { center }
     }
 
     pub(crate) fn wrap(&self, origin: Origin) -> Option<Wrap> {
@@ -83,7 +83,7 @@ impl System<World> for Flock {
         }
         let has_height = start.positions.iter().any(|position| position[2] != 0.0)
             || start.velocities.iter().any(|velocity| velocity[2] != 0.0);
-        if spec.form().is_flat && (has_height || spec.position[2] != 0.0) {
+        if spec.dimensions().is_flat && (has_height || spec.position[2] != 0.0) {
             let key = if has_height { "initial" } else { "position" };
             return Err(Error::input(
                 "this leaves the plane z = 0, and the flock is flat",
@@ -98,7 +98,7 @@ impl System<World> for Flock {
             .filter(|_| spec.boundary == Boundary::Open)
             .unwrap_or(spec.position);
         // The state, its sorted copy, and up to one cell.
-        let bytes_each = 2 * spec.form().layout().bytes() as u64 + 4;
+        let bytes_each = 2 * spec.dimensions().layout().bytes() as u64 + 4;
         Ok((
             Plan {
                 capacity: Species::new(spec, count).total.into(),
@@ -114,9 +114,9 @@ impl System<World> for Flock {
     fn new(spec: &FlockSpec, start: Start, world: &World, setup: Setup) -> Result<Self> {
         let count = spec.own_count(&start);
         let species = Species::new(spec, count);
-        let grid = Grid::new(&setup.backend, spec.form().layout(), species.total as usize)
+        let grid = Grid::new(&setup.backend, spec.dimensions().layout(), species.total as usize)
             .map_err(|error| Error::from(error).under("count"))?;
-        let birds = setup.backend.upload(hatch(spec, &species, &start, &setup)?)?;
+        let birds = setup.backend.upload(spawn(spec, &species, &start, &setup)?)?;
         let mut flock = Self { setup, count, birds, grid, view: None, steps: 0 };
         flock.pass(spec, world, false);
         Ok(flock)
@@ -135,7 +135,7 @@ impl System<World> for Flock {
 
     fn view(&mut self, spec: &FlockSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, stream, origin, dt } = self.setup;
-        let look = Look {
+        let kernel = BirdViewKernel {
             spec,
             species: &Species::new(spec, self.count),
             stream: stream.branch("wings"),
@@ -146,9 +146,9 @@ impl System<World> for Flock {
         };
         let len = self.birds.len();
         let columns = backend.columns_on_demand(&mut self.view, ORIENTED, len)?;
-        backend.map(&look, len, &[&self.birds, self.grid.previous()], columns);
+        backend.map(&kernel, len, &[&self.birds, self.grid.previous()], columns);
         Ok(View {
-            drawing: if spec.form().is_flat { Drawing::Arrowheads } else { Drawing::Birds },
+            drawing: if spec.dimensions().is_flat { Drawing::Arrowheads } else { Drawing::Birds },
             origin,
             columns,
             len,
@@ -192,15 +192,16 @@ impl System<World> for Flock {
 }
 
 impl Flock {
-    /// Takes the next step, or only measures the flock.
+    /// Takes the next step if `commits` is set, and otherwise only measures the flock.
     fn pass(&mut self, spec: &FlockSpec, world: &World, commits: bool) {
         let Setup { stream, origin, dt, .. } = self.setup;
-        let (form, species, wrap) = (spec.form(), Species::new(spec, self.count), spec.wrap(origin));
-        let flight = Flight {
+        let (dimensions, species, wrap) =
+            (spec.dimensions(), Species::new(spec, self.count), spec.wrap(origin));
+        let kernel = FlockStep {
             spec,
             species: &species,
             world,
-            form,
+            dimensions,
             origin,
             stream: stream.branch("flight"),
             step: self.steps,
@@ -212,16 +213,16 @@ impl Flock {
                 -1.0
             },
             wrap,
-            pen: (spec.boundary == Boundary::Steer)
+            steer_bounds: (spec.boundary == Boundary::Steer)
                 .then(|| [-0.5, 0.5].map(|side| spec.center(origin) + spec.sides() * side)),
             commits,
         };
-        let space = Space { is_flat: form.is_flat, radius: species.sight(), wrap };
+        let space = Space { is_flat: dimensions.is_flat, radius: species.search_radius(), wrap };
         let apart = (species.prey < species.total).then_some(Apart {
-            column: form.id(),
+            column: dimensions.id(),
             from: species.prey,
             meet: true,
         });
-        self.grid.run(Pass { space, apart, commits }, &mut self.birds, &flight);
+        self.grid.run(Pass { space, apart, commits }, &mut self.birds, &kernel);
     }
 }

@@ -7,10 +7,10 @@ use teem_compute::lane::{Scalar, Word};
 use teem_core::order::{Placement, slots_of};
 use teem_core::{Origin, Result};
 
-use crate::birth::Emitter;
+use crate::spawn::Emitter;
 use crate::state::{EXPIRES, ID, POSITION, VELOCITY};
 
-/// `step` is the last that was taken.
+/// Gives the living particles that `order` names its positions and velocities. `step` is the last that was taken.
 pub(crate) fn place(state: &mut HostColumns, step: u32, origin: Origin, order: Placement) -> Result<()> {
     let alive = (0..state.len()).filter(|slot| state.value(EXPIRES, *slot) > step);
     let slots = slots_of(order.ids, alive.map(|slot| (state.value(ID, slot), slot)))?;
@@ -25,7 +25,12 @@ pub(crate) fn place(state: &mut HostColumns, step: u32, origin: Origin, order: P
 
 /// Gives an emitter's births the lowest free slots from `cursor` on, and moves that past them. Returns the ids
 /// of those that found room.
-pub(crate) fn fire(state: &mut HostColumns, step: u32, emitter: &Emitter, cursor: &mut usize) -> Range<u64> {
+pub(crate) fn spawn_burst(
+    state: &mut HostColumns,
+    step: u32,
+    emitter: &Emitter,
+    cursor: &mut usize,
+) -> Range<u64> {
     let expiries = state.column(EXPIRES.offset());
     let free = (*cursor..state.len()).filter(|slot| expiries[*slot] <= step);
     let slots: Vec<usize> = free.take(emitter.births.count() as usize).collect();
@@ -36,7 +41,7 @@ pub(crate) fn fire(state: &mut HostColumns, step: u32, emitter: &Emitter, cursor
     };
     if let Some(mut span) = state.spans(usize::MAX / 2).next() {
         for (rank, slot) in (0..).zip(&slots) {
-            emitter.give_birth::<Scalar>(&mut span.at(*slot), Word::splat(rank), None::<Shared>);
+            emitter.spawn::<Scalar>(&mut span.at(*slot), Word::splat(rank), None::<Shared>);
         }
     }
     emitter.births.first_id..emitter.births.first_id + slots.len() as u64

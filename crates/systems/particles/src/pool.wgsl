@@ -1,14 +1,18 @@
 // The pool's bookkeeping around the traced step. See pool_gpu.rs.
 
-// Within the page.
+// The slot's index within the page.
 var<private> slot: u32;
 var<private> invocation: u32;
 // The kernel adds the page's first group to this.
 var<private> group: u32;
 // The number of free slots before this one, in the whole pool.
 var<private> rank: u32;
-// The same, up to the end of this group.
+// The number of free slots up to the end of this group.
 var<private> free_so_far: u32;
+
+// The indices of the flags in `trouble`.
+const OVERFLOWED = 0u;
+const LOST_SOME = 1u;
 
 var<workgroup> vacancies: atomic<u32>;
 
@@ -23,13 +27,13 @@ fn rank_vacancies(vacant: u32) {
 
 fn note_overflow(births: u32) {
     if group == arrayLength(&free) - 1u && free_so_far < births {
-        atomicStore(&trouble[0], 1u);
+        atomicStore(&trouble[OVERFLOWED], 1u);
     }
 }
 
 fn note_loss(lost: u32) {
     if lost != 0u {
-        atomicStore(&trouble[1], 1u);
+        atomicStore(&trouble[LOST_SOME], 1u);
     }
 }
 

@@ -10,10 +10,10 @@ use teem_compute::lane::{Float, Mask, Word, when};
 use teem_compute::{Pending, wgpu};
 use teem_core::events;
 
-use crate::birth::Emitter;
-use crate::life::Life;
-use crate::state::Sets;
-use crate::system::Census;
+use crate::occupancy::{PoolStats, count_by_group};
+use crate::spawn::Emitter;
+use crate::state::ColumnSets;
+use crate::update::ParticleUpdate;
 
 pub(crate) struct GpuPool {
     gpu: Gpu,
@@ -21,14 +21,14 @@ pub(crate) struct GpuPool {
     /// For each workgroup, the number of free slots.
     free: wgpu::Buffer,
     scan: Scan,
-    /// Whether the pool has overflowed, and whether a particle was lost.
+    /// Two flags: whether the pool has overflowed, and whether a particle was lost.
     trouble: wgpu::Buffer,
 }
 
 impl GpuPool {
     /// `occupied` tells for each slot whether it holds a particle.
-    pub fn new(gpu: &Gpu, capacity: usize, occupied: impl Iterator<Item = bool>, census: Census) -> Self {
-        let alive = crate::system::count_by_group(capacity, WORKGROUP, occupied);
+    pub fn new(gpu: &Gpu, capacity: usize, occupied: impl Iterator<Item = bool>, stats: PoolStats) -> Self {
+        let alive = count_by_group(capacity, WORKGROUP, occupied);
         let sizes = (0..capacity).step_by(WORKGROUP).map(|first| WORKGROUP.min(capacity - first) as u32);
         let counts: Vec<u32> = sizes.zip(alive).map(|(size, alive)| size - alive).collect();
         let (free, trouble) = (gpu.storage("free slots", counts.len()), gpu.storage("pool trouble", 2));
@@ -36,22 +36,30 @@ impl GpuPool {
         gpu.queue().write_buffer(
             &trouble,
             0,
-            bytemuck::cast_slice(&[census.overflowed, census.lost_some].map(u32::from)),
+            bytemuck::cast_slice(&[stats.overflowed, stats.lost_some].map(u32::from)),
         );
         Self { gpu: gpu.clone(), capacity, free, scan: Scan::new(gpu, counts.len()), trouble }
     }
 
-    pub fn census(&self) -> Pending<Census> {
+    pub fn stats(&self) -> Pending<PoolStats> {
         let capacity = self.capacity as u64;
         let free = self.gpu.read_words(&self.free, 0..self.capacity.div_ceil(WORKGROUP));
-        Pending::all([free, self.gpu.read_words(&self.trouble, 0..2)]).map(move |parts| Census {
-            alive: capacity - parts[0].iter().copied().map(u64::from).sum::<u64>(),
-            overflowed: parts[1][0] != 0,
-            lost_some: parts[1][1] != 0,
+        Pending::all([free, self.gpu.read_words(&self.trouble, 0..2)]).map(move |parts| {
+            let (free, flags) = (&parts[0], &parts[1]);
+            PoolStats {
+                alive: capacity - free.iter().copied().map(u64::from).sum::<u64>(),
+                overflowed: flags[0] != 0,
+                lost_some: flags[1] != 0,
+            }
         })
     }
 
-    pub fn step(&mut self, columns: Sets<&mut Columns>, life: &Life, emitter: Option<&Emitter>) {
+    pub fn step(
+        &mut self,
+        columns: ColumnSets<&mut Columns>,
+        update: &ParticleUpdate,
+        emitter: Option<&Emitter>,
+    ) {
         let mut batch = self.gpu.batch();
         self.scan.run(&mut batch, &self.free);
         for (index, page) in columns.state.device().pages().iter().enumerate() {
@@ -64,12 +72,15 @@ impl GpuPool {
             ];
             bindings.extend(previous.map(|page| Binding::write("previous", &page.buffer)));
             bindings.extend(events.map(|page| Binding::write("events", &page.buffer)));
-            let causes = emitter.and_then(|emitter| emitter.causes);
-            let causes = causes
-                .and_then(|causes| Some((&causes.columns.device().pages()[0], causes.packer.as_ref()?)));
-            if let Some((page, packer)) = causes {
-                bindings
-                    .extend([Binding::read("causes", &page.buffer), Binding::read("counts", &packer.counts)]);
+            let trigger_events = emitter.and_then(|emitter| emitter.trigger_events);
+            let trigger_events = trigger_events.and_then(|trigger_events| {
+                Some((&trigger_events.columns.device().pages()[0], trigger_events.compactor.as_ref()?))
+            });
+            if let Some((page, compactor)) = trigger_events {
+                bindings.extend([
+                    Binding::read("trigger_events", &page.buffer),
+                    Binding::read("counts", &compactor.counts),
+                ]);
             }
             if let Some(page) = events {
                 let bytes = 4 * page.len as u64;
@@ -82,20 +93,20 @@ impl GpuPool {
 
             batch.dispatch(include_str!("pool.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {
                 let slot = Tracer::input("slot");
-                let mut rows = Sets {
+                let mut rows = ColumnSets {
                     state: page.row("state", slot),
                     previous: previous.map(|page| page.row("previous", slot)),
                     events: events.map(|page| page.row("events", slot)),
                 };
                 let exists = slot.lt(Word::param(page.len as u32));
                 let never = Mask::splat(false);
-                let occupied = when(exists, never, || life.is_occupied(&rows.state));
+                let occupied = when(exists, never, || update.is_occupied(&rows.state));
                 let vacant = exists & !occupied;
 
                 let due = emitter.map(|emitter| emitter.births).unwrap_or_default();
-                let births = causes.map_or(Word::param(due.count()), |(page, packer)| {
-                    let heard = Tracer::load("counts", Word::param(packer.groups as u32));
-                    heard.min(Word::param(page.len as u32)) * Word::param(due.for_each_cause)
+                let births = trigger_events.map_or(Word::param(due.count()), |(page, compactor)| {
+                    let heard = Tracer::load("counts", Word::param(compactor.groups as u32));
+                    heard.min(Word::param(page.len as u32)) * Word::param(due.per_event)
                 });
                 Tracer::output("group += $0", Word::param((page.first / WORKGROUP) as u32));
                 Tracer::output("rank_vacancies($0)", vacant.to_word());
@@ -103,17 +114,18 @@ impl GpuPool {
                 let rank = Tracer::input("rank");
                 let born = vacant & rank.lt(births);
 
-                let mut step = Float::param(life.elapsed);
+                let mut step = Float::param(update.elapsed);
                 if let Some(emitter) = emitter {
                     // The tracer's `when` is a true branch, so here it may write.
                     step = when(born, step, || {
-                        let cause = causes.map(|(page, _)| page.row("causes", emitter.cause_of(rank)));
-                        emitter.give_birth(&mut rows.state, rank, cause)
+                        let event = trigger_events
+                            .map(|(page, _)| page.row("trigger_events", emitter.trigger_event_index(rank)));
+                        emitter.spawn(&mut rows.state, rank, event)
                     });
                 }
                 let (alive, lost) = when(occupied | born, (never, never), || {
-                    let fate = life.advance(&mut rows, occupied | born, step);
-                    (fate.alive, fate.lost)
+                    let outcome = update.advance(&mut rows, occupied | born, step);
+                    (outcome.alive, outcome.lost)
                 });
                 Tracer::output("count_vacancies($0)", (exists & !alive).to_word());
                 Tracer::output("note_loss($0)", lost.to_word());

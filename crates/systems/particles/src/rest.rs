@@ -13,10 +13,10 @@ use teem_core::Setup;
 use teem_world::noise;
 use teem_world::region::{Region, RegionSpec};
 
-use crate::birth::{Emitter, Nursery};
+use crate::spawn::{Emitter, Initializer};
 use crate::state::{BORN, EXPIRES, ID, POSITION, RESTING, VELOCITY};
 
-/// The share of a particle's hold that is its own and not its patch's, which frays the patches' edges.
+/// The share of a particle's release level that is its own and not its patch's, which frays the patches' edges.
 const GRAIN: f32 = 0.15;
 
 /// Holds particles where they are born, as at the first moment of their lives, until they are released. Only
@@ -40,21 +40,22 @@ impl Default for RestSpec {
     }
 }
 
-pub(crate) struct Rest<'a> {
-    nursery: Nursery,
+/// Keeps resting particles on their emitter, and releases those whose level the threshold or the region exceeds.
+pub(crate) struct ReleaseKernel<'a> {
+    initializer: Initializer,
     stream: Stream,
-    /// Without it, all are released.
+    /// Without an emitter, all are released.
     emitter: Option<&'a Emitter<'a>>,
     threshold: f32,
     patch_size: f32,
     region: Option<Region>,
 }
 
-impl<'a> Rest<'a> {
-    pub fn new(emitter: Option<&'a Emitter>, nursery: Nursery, setup: &Setup) -> Self {
+impl<'a> ReleaseKernel<'a> {
+    pub fn new(emitter: Option<&'a Emitter>, initializer: Initializer, setup: &Setup) -> Self {
         let spec = emitter.and_then(|emitter| Some((emitter.spec.rest.as_ref()?, emitter.spec.position)));
         Self {
-            nursery,
+            initializer,
             stream: setup.stream.branch("rest"),
             emitter,
             threshold: spec.map_or(1.0, |(rest, _)| rest.threshold),
@@ -68,23 +69,24 @@ impl<'a> Rest<'a> {
     #[inline(always)]
     fn follow<L: Lane>(&self, id: (Word<L>, Word<L>), was: Vec3<L>) -> (Vec3<L>, Vec3<L>, Mask<L>) {
         let Some(emitter) = self.emitter else { return (was, Vec3::zero(), Mask::splat(true)) };
-        let (offset, launch) = emitter.site(id);
+        let (offset, launch) = emitter.sample_launch(id);
         let position = Vec3::param(emitter.path[1]) + offset;
 
         let patch = noise::smooth(offset * Float::param(1.0 / self.patch_size), self.stream.salt()).x;
-        let hold = (0.5 + 0.6 * patch).smoothstep().lerp(self.stream.dice(id).unit(), Float::splat(GRAIN));
-        let mut urge = Float::param(self.threshold);
+        let release_level =
+            (0.5 + 0.6 * patch).smoothstep().lerp(self.stream.dice(id).unit(), Float::splat(GRAIN));
+        let mut threshold = Float::param(self.threshold);
         if let Some(region) = &self.region {
-            urge = urge.max(region.weight(position));
+            threshold = threshold.max(region.weight(position));
         }
-        let is_released = hold.min(0.999_999).lt(urge);
-        let carried = (position - was) * Float::param(1.0 / self.nursery.clock.dt);
+        let is_released = release_level.min(0.999_999).lt(threshold);
+        let carried = (position - was) * Float::param(1.0 / self.initializer.clock.dt);
         (position, is_released.select(carried + launch, carried), is_released)
     }
 }
 
-impl MapKernel for Rest<'_> {
-    /// It works on the state in place.
+impl MapKernel for ReleaseKernel<'_> {
+    /// It has no inputs, and works on the state in place.
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, _: &[impl Read<L>], state: &mut impl Write<L>) {
         let (rests, id, was) = (state.get(EXPIRES).is(RESTING), state.get(ID), state.get(POSITION));
@@ -97,7 +99,7 @@ impl MapKernel for Rest<'_> {
         state.set_where(rests, POSITION, position);
         state.set_where(rests, VELOCITY, velocity);
         // At an age of one step, it is there for every time within the step.
-        state.set_where(rests, BORN, self.nursery.clock.before(Float::splat(1.0)));
-        state.set_where(is_released, EXPIRES, self.nursery.expiry(id, Float::splat(0.0)));
+        state.set_where(rests, BORN, self.initializer.clock.before(Float::splat(1.0)));
+        state.set_where(is_released, EXPIRES, self.initializer.expiry(id, Float::splat(0.0)));
     }
 }

@@ -11,7 +11,7 @@ const MAX_BIRTHS: f64 = i32::MAX as f64;
 
 /// Births that are evenly spaced within a step.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Series {
+pub(crate) struct BirthSeries {
     pub count: u32,
     /// The share of the step that has passed at the first.
     pub first: f32,
@@ -23,18 +23,18 @@ pub(crate) struct Series {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Births {
     pub first_id: u64,
-    /// Counts particles; its spacing is from one burst to the next.
-    pub bursts: Series,
+    /// The births in bursts. Its count is of particles, and its spacing is from one burst to the next.
+    pub bursts: BirthSeries,
     pub burst_size: u32,
-    pub stream: Series,
-    /// Of a trigger, which has no others.
-    pub for_each_cause: u32,
+    pub stream: BirthSeries,
+    /// The births for each event, if the emitter has a trigger. It then has no other births.
+    pub per_event: u32,
 }
 
 impl Births {
     /// One burst as the step ends.
     pub fn at_end(first_id: u64, count: u32) -> Self {
-        let bursts = Series { count, first: 1.0, spacing: 0.0 };
+        let bursts = BirthSeries { count, first: 1.0, spacing: 0.0 };
         Self { first_id, bursts, burst_size: count.max(1), ..Self::default() }
     }
 
@@ -48,8 +48,8 @@ impl Births {
 pub(crate) struct Schedule {
     /// Births that a full pool turns away use up their ids too.
     pub next_id: u64,
-    /// The part of a particle that the steady stream has built up.
-    pub owed: f64,
+    /// The fraction of a particle that the steady stream has built up.
+    pub remainder: f64,
 }
 
 impl Schedule {
@@ -58,12 +58,12 @@ impl Schedule {
         if let Some(trigger) = &emitter.trigger {
             let time = f64::from(number) * dt;
             let is_on = time >= emitter.start && emitter.stop.is_none_or(|stop| time - dt < stop);
-            // How many there will be is known only where the causes are, so each step has ids of its own.
+            // How many there will be is known only where the events are, so each step has ids of its own.
             let first_id = u64::from(number) << 32;
             self.next_id = self.next_id.max(first_id);
             return Births {
                 first_id,
-                for_each_cause: if is_on { trigger.count } else { 0 },
+                per_event: if is_on { trigger.count } else { 0 },
                 burst_size: 1,
                 ..Births::default()
             };
@@ -74,26 +74,21 @@ impl Schedule {
         let bursts = bursts(emitter.burst, start, stop, emitter.burst_interval.map(|interval| interval / dt));
         let mut stream = self.stream(emitter.rate * dt, start.max(0.0), stop.min(1.0));
         stream.count = stream.count.min(MAX_BIRTHS as u32 - bursts.count);
-        let births = Births {
-            first_id: self.next_id,
-            bursts,
-            burst_size: emitter.burst.max(1),
-            stream,
-            for_each_cause: 0,
-        };
+        let births =
+            Births { first_id: self.next_id, bursts, burst_size: emitter.burst.max(1), stream, per_event: 0 };
         self.next_id += u64::from(births.count());
         births
     }
 
-    fn stream(&mut self, rate: f64, from: f64, to: f64) -> Series {
-        let first = from + (1.0 - self.owed) / rate;
-        self.owed += rate * (to - from).max(0.0);
-        let count = (self.owed + SLACK).floor();
-        self.owed -= count;
+    fn stream(&mut self, rate: f64, from: f64, to: f64) -> BirthSeries {
+        let first = from + (1.0 - self.remainder) / rate;
+        self.remainder += rate * (to - from).max(0.0);
+        let count = (self.remainder + SLACK).floor();
+        self.remainder -= count;
         if count < 1.0 {
-            return Series::default();
+            return BirthSeries::default();
         }
-        Series {
+        BirthSeries {
             count: count.min(MAX_BIRTHS) as u32,
             first: first as f32,
             spacing: (1.0 / rate).min(1.0) as f32,
@@ -101,13 +96,13 @@ impl Schedule {
     }
 }
 
-fn bursts(size: u32, start: f64, stop: f64, interval: Option<f64>) -> Series {
+fn bursts(size: u32, start: f64, stop: f64, interval: Option<f64>) -> BirthSeries {
     let fired_by = |time: f64| {
         let elapsed = time.min(stop) - start + SLACK;
         if elapsed < 0.0 { 0.0 } else { interval.map_or(1.0, |interval| (elapsed / interval).floor() + 1.0) }
     };
     let (earlier, spacing) = (fired_by(0.0), interval.unwrap_or(0.0));
-    Series {
+    BirthSeries {
         count: ((fired_by(1.0) - earlier) * f64::from(size)).min(MAX_BIRTHS) as u32,
         first: (start + earlier * spacing).clamp(0.0, 1.0) as f32,
         spacing: spacing.min(1.0) as f32,

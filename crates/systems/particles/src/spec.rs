@@ -6,10 +6,10 @@ use teem_core::params::{self, Interval, Point};
 use teem_core::{Error, Reflect, Result};
 use teem_world::Integrator;
 
-use crate::gather::TargetSpec;
 use crate::look::LookSpec;
 use crate::rest::RestSpec;
 use crate::surface::SurfaceSpec;
+use crate::target::TargetSpec;
 use crate::trigger::TriggerSpec;
 
 /// A pool of particles.

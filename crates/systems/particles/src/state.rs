@@ -1,13 +1,14 @@
-//! What is stored for each particle: 48 bytes, of which the last four are touched only if it spins. Radius and color are derived when they are needed.
+//! What is stored for each particle: 48 bytes, of which the last four are touched only if it spins. Radius and color
+//! are derived when they are needed.
 
 use teem_compute::lane::{Float, Lane, Word};
 
 teem_compute::columns! {
     /// What every particle has. A step reads the first three fields and writes the first two.
     pub(crate) PLAIN_PARTICLE {
-        /// m, from the origin.
+        /// The position from the system's origin, in meters.
         POSITION: [f32; 3],
-        /// m/s
+        /// The velocity, in m/s.
         VELOCITY: [f32; 3],
         /// The step at whose end it is dead. Dying of age therefore writes nothing, and zero is a free slot.
         EXPIRES: u32,
@@ -24,34 +25,34 @@ teem_compute::columns! {
     /// One slot of the pool.
     pub(crate) PARTICLE extends PLAIN_PARTICLE {
         /// The steps for which it has lain or slid on a surface, and so not turned.
-        LAIN: u32,
+        STEPS_ON_SURFACE: u32,
     }
 }
 
 teem_compute::columns! {
     /// Where a particle began the last step. It exists only once a time between steps is asked for.
     pub(crate) PREVIOUS {
-        /// m
+        /// The position from the system's origin, in meters.
         PREVIOUS_POSITION: [f32; 3],
-        /// m/s
+        /// The velocity, in m/s.
         PREVIOUS_VELOCITY: [f32; 3],
     }
 }
 
-/// The expiry of a particle that waits on its emitter.
+/// The value of `EXPIRES` for a particle that waits on its emitter.
 pub(crate) const RESTING: u32 = u32::MAX - 1;
 
 /// 2³² over the golden ratio. Its multiples spread more evenly than any others.
 pub(crate) const GOLDEN_RATIO: u32 = 0x9E37_79B9;
 
-/// One word for an id. Ids that follow one another have keys that do.
+/// Folds a 64-bit id into one word. Consecutive ids have consecutive keys.
 #[inline(always)]
 pub(crate) fn key<L: Lane>((low, high): (Word<L>, Word<L>)) -> Word<L> {
     low + high * GOLDEN_RATIO
 }
 
 /// The sets of columns that a step works on, in whatever form the loop around it holds them.
-pub(crate) struct Sets<T> {
+pub(crate) struct ColumnSets<T> {
     pub state: T,
     pub previous: Option<T>,
     pub events: Option<T>,
@@ -63,14 +64,14 @@ pub(crate) struct Sets<T> {
 pub(crate) struct Clock {
     /// The step that ends now.
     pub step: u32,
-    /// s
+    /// The length of a step, in seconds.
     pub dt: f32,
 }
 
 impl Clock {
     const TICKS_IN_STEP: u32 = 256;
 
-    /// The reading `steps` ago.
+    /// The clock's reading `steps` ago.
     #[inline(always)]
     pub fn before<L: Lane>(self, steps: Float<L>) -> Word<L> {
         self.now() - (steps * Self::TICKS_IN_STEP as f32 + 0.5).to_word()
@@ -81,7 +82,7 @@ impl Clock {
         Word::param(self.step.wrapping_mul(Self::TICKS_IN_STEP))
     }
 
-    /// Steps since a reading.
+    /// The number of steps since a reading.
     #[inline(always)]
     pub fn since<L: Lane>(self, reading: Word<L>) -> Float<L> {
         (self.now() - reading).min(i32::MAX as u32).to_float() * (1.0 / Self::TICKS_IN_STEP as f32)

@@ -16,10 +16,13 @@ use crate::state::GOLDEN_RATIO;
 
 /// Beyond this many particles, some share a spot.
 const MAX_SPOTS: u64 = 1 << 20;
-/// Those of an emitter and a target, with their spots, fit a GPU binding of 128 MiB.
+/// With this many, the vertices and spots of an emitter and a target fit a GPU binding of 128 MiB.
 const MAX_VERTICES: usize = 2_000_000;
-/// Three corners, two weights and a color.
+/// The words of a spot in its table: three vertex indices, two barycentric weights and a packed color.
 const SPOT_WORDS: u32 = 6;
+/// The offsets of the weights and of the color within those words.
+const SPOT_WEIGHTS: [u32; 2] = [3, 4];
+const SPOT_COLOR: u32 = 5;
 
 /// The keys that name a surface. Other tables flatten them in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -54,14 +57,14 @@ fn unscaled() -> f32 {
     1.0
 }
 
-/// A surface as it was read.
+/// A loaded model, with the spots that are sampled on it.
 pub struct Surface {
-    figure: Loaded,
+    loaded: Loaded,
     spots: Table,
     /// The vertices at the start.
     first_pose: Table,
     first_bounds: Bounds,
-    /// m
+    /// The model's height without animation, in meters.
     height_at_rest: f32,
 }
 
@@ -75,7 +78,8 @@ impl SurfaceSpec {
         }
     }
 
-    /// Spots for a pool of `capacity`. Among the first `on_vertices` ids, those that gather soonest get the vertices.
+    /// Loads the surface, with spots for a pool of `capacity`. Among the first `on_vertices` ids, those that gather
+    /// soonest get the vertices.
     pub(crate) fn load(&self, assets: &dyn Assets, capacity: u64, on_vertices: u64) -> Result<Arc<Surface>> {
         let model = ModelSpec { up: self.up, clip: self.clip.clone(), ..ModelSpec::named(&self.model) };
         let count = capacity.next_power_of_two().min(MAX_SPOTS);
@@ -92,11 +96,12 @@ impl SurfaceSpec {
         Ok(surface)
     }
 
-    /// The corners of a box around it at the start, from its `position`.
+    /// The corners of a box around the surface at the start, measured from its `position`.
     pub fn corners(&self, assets: &dyn Assets) -> Result<[glam::Vec3; 8]> {
         let surface = self.load(assets, 1, 0)?;
         let (Bounds { min, max }, pose) = (surface.first_bounds, surface.first_pose.clone());
-        let Placed { pivot, axes, scale, .. } = Figure::of(surface, 0.0, None).placed(self, pose, 0);
+        let PosedSurface { pivot, axes, scale, .. } =
+            AnimatedSurface::of(surface, 0.0, None).posed(self, pose, 0);
         let corner = |bits: usize| glam::Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), max, min);
         Ok(std::array::from_fn(|bits| axes * (corner(bits) - pivot) * scale))
     }
@@ -128,62 +133,63 @@ impl Surface {
             first_pose: Table::new(bytemuck::cast_slice(&pose.positions)),
             first_bounds: pose.bounds(),
             height_at_rest: scatter.figure.model.pose(None, 0.0).bounds().size().z,
-            figure: scatter.figure,
+            loaded: scatter.figure,
         })
     }
 }
 
-/// A surface in motion.
-pub(crate) struct Figure {
+/// A surface with a cache of its latest poses.
+pub(crate) struct AnimatedSurface {
     surface: Arc<Surface>,
-    /// s
+    /// The length of a step, in seconds.
     dt: f64,
     /// The last few poses, each with the step that ends in it.
     poses: Vec<(u32, Table)>,
 }
 
-impl Figure {
+impl AnimatedSurface {
     /// Keeps `current` if it shows the same surface.
     pub fn of(surface: Arc<Surface>, dt: f64, current: Option<Self>) -> Self {
-        let same = current.filter(|figure| Arc::ptr_eq(&figure.surface, &surface));
+        let same = current.filter(|current| Arc::ptr_eq(&current.surface, &surface));
         same.unwrap_or(Self { surface, dt, poses: Vec::new() })
     }
 
     pub fn warnings(&self) -> &[String] {
-        &self.surface.figure.warnings
+        &self.surface.loaded.warnings
     }
 
     /// The vertices at the end of a step, in the model's own axes.
     pub fn pose(&mut self, step: u32) -> Table {
         const KEPT: usize = 3;
-        if self.surface.figure.clip.is_none() {
+        if self.surface.loaded.clip.is_none() {
             return self.surface.first_pose.clone();
         }
         if let Some((_, pose)) = self.poses.iter().find(|(known, _)| *known == step) {
             return pose.clone();
         }
-        let pose = self.surface.figure.pose(f64::from(step) * self.dt);
+        let pose = self.surface.loaded.pose(f64::from(step) * self.dt);
         let pose = Table::fleeting(bytemuck::cast_slice(&pose.positions));
         self.poses.drain(..self.poses.len().saturating_sub(KEPT - 1));
         self.poses.push((step, pose.clone()));
         pose
     }
 
-    /// At the end of a step, with spots that depend on the seed.
-    pub fn emitting(&mut self, spec: &SurfaceSpec, step: u32, stream: Stream) -> Placed {
+    /// The surface as an emitter uses it at the end of a step, with spots that depend on the seed.
+    pub fn emitting(&mut self, spec: &SurfaceSpec, step: u32, stream: Stream) -> PosedSurface {
         let pose = self.pose(step);
-        self.placed(spec, pose, stream.word())
+        self.posed(spec, pose, stream.word())
     }
 
-    /// With these `vertices`, sized and turned as `spec` says. `shift` moves every particle to another spot.
-    pub fn placed(&self, spec: &SurfaceSpec, vertices: Table, shift: u32) -> Placed {
+    /// The surface with these `vertices`, sized and turned as `spec` says. `shift` moves every particle to another
+    /// spot.
+    pub fn posed(&self, spec: &SurfaceSpec, vertices: Table, shift: u32) -> PosedSurface {
         let Surface { first_bounds: bounds, height_at_rest, ref spots, .. } = *self.surface;
         let fit = match (spec.size, spec.height) {
             (Some(size), _) => size / bounds.size().max_element(),
             (_, Some(height)) => height / height_at_rest,
             _ => 1.0,
         };
-        Placed {
+        PosedSurface {
             spots: spots.clone(),
             vertices,
             shift,
@@ -195,7 +201,7 @@ impl Figure {
 }
 
 /// A surface at one moment.
-pub(crate) struct Placed {
+pub(crate) struct PosedSurface {
     spots: Table,
     vertices: Table,
     shift: u32,
@@ -205,7 +211,7 @@ pub(crate) struct Placed {
     scale: f32,
 }
 
-impl Placed {
+impl PosedSurface {
     /// The offset from its `position` to a particle's spot, and the unit normal there.
     #[inline(always)]
     pub fn spot<L: Lane>(&self, key: Word<L>) -> (Vec3<L>, Vec3<L>) {
@@ -213,28 +219,29 @@ impl Placed {
         let corner = self.vertex(first);
         let sides = (self.vertex(first + 1) - corner, self.vertex(first + 2) - corner);
         let point = corner
-            + sides.0 * Float::gather(&self.spots, first + 3)
-            + sides.1 * Float::gather(&self.spots, first + 4);
+            + sides.0 * Float::gather(&self.spots, first + SPOT_WEIGHTS[0])
+            + sides.1 * Float::gather(&self.spots, first + SPOT_WEIGHTS[1]);
         let normal = sides.0.cross(sides.1).direction_or(Vec3::zero()).0;
         (axes.to_world((point - Vec3::param(self.pivot)) * Float::param(self.scale)), axes.to_world(normal))
     }
 
-    /// At a particle's spot, in linear light.
+    /// The color at a particle's spot, in linear light.
     #[inline(always)]
     pub fn color<L: Lane>(&self, key: Word<L>) -> Vec3<L> {
-        let packed = Float::gather(&self.spots, self.first_word(key) + 5).to_word();
+        let packed = Float::gather(&self.spots, self.first_word(key) + SPOT_COLOR).to_word();
         let bytes =
             Vec3::new((packed & 255).to_float(), ((packed >> 8) & 255).to_float(), (packed >> 16).to_float());
         bytes * bytes * Float::splat(1.0 / (255.0 * 255.0))
     }
 
+    /// The index in `spots` at which a particle's spot begins.
     #[inline(always)]
     fn first_word<L: Lane>(&self, key: Word<L>) -> Word<L> {
         let count = self.spots.values().len() as u32 / SPOT_WORDS;
         ((key + Word::param(self.shift)) & Word::param(count - 1)) * SPOT_WORDS
     }
 
-    /// The one whose number is at `word` among the spots.
+    /// The position of the vertex whose index is at `word` in `spots`.
     #[inline(always)]
     fn vertex<L: Lane>(&self, word: Word<L>) -> Vec3<L> {
         let (table, first) = (&self.vertices, Float::gather(&self.spots, word).to_word() * 3);

@@ -14,45 +14,48 @@ use teem_core::{Assets, Earlier, Error, Origin, Plan, Report, Result, Setup, Sta
 use teem_world::World;
 
 use crate::ParticlesSpec;
-use crate::birth::{Emitter, Nursery};
-use crate::gather::Gathering;
-use crate::hand::Hand;
-use crate::life::{Life, Radius};
-use crate::look::{History, Look};
+use crate::look::{ParticleViewKernel, TrailHistory};
+use crate::occupancy::PoolStats;
 use crate::orders;
+use crate::pointer::PointerForce;
 use crate::pool_cpu::CpuPool;
 #[cfg(feature = "gpu")]
 use crate::pool_gpu::GpuPool;
-use crate::rest::Rest;
+use crate::rest::ReleaseKernel;
 use crate::schedule::{Births, Schedule};
+use crate::spawn::{Emitter, Initializer};
 use crate::spec::EmitterSpec;
-use crate::state::{Clock, EXPIRES, PARTICLE, PLAIN_PARTICLE, POSITION, PREVIOUS, RESTING, Sets, VELOCITY};
-use crate::surface::{Figure, Surface};
-use crate::trigger::{Causes, Occasion};
+use crate::state::{
+    Clock, ColumnSets, EXPIRES, PARTICLE, PLAIN_PARTICLE, POSITION, PREVIOUS, RESTING, VELOCITY,
+};
+use crate::surface::{AnimatedSurface, Surface};
+use crate::target::TargetAttractor;
+use crate::trigger::{Occasion, TriggerEvents};
+use crate::update::{ParticleUpdate, RadiusDistribution};
 
 const DEFAULT_CAPACITY: u64 = 100_000;
 
 /// A pool of particles.
 pub struct Particles {
     setup: Setup,
-    columns: Sets<Columns>,
+    columns: ColumnSets<Columns>,
     view: Option<Columns>,
-    trails: Option<History>,
+    trails: Option<TrailHistory>,
     pool: Pool,
     last_step: Step,
     schedule: Schedule,
     /// Where the emitter was when the last step ended.
     emitter_position: Option<glam::Vec3>,
-    /// The rows of `initial`.
+    /// The number of rows in the `initial` file.
     rows: u64,
-    emitter_figure: Option<Figure>,
-    target_figure: Option<Figure>,
-    causes: Option<Causes>,
-    /// Whether any may be waiting on their emitter.
-    some_rest: bool,
+    emitter_surface: Option<AnimatedSurface>,
+    target_surface: Option<AnimatedSurface>,
+    trigger_events: Option<TriggerEvents>,
+    /// Whether any particle may be waiting on its emitter.
+    any_resting: bool,
 }
 
-/// The emitter's and the target's.
+/// The emitter's surface and the target's.
 type Surfaces = [Option<Arc<Surface>>; 2];
 
 fn load_surfaces(spec: &ParticlesSpec, assets: &dyn Assets, capacity: u64, rows: u64) -> Result<Surfaces> {
@@ -82,44 +85,21 @@ enum Pool {
     Gpu(GpuPool),
 }
 
-/// What a pool knows of itself.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Census {
-    pub alive: u64,
-    /// Whether it has ever turned a birth away.
-    pub overflowed: bool,
-    /// Whether a particle's numbers have ever overflowed.
-    pub lost_some: bool,
-}
-
-/// How many of each `group` slots are occupied. Slots that `occupied` does not reach are free.
-pub(crate) fn count_by_group(
-    capacity: usize,
-    group: usize,
-    occupied: impl Iterator<Item = bool>,
-) -> Vec<u32> {
-    let mut counts = vec![0; capacity.div_ceil(group)];
-    for (slot, occupied) in occupied.enumerate() {
-        counts[slot / group] += u32::from(occupied);
-    }
-    counts
-}
-
 impl Pool {
-    fn new(backend: &Backend, capacity: usize, expiries: &[u32], step: u32, census: Census) -> Self {
+    fn new(backend: &Backend, capacity: usize, expiries: &[u32], step: u32, stats: PoolStats) -> Self {
         let occupied = expiries.iter().map(|expires| *expires > step);
         match backend {
-            Backend::Cpu(cpu) => Self::Cpu(CpuPool::new(cpu, capacity, occupied, census)),
+            Backend::Cpu(cpu) => Self::Cpu(CpuPool::new(cpu, capacity, occupied, stats)),
             #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => Self::Gpu(GpuPool::new(gpu, capacity, occupied, census)),
+            Backend::Gpu(gpu) => Self::Gpu(GpuPool::new(gpu, capacity, occupied, stats)),
         }
     }
 
-    fn census(&self) -> Pending<Census> {
+    fn stats(&self) -> Pending<PoolStats> {
         match self {
-            Self::Cpu(pool) => Pending::ready(Ok(pool.census())),
+            Self::Cpu(pool) => Pending::ready(Ok(pool.stats())),
             #[cfg(feature = "gpu")]
-            Self::Gpu(pool) => pool.census(),
+            Self::Gpu(pool) => pool.stats(),
         }
     }
 }
@@ -160,7 +140,7 @@ impl System<World> for Particles {
             return Err(Error::input(cause, "raise it, or leave it out").under("capacity"));
         }
         if let Some(trigger) = spec.trigger() {
-            trigger.room(capacity)?;
+            trigger.event_capacity(capacity)?;
         }
         let surfaces = load_surfaces(spec, assets, capacity, rows as u64)?;
         let emitter = spec.emitter.as_ref().map(|emitter| emitter.position);
@@ -186,24 +166,29 @@ impl System<World> for Particles {
         let (capacity, rows) = (capacity(spec, &start) as usize, start.positions.len());
         let mut host = HostColumns::new(PARTICLE, capacity)?;
         place(&mut host, &start, spec, &setup);
-        let pool =
-            Pool::new(&setup.backend, capacity, &host.column(EXPIRES.offset())[..rows], 0, Census::default());
+        let pool = Pool::new(
+            &setup.backend,
+            capacity,
+            &host.column(EXPIRES.offset())[..rows],
+            0,
+            PoolStats::default(),
+        );
         let mut particles = Self {
-            columns: Sets { state: setup.backend.upload(host)?, previous: None, events: None },
+            columns: ColumnSets { state: setup.backend.upload(host)?, previous: None, events: None },
             view: None,
             trails: None,
             pool,
             last_step: Step::default(),
-            schedule: Schedule { next_id: rows as u64, owed: 0.0 },
+            schedule: Schedule { next_id: rows as u64, remainder: 0.0 },
             emitter_position: None,
             rows: rows as u64,
-            emitter_figure: None,
-            target_figure: None,
-            causes: None,
-            some_rest: false,
+            emitter_surface: None,
+            target_surface: None,
+            trigger_events: None,
+            any_resting: false,
             setup,
         };
-        particles.take_on(surfaces);
+        particles.set_surfaces(surfaces);
         // Step zero takes no time, and fires a burst that is due at the very start.
         particles.step(spec, world, &Step::default())?;
         Ok(particles)
@@ -211,22 +196,26 @@ impl System<World> for Particles {
 
     fn revise(&mut self, spec: &ParticlesSpec, assets: &dyn Assets) -> Result<()> {
         let capacity = self.columns.state.len() as u64;
-        spec.trigger().map(|trigger| trigger.room(capacity)).transpose()?;
-        load_surfaces(spec, assets, capacity, self.rows).map(|surfaces| self.take_on(surfaces))
+        spec.trigger().map(|trigger| trigger.event_capacity(capacity)).transpose()?;
+        load_surfaces(spec, assets, capacity, self.rows).map(|surfaces| self.set_surfaces(surfaces))
     }
 
     fn hear(&mut self, spec: &ParticlesSpec, events: &Columns) -> Result<()> {
         let Some(trigger) = spec.trigger() else { return Ok(()) };
-        let room = trigger.room(self.columns.state.len() as u64)?;
-        let fitting = self.causes.take().filter(|causes| causes.columns.len() == room);
-        let causes = fitting.map_or_else(|| Causes::new(&self.setup.backend, room), Ok)?;
-        self.causes.insert(causes).collect(trigger.on, events);
+        let event_capacity = trigger.event_capacity(self.columns.state.len() as u64)?;
+        let fitting = self
+            .trigger_events
+            .take()
+            .filter(|trigger_events| trigger_events.columns.len() == event_capacity);
+        let trigger_events =
+            fitting.map_or_else(|| TriggerEvents::new(&self.setup.backend, event_capacity), Ok)?;
+        self.trigger_events.insert(trigger_events).collect(trigger.on, events);
         Ok(())
     }
 
     fn step(&mut self, spec: &ParticlesSpec, world: &World, step: &Step) -> Result<()> {
         let before = (&self.columns.state, self.slots_in_use());
-        History::keep(
+        TrailHistory::update(
             &mut self.trails,
             spec.look.trail.as_ref(),
             &self.setup,
@@ -237,36 +226,38 @@ impl System<World> for Particles {
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
         let rests = spec.emitter.as_ref().is_some_and(|emitter| emitter.rest.is_some());
-        let target = spec.target.as_ref().zip(self.target_figure.as_mut());
+        let target = spec.target.as_ref().zip(self.target_surface.as_mut());
         let spins = spec.look.sprites.spin.is_some();
-        let life = Life {
+        let update = ParticleUpdate {
             world,
             clock,
             elapsed: if step.number == 0 { 0.0 } else { clock.dt },
             time: (f64::from(step.number) * dt) as f32,
-            radius: Radius::new(spec.radius, stream),
+            radius: RadiusDistribution::new(spec.radius, stream),
             bounds: spec.bounds.map(|corners| corners.map(|corner| origin.local(corner))),
             remembers_contacts: spec.look.foam.is_some() || step.is_heard || spins,
             spins,
             dies_on_contact: spec.dies_on_contact,
             integrator: spec.integrator,
-            gathering: target.map(|(target, figure)| Gathering::leading(target, figure, origin, clock)),
-            hand: Hand::new(world.pointer, spec.pointer, clock.dt),
-            some_rest: std::mem::replace(&mut self.some_rest, rests) || rests,
+            attractor: target
+                .map(|(target, animated)| TargetAttractor::leading(target, animated, origin, clock)),
+            pointer: PointerForce::new(world.pointer, spec.pointer, clock.dt),
+            any_resting: std::mem::replace(&mut self.any_resting, rests) || rests,
         };
-        let nursery = Nursery::new(clock, dt, stream, spec);
+        let initializer = Initializer::new(clock, dt, stream, spec);
         let emitter = spec.emitter.as_ref().map(|emitter| {
             let to = origin.local(emitter.position);
             let from = self.emitter_position.replace(to).unwrap_or(to);
             let births = self.schedule.advance(emitter, step.number, dt);
-            let surface = emitter.surface().zip(self.emitter_figure.as_mut());
-            let mut emitter = Emitter::new(emitter, births, nursery, stream, [from, to]);
-            emitter.surface = surface.map(|(surface, figure)| figure.emitting(surface, step.number, stream));
-            emitter.causes = self.causes.as_ref();
+            let surface = emitter.surface().zip(self.emitter_surface.as_mut());
+            let mut emitter = Emitter::new(emitter, births, initializer, stream, [from, to]);
+            emitter.surface =
+                surface.map(|(surface, animated)| animated.emitting(surface, step.number, stream));
+            emitter.trigger_events = self.trigger_events.as_ref();
             emitter
         });
 
-        let Sets { state, previous, events } = &mut self.columns;
+        let ColumnSets { state, previous, events } = &mut self.columns;
         let len = state.len();
         // A GPU goes on keeping the previous state once it has begun, since stopping would change the shader.
         let keep_previous = step.keep_previous || (previous.is_some() && !matches!(self.pool, Pool::Cpu(_)));
@@ -274,14 +265,14 @@ impl System<World> for Particles {
             keep_previous.then(|| backend.columns_on_demand(previous, PREVIOUS, len)).transpose()?;
         let events =
             step.record_events.then(|| backend.columns_on_demand(events, EVENTS, len)).transpose()?;
-        let columns = Sets { state, previous, events };
+        let columns = ColumnSets { state, previous, events };
         match &mut self.pool {
-            Pool::Cpu(pool) => pool.step(columns, &life, emitter.as_ref()),
+            Pool::Cpu(pool) => pool.step(columns, &update, emitter.as_ref()),
             #[cfg(feature = "gpu")]
-            Pool::Gpu(pool) => pool.step(columns, &life, emitter.as_ref()),
+            Pool::Gpu(pool) => pool.step(columns, &update, emitter.as_ref()),
         }
-        if life.some_rest {
-            let rest = Rest::new(emitter.as_ref(), nursery, &self.setup);
+        if update.any_resting {
+            let rest = ReleaseKernel::new(emitter.as_ref(), initializer, &self.setup);
             backend.map(&rest, self.slots_in_use(), &[], &mut self.columns.state);
         }
         Ok(())
@@ -302,14 +293,21 @@ impl System<World> for Particles {
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
-        let mut look = Look::new(&spec.look, &self.setup, clock, Radius::new(spec.radius, stream), rewind);
+        let mut look = ParticleViewKernel::new(
+            &spec.look,
+            &self.setup,
+            clock,
+            RadiusDistribution::new(spec.radius, stream),
+            rewind,
+        );
         let source =
             spec.emitter.as_ref().and_then(|emitter| emitter.surface()).filter(|surface| surface.colors);
         look.source = source
-            .zip(self.emitter_figure.as_mut())
-            .map(|(surface, figure)| figure.emitting(surface, clock.step, stream));
-        let target = spec.target.as_ref().zip(self.target_figure.as_mut());
-        look.target = target.map(|(target, figure)| Gathering::at_end(target, figure, origin, clock));
+            .zip(self.emitter_surface.as_mut())
+            .map(|(surface, animated)| animated.emitting(surface, clock.step, stream));
+        let target = spec.target.as_ref().zip(self.target_surface.as_mut());
+        look.target =
+            target.map(|(target, animated)| TargetAttractor::at_end(target, animated, origin, clock));
         let (len, now) = (self.slots_in_use(), f64::from(self.last_step.number) - f64::from(rewind));
         let inputs: Vec<_> = std::iter::once(&self.columns.state).chain(&self.columns.previous).collect();
         let columns = backend.columns_on_demand(&mut self.view, SPRITE, self.columns.state.len())?;
@@ -324,18 +322,19 @@ impl System<World> for Particles {
 
     fn report(&self, _: &ParticlesSpec) -> Pending<Report> {
         let capacity = self.columns.state.len();
-        let figures = self.emitter_figure.iter().chain(&self.target_figure);
-        let of_files: Vec<_> = figures.flat_map(Figure::warnings).cloned().collect();
-        self.pool.census().map(move |census| {
+        let surfaces = self.emitter_surface.iter().chain(&self.target_surface);
+        let of_files: Vec<_> = surfaces.flat_map(AnimatedSurface::warnings).cloned().collect();
+        self.pool.stats().map(move |stats| {
             let full = format!("the pool of {capacity} was full, so some particles were not born; raise `capacity`");
             let lost = "some particles flew beyond the range of numbers and were removed; weaken the forces or shorten `dt`";
-            let warnings = [census.overflowed.then_some(full), census.lost_some.then(|| lost.to_owned())];
-            Report { count: census.alive, warnings: warnings.into_iter().flatten().chain(of_files).collect(), ..Report::default() }
+            let warnings = [stats.overflowed.then_some(full), stats.lost_some.then(|| lost.to_owned())];
+            Report { count: stats.alive, warnings: warnings.into_iter().flatten().chain(of_files).collect(), ..Report::default() }
         })
     }
 
+    /// The registers hold the schedule's two fields, and then the emitter's position if it has one.
     fn state(&self) -> Pending<State> {
-        let mut registers = vec![self.schedule.next_id, self.schedule.owed.to_bits()];
+        let mut registers = vec![self.schedule.next_id, self.schedule.remainder.to_bits()];
         let position = self.emitter_position.iter().flat_map(glam::Vec3::to_array);
         registers.extend(position.map(|coordinate| u64::from(coordinate.to_bits())));
         self.columns.state.read(self.columns.state.len()).map(|columns| State { columns, registers })
@@ -351,9 +350,9 @@ impl System<World> for Particles {
         let backend = &self.setup.backend;
         self.columns.state = backend.upload(columns.copy_first(columns.len())?)?;
         self.pool =
-            Pool::new(backend, columns.len(), columns.column(EXPIRES.offset()), number, Census::default());
-        self.some_rest = columns.column(EXPIRES.offset()).contains(&RESTING);
-        self.schedule = Schedule { next_id: registers[0], owed: f64::from_bits(registers[1]) };
+            Pool::new(backend, columns.len(), columns.column(EXPIRES.offset()), number, PoolStats::default());
+        self.any_resting = columns.column(EXPIRES.offset()).contains(&RESTING);
+        self.schedule = Schedule { next_id: registers[0], remainder: f64::from_bits(registers[1]) };
         let position =
             registers[2..].first_chunk().map(|bits: &[u64; 3]| bits.map(|bits| f32::from_bits(bits as u32)));
         self.emitter_position = position.map(glam::Vec3::from);
@@ -374,17 +373,17 @@ impl System<World> for Particles {
     }
 
     fn traces(&self) -> Option<Pending<State>> {
-        self.trails.as_ref().map(History::save)
+        self.trails.as_ref().map(TrailHistory::save)
     }
 
     fn restore_traces(&mut self, traces: Option<&State>) -> Result<()> {
-        self.trails = traces.map(|traces| History::restore(&self.setup.backend, traces)).transpose()?;
+        self.trails = traces.map(|traces| TrailHistory::restore(&self.setup.backend, traces)).transpose()?;
         Ok(())
     }
 }
 
 impl Particles {
-    /// They are born as the last step ends.
+    /// Spawns `count` particles at each of `places`, as if at the end of the last step. Returns their ids.
     fn burst(&mut self, spec: &ParticlesSpec, places: &[Point], count: u32) -> Result<Range<u64>> {
         let is_plain = |emitter: &&EmitterSpec| emitter.trigger.is_none() && emitter.rest.is_none();
         let emitter = spec.emitter.as_ref().filter(is_plain).ok_or_else(|| {
@@ -393,29 +392,30 @@ impl Particles {
         })?;
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
-        let (nursery, mut census) = (Nursery::new(clock, dt, stream, spec), self.pool.census().wait()?);
-        let mut emitter = Emitter::new(emitter, Births::default(), nursery, stream, Default::default());
-        let surface = emitter.spec.surface().zip(self.emitter_figure.as_mut());
-        emitter.surface = surface.map(|(surface, figure)| figure.emitting(surface, clock.step, stream));
+        let (initializer, mut stats) = (Initializer::new(clock, dt, stream, spec), self.pool.stats().wait()?);
+        let mut emitter = Emitter::new(emitter, Births::default(), initializer, stream, Default::default());
+        let surface = emitter.spec.surface().zip(self.emitter_surface.as_mut());
+        emitter.surface = surface.map(|(surface, animated)| animated.emitting(surface, clock.step, stream));
         let first_id = self.schedule.next_id;
         amend(&mut self.columns.state, |state| {
             let mut cursor = 0;
             for place in places {
                 emitter.births = Births::at_end(self.schedule.next_id, count);
                 emitter.path = [origin.local(*place); 2];
-                let born = orders::fire(state, clock.step, &emitter, &mut cursor);
-                census.overflowed |= born.end - born.start < count.into();
+                let born = orders::spawn_burst(state, clock.step, &emitter, &mut cursor);
+                stats.overflowed |= born.end - born.start < count.into();
                 self.schedule.next_id = born.end;
             }
-            self.pool = Pool::new(backend, state.len(), state.column(EXPIRES.offset()), clock.step, census);
+            self.pool = Pool::new(backend, state.len(), state.column(EXPIRES.offset()), clock.step, stats);
             Ok(first_id..self.schedule.next_id)
         })
     }
 
-    fn take_on(&mut self, surfaces: Surfaces) {
-        for (figure, surface) in [&mut self.emitter_figure, &mut self.target_figure].into_iter().zip(surfaces)
+    fn set_surfaces(&mut self, surfaces: Surfaces) {
+        for (animated, surface) in
+            [&mut self.emitter_surface, &mut self.target_surface].into_iter().zip(surfaces)
         {
-            *figure = surface.map(|surface| Figure::of(surface, self.setup.dt, figure.take()));
+            *animated = surface.map(|surface| AnimatedSurface::of(surface, self.setup.dt, animated.take()));
         }
     }
 
@@ -437,12 +437,16 @@ impl Particles {
 
 /// Puts the particles of an `initial` file into the first slots.
 fn place(host: &mut HostColumns, start: &Start, spec: &ParticlesSpec, setup: &Setup) {
-    let nursery = Nursery::new(Clock { step: 0, dt: setup.dt as f32 }, setup.dt, setup.stream, spec);
+    let initializer = Initializer::new(Clock { step: 0, dt: setup.dt as f32 }, setup.dt, setup.stream, spec);
     let Some(mut span) = host.spans(usize::MAX / 2).next() else { return };
     for (slot, position) in start.positions.iter().enumerate() {
         let mut row = span.at(slot);
         row.set(POSITION, Vec3::<Scalar>::splat(setup.origin.local(*position)));
         row.set(VELOCITY, Vec3::<Scalar>::splat(start.velocities.get(slot).copied().unwrap_or_default()));
-        nursery.begin_life::<Scalar>(&mut row, (Word::splat(slot as u32), Word::splat(0)), Float::splat(0.0));
+        initializer.initialize::<Scalar>(
+            &mut row,
+            (Word::splat(slot as u32), Word::splat(0)),
+            Float::splat(0.0),
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! Sub-emitters: births that another system's deaths, contacts or pulses cause.
 //!
-//! That system steps first. The events that count are then packed into a list of causes, in the order of their
-//! slots, and each cause gives the same number of births. On a GPU the list and its length stay on the device.
+//! That system steps first. The events of the chosen kind are then compacted into a list, in the order of their slots,
+//! and each gives the same number of births. On a GPU the list and its length stay on the device.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,10 +11,10 @@ use teem_compute::lane::{Float, HostLane, Lane, Scalar, Word};
 use teem_core::{Error, Reflect, Result, events};
 
 #[cfg(feature = "gpu")]
-use crate::trigger_gpu::Packer;
+use crate::trigger_gpu::EventCompactor;
 
-/// In one step. They fill one page of a GPU's.
-const MAX_CAUSES: u64 = 1_572_864;
+/// The most trigger events in one step. So many fill one page of a GPU.
+const MAX_TRIGGER_EVENTS: u64 = 1_572_864;
 
 /// Gives birth at another system's elements. The emitter's `position` is then an offset from there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -59,25 +59,26 @@ pub enum Occasion {
 
 teem_compute::columns! {
     /// One event that causes births.
-    pub(crate) CAUSE {
-        /// m
-        PLACE: [f32; 3],
-        /// m/s
-        MOTION: [f32; 3],
-        /// s before the step's end.
-        AGO: f32,
+    pub(crate) TRIGGER_EVENT {
+        /// Where the event happened, in meters.
+        EVENT_POSITION: [f32; 3],
+        /// The velocity of the element that it happened to, in m/s.
+        EVENT_VELOCITY: [f32; 3],
+        /// The time from the event to the step's end, in seconds.
+        EVENT_AGE: f32,
     }
 }
 
 impl TriggerSpec {
-    /// The most causes that a pool of `capacity` can answer in a step, and one more, which tells that it overflowed.
-    pub(crate) fn room(&self, capacity: u64) -> Result<usize> {
-        let room = capacity / u64::from(self.count.max(1)) + 1;
-        if room > MAX_CAUSES {
-            let cause = format!("a pool with a trigger holds fewer than {MAX_CAUSES} times its `count`");
+    /// The most events that a pool of `capacity` can answer in a step, and one more, which tells that it overflowed.
+    pub(crate) fn event_capacity(&self, capacity: u64) -> Result<usize> {
+        let event_capacity = capacity / u64::from(self.count.max(1)) + 1;
+        if event_capacity > MAX_TRIGGER_EVENTS {
+            let cause =
+                format!("a pool with a trigger holds fewer than {MAX_TRIGGER_EVENTS} times its `count`");
             return Err(Error::input(cause, "lower it").under("capacity"));
         }
-        Ok(room as usize)
+        Ok(event_capacity as usize)
     }
 }
 
@@ -91,33 +92,34 @@ impl Occasion {
         }
     }
 
-    pub(crate) fn note<L: Lane>(self, event: &impl Read<L>, cause: &mut impl Write<L>) {
+    /// Copies one of the other system's events into a row of the trigger's list.
+    pub(crate) fn copy_event<L: Lane>(self, event: &impl Read<L>, row: &mut impl Write<L>) {
         let (place, ago) = match self {
             Self::Death | Self::Pulse => (event.get(events::POSITION), Float::splat(0.0)),
             Self::Contact => (event.get(events::CONTACT), event.get(events::SINCE_CONTACT)),
         };
-        cause.set(PLACE, place);
-        cause.set(MOTION, event.get(events::VELOCITY));
-        cause.set(AGO, ago);
+        row.set(EVENT_POSITION, place);
+        row.set(EVENT_VELOCITY, event.get(events::VELOCITY));
+        row.set(EVENT_AGE, ago);
     }
 }
 
-/// The causes of one step's births.
-pub(crate) struct Causes {
+/// The events that cause one step's births.
+pub(crate) struct TriggerEvents {
     pub columns: Columns,
-    /// On the CPU, how many there are.
+    /// The number of events, on the CPU. A GPU keeps it in the compactor's counts.
     pub len: u32,
     #[cfg(feature = "gpu")]
-    pub packer: Option<Packer>,
+    pub compactor: Option<EventCompactor>,
 }
 
-impl Causes {
-    pub fn new(backend: &Backend, room: usize) -> Result<Self> {
+impl TriggerEvents {
+    pub fn new(backend: &Backend, event_capacity: usize) -> Result<Self> {
         Ok(Self {
-            columns: backend.columns(CAUSE, room)?,
+            columns: backend.columns(TRIGGER_EVENT, event_capacity)?,
             len: 0,
             #[cfg(feature = "gpu")]
-            packer: None,
+            compactor: None,
         })
     }
 
@@ -127,16 +129,19 @@ impl Causes {
             Columns::Host(events) => {
                 let happened = events.column(events::HAPPENED.offset()).iter().enumerate();
                 let slots = happened.filter(|(_, bits)| *bits & occasion.bit() != 0).map(|(slot, _)| slot);
-                let Some(mut causes) = self.columns.host_mut().spans(usize::MAX / 2).next() else { return };
+                let Some(mut trigger_events) = self.columns.host_mut().spans(usize::MAX / 2).next() else {
+                    return;
+                };
                 self.len = 0;
-                for slot in slots.take(causes.len()) {
-                    occasion.note::<Scalar>(&events.at(slot), &mut causes.at(self.len as usize));
+                for slot in slots.take(trigger_events.len()) {
+                    occasion
+                        .copy_event::<Scalar>(&events.at(slot), &mut trigger_events.at(self.len as usize));
                     self.len += 1;
                 }
             }
             #[cfg(feature = "gpu")]
             Columns::Device(events) => {
-                self.packer.get_or_insert_with(|| Packer::new(events)).pack(
+                self.compactor.get_or_insert_with(|| EventCompactor::new(events)).compact(
                     occasion,
                     events,
                     self.columns.device(),
@@ -146,10 +151,10 @@ impl Causes {
     }
 }
 
-/// One of the CPU's causes for each element.
-pub(crate) struct Picked<'a, L: Lane>(pub &'a Causes, pub Word<L>);
+/// Reads the trigger event at each lane's index, on the CPU.
+pub(crate) struct GatheredEvents<'a, L: Lane>(pub &'a TriggerEvents, pub Word<L>);
 
-impl<L: HostLane> Read<L> for Picked<'_, L> {
+impl<L: HostLane> Read<L> for GatheredEvents<'_, L> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         L::gather_words(self.0.columns.host().column(column), self.1)

@@ -1,4 +1,4 @@
-//! Packing events into a list of causes on a GPU: count them by workgroup, scan the counts, then scatter.
+//! Compacting events into a trigger's list on a GPU: count them by workgroup, scan the counts, then scatter.
 
 use teem_compute::columns::Read;
 use teem_compute::gpu::{Binding, DeviceColumns, Scan, WORKGROUP};
@@ -9,27 +9,27 @@ use teem_core::events::HAPPENED;
 
 use crate::trigger::Occasion;
 
-pub(crate) struct Packer {
-    /// The number of events before each workgroup, and at the end that of all.
+pub(crate) struct EventCompactor {
+    /// The number of events before each workgroup, followed by the total.
     pub counts: wgpu::Buffer,
     pub groups: usize,
     scan: Scan,
 }
 
-impl Packer {
+impl EventCompactor {
     pub fn new(events: &DeviceColumns) -> Self {
         let (gpu, groups) = (events.gpu(), events.len().div_ceil(WORKGROUP));
         Self { counts: gpu.storage("event counts", groups + 1), groups, scan: Scan::new(gpu, groups + 1) }
     }
 
-    pub fn pack(&self, occasion: Occasion, events: &DeviceColumns, causes: &DeviceColumns) {
-        let (mut batch, causes) = (events.gpu().batch(), &causes.pages()[0]);
+    pub fn compact(&self, occasion: Occasion, events: &DeviceColumns, trigger_events: &DeviceColumns) {
+        let (mut batch, trigger_events) = (events.gpu().batch(), &trigger_events.pages()[0]);
         for scatters in [false, true] {
             for page in events.pages() {
                 let bindings = [
                     Binding::read("events", &page.buffer),
                     Binding::write("counts", &self.counts),
-                    Binding::write("causes", &causes.buffer),
+                    Binding::write("trigger_events", &trigger_events.buffer),
                 ];
                 batch.dispatch(include_str!("trigger.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {
                     let slot = Tracer::input("slot");
@@ -42,9 +42,9 @@ impl Packer {
                     let group = Tracer::input("group") + Word::param((page.first / WORKGROUP) as u32);
                     if scatters {
                         let index = Tracer::load("counts", group) + Tracer::input("sums.x");
-                        let fits = index.lt(Word::param(causes.len as u32));
+                        let fits = index.lt(Word::param(trigger_events.len as u32));
                         Tracer::only_if(counts & fits, || {
-                            occasion.note(&event, &mut causes.row("causes", index))
+                            occasion.copy_event(&event, &mut trigger_events.row("trigger_events", index))
                         });
                     } else {
                         let is_first = Tracer::input("invocation").is(0);

@@ -17,10 +17,10 @@ pub(super) fn relax(simd: Simd, solver: &Solver, vertices: &mut HostColumns) {
 
 fn relax_all<const N: usize>(simd: Simd, solver: &Solver, vertices: &mut HostColumns) {
     let (stencils, is_flat) = (solver.stencils.host(), solver.is_flat);
-    for Color { first, runs, loose } in &solver.order.colors {
+    for Color { first, runs, gathered } in &solver.order.colors {
         simd.run(Runs::<N> { stencils, vertices, is_flat, first: *first, runs });
-        if !loose.is_empty() {
-            simd.run(Loose::<N> { stencils, vertices, is_flat, places: loose.clone() });
+        if !gathered.is_empty() {
+            simd.run(Gathered::<N> { stencils, vertices, is_flat, places: gathered.clone() });
         }
     }
 }
@@ -33,6 +33,7 @@ fn split(vertices: &mut HostColumns) -> ([&mut [u32]; 3], &[u32]) {
     ([xs, &mut ys[..len], &mut zs[..len]], &weights[..len])
 }
 
+/// Solves the stencils of one color that come in bundles, with whole vector loads. `N` is their arity.
 struct Runs<'a, const N: usize> {
     stencils: &'a HostColumns,
     vertices: &'a mut HostColumns,
@@ -52,8 +53,8 @@ impl<L: HostLane> Read<L> for Loaded<L> {
     }
 }
 
-/// Runs by which finding a link's error goes ahead of correcting it. The correction then need not wait for the
-/// division, and so does not clog the processor's queues.
+/// How many runs ahead of its correction a link's error is found. The correction then need not wait for the division,
+/// and so does not clog the processor's queues.
 const AHEAD: usize = 4;
 
 type Bundles<'a> = [&'a [[u32; BUNDLE]]; FACTORS.offset() + 3];
@@ -102,7 +103,8 @@ impl<const N: usize> Task for Runs<'_, N> {
     }
 }
 
-/// The vector from `lane` on of the run at `index`, whose vertices start at `firsts`.
+/// Loads the points and the stencils of one vector: that from `lane` on in the run at `index`, whose vertices start at
+/// `firsts`.
 #[inline(always)]
 fn load<L: HostLane, const N: usize>(
     [xs, ys, zs, weights]: [&[u32]; 4],
@@ -126,14 +128,15 @@ fn load<L: HostLane, const N: usize>(
     (points, stencil)
 }
 
-struct Loose<'a, const N: usize> {
+/// Solves the other stencils of one color, by gathering their vertices.
+struct Gathered<'a, const N: usize> {
     stencils: &'a HostColumns,
     vertices: &'a mut HostColumns,
     is_flat: bool,
     places: Range<usize>,
 }
 
-impl<const N: usize> Task for Loose<'_, N> {
+impl<const N: usize> Task for Gathered<'_, N> {
     type Output = ();
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use super::order::Color;
 use super::{GAIN, Point, SLOTS, Solver};
 use crate::state::{POSITION, WEIGHT};
 
-/// There are none on the CPU.
+/// Records one dispatch for each color, or none if the vertices are on the CPU.
 pub(super) fn prepare(solver: &Solver, vertices: &Columns) -> Result<Vec<Prepared>> {
     let Columns::Device(vertices) = vertices else { return Ok(Vec::new()) };
     let stencils = match solver.stencils.device().pages() {
@@ -27,7 +27,7 @@ pub(super) fn prepare(solver: &Solver, vertices: &Columns) -> Result<Vec<Prepare
         [Binding::read("stencils", &stencils.buffer), Binding::write("vertices", &vertices.buffer)];
     let relax = [relax::<2>, relax::<3>, relax::<4>][solver.arity - 2];
     let prepare = |color: &Color| {
-        batch.prepare_for_each(color.loose.end - color.first, &bindings, |index| {
+        batch.prepare_for_each(color.gathered.end - color.first, &bindings, |index| {
             let stencil = stencils.row("stencils", index + Word::param(color.first as u32));
             Tracer::only_if(stencil.get(GAIN).gt(0.0), || relax(stencil, vertices, solver.is_flat));
         })

@@ -12,30 +12,32 @@ use teem_compute::lane::{Float, Lane, Vec3, Word};
 use teem_compute::{Backend, MapKernel};
 use teem_core::Result;
 
-use crate::spec::Makeup;
-use crate::state::{IS_GONE, Pattern, WEIGHT};
-use crate::weave::Family;
+use crate::constraints::ConstraintFamily;
+use crate::spec::MaterialParams;
+use crate::state::{ClothMesh, IS_TORN, WEIGHT};
 use order::Order;
 
 teem_compute::columns! {
-    /// See [`Stencil`](crate::weave::Stencil). One with no shares only fills a gap.
+    /// A constraint; see [`Stencil`](crate::constraints::Stencil). One whose shares are zero only fills a gap.
     STENCIL {
-        /// m²: one over the sum of its vertices' weights and its compliance, or zero if it does not hold.
+        /// One over the sum of its vertices' weights and its compliance, in m², or zero if it is inactive.
         GAIN: f32,
-        /// m
+        /// The length of its weighted sum at rest, in meters.
         REST: f32,
-        /// Of the vertices but the last.
+        /// The factor in that sum of each vertex but the last.
         FACTORS: [f32; 3],
-        /// Of its vertices.
+        /// The slots of its vertices.
         SLOTS: [u32; 4],
-        /// Of the three stiffnesses.
+        /// Its shares of the stretch, shear and bending stiffness.
         SHARES: [f32; 3],
-        /// That it needs.
+        /// Two pairs of triangles. It is active while one of each pair is whole.
         FACES: [u32; 4],
     }
 }
 
+/// The constraints of one family, in the order in which they are solved.
 pub(crate) struct Solver {
+    /// The number of vertices in each stencil.
     arity: usize,
     /// Whether every stencil's rest length is zero, which makes it linear.
     is_flat: bool,
@@ -46,17 +48,17 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    /// For these `vertices` alone.
+    /// Colors and uploads a family. On a GPU the solver is bound to these vertices, and works on no others.
     pub fn new(
         backend: &Backend,
-        pattern: &Pattern,
-        mut family: Family,
+        mesh: &ClothMesh,
+        mut family: ConstraintFamily,
         _vertices: &Columns,
     ) -> Result<Self> {
         for stencil in &mut family.stencils {
-            stencil.vertices = stencil.vertices.map(|id| pattern.slot(id));
+            stencil.vertices = stencil.vertices.map(|id| mesh.slot(id));
         }
-        let (order, places) = Order::new(&family, pattern.len());
+        let (order, places) = Order::new(&family, mesh.len());
         let mut stencils = HostColumns::new(STENCIL, order.len)?;
         for (stencil, place) in family.stencils.iter().zip(places) {
             stencils.set_value(REST, place, stencil.rest);
@@ -78,26 +80,28 @@ impl Solver {
         Ok(solver)
     }
 
-    /// Takes on the makeup, the vertices' weights and the triangles that are gone, for substeps of `seconds`.
-    pub fn tune(
+    /// Works out each stencil's gain from the material, the vertices' weights and the torn triangles, for substeps of
+    /// `seconds`.
+    pub fn update_gains(
         &mut self,
         backend: &Backend,
-        makeup: Makeup,
+        material_params: MaterialParams,
         seconds: f32,
         vertices: &Columns,
         triangles: &Columns,
     ) {
-        let stiffness = glam::Vec3::new(makeup.stretch, makeup.shear, makeup.bending)
-            * (seconds * seconds / makeup.density);
+        let stiffness =
+            glam::Vec3::new(material_params.stretch, material_params.shear, material_params.bending)
+                * (seconds * seconds / material_params.density);
         backend.map(
-            &Tune { arity: self.arity, stiffness },
+            &UpdateGains { arity: self.arity, stiffness },
             self.order.len,
             &[vertices, triangles],
             &mut self.stencils,
         );
     }
 
-    /// Runs each of them once.
+    /// Runs one iteration of each solver.
     pub fn relax(solvers: &[Self], backend: &Backend, vertices: &mut Columns) {
         match backend {
             Backend::Cpu(cpu) => {
@@ -129,10 +133,10 @@ fn relax<L: Lane, const N: usize>(
     corrected(points, stencil, error(points, stencil, is_flat))
 }
 
-/// The share of itself that the stencil's sum lacks.
+/// The constraint's relative error: the share of itself that the stencil's sum lacks.
 #[inline(always)]
 fn error<L: Lane, const N: usize>(points: [Point<L>; N], stencil: &impl Read<L>, is_flat: bool) -> Float<L> {
-    let (sum, _) = weighed(points, stencil);
+    let (sum, _) = weighted_sum(points, stencil);
     match N {
         2 => shortfall(stencil.get(REST), sum),
         4 if !is_flat => stencil.get(REST) / sum.length().max(1e-12) - 1.0,
@@ -140,13 +144,14 @@ fn error<L: Lane, const N: usize>(points: [Point<L>; N], stencil: &impl Read<L>,
     }
 }
 
+/// The points' positions after the correction of a relative `error`.
 #[inline(always)]
 fn corrected<L: Lane, const N: usize>(
     points: [Point<L>; N],
     stencil: &impl Read<L>,
     error: Float<L>,
 ) -> [Vec3<L>; N] {
-    let (sum, factors) = weighed(points, stencil);
+    let (sum, factors) = weighted_sum(points, stencil);
     let mut moved = [sum; N];
     for index in 0..N {
         moved[index] = points[index].position
@@ -157,7 +162,7 @@ fn corrected<L: Lane, const N: usize>(
 
 /// The stencil's sum, and each point's factor in it.
 #[inline(always)]
-fn weighed<L: Lane, const N: usize>(
+fn weighted_sum<L: Lane, const N: usize>(
     points: [Point<L>; N],
     stencil: &impl Read<L>,
 ) -> (Vec3<L>, [Float<L>; 4]) {
@@ -185,27 +190,28 @@ pub(crate) fn shortfall<L: Lane>(rest: Float<L>, vector: Vec3<L>) -> Float<L> {
     (at_rest - square) / (square * 1.5 + (at_rest * 0.5 + 1e-30))
 }
 
-struct Tune {
+/// Writes each stencil's `GAIN`. The inputs are the vertices and the triangles.
+struct UpdateGains {
     arity: usize,
-    /// m²: the three stiffnesses, times a substep squared, over the density.
+    /// The three stiffnesses, times a substep squared, over the density, in m².
     stiffness: glam::Vec3,
 }
 
-impl MapKernel for Tune {
+impl MapKernel for UpdateGains {
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], stencil: &mut impl Write<L>) {
-        let (vertices, triangles) = (&inputs[0], &inputs[1]);
+        let [vertices, triangles] = inputs else { unreachable!() };
         let (slots, Vec3 { x, y, z }) = (stencil.get(SLOTS), stencil.get(FACTORS));
         let mut weight = vertices.at(slots[self.arity - 1]).get(WEIGHT) * (x + y + z) * (x + y + z);
         for (slot, factor) in slots.into_iter().zip([x, y, z]).take(self.arity - 1) {
             weight = weight + vertices.at(slot).get(WEIGHT) * factor * factor;
         }
-        let mut gone = stencil.get(FACES);
-        for face in &mut gone {
-            *face = triangles.at(*face).get(IS_GONE);
+        let mut torn = stencil.get(FACES);
+        for face in &mut torn {
+            *face = triangles.at(*face).get(IS_TORN);
         }
-        let holds = ((gone[0] & gone[1]) | (gone[2] & gone[3])).is(0) & weight.gt(0.0);
+        let is_active = ((torn[0] & torn[1]) | (torn[2] & torn[3])).is(0) & weight.gt(0.0);
         let stiffness = stencil.get(SHARES).dot(Vec3::param(self.stiffness)).min(1e12);
-        stencil.set(GAIN, holds.keep(stiffness / (1.0 + stiffness * weight)));
+        stencil.set(GAIN, is_active.keep(stiffness / (1.0 + stiffness * weight)));
     }
 }

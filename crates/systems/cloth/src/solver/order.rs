@@ -3,21 +3,21 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::constraints::ConstraintFamily;
 use crate::state::BUNDLE;
-use crate::weave::Family;
 
 /// With fewer stencils, a run is slower than gathering them.
 const SHORTEST_RUN: usize = 4;
 
 /// Stencils that share no vertex.
 pub(super) struct Color {
-    /// The place of the first.
+    /// The place of its first stencil.
     pub first: usize,
-    /// Those that come in bundles, which may have gaps. Each of a stencil's vertices lies in the slot after the one
-    /// before's, from these on.
+    /// For each bundle of stencils, the slots of the first one's vertices. Each further stencil's vertices lie one slot
+    /// later. A bundle may have gaps.
     pub runs: Vec<[u32; 4]>,
-    /// The places of the rest, whose vertices lie anywhere.
-    pub loose: Range<usize>,
+    /// The places of the other stencils, whose vertices lie anywhere.
+    pub gathered: Range<usize>,
 }
 
 pub(super) struct Order {
@@ -30,8 +30,9 @@ pub(super) struct Order {
 type Group = (Option<[u32; 4]>, Vec<(usize, usize)>);
 
 impl Order {
-    /// With each stencil's place in it. Their vertices are given as slots, of which there are this many.
-    pub fn new(family: &Family, slots: usize) -> (Self, Vec<usize>) {
+    /// Colors a family whose vertices are given as slots, below `slots`. Also returns each stencil's place in the
+    /// order.
+    pub fn new(family: &ConstraintFamily, slots: usize) -> (Self, Vec<usize>) {
         let (mut colors, mut places, mut len) = (Vec::new(), vec![0; family.stencils.len()], 0);
         for groups in colored(family, groups(family), slots) {
             let (first, runs): (_, Vec<_>) = (len, groups.iter().filter_map(|(run, _)| *run).collect());
@@ -39,7 +40,7 @@ impl Order {
                 members.iter().for_each(|(stencil, lane)| places[*stencil] = len + lane);
                 len += if run.is_some() { BUNDLE } else { 1 };
             }
-            colors.push(Color { first, loose: first + BUNDLE * runs.len()..len, runs });
+            colors.push(Color { first, gathered: first + BUNDLE * runs.len()..len, runs });
             len = len.next_multiple_of(BUNDLE);
         }
         (Self { colors, len }, places)
@@ -47,7 +48,7 @@ impl Order {
 }
 
 /// The runs, and then each of the other stencils by itself.
-fn groups(family: &Family) -> Vec<Group> {
+fn groups(family: &ConstraintFamily) -> Vec<Group> {
     let mut runs = BTreeMap::<_, Vec<_>>::new();
     for (index, stencil) in family.stencils.iter().enumerate() {
         let (lane, slots) = (stencil.vertices[0] % BUNDLE as u32, &stencil.vertices[..family.arity]);
@@ -60,7 +61,7 @@ fn groups(family: &Family) -> Vec<Group> {
             .or_default()
             .push((index, lane as usize));
     }
-    let (mut groups, mut loose) = (Vec::new(), Vec::new());
+    let (mut groups, mut gathered) = (Vec::new(), Vec::new());
     for ((_, offsets, first), members) in runs {
         let starts = offsets.map(|offset| i64::from(first) + offset);
         let used = &starts[..family.arity];
@@ -74,14 +75,14 @@ fn groups(family: &Family) -> Vec<Group> {
         if members.len() >= SHORTEST_RUN && is_once_each && (0..family.arity).all(is_apart) {
             groups.push((Some(starts.map(|slot| slot as u32)), members));
         } else {
-            loose.extend(members.into_iter().map(|(stencil, _)| (None, vec![(stencil, 0)])));
+            gathered.extend(members.into_iter().map(|(stencil, _)| (None, vec![(stencil, 0)])));
         }
     }
-    groups.into_iter().chain(loose).collect()
+    groups.into_iter().chain(gathered).collect()
 }
 
 /// Gives each group the first color that none of its vertices has, among 64 at a time. Groups keep their order.
-fn colored(family: &Family, mut groups: Vec<Group>, len: usize) -> Vec<Vec<Group>> {
+fn colored(family: &ConstraintFamily, mut groups: Vec<Group>, len: usize) -> Vec<Vec<Group>> {
     let mut colors: Vec<Vec<Group>> = Vec::new();
     while !groups.is_empty() {
         let (mut taken, first) = (vec![0u64; len], colors.len());

@@ -1,4 +1,4 @@
-//! How particles look at one moment: what fills the system's view.
+//! Fills the particles' view: each one's interpolated position, color, opacity and radius.
 
 mod palette;
 mod ramp;
@@ -11,52 +11,53 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::{Setup, view};
 
-use crate::gather::Gathering;
-use crate::life::Radius;
 use crate::state::{
-    BORN, Clock, EXPIRES, GOLDEN_RATIO, ID, LAIN, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, TOUCHED,
-    VELOCITY, key,
+    BORN, Clock, EXPIRES, GOLDEN_RATIO, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, STEPS_ON_SURFACE,
+    TOUCHED, VELOCITY, key,
 };
-use crate::surface::Placed;
+use crate::surface::PosedSurface;
+use crate::target::TargetAttractor;
+use crate::update::RadiusDistribution;
 use palette::{Palette, Scale};
 pub use spec::LookSpec;
-pub(crate) use trails::History;
+pub(crate) use trails::TrailHistory;
 
-/// What a particle's look follows from.
+/// The values of a particle that its color, opacity and size follow from.
 struct Particle<L: Lane> {
     position: Vec3<L>,
     velocity: Vec3<L>,
-    /// s
+    /// The time since its birth, in seconds.
     age: Float<L>,
-    /// s
+    /// The time since it last touched a collider, in seconds.
     since_contact: Float<L>,
     /// The share of its life that has passed.
     life: Float<L>,
-    /// Its own number from 0 to 1.
-    chance: Float<L>,
-    /// A number from 0 to 1 that it shares with all that were born in the same step.
+    /// Its own random number from 0 to 1.
+    random: Float<L>,
+    /// A random number from 0 to 1 that it shares with all that were born in the same step.
     batch: Float<L>,
     key: Word<L>,
 }
 
-pub(crate) struct Look<'a> {
+/// Writes each particle's row of the view.
+pub(crate) struct ParticleViewKernel<'a> {
     spec: &'a LookSpec,
     clock: Clock,
     /// The share of a step by which the view lies before the state.
     rewind: f32,
-    radius: Radius,
+    radius: RadiusDistribution,
     stream: Stream,
     color: [f32; 3],
     palette: Option<Palette>,
-    /// 1/s, in and out.
+    /// The rates of fading in and out, in 1/s.
     fade_rates: [f32; 2],
     by_position: Option<([f32; 3], Scale<glam::Vec3>)>,
     by_speed: Option<([f32; 3], Scale<f32>)>,
-    /// Its color, and how fast it clears after birth and after contact, in 1/s.
+    /// The foam's color, and how fast it clears after birth and after contact, in 1/s.
     foam: Option<([f32; 3], [f32; 2])>,
     /// The surface that they were born on, if they take its colors.
-    pub source: Option<Placed>,
-    pub target: Option<Gathering<'a>>,
+    pub source: Option<PosedSurface>,
+    pub target: Option<TargetAttractor<'a>>,
 }
 
 /// One over a duration. No time at all gives a rate so high that the change is instant.
@@ -64,8 +65,14 @@ fn rate(seconds: f32) -> f32 {
     1.0 / seconds.max(1e-9)
 }
 
-impl<'a> Look<'a> {
-    pub fn new(spec: &'a LookSpec, setup: &Setup, clock: Clock, radius: Radius, rewind: f32) -> Self {
+impl<'a> ParticleViewKernel<'a> {
+    pub fn new(
+        spec: &'a LookSpec,
+        setup: &Setup,
+        clock: Clock,
+        radius: RadiusDistribution,
+        rewind: f32,
+    ) -> Self {
         let LookSpec { position_tint, speed_tint, foam, .. } = spec;
         Self {
             spec,
@@ -135,15 +142,15 @@ fn scaled<L: Lane>(value: Float<L>, curve: &Option<Vec<f32>>, place: Float<L>) -
     value * factor.max(0.0)
 }
 
-impl MapKernel for Look<'_> {
-    /// The inputs are the state, and where the step began if that was kept.
+impl MapKernel for ParticleViewKernel<'_> {
+    /// The inputs are the state, and the state before the last step if that was kept.
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
-        let state = &inputs[0];
+        let (state, previous) = (&inputs[0], inputs.get(1));
         let (rewind, dt) = (Float::param(self.rewind), Float::param(self.clock.dt));
         let steps_lived = self.clock.since(state.get(BORN));
         let (mut position, mut velocity) = (state.get(POSITION), state.get(VELOCITY));
-        if let Some(previous) = inputs.get(1) {
+        if let Some(previous) = previous {
             // For a particle born within the step, the previous state is that of its birth.
             let back = rewind / steps_lived.clamp(1e-6, 1.0);
             let before = (
@@ -163,7 +170,7 @@ impl MapKernel for Look<'_> {
             age,
             since_contact: (self.clock.since(state.get(TOUCHED)) - rewind) * dt,
             life: (age / (age + life_left).max(1e-12)).clamp(0.0, 1.0),
-            chance: self.stream.dice(state.get(ID)).unit(),
+            random: self.stream.dice(state.get(ID)).unit(),
             batch: ((((state.get(BORN) - 1) >> 8) * GOLDEN_RATIO + self.stream.salt()) >> 8).to_float()
                 * (1.0 / 16_777_216.0),
             key: key(state.get(ID)),
@@ -183,8 +190,9 @@ impl MapKernel for Look<'_> {
         output.set(view::LIFE, particle.life);
         if self.spec.sprites.spin.is_some() {
             // One that lies still has not turned in the part of the step that is rewound either.
-            let lain = state.get(LAIN).to_float() - self.clock.since(state.get(TOUCHED)).le(0.0).keep(rewind);
-            output.set(view::TURNING, age - lain.max(0.0) * dt);
+            let on_surface = state.get(STEPS_ON_SURFACE).to_float()
+                - self.clock.since(state.get(TOUCHED)).le(0.0).keep(rewind);
+            output.set(view::TURNING, age - on_surface.max(0.0) * dt);
         }
     }
 }

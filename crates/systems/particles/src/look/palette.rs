@@ -11,7 +11,7 @@ use teem_core::{Error, Origin, Reflect, Result};
 
 use super::ramp::{CosineSpec, PaletteName, Ramp};
 use super::{Particle, rate};
-use crate::gather::Gathering;
+use crate::target::TargetAttractor;
 
 /// The most colors in a gradient.
 const MOST_COLORS: usize = 16;
@@ -144,7 +144,8 @@ impl Scale<glam::Vec3> {
     }
 }
 
-enum Gauge {
+/// A [`Measure`] with its axes or its range worked out for the kernel.
+enum PreparedMeasure {
     Direction(Mat3),
     Speed(Scale<f32>),
     Age,
@@ -154,8 +155,9 @@ enum Gauge {
     Burst,
 }
 
+/// A [`PaletteSpec`] that is ready for the kernel.
 pub(super) struct Palette {
-    gauge: Gauge,
+    measure: PreparedMeasure,
     ramp: Ramp,
     shift: f32,
     is_stepped: bool,
@@ -163,40 +165,44 @@ pub(super) struct Palette {
 
 impl Palette {
     pub fn new(spec: &PaletteSpec, origin: Origin) -> Self {
-        let gauge = match spec.measure {
-            Measure::Direction { axis } => Gauge::Direction(params::axes_around(axis)),
-            Measure::Speed { range: Interval([from, to]) } => Gauge::Speed(Scale::between(from, to)),
-            Measure::Age => Gauge::Age,
-            Measure::Position { from, to } => Gauge::Position(Scale::along(origin, from, to)),
-            Measure::Target { range: Interval([from, to]) } => Gauge::Target(Scale::between(from, to)),
-            Measure::Random => Gauge::Random,
-            Measure::Burst => Gauge::Burst,
+        let measure = match spec.measure {
+            Measure::Direction { axis } => PreparedMeasure::Direction(params::axes_around(axis)),
+            Measure::Speed { range: Interval([from, to]) } => {
+                PreparedMeasure::Speed(Scale::between(from, to))
+            }
+            Measure::Age => PreparedMeasure::Age,
+            Measure::Position { from, to } => PreparedMeasure::Position(Scale::along(origin, from, to)),
+            Measure::Target { range: Interval([from, to]) } => {
+                PreparedMeasure::Target(Scale::between(from, to))
+            }
+            Measure::Random => PreparedMeasure::Random,
+            Measure::Burst => PreparedMeasure::Burst,
         };
         let ramp = match (&spec.colors, &spec.cosine) {
             (Some(colors), _) => Ramp::gradient(colors),
             (_, Some(cosine)) => Ramp::Cosine(cosine.clone()),
             _ => spec.name.unwrap_or(PaletteName::Rainbow).ramp(),
         };
-        Self { gauge, ramp, shift: spec.shift, is_stepped: spec.stepped }
+        Self { measure, ramp, shift: spec.shift, is_stepped: spec.stepped }
     }
 
-    /// In linear light.
+    /// A particle's color, in linear light.
     #[inline(always)]
-    pub fn color<L: Lane>(&self, particle: &Particle<L>, target: Option<&Gathering>) -> Vec3<L> {
-        let place = match &self.gauge {
-            Gauge::Direction(axes) => bearing(Basis::param(axes).to_local(particle.velocity)),
-            Gauge::Speed(scale) => scale.share(particle.velocity.length()),
-            Gauge::Age => particle.life,
-            Gauge::Position(scale) => scale.share(particle.position),
-            Gauge::Target(scale) => match target {
+    pub fn color<L: Lane>(&self, particle: &Particle<L>, target: Option<&TargetAttractor>) -> Vec3<L> {
+        let place = match &self.measure {
+            PreparedMeasure::Direction(axes) => bearing(Basis::param(axes).to_local(particle.velocity)),
+            PreparedMeasure::Speed(scale) => scale.share(particle.velocity.length()),
+            PreparedMeasure::Age => particle.life,
+            PreparedMeasure::Position(scale) => scale.share(particle.position),
+            PreparedMeasure::Target(scale) => match target {
                 Some(target) => scale.share((target.spot(particle.key) - particle.position).length()),
                 None => Float::splat(1.0),
             },
-            Gauge::Random => particle.chance,
-            Gauge::Burst => particle.batch,
+            PreparedMeasure::Random => particle.random,
+            PreparedMeasure::Burst => particle.batch,
         };
-        let is_round = matches!(self.gauge, Gauge::Direction(_));
-        self.ramp.color(place + Float::param(self.shift), is_round, Mask::param(self.is_stepped))
+        let is_cyclic = matches!(self.measure, PreparedMeasure::Direction(_));
+        self.ramp.color(place + Float::param(self.shift), is_cyclic, Mask::param(self.is_stepped))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs of color: gradients, cosine palettes, and those that are built in.
+//! Color ramps: gradients, cosine palettes, and those that are built in.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3};
 use teem_core::Reflect;
 use teem_core::params::Color;
 
-/// The bands of a stepped cosine palette.
+/// The number of bands in a stepped cosine palette.
 const COSINE_STEPS: f32 = 5.0;
 
 /// A palette that is built in.
@@ -75,7 +75,7 @@ impl Default for CosineSpec {
 }
 
 pub(super) enum Ramp {
-    /// The square roots of linear light, which blend much as the eye sees it.
+    /// The stops, as square roots of linear light, which blend much as the eye sees it.
     Gradient(Vec<glam::Vec3>),
     Cosine(CosineSpec),
 }
@@ -85,13 +85,14 @@ impl Ramp {
         Self::Gradient(colors.iter().map(|color| color.linear().map(f32::sqrt).into()).collect())
     }
 
-    /// Linear light. Beyond its ends, a gradient that `is_round` starts again, and any other turns back.
+    /// The color at `place`, in linear light. Beyond its ends, a gradient that `is_cyclic` starts again, and any other
+    /// turns back.
     #[inline(always)]
-    pub fn color<L: Lane>(&self, place: Float<L>, is_round: bool, is_stepped: Mask<L>) -> Vec3<L> {
+    pub fn color<L: Lane>(&self, place: Float<L>, is_cyclic: bool, is_stepped: Mask<L>) -> Vec3<L> {
         match self {
             Self::Gradient(stops) => {
                 let count = stops.len() as f32;
-                let (place, spans) = match is_round {
+                let (place, spans) = match is_cyclic {
                     true => (place - place.floor(), stops.len()),
                     false => ((place - 2.0 * (0.5 * place + 0.5).floor()).abs(), stops.len() - 1),
                 };

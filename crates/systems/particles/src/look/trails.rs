@@ -1,8 +1,8 @@
-//! Where particles have been.
+//! Trails: the positions that particles have had.
 //!
-//! Each track has a ring of waypoints, and follows one slot of the pool. Every few steps, all tracks take
-//! a waypoint at the same place in their rings. Nothing is cleared when a slot changes hands: the renderer
-//! leaves out the waypoints that are older than the particle.
+//! Each track has a ring of waypoints, and follows one slot of the pool. Every few steps, all tracks take a waypoint at
+//! the same place in their rings. Nothing is cleared when a slot is reused: the renderer leaves out the waypoints that
+//! are older than the particle.
 
 use std::collections::VecDeque;
 
@@ -14,25 +14,26 @@ use teem_core::{Result, Setup, State};
 
 use crate::state::POSITION;
 
-/// In one system. They then fit one page of a GPU.
-const MOST_WAYPOINTS: usize = 1_500_000;
+/// The most waypoints in one system. So many fit one page of a GPU.
+const MAX_WAYPOINTS: usize = 1_500_000;
 
 #[cfg(feature = "gpu")]
-const _: () = assert!(MOST_WAYPOINTS <= teem_compute::gpu::PAGE);
+const _: () = assert!(MAX_WAYPOINTS <= teem_compute::gpu::PAGE);
 
-pub(crate) struct History {
-    /// Slots from one track to the next, and waypoints in a track.
+pub(crate) struct TrailHistory {
+    /// The number of slots from one track to the next, and the number of waypoints in a track.
     shape: [usize; 2],
     waypoints: Columns,
-    /// The tracks from here on have had no waypoint.
+    /// The number of tracks in use. The others have had no waypoint.
     tracks: usize,
-    /// The newest first: each one's place in the rings, and the step at whose end it was taken.
+    /// For each round of waypoints, newest first: its place in the rings, and the step at whose end it was taken.
     taken: VecDeque<(u32, u32)>,
 }
 
-impl History {
-    /// Keeps `history` as `trail` asks, given the `state` after `step`, with no particle beyond `slots`.
-    pub fn keep(
+impl TrailHistory {
+    /// Creates, extends or drops `history` as `trail` asks. `state` is that after `step`, with no particle beyond
+    /// `slots`.
+    pub fn update(
         history: &mut Option<Self>,
         trail: Option<&Trail>,
         setup: &Setup,
@@ -45,7 +46,7 @@ impl History {
         let history = match history {
             Some(history) => history,
             None => {
-                let room = state.len().div_ceil(every).min(MOST_WAYPOINTS / ring) * ring;
+                let room = state.len().div_ceil(every).min(MAX_WAYPOINTS / ring) * ring;
                 let waypoints = setup.backend.columns(WAYPOINTS, room)?;
                 history.insert(Self { shape: [every, ring], waypoints, tracks: 0, taken: VecDeque::new() })
             }
@@ -100,7 +101,7 @@ impl History {
         }
     }
 
-    /// As they are at `now`, in steps of `dt` seconds, for a pool with no particle beyond `slots`.
+    /// The trails at the time `now`, counted in steps of `dt` seconds, for a pool with no particle beyond `slots`.
     pub fn view(&self, look: Option<Trail>, slots: usize, now: f64, dt: f64) -> Option<Trails<'_>> {
         let look = look.filter(|look| shape(look) == self.shape)?;
         let [every, ring] = self.shape;
@@ -116,6 +117,7 @@ impl History {
         })
     }
 
+    /// The registers hold the shape, the number of waypoints, and then each of `taken` with its place in the high half.
     pub fn save(&self) -> Pending<State> {
         let sizes = [self.shape[0], self.shape[1], self.waypoints.len()].map(|size| size as u64);
         let taken = self.taken.iter().map(|(place, step)| u64::from(*place) << 32 | u64::from(*step));

@@ -1,4 +1,4 @@
-//! How a cloth looks at one moment: what fills the system's view.
+//! Fills the cloth's view: each vertex's interpolated position, its normal, and which of its triangles are torn.
 
 use teem_compute::MapKernel;
 use teem_compute::columns::{Anywhere, Read, Write};
@@ -7,28 +7,30 @@ use teem_core::params::up;
 use teem_core::view;
 use teem_geometry::Fabric;
 
-use crate::sheet::Skin;
-use crate::state::{FACE, FAN, ID, IS_GONE, OTHERS, POSITION, Pattern, VELOCITY};
+use crate::sheet::RenderMesh;
+use crate::state::{ClothMesh, FACE, FAN, ID, IS_TORN, OTHERS, POSITION, VELOCITY};
 
-/// The inputs are the vertices, their motion as the last step began, the bodies, the corners and the triangles.
-pub(crate) struct Look {
-    /// m: the cloth's `position`, from the scene's origin.
+/// Writes each vertex's row of the view.
+///
+/// The inputs are the vertices, their motion as the last step began, their constants, the corners and the triangles.
+pub(crate) struct ClothViewKernel {
+    /// The cloth's `position` from the scene's origin, in meters.
     pub center: glam::Vec3,
-    /// m
+    /// The radius of a vertex, in meters.
     pub radius: f32,
-    /// Linear.
+    /// The cloth's color, in linear light.
     pub color: [f32; 3],
-    /// s
+    /// The time that the view shows, in seconds.
     pub time: f32,
     /// The share of a step by which the view lies before the state.
     pub rewind: f32,
 }
 
-impl MapKernel for Look {
+impl MapKernel for ClothViewKernel {
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], output: &mut impl Write<L>) {
-        let (now, before, [first, end], back) =
-            (&inputs[0], &inputs[1], inputs[2].get(FAN), Float::param(self.rewind));
+        let [now, before, constants, corners, triangles] = inputs else { unreachable!() };
+        let ([first, end], back) = (constants.get(FAN), Float::param(self.rewind));
         let position = now.get(POSITION);
         let (facing, [torn, _, whole]) = fold_range(
             first,
@@ -36,14 +38,14 @@ impl MapKernel for Look {
             (Vec3::zero(), [Word::splat(0), Word::splat(1), Word::splat(0)]),
             #[inline(always)]
             |(facing, [torn, bit, whole]), index| {
-                let corner = inputs[3].at(index);
-                let (is_gone, [next, last]) =
-                    (inputs[4].at(corner.get(FACE)).get(IS_GONE), corner.get(OTHERS));
+                let corner = corners.at(index);
+                let (is_torn, [next, last]) =
+                    (triangles.at(corner.get(FACE)).get(IS_TORN), corner.get(OTHERS));
                 let area =
                     (now.at(next).get(POSITION) - position).cross(now.at(last).get(POSITION) - position);
                 (
-                    is_gone.is(0).select(facing + area, facing),
-                    [torn | (bit * is_gone), bit << 1, whole + 1 - is_gone],
+                    is_torn.is(0).select(facing + area, facing),
+                    [torn | (bit * is_torn), bit << 1, whole + 1 - is_torn],
                 )
             },
         );
@@ -53,26 +55,27 @@ impl MapKernel for Look {
         output.set(view::COLOR, Vec3::param(self.color));
         output.set(view::OPACITY, Float::splat(1.0));
         output.set(view::AGE, Float::param(self.time));
-        output.set(view::ID, (inputs[2].get(ID), Word::splat(0)));
+        output.set(view::ID, (constants.get(ID), Word::splat(0)));
         output.set(view::NORMAL, facing.direction_or(Vec3::splat(up())).0);
         output.set(view::TORN, torn);
     }
 }
 
 /// What the renderer needs beside the view.
-pub(crate) fn fabric(pattern: &Pattern, skin: Skin) -> Fabric {
-    // Each triangle's witness is the vertex that lists it soonest.
-    let mut witnesses = vec![(u32::MAX, 0); pattern.sheet.triangles.len()];
-    for (id, slot) in pattern.vertices() {
-        for (rank, corner) in (0..).zip(&pattern.fans[id as usize]) {
+pub(crate) fn fabric(mesh: &ClothMesh, render_mesh: RenderMesh) -> Fabric {
+    // The renderer learns that a triangle is torn from a bit in the `TORN` column of one vertex, its witness. That is
+    // the vertex that lists it soonest.
+    let mut witnesses = vec![(u32::MAX, 0); mesh.sheet.triangles.len()];
+    for (id, slot) in mesh.vertices() {
+        for (rank, corner) in (0..).zip(&mesh.fans[id as usize]) {
             let witness = &mut witnesses[corner.face as usize];
             *witness = (*witness).min((rank, slot as u32));
         }
     }
     Fabric {
-        topology: skin.topology,
-        materials: skin.materials,
-        slots: skin.ids.iter().map(|id| pattern.slot(*id)).collect(),
+        topology: render_mesh.topology,
+        materials: render_mesh.materials,
+        slots: render_mesh.ids.iter().map(|id| mesh.slot(*id)).collect(),
         witnesses: witnesses
             .iter()
             .map(|(rank, slot)| [*slot, 1u32.checked_shl(*rank).unwrap_or(0)])

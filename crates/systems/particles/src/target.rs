@@ -1,7 +1,7 @@
-//! Gathering on a target: a critically damped spring from each chosen particle to its spot.
+//! Attraction to a target: a critically damped spring from each chosen particle to its spot on a surface.
 //!
-//! A spring lags behind a spot that moves. So it is tied to a point ahead of the spot instead, just so far
-//! that a particle which has arrived stays there through the animation.
+//! A spring lags behind a spot that moves. So it is tied to a point ahead of the spot instead, just so far that a
+//! particle which has arrived stays there through the animation.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ use teem_core::Reflect;
 use teem_core::params::Point;
 
 use crate::state::{Clock, GOLDEN_RATIO};
-use crate::surface::{Figure, Placed, SurfaceSpec};
+use crate::surface::{AnimatedSurface, PosedSurface, SurfaceSpec};
 
 /// A model or a logo that particles gather on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -48,30 +48,30 @@ fn default_pull() -> f32 {
     4.0
 }
 
-/// A target during one step.
-pub(crate) struct Gathering<'a> {
+/// The springs that draw particles to a target during one step.
+pub(crate) struct TargetAttractor<'a> {
     pub spec: &'a TargetSpec,
-    pub surface: Placed,
+    pub surface: PosedSurface,
     center: glam::Vec3,
     spring: Spring,
 }
 
 #[derive(Clone, Copy)]
 struct Spring {
-    /// 1/s²
+    /// The acceleration for each meter of offset, in 1/s².
     stiffness: f32,
-    /// 1/s
+    /// The deceleration for each m/s of velocity, in 1/s.
     damping: f32,
 }
 
 impl Spring {
-    /// Under Euler steps, both its modes then shrink by `exp(-pull dt)` a step, however long that is.
+    /// A spring whose two modes, under Euler steps, both shrink by `exp(-pull dt)` a step, however long that is.
     fn new(pull: f32, dt: f32) -> Self {
         let lost = -libm::expm1f(-pull * dt);
         Self { stiffness: lost * lost / (dt * dt), damping: lost * (2.0 - lost) / dt }
     }
 
-    /// The points to tie it to, so that it takes a particle through the last of three poses in turn.
+    /// The points to tie the spring to, so that a particle which followed the first two poses arrives at the third.
     fn lead(self, poses: [Table; 3], dt: f32) -> Table {
         let [earlier, start, end] = poses.each_ref().map(Table::values);
         let lead = earlier.iter().zip(start).zip(end).map(|((earlier, start), end)| {
@@ -82,24 +82,40 @@ impl Spring {
     }
 }
 
-impl<'a> Gathering<'a> {
-    /// With the spots where they are when the clock's step ends.
-    pub fn at_end(spec: &'a TargetSpec, figure: &mut Figure, origin: Origin, clock: Clock) -> Self {
-        let pose = figure.pose(clock.step);
-        Self::new(spec, figure, pose, origin, clock)
+impl<'a> TargetAttractor<'a> {
+    /// The target with its spots where they are when the clock's step ends, for drawing.
+    pub fn at_end(
+        spec: &'a TargetSpec,
+        animated: &mut AnimatedSurface,
+        origin: Origin,
+        clock: Clock,
+    ) -> Self {
+        let pose = animated.pose(clock.step);
+        Self::new(spec, animated, pose, origin, clock)
     }
 
-    /// With the points that the springs are tied to during the clock's step.
-    pub fn leading(spec: &'a TargetSpec, figure: &mut Figure, origin: Origin, clock: Clock) -> Self {
-        let poses = [2, 1, 0].map(|back| figure.pose(clock.step.saturating_sub(back)));
+    /// The target with its spots moved ahead to where the springs are tied during the clock's step.
+    pub fn leading(
+        spec: &'a TargetSpec,
+        animated: &mut AnimatedSurface,
+        origin: Origin,
+        clock: Clock,
+    ) -> Self {
+        let poses = [2, 1, 0].map(|back| animated.pose(clock.step.saturating_sub(back)));
         let is_still = !poses[0].is_fleeting();
         let lead =
             if is_still { poses[0].clone() } else { Spring::new(spec.pull, clock.dt).lead(poses, clock.dt) };
-        Self::new(spec, figure, lead, origin, clock)
+        Self::new(spec, animated, lead, origin, clock)
     }
 
-    fn new(spec: &'a TargetSpec, figure: &Figure, vertices: Table, origin: Origin, clock: Clock) -> Self {
-        let surface = figure.placed(&spec.surface, vertices, 0);
+    fn new(
+        spec: &'a TargetSpec,
+        animated: &AnimatedSurface,
+        vertices: Table,
+        origin: Origin,
+        clock: Clock,
+    ) -> Self {
+        let surface = animated.posed(&spec.surface, vertices, 0);
         Self { spec, surface, center: origin.local(spec.position), spring: Spring::new(spec.pull, clock.dt) }
     }
 

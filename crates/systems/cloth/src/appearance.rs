@@ -1,4 +1,4 @@
-//! What a cloth looks like.
+//! A cloth's appearance: its color, and its texture or stripes.
 
 use std::sync::Arc;
 
@@ -8,13 +8,13 @@ use teem_core::params::Color;
 use teem_core::{Assets, Reflect, Result};
 use teem_geometry::{Image, Material, read_image};
 
-/// Texels along each side of a woven pattern.
+/// The number of texels along each side of the stripes' texture.
 const SIDE: u32 = 512;
 
 /// How a cloth is drawn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
-pub struct Dress {
+pub struct AppearanceSpec {
     /// It multiplies the pattern, the texture or a mesh's own colors.
     pub color: Color,
     /// From 0, polished, to 1, matte. Without it, that is 0.8 or a mesh's own.
@@ -34,7 +34,7 @@ pub struct Dress {
     pub repeat: [f32; 2],
 }
 
-impl Default for Dress {
+impl Default for AppearanceSpec {
     fn default() -> Self {
         Self {
             color: Color::hex(0xFF_FFFF),
@@ -47,14 +47,14 @@ impl Default for Dress {
     }
 }
 
-impl Dress {
+impl AppearanceSpec {
     /// Gives materials two sides, and the texture or the stripes if there are any.
     pub(crate) fn apply(&self, materials: &mut [Material], assets: &dyn Assets) -> Result<()> {
         let file = self
             .texture
             .as_ref()
             .map(|path| read_image(assets, path).map_err(|error| error.under("texture")));
-        let image = file.transpose()?.or_else(|| self.woven()).map(Arc::new);
+        let image = file.transpose()?.or_else(|| self.stripes_texture()).map(Arc::new);
         for material in materials {
             material.double_sided = true;
             if let Some(image) = &image {
@@ -64,8 +64,8 @@ impl Dress {
         Ok(())
     }
 
-    /// Where stripes cross, each shows by half.
-    fn woven(&self) -> Option<Image> {
+    /// The texture of the stripes, if there are any. Where stripes cross, each shows by half.
+    fn stripes_texture(&self) -> Option<Image> {
         let stripe =
             |colors: &[Color], at: u32| colors.get(at as usize * colors.len() / SIDE as usize).copied();
         let texel = |x, y| {

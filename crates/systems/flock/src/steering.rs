@@ -1,10 +1,11 @@
-//! What moves a bird besides its neighbors: whims, goals, the chase, the pointer and what lies ahead.
+//! The steering behaviors besides flocking: wander, seek, the pointer, flee and chase, containment and obstacle
+//! avoidance.
 
 use teem_compute::grid::{Outlook, Slots};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when, when_set};
 use teem_world::colliders::Path;
 
-use crate::flight::{Flight, Pilot};
+use crate::step::{Agent, FlockStep};
 
 /// The most prey that a predator watches. Of more, it watches some that are spread through the flock.
 const WATCHED_PREY: u32 = 1024;
@@ -12,7 +13,7 @@ const WATCHED_PREY: u32 = 1024;
 /// Birds keep this many of their radii from colliders.
 const CLEARANCE: f32 = 3.0;
 
-impl<L: Lane> Pilot<L> {
+impl<L: Lane> Agent<L> {
     /// The unit acceleration that brings it toward a unit `direction`. For a direction behind it, that is
     /// a turn: braking would only hold it at its least speed.
     #[inline(always)]
@@ -30,35 +31,36 @@ impl<L: Lane> Pilot<L> {
     }
 }
 
-impl Flight<'_> {
-    /// A whim that passes smoothly from one random direction to the next, once a second.
+impl FlockStep<'_> {
+    /// An acceleration that passes smoothly from one random direction to the next, once a second.
     #[inline(always)]
-    pub(crate) fn wander<L: Lane>(&self, pilot: &Pilot<L>) -> Vec3<L> {
+    pub(crate) fn wander<L: Lane>(&self, agent: &Agent<L>) -> Vec3<L> {
         when_set(
             self.spec.wander > 0.0,
             Vec3::zero(),
             #[inline(always)]
             || {
-                let (id, second) = (pilot.bird.id, self.time as u32);
-                let whim = self.random_direction(id, !second).lerp(
+                let (id, second) = (agent.bird.id, self.time as u32);
+                let direction = self.random_direction(id, !second).lerp(
                     self.random_direction(id, !(second + 1)),
                     Float::param(self.time.fract() as f32).smoothstep(),
                 );
-                whim * Float::param(self.spec.wander)
+                direction * Float::param(self.spec.wander)
             },
         )
     }
 
+    /// The acceleration toward the goals, which predators ignore.
     #[inline(always)]
-    pub(crate) fn seek_goals<L: Lane>(&self, pilot: &Pilot<L>) -> Vec3<L> {
+    pub(crate) fn seek_goals<L: Lane>(&self, agent: &Agent<L>) -> Vec3<L> {
         let mut sum = Vec3::zero();
         for goal in self.spec.goals.values() {
-            let (direction, distance) = self.way_to(pilot, self.origin.local(goal.position));
+            let (direction, distance) = self.direction_to(agent, self.origin.local(goal.position));
             let pull = Float::param(goal.strength.abs())
                 * (distance * Float::param(1.0 / goal.radius.max(1e-6))).smoothstep();
             sum = sum
-                + pilot.toward(direction * Float::param(goal.strength.signum()))
-                    * (!pilot.is_predator).keep(pull);
+                + agent.toward(direction * Float::param(goal.strength.signum()))
+                    * (!agent.is_predator).keep(pull);
         }
         sum
     }
@@ -66,27 +68,28 @@ impl Flight<'_> {
     /// The pointer scares birds with up to all their strength, less toward its rim. It draws them with half,
     /// which leaves them some to keep apart.
     #[inline(always)]
-    pub(crate) fn heed_pointer<L: Lane>(&self, pilot: &Pilot<L>) -> Vec3<L> {
+    pub(crate) fn react_to_pointer<L: Lane>(&self, agent: &Agent<L>) -> Vec3<L> {
         let pointer = self.world.pointer.unwrap_or_default();
         when_set(
             self.world.pointer.is_some(),
             Vec3::zero(),
             #[inline(always)]
             || {
-                let (direction, distance) = self.way_to(pilot, pointer.position);
+                let (direction, distance) = self.direction_to(agent, pointer.position);
                 // While it also pulls, it scares only those in the middle.
                 let scaring = if pointer.pull > 0.0 { pointer.radius / 2.0 } else { pointer.radius };
-                let fright = (2.0 - distance * Float::param(2.0 / scaring)).smoothstep();
-                let lure = (2.0 - distance * Float::param(2.0 / pointer.radius)).smoothstep();
-                let urge = lure * Float::param(pointer.pull / 2.0) - fright * Float::param(pointer.push);
-                pilot.toward(direction * urge.sign()) * (pilot.nature.max_acceleration * urge.abs())
+                let repulsion = (2.0 - distance * Float::param(2.0 / scaring)).smoothstep();
+                let attraction = (2.0 - distance * Float::param(2.0 / pointer.radius)).smoothstep();
+                let strength =
+                    attraction * Float::param(pointer.pull / 2.0) - repulsion * Float::param(pointer.push);
+                agent.toward(direction * strength.sign()) * (agent.params.max_acceleration * strength.abs())
             },
         )
     }
 
     /// Prey flee from the predators near them, and predators make for the prey that is nearest.
     #[inline(always)]
-    pub(crate) fn flee_or_chase<L: Lane>(&self, pilot: &Pilot<L>, outlook: &impl Outlook<L>) -> Vec3<L> {
+    pub(crate) fn flee_or_chase<L: Lane>(&self, agent: &Agent<L>, outlook: &impl Outlook<L>) -> Vec3<L> {
         let (prey, predators) = (self.species.prey, self.species.total - self.species.prey);
         if prey == 0 || predators == 0 {
             return Vec3::zero();
@@ -97,15 +100,15 @@ impl Flight<'_> {
             Vec3::zero(),
             #[inline(always)]
             |sum, offset, _| {
-                let (direction, distance) = offset.direction_or(pilot.course);
+                let (direction, distance) = offset.direction_or(agent.course);
                 sum + direction * (1.0 - distance * per_meter).max(0.0)
             },
         );
-        let (from, fear) = threat.direction_or(pilot.course);
-        let fleeing = pilot.toward(-from) * (fear.min(1.0) * Float::param(self.spec.flee));
+        let (from, fear) = threat.direction_or(agent.course);
+        let fleeing = agent.toward(-from) * (fear.min(1.0) * Float::param(self.spec.flee));
 
         when(
-            pilot.is_predator,
+            agent.is_predator,
             fleeing,
             #[inline(always)]
             || {
@@ -119,44 +122,44 @@ impl Flight<'_> {
                         offset.length_squared().lt(best.1).select((offset, offset.length_squared()), best)
                     },
                 );
-                pilot.toward(nearest.direction_or(pilot.course).0) * Float::param(self.spec.chase)
+                agent.toward(nearest.direction_or(agent.course).0) * Float::param(self.spec.chase)
             },
         )
     }
 
-    /// Lets the turn back into the box take over from `wish` as the bird's path leads out of it.
+    /// Blends from `desired` to a turn back into the box, as far as the bird's path leads out of it.
     #[inline(always)]
-    pub(crate) fn stay_in_box<L: Lane>(&self, pilot: &Pilot<L>, wish: Vec3<L>) -> Vec3<L> {
-        let Some([low, high]) = self.pen else { return wish };
-        let (bird, look_ahead) = (&pilot.bird, Float::param(self.spec.look_ahead));
+    pub(crate) fn stay_in_box<L: Lane>(&self, agent: &Agent<L>, desired: Vec3<L>) -> Vec3<L> {
+        let Some([low, high]) = self.steer_bounds else { return desired };
+        let (bird, look_ahead) = (&agent.bird, Float::param(self.spec.look_ahead));
         let ahead = bird.position + bird.velocity * look_ahead;
         let (inward, depth) = self
-            .form
-            .confine(ahead.clamp(Vec3::param(low), Vec3::param(high)) - ahead)
+            .dimensions
+            .project(ahead.clamp(Vec3::param(low), Vec3::param(high)) - ahead)
             .direction_or(Vec3::zero());
-        let urgency = (depth / (pilot.speed * look_ahead).max(1e-6)).min(1.0);
+        let urgency = (depth / (agent.speed * look_ahead).max(1e-6)).min(1.0);
         when(
             depth.gt(0.0),
-            wish,
+            desired,
             #[inline(always)]
-            || wish.lerp(pilot.toward(inward) * pilot.nature.max_acceleration, urgency),
+            || desired.lerp(agent.toward(inward) * agent.params.max_acceleration, urgency),
         )
     }
 
-    /// Lets a turn away from the first collider on its path take over from `wish`, the more the sooner
-    /// it would come within its clearance.
+    /// Blends from `desired` to a turn away from the first collider on the bird's path: the more, the sooner it would
+    /// come within its clearance.
     #[inline(always)]
-    pub(crate) fn avoid_colliders<L: Lane>(&self, pilot: &Pilot<L>, wish: Vec3<L>) -> Vec3<L> {
+    pub(crate) fn avoid_colliders<L: Lane>(&self, agent: &Agent<L>, desired: Vec3<L>) -> Vec3<L> {
         if self.world.colliders().len() == 0 {
-            return wish;
+            return desired;
         }
         let look_ahead = Float::param(self.spec.look_ahead);
         let (mut found, mut time, mut normal) = (Mask::splat(false), look_ahead, Vec3::zero());
         for collider in self.world.colliders() {
             let (offset, velocity) =
-                collider.relative(pilot.bird.position, pilot.bird.velocity, Float::param(self.dt));
+                collider.relative(agent.bird.position, agent.bird.velocity, Float::param(self.dt));
             let hit = collider.sweep(
-                Path { offset, velocity, radius: pilot.nature.radius * CLEARANCE, duration: time },
+                Path { offset, velocity, radius: agent.params.radius * CLEARANCE, duration: time },
                 look_ahead.gt(0.0),
             );
             (time, normal) = hit.found.select((hit.time, hit.normal), (time, normal));
@@ -164,27 +167,27 @@ impl Flight<'_> {
         }
         when(
             found,
-            wish,
+            desired,
             #[inline(always)]
             || {
-                let turn = pilot.sideways(self.form.confine(normal)) * pilot.nature.max_acceleration;
-                wish.lerp(turn, 1.0 - time / look_ahead.max(1e-6))
+                let turn = agent.sideways(self.dimensions.project(normal)) * agent.params.max_acceleration;
+                desired.lerp(turn, 1.0 - time / look_ahead.max(1e-6))
             },
         )
     }
 
-    /// The direction and distance to a point, across the seam where that is shorter.
+    /// The direction and distance to a point, across a wrapping boundary where that is shorter.
     #[inline(always)]
-    fn way_to<L: Lane>(&self, pilot: &Pilot<L>, point: glam::Vec3) -> (Vec3<L>, Float<L>) {
-        let offset = self.form.confine(Vec3::param(point) - pilot.bird.position);
+    fn direction_to<L: Lane>(&self, agent: &Agent<L>, point: glam::Vec3) -> (Vec3<L>, Float<L>) {
+        let offset = self.dimensions.project(Vec3::param(point) - agent.bird.position);
         let offset = if let Some(wrap) = &self.wrap { wrap.shortest(offset) } else { offset };
-        offset.direction_or(pilot.course)
+        offset.direction_or(agent.course)
     }
 
-    /// A unit vector that only this bird has on this occasion.
+    /// A random unit vector that depends only on the bird's id and `counter`.
     #[inline(always)]
-    pub(crate) fn random_direction<L: Lane>(&self, id: Word<L>, occasion: u32) -> Vec3<L> {
-        let mut dice = self.stream.dice((id, Word::param(occasion)));
-        if self.form.is_flat { dice.on_circle() } else { dice.on_sphere() }
+    pub(crate) fn random_direction<L: Lane>(&self, id: Word<L>, counter: u32) -> Vec3<L> {
+        let mut dice = self.stream.dice((id, Word::param(counter)));
+        if self.dimensions.is_flat { dice.on_circle() } else { dice.on_sphere() }
     }
 }

@@ -1,4 +1,4 @@
-//! Putting birds in their places: at the start, and when a program says so.
+//! Spawning the birds at the start, and moving them when a program orders it.
 
 use std::f32::consts::TAU;
 
@@ -11,34 +11,34 @@ use crate::FlockSpec;
 use crate::species::Species;
 use crate::state::Bird;
 
-/// Those that `start` does not place are spread evenly through the box, and those that it gives no
-/// velocity fly in a random direction, midway between their speed limits.
-pub(crate) fn hatch(
+/// Creates the flock's state. Birds that `start` does not place are spread evenly through the box, and those that it
+/// gives no velocity fly in a random direction, midway between their speed limits.
+pub(crate) fn spawn(
     spec: &FlockSpec,
     species: &Species,
     start: &Start,
     setup: &Setup,
 ) -> Result<HostColumns> {
-    let (form, stream) = (spec.form(), setup.stream.branch("start"));
+    let (dimensions, stream) = (spec.dimensions(), setup.stream.branch("start"));
     let (center, half_size) = (Vec3::splat(spec.center(setup.origin)), Vec3::splat(spec.sides() / 2.0));
     let wrap = spec.wrap(setup.origin);
-    let mut columns = HostColumns::new(form.layout(), species.total as usize)?;
+    let mut columns = HostColumns::new(dimensions.layout(), species.total as usize)?;
     if let Some(mut span) = columns.spans(usize::MAX / 2).next() {
         for slot in 0..span.len() {
             let id = Word::<Scalar>::splat(slot as u32);
-            let (mut dice, nature) = (stream.dice((id, Word::splat(0))), species.nature(id));
+            let (mut dice, params) = (stream.dice((id, Word::splat(0))), species.params(id));
             let anywhere = center + dice.in_cube() * half_size;
-            let any_way = if form.is_flat { dice.on_circle() } else { dice.on_sphere() };
+            let any_direction = if dimensions.is_flat { dice.on_circle() } else { dice.on_sphere() };
 
             let position =
                 start.positions.get(slot).map_or(anywhere, |given| Vec3::splat(setup.origin.local(*given)));
-            let cruising = any_way * ((nature.min_speed + nature.max_speed) * 0.5);
+            let cruising = any_direction * ((params.min_speed + params.max_speed) * 0.5);
             let velocity =
-                form.confine(start.velocities.get(slot).map_or(cruising, |given| Vec3::splat(*given)));
-            let (forward, _) = velocity.direction_or(any_way);
+                dimensions.project(start.velocities.get(slot).map_or(cruising, |given| Vec3::splat(*given)));
+            let (forward, _) = velocity.direction_or(any_direction);
             let heading = Float::splat(libm::atan2f(forward.y.into(), forward.x.into()) / TAU);
             let position = wrap.map_or(position, |wrap| wrap.inside(position));
-            form.write(
+            dimensions.write(
                 &mut span.at(slot),
                 Bird { position, velocity, id, forward, spin: Vec3::zero(), heading },
             );
@@ -47,29 +47,30 @@ pub(crate) fn hatch(
     Ok(columns)
 }
 
+/// Gives the birds that `order` names its positions and velocities.
 pub(crate) fn place(
     birds: &mut HostColumns,
     spec: &FlockSpec,
     origin: Origin,
     order: Placement,
 ) -> Result<()> {
-    let (form, wrap) = (spec.form(), spec.wrap(origin));
+    let (dimensions, wrap) = (spec.dimensions(), spec.wrap(origin));
     let has_height = order.positions.unwrap_or_default().iter().any(|[.., z]| *z != 0.0)
         || order.velocities.unwrap_or_default().iter().any(|[.., z]| *z != 0.0);
-    if form.is_flat && has_height {
+    if dimensions.is_flat && has_height {
         return Err(Error::input("this leaves the plane z = 0, and the flock is flat", "make each z zero"));
     }
     let slots =
-        slots_of(order.ids, (0..birds.len()).map(|slot| (birds.value(form.id(), slot).into(), slot)))?;
+        slots_of(order.ids, (0..birds.len()).map(|slot| (birds.value(dimensions.id(), slot).into(), slot)))?;
     let Some(mut span) = birds.spans(usize::MAX / 2).next() else { return Ok(()) };
     for (index, slot) in slots.into_iter().enumerate() {
-        let mut bird: Bird<Scalar> = form.read(&span.at(slot));
+        let mut bird: Bird<Scalar> = dimensions.read(&span.at(slot));
         if let Some(positions) = order.positions {
             let position = Vec3::splat(origin.local(positions[index]));
             bird.position = wrap.map_or(position, |wrap| wrap.inside(position));
         }
         bird.velocity = order.velocities.map_or(bird.velocity, |velocities| Vec3::splat(velocities[index]));
-        form.write(&mut span.at(slot), bird);
+        dimensions.write(&mut span.at(slot), bird);
     }
     Ok(())
 }

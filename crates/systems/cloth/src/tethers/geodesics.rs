@@ -1,4 +1,4 @@
-//! The ways from each vertex of a whole cloth to its pins.
+//! The shortest paths from each vertex of a whole cloth to its pins.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -8,26 +8,28 @@ use teem_compute::columns::HostColumns;
 use teem_compute::lane::{Float, HostLane, Scalar, Table, Vec3, Word};
 use teem_core::{Error, Origin, Result};
 
-use super::{CLAMPED, DISTANCES, FREE, HOLDER, NO_ROUTE, PIN_BITS, PIN_MASK, PINNED, ROUTES, TIES, extended};
+use super::{
+    ATTACHMENT, CLAMPED, DISTANCES, FREE, HOLDER, NO_ROUTE, PIN_BITS, PIN_MASK, PINNED, ROUTES, extended,
+};
 use crate::ClothSpec;
-use crate::state::Pattern;
+use crate::state::ClothMesh;
 
-/// A way may grow to this many times the cloth's size, or the longest way in it, before its tether lets go.
+/// A path may grow to this many times the cloth's size, or the longest path in it, before its tether lets go.
 const LONGEST_DETOUR: f64 = 3.0;
 
 /// What holds each vertex, by id.
-pub(crate) fn holders(spec: &ClothSpec, pattern: &Pattern) -> Result<Vec<u32>> {
-    let mut holders = vec![FREE; pattern.len()];
+pub(crate) fn holders(spec: &ClothSpec, mesh: &ClothMesh) -> Result<Vec<u32>> {
+    let mut holders = vec![FREE; mesh.len()];
     spec.pins.iter().for_each(|id| holders[*id as usize] = PINNED);
     for (holder, (name, clamp)) in (CLAMPED..).zip(&spec.clamps) {
         clamp.vertices.iter().for_each(|id| holders[*id as usize] = holder);
         let Some(region) = &clamp.region else { continue };
         let region = region.prepare(spec.position, Origin(spec.position.into()));
         let is_inside = |id: &usize| {
-            let weight = region.weight(Vec3::<Scalar>::splat(pattern.sheet.points[*id].as_vec3()));
+            let weight = region.weight(Vec3::<Scalar>::splat(mesh.sheet.points[*id].as_vec3()));
             Scalar::bitmask(weight.gt(0.0)) != 0
         };
-        if (0..pattern.len()).filter(is_inside).map(|id| holders[id] = holder).count() == 0 {
+        if (0..mesh.len()).filter(is_inside).map(|id| holders[id] = holder).count() == 0 {
             let error =
                 Error::input("no vertex of the cloth starts in this region", "move it, or make it larger");
             return Err(error.under("region").under(name).under("clamps"));
@@ -36,88 +38,93 @@ pub(crate) fn holders(spec: &ClothSpec, pattern: &Pattern) -> Result<Vec<u32>> {
     Ok(holders)
 }
 
-pub(crate) struct Survey {
-    /// In the layout [`TIES`].
-    pub ties: HostColumns,
+/// Each vertex's routes and geodesic distances to the two sets of pins.
+pub(crate) struct Geodesics {
+    /// The vertices' rows, in the layout [`ATTACHMENT`].
+    pub attachments: HostColumns,
     /// The slots of each set's pins.
     pub pins: [Table; 2],
-    /// m: that of a route's length.
-    pub unit: f32,
+    /// The unit of a route's length, in meters.
+    pub route_unit: f32,
 }
 
-impl Survey {
-    pub fn new(pattern: &Pattern, holders: &[u32]) -> Result<Self> {
-        let sets = pin_sets(pattern, holders);
+impl Geodesics {
+    pub fn new(mesh: &ClothMesh, holders: &[u32]) -> Result<Self> {
+        let sets = pin_sets(mesh, holders);
         let in_units = |longest: f64| (LONGEST_DETOUR * longest / f64::from(1 << (32 - PIN_BITS))) as f32;
         let size = 2.0
-            * pattern
-                .sheet
-                .points
-                .iter()
-                .map(|point| point.distance(pattern.sheet.points[0]))
-                .fold(0.0, f64::max);
-        // A cloth that is rolled up has ways far longer than it is large, so a coarse pass measures them first.
+            * mesh.sheet.points.iter().map(|point| point.distance(mesh.sheet.points[0])).fold(0.0, f64::max);
+        // A cloth that is rolled up has paths far longer than it is large, so a coarse pass measures them first.
         let coarse = in_units(100.0 * size);
         let reached =
-            sets.iter().flat_map(|pins| routes(pattern, pins, coarse)).filter(|route| *route != NO_ROUTE);
-        let unit = in_units(size.max(f64::from(reached.max().unwrap_or(0) >> PIN_BITS) * f64::from(coarse)));
+            sets.iter().flat_map(|pins| routes(mesh, pins, coarse)).filter(|route| *route != NO_ROUTE);
+        let route_unit =
+            in_units(size.max(f64::from(reached.max().unwrap_or(0) >> PIN_BITS) * f64::from(coarse)));
 
-        let routes = sets.each_ref().map(|pins| routes(pattern, pins, unit));
-        let distances = [0, 1].map(|set| distances(pattern, &sets[set], &routes[set]));
-        let mut ties = HostColumns::new(TIES, pattern.len())?;
-        for (id, slot) in pattern.vertices() {
-            ties.set_value(ROUTES, slot, [0, 1].map(|set| routes[set][id as usize]));
-            ties.set_value(DISTANCES, slot, [0, 1].map(|set| distances[set][id as usize].min(1e18) as f32));
-            ties.set_value(HOLDER, slot, holders[id as usize]);
+        let routes = sets.each_ref().map(|pins| routes(mesh, pins, route_unit));
+        let distances = [0, 1].map(|set| distances(mesh, &sets[set], &routes[set]));
+        let mut attachments = HostColumns::new(ATTACHMENT, mesh.len())?;
+        for (id, slot) in mesh.vertices() {
+            attachments.set_value(ROUTES, slot, [0, 1].map(|set| routes[set][id as usize]));
+            attachments.set_value(
+                DISTANCES,
+                slot,
+                [0, 1].map(|set| distances[set][id as usize].min(1e18) as f32),
+            );
+            attachments.set_value(HOLDER, slot, holders[id as usize]);
         }
         let pins =
-            sets.map(|pins| Table::new(&pins.iter().map(|id| pattern.slot(*id) as f32).collect::<Vec<_>>()));
-        Ok(Self { ties, pins, unit })
+            sets.map(|pins| Table::new(&pins.iter().map(|id| mesh.slot(*id) as f32).collect::<Vec<_>>()));
+        Ok(Self { attachments, pins, route_unit })
     }
 }
 
-fn neighbors(pattern: &Pattern, id: u32) -> impl Iterator<Item = u32> {
-    pattern.fans[id as usize].iter().flat_map(|corner| corner.others)
+fn neighbors(mesh: &ClothMesh, id: u32) -> impl Iterator<Item = u32> {
+    mesh.fans[id as usize].iter().flat_map(|corner| corner.others)
 }
 
 /// Deals the groups of held vertices that touch into two sets in turn, and keeps those that border on free ones.
-fn pin_sets(pattern: &Pattern, holders: &[u32]) -> [Vec<u32>; 2] {
+fn pin_sets(mesh: &ClothMesh, holders: &[u32]) -> [Vec<u32>; 2] {
     let (mut sets, mut is_left): ([Vec<u32>; 2], Vec<bool>) =
         (Default::default(), holders.iter().map(|it| *it != FREE).collect());
-    for first in 0..pattern.len() {
+    for first in 0..mesh.len() {
         if !std::mem::take(&mut is_left[first]) {
             continue;
         }
         let mut open = vec![first as u32];
         while let Some(id) = open.pop() {
-            open.extend(neighbors(pattern, id).filter(|other| std::mem::take(&mut is_left[*other as usize])));
-            sets[0].extend(neighbors(pattern, id).any(|other| holders[other as usize] == FREE).then_some(id));
+            open.extend(neighbors(mesh, id).filter(|other| std::mem::take(&mut is_left[*other as usize])));
+            sets[0].extend(neighbors(mesh, id).any(|other| holders[other as usize] == FREE).then_some(id));
         }
         sets.swap(0, 1);
     }
     sets.map(|pins| pins.iter().copied().step_by(pins.len().div_ceil(PIN_MASK as usize).max(1)).collect())
 }
 
-/// By Dijkstra's method, with the arithmetic of [`Reroute`](super::Reroute), which therefore leaves them as they are.
-fn routes(pattern: &Pattern, pins: &[u32], unit: f32) -> Vec<u32> {
-    let mut routes = vec![NO_ROUTE; pattern.len()];
+/// Finds each vertex's route by Dijkstra's method. It uses the arithmetic of [`Reroute`](super::Reroute), which
+/// therefore leaves the routes as they are.
+fn routes(mesh: &ClothMesh, pins: &[u32], route_unit: f32) -> Vec<u32> {
+    let mut routes = vec![NO_ROUTE; mesh.len()];
     let mut open: BinaryHeap<_> = (0..).zip(pins.iter().copied()).map(Reverse).collect();
     while let Some(Reverse((route, id))) = open.pop() {
         if route < routes[id as usize] {
             routes[id as usize] = route;
-            for other in neighbors(pattern, id).filter(|other| routes[*other as usize] == NO_ROUTE) {
-                let length = Float::<Scalar>::splat(pattern.sheet.distance(id, other) as f32);
-                open.push(Reverse((Scalar::to_array(extended(Word::splat(route), length, unit))[0], other)));
+            for other in neighbors(mesh, id).filter(|other| routes[*other as usize] == NO_ROUTE) {
+                let length = Float::<Scalar>::splat(mesh.sheet.distance(id, other) as f32);
+                open.push(Reverse((
+                    Scalar::to_array(extended(Word::splat(route), length, route_unit))[0],
+                    other,
+                )));
             }
         }
     }
     routes
 }
 
-/// m: how far each vertex is along the cloth from its route's pin. Distances cross each triangle as circles around
-/// that pin would, which is exact on a cloth that can be laid flat.
-fn distances(pattern: &Pattern, pins: &[u32], routes: &[u32]) -> Vec<f64> {
-    let (sheet, mut distances) = (&pattern.sheet, vec![f64::INFINITY; pattern.len()]);
+/// How far each vertex is along the cloth from its route's pin, in meters. Distances cross each triangle as circles
+/// around that pin would, which is exact on a cloth that can be laid flat.
+fn distances(mesh: &ClothMesh, pins: &[u32], routes: &[u32]) -> Vec<f64> {
+    let (sheet, mut distances) = (&mesh.sheet, vec![f64::INFINITY; mesh.len()]);
     let pin_of = |id: u32| routes[id as usize] & PIN_MASK;
     pins.iter().for_each(|id| distances[*id as usize] = 0.0);
     // Floats from zero on are in the order of their bits.
@@ -127,7 +134,7 @@ fn distances(pattern: &Pattern, pins: &[u32], routes: &[u32]) -> Vec<f64> {
         if bits != own.to_bits() {
             continue;
         }
-        let pairs = pattern.fans[id as usize]
+        let pairs = mesh.fans[id as usize]
             .iter()
             .flat_map(|corner| [corner.others, [corner.others[1], corner.others[0]]]);
         for [goal, third] in pairs.filter(|[goal, _]| pin_of(*goal) == pin_of(id)) {

@@ -1,4 +1,4 @@
-//! How birds look at one moment: what fills the system's view.
+//! Fills the flock's view: each bird's interpolated pose, color and wing phase.
 
 use teem_compute::MapKernel;
 use teem_compute::columns::{Read, Write};
@@ -10,34 +10,36 @@ use teem_core::view;
 use crate::FlockSpec;
 use crate::heading::across;
 use crate::spec::ColorBy;
-use crate::species::{Nature, Species};
+use crate::species::{BirdParams, Species};
 use crate::state::Bird;
 
-/// m/s². A bird banks so that its lift balances this and its turn together.
+/// Gravity, in m/s². A bird banks so that its lift balances this and its turn together.
 const GRAVITY: f32 = 9.81;
 
-pub(crate) struct Look<'a> {
+/// Writes each bird's row of the view.
+pub(crate) struct BirdViewKernel<'a> {
     pub spec: &'a FlockSpec,
     pub species: &'a Species,
     pub stream: Stream,
     pub wrap: Option<Wrap>,
-    /// In linear light.
+    /// The color at the greatest speed, in linear light.
     pub fast_color: [f32; 3],
-    /// s
+    /// The time that the view shows, in seconds.
     pub time: f64,
     /// The share of a step by which the view lies before the state.
     pub rewind: f32,
 }
 
-impl MapKernel for Look<'_> {
-    /// The inputs are the state, and what it was before the last step.
+impl MapKernel for BirdViewKernel<'_> {
+    /// The inputs are the state now, and the state before the last step.
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
-        let form = self.spec.form();
-        let bird = self.rewound(form.read(&inputs[0]), form.read(&inputs[1]));
-        let nature = self.species.nature(bird.id);
+        let [current, previous] = inputs else { unreachable!() };
+        let dimensions = self.spec.dimensions();
+        let bird = self.interpolate(dimensions.read(current), dimensions.read(previous));
+        let params = self.species.params(bird.id);
         let sky = Vec3::splat([0.0, 0.0, 1.0]);
-        let up = if form.is_flat {
+        let up = if dimensions.is_flat {
             sky
         } else {
             across(sky * Float::splat(GRAVITY) + bird.spin.cross(bird.velocity), bird.forward)
@@ -46,12 +48,12 @@ impl MapKernel for Look<'_> {
         // Each has its own phase and a tempo up to a tenth off. The clock restarts every 1,024 s to stay exact.
         let mut dice = self.stream.dice((bird.id, Word::splat(0)));
         let beats = dice.unit()
-            + nature.flap_rate * (0.9 + 0.2 * dice.unit()) * Float::param((self.time % 1024.0) as f32);
+            + params.flap_rate * (0.9 + 0.2 * dice.unit()) * Float::param((self.time % 1024.0) as f32);
 
-        output.set(view::POSITION, form.confine(bird.position));
+        output.set(view::POSITION, dimensions.project(bird.position));
         output.set(view::VELOCITY, bird.velocity);
-        output.set(view::RADIUS, nature.radius);
-        output.set(view::COLOR, self.color(bird, &nature));
+        output.set(view::RADIUS, params.radius);
+        output.set(view::COLOR, self.color(bird, &params));
         output.set(view::OPACITY, Float::splat(1.0));
         output.set(view::AGE, Float::param(self.time as f32));
         output.set(view::ID, (bird.id, Word::splat(0)));
@@ -61,9 +63,10 @@ impl MapKernel for Look<'_> {
     }
 }
 
-impl Look<'_> {
+impl BirdViewKernel<'_> {
+    /// The bird at the view's time, between its last two states.
     #[inline(always)]
-    fn rewound<L: Lane>(&self, now: Bird<L>, before: Bird<L>) -> Bird<L> {
+    fn interpolate<L: Lane>(&self, now: Bird<L>, before: Bird<L>) -> Bird<L> {
         let back = Float::param(self.rewind);
         let position = match &self.wrap {
             Some(wrap) => wrap.inside(now.position + wrap.shortest(before.position - now.position) * back),
@@ -80,14 +83,14 @@ impl Look<'_> {
     }
 
     #[inline(always)]
-    fn color<L: Lane>(&self, bird: Bird<L>, nature: &Nature<L>) -> Vec3<L> {
+    fn color<L: Lane>(&self, bird: Bird<L>, params: &BirdParams<L>) -> Vec3<L> {
         match self.spec.color_by {
-            ColorBy::Species => nature.color,
-            ColorBy::Heading => self.species.is_predator(bird.id).select(nature.color, hue(bird.forward)),
+            ColorBy::Species => params.color,
+            ColorBy::Heading => self.species.is_predator(bird.id).select(params.color, hue(bird.forward)),
             ColorBy::Speed => {
-                let share = (bird.velocity.length() - nature.min_speed)
-                    / (nature.max_speed - nature.min_speed).max(1e-6);
-                nature.color.lerp(Vec3::param(self.fast_color), share.clamp(0.0, 1.0))
+                let share = (bird.velocity.length() - params.min_speed)
+                    / (params.max_speed - params.min_speed).max(1e-6);
+                params.color.lerp(Vec3::param(self.fast_color), share.clamp(0.0, 1.0))
             }
         }
     }

@@ -1,4 +1,7 @@
-//! One step of a particle's life: forces, motion, contacts and death.
+//! A particle's update in one step: forces, motion, contacts and death.
+//!
+//! `advance` handles any particle. The CPU first tries one of two fast paths, which give up on the particles that may
+//! touch a collider other than the ground.
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};
@@ -7,21 +10,21 @@ use teem_core::events;
 use teem_core::params::Interval;
 use teem_world::{Body, Integrator, Journey, Kick, Survey, World};
 
-use crate::gather::Gathering;
-use crate::hand::Hand;
+use crate::pointer::PointerForce;
 use crate::state::{
-    Clock, EXPIRES, ID, LAIN, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, RESTING, Sets, TOUCHED,
-    VELOCITY, key,
+    Clock, ColumnSets, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, RESTING,
+    STEPS_ON_SURFACE, TOUCHED, VELOCITY, key,
 };
+use crate::target::TargetAttractor;
 
 /// Each particle's radius, which follows from its id.
 #[derive(Clone, Copy)]
-pub(crate) struct Radius {
+pub(crate) struct RadiusDistribution {
     interval: Interval,
     stream: Stream,
 }
 
-impl Radius {
+impl RadiusDistribution {
     pub fn new(interval: Interval, stream: Stream) -> Self {
         Self { interval, stream: stream.branch("radius") }
     }
@@ -37,48 +40,51 @@ impl Radius {
     }
 }
 
-/// What all the particles go through in one step.
-pub(crate) struct Life<'a> {
+/// The update of one step, with the parameters that all particles share.
+pub(crate) struct ParticleUpdate<'a> {
     pub world: &'a World,
     pub clock: Clock,
-    /// s: the length of the step for those that were there when it began.
+    /// The length of the step in seconds, for the particles that were there when it began.
     pub elapsed: f32,
-    /// s: the scene's time when it ends.
+    /// The scene's time when the step ends, in seconds.
     pub time: f32,
-    pub radius: Radius,
+    pub radius: RadiusDistribution,
+    /// The lowest and the highest corner of the box outside which particles die.
     pub bounds: Option<[glam::Vec3; 2]>,
+    /// Whether the `TOUCHED` column is kept up to date.
     pub remembers_contacts: bool,
-    /// Whether they turn, and so must know how long they have lain on a surface. That needs their contacts.
+    /// Whether particles spin, and so must know how long they have lain on a surface. That needs their contacts.
     pub spins: bool,
     pub dies_on_contact: bool,
     pub integrator: Integrator,
-    pub gathering: Option<Gathering<'a>>,
-    pub hand: Hand,
-    /// Whether any may be waiting on their emitter.
-    pub some_rest: bool,
+    pub attractor: Option<TargetAttractor<'a>>,
+    pub pointer: PointerForce,
+    /// Whether any particle may be waiting on its emitter.
+    pub any_resting: bool,
 }
 
 /// How the step ended for each slot.
-pub(crate) struct Fate<L: Lane> {
+pub(crate) struct Outcome<L: Lane> {
     pub alive: Mask<L>,
-    /// Its numbers overflowed, and it was removed.
+    /// Whether the particle's position overflowed, so that it was removed.
     pub lost: Mask<L>,
 }
 
-impl Life<'_> {
+impl ParticleUpdate<'_> {
     /// Whether a slot held a particle as the step began.
     #[inline(always)]
     pub fn is_occupied<L: Lane>(&self, state: &impl Read<L>) -> Mask<L> {
         Word::param(self.clock.step.saturating_sub(1)).lt(state.get(EXPIRES))
     }
 
-    /// Whether there is nothing to a step but one leapfrog step in the world's forces, as [`coast`](Self::coast) needs.
+    /// Whether a step is only one leapfrog step in the world's forces, as [`try_plain_step`](Self::try_plain_step)
+    /// needs.
     pub fn is_plain(&self) -> bool {
         self.integrator == Integrator::Euler
             && self.world.is_smooth()
-            && self.gathering.is_none()
-            && !self.hand.is_held
-            && !self.some_rest
+            && self.attractor.is_none()
+            && !self.pointer.is_active
+            && !self.any_resting
     }
 
     /// What the forces see of a particle that has `step` seconds to go.
@@ -99,71 +105,75 @@ impl Life<'_> {
     #[inline(always)]
     pub fn advance<L: Lane>(
         &self,
-        rows: &mut Sets<impl Write<L>>,
+        rows: &mut ColumnSets<impl Write<L>>,
         occupied: Mask<L>,
         step: Float<L>,
-    ) -> Fate<L> {
-        set_out(rows);
+    ) -> Outcome<L> {
+        begin_step(rows);
         let moving = occupied & step.gt(0.0) & !self.rests(&rows.state);
-        let journey = self.world.travel(self.launch(&rows.state, step, moving), moving);
+        let journey = self.world.travel(self.apply_forces(&rows.state, step, moving), moving);
         let lost = moving & !is_finite(journey.position);
         rows.state.set_where(lost, EXPIRES, Word::splat(0));
-        Fate { alive: self.arrive(rows, journey, occupied, moving & !lost), lost }
+        Outcome { alive: self.finish_step(rows, journey, occupied, moving & !lost), lost }
     }
 
-    /// Takes the `occupied` slots through a whole plain step by the world's shortcut. Returns which took it
-    /// and are alive after it, and which could not and are left for [`advance`](Self::advance).
+    /// The fast path for a plain step: takes the `occupied` slots through all of it. Returns which took it and are
+    /// alive after it, and which could not and are left for [`advance`](Self::advance).
     #[inline(always)]
-    pub fn coast<L: Lane>(
+    pub fn try_plain_step<L: Lane>(
         &self,
-        rows: &mut Sets<impl Write<L>>,
+        rows: &mut ColumnSets<impl Write<L>>,
         survey: &Survey<L>,
         occupied: Mask<L>,
     ) -> (Mask<L>, Mask<L>) {
-        let (journey, holds) =
-            self.world.coast(survey, set_out(rows), self.radius.of(&rows.state), Float::param(self.elapsed));
-        let coasted = occupied & Mask::param(self.elapsed > 0.0) & holds;
-        (self.arrive(rows, journey, coasted, coasted), occupied & !coasted)
+        let (journey, is_valid) = self.world.coast(
+            survey,
+            begin_step(rows),
+            self.radius.of(&rows.state),
+            Float::param(self.elapsed),
+        );
+        let stepped = occupied & Mask::param(self.elapsed > 0.0) & is_valid;
+        (self.finish_step(rows, journey, stepped, stepped), occupied & !stepped)
     }
 
-    /// The same for any step. The survey need only have looked at the colliders.
+    /// The fast path for any other step, with the same results. `survey` need only cover the colliders.
     #[inline(always)]
-    pub fn glide<L: Lane>(
+    pub fn try_general_step<L: Lane>(
         &self,
-        rows: &mut Sets<impl Write<L>>,
+        rows: &mut ColumnSets<impl Write<L>>,
         survey: &Survey<L>,
         occupied: Mask<L>,
     ) -> (Mask<L>, Mask<L>) {
-        set_out(rows);
+        begin_step(rows);
         let rests = self.rests(&rows.state);
-        let body = self.launch(&rows.state, Float::param(self.elapsed), occupied & !rests);
-        let (journey, holds) = self.world.glide(survey, body);
-        let glided = occupied & !rests & Mask::param(self.elapsed > 0.0) & holds;
-        (self.arrive(rows, journey, glided | rests, glided), occupied & !(glided | rests))
+        let body = self.apply_forces(&rows.state, Float::param(self.elapsed), occupied & !rests);
+        let (journey, is_valid) = self.world.glide(survey, body);
+        let stepped = occupied & !rests & Mask::param(self.elapsed > 0.0) & is_valid;
+        (self.finish_step(rows, journey, stepped | rests, stepped), occupied & !(stepped | rests))
     }
 
     #[inline(always)]
     fn rests<L: Lane>(&self, state: &impl Read<L>) -> Mask<L> {
-        if self.some_rest { state.get(EXPIRES).is(RESTING) } else { Mask::splat(false) }
+        if self.any_resting { state.get(EXPIRES).is(RESTING) } else { Mask::splat(false) }
     }
 
-    /// What the forces make of each `moving` particle's step.
+    /// Integrates the forces on each `moving` particle, which gives the body to move through the colliders.
     #[inline(always)]
-    fn launch<L: Lane>(&self, state: &impl Read<L>, step: Float<L>, moving: Mask<L>) -> Body<L> {
+    fn apply_forces<L: Lane>(&self, state: &impl Read<L>, step: Float<L>, moving: Mask<L>) -> Body<L> {
         let probe = self.probe(state, step);
         let Kick { to_mean, to_end } =
             self.world.integrate(self.integrator, Probe { held: moving.keep(step), ..probe });
         let free = (Vec3::zero(), Float::splat(1.0));
-        let (pull, exposure) = match &self.gathering {
-            Some(gathering) => when(
-                gathering.has_chosen(probe.key),
+        let (pull, exposure) = match &self.attractor {
+            Some(attractor) => when(
+                attractor.has_chosen(probe.key),
                 free,
                 #[inline(always)]
-                || (gathering.pull(probe), Float::param(gathering.spec.exposure)),
+                || (attractor.pull(probe), Float::param(attractor.spec.exposure)),
             ),
             None => free,
         };
-        let guidance = pull + self.hand.acceleration(probe);
+        let guidance = pull + self.pointer.acceleration(probe);
         Body {
             position: probe.position,
             velocity: probe.velocity + to_mean * exposure + guidance * step,
@@ -174,11 +184,11 @@ impl Life<'_> {
         }
     }
 
-    /// Stores the journeys of those that `moved`, and returns which of the `occupied` slots live on.
+    /// Stores the results for the particles that `moved`, and returns which of the `occupied` slots live on.
     #[inline(always)]
-    fn arrive<L: Lane>(
+    fn finish_step<L: Lane>(
         &self,
-        rows: &mut Sets<impl Write<L>>,
+        rows: &mut ColumnSets<impl Write<L>>,
         journey: Journey<L>,
         occupied: Mask<L>,
         moved: Mask<L>,
@@ -196,7 +206,7 @@ impl Life<'_> {
             state.set_where(touched, TOUCHED, self.clock.now());
         }
         if self.spins {
-            state.set_where(touched & !struck, LAIN, state.get(LAIN) + 1);
+            state.set_where(touched & !struck, STEPS_ON_SURFACE, state.get(STEPS_ON_SURFACE) + 1);
         }
         if self.dies_on_contact {
             state.set_where(touched, POSITION, journey.contact);
@@ -207,15 +217,15 @@ impl Life<'_> {
         }
         let alive = occupied & Word::param(self.clock.step).lt(state.get(EXPIRES));
         if let Some(row) = &mut rows.events {
-            record(row, state, journey, [touched, struck, occupied & !alive]);
+            record_events(row, state, journey, [touched, struck, occupied & !alive]);
         }
         alive
     }
 }
 
-/// The position and velocity that the step starts from, kept for drawing if that is wanted.
+/// Returns the position and velocity that the step starts from, and saves them if the view will interpolate.
 #[inline(always)]
-fn set_out<L: Lane>(rows: &mut Sets<impl Write<L>>) -> (Vec3<L>, Vec3<L>) {
+fn begin_step<L: Lane>(rows: &mut ColumnSets<impl Write<L>>) -> (Vec3<L>, Vec3<L>) {
     if let Some(previous) = &mut rows.previous {
         previous.set(PREVIOUS_POSITION, rows.state.get(POSITION));
         previous.set(PREVIOUS_VELOCITY, rows.state.get(VELOCITY));
@@ -233,8 +243,9 @@ fn is_outside<L: Lane>([low, high]: [glam::Vec3; 2], position: Vec3<L>) -> Mask<
     (Vec3::param(low) - position).max_element().max((position - Vec3::param(high)).max_element()).gt(0.0)
 }
 
+/// Writes a particle's events. It has `struck` if it touches now and did not in the step before.
 #[inline(always)]
-fn record<L: Lane>(
+fn record_events<L: Lane>(
     row: &mut impl Write<L>,
     state: &impl Read<L>,
     journey: Journey<L>,

@@ -1,4 +1,4 @@
-//! Filling a slot with a new particle.
+//! Spawning: filling a slot with a new particle.
 
 use glam::Mat3;
 use teem_compute::columns::{Read, Write};
@@ -6,26 +6,26 @@ use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::{Dice, Stream};
 use teem_core::params;
 
-use crate::schedule::{Births, Series};
+use crate::schedule::{BirthSeries, Births};
 use crate::spec::{EmitterShape, EmitterSpec, ParticlesSpec};
-use crate::state::{BORN, Clock, EXPIRES, ID, LAIN, POSITION, RESTING, TOUCHED, VELOCITY, key};
-use crate::surface::Placed;
-use crate::trigger::{AGO, Causes, MOTION, PLACE};
+use crate::state::{BORN, Clock, EXPIRES, ID, POSITION, RESTING, STEPS_ON_SURFACE, TOUCHED, VELOCITY, key};
+use crate::surface::PosedSurface;
+use crate::trigger::{EVENT_AGE, EVENT_POSITION, EVENT_VELOCITY, TriggerEvents};
 
 /// A particle that has touched nothing is taken to have done so this many steps before its birth.
 const NEVER_TOUCHED: f32 = 4_000_000.0;
 
-/// What every new particle is given, however it comes to be.
+/// Sets the id and the times of every new particle, whether an emitter or an `initial` file makes it.
 #[derive(Clone, Copy)]
-pub(crate) struct Nursery {
+pub(crate) struct Initializer {
     pub clock: Clock,
     stream: Stream,
-    /// In steps.
+    /// The shortest and the longest lifetime, in steps.
     lifetime: Option<[f32; 2]>,
     spins: bool,
 }
 
-impl Nursery {
+impl Initializer {
     pub fn new(clock: Clock, dt: f64, stream: Stream, spec: &ParticlesSpec) -> Self {
         let lifetime = spec.lifetime.map(|ends| ends.0.map(|seconds| (f64::from(seconds) / dt) as f32));
         Self { clock, stream: stream.branch("lifetime"), lifetime, spins: spec.look.sprites.spin.is_some() }
@@ -33,13 +33,13 @@ impl Nursery {
 
     /// Starts the life of a particle that is born `age` steps before this step ends.
     #[inline(always)]
-    pub fn begin_life<L: Lane>(&self, state: &mut impl Write<L>, id: (Word<L>, Word<L>), age: Float<L>) {
+    pub fn initialize<L: Lane>(&self, state: &mut impl Write<L>, id: (Word<L>, Word<L>), age: Float<L>) {
         state.set(EXPIRES, self.expiry(id, age));
         state.set(BORN, self.clock.before(age));
         state.set(TOUCHED, self.clock.before(Float::splat(NEVER_TOUCHED)));
         state.set(ID, id);
         if self.spins {
-            state.set(LAIN, Word::splat(0));
+            state.set(STEPS_ON_SURFACE, Word::splat(0));
         }
     }
 
@@ -59,16 +59,17 @@ impl Nursery {
 pub(crate) struct Emitter<'a> {
     pub spec: &'a EmitterSpec,
     pub births: Births,
-    /// If it has a trigger.
-    pub causes: Option<&'a Causes>,
-    /// If it is a mesh.
-    pub surface: Option<Placed>,
-    nursery: Nursery,
+    /// The events that cause this step's births, if the emitter has a trigger.
+    pub trigger_events: Option<&'a TriggerEvents>,
+    /// The surface that particles are born on, if the emitter is a mesh.
+    pub surface: Option<PosedSurface>,
+    initializer: Initializer,
     stream: Stream,
-    /// Where it is as the step begins and as it ends.
+    /// The emitter's position as the step begins and as it ends.
     pub path: [glam::Vec3; 2],
     shape_axes: Mat3,
     direction_axes: Mat3,
+    /// The cosine of the greatest angle between a particle's direction and the emitter's.
     cosine: f32,
 }
 
@@ -76,7 +77,7 @@ impl<'a> Emitter<'a> {
     pub fn new(
         spec: &'a EmitterSpec,
         births: Births,
-        nursery: Nursery,
+        initializer: Initializer,
         stream: Stream,
         path: [glam::Vec3; 2],
     ) -> Self {
@@ -90,9 +91,9 @@ impl<'a> Emitter<'a> {
         Self {
             spec,
             births,
-            causes: None,
+            trigger_events: None,
             surface: None,
-            nursery,
+            initializer,
             stream: stream.branch("emitter"),
             path,
             shape_axes,
@@ -101,11 +102,11 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Which of the [`causes`](Self::causes) the step's birth number `rank` has.
+    /// The index among the [`trigger_events`](Self::trigger_events) of the one that causes birth number `rank`.
     #[inline(always)]
-    pub fn cause_of<L: Lane>(&self, rank: Word<L>) -> Word<L> {
+    pub fn trigger_event_index<L: Lane>(&self, rank: Word<L>) -> Word<L> {
         // The quotient of two floats is within one of the true one, and the remainder tells which way.
-        let each = Word::param(self.births.for_each_cause.max(1));
+        let each = Word::param(self.births.per_event.max(1));
         let near = (rank.to_float() / each.to_float()).to_word();
         let remainder = (rank - near * each).to_float();
         near + remainder.ge(each.to_float()).to_word() - remainder.lt(0.0).to_word()
@@ -113,22 +114,22 @@ impl<'a> Emitter<'a> {
 
     /// Writes the step's birth number `rank` into a slot. Returns the seconds left of the step.
     #[inline(always)]
-    pub fn give_birth<L: Lane>(
+    pub fn spawn<L: Lane>(
         &self,
         state: &mut impl Write<L>,
         rank: Word<L>,
-        cause: Option<impl Read<L>>,
+        event: Option<impl Read<L>>,
     ) -> Float<L> {
         let low = Word::param(self.births.first_id as u32) + rank;
         let id = (low, Word::param((self.births.first_id >> 32) as u32) + low.lt(rank).to_word());
-        let dt = self.nursery.clock.dt;
-        let (moment, center, carried) = match cause {
-            Some(cause) => {
+        let dt = self.initializer.clock.dt;
+        let (moment, center, carried) = match event {
+            Some(event) => {
                 let offset = Vec3::param(self.spec.position.map(|part| part as f32));
                 (
-                    (1.0 - cause.get(AGO) / Float::param(dt)).clamp(0.0, 1.0),
-                    cause.get(PLACE) + offset,
-                    cause.get(MOTION),
+                    (1.0 - event.get(EVENT_AGE) / Float::param(dt)).clamp(0.0, 1.0),
+                    event.get(EVENT_POSITION) + offset,
+                    event.get(EVENT_VELOCITY),
                 )
             }
             None => {
@@ -136,10 +137,10 @@ impl<'a> Emitter<'a> {
                 (moment, Vec3::param(from).lerp(Vec3::param(to), moment), Vec3::param((to - from) / dt))
             }
         };
-        let (offset, velocity) = self.site(id);
+        let (offset, velocity) = self.sample_launch(id);
         state.set(POSITION, center + offset);
         state.set(VELOCITY, velocity + carried * Float::param(self.spec.inherit));
-        self.nursery.begin_life(state, id, 1.0 - moment);
+        self.initializer.initialize(state, id, 1.0 - moment);
         if self.spec.rest.is_some() {
             state.set(EXPIRES, Word::splat(RESTING));
         }
@@ -148,7 +149,7 @@ impl<'a> Emitter<'a> {
 
     /// Where a particle is born, from the emitter's center, and the velocity that the emitter gives it.
     #[inline(always)]
-    pub fn site<L: Lane>(&self, id: (Word<L>, Word<L>)) -> (Vec3<L>, Vec3<L>) {
+    pub fn sample_launch<L: Lane>(&self, id: (Word<L>, Word<L>)) -> (Vec3<L>, Vec3<L>) {
         let mut dice = self.stream.dice(id);
         let direction = Basis::param(&self.direction_axes).to_world(dice.in_cone(Float::param(self.cosine)));
         let spread = dice.in_cube() * Vec3::param(self.spec.velocity_spread);
@@ -190,7 +191,7 @@ impl<'a> Emitter<'a> {
     }
 }
 
-impl Series {
+impl BirthSeries {
     #[inline(always)]
     fn at<L: Lane>(self, index: Float<L>) -> Float<L> {
         Float::param(self.first) + Float::param(self.spacing) * index

@@ -16,22 +16,23 @@ const LEAST_STRETCH: f64 = 0.05;
 /// A hinge that is bent by less than this, in radians, is flat.
 const FLAT: f64 = 1e-3;
 
+/// One constraint.
 #[derive(Clone, Copy)]
 pub(crate) struct Stencil {
-    /// The first [`Family::arity`] count.
+    /// Its vertices, of which only the first [`ConstraintFamily::arity`] are used.
     pub vertices: [u32; 4],
     /// `k` for all of them but the last, whose `k` makes the sum zero.
     pub factors: [f32; 3],
-    /// m
+    /// The length of the sum at rest, in meters.
     pub rest: f32,
-    /// What it has of the sheet's stretch, shear and bending stiffness, to give its own in N/m.
+    /// The factors on the sheet's stretch, shear and bending stiffness whose sum gives its own, in N/m.
     pub shares: [f32; 3],
     /// It holds while a triangle of the first pair and one of the second are whole.
     pub faces: [u32; 4],
 }
 
 /// Stencils of one kind.
-pub(crate) struct Family {
+pub(crate) struct ConstraintFamily {
     pub arity: usize,
     pub stencils: Vec<Stencil>,
 }
@@ -39,8 +40,8 @@ pub(crate) struct Family {
 /// The triangles along each edge, each with its third corner.
 type Edges = BTreeMap<[u32; 2], Vec<(u32, u32)>>;
 
-/// Those against stretch and shear, and those against bending.
-pub(crate) fn weave(sheet: &Sheet) -> [Family; 2] {
+/// Builds the constraints against stretch and shear, and those against bending.
+pub(crate) fn build_constraints(sheet: &Sheet) -> [ConstraintFamily; 2] {
     let mut edges = Edges::new();
     for (face, &[a, b, c]) in (0..).zip(&sheet.triangles) {
         for [from, to, third] in [[a, b, c], [b, c, a], [c, a, b]] {
@@ -48,20 +49,20 @@ pub(crate) fn weave(sheet: &Sheet) -> [Family; 2] {
         }
     }
     let bends = match sheet.lattice {
-        Some(lattice) => Family { arity: 3, stencils: threads(sheet, lattice, &edges) },
-        None => Family { arity: 4, stencils: hinges(sheet, &edges) },
+        Some(lattice) => ConstraintFamily { arity: 3, stencils: threads(sheet, lattice, &edges) },
+        None => ConstraintFamily { arity: 4, stencils: hinges(sheet, &edges) },
     };
-    [Family { arity: 2, stencils: links(sheet, &edges) }, bends]
+    [ConstraintFamily { arity: 2, stencils: links(sheet, &edges) }, bends]
 }
 
-/// Of the angle at `apex`.
+/// The cotangent of the angle at `apex`.
 fn cotangent(sheet: &Sheet, apex: u32, [from, to]: [u32; 2]) -> f64 {
     let (first, second) = (sheet.point(from) - sheet.point(apex), sheet.point(to) - sheet.point(apex));
     first.dot(second) / first.cross(second).length()
 }
 
-fn first_and_last(wings: &[(u32, u32)]) -> [u32; 2] {
-    [wings[0].0, wings[wings.len() - 1].0]
+fn first_and_last(faces: &[(u32, u32)]) -> [u32; 2] {
+    [faces[0].0, faces[faces.len() - 1].0]
 }
 
 /// A spring along each edge, with the cotangent weights of Pinkall and Polthier (1993). Those leave a quad's diagonal
@@ -75,20 +76,20 @@ fn links(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
         faces,
     };
     let mut links = Vec::new();
-    for (&[from, to], wings) in edges {
-        let (length, [first, last]) = (sheet.distance(from, to), first_and_last(wings));
-        let cotangents = wings.iter().map(|(_, third)| cotangent(sheet, *third, [from, to]));
+    for (&[from, to], faces) in edges {
+        let (length, [first, last]) = (sheet.distance(from, to), first_and_last(faces));
+        let cotangents = faces.iter().map(|(_, third)| cotangent(sheet, *third, [from, to]));
         let is_longest =
             |(_, third): &(u32, u32)| sheet.distance(from, *third).max(sheet.distance(to, *third)) < length;
         let stretch = cotangents.clone().sum::<f64>() / 2.0;
-        if wings.len() == 2
-            && wings.iter().all(is_longest)
+        if faces.len() == 2
+            && faces.iter().all(is_longest)
             && cotangents.clone().all(|it| it.abs() < NEARLY_RIGHT)
         {
             let area: f64 = [first, last].map(|face| sheet.area(sheet.triangles[face as usize])).iter().sum();
             let shear = length * length / (2.0 * area);
             links.push(link([from, to], stretch.max(0.0), shear, [first, last, first, last]));
-            links.push(link([wings[0].1, wings[1].1], 0.0, shear, [first, first, last, last]));
+            links.push(link([faces[0].1, faces[1].1], 0.0, shear, [first, first, last, last]));
         } else {
             links.push(link([from, to], stretch.max(LEAST_STRETCH), 0.0, [first, last, first, last]));
         }
@@ -143,5 +144,5 @@ fn hinges(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
             faces: [first, first, second, second],
         }
     };
-    edges.iter().flat_map(|(edge, wings)| wings.windows(2).map(|pair| hinge(*edge, pair))).collect()
+    edges.iter().flat_map(|(edge, faces)| faces.windows(2).map(|pair| hinge(*edge, pair))).collect()
 }

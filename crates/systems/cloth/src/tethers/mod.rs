@@ -1,0 +1,165 @@
+//! Long-range attachments: a cloth's pins, and each vertex's tethers to them.
+//!
+//! One iteration a substep cannot carry a pin's pull across a fine mesh, which would sag like rubber. So each vertex is
+//! also kept within its distance along the cloth from a pin. The groups of pins are dealt into two sets, and a vertex
+//! has a tether to the nearest pin of each.
+//!
+//! A **route** is a word that holds a path's length along edges and, in its low bits, the pin that it leads to, so the
+//! least is the shortest. `geodesics` finds them on the host, with the true distances, which are a little shorter. When
+//! the cloth tears, [`Reroute`] finds new ones on the backend, and tethers grow by the detour.
+
+mod geodesics;
+
+use teem_compute::MapKernel;
+use teem_compute::columns::{Anywhere, Read, Write};
+use teem_compute::lane::{Float, Lane, Table, Vec3, Word, fold_range};
+
+use crate::solver::shortfall;
+use crate::state::{EDGE_LENGTHS, FACE, FAN, IS_TORN, OTHERS, POSITION};
+pub(crate) use geodesics::{Geodesics, holders};
+
+/// The number of low bits of a route that name its pin.
+const PIN_BITS: u32 = 12;
+const PIN_MASK: u32 = (1 << PIN_BITS) - 1;
+
+/// The route of a vertex that hangs from no pin of a set.
+pub(crate) const NO_ROUTE: u32 = u32::MAX;
+
+/// The length of a tether that never pulls, in meters. Its square still fits an `f32`.
+const SLACK_LENGTH: f32 = 1e18;
+
+/// The index of a route's pin within its set.
+#[inline(always)]
+fn route_pin<L: Lane>(route: Word<L>) -> Word<L> {
+    route & PIN_MASK
+}
+
+/// A route's length, in route units.
+#[inline(always)]
+fn route_length<L: Lane>(route: Word<L>) -> Word<L> {
+    route >> PIN_BITS
+}
+
+/// The values of `HOLDER`: a vertex is free, pinned in place, or held by the clamp with the index `HOLDER - CLAMPED`.
+pub(crate) const FREE: u32 = 0;
+pub(crate) const PINNED: u32 = 1;
+pub(crate) const CLAMPED: u32 = 2;
+
+teem_compute::columns! {
+    /// A vertex's shortest paths to the two sets of pins.
+    pub(crate) ROUTING {
+        /// One route for each set.
+        ROUTES: [u32; 2],
+    }
+}
+
+teem_compute::columns! {
+    /// How a vertex is attached while the cloth is whole.
+    pub(crate) ATTACHMENT extends ROUTING {
+        /// The geodesic distance to each route's pin, in meters.
+        DISTANCES: [f32; 2],
+        /// What holds the vertex: `FREE`, `PINNED`, or `CLAMPED` plus a clamp's index.
+        HOLDER: u32,
+    }
+}
+
+teem_compute::columns! {
+    /// Two spheres that a vertex stays within.
+    pub(crate) TETHERS {
+        /// The center of the first, in meters.
+        FIRST_PIN: [f32; 3],
+        /// The center of the second, in meters.
+        SECOND_PIN: [f32; 3],
+        /// Their radii, in meters.
+        LENGTHS: [f32; 2],
+    }
+}
+
+/// Draws `position` in by each tether in turn. From far beyond one, it comes only two thirds of the way.
+#[inline(always)]
+pub(crate) fn project_tethers<L: Lane>(mut position: Vec3<L>, tethers: &impl Read<L>) -> Vec3<L> {
+    let lengths = tethers.get(LENGTHS);
+    for (pin, length) in [(tethers.get(FIRST_PIN), lengths.x), (tethers.get(SECOND_PIN), lengths.y)] {
+        let offset = position - pin;
+        position = position + offset * shortfall(length, offset).min(0.0);
+    }
+    position
+}
+
+/// Works the tethers out. The inputs are the current routes, the attachments and the vertices.
+pub(crate) struct UpdateTethers<'a> {
+    /// The slots of each set's pins.
+    pub pins: &'a [Table; 2],
+    /// The unit of a route's length, in meters.
+    pub route_unit: f32,
+    pub max_stretch: f32,
+}
+
+impl MapKernel for UpdateTethers<'_> {
+    #[inline(always)]
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], tethers: &mut impl Write<L>) {
+        let [routing, attachments, vertices] = inputs else { unreachable!() };
+        let (routes, whole, distances) =
+            (routing.get(ROUTES), attachments.get(ROUTES), attachments.get(DISTANCES));
+        let mut lengths = [distances.x, distances.y];
+        for (set, column) in [FIRST_PIN, SECOND_PIN].into_iter().enumerate() {
+            let (pin, route_unit) = (route_pin(routes[set]), Float::param(self.route_unit));
+            let (path, whole_path) =
+                (route_length(routes[set]).to_float(), route_length(whole[set]).to_float());
+            let length = pin
+                .is(route_pin(whole[set]))
+                .select(lengths[set] + (path - whole_path) * route_unit, path * route_unit);
+            lengths[set] = routes[set]
+                .is(NO_ROUTE)
+                .select(Float::splat(SLACK_LENGTH), length * Float::param(1.0 + self.max_stretch));
+            tethers.set(column, vertices.at(Float::gather(&self.pins[set], pin).to_word()).get(POSITION));
+        }
+        tethers.set(LENGTHS, Vec3::new(lengths[0], lengths[1], Float::splat(0.0)));
+    }
+}
+
+/// Makes `route` longer by an edge of `length` meters. One that outgrows its bits becomes [`NO_ROUTE`].
+#[inline(always)]
+fn extended<L: Lane>(route: Word<L>, length: Float<L>, route_unit: f32) -> Word<L> {
+    let longer = route + ((length * Float::param(1.0 / route_unit) + 1.0).to_word() << PIN_BITS);
+    longer.lt(route).select(Word::splat(NO_ROUTE), longer)
+}
+
+/// One round of Bellman and Ford's method over the triangles that are left. The routes of a piece that has come
+/// loose lead only to one another, so they grow with each round until they are none.
+///
+/// The inputs are the current routes, the attachments, the vertices' constants, the corners and the triangles.
+pub(crate) struct Reroute {
+    /// The unit of a route's length, in meters.
+    pub route_unit: f32,
+}
+
+impl MapKernel for Reroute {
+    #[inline(always)]
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], next: &mut impl Write<L>) {
+        let [routing, attachments, constants, corners, triangles] = inputs else { unreachable!() };
+        let ([first, end], mut own) = (constants.get(FAN), attachments.get(ROUTES));
+        for route in &mut own {
+            *route = route_length(*route).is(0).select(*route, Word::splat(NO_ROUTE));
+        }
+        let best = fold_range(
+            first,
+            end,
+            own,
+            #[inline(always)]
+            |earlier, index| {
+                let (corner, mut best) = (corners.at(index), earlier);
+                let edge_lengths = corner.get(EDGE_LENGTHS);
+                for (other, length) in corner.get(OTHERS).into_iter().zip([edge_lengths.x, edge_lengths.y]) {
+                    let routes = routing.at(other).get(ROUTES);
+                    best = [
+                        best[0].min(extended(routes[0], length, self.route_unit)),
+                        best[1].min(extended(routes[1], length, self.route_unit)),
+                    ];
+                }
+                triangles.at(corner.get(FACE)).get(IS_TORN).is(0).select(best, earlier)
+            },
+        );
+        next.set(ROUTES, best);
+    }
+}
