@@ -3,15 +3,15 @@
 use maud::{Markup, html};
 
 const SIZE: [f64; 2] = [560.0, 340.0];
-/// Left, top, right and bottom.
+/// The left, top, right and bottom margins, in pixels.
 const MARGINS: [f64; 4] = [68.0, 14.0, 18.0, 46.0];
 const LEGEND_ROW: f64 = 19.0;
 /// The longest name in a legend, in letters.
 const LONGEST_NAME: usize = 32;
 
-/// For text.
+/// The color of text.
 pub const INK: &str = "#1f2933";
-/// For what is there to compare with.
+/// The color of what is there to compare with.
 pub const GRAY: &str = "#7b8794";
 /// The fonts of every picture.
 pub(crate) const FONTS: &str = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif";
@@ -26,43 +26,43 @@ pub fn color(index: usize) -> &'static str {
 
 /// Points on axes that both start at zero.
 pub struct Chart {
-    /// What x is, with its unit.
+    /// The label of the x axis, with its unit.
     pub across: &'static str,
-    /// What y is, with its unit.
+    /// The label of the y axis, with its unit.
     pub up: &'static str,
-    /// Drawn in this order.
+    /// The series, which are drawn in this order.
     pub series: Vec<Series>,
 }
 
 /// Points that belong together.
 pub struct Series {
-    /// One that is empty has no entry in the legend.
+    /// The name in the legend. An empty one has no entry there.
     pub name: String,
-    /// As CSS writes it.
+    /// The color, as CSS writes it.
     pub color: &'static str,
     /// How they are drawn.
     pub mark: Mark,
-    /// In the units of the axes.
+    /// The points, in the units of the axes.
     pub points: Vec<[f64; 2]>,
 }
 
 /// How points are drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {
-    /// Joined.
+    /// The points are joined by a line.
     Line,
-    /// Joined faintly, as one of many.
+    /// The points are joined by a faint line, as one of many.
     Hairline,
-    /// Joined by dashes.
+    /// The points are joined by a dashed line.
     Dashes,
-    /// As discs.
+    /// Each point is a disc.
     Dots,
-    /// As faint specks, of which there may be thousands.
-    Cloud,
+    /// Each point is a faint speck, of which there may be thousands.
+    Scatter,
 }
 
 impl Series {
-    /// From its parts.
+    /// Makes a series, leaving out the points that are not finite.
     pub fn new(
         name: impl Into<String>,
         color: &'static str,
@@ -78,10 +78,10 @@ impl Series {
             Mark::Line | Mark::Dashes => (2.0, 1.0),
             Mark::Hairline => (1.2, 0.4),
             Mark::Dots => (8.0, 1.0),
-            Mark::Cloud => (3.5, 0.3),
+            Mark::Scatter => (3.5, 0.3),
         };
         // A stroke of no length with round ends is a disc.
-        let is_joined = !matches!(self.mark, Mark::Dots | Mark::Cloud);
+        let is_joined = !matches!(self.mark, Mark::Dots | Mark::Scatter);
         let piece = |(index, [x, y]): (usize, [f64; 2])| match (is_joined, index) {
             (true, 1..) => format!("L{x:.1} {y:.1}"),
             _ => format!("M{x:.1} {y:.1}h0"),
@@ -95,29 +95,29 @@ impl Series {
 }
 
 impl Chart {
-    /// The picture.
+    /// Draws the chart as SVG.
     pub fn svg(&self) -> Markup {
-        let [across, up] = [0, 1].map(|axis| {
+        let [x_ticks, y_ticks] = [0, 1].map(|axis| {
             let values = self.series.iter().flat_map(|series| &series.points).map(|point| point[axis]);
             ticks(values.fold(0.0, f64::max))
         });
         let ([left, top], right, bottom) =
             ([MARGINS[0], MARGINS[1]], SIZE[0] - MARGINS[2], SIZE[1] - MARGINS[3]);
-        let x = |value: f64| left + value / across[across.len() - 1] * (right - left);
-        let y = |value: f64| bottom - value / up[up.len() - 1] * (bottom - top);
+        let x = |value: f64| left + value / x_ticks[x_ticks.len() - 1] * (right - left);
+        let y = |value: f64| bottom - value / y_ticks[y_ticks.len() - 1] * (bottom - top);
         let legend = self.legend();
         let height = SIZE[1] + legend.last().map_or(0.0, |(_, [_, row])| row + LEGEND_ROW);
         html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (SIZE[0]) " " (height) } width=(SIZE[0])
                 role="img" aria-label={ (self.up) " against " (self.across) } font-family=(FONTS) font-size="13" fill=(INK) {
                 rect width="100%" height="100%" fill="#fff" {}
-                @for tick in &up {
-                    path d={ "M" (left) " " (short(y(*tick))) "H" (right) } stroke=(if *tick == 0.0 { GRAY } else { "#e8ebef" }) {}
-                    text x=(left - 8.0) y=(short(y(*tick) + 4.0)) text-anchor="end" fill=(GRAY) { (short(*tick)) }
+                @for tick in &y_ticks {
+                    path d={ "M" (left) " " (rounded(y(*tick))) "H" (right) } stroke=(if *tick == 0.0 { GRAY } else { "#e8ebef" }) {}
+                    text x=(left - 8.0) y=(rounded(y(*tick) + 4.0)) text-anchor="end" fill=(GRAY) { (rounded(*tick)) }
                 }
-                @for tick in &across {
-                    path d={ "M" (short(x(*tick))) " " (bottom) "v5" } stroke=(GRAY) {}
-                    text x=(short(x(*tick))) y=(bottom + 19.0) text-anchor="middle" fill=(GRAY) { (short(*tick)) }
+                @for tick in &x_ticks {
+                    path d={ "M" (rounded(x(*tick))) " " (bottom) "v5" } stroke=(GRAY) {}
+                    text x=(rounded(x(*tick))) y=(bottom + 19.0) text-anchor="middle" fill=(GRAY) { (rounded(*tick)) }
                 }
                 text x=(left.midpoint(right)) y=(bottom + 38.0) text-anchor="middle" { (self.across) }
                 text transform={ "translate(12 " (top.midpoint(bottom)) ") rotate(-90)" } text-anchor="middle" { (self.up) }
@@ -126,7 +126,7 @@ impl Chart {
                 }
                 @for (series, [from, row]) in legend {
                     @let (from, middle) = (left + from, SIZE[1] + row + 8.0);
-                    @let ends = if matches!(series.mark, Mark::Dots | Mark::Cloud) { [9.0; 2] } else { [0.0, 18.0] };
+                    @let ends = if matches!(series.mark, Mark::Dots | Mark::Scatter) { [9.0; 2] } else { [0.0, 18.0] };
                     (series.draw(ends.into_iter().map(|end| [from + end, middle])))
                     text x=(from + 24.0) y=(middle + 4.5) { (shortened(&series.name)) }
                 }
@@ -171,7 +171,7 @@ fn ticks(most: f64) -> Vec<f64> {
     (0..=(most / step - 1e-9).ceil() as u32).map(|index| f64::from(index) * step).collect()
 }
 
-/// With three decimals at most.
-pub(crate) fn short(value: f64) -> f64 {
+/// Rounds to three decimals at most.
+pub(crate) fn rounded(value: f64) -> f64 {
     (value * 1e3).round() / 1e3 + 0.0
 }

@@ -6,25 +6,26 @@ use std::collections::BTreeMap;
 use geo::{BooleanOps, Coord, MultiPolygon, Rect};
 use teem_crowd::site::rings;
 
-/// s: the span.
+/// The span of time that each density is averaged over, in seconds.
 pub const SPAN: f64 = 4.0;
 
-/// m: the side of the squares in which speed is set against density.
+/// The side of the squares in which speed is set against density, in meters.
 pub const SQUARE: f64 = 2.0;
 
-/// m: the deviation of the bell that the map is smoothed with.
+/// The standard deviation of the Gaussian that the map is smoothed with, in meters.
 pub const SMOOTHING: f64 = 0.5;
 
-/// m: the side of a cell.
+/// The side of a cell, in meters.
 const CELL: f64 = 0.25;
 
-/// Cells along a square, along a tile, and in the rim around a tile, which holds all that smoothing reaches.
+/// The number of cells along a square, along a tile, and across the halo around a tile, which holds all that
+/// smoothing reaches.
 const SQUARE_CELLS: usize = (SQUARE / CELL) as usize;
 const TILE: usize = 64;
-const RIM: usize = SQUARE_CELLS;
+const HALO: usize = SQUARE_CELLS;
 
-/// Cells along a tile with its rim.
-const WIDTH: usize = TILE + 2 * RIM;
+/// The number of cells along a tile with its halo.
+const WIDTH: usize = TILE + 2 * HALO;
 
 /// The most pixels in a picture of the peaks, and along its side.
 const MOST_PIXELS: f64 = 250_000.0;
@@ -34,22 +35,22 @@ const WIDEST: f64 = 4000.0;
 const PROBES: usize = 4;
 
 /// Cells over a level. They are made in tiles where people go, so they are as fine on a site of any size.
-pub struct Grid {
+pub struct DensityGrid {
     bounds: Rect,
     floor: MultiPolygon,
-    /// By row and column.
+    /// The tiles, by row and column.
     tiles: BTreeMap<[usize; 2], Tile>,
 }
 
-/// Cells, row by row from the south.
+/// A block of cells, stored row by row from the south.
 struct Tile {
     /// The share of each cell that is floor, smoothed.
     open: Vec<f32>,
-    /// s: the time that people have spent in each during the present span. It is empty if nobody has.
+    /// The time that people have spent in each during the present span, in seconds. It is empty if nobody has.
     presence: Vec<f32>,
-    /// People a square meter: the most in any span.
+    /// The highest density of each cell in any span, in people a square meter.
     peak: Vec<f32>,
-    /// Those within the rim.
+    /// The squares, which cover the tile without its halo.
     squares: Vec<Square>,
 }
 
@@ -57,29 +58,29 @@ struct Tile {
 pub struct Peaks {
     pub rect: Rect,
     pub columns: usize,
-    /// People a square meter, row by row from the south.
+    /// The densities in people a square meter, row by row from the south.
     pub densities: Vec<f64>,
 }
 
 /// Some cells together, and what happened in them during the present span.
 #[derive(Clone, Copy, Default)]
 struct Square {
-    /// m²
+    /// The area of floor, in square meters.
     floor: f64,
-    /// s, of everyone.
+    /// The time that everyone has spent in it, in seconds.
     presence: f64,
-    /// s, of those whose speed counts.
+    /// The time spent by those whose speed counts, in seconds.
     walking: f64,
-    /// m, of the same.
+    /// The distance that those covered, in meters.
     distance: f64,
 }
 
-impl Grid {
+impl DensityGrid {
     pub fn new(bounds: Rect, floor: &MultiPolygon, obstacles: &MultiPolygon) -> Self {
         Self { bounds, floor: floor.difference(obstacles), tiles: BTreeMap::new() }
     }
 
-    /// Someone has spent `seconds` here. Their speed is given if it counts.
+    /// Records that someone has spent `seconds` here. Their speed is given if it counts.
     pub fn add(&mut self, place: Coord, seconds: f64, speed: Option<f64>) {
         let Coord { x, y } = place - self.bounds.min();
         if !(0.0..=self.bounds.width()).contains(&x) || !(0.0..=self.bounds.height()).contains(&y) {
@@ -87,12 +88,12 @@ impl Grid {
         }
         let tiles = |at: f64| {
             let [first, last] =
-                [1.0 - RIM as f64, RIM as f64 - 1.0].map(|rim| (at / CELL + rim) as usize / TILE);
+                [1.0 - HALO as f64, HALO as f64 - 1.0].map(|halo| (at / CELL + halo) as usize / TILE);
             first..=last
         };
         for (row, column) in tiles(y).flat_map(|row| tiles(x).map(move |column| (row, column))) {
             let offset =
-                Coord { x: (column * TILE) as f64 - RIM as f64, y: (row * TILE) as f64 - RIM as f64 };
+                Coord { x: (column * TILE) as f64 - HALO as f64, y: (row * TILE) as f64 - HALO as f64 };
             let corner = self.bounds.min() + offset * CELL;
             let tile = self.tiles.entry([row, column]).or_insert_with(|| Tile::new(&self.floor, corner));
             tile.add(Coord { x, y } / CELL - offset, seconds, speed);
@@ -119,7 +120,7 @@ impl Grid {
                 let (row, column) = ((row * TILE + y) / cells, (column * TILE + x) / cells);
                 if row < rows && column < columns {
                     let pixel = &mut densities[row * columns + column];
-                    *pixel = pixel.max(tile.peak[(y + RIM) * WIDTH + x + RIM].into());
+                    *pixel = pixel.max(tile.peak[(y + HALO) * WIDTH + x + HALO].into());
                 }
             }
         }
@@ -144,7 +145,7 @@ impl Tile {
         Self { open: smoothed(open), presence: Vec::new(), peak: vec![0.0; WIDTH * WIDTH], squares }
     }
 
-    /// The place is given in cells.
+    /// Records presence at a place that is given in cells.
     fn add(&mut self, Coord { x, y }: Coord, seconds: f64, speed: Option<f64>) {
         self.presence.resize(WIDTH * WIDTH, 0.0);
         // The four nearest cells share the time, or people who stand in rows would beat against the cells.
@@ -179,10 +180,10 @@ impl Tile {
     }
 }
 
-/// The number of the square that a tile's cell is in, unless that is in its rim.
+/// The index of the square that a tile's cell is in, unless the cell is in the halo.
 fn square(column: usize, row: usize) -> Option<usize> {
     let within =
-        |cell: usize| cell.checked_sub(RIM).filter(|cell| *cell < TILE).map(|cell| cell / SQUARE_CELLS);
+        |cell: usize| cell.checked_sub(HALO).filter(|cell| *cell < TILE).map(|cell| cell / SQUARE_CELLS);
     Some(within(row)? * (TILE / SQUARE_CELLS) + within(column)?)
 }
 
@@ -193,7 +194,8 @@ fn nearest_two(place: f64) -> [(usize, f64); 2] {
     [(below, 1.0 - share), ((below + 1).min(WIDTH - 1), share)]
 }
 
-/// The share of each cell of a tile that lies within `area`, by filling between its edges' crossings along rows of probes.
+/// The share of each cell of a tile that lies within `area`, by filling between its edges' crossings along
+/// rows of probes.
 fn coverage(area: &MultiPolygon, corner: Coord) -> Vec<f32> {
     let mut crossings = vec![Vec::new(); WIDTH * PROBES];
     let in_probes = |place: Coord| (place - corner) * (PROBES as f64 / CELL) - Coord { x: 0.5, y: 0.5 };
@@ -220,19 +222,19 @@ fn coverage(area: &MultiPolygon, corner: Coord) -> Vec<f32> {
     shares
 }
 
-/// With a Gaussian bell, along the rows and then the columns.
+/// Smooths a tile with a Gaussian, along the rows and then the columns.
 fn smoothed(values: Vec<f32>) -> Vec<f32> {
     let reach = (2.5 * SMOOTHING / CELL) as isize;
-    let bell: Vec<f32> = (-reach..=reach)
+    let gaussian: Vec<f32> = (-reach..=reach)
         .map(|offset| (-0.5 * (offset as f64 * CELL / SMOOTHING).powi(2)).exp() as f32)
         .collect();
-    let total: f32 = bell.iter().sum();
+    let total: f32 = gaussian.iter().sum();
     let along = |values: Vec<f32>, stride: usize| {
         let mut spread = vec![0.0; values.len()];
         for (cell, value) in values.into_iter().enumerate().filter(|(_, value)| *value != 0.0) {
             let own = (cell / stride % WIDTH) as isize;
             for (offset, weight) in
-                (-reach..).zip(&bell).filter(|(offset, _)| (0..WIDTH as isize).contains(&(own + offset)))
+                (-reach..).zip(&gaussian).filter(|(offset, _)| (0..WIDTH as isize).contains(&(own + offset)))
             {
                 spread[cell.wrapping_add_signed(offset * stride as isize)] += value * weight / total;
             }

@@ -2,13 +2,13 @@
 
 use geo::{Coord, Line, LineIntersection, MultiLineString, line_intersection::line_intersection};
 
-/// m/s: Weidmann's fit to many studies, at this many people a square meter.
+/// The walking speed in m/s at this many people a square meter, by Weidmann's fit to many studies.
 pub fn weidmann(density: f64) -> f64 {
     (1.34 * (1.0 - (-1.913 * (1.0 / density - 1.0 / 5.4)).exp())).max(0.0)
 }
 
-/// People a second between the tenth and the ninetieth percentile of these times, which leaves out the first
-/// rush and the stragglers. It takes at least five.
+/// The flow, in people a second, between the tenth and the ninetieth percentile of these times, which leaves out
+/// the first rush and the stragglers. It needs at least five times.
 pub fn flow(times: &[f64]) -> Option<f64> {
     let mut times = times.to_vec();
     times.sort_by(f64::total_cmp);
@@ -17,7 +17,7 @@ pub fn flow(times: &[f64]) -> Option<f64> {
         .then(|| (last - first) as f64 / (times[last] - times[first]))
 }
 
-/// How far along a step it crosses a line, from 0 to 1.
+/// The share of a step, from 0 to 1, at which it crosses a line.
 pub fn crossing(from: Coord, to: Coord, line: &MultiLineString) -> Option<f64> {
     let (step, length) = (Line::new(from, to), |offset: Coord| offset.x.hypot(offset.y));
     line.iter().flat_map(|part| part.lines()).find_map(|piece| match line_intersection(step, piece)? {
@@ -28,21 +28,21 @@ pub fn crossing(from: Coord, to: Coord, line: &MultiLineString) -> Option<f64> {
     })
 }
 
-/// What some numbers have in common.
+/// Summary statistics of some numbers.
 #[derive(Clone, Copy, Debug)]
 pub struct Spread {
     /// Their mean.
     pub mean: f64,
     /// Their sample standard deviation. It is zero for one number.
     pub deviation: f64,
-    /// The least.
+    /// Their minimum.
     pub least: f64,
-    /// The greatest.
+    /// Their maximum.
     pub most: f64,
 }
 
 impl Spread {
-    /// There is none of no numbers.
+    /// Summarizes the values, or returns `None` if there are none.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let values: Vec<f64> = values.into_iter().collect();
         let mean = values.iter().sum::<f64>() / values.len() as f64;

@@ -1,34 +1,34 @@
-//! The sheets that a site is mapped on. Floors share one only where none lies over another.
+//! The levels that a site is mapped on. Floors share one only where none lies over another.
 
 use geo::{Area, BooleanOps, BoundingRect, Coord, LineString, MultiPolygon, Rect, unary_union};
 use teem_crowd::site::{Feature, Site, Stair};
 
 use crate::chart::{GRAY, INK};
-use crate::map::{ALARM, EXIT, Map};
+use crate::map::{ALARM, EXIT, PlanMap};
 
-/// m. Open ground is mapped this far around what is on it.
+/// Open ground is mapped this many meters around what is on it.
 const SURROUNDINGS: f64 = 4.0;
 
-/// m. Heights that differ by less are the same.
+/// Heights that differ by less than this many meters are the same.
 pub const SAME_HEIGHT: f64 = 0.005;
 
-/// m², below which two floors only touch.
+/// Two floors that overlap by less than this many square meters only touch.
 const OVERLAP: f64 = 0.5;
 
 /// Floors, and the stairs that rise from them.
 pub struct Level {
     /// Its floors' names.
     pub name: String,
-    /// m: that of its lowest floor.
+    /// The elevation of its lowest floor, in meters.
     pub elevation: f64,
     pub floors: Vec<usize>,
-    /// With its stairs.
+    /// The area of its floors and its stairs.
     pub area: MultiPolygon,
     pub bounds: Rect,
 }
 
 impl Level {
-    /// From the lowest up.
+    /// Every level of a site, from the lowest up.
     pub fn all(site: &Site) -> Vec<Self> {
         let elevation = |floor: &usize| site.floors[*floor].elevation;
         let mut floors: Vec<usize> = (0..site.floors.len()).collect();
@@ -75,7 +75,7 @@ impl Level {
     }
 
     /// Draws its walls, stairs, doors, exits and goals over what `map` shows.
-    pub fn furnish(&self, site: &Site, map: &mut Map) {
+    pub fn draw_features(&self, site: &Site, map: &mut PlanMap) {
         for wall in site.walls.iter().filter(|wall| self.holds(wall)) {
             map.obstacle(&wall.areas);
             map.lines(&wall.lines, INK, 1.8, 1.0);
@@ -90,21 +90,21 @@ impl Level {
         }
         for (zone, _) in site.zones.iter().filter(|(zone, _)| self.holds(zone)) {
             map.tint(&zone.areas, "#a8821a", 0.12);
-            map.name(&zone.name, zone.paths(), "#856511");
+            map.label(&zone.name, zone.paths(), "#856511");
         }
         for (door, _) in site.doors.iter().filter(|(door, _)| self.holds(door)) {
             map.lines(door.paths(), ALARM, 2.5, 1.0);
-            map.name(&door.name, door.paths(), ALARM);
+            map.label(&door.name, door.paths(), ALARM);
         }
         for (exit, threshold) in site.exits.iter().zip(&site.thresholds).filter(|(exit, _)| self.holds(exit))
         {
             map.tint(&exit.areas, EXIT, if threshold.areas.0.is_empty() { 0.15 } else { 0.5 });
             map.lines(&threshold.lines, EXIT, 4.0, 1.0);
-            map.name(&exit.name, exit.paths(), EXIT);
+            map.label(&exit.name, exit.paths(), EXIT);
         }
         for goal in site.goals.iter().filter(|goal| self.floors.contains(&goal.floor)) {
             map.dots([goal.position.into()], EXIT, 9.0);
-            map.name(&goal.name, &[LineString::from(vec![goal.position])], EXIT);
+            map.label(&goal.name, &[LineString::from(vec![goal.position])], EXIT);
         }
     }
 }

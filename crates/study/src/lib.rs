@@ -1,7 +1,7 @@
 //! Internal to Teem: crowd measurements and reports. It makes no compatibility promise; depend on the
 //! `teem` crate.
 //!
-//! A [`Study`] watches runs of one crowd and keeps only its figures, so its memory does not grow with their
+//! A [`Study`] observes runs of one crowd and keeps only its figures, so its memory does not grow with their
 //! length. [`page`] writes studies up as one HTML file.
 
 pub mod chart;

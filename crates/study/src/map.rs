@@ -4,16 +4,16 @@ use geo::{BoundingRect, Coord, LineString, MultiPolygon, Rect};
 use maud::{Markup, html};
 use teem_crowd::site::rings;
 
-use crate::chart::{FONTS, GRAY, INK, round_down, short, shortened};
+use crate::chart::{FONTS, GRAY, INK, round_down, rounded, shortened};
 
-/// Pixels: the most that the plan takes.
-const ROOM: [f64; 2] = [1040.0, 680.0];
+/// The greatest width and height of the plan, in pixels.
+const MAX_SIZE: [f64; 2] = [1040.0, 680.0];
 const MARGIN: f64 = 28.0;
-/// Pixels, for the scale bar.
-const FOOT: f64 = 22.0;
+/// The height left for the scale bar, in pixels.
+const SCALE_BAR_HEIGHT: f64 = 22.0;
 const LEAST_WIDTH: f64 = 420.0;
 
-/// What is not floor.
+/// The color of what is not floor.
 const SOLID: &str = "#dfe3e9";
 
 pub const EXIT: &str = "#0f9d58";
@@ -21,19 +21,19 @@ pub const START: &str = "#2563c9";
 pub const ALARM: &str = "#d1242f";
 
 /// Marks are drawn in the order in which they are added, and names above them all.
-pub struct Map {
+pub struct PlanMap {
     bounds: Rect,
-    /// Pixels a meter.
+    /// The scale, in pixels a meter.
     scale: f64,
     pub size: [f64; 2],
     marks: Vec<Markup>,
     names: Vec<([f64; 2], String, &'static str)>,
 }
 
-impl Map {
+impl PlanMap {
     pub fn new(bounds: Rect) -> Self {
-        let scale = (ROOM[0] / bounds.width().max(1.0)).min(ROOM[1] / bounds.height().max(1.0));
-        let size = [(scale * bounds.width()).max(LEAST_WIDTH), scale * bounds.height() + FOOT];
+        let scale = (MAX_SIZE[0] / bounds.width().max(1.0)).min(MAX_SIZE[1] / bounds.height().max(1.0));
+        let size = [(scale * bounds.width()).max(LEAST_WIDTH), scale * bounds.height() + SCALE_BAR_HEIGHT];
         Self {
             bounds,
             scale,
@@ -90,10 +90,10 @@ impl Map {
 
     /// Stretches a picture over `rect`, and covers what of it lies off the floor.
     pub fn picture(&mut self, rect: Rect, address: &str, floor: &MultiPolygon) {
-        let [x, y] = self.pixel(Coord { x: rect.min().x, y: rect.max().y }).map(short);
+        let [x, y] = self.pixel(Coord { x: rect.min().x, y: rect.max().y }).map(rounded);
         let outside = format!("M0 0H{}V{}H0Z", self.size[0], self.size[1]) + &self.path(rings(floor));
         self.marks.push(html! {
-            image x=(x) y=(y) width=(short(rect.width() * self.scale)) height=(short(rect.height() * self.scale))
+            image x=(x) y=(y) width=(rounded(rect.width() * self.scale)) height=(rounded(rect.height() * self.scale))
                 preserveAspectRatio="none" href=(address) {}
             path d=(outside) fill="#fff" fill-rule="evenodd" {}
             path d=(self.path(floor.iter().map(|piece| piece.exterior()).chain(rings(floor)))) fill=(SOLID) fill-rule="evenodd" {}
@@ -101,7 +101,7 @@ impl Map {
     }
 
     /// Writes a name over a shape, or as near as there is room.
-    pub fn name<'a>(
+    pub fn label<'a>(
         &mut self,
         name: &str,
         shape: impl IntoIterator<Item = &'a LineString>,
@@ -139,8 +139,8 @@ impl Map {
                     text x=(x.round()) y=(y.round() + 4.0) text-anchor="middle" font-weight="600" fill=(color) stroke="#fff"
                         stroke-width="3.5" stroke-linejoin="round" paint-order="stroke" { (name) }
                 }
-                path d={ "M" (MARGIN) " " (height - 19.0) "v5h" (short(bar * self.scale)) "v-5" } fill="none" stroke=(GRAY) {}
-                text x=(short(MARGIN + bar * self.scale + 7.0)) y=(height - 12.0) fill=(GRAY) { (short(bar)) " m" }
+                path d={ "M" (MARGIN) " " (height - 19.0) "v5h" (rounded(bar * self.scale)) "v-5" } fill="none" stroke=(GRAY) {}
+                text x=(rounded(MARGIN + bar * self.scale + 7.0)) y=(height - 12.0) fill=(GRAY) { (rounded(bar)) " m" }
                 text x=(width - MARGIN) y=(height - 12.0) text-anchor="end" fill=(GRAY) { (low) " to " (high) }
             }
         }
@@ -148,7 +148,7 @@ impl Map {
 
     fn pixel(&self, place: Coord) -> [f64; 2] {
         let offset = (place - self.bounds.center()) * self.scale;
-        [self.size[0] / 2.0 + offset.x, (self.size[1] - FOOT) / 2.0 - offset.y]
+        [self.size[0] / 2.0 + offset.x, (self.size[1] - SCALE_BAR_HEIGHT) / 2.0 - offset.y]
     }
 
     fn path<'a>(&self, lines: impl IntoIterator<Item = &'a LineString>) -> String {

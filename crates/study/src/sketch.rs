@@ -7,19 +7,19 @@ use teem_geometry::plan::{Drawing, FloorPlan, Layer, Region};
 
 use crate::chart::color;
 use crate::level::Level;
-use crate::map::{EXIT, Map, START};
+use crate::map::{EXIT, PlanMap, START};
 
 /// A plan's walkable area, exits and start areas, as SVG.
 pub fn sketch_plan(plan: &FloorPlan) -> String {
     let regions = plan.exits.iter().chain(&plan.starts).map(Region::extent).collect::<Vec<_>>();
-    let mut map = Map::new(around(regions.iter().chain([&plan.walkable]).flat_map(rings)));
+    let mut map = PlanMap::new(bounds_of(regions.iter().chain([&plan.walkable]).flat_map(rings)));
     map.floor(&plan.walkable);
     map.outline(&plan.walkable);
     for (regions, color, opacity) in [(&plan.starts, START, 0.12), (&plan.exits, EXIT, 0.5)] {
         for region in regions {
             let extent = region.extent();
             map.tint(&extent, color, opacity);
-            map.name(&region.name, rings(&extent), color);
+            map.label(&region.name, rings(&extent), color);
         }
     }
     map.svg().into_string()
@@ -27,27 +27,27 @@ pub fn sketch_plan(plan: &FloorPlan) -> String {
 
 /// A drawing's lines in a color for each layer, as SVG.
 pub fn sketch_layers(drawing: &Drawing, layers: &[Layer]) -> String {
-    let mut map = Map::new(around(layers.iter().flat_map(|layer| drawing.outlines(&layer.name))));
+    let mut map = PlanMap::new(bounds_of(layers.iter().flat_map(|layer| drawing.outlines(&layer.name))));
     for (index, layer) in layers.iter().enumerate() {
         map.lines(drawing.outlines(&layer.name), color(index), 1.2, 1.0);
-        map.name(&layer.name, drawing.outlines(&layer.name).take(1), color(index));
+        map.label(&layer.name, drawing.outlines(&layer.name).take(1), color(index));
     }
     map.svg().into_string()
 }
 
 /// Every level of some sites, one under another, with where people start, as SVG.
 pub fn sketch_site(sites: &[Site]) -> String {
-    let (mut sheets, mut size) = (Vec::new(), [0.0_f64; 2]);
+    let (mut maps, mut size) = (Vec::new(), [0.0_f64; 2]);
     for (site, level) in
         sites.iter().flat_map(|site| Level::all(site).into_iter().map(move |level| (site, level)))
     {
-        let mut map = Map::new(level.bounds);
+        let mut map = PlanMap::new(level.bounds);
         map.floor(&level.area);
         for group in site.groups.iter().filter(|group| level.floors.contains(&group.floor)) {
             match &group.start {
                 Place::Area(area) => {
                     map.tint(area, START, 0.12);
-                    map.name(&group.name, rings(area), START);
+                    map.label(&group.name, rings(area), START);
                 }
                 Place::Listed(start) => {
                     map.dots(start.positions.iter().map(|&[x, y, _]| (x, y).into()), START, 4.0)
@@ -55,20 +55,20 @@ pub fn sketch_site(sites: &[Site]) -> String {
                 Place::Circle(_) => {}
             }
         }
-        level.furnish(site, &mut map);
-        sheets.push(html! { g transform={ "translate(0 " (size[1]) ")" } { (map.svg()) } });
+        level.draw_features(site, &mut map);
+        maps.push(html! { g transform={ "translate(0 " (size[1]) ")" } { (map.svg()) } });
         size = [size[0].max(map.size[0]), size[1] + map.size[1]];
     }
     let picture = html! {
         svg xmlns="http://www.w3.org/2000/svg" width=(size[0]) height=(size[1]) {
             rect width="100%" height="100%" fill="#fff" {}
-            @for sheet in sheets { (sheet) }
+            @for drawn in maps { (drawn) }
         }
     };
     picture.into_string()
 }
 
-fn around<'a>(lines: impl Iterator<Item = &'a LineString>) -> Rect {
+fn bounds_of<'a>(lines: impl Iterator<Item = &'a LineString>) -> Rect {
     let corners = LineString::from_iter(lines.flat_map(|line| line.0.iter().copied()));
     corners.bounding_rect().unwrap_or(Rect::new((0.0, 0.0), (1.0, 1.0)))
 }

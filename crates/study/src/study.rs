@@ -1,4 +1,4 @@
-//! Watching runs of one crowd.
+//! Measuring runs of one crowd.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use geo::{Coord, LineString, unary_union};
 use teem_core::view::Element;
 use teem_crowd::{CrowdSpec, Fate, Outcome, Site};
 
-use crate::density::{Grid, Peaks, SPAN};
+use crate::density::{DensityGrid, Peaks, SPAN};
 use crate::figures::crossing;
 use crate::level::{Level, SAME_HEIGHT};
 
@@ -16,16 +16,16 @@ const PATHS: u32 = 500;
 /// The most samples of speed against density that are kept to draw. All count toward the means.
 const SAMPLES: usize = 3000;
 
-/// People a square meter: the width of a class of densities.
-const DENSITY_CLASS: f64 = 0.5;
+/// The width of a bin of densities, in people a square meter.
+const DENSITY_BIN: f64 = 0.5;
 
-/// m. Whoever is nearer than this to where they began has not set off, so their speed says nothing of density.
+/// Whoever is within this many meters of their start has not set off, so their speed says nothing of density.
 const SET_OFF: f64 = 0.5;
 
-/// m. A line counts those whose feet are within this of its floor, so that it may lie at the end of a stair.
+/// A line counts those whose feet are within this many meters of its floor, so that it may lie at the end of a stair.
 const LINE_HEIGHT: f64 = 0.6;
 
-/// m. Whoever leaves is followed this far beyond the threshold, so that a line on or in the doorway counts them.
+/// Whoever leaves is followed this many meters beyond the threshold, so that a line on or in the doorway counts them.
 const BEYOND: f64 = 0.35;
 
 /// The measurements of one crowd over some runs.
@@ -34,81 +34,81 @@ pub struct Study {
     pub(crate) spec: CrowdSpec,
     pub(crate) site: Site,
     pub(crate) levels: Vec<Level>,
-    /// One for each level.
-    pub(crate) grids: Vec<Grid>,
-    /// Of the first run, by id: each stretch with its level.
+    /// The density grid of each level.
+    pub(crate) grids: Vec<DensityGrid>,
+    /// The paths of the first run, by id, as stretches that each come with their level.
     pub(crate) paths: BTreeMap<u32, Vec<(usize, LineString)>>,
-    pub(crate) cloud: Cloud,
-    /// Those that have ended.
+    pub(crate) samples: SpeedDensitySamples,
+    /// The runs that have ended.
     pub runs: Vec<Run>,
-    watch: Watch,
+    tracker: RunTracker,
 }
 
-/// What came of one run.
+/// The results of one run.
 pub struct Run {
-    /// What picked its random numbers.
+    /// The seed of its random numbers.
     pub seed: u64,
-    /// s: when people arrived, in order. There is a list for each exit, and then one for all other ends.
+    /// The sorted times of arrival, in seconds. There is a list for each exit, and then one for all other ends.
     pub arrivals: Vec<Vec<f64>>,
-    /// s: when people first crossed each measurement line, in order.
+    /// For each measurement line, the sorted times at which people first crossed it, in seconds.
     pub crossings: Vec<Vec<f64>>,
-    /// Each by id.
+    /// Those who got stuck, each with their id.
     pub stuck: Vec<(usize, Fate)>,
     /// How many were still on their way, or yet to enter.
     pub unfinished: usize,
     /// How many had nowhere to go, or could not walk.
     pub standing: usize,
-    /// s: when it was stopped.
+    /// When it was stopped, in seconds.
     pub end: f64,
-    /// For each level. Only the first run keeps them.
+    /// The peak densities on each level. Only the first run keeps them.
     pub(crate) peaks: Vec<Peaks>,
 }
 
-/// What is kept while a run goes on.
+/// The state that is kept while a run goes on.
 #[derive(Default)]
-struct Watch {
-    /// s: the last moment seen, and the start of the present span.
+struct RunTracker {
+    /// The time of the last observation, and the start of the present span, in seconds.
     time: f64,
     span_start: f64,
-    /// By id.
-    people: Vec<Option<Person>>,
-    /// For each line, by id.
+    /// The last observation of each person, by id.
+    people: Vec<Option<Observation>>,
+    /// For each line, the time of each person's first crossing, by id.
     crossings: Vec<BTreeMap<u32, f64>>,
 }
 
 #[derive(Clone, Copy)]
-struct Person {
+struct Observation {
     /// Where they were last seen, at what height, and when.
     last: Coord,
     height: f64,
     time: f64,
     /// Where they began, until they set off.
-    home: Option<Coord>,
+    start: Option<Coord>,
 }
 
 /// Samples of density and speed.
 #[derive(Default)]
-pub(crate) struct Cloud {
-    /// An even selection.
+pub(crate) struct SpeedDensitySamples {
+    /// An evenly thinned selection of the samples.
     pub kept: Vec<[f64; 2]>,
-    /// Every sample whose number this power of two divides is kept.
+    /// A sample is kept if its number is a multiple of two to this power.
     thinning: u32,
     count: u64,
-    /// For each class of density: the sums of density and speed, and the number of samples.
-    classes: BTreeMap<u32, [f64; 3]>,
+    /// For each bin of densities: the sums of density and speed, and the number of samples.
+    bins: BTreeMap<u32, [f64; 3]>,
 }
 
 impl Study {
-    /// s: how often it should be shown a run.
+    /// The time between two calls of [`Self::observe`] that the measurements are made for, in seconds.
     pub const INTERVAL: f64 = 0.2;
 
-    /// One that has seen nothing of the crowd `name` yet.
+    /// Makes an empty study of the crowd `name`.
     pub fn new(name: &str, spec: &CrowdSpec, site: Site) -> Self {
         let levels = Level::all(&site);
         let grid = |level: &Level| {
             let obstacles =
                 unary_union(site.walls.iter().filter(|wall| level.holds(wall)).map(|wall| &wall.areas));
-            Grid::new(level.bounds, &level.area, &obstacles)
+            DensityGrid::new(level.bounds, &level.area, &obstacles)
         };
         Self {
             name: name.to_owned(),
@@ -117,57 +117,57 @@ impl Study {
             levels,
             site,
             paths: BTreeMap::new(),
-            cloud: Cloud::default(),
+            samples: SpeedDensitySamples::default(),
             runs: Vec::new(),
-            watch: Watch::default(),
+            tracker: RunTracker::default(),
         }
     }
 
-    /// The crowd's.
+    /// The crowd's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Where it walks.
+    /// The site that the crowd walks on.
     pub fn site(&self) -> &Site {
         &self.site
     }
 
-    /// Takes in who is where at `time`, in seconds.
+    /// Records who is where at `time`, in seconds.
     pub fn observe(&mut self, time: f64, people: impl Iterator<Item = Element>) {
-        let seconds = time - std::mem::replace(&mut self.watch.time, time);
-        self.watch.people.resize(self.site.count() as usize, None);
-        self.watch.crossings.resize(self.site.lines.len(), BTreeMap::new());
+        let seconds = time - std::mem::replace(&mut self.tracker.time, time);
+        self.tracker.people.resize(self.site.count() as usize, None);
+        self.tracker.crossings.resize(self.site.lines.len(), BTreeMap::new());
         for Element { id, position: [x, y, z], .. } in people {
             let (id, place, level) = (id as u32, Coord { x, y }, Level::find(&self.levels, z));
-            let first = Person { last: place, height: z, time, home: Some(place) };
-            let before = self.watch.people[id as usize].unwrap_or(first);
-            let home = before.home.filter(|home| distance(*home, place) < SET_OFF);
-            self.watch.people[id as usize] = Some(Person { home, ..first });
+            let first = Observation { last: place, height: z, time, start: Some(place) };
+            let before = self.tracker.people[id as usize].unwrap_or(first);
+            let start = before.start.filter(|start| distance(*start, place) < SET_OFF);
+            self.tracker.people[id as usize] = Some(Observation { start, ..first });
 
             let is_on_floor = self.site.floors.iter().any(|floor| (floor.elevation - z).abs() < SAME_HEIGHT);
-            let has_speed = home.is_none() && is_on_floor && seconds > 0.0;
+            let has_speed = start.is_none() && is_on_floor && seconds > 0.0;
             self.grids[level].add(place, seconds, has_speed.then(|| distance(before.last, place) / seconds));
-            self.count_crossings(id, Person { height: z, ..before }, place, time);
+            self.count_crossings(id, Observation { height: z, ..before }, place, time);
             if self.runs.is_empty() && id.is_multiple_of(self.site.count().div_ceil(PATHS)) {
                 self.extend_path(id, level, place);
             }
         }
-        if time - self.watch.span_start >= SPAN - 1e-6 {
-            self.end_span(time - self.watch.span_start);
+        if time - self.tracker.span_start >= SPAN - 1e-6 {
+            self.end_span(time - self.tracker.span_start);
         }
     }
 
     /// Ends the run that it has been shown, given what became of each person.
-    pub fn end_run(&mut self, seed: u64, fates: &[Fate]) {
+    pub fn end_run(&mut self, seed: u64, results: &[Fate]) {
         // What is left of a span counts as a whole one, unless it is all that there was.
-        self.end_span(self.watch.time.clamp(1e-9, SPAN));
-        for (id, fate) in (0..).zip(fates) {
-            if let Outcome::Arrived { time, exit: Some(exit) } = fate.outcome {
-                self.follow_out(id, exit, time);
+        self.end_span(self.tracker.time.clamp(1e-9, SPAN));
+        for (id, result) in (0..).zip(results) {
+            if let Outcome::Arrived { time, exit: Some(exit) } = result.outcome {
+                self.follow_through_exit(id, exit, time);
             }
         }
-        let Watch { time: end, crossings, .. } = std::mem::take(&mut self.watch);
+        let RunTracker { time: end, crossings, .. } = std::mem::take(&mut self.tracker);
         let mut run = Run {
             seed,
             end,
@@ -178,38 +178,38 @@ impl Study {
             standing: 0,
             peaks: Vec::new(),
         };
-        for (id, fate) in fates.iter().enumerate() {
-            match fate.outcome {
+        for (id, result) in results.iter().enumerate() {
+            match result.outcome {
                 Outcome::Arrived { time, exit } => {
                     run.arrivals[exit.unwrap_or(self.site.exits.len())].push(time)
                 }
-                Outcome::Stuck { .. } => run.stuck.push((id, *fate)),
+                Outcome::Stuck { .. } => run.stuck.push((id, *result)),
                 Outcome::Expected | Outcome::Walking => run.unfinished += 1,
                 Outcome::Standing => run.standing += 1,
             }
         }
         run.arrivals.iter_mut().chain(&mut run.crossings).for_each(|times| times.sort_by(f64::total_cmp));
         if self.runs.is_empty() {
-            run.peaks = self.grids.iter().map(Grid::peaks).collect();
+            run.peaks = self.grids.iter().map(DensityGrid::peaks).collect();
         }
         self.runs.push(run);
     }
 
-    /// People a square meter: the highest density on the first run's maps.
+    /// The highest density on the first run's maps, in people a square meter.
     pub fn peak_density(&self) -> f64 {
         let peaks = self.runs.iter().flat_map(|run| &run.peaks);
         peaks.flat_map(|peaks| &peaks.densities).copied().fold(0.0, f64::max)
     }
 
-    /// The mean density and speed in each class of densities that has enough samples.
+    /// The mean density and speed in each bin of densities that has enough samples.
     pub fn speeds(&self) -> Vec<[f64; 2]> {
-        let classes = self.cloud.classes.values().filter(|[.., count]| *count >= 5.0);
-        classes.map(|[density, speed, count]| [density / count, speed / count]).collect()
+        let bins = self.samples.bins.values().filter(|[.., count]| *count >= 5.0);
+        bins.map(|[density, speed, count]| [density / count, speed / count]).collect()
     }
 
     /// Notes the lines that someone crosses on the straight way to a place, which they reach at `time`.
-    fn count_crossings(&mut self, id: u32, from: Person, to: Coord, time: f64) {
-        for (line, crossings) in self.site.lines.iter().zip(&mut self.watch.crossings) {
+    fn count_crossings(&mut self, id: u32, from: Observation, to: Coord, time: f64) {
+        for (line, crossings) in self.site.lines.iter().zip(&mut self.tracker.crossings) {
             if (self.site.floors[line.floor].elevation - from.height).abs() < LINE_HEIGHT
                 && let Some(share) = crossing(from.last, to, &line.lines)
             {
@@ -219,17 +219,19 @@ impl Study {
     }
 
     /// Takes someone from where they were last seen over an exit's threshold, which they crossed at `time`.
-    fn follow_out(&mut self, id: u32, exit: usize, time: f64) {
-        let Some(&Some(person)) = self.watch.people.get(id as usize) else { return };
-        let Some(sill) = self.site.threshold_near(exit, person.last.into()).map(Coord::from) else { return };
-        let onward = (sill - person.last) / distance(person.last, sill).max(1e-12);
-        self.count_crossings(id, person, sill, time);
-        self.count_crossings(id, Person { time, ..person }, sill + onward * BEYOND, time);
+    fn follow_through_exit(&mut self, id: u32, exit: usize, time: f64) {
+        let Some(&Some(person)) = self.tracker.people.get(id as usize) else { return };
+        let Some(threshold) = self.site.threshold_near(exit, person.last.into()).map(Coord::from) else {
+            return;
+        };
+        let onward = (threshold - person.last) / distance(person.last, threshold).max(1e-12);
+        self.count_crossings(id, person, threshold, time);
+        self.count_crossings(id, Observation { time, ..person }, threshold + onward * BEYOND, time);
     }
 
     fn end_span(&mut self, seconds: f64) {
-        self.watch.span_start = self.watch.time;
-        self.grids.iter_mut().for_each(|grid| grid.end_span(seconds, |sample| self.cloud.add(sample)));
+        self.tracker.span_start = self.tracker.time;
+        self.grids.iter_mut().for_each(|grid| grid.end_span(seconds, |sample| self.samples.add(sample)));
     }
 
     fn extend_path(&mut self, id: u32, level: usize, place: Coord) {
@@ -253,7 +255,7 @@ impl Run {
         self.arrivals.iter().map(Vec::len).sum()
     }
 
-    /// s
+    /// The time of the last arrival, in seconds.
     pub fn last_arrival(&self) -> Option<f64> {
         self.arrivals.iter().filter_map(|times| times.last().copied()).reduce(f64::max)
     }
@@ -263,16 +265,16 @@ impl Run {
         self.stuck.len() + self.unfinished + self.standing
     }
 
-    /// s: the last arrival, if nobody was left behind.
+    /// The time of the last arrival in seconds, if nobody was left behind.
     pub fn evacuation_time(&self) -> Option<f64> {
         self.last_arrival().filter(|_| self.left_behind() == 0)
     }
 }
 
-impl Cloud {
+impl SpeedDensitySamples {
     fn add(&mut self, [density, speed]: [f64; 2]) {
-        let class = self.classes.entry((density / DENSITY_CLASS) as u32).or_default();
-        *class = [class[0] + density, class[1] + speed, class[2] + 1.0];
+        let bin = self.bins.entry((density / DENSITY_BIN) as u32).or_default();
+        *bin = [bin[0] + density, bin[1] + speed, bin[2] + 1.0];
         if self.count.trailing_zeros() >= self.thinning {
             self.kept.push([density, speed]);
         }

@@ -6,13 +6,13 @@ use image::{ExtendedColorType, ImageEncoder};
 use maud::{Markup, html};
 use teem_crowd::{Fate, Outcome};
 
-use super::{counted, grouped, swatch, table};
+use super::{pluralized, swatch, table, with_commas};
 use crate::Study;
 use crate::chart::{Chart, INK, Mark, Series, color};
 use crate::density::{SMOOTHING, SPAN, SQUARE};
 use crate::figures::weidmann;
 use crate::level::Level;
-use crate::map::{ALARM, Map};
+use crate::map::{ALARM, PlanMap};
 
 /// The map's color at each whole number of people a square meter. Each is darker than the last.
 const HEAT: [[u8; 3]; 7] = [
@@ -33,7 +33,7 @@ const LISTED: usize = 500;
 pub(super) fn paths(study: &Study) -> Markup {
     let site = &study.site;
     let color = |group| study.spec.group_color(group).to_hex();
-    let draw = |number: usize, map: &mut Map| {
+    let draw = |number: usize, map: &mut PlanMap| {
         for (index, group) in site.groups.iter().enumerate() {
             for (_, stretches) in study.paths.range(group.ids.clone()) {
                 let here = stretches.iter().filter(|(level, _)| *level == number).map(|(_, path)| path);
@@ -48,21 +48,21 @@ pub(super) fn paths(study: &Study) -> Markup {
             h2 { "Plan and paths" }
             p.note {
                 @if study.paths.len() == site.count() as usize { "Where everyone" }
-                @else { "Where " (grouped(study.paths.len())) " of the people" }
+                @else { "Where " (with_commas(study.paths.len())) " of the people" }
                 " started and walked in the first run."
             }
             div.keys {
                 @for (index, group) in site.groups.iter().enumerate() {
-                    span { (swatch(&color(index))) (group.name) " " small { (grouped(group.ids.len())) } }
+                    span { (swatch(&color(index))) (group.name) " " small { (with_commas(group.ids.len())) } }
                 }
             }
-            (sheets(study, draw))
+            (level_maps(study, draw))
         }
     }
 }
 
 pub(super) fn density(study: &Study) -> Markup {
-    let draw = |number: usize, map: &mut Map| {
+    let draw = |number: usize, map: &mut PlanMap| {
         let peaks = &study.runs[0].peaks[number];
         map.picture(peaks.rect, &heat_picture(&peaks.densities, peaks.columns), &study.levels[number].area);
     };
@@ -78,7 +78,7 @@ pub(super) fn density(study: &Study) -> Markup {
                 i style={ "background: linear-gradient(to right, " (stops) ")" } {}
                 div { @for density in 0..HEAT.len() { small { (density) } } }
             }
-            (sheets(study, draw))
+            (level_maps(study, draw))
         }
     }
 }
@@ -86,7 +86,7 @@ pub(super) fn density(study: &Study) -> Markup {
 pub(super) fn speeds(study: &Study) -> Markup {
     let curve = (1..=108).map(|step| f64::from(step) / 20.0).map(|density| [density, weidmann(density)]);
     let series = vec![
-        Series::new("samples", "#6f9be0", Mark::Cloud, study.cloud.kept.iter().copied()),
+        Series::new("samples", "#6f9be0", Mark::Scatter, study.samples.kept.iter().copied()),
         Series::new("their mean", color(0), Mark::Line, study.speeds()),
         Series::new("Weidmann", INK, Mark::Dashes, curve),
     ];
@@ -109,18 +109,19 @@ pub(super) fn speeds(study: &Study) -> Markup {
 }
 
 pub(super) fn stuck(study: &Study) -> Markup {
-    let all =
-        || study.runs.iter().flat_map(|run| run.stuck.iter().map(move |(id, fate)| (run.seed, *id, fate)));
-    let level = |fate: &Fate| Level::find(&study.levels, fate.position[2]);
-    let draw = |number: usize, map: &mut Map| {
-        let here = all().filter(|(.., fate)| level(fate) == number).take(20 * LISTED);
-        map.dots(here.map(|(.., fate)| (fate.position[0], fate.position[1]).into()), ALARM, 7.0);
+    let all = || {
+        study.runs.iter().flat_map(|run| run.stuck.iter().map(move |(id, result)| (run.seed, *id, result)))
     };
-    let rows = all().take(LISTED).map(|(seed, id, fate)| {
-        let since = if let Outcome::Stuck { since } = fate.outcome { since } else { 0.0 };
-        let [x, y, z] = fate.position.map(|value| html! { (format!("{value:.2}")) });
+    let level = |result: &Fate| Level::find(&study.levels, result.position[2]);
+    let draw = |number: usize, map: &mut PlanMap| {
+        let here = all().filter(|(.., result)| level(result) == number).take(20 * LISTED);
+        map.dots(here.map(|(.., result)| (result.position[0], result.position[1]).into()), ALARM, 7.0);
+    };
+    let rows = all().take(LISTED).map(|(seed, id, result)| {
+        let since = if let Outcome::Stuck { since } = result.outcome { since } else { 0.0 };
+        let [x, y, z] = result.position.map(|value| html! { (format!("{value:.2}")) });
         [
-            html! { (study.site.groups[fate.group].name) },
+            html! { (study.site.groups[result.group].name) },
             html! { (id) },
             html! { (seed) },
             x,
@@ -134,12 +135,12 @@ pub(super) fn stuck(study: &Study) -> Markup {
         section {
             h2 { "Who got stuck" }
             p.note {
-                @if count == 0 { "Nobody, in any run. " } @else { (counted(count, "case")) " in all runs. " }
+                @if count == 0 { "Nobody, in any run. " } @else { (pluralized(count, "case")) " in all runs. " }
                 "Someone is stuck who comes no nearer to the end of their way for " (study.spec.patience) " s."
                 @if count > LISTED { " The first " (LISTED) " are listed." }
             }
             @if count > 0 {
-                (sheets(study, draw))
+                (level_maps(study, draw))
                 (table(["Group", "Id", "Seed", "x (m)", "y (m)", "z (m)", "Since (s)"], rows))
             }
         }
@@ -147,27 +148,27 @@ pub(super) fn stuck(study: &Study) -> Markup {
 }
 
 /// A map of each level, with what `draw` puts on its floor.
-fn sheets(study: &Study, draw: impl Fn(usize, &mut Map)) -> Markup {
-    let sheet = |number: usize, level: &Level| {
-        let mut map = Map::new(level.bounds);
+fn level_maps(study: &Study, draw: impl Fn(usize, &mut PlanMap)) -> Markup {
+    let level_map = |number: usize, level: &Level| {
+        let mut map = PlanMap::new(level.bounds);
         map.floor(&level.area);
         draw(number, &mut map);
-        level.furnish(&study.site, &mut map);
+        level.draw_features(&study.site, &mut map);
         for line in study.site.lines.iter().filter(|line| level.holds(line)) {
             map.lines(&line.lines, LINE, 2.5, 1.0);
-            map.name(&line.name, &line.lines, LINE);
+            map.label(&line.name, &line.lines, LINE);
         }
         map.svg()
     };
     html! {
         @for (number, level) in study.levels.iter().enumerate() {
             @if study.levels.len() > 1 { h3 { (level.name) " " small { "from " (level.elevation) " m" } } }
-            (sheet(number, level))
+            (level_map(number, level))
         }
     }
 }
 
-/// As a `data:` address.
+/// Encodes the densities as a PNG heat map in a `data:` URL.
 fn heat_picture(densities: &[f64], columns: usize) -> String {
     let heat = |density: &f64| {
         let step = density.clamp(0.0, HEAT.len() as f64 - 1.001);

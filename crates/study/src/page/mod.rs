@@ -9,34 +9,34 @@ use teem_crowd::spec::{self, Choice, Model};
 use crate::figures::Spread;
 use crate::{Run, Study};
 
-/// The page may load nothing, whatever it came to hold.
+/// The content security policy. The page may load nothing, whatever it came to hold.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 /// What it takes to repeat a study.
 pub struct Provenance {
     /// The scene's name.
     pub title: String,
-    /// What the scene says of itself.
+    /// The scene's own description.
     pub description: Option<String>,
-    /// Its text, with the command line's changes.
+    /// The scene's text, with the command line's changes.
     pub scene: String,
     /// The other files that were read.
     pub inputs: Vec<Input>,
-    /// What ran it.
+    /// The device that ran it.
     pub device: String,
-    /// s: a step.
+    /// The time step, in seconds.
     pub dt: f64,
-    /// Those of every run, each once.
+    /// The warnings of every run, each listed once.
     pub warnings: Vec<String>,
 }
 
 /// A file that a scene names.
 pub struct Input {
-    /// As the scene gives it.
+    /// Its path, as the scene gives it.
     pub path: String,
-    /// Its size.
+    /// Its size, in bytes.
     pub bytes: usize,
-    /// Of its content, by 64-bit XXH3.
+    /// The 64-bit XXH3 hash of its content.
     pub hash: u64,
 }
 
@@ -89,7 +89,7 @@ fn headline(study: &Study) -> Markup {
     let (left, stuck) = (most(Run::left_behind), most(|run| run.stuck.len()));
     html! {
         div.figures {
-            div { "People" b { (grouped(study.site.count() as usize)) } small { "in " (counted(study.site.groups.len(), "group")) } }
+            div { "People" b { (with_commas(study.site.count() as usize)) } small { "in " (pluralized(study.site.groups.len(), "group")) } }
             div.bad[failed > 0] {
                 "Evacuation time"
                 @match time {
@@ -99,13 +99,13 @@ fn headline(study: &Study) -> Markup {
                             small { (format!("mean of {} runs, {:.1} to {:.1} s", runs.len(), time.least, time.most)) }
                         } @else { small { "in one run" } }
                     }
-                    _ => { b { "Incomplete" } small { "not everyone arrived in " (failed) " of " (counted(runs.len(), "run")) } }
+                    _ => { b { "Incomplete" } small { "not everyone arrived in " (failed) " of " (pluralized(runs.len(), "run")) } }
                 }
             }
             div { "Highest density" b { (format!("{:.1} /m²", study.peak_density())) } small { "in the first run" } }
             div.bad[left > 0] {
-                "Left inside" b { (grouped(left)) }
-                small { "the most in any run" @if left > 0 { "; " (grouped(stuck)) " stuck" } }
+                "Left inside" b { (with_commas(left)) }
+                small { "the most in any run" @if left > 0 { "; " (with_commas(stuck)) " stuck" } }
             }
         }
     }
@@ -115,7 +115,7 @@ fn inputs(studies: &[Study], provenance: &Provenance) -> Markup {
     let seeds: Vec<String> =
         studies.iter().take(1).flat_map(|study| &study.runs).map(|run| run.seed.to_string()).collect();
     let files = provenance.inputs.iter().map(|Input { path, bytes, hash }| {
-        [html! { (path) }, html! { (grouped(*bytes)) }, html! { code { (format!("{hash:016x}")) } }]
+        [html! { (path) }, html! { (with_commas(*bytes)) }, html! { code { (format!("{hash:016x}")) } }]
     });
     html! {
         section {
@@ -136,7 +136,7 @@ fn inputs(studies: &[Study], provenance: &Provenance) -> Markup {
     }
 }
 
-/// With the defaults that the scene leaves unsaid.
+/// The table of groups, including the defaults that the scene leaves unsaid.
 fn groups(study: &Study) -> Markup {
     let spread = |spread: spec::Spread| match spread {
         spec::Spread::Exactly(value) => html! { (value) },
@@ -155,7 +155,7 @@ fn groups(study: &Study) -> Markup {
         let [speed, radius, reaction] = [keys.speed, keys.radius, keys.reaction_time].map(spread);
         [
             html! { (group.name) },
-            html! { (grouped(group.ids.len())) },
+            html! { (with_commas(group.ids.len())) },
             speed,
             radius,
             reaction,
@@ -203,15 +203,15 @@ fn mean(values: impl IntoIterator<Item = f64>, decimals: usize) -> Markup {
     }
 }
 
-/// With commas between the thousands.
-fn grouped(number: usize) -> String {
+/// Formats a number with commas between the thousands.
+fn with_commas(number: usize) -> String {
     if number < 1000 {
         number.to_string()
     } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
+        format!("{},{:03}", with_commas(number / 1000), number % 1000)
     }
 }
 
-fn counted(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+fn pluralized(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", with_commas(number), if number == 1 { "" } else { "s" })
 }

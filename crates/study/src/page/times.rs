@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{grouped, mean, swatch, table};
+use super::{mean, swatch, table, with_commas};
 use crate::chart::{Chart, GRAY, Mark, Series, color};
 use crate::figures::flow;
 use crate::{Run, Study};
@@ -27,7 +27,7 @@ pub(super) fn evacuation(study: &Study) -> Markup {
     let rows = study.runs.iter().map(|run| {
         let [arrived, stuck, unfinished, standing] =
             [run.arrived(), run.stuck.len(), run.unfinished, run.standing]
-                .map(|count| html! { (grouped(count)) });
+                .map(|count| html! { (with_commas(count)) });
         [html! { (run.seed) }, mean(run.last_arrival(), 1), arrived, stuck, unfinished, standing]
     });
     let times: Vec<f64> = study.runs.iter().filter_map(Run::evacuation_time).collect();
@@ -108,7 +108,7 @@ fn passages(study: &Study, kind: &str, names: &[&str], times: fn(&Run) -> &Vec<V
     }
 }
 
-/// How many of these sorted times have passed, at some of them.
+/// The points of a curve of how many of these sorted times have passed, thinned to about `CORNERS`.
 fn cumulative(times: &[f64]) -> impl Iterator<Item = [f64; 2]> {
     let every = times.len().div_ceil(CORNERS);
     let corners =

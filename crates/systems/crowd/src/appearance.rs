@@ -7,32 +7,35 @@ use teem_compute::random::mix;
 use teem_core::params::Color;
 use teem_core::view;
 
-use crate::plane::Vec2;
 use crate::site::Site;
 use crate::spec::{ColorBy, CrowdSpec};
 use crate::state::*;
 use crate::terrain::{Body, Terrain};
+use crate::vec2::Vec2;
 
-/// From at ease to jammed.
+/// The color ramp, from at ease to jammed.
 const RAMP: [Color; 3] = [Color::hex(0x2E_86DE), Color::hex(0xF2_C94C), Color::hex(0xD7_263D)];
 
-/// m/s and 1/m²: the ends of that.
-const BRISK: f32 = 1.5;
-const PACKED: f32 = 5.0;
+/// The speed (m/s) at which a person looks at ease, and the density (1/m²) at which they look jammed.
+const EASY_SPEED: f32 = 1.5;
+const JAM_DENSITY: f32 = 5.0;
 
-/// For each group: its color, its first id, and the seconds from one entry to the next.
+/// A group's row of the table holds its color, its first id, and the seconds from one entry to the next.
 const GROUP_WORDS: u32 = 5;
+const FIRST_ID_WORD: u32 = 3;
+const ENTRY_INTERVAL_WORD: u32 = 4;
 
+/// The kernel that fills the view, interpolating between the last two steps.
 pub(crate) struct Appearance<'a> {
     pub terrain: &'a Terrain,
-    /// From [`group_words`].
+    /// The table that [`group_words`] makes.
     pub groups: &'a Table,
     pub color_by: ColorBy,
-    /// m: the side of the grid's cells.
+    /// The side of the grid's cells, in meters.
     pub cell: f32,
-    /// s
+    /// The time that the view shows, in seconds.
     pub time: f32,
-    /// s: the length of a step.
+    /// The length of a step, in seconds.
     pub dt: f32,
     /// The share of a step by which the view lies before the state.
     pub rewind: f32,
@@ -61,22 +64,22 @@ impl MapKernel for Appearance<'_> {
         let was_shown = Stages::read(before).is_shown() & before.get(ID).is(now.get(ID));
         let is_shown = Stages::read(now).is_shown() & (was_shown | !is_between);
 
-        let (position, velocity, gait) = (place(now), Vec2::read(now, VELOCITY), Gait::read(now));
+        let (position, velocity, gait) = (position_3d(now), Vec2::read(now, VELOCITY), Gait::read(now));
         let earlier = Gait::read(before);
         let (position, velocity, (facing, phase)) = is_between.select(
             (
-                position.lerp(place(before), back),
+                position.lerp(position_3d(before), back),
                 velocity + (Vec2::read(before, VELOCITY) - velocity) * back,
                 (
-                    gait.facing + around(gait.facing, earlier.facing) * back,
-                    gait.phase + around(gait.phase, earlier.phase) * back,
+                    gait.facing + cyclic_difference(gait.facing, earlier.facing) * back,
+                    gait.phase + cyclic_difference(gait.phase, earlier.phase) * back,
                 ),
             ),
             (position, velocity, (gait.facing, gait.phase)),
         );
         let group = now.get(GROUP) * GROUP_WORDS;
-        let due = (now.get(ID).to_float() - Float::gather(self.groups, group + 3))
-            * Float::gather(self.groups, group + 4);
+        let due = (now.get(ID).to_float() - Float::gather(self.groups, group + FIRST_ID_WORD))
+            * Float::gather(self.groups, group + ENTRY_INTERVAL_WORD);
         let first_step = now.get(FIRST_STEP);
         let due = first_step.is(0).select(due, (first_step.to_float() - 1.0) * Float::param(self.dt));
 
@@ -108,8 +111,8 @@ impl Appearance<'_> {
                 Float::gather(self.groups, group + 1),
                 Float::gather(self.groups, group + 2),
             ),
-            ColorBy::Speed => ramp(1.0 - velocity.length() * (1.0 / BRISK)),
-            ColorBy::Density => ramp(row.get(DENSITY) * (1.0 / PACKED)),
+            ColorBy::Speed => ramp(1.0 - velocity.length() * (1.0 / EASY_SPEED)),
+            ColorBy::Density => ramp(row.get(DENSITY) * (1.0 / JAM_DENSITY)),
             ColorBy::Cell => {
                 let cell = Vec2::below(position) * Float::param(1.0 / self.cell);
                 let hue = (mix(mix(cell.x.floor().to_word()) + cell.y.floor().to_word()) >> 16).to_float()
@@ -125,7 +128,7 @@ impl Appearance<'_> {
 }
 
 #[inline(always)]
-fn place<L: Lane>(row: &impl Read<L>) -> Vec3<L> {
+fn position_3d<L: Lane>(row: &impl Read<L>) -> Vec3<L> {
     Vec2::read(row, POSITION).with_z(row.get(HEIGHT))
 }
 

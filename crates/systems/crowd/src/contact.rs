@@ -5,55 +5,55 @@ use teem_compute::grid::Neighborhood;
 use teem_compute::lane::{Float, Lane, Lanes, Word, when};
 use teem_compute::random::mix;
 
-use crate::plane::Vec2;
-use crate::state::{ID, PREDICTED, RADIUS, meet};
+use crate::state::{ID, PREDICTED, RADIUS, can_interact};
+use crate::vec2::Vec2;
 
-/// m²: bodies nearer than this are on the same point.
+/// Bodies whose squared distance is below this, in m², are on the same point.
 const SAME_POINT: f32 = 1e-12;
 
 /// Two bodies that overlap.
 #[derive(Clone, Copy)]
-pub(crate) struct Touch<L: Lane> {
+pub(crate) struct Contact<L: Lane> {
     /// The unit vector toward the other.
     pub toward: Vec2<L>,
-    /// m
+    /// How deep they overlap, in meters.
     pub depth: Float<L>,
 }
 
-/// How a model answers contacts. Mark its functions `#[inline(always)]`.
-pub(crate) trait Response: Sync {
+/// How a model responds to contacts. Mark its functions `#[inline(always)]`.
+pub(crate) trait ContactResponse: Sync {
     /// Bodies touch at this multiple of their radii.
     const SKIN: f32;
 
     /// What is added up over a person's contacts.
-    type Sum<L: Lane>: Lanes<L>;
+    type Accumulator<L: Lane>: Lanes<L>;
 
-    fn nothing<L: Lane>() -> Self::Sum<L>;
+    fn zero<L: Lane>() -> Self::Accumulator<L>;
 
     fn add<L: Lane>(
         &self,
-        sum: Self::Sum<L>,
-        touch: Touch<L>,
+        sum: Self::Accumulator<L>,
+        contact: Contact<L>,
         own: &impl Read<L>,
         other: &impl Read<L>,
-    ) -> Self::Sum<L>;
+    ) -> Self::Accumulator<L>;
 
-    /// How far that moves the person.
-    fn shift<L: Lane>(&self, sum: Self::Sum<L>) -> Vec2<L>;
+    /// The displacement that the summed contacts give the person.
+    fn shift<L: Lane>(&self, sum: Self::Accumulator<L>) -> Vec2<L>;
 }
 
 /// Folds a response over everyone that a person's predicted body overlaps. They began the step within `range`.
 #[inline(always)]
-pub(crate) fn gather<L: Lane, R: Response>(
+pub(crate) fn gather<L: Lane, R: ContactResponse>(
     response: &R,
     range: f32,
     own: &impl Read<L>,
     around: &impl Neighborhood<L>,
-) -> R::Sum<L> {
+) -> R::Accumulator<L> {
     let (position, radius, id) = (Vec2::read(own, PREDICTED), own.get(RADIUS), own.get(ID));
     around.fold::<true, _>(
         Float::param(range),
-        R::nothing(),
+        R::zero(),
         #[inline(always)]
         |sum, neighbor, other| {
             let (offset, reach) =
@@ -68,20 +68,20 @@ pub(crate) fn gather<L: Lane, R: Response>(
                         square.lt(SAME_POINT),
                         offset,
                         #[inline(always)]
-                        || parting(other.get(ID)) - parting(id),
+                        || separation_jitter(other.get(ID)) - separation_jitter(id),
                     )
                     .direction();
-                    let added = response.add(sum, Touch { toward, depth: reach - distance }, own, other);
-                    (neighbor.is_near & meet(own, other)).select(added, sum)
+                    let added = response.add(sum, Contact { toward, depth: reach - distance }, own, other);
+                    (neighbor.is_near & can_interact(own, other)).select(added, sum)
                 },
             )
         },
     )
 }
 
-/// m: a minute offset of a person's own, which tells those on one point which way to part.
+/// A minute offset in meters, hashed from the id, which tells people on one point which way to part.
 #[inline(always)]
-fn parting<L: Lane>(id: Word<L>) -> Vec2<L> {
+fn separation_jitter<L: Lane>(id: Word<L>) -> Vec2<L> {
     let bits = mix(id + 1);
     Vec2::new((bits >> 16).to_float(), (bits & 0xFFFF).to_float()) * Float::splat(1e-9)
 }

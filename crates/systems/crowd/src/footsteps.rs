@@ -5,10 +5,10 @@ use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Word};
 use teem_core::events;
 
-use crate::plane::Vec2;
 use crate::state::{Gait, HEIGHT, ID, POSITION, Stages, VELOCITY};
+use crate::vec2::Vec2;
 
-/// The inputs are the state, and what it was before the last sweep.
+/// The kernel that writes the events. Its inputs are the state, and what that was before the last sweep.
 pub(crate) struct Footsteps;
 
 impl MapKernel for Footsteps {

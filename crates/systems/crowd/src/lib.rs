@@ -4,38 +4,41 @@
 //! |---|---|
 //! | `spec`, `site` | The scene's keys; the same with files read and names looked up |
 //! | `routes`, `terrain` | Each group's legs; tables of the walls near any point and the way from it |
-//! | `map`, `muster` | Those three, remade when something changes; everyone's start |
+//! | `map`, `spawn` | Those three, remade when something changes; everyone's start |
 //!
 //! | In each step, as lane code on the neighbor grid | |
 //! |---|---|
 //! | `pedestrian` or `weiss`, with `contact` | Where each person gets to |
-//! | `settle`, with `wayfinding` | Entering, arriving, and the way on |
+//! | `finish_step`, with `wayfinding` | Entering, arriving, and the way on |
 //!
-//! Between steps, `orders` carries out what a program asks. `migration` reads earlier checkpoints.
+//! Between steps, `orders` carries out what a program asks, and `outcome` tells who has arrived or is stuck.
+//! `migration` reads earlier checkpoints.
 
 mod appearance;
 mod contact;
-mod fate;
+mod finish_step;
 mod footsteps;
+mod geometry;
 mod map;
 mod migration;
-mod muster;
+mod model_settings;
+mod names;
 mod orders;
+mod outcome;
 mod pedestrian;
-mod plane;
 mod routes;
-mod segment;
-mod settle;
 pub mod site;
+mod spawn;
 pub mod spec;
 mod state;
+mod step_context;
 mod system;
 mod terrain;
-mod walk;
+mod vec2;
 mod wayfinding;
 mod weiss;
 
-pub use fate::{Fate, Judge, Outcome};
+pub use outcome::{Fate, Judge, Outcome};
 pub use site::{Feature, Floor, Place, Site, Stair};
 pub use spec::{CrowdSpec, Look, Model};
 pub use system::Crowd;

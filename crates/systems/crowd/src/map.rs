@@ -4,27 +4,27 @@ use teem_core::{Origin, Result};
 use teem_world::World;
 use teem_world::colliders::Collider;
 
-use crate::muster::Muster;
-use crate::routes::{Errand, Routes};
+use crate::routes::{Routes, SendTarget};
 use crate::site::Site;
+use crate::spawn::Spawner;
 use crate::spec::{CrowdSpec, DoorSpec};
 use crate::terrain::{Conditions, DoorState, Terrain};
 
 /// Where a crowd walks, ready for its kernels.
-pub struct Map {
-    /// What it was made from.
+pub struct SiteMap {
+    /// The keys that the map was made from.
     spec: CrowdSpec,
     conditions: Conditions,
-    errands: Vec<Errand>,
+    send_targets: Vec<SendTarget>,
     origin: Origin,
     pub(crate) site: Site,
     pub(crate) routes: Routes,
     pub(crate) terrain: Terrain,
 }
 
-impl Map {
-    /// With every door open, and no collider.
-    pub(crate) fn bare(spec: &CrowdSpec, site: Site) -> Result<Self> {
+impl SiteMap {
+    /// The map with every door open, and no collider.
+    pub(crate) fn unobstructed(spec: &CrowdSpec, site: Site) -> Result<Self> {
         let origin = site.origin();
         Self::new(
             spec,
@@ -39,12 +39,20 @@ impl Map {
         spec: &CrowdSpec,
         site: Site,
         conditions: Conditions,
-        errands: &[Errand],
+        send_targets: &[SendTarget],
         origin: Origin,
     ) -> Result<Self> {
-        let routes = Routes::new(spec, &site, errands, origin);
+        let routes = Routes::new(spec, &site, send_targets, origin);
         let terrain = Terrain::new(spec, &site, &routes, &conditions, origin)?;
-        Ok(Self { spec: spec.clone(), conditions, errands: errands.to_vec(), origin, site, routes, terrain })
+        Ok(Self {
+            spec: spec.clone(),
+            conditions,
+            send_targets: send_targets.to_vec(),
+            origin,
+            site,
+            routes,
+            terrain,
+        })
     }
 
     /// Refuses a live change that the next step could not follow.
@@ -52,12 +60,12 @@ impl Map {
         if spec.has_site_of(&self.spec) { Ok(()) } else { self.site.edited(spec).map(drop) }
     }
 
-    /// Makes it anew if anything has changed. Without a time, every door is open.
+    /// Rebuilds the map if anything has changed. Without a time, every door is open.
     pub(crate) fn update(
         &mut self,
         spec: &CrowdSpec,
         world: &World,
-        errands: &[Errand],
+        send_targets: &[SendTarget],
         origin: Origin,
         time: Option<f64>,
     ) -> Result<()> {
@@ -65,7 +73,7 @@ impl Map {
         let colliders = || world.colliders().filter(|collider| !collider.is_moving() && !collider.is_floor());
         let known: &[Collider] = &self.conditions.colliders;
         let is_current = origin == self.origin
-            && errands == self.errands
+            && send_targets == self.send_targets
             && spec.has_site_of(&self.spec)
             && doors().eq(self.conditions.doors.iter().copied())
             && colliders().count() == known.len()
@@ -73,13 +81,13 @@ impl Map {
         if !is_current {
             let conditions =
                 Conditions { doors: doors().collect(), colliders: colliders().cloned().collect() };
-            *self = Self::new(spec, self.site.edited(spec)?, conditions, errands, origin)?;
+            *self = Self::new(spec, self.site.edited(spec)?, conditions, send_targets, origin)?;
         }
         Ok(())
     }
 
-    pub(crate) fn muster<'a>(&'a self, spec: &'a CrowdSpec) -> Muster<'a> {
-        Muster { spec, site: &self.site, routes: &self.routes, terrain: &self.terrain, origin: self.origin }
+    pub(crate) fn spawner<'a>(&'a self, spec: &'a CrowdSpec) -> Spawner<'a> {
+        Spawner { spec, site: &self.site, routes: &self.routes, terrain: &self.terrain, origin: self.origin }
     }
 }
 

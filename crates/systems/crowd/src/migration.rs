@@ -3,8 +3,8 @@
 use teem_compute::columns::HostColumns;
 use teem_core::{Earlier, Result, State};
 
+use crate::finish_step::LEAVING_TIME;
 use crate::routes::{STANDING_LEG, STEERED_LEG};
-use crate::settle::LEAVING_TIME;
 use crate::spec::{CrowdSpec, Model};
 use crate::state::*;
 use crate::{pedestrian, weiss};
@@ -20,7 +20,7 @@ pub(crate) mod first {
             /// The step in which they enter, set off, last made progress or arrived. It is zero for who only
             /// stands, and the greatest number in a vacant slot.
             SINCE: u32,
-            /// It has 65,536 added while they are entering.
+            /// The height in meters, with [`ENTERING_HEIGHT_OFFSET`] added while they are entering.
             HEIGHT: f32,
             ID: u32,
             /// The group above the layer, in 16 bits each.
@@ -42,6 +42,22 @@ pub(crate) mod first {
 
     /// A leg from this number on was a bearing, in so many steps of a whole turn.
     pub const BEARINGS: u32 = 1 << 15;
+
+    /// Adding this to the height marked someone who was entering.
+    pub const ENTERING_HEIGHT_OFFSET: f32 = 65_536.0;
+
+    /// The `SINCE` of a vacant slot.
+    pub const VACANT: u32 = u32::MAX;
+
+    /// The status, the number of choices and the leg in a `TASK`.
+    pub fn unpack_task(task: u32) -> (u32, u32, u32) {
+        (task >> 29, task >> 26 & 7, task & 0xFFFF)
+    }
+
+    /// The group and the layer in a `PLACE`.
+    pub fn unpack_place(place: u32) -> (u32, u32) {
+        (place >> 16, place & 0xFFFF)
+    }
 }
 
 /// The model that a crowd had then: without a plan, the default was always `weiss`.
@@ -73,9 +89,9 @@ pub(crate) fn from_first(spec: &CrowdSpec, state: State, from: Earlier, dt: f64)
             }
         }
     }
-    // No terrain has this fingerprint, so the next step begins with a survey, which fills in the other columns.
-    if let [surveyed, _, _, last_departure, ..] = &mut registers[..] {
-        (*surveyed, *last_departure) = (0, from.convert(*last_departure as u32, dt).into());
+    // No terrain has this fingerprint, so the next step begins with a reroute pass, which fills in the other columns.
+    if let [terrain_fingerprint, _, _, last_departure, ..] = &mut registers[..] {
+        (*terrain_fingerprint, *last_departure) = (0, from.convert(*last_departure as u32, dt).into());
     }
     Ok(State { columns: people, registers })
 }
@@ -99,15 +115,17 @@ fn copy_body(old: &HostColumns, people: &mut HostColumns, slot: usize) {
     numbers.into_iter().for_each(|(from, to)| people.set_value(to, slot, old.value(from, slot)));
     people.set_value(ID, slot, old.value(first::ID, slot));
     people.set_value(GAIT, slot, old.value(first::GAIT, slot));
-    people.set_value(GROUP, slot, old.value(first::PLACE, slot) >> 16);
-    people.set_value(LAYER, slot, old.value(first::PLACE, slot) & 0xFFFF);
+    let (group, layer) = first::unpack_place(old.value(first::PLACE, slot));
+    people.set_value(GROUP, slot, group);
+    people.set_value(LAYER, slot, layer);
 }
 
 fn convert_task(old: &HostColumns, people: &mut HostColumns, slot: usize, from: Earlier, dt: f64) {
     let (task, since, reaction) =
         (old.value(first::TASK, slot), old.value(first::SINCE, slot), old.value(first::REMAINING, slot));
-    let stage = match task >> 29 {
-        _ if since == u32::MAX => Stage::Vacant,
+    let (status, choices, leg) = first::unpack_task(task);
+    let stage = match status {
+        _ if since == first::VACANT => Stage::Vacant,
         0 if since > from.steps => Stage::Reacting,
         0 => Stage::Walking,
         1 if since == 0 => Stage::Standing,
@@ -117,7 +135,7 @@ fn convert_task(old: &HostColumns, people: &mut HostColumns, slot: usize, from: 
         4 => Stage::Gone,
         _ => Stage::Expected,
     };
-    let (is_to_come, leg) = (matches!(stage, Stage::Entering | Stage::Expected), task & 0xFFFF);
+    let is_to_come = matches!(stage, Stage::Entering | Stage::Expected);
     if leg >= first::BEARINGS {
         people.set_value(BEARING, slot, (leg - first::BEARINGS) as f32 / first::BEARINGS as f32);
     }
@@ -127,13 +145,13 @@ fn convert_task(old: &HostColumns, people: &mut HostColumns, slot: usize, from: 
         _ => leg + STEERED_LEG + 1,
     };
     let (since, leaving) = (from.convert(since, dt), (LEAVING_TIME / dt as f32) as u32);
-    stage.give(people, slot);
+    stage.store(people, slot);
     people.set_value(LEG, slot, leg);
-    people.set_value(CHOICES, slot, task >> 26 & 7);
+    people.set_value(CHOICES, slot, choices);
     people.set_value(LAST_PROGRESS, slot, since.min(from.convert(from.steps, dt)));
     people.set_value(DUE, slot, if stage == Stage::Leaving { since + leaving } else { since });
     people.set_value(REACTION, slot, if is_to_come { from.convert(reaction as u32, dt) } else { 0 });
     if stage == Stage::Entering {
-        people.set_value(HEIGHT, slot, old.value(first::HEIGHT, slot) - 65_536.0);
+        people.set_value(HEIGHT, slot, old.value(first::HEIGHT, slot) - first::ENTERING_HEIGHT_OFFSET);
     }
 }

@@ -11,32 +11,35 @@ use crate::state::Stage;
 pub(crate) const STANDING_LEG: u32 = 0;
 pub(crate) const STEERED_LEG: u32 = 1;
 
-/// What tells a person the way along a leg.
+/// Whoever follows no field has a route of their own, whose number is their id with this bit set.
+pub(crate) const FIRST_OWN_ROUTE: u32 = 1 << 31;
+
+/// What gives a person their direction along a leg.
 #[derive(Clone, Copy)]
-pub(crate) enum Guide {
-    /// The leg's field.
+pub(crate) enum Navigation {
+    /// They follow the leg's distance field.
     Field,
-    /// The point across their circle.
+    /// They walk to the opposite point of their circle.
     Circle,
-    /// Their own bearing.
+    /// They walk along their own `BEARING`.
     Bearing,
-    /// They have no way.
+    /// They have nowhere to go.
     Nothing,
 }
 
-/// Where a program has sent someone: the hash of a goal's or an exit's name, which a register can hold.
+/// A goal or an exit that a program has sent someone to, as the hash of its name, which a register can hold.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Errand(pub u64);
+pub(crate) struct SendTarget(pub u64);
 
-impl Errand {
-    pub fn to(name: &str) -> Self {
+impl SendTarget {
+    pub fn named(name: &str) -> Self {
         Self(xxhash_rust::xxh3::xxh3_64(name.as_bytes()))
     }
 
-    /// None if its goal has been taken out of the scene.
+    /// The goal or exit of that name. There is none if its goal has been taken out of the scene.
     fn end(self, site: &Site) -> Option<End> {
-        let goal = site.goals.iter().position(|goal| Self::to(&goal.name) == self).map(End::Goal);
-        goal.or_else(|| site.exits.iter().position(|exit| Self::to(&exit.name) == self).map(End::Exit))
+        let goal = site.goals.iter().position(|goal| Self::named(&goal.name) == self).map(End::Goal);
+        goal.or_else(|| site.exits.iter().position(|exit| Self::named(&exit.name) == self).map(End::Exit))
     }
 }
 
@@ -54,53 +57,54 @@ pub(crate) struct Destination {
     pub radius: f32,
 }
 
-/// The numbers that describe a leg.
+/// The offsets within a leg's row of the table.
 #[derive(Clone, Copy)]
-pub(crate) enum Leg {
-    /// A [`Guide`].
-    Guide,
+pub(crate) enum LegWord {
+    /// A [`Navigation`].
+    Navigation,
     Field,
     /// The first field with the same ends, which may be one for other bodies.
     Route,
     /// The [`Stage`] that follows it and, if that is `Walking`, the next leg.
-    Then,
-    Next,
+    NextStage,
+    NextLeg,
     /// The first of the legs that a person may choose among, itself included, and how many there are.
     FirstOption,
     Options,
-    /// One if it ends at exits.
-    Leaves,
-    /// One if queues bear on the choice.
+    /// One if the leg ends at exits, and else zero.
+    EndsAtExit,
+    /// One if queues bear on the choice, and else zero.
     HeedsQueues,
+    /// For a leg across a circle: its center and radius in meters, and then the group's first id.
     CircleX,
     CircleY,
     CircleRadius,
     FirstId,
-    /// One over the size of the group.
-    ShareEach,
+    /// The angle between neighbors on that circle, in turns: one over the size of the group.
+    TurnsEach,
 }
 
-const LEG_WORDS: usize = Leg::ShareEach as usize + 1;
+const LEG_WORDS: usize = LegWord::TurnsEach as usize + 1;
 
 #[derive(Clone, Copy)]
-struct LegWords([f32; LEG_WORDS]);
+struct LegRow([f32; LEG_WORDS]);
 
-impl LegWords {
-    fn new(guide: Guide, then: Stage) -> Self {
-        Self([0.0; _]).with(Leg::Guide, guide as usize).with(Leg::Then, then as usize)
+impl LegRow {
+    fn new(navigation: Navigation, then: Stage) -> Self {
+        Self([0.0; _]).with(LegWord::Navigation, navigation as usize).with(LegWord::NextStage, then as usize)
     }
 
-    /// One down the field to a destination, which is added to those that are `known` if it is new.
+    /// A leg down the field to a destination, and that field's index. A new destination is added to `known`.
     fn to(destination: Destination, then: Stage, known: &mut Vec<Destination>) -> (Self, usize) {
         let field = known.iter().position(|known| *known == destination).unwrap_or(known.len());
         let route = known.iter().position(|known| known.ends == destination.ends).unwrap_or(field);
         let leaves = usize::from(matches!(destination.ends[..], [End::Exit(_), ..]));
         known.extend((field == known.len()).then_some(destination));
         (
-            Self::new(Guide::Field, then)
-                .with(Leg::Field, field)
-                .with(Leg::Route, route)
-                .with(Leg::Leaves, leaves),
+            Self::new(Navigation::Field, then)
+                .with(LegWord::Field, field)
+                .with(LegWord::Route, route)
+                .with(LegWord::EndsAtExit, leaves),
             field,
         )
     }
@@ -108,8 +112,8 @@ impl LegWords {
     fn across(circle: Circle, group: &Group, origin: Origin) -> Self {
         let center = origin.local([circle.position[0], circle.position[1], 0.0]);
         let (first, each) = (group.ids.start as f32, 1.0 / group.ids.len().max(1) as f32);
-        let mut leg = Self::new(Guide::Circle, Stage::Staying);
-        leg.0[Leg::CircleX as usize..].copy_from_slice(&[
+        let mut leg = Self::new(Navigation::Circle, Stage::Staying);
+        leg.0[LegWord::CircleX as usize..].copy_from_slice(&[
             center.x,
             center.y,
             circle.radius as f32,
@@ -119,23 +123,23 @@ impl LegWords {
         leg
     }
 
-    fn with(mut self, word: Leg, value: usize) -> Self {
+    fn with(mut self, word: LegWord, value: usize) -> Self {
         self.0[word as usize] = value as f32;
         self
     }
 }
 
 pub(crate) struct Routes {
-    /// For each field.
+    /// The destination of each field.
     pub destinations: Vec<Destination>,
-    /// For each group.
+    /// The itinerary of each group.
     pub itineraries: Vec<Itinerary>,
-    /// For each errand, its leg and its field.
-    pub errands: Vec<(u32, Option<u32>)>,
+    /// For each send target, its leg and its field.
+    pub send_targets: Vec<(u32, Option<u32>)>,
     legs: Table,
 }
 
-/// A group's way.
+/// A group's sequence of stops.
 pub(crate) struct Itinerary {
     /// The leg that its people start on.
     pub first_leg: u32,
@@ -144,32 +148,33 @@ pub(crate) struct Itinerary {
 }
 
 impl Routes {
-    pub fn new(spec: &CrowdSpec, site: &Site, errands: &[Errand], origin: Origin) -> Self {
+    pub fn new(spec: &CrowdSpec, site: &Site, send_targets: &[SendTarget], origin: Origin) -> Self {
         let counts_queues = spec.groups.values().any(|group| group.choice == Choice::Quickest);
         let (mut destinations, mut itineraries) = (Vec::new(), Vec::new());
-        let standing = LegWords::new(Guide::Nothing, Stage::Standing);
-        let mut legs = vec![standing, LegWords::new(Guide::Bearing, Stage::Standing)];
-        for (group, keys) in site.groups.iter().zip(spec.groups.values()) {
-            let (first, walks) = (legs.len() as u32, keys.greatest_speed() > 0.0);
+        let standing = LegRow::new(Navigation::Nothing, Stage::Standing);
+        let mut legs = vec![standing, LegRow::new(Navigation::Bearing, Stage::Standing)];
+        for (group, group_spec) in site.groups.iter().zip(spec.groups.values()) {
+            let (first, walks) = (legs.len() as u32, group_spec.greatest_speed() > 0.0);
             let (ends, mut stops) =
                 (if walks { stops(group, counts_queues) } else { Vec::new() }, Vec::new());
             for (stop, options) in ends.iter().enumerate() {
                 let then = if stop + 1 < ends.len() { Stage::Walking } else { Stage::Gone };
                 let (first_option, mut fields) = (legs.len(), Vec::new());
                 for ends in options {
-                    let destination = Destination { ends: ends.clone(), radius: keys.radii()[1] };
-                    let (leg, field) = LegWords::to(destination, then, &mut destinations);
+                    let destination =
+                        Destination { ends: ends.clone(), radius: group_spec.greatest_radius() };
+                    let (leg, field) = LegRow::to(destination, then, &mut destinations);
                     let leg = leg
-                        .with(Leg::Next, first_option + options.len())
-                        .with(Leg::FirstOption, first_option);
-                    let heeds = usize::from(keys.choice == Choice::Quickest);
-                    legs.push(leg.with(Leg::Options, options.len()).with(Leg::HeedsQueues, heeds));
+                        .with(LegWord::NextLeg, first_option + options.len())
+                        .with(LegWord::FirstOption, first_option);
+                    let heeds = usize::from(group_spec.choice == Choice::Quickest);
+                    legs.push(leg.with(LegWord::Options, options.len()).with(LegWord::HeedsQueues, heeds));
                     fields.push(field);
                 }
                 stops.push(fields);
             }
             let crossing = match group.start {
-                Place::Circle(circle) if walks => Some(LegWords::across(circle, group, origin)),
+                Place::Circle(circle) if walks => Some(LegRow::across(circle, group, origin)),
                 _ => None,
             };
             // Every group has a leg of its own, by which checkpoints of the first format number the later ones.
@@ -177,11 +182,11 @@ impl Routes {
             let first_leg = if stops.is_empty() && crossing.is_none() { STANDING_LEG } else { first };
             itineraries.push(Itinerary { first_leg, stops });
         }
-        let add_leg = |errand: &Errand| {
-            let found = errand.end(site).map(|end| {
+        let add_leg = |send_target: &SendTarget| {
+            let found = send_target.end(site).map(|end| {
                 let then = if matches!(end, End::Exit(_)) { Stage::Gone } else { Stage::Staying };
-                LegWords::to(
-                    Destination { ends: vec![end], radius: spec.radii()[1] },
+                LegRow::to(
+                    Destination { ends: vec![end], radius: spec.greatest_radius() },
                     then,
                     &mut destinations,
                 )
@@ -189,19 +194,19 @@ impl Routes {
             legs.push(found.map_or(standing, |(leg, _)| leg));
             (legs.len() as u32 - 1, found.map(|(_, field)| field as u32))
         };
-        let errands = errands.iter().map(add_leg).collect();
+        let send_targets = send_targets.iter().map(add_leg).collect();
         let words: Vec<f32> = legs.iter().flat_map(|leg| leg.0).collect();
-        Self { destinations, itineraries, errands, legs: Table::new(&words) }
+        Self { destinations, itineraries, send_targets, legs: Table::new(&words) }
     }
 
     #[inline(always)]
-    pub fn get<L: Lane>(&self, leg: Word<L>, word: Leg) -> Float<L> {
+    pub fn get<L: Lane>(&self, leg: Word<L>, word: LegWord) -> Float<L> {
         Float::gather(&self.legs, leg * LEG_WORDS as u32 + word as u32)
     }
 
     /// One of a leg's words that is a whole number.
     #[inline(always)]
-    pub fn number<L: Lane>(&self, leg: Word<L>, word: Leg) -> Word<L> {
+    pub fn number<L: Lane>(&self, leg: Word<L>, word: LegWord) -> Word<L> {
         self.get(leg, word).to_word()
     }
 }

@@ -5,28 +5,28 @@ use std::ops::Range;
 use teem_compute::columns::{HostColumns, Layout, Read};
 use teem_compute::lane::{Float, Lane, Mask, Word, when};
 
-use crate::plane::Vec2;
+use crate::vec2::Vec2;
 
 teem_compute::columns! {
-    /// All that a summary needs.
+    /// The leading columns, which are all that a summary needs.
     pub PROGRESS {
-        /// m, from the origin. Within a step, it is where the step began.
+        /// The position, in meters from the origin. Within a step, it is where the step began.
         POSITION: [f32; 2],
-        /// m, from the origin.
+        /// The height of their feet, in meters from the origin.
         HEIGHT: f32,
         /// A [`Stage`].
         STAGE: u32,
-        /// The last step in which they got on: they came due, set off, came nearer than ever, or arrived.
+        /// The last step in which they made progress: they came due, set off, came nearer than ever, or arrived.
         LAST_PROGRESS: u32,
     }
 }
 
 teem_compute::columns! {
-    /// A person.
+    /// The columns that every model has.
     pub PERSON extends PROGRESS {
-        /// Their place in the order of the start.
+        /// Their id, which counts people in the order in which they were spawned.
         ID: u32,
-        /// Their group's place in the site's list.
+        /// Their group's index in the site's list.
         GROUP: u32,
         /// The steps from when they enter until they set off.
         REACTION: u32,
@@ -34,11 +34,11 @@ teem_compute::columns! {
         FIRST_STEP: u32,
         /// A number that they share with all whose legs end where theirs does.
         ROUTE: u32,
-        /// Turns from x toward y: the direction in which a program has steered them.
+        /// The direction in which a program has steered them, in turns from x toward y.
         BEARING: f32,
-        /// m
+        /// The radius of their body, in meters.
         RADIUS: f32,
-        /// m/s: the speed that they like.
+        /// Their desired speed, in m/s.
         DESIRED: f32,
         /// The unit vector along their route, or zero while they stand.
         HEADING: [f32; 2],
@@ -47,27 +47,30 @@ teem_compute::columns! {
         LAYER: u32,
         /// The step in which a stage that is timed ends.
         DUE: u32,
-        /// The part of their way that they are on.
+        /// The index of the leg of their route that they are on.
         LEG: u32,
         /// How often they have chosen among the exits.
         CHOICES: u32,
-        /// m: what was left of their leg at their last progress.
+        /// What was left of their leg at their last progress, in meters.
         REMAINING: f32,
-        /// m/s
+        /// The velocity, in m/s.
         VELOCITY: [f32; 2],
         /// A [`Gait`].
         GAIT: u32,
-        /// m: where the step takes them, as far as it has been solved.
+        /// The position that the step takes them to, as far as it has been solved, in meters.
         PREDICTED: [f32; 2],
-        /// m: there is no wall this near to `PREDICTED`.
+        /// A lower bound on the distance from `PREDICTED` to the nearest wall, in meters.
         ROOM: f32,
-        /// People a square meter around them.
+        /// The density around them, in people a square meter.
         DENSITY: f32,
     }
 }
 
-/// m: people further apart in height than this are on different floors, and do not meet.
-pub(crate) const HEADROOM: f32 = 1.25;
+/// The `REMAINING` that an order leaves, so that the next step looks the route up anew.
+pub(crate) const UNKNOWN_REMAINING: f32 = f32::MAX;
+
+/// People who are more than this many meters apart in height are on different floors, and do not interact.
+pub(crate) const FLOOR_SEPARATION: f32 = 1.25;
 
 /// Where a person is in their life. The order matters: those before `Leaving` are shown, those before
 /// `Entering` take up room, and the grid leaves out all from `Gone` on.
@@ -103,7 +106,7 @@ impl Stage {
         Self::ALL.get(people.value(STAGE, slot) as usize).copied().unwrap_or(Self::Vacant)
     }
 
-    pub fn give(self, people: &mut HostColumns, slot: usize) {
+    pub fn store(self, people: &mut HostColumns, slot: usize) {
         people.set_value(STAGE, slot, self as u32);
     }
 
@@ -154,10 +157,10 @@ impl<L: Lane> Stages<L> {
     }
 }
 
-/// How a person looks, in two shares of a whole that are stored as 16 bits each. It never feeds back.
+/// A person's pose for animation: two shares of a cycle, stored as 16 bits each. It never affects the motion.
 #[derive(Clone, Copy)]
 pub(crate) struct Gait<L: Lane> {
-    /// Turns from x toward y.
+    /// The direction that they face, in turns from x toward y.
     pub facing: Float<L>,
     /// How far they are through a stride.
     pub phase: Float<L>,
@@ -182,22 +185,22 @@ impl<L: Lane> Gait<L> {
     }
 }
 
-/// The shortest way between two shares of a cycle.
+/// The shortest signed difference between two shares of a cycle.
 #[inline(always)]
-pub(crate) fn around<L: Lane>(from: Float<L>, to: Float<L>) -> Float<L> {
+pub(crate) fn cyclic_difference<L: Lane>(from: Float<L>, to: Float<L>) -> Float<L> {
     to - from - (to - from + 0.5).floor()
 }
 
 /// Whether another person is on about the same level.
 #[inline(always)]
 pub(crate) fn is_level_with<L: Lane>(other: &impl Read<L>, height: Float<L>) -> Mask<L> {
-    (other.get(HEIGHT) - height).abs().lt(HEADROOM)
+    (other.get(HEIGHT) - height).abs().lt(FLOOR_SEPARATION)
 }
 
 /// Whether two people who are near each other in the plan see and touch each other. Whoever is leaving meets
 /// only those who go their way, since they may be walking through a wall into another room.
 #[inline(always)]
-pub(crate) fn meet<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Mask<L> {
+pub(crate) fn can_interact<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Mask<L> {
     let (stage, others) = (Stages::read(own), Stages::read(other));
     let is_level = is_level_with(other, own.get(HEIGHT));
     when(
@@ -211,11 +214,11 @@ pub(crate) fn meet<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Mask<L>
     )
 }
 
-/// Every column. Once a sweep has carried them, the grid's two sets of columns agree, and a later sweep need
-/// only write what it or the one before it changes.
-pub(crate) fn everything(layout: Layout) -> Range<usize> {
+/// The range of every column. Once a sweep has carried them, the grid's two sets of columns agree, and a later
+/// sweep need only write what it or the one before it changes.
+pub(crate) fn all_columns(layout: Layout) -> Range<usize> {
     0..layout.words()
 }
 
 /// The columns up to the heading. Some sweep of every step writes each of the later ones anew.
-pub(crate) const LASTING: Range<usize> = 0..HEADING.offset() + 2;
+pub(crate) const PERSISTENT_COLUMNS: Range<usize> = 0..HEADING.offset() + 2;

@@ -1,4 +1,4 @@
-//! The crowd as the engine sees it.
+//! The crowd's implementation of the engine's `System` trait.
 
 use std::ops::Range;
 
@@ -13,20 +13,21 @@ use teem_core::{Assets, Earlier, Error, Plan, Report, Result, Setup, State, Step
 use teem_world::World;
 
 use crate::appearance::{Appearance, group_words};
-use crate::fate::{Departed, Judge};
+use crate::finish_step::{FACING_TIME, FinishStep};
 use crate::footsteps::Footsteps;
-use crate::map::Map;
-use crate::orders::Marshal;
-use crate::routes::Errand;
-use crate::settle::{FACING_TIME, Settle};
-use crate::site::{Site, find};
+use crate::map::SiteMap;
+use crate::names::index_of_name;
+use crate::orders::OrderExecutor;
+use crate::outcome::{Departed, Judge};
+use crate::routes::SendTarget;
+use crate::site::Site;
 use crate::spec::{Choice, CrowdSpec, Model};
 use crate::state::{PROGRESS, STAGE, Stage};
-use crate::walk::{Ranges, Walk};
+use crate::step_context::{Ranges, StepContext};
 use crate::wayfinding::{REVIEW_PERIOD, Wayfinding};
 use crate::{migration, pedestrian, weiss};
 
-/// s: in a longer step, people would pass through one another.
+/// The longest time step, in seconds. In a longer one, people would pass through one another.
 const LONGEST_STEP: f64 = 0.2;
 
 /// What WebGPU lets a shader bind, less room for the tables of colliders and routes.
@@ -35,18 +36,18 @@ const GPU_TERRAIN_BYTES: usize = 112 << 20;
 /// A crowd of people.
 pub struct Crowd {
     setup: Setup,
-    map: Map,
-    /// The fingerprint of the terrain that the people last took in.
-    surveyed: u64,
+    map: SiteMap,
+    /// The fingerprint of the terrain at the last reroute pass.
+    terrain_fingerprint: u64,
     people: Columns,
-    /// Of whoever is added next.
+    /// The id of whoever is added next.
     next_id: u32,
     departed: Departed,
-    /// Where people have been sent, in the order of their legs.
-    errands: Vec<Errand>,
+    /// The goals and exits that a program has sent people to, in the order of their legs.
+    send_targets: Vec<SendTarget>,
     grid: Grid,
     view: Option<Columns>,
-    /// Those of the last step, if steps are told to record them.
+    /// The events of the last step, if steps are told to record them.
     footsteps: Option<Columns>,
     /// What the view needs to know of groups.
     groups: Table,
@@ -58,7 +59,7 @@ impl System<World> for Crowd {
     const KIND: &'static str = "crowd";
 
     type Spec = CrowdSpec;
-    type Loaded = Map;
+    type Loaded = SiteMap;
 
     fn preferred_dt(spec: &CrowdSpec) -> f64 {
         spec.chosen_model().dt()
@@ -76,7 +77,7 @@ impl System<World> for Crowd {
         spec.validate()
     }
 
-    fn plan(spec: &CrowdSpec, assets: &dyn Assets) -> Result<(Plan, Map)> {
+    fn plan(spec: &CrowdSpec, assets: &dyn Assets) -> Result<(Plan, SiteMap)> {
         let site = Site::load(spec, assets)?;
         let plan = Plan {
             capacity: u64::from(site.count()) + u64::from(spec.spare),
@@ -89,12 +90,12 @@ impl System<World> for Crowd {
         // Checking where people start takes memory for each of them.
         teem_core::memory::check(plan.capacity * plan.bytes_each)
             .map_err(|error| error.under(plan.capacity_key))?;
-        let map = Map::bare(spec, site)?;
-        map.muster(spec).check()?;
+        let map = SiteMap::unobstructed(spec, site)?;
+        map.spawner(spec).check()?;
         Ok((plan, map))
     }
 
-    fn new(spec: &CrowdSpec, mut map: Map, world: &World, setup: Setup) -> Result<Self> {
+    fn new(spec: &CrowdSpec, mut map: SiteMap, world: &World, setup: Setup) -> Result<Self> {
         setup.limit_step("a crowd", LONGEST_STEP)?;
         let grid = Grid::new(
             &setup.backend,
@@ -103,16 +104,16 @@ impl System<World> for Crowd {
         )
         .map_err(|error| Error::from(error).under("groups"))?;
         map.update(spec, world, &[], setup.origin, None)?;
-        let muster = map.muster(spec);
-        let warnings = map.site.warnings().cloned().chain(muster.check()?).collect();
-        let people = setup.backend.upload(muster.people(setup.stream.branch("start"), setup.dt)?)?;
+        let spawner = map.spawner(spec);
+        let warnings = map.site.warnings().cloned().chain(spawner.check()?).collect();
+        let people = setup.backend.upload(spawner.people(setup.stream.branch("start"), setup.dt)?)?;
         let mut crowd = Self {
             setup,
             next_id: map.site.count(),
             departed: Departed::default(),
-            errands: Vec::new(),
+            send_targets: Vec::new(),
             map,
-            surveyed: 0,
+            terrain_fingerprint: 0,
             people,
             grid,
             view: None,
@@ -121,7 +122,7 @@ impl System<World> for Crowd {
             steps: 0,
             warnings,
         };
-        crowd.follow_map(spec, world)?;
+        crowd.update_map(spec, world)?;
         Ok(crowd)
     }
 
@@ -130,7 +131,7 @@ impl System<World> for Crowd {
     }
 
     fn step(&mut self, spec: &CrowdSpec, world: &World, step: &Step) -> Result<()> {
-        self.follow_map(spec, world)?;
+        self.update_map(spec, world)?;
         self.steps = step.number;
         self.sweep(spec, world, false);
         if step.record_events {
@@ -142,35 +143,38 @@ impl System<World> for Crowd {
     }
 
     fn obey(&mut self, spec: &CrowdSpec, world: &World, order: Order) -> Result<Range<u64>> {
-        let (origin, time, mut errands) = (self.setup.origin, Some(self.midway()), self.errands.clone());
-        self.map.update(spec, world, &errands, origin, time)?;
+        let (origin, time, mut send_targets) =
+            (self.setup.origin, Some(self.mid_step_time()), self.send_targets.clone());
+        self.map.update(spec, world, &send_targets, origin, time)?;
         if let Order::Send { to, .. } = order {
             let Site { goals, exits, .. } = &self.map.site;
             let goals = goals.iter().map(|goal| goal.name.as_str());
-            find("goal", to, goals.chain(exits.iter().map(|exit| exit.name.as_str())))?;
-            errands.extend(Some(Errand::to(to)).filter(|errand| !self.errands.contains(errand)));
-            self.map.update(spec, world, &errands, origin, time)?;
+            index_of_name("goal", to, goals.chain(exits.iter().map(|exit| exit.name.as_str())))?;
+            send_targets.extend(
+                Some(SendTarget::named(to)).filter(|send_target| !self.send_targets.contains(send_target)),
+            );
+            self.map.update(spec, world, &send_targets, origin, time)?;
         }
         let born = amend(&mut self.people, |people| {
-            let (muster, stream) = (self.map.muster(spec), self.setup.stream.branch("start"));
-            let mut marshal = Marshal { muster, people, stream, step: self.steps };
+            let (spawner, stream) = (self.map.spawner(spec), self.setup.stream.branch("start"));
+            let mut executor = OrderExecutor { spawner, people, stream, step: self.steps };
             match order {
                 Order::Add { group, places } => {
-                    return marshal.add(group, places, &mut self.next_id, &mut self.departed);
+                    return executor.add(group, places, &mut self.next_id, &mut self.departed);
                 }
-                Order::Remove { ids } => marshal.remove(ids)?,
-                Order::Place(placement) => marshal.place(placement)?,
-                Order::Send { ids, to } => marshal.send(
+                Order::Remove { ids } => executor.remove(ids)?,
+                Order::Place(placement) => executor.place(placement)?,
+                Order::Send { ids, to } => executor.send(
                     ids,
-                    errands.iter().take_while(|known| **known != Errand::to(to)).count(),
+                    send_targets.iter().take_while(|known| **known != SendTarget::named(to)).count(),
                     to,
                 )?,
-                Order::Steer { ids, velocities } => marshal.steer(ids, velocities)?,
+                Order::Steer { ids, velocities } => executor.steer(ids, velocities)?,
                 Order::Burst { .. } => return Err(order.refusal()),
             }
             Ok(0..0)
         })?;
-        self.errands = errands;
+        self.send_targets = send_targets;
         Ok(born)
     }
 
@@ -200,19 +204,25 @@ impl System<World> for Crowd {
     }
 
     fn report(&self, spec: &CrowdSpec) -> Pending<Report> {
-        let (judge, departed, warnings) = (self.judge(spec), self.departed, self.warnings.clone());
-        self.people.inspect(PROGRESS, move |people| judge.report(judge.census(people), departed, warnings))
+        let (classifier, departed, warnings) = (self.classifier(spec), self.departed, self.warnings.clone());
+        self.people.inspect(PROGRESS, move |people| {
+            classifier.report(classifier.count_outcomes(people), departed, warnings)
+        })
     }
 
     fn is_over(&self, spec: &CrowdSpec) -> Pending<bool> {
-        let judge = self.judge(spec);
-        self.people.inspect(PROGRESS, move |people| judge.census(people).is_over())
+        let classifier = self.classifier(spec);
+        self.people.inspect(PROGRESS, move |people| classifier.count_outcomes(people).is_over())
     }
 
     fn state(&self) -> Pending<State> {
-        let mut registers =
-            vec![self.surveyed, self.next_id.into(), self.departed.count, self.departed.last.into()];
-        registers.extend(self.errands.iter().map(|errand| errand.0));
+        let mut registers = vec![
+            self.terrain_fingerprint,
+            self.next_id.into(),
+            self.departed.count,
+            self.departed.last.into(),
+        ];
+        registers.extend(self.send_targets.iter().map(|send_target| send_target.0));
         self.people.read(self.people.len()).map(|columns| State { columns, registers })
     }
 
@@ -224,9 +234,11 @@ impl System<World> for Crowd {
         number: u32,
     ) -> Result<()> {
         self.people = self.setup.backend.upload(columns.copy_first(columns.len())?)?;
-        (self.surveyed, self.next_id, self.steps) = (registers[0], registers[1] as u32, number);
-        self.departed = Departed { count: registers[2], last: registers[3] as u32 };
-        self.errands = registers[4..].iter().copied().map(Errand).collect();
+        let (fingerprint, next_id, departed_count, last_departure) =
+            (registers[0], registers[1], registers[2], registers[3]);
+        (self.terrain_fingerprint, self.next_id, self.steps) = (fingerprint, next_id as u32, number);
+        self.departed = Departed { count: departed_count, last: last_departure as u32 };
+        self.send_targets = registers[4..].iter().copied().map(SendTarget).collect();
         Ok(())
     }
 
@@ -236,20 +248,20 @@ impl System<World> for Crowd {
 }
 
 impl Crowd {
-    fn judge(&self, spec: &CrowdSpec) -> Judge {
+    fn classifier(&self, spec: &CrowdSpec) -> Judge {
         Judge::new(spec, &self.map.site, self.setup.origin, self.setup.dt, self.steps)
     }
 
-    /// s: the middle of the coming step.
-    fn midway(&self) -> f64 {
+    /// The time at the middle of the coming step, in seconds.
+    fn mid_step_time(&self) -> f64 {
         (f64::from(self.steps) + 0.5) * self.setup.dt
     }
 
-    /// Brings the map up to the coming step, and has the people take it in if it has changed.
-    fn follow_map(&mut self, spec: &CrowdSpec, world: &World) -> Result<()> {
-        self.map.update(spec, world, &self.errands, self.setup.origin, Some(self.midway()))?;
-        self.map.terrain.shed();
-        if self.surveyed != self.map.terrain.fingerprint {
+    /// Brings the map up to the coming step, and runs a reroute pass if it has changed.
+    fn update_map(&mut self, spec: &CrowdSpec, world: &World) -> Result<()> {
+        self.map.update(spec, world, &self.send_targets, self.setup.origin, Some(self.mid_step_time()))?;
+        self.map.terrain.free_tree();
+        if self.terrain_fingerprint != self.map.terrain.fingerprint {
             if self.setup.backend.cpu().is_none() && self.map.terrain.bytes() > GPU_TERRAIN_BYTES {
                 let cause = format!(
                     "the site's map takes {} MB, which is more than a shader can bind",
@@ -257,17 +269,17 @@ impl Crowd {
                 );
                 return Err(Error::input(cause, "use the CPU backend, or fewer goals and exits"));
             }
-            self.surveyed = self.map.terrain.fingerprint;
+            self.terrain_fingerprint = self.map.terrain.fingerprint;
             self.sweep(spec, world, true);
         }
         Ok(())
     }
 
-    /// Takes a step, or only surveys the terrain.
-    fn sweep(&mut self, spec: &CrowdSpec, world: &World, is_survey: bool) {
+    /// Takes a step or, in a reroute pass, only adapts people to a new terrain.
+    fn sweep(&mut self, spec: &CrowdSpec, world: &World, is_reroute: bool) {
         let (dt, model, count) = (self.setup.dt, spec.chosen_model(), self.people.len() as u32);
         let ranges = Ranges::new(spec, dt as f32);
-        let walk = Walk {
+        let context = StepContext {
             terrain: &self.map.terrain,
             routes: &self.map.routes,
             ranges,
@@ -277,25 +289,25 @@ impl Crowd {
         let absent = Apart { column: STAGE, from: Stage::Gone as u32, meet: false };
         let mut sweeps = self.grid.sort(ranges.cell, absent, &mut self.people);
         match model {
-            _ if is_survey => {}
-            Model::Pedestrian => pedestrian::step(&mut sweeps, spec, &walk),
-            Model::Weiss => weiss::step(&mut sweeps, &spec.weiss, &walk),
+            _ if is_reroute => {}
+            Model::Pedestrian => pedestrian::step(&mut sweeps, spec, &context),
+            Model::Weiss => weiss::step(&mut sweeps, &spec.weiss, &context),
         }
         let wayfinding = Wayfinding {
-            walk: &walk,
+            context: &context,
             model,
             stream: self.setup.stream.branch("reviews"),
             count,
-            is_survey,
-            is_review: !is_survey && self.steps.is_multiple_of((REVIEW_PERIOD / dt).round() as u32),
+            is_reroute,
+            reviews_queues: !is_reroute && self.steps.is_multiple_of((REVIEW_PERIOD / dt).round() as u32),
             has_choices: spec.groups.values().any(|group| group.choice == Choice::Quickest),
         };
-        let turning = match (is_survey, self.steps) {
-            (false, _) => walk.share(FACING_TIME),
+        let turning = match (is_reroute, self.steps) {
+            (false, _) => context.relaxation(FACING_TIME),
             (true, 0) => 1.0,
             (true, _) => 0.0,
         };
-        let last_contacts = (model == Model::Pedestrian).then(|| pedestrian::Yielding::new(spec, &walk));
-        sweeps.run(ranges.contact, &Settle { spec, world, wayfinding, last_contacts, turning });
+        let last_contacts = (model == Model::Pedestrian).then(|| pedestrian::Yielding::new(spec, &context));
+        sweeps.run(ranges.contact, &FinishStep { spec, world, wayfinding, last_contacts, turning });
     }
 }

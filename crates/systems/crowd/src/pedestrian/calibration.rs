@@ -5,31 +5,32 @@ use crate::spec::Preset;
 
 #[derive(Clone, Copy)]
 pub(super) struct Calibration {
-    /// s: the time gap that a person keeps in the open.
+    /// The time gap that a person keeps in the open, in seconds.
     pub time_gap: f32,
-    /// 1/m²: above this density ahead, the gap grows by `gap_growth` seconds for each person a square meter.
+    /// Above the density `crowded` ahead, in 1/m², the time gap grows by `gap_growth` seconds for each person a
+    /// square meter.
     pub crowded: f32,
     pub gap_growth: f32,
-    /// s: what is added to it in a passage of no width, and the width in a person's radii at which nothing is.
+    /// The seconds added to the time gap in a passage of no width, and the width in radii at which nothing is added.
     pub file_gap: f32,
     pub file_width: f32,
-    /// m: what is left between bodies at a standstill.
+    /// What is left between bodies at a standstill, in meters.
     pub buffer: f32,
     /// The share of the sum of their radii by which another may be beside a person's path, and still in the way.
     pub lane: f32,
     /// How much further off they seem for each meter beyond that.
     pub lane_falloff: f32,
-    /// m/s: people in a queue shuffle on at this speed at least.
+    /// The least speed at which people in a queue shuffle on, in m/s.
     pub shuffle: f32,
-    /// s: how long they take to speed up, and to turn.
+    /// How long they take to speed up, and to turn, in seconds.
     pub speeding_time: f32,
     pub turning_time: f32,
-    /// m/s: the speed that the brisk fall in with, and the most that they give up for that. They begin to when the
-    /// weight of the others in sight is `pace_company`.
+    /// The speed that the brisk fall in with, and the most that they give up for that, in m/s. They begin to when
+    /// the weight of the others in sight is `common_pace_weight`.
     pub common_pace: f32,
-    pub falling_in: f32,
-    pub pace_company: f32,
-    /// s: how long someone who has left still feels the sides of the doorway.
+    pub max_slowdown: f32,
+    pub common_pace_weight: f32,
+    /// How long someone who has left still feels the sides of the doorway, in seconds.
     pub doorway_time: f32,
 
     /// How hard they steer from those beside them, up to this many meters between bodies.
@@ -38,39 +39,41 @@ pub(super) struct Calibration {
     /// How hard they steer round someone slower, and how much harder round someone oncoming.
     pub overtaking: f32,
     pub dodging: f32,
-    /// m: the room between bodies that they then aim for.
+    /// The room between bodies that they then aim for, in meters.
     pub passing_room: f32,
     /// How hard they steer from a wall, up to this many meters from their body.
-    pub shyness: f32,
-    pub shy_range: f32,
+    pub wall_repulsion: f32,
+    pub wall_range: f32,
 
     /// They follow the stream fully once the weight of the others in sight is this.
-    pub full_company: f32,
+    pub full_stream_weight: f32,
     /// How much of that each weight of oncoming people undoes.
     pub stream_opposition: f32,
-    /// s: how long they take to change to that.
+    /// How long they take to change to that, in seconds.
     pub stream_time: f32,
-    /// The share of their speed that they lose in a bend, and one over the share of a whole turn at which they lose all that.
+    /// The share of their speed that they lose in a bend, and one over the share of a whole turn at which
+    /// they lose all that.
     pub bend_brake: f32,
     pub bend_gain: f32,
 
-    /// m: they press fully where the stream converges at one over this.
+    /// People press fully where the stream's convergence is one over this many meters.
     pub press_gain: f32,
-    /// s: how long they take to press, and to stop.
+    /// How long they take to press, and to stop, in seconds.
     pub press_time: f32,
-    /// m: what pressing fully takes off the buffer.
+    /// What pressing fully takes off the buffer, in meters.
     pub press_closing: f32,
-    /// s/m: how much less the slow press, and the most that anyone does.
+    /// How much less slow walkers press, in s/m, and the most that anyone presses.
     pub press_haste: f32,
     pub press_limit: f32,
 
-    /// m/s and 1/m²: the line along which speed on a stair falls with density begins at the one and ends at the other.
-    /// The speed is multiplied by the stair's pace.
+    /// Speed on a stair falls linearly from `stair_speed` (m/s) when it is empty to zero at the density `stair_jam`
+    /// (1/m²). The speed is multiplied by the stair's speed factor.
     pub stair_speed: f32,
     pub stair_jam: f32,
-    /// m: a stair of this width seems twice as full as an endless one, since its sides cut off much of what is in sight.
+    /// A stair this many meters wide seems twice as full as an endless one, since its sides cut off much of what is
+    /// in sight.
     pub stair_edge: f32,
-    /// m/s: the least speed there, before the same.
+    /// The least speed on a stair, in m/s, before its speed factor is applied.
     pub stair_shuffle: f32,
     /// The share by which someone oncoming counts less toward that density.
     pub stair_trust: f32,
@@ -84,15 +87,16 @@ pub(super) struct Calibration {
     pub keep_right: f32,
     /// One over the weight of oncoming people at which they walk fully against them.
     pub opposition: f32,
-    /// m/s: how fast they then sidle to the right, if they are held up.
+    /// How fast they then sidle to the right, if they are held up, in m/s.
     pub sidling: f32,
     /// The share of their speed that they would then lose in a passage of no width, and the most that they do.
     pub passing_brake: f32,
     pub most_braking: f32,
-    /// m/s: the rank that waiting at a single-file passage earns, and the meters by which it must exceed another's.
+    /// The rank that waiting at a single-file passage earns, in m/s, and the meters by which it must exceed another's.
     pub impatience: f32,
     pub turn_margin: f32,
-    /// m: the ground that they are ready to lose to pushes. Against oncoming people they forget a loss in so many seconds.
+    /// The ground that they are ready to lose to pushes, in meters. Against oncoming people they forget a loss in
+    /// so many seconds.
     pub ground: f32,
     pub forgiving_time: f32,
 }
@@ -110,17 +114,17 @@ const MEASURED: Calibration = Calibration {
     speeding_time: 0.325,
     turning_time: 0.583,
     common_pace: 1.31,
-    falling_in: 0.5,
-    pace_company: 1.12,
+    max_slowdown: 0.5,
+    common_pace_weight: 1.12,
     doorway_time: 0.7,
     spacing: 2.81,
     spacing_range: 0.4,
     overtaking: 1.77,
     dodging: 8.0,
     passing_room: 0.1,
-    shyness: 6.21,
-    shy_range: 0.123,
-    full_company: 0.633,
+    wall_repulsion: 6.21,
+    wall_range: 0.123,
+    full_stream_weight: 0.633,
     stream_opposition: 3.0,
     stream_time: 0.5,
     bend_brake: 0.19,
@@ -149,7 +153,7 @@ const MEASURED: Calibration = Calibration {
     forgiving_time: 1.6,
 };
 
-/// Fitted to the SFPE's design flows.
+/// These constants were fitted to the SFPE's design flows.
 const CAUTIOUS: Calibration = Calibration {
     time_gap: 0.85,
     gap_growth: 0.11,
@@ -157,7 +161,7 @@ const CAUTIOUS: Calibration = Calibration {
     file_width: 7.0,
     lane: 0.92,
     shuffle: 0.04,
-    shy_range: 0.064,
+    wall_range: 0.064,
     bend_brake: 0.08,
     press_limit: 0.32,
     stair_jam: 10.5,

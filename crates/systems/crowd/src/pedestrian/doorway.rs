@@ -7,21 +7,21 @@ use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, when};
 
 use super::{CENTERLINE, PASSAGE};
-use crate::plane::Vec2;
 use crate::state::{HEADING, POSITION, RADIUS, ROOM};
-use crate::terrain::{Spot, Terrain, WIDEST_PASSAGE, Wall};
+use crate::terrain::{Location, NEAREST_WALL, SECOND_WALL, Terrain, WIDEST_PASSAGE, Wall};
+use crate::vec2::Vec2;
 
-/// m: the width of a doorway whose other side is too far off to matter.
+/// The width of a doorway whose other side is too far off to matter, in meters.
 const WIDE: f32 = 1000.0;
 
-/// m: whoever has this much room, and two and a half radii, is in no passage that the terrain has measured.
+/// Whoever is this many meters and two and a half radii from any wall is in no passage that the terrain has measured.
 const NEAR: f32 = 0.5 * WIDEST_PASSAGE;
 
 /// Notes the passage that a person is in, and if they have just left, where its middle is.
 #[inline(always)]
 pub(crate) fn measure<L: Lane>(
     terrain: &Terrain,
-    (spot, position, heading): (Spot<L>, Vec2<L>, Vec2<L>),
+    (location, position, heading): (Location<L>, Vec2<L>, Vec2<L>),
     (leaves, has_left): (Mask<L>, Mask<L>),
     own: &impl Read<L>,
     next: &mut impl Write<L>,
@@ -30,7 +30,7 @@ pub(crate) fn measure<L: Lane>(
         (own.get(ROOM) - NEAR).lt(own.get(RADIUS) * 2.5),
         Float::splat(WIDE),
         #[inline(always)]
-        || terrain.passage(spot).min(WIDE),
+        || terrain.passage(location).min(WIDE),
     );
     let passage = has_left.select(own.get(PASSAGE), passage);
     let centerline = when(
@@ -39,8 +39,10 @@ pub(crate) fn measure<L: Lane>(
         #[inline(always)]
         || {
             // One of the two nearest walls may be the end of a blind doorway.
-            let (first, second) =
-                (terrain.wall(spot, 0).away(position), terrain.wall(spot, 1).away(position));
+            let (first, second) = (
+                terrain.wall(location, NEAREST_WALL).away(position),
+                terrain.wall(location, SECOND_WALL).away(position),
+            );
             let (normal, distance) = heading.cross(first.0).abs().gt(0.7).select(first, second);
             let inward = heading.cross(normal);
             heading.cross(position)

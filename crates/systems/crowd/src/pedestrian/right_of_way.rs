@@ -9,28 +9,28 @@ use teem_compute::columns::{Read, Write};
 use teem_compute::grid::Neighborhood;
 use teem_compute::lane::{Float, Lane, Mask, Word, when};
 
-use super::sight::Screen;
+use super::perception::Occluder;
 use super::{CLAIM, CLAIMANT, Calibration, HOLD, PASSAGE, RANK, SIGHT, SQUEEZING};
-use crate::plane::Vec2;
-use crate::state::{DESIRED, HEADING, ID, RADIUS, ROUTE, VELOCITY, meet};
+use crate::routes::FIRST_OWN_ROUTE;
+use crate::state::{DESIRED, HEADING, ID, RADIUS, ROUTE, VELOCITY, can_interact};
+use crate::step_context::StepContext;
 use crate::terrain::Body;
-use crate::walk::Walk;
-use crate::wayfinding::FIRST_OWN_ROUTE;
+use crate::vec2::Vec2;
 
-/// m: what two need besides their bodies to pass each other.
+/// The width that two people need besides their bodies to pass each other, in meters.
 const ELBOW_ROOM: f32 = 0.06;
 
-/// m: the strip's length, and its width to each side.
+/// The strip's length, and its width to each side, in meters.
 const REACH: f32 = 1.3;
 const HALF_WIDTH: f32 = 0.85;
 
-/// s: how long a hold lasts beyond the passage.
+/// How long a hold lasts beyond the passage, in seconds.
 const HOLD_TIME: f32 = 2.5;
 
 /// The hold of someone who takes their turn. It is below one, which tells that they are in the passage.
 const SEIZED_HOLD: f32 = 0.9;
 
-/// m: the rank of someone who has just come in, and what their id adds at most to break a tie.
+/// The rank of someone who has just come in, and what their id adds at most to break a tie, in meters.
 const FIRST_RANK: f32 = 0.01;
 const TIE_BREAK: f32 = 0.01;
 
@@ -44,11 +44,11 @@ const AGAINST: f32 = 0.3;
 /// The share of their speed at which people back out.
 const BACKING: f32 = 0.6;
 
-/// m/s: how fast they step aside from the strip's middle. They retreat at a share of that.
+/// How fast people step aside from the strip's middle, in m/s. They retreat at the share `RETREAT` of that.
 const STEPPING_ASIDE: f32 = 1.3;
 const RETREAT: f32 = 0.4;
 
-/// m: passages narrower than this are single file for two of these radii.
+/// The width in meters below which a passage is single file for two people of these radii.
 #[inline(always)]
 fn single_file<L: Lane>(one: Float<L>, other: Float<L>) -> Float<L> {
     (one + other) * 2.0 + ELBOW_ROOM
@@ -62,14 +62,14 @@ pub(super) fn can_arise(narrowest: f32, radius: f32) -> bool {
 teem_compute::lanes! {
     /// The strongest claim that bears on a person, if it outranks them.
     pub(super) struct Claim<L> {
-        /// m: its rank, which is negative if it is against them, and zero if there is none.
+        /// The claim's rank, in meters. It is negative if the claim is against the person, and zero if there is none.
         rank: Float<L>,
         /// The way off its strip.
         aside: Vec2<L>,
-        /// Of its holder.
+        /// The `HOLD` and the radius of the claim's holder.
         hold: Float<L>,
         radius: Float<L>,
-        /// Of whoever began it.
+        /// The route of whoever began the claim.
         route: Word<L>,
     }
 }
@@ -82,7 +82,7 @@ impl<L: Lane> Claim<L> {
     }
 
     #[inline(always)]
-    pub fn strongest(own: &impl Read<L>, around: &impl Neighborhood<L>, screen: Screen<L>) -> Self {
+    pub fn strongest(own: &impl Read<L>, around: &impl Neighborhood<L>, occluder: Occluder<L>) -> Self {
         let (heading, rank) = (Vec2::read(own, HEADING), own.get(HOLD).gt(0.0).keep(own.get(RANK)));
         let walks = heading.length_squared().gt(0.5);
         around.fold::<true, _>(
@@ -105,7 +105,7 @@ impl<L: Lane> Claim<L> {
                         let applies = !is_against | claim.lt(0.0) | !other.get(ROUTE).is(own.get(ROUTE));
                         // Where both have long been blocked, giving way has not helped, and they squeeze past.
                         let has_lapsed = other.get(SQUEEZING).ge(1.0) & own.get(SQUEEZING).gt(0.5);
-                        let is_seen = meet(own, other) & !screen.hides(offset);
+                        let is_seen = can_interact(own, other) & !occluder.hides(offset);
                         let found = Self {
                             rank: is_against.select(-claim.abs(), claim.abs()),
                             aside: (way.left() * beside.sign() + way * Float::splat(RETREAT)) * inside,
@@ -123,14 +123,14 @@ impl<L: Lane> Claim<L> {
 
     /// Brings a person's hold, rank and claim up to date. It tells who gives way, and at what velocity.
     #[inline(always)]
-    pub fn settle(
+    pub fn resolve(
         self,
         calibration: &Calibration,
-        walk: &Walk,
+        context: &StepContext,
         own: &impl Read<L>,
         next: &mut impl Write<L>,
     ) -> (Mask<L>, Vec2<L>) {
-        let dt = walk.dt;
+        let dt = context.dt;
         let (heading, radius, passage) = (Vec2::read(own, HEADING), own.get(RADIUS), own.get(PASSAGE));
         let (is_within, is_opposed) = (passage.lt(single_file(radius, radius)), self.rank.lt(0.0));
         let cannot_pass = passage.lt(single_file(radius, radius.max(self.radius)));
@@ -158,7 +158,7 @@ impl<L: Lane> Claim<L> {
             #[inline(always)]
             || {
                 let body = Body::read(own);
-                walk.terrain.way(self.route, walk.terrain.locate(body.layer, body.position)).0
+                context.terrain.sample_field(self.route, context.terrain.locate(body.layer, body.position)).0
             },
         );
         let speed = own.get(DESIRED);

@@ -1,19 +1,19 @@
-//! What can be refused from the shapes alone. Whether people can get anywhere is for `muster` to find.
+//! The checks on a site that need only its shapes. `spawn` checks that people can reach their destinations.
 
 use geo::{Area, BooleanOps, BoundingRect, Distance, Euclidean, Intersects, MultiPolygon, Point};
 use teem_core::{Error, Result};
 
 use super::{Group, Place, Site, Stair};
 use crate::spec::CrowdSpec;
-use crate::state::HEADROOM;
+use crate::state::FLOOR_SEPARATION;
 
-/// m: the widest site. An `f32` resolves a millimeter to half of that from its middle.
+/// The width of the widest site, in meters. An `f32` resolves a millimeter to half of that from its middle.
 const WIDEST: f64 = 30_000.0;
 
-/// m: how far past the end of a stair there must be floor.
+/// How far past the end of a stair there must be floor, in meters.
 const LANDING: f64 = 0.3;
 
-/// m²: floors may overlap by this much through rounding.
+/// Floors may overlap by this many square meters through rounding.
 const SLIVER: f64 = 0.05;
 
 impl Site {
@@ -31,7 +31,7 @@ impl Site {
             if let Some(group) = seeker {
                 let cause = format!(
                     "{} is outside the plan, so the group `{}` cannot get there",
-                    spot(goal.position),
+                    format_point(goal.position),
                     group.name
                 );
                 let error = Error::input(cause, "move the goal onto the floor");
@@ -64,7 +64,7 @@ impl Site {
         }
         for other in &self.floors[..number] {
             let overlap = match (&floor.walkable, &other.walkable) {
-                _ if (floor.elevation - other.elevation).abs() > f64::from(HEADROOM) => continue,
+                _ if (floor.elevation - other.elevation).abs() > f64::from(FLOOR_SEPARATION) => continue,
                 (Some(own), Some(others)) => own.intersection(others).unsigned_area(),
                 _ => f64::INFINITY,
             };
@@ -73,7 +73,7 @@ impl Site {
                     "the floors `{}` and `{}` overlap at about the same height",
                     other.name, floor.name
                 );
-                let remedy = format!("put them over {HEADROOM} m apart, or draw them as one plan");
+                let remedy = format!("put them over {FLOOR_SEPARATION} m apart, or draw them as one plan");
                 return Err(Error::input(cause, remedy).under("elevation"));
             }
         }
@@ -92,8 +92,11 @@ impl Site {
                     .walkable
                     .as_ref()
                     .map_or(0.0, |walkable| Euclidean.distance(&Point::from(end), walkable));
-                let cause =
-                    format!("the stair's end at {} does not lead onto the floor `{}`", spot(end), floor.name);
+                let cause = format!(
+                    "the stair's end at {} does not lead onto the floor `{}`",
+                    format_point(end),
+                    floor.name
+                );
                 let remedy = match gap > 0.01 {
                     true => format!("close the gap of {gap:.2} m"),
                     false => format!("leave {LANDING} m of floor beyond it"),
@@ -109,7 +112,7 @@ impl Site {
         let group = &self.groups[number];
         let Place::Area(area) = &group.start else { return Ok(()) };
         let free = self.free_part(area, group.floor).unsigned_area();
-        let place = spot(area.bounding_rect().map_or([0.0; 2], |bounds| bounds.center().into()));
+        let place = format_point(area.bounding_rect().map_or([0.0; 2], |bounds| bounds.center().into()));
         if free <= 0.0 {
             let cause = format!("the start area around {place} is outside the plan");
             return Err(Error::input(cause, "move it onto the floor").under("area"));
@@ -146,8 +149,8 @@ impl Site {
     }
 }
 
-/// A place as a message gives it, to the centimeter.
-pub(crate) fn spot(place: [f64; 2]) -> String {
+/// Formats a point for a message, to the centimeter.
+pub(crate) fn format_point(place: [f64; 2]) -> String {
     let [x, y] = place.map(|value| (value * 100.0).round() / 100.0 + 0.0);
     format!("({x}, {y})")
 }

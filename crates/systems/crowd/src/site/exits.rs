@@ -3,25 +3,25 @@
 use geo::{BooleanOps, BoundingRect, Intersects, MultiLineString, MultiPolygon, Point, Polygon};
 use glam::DVec2;
 
-use super::openings::{Finder, Openings};
+use super::openings::{OpeningFinder, Openings};
 use super::surroundings::{Surroundings, VIEW};
 use super::{BRIDGE, Feature, Site, rings};
-use crate::segment::{Linework, Rectangle, Region, Segment, path};
+use crate::geometry::{Linework, Rectangle, Region, Segment, path};
 use crate::spec::{CrowdSpec, Model};
 
-/// m: a door this near to a threshold is that exit's door.
+/// A door within this many meters of a threshold is that exit's door.
 const DOOR_REACH: f64 = 0.6;
 
-/// m: by how much it may fall short of each jamb.
+/// How far a door may fall short of each jamb, in meters.
 const DOOR_SLACK: f64 = 0.15;
 
-/// m: for pedestrians, the shortest line before a wall that is a door in it.
+/// For pedestrians, the shortest line before a wall that counts as a door in it, in meters.
 const NARROWEST_DOOR: f64 = 0.2;
 
-/// The space between a door and the part of a threshold that it covers. While the door is shut all of it is, since
-/// nobody can tell from a drawing which of the two people come to first.
+/// The space between a door and the part of a threshold that it covers. While the door is shut all of that space is
+/// closed off, since a drawing does not tell which of the two people come to first.
 #[derive(Clone, Copy)]
-pub(crate) struct Vestibule {
+pub(crate) struct DoorRecess {
     pub door: usize,
     pub exit: usize,
     /// Its base is on the threshold.
@@ -36,7 +36,7 @@ struct Enclosure {
     leaves: Vec<Segment>,
 }
 
-/// m: the radius of the widest body, and the length below which a line is no door.
+/// The radius of the widest body, and the length below which a line is no door, in meters.
 #[derive(Clone, Copy)]
 struct Sizes {
     radius: f64,
@@ -44,7 +44,7 @@ struct Sizes {
 }
 
 impl Enclosure {
-    fn find(&self, exit: &Feature, sizes: Sizes, with: impl Fn(&Finder) -> Openings) -> Openings {
+    fn find(&self, exit: &Feature, sizes: Sizes, with: impl Fn(&OpeningFinder) -> Openings) -> Openings {
         let corners = exit.paths().flat_map(Segment::all).flat_map(|piece| [piece.0, piece.1]);
         let (low, high) =
             corners.fold((DVec2::MAX, DVec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
@@ -57,7 +57,7 @@ impl Enclosure {
                 && !self.solids.iter().any(|solid| solid.holds(point))
         };
         let walls = self.walls.iter().copied().filter(is_near).collect();
-        with(&Finder {
+        with(&OpeningFinder {
             around: Surroundings { walls, is_free: &is_free },
             radius: sizes.radius,
             narrowest: sizes.narrowest,
@@ -76,7 +76,7 @@ impl Enclosure {
 }
 
 impl Site {
-    /// Fills in the thresholds, doorways and vestibules.
+    /// Fills in the thresholds, doorways and door recesses.
     pub(super) fn open_exits(&mut self, spec: &CrowdSpec) {
         let [least, radius] = spec.radii().map(f64::from);
         // An animation may send bodies to a mark that is smaller than they are. In a study, that is a door too narrow.
@@ -86,12 +86,12 @@ impl Site {
             let enclosures = [false, true].map(|with_walls| self.enclosure(exits[0].floor, with_walls));
             for exit in exits {
                 self.open_exit(exit, &enclosures, Sizes { radius, narrowest });
-                self.add_vestibules(self.thresholds.len() - 1, &enclosures[1], least);
+                self.add_door_recesses(self.thresholds.len() - 1, &enclosures[1], least);
             }
         }
     }
 
-    fn add_vestibules(&mut self, exit: usize, enclosure: &Enclosure, least_radius: f64) {
+    fn add_door_recesses(&mut self, exit: usize, enclosure: &Enclosure, least_radius: f64) {
         let (drawn, threshold) = (&self.exits[exit], &self.thresholds[exit]);
         let touches = |leaf: Segment| {
             drawn.areas.intersects(&Point::from(leaf.middle().to_array()))
@@ -103,26 +103,28 @@ impl Site {
         for (door, (feature, _)) in self.doors.iter().enumerate().filter(|(_, it)| it.0.floor == drawn.floor)
         {
             for leaf in feature.paths().flat_map(Segment::all) {
-                for area in threshold.paths().flat_map(Segment::all).filter_map(|sill| between(sill, leaf)) {
+                for area in
+                    threshold.paths().flat_map(Segment::all).filter_map(|segment| between(segment, leaf))
+                {
                     let distance = area.left[1].abs();
                     let is_its_door = distance <= DOOR_REACH
                         || distance <= VIEW
                             && (touches(leaf) && threshold.areas.0.is_empty() || enclosure.flanks(area));
                     // A nearer door keeps everyone off the threshold by itself.
                     if is_its_door && distance > 0.8 * least_radius {
-                        self.vestibules.push(Vestibule { door, exit, area });
+                        self.door_recesses.push(DoorRecess { door, exit, area });
                     }
                 }
             }
         }
     }
 
-    fn open_exit(&mut self, exit: &Feature, [plan, furnished]: &[Enclosure; 2], sizes: Sizes) {
+    fn open_exit(&mut self, exit: &Feature, [plan, with_walls]: &[Enclosure; 2], sizes: Sizes) {
         // A door in the plan's own wall is not cut through what the scene puts before it, which blocks it.
-        let find = |with: &dyn Fn(&Finder) -> Openings| {
+        let find = |with: &dyn Fn(&OpeningFinder) -> Openings| {
             let in_plan = plan.find(exit, sizes, with);
             if in_plan.doorways.is_empty() {
-                (furnished.find(exit, sizes, with), true)
+                (with_walls.find(exit, sizes, with), true)
             } else {
                 (in_plan, false)
             }
@@ -136,13 +138,13 @@ impl Site {
             threshold.areas.0.extend(area.filter(|_| is_place).cloned());
             threshold.lines.0.extend(lines.iter().map(|[line, _]| path([line.0, line.1])));
             aim.lines.0.extend(lines.iter().map(|[_, line]| path([line.0, line.1])));
-            self.doorways.extend(doorways.into_iter().map(|doorway| Cut {
+            self.doorways.extend(doorways.into_iter().map(|doorway| FloorDoorway {
                 floor: exit.floor,
                 doorway,
                 cuts_walls,
             }));
         }
-        self.aims.push(Feature { areas: threshold.areas.clone(), ..aim });
+        self.route_targets.push(Feature { areas: threshold.areas.clone(), ..aim });
         self.thresholds.push(threshold);
     }
 
@@ -174,18 +176,20 @@ impl Site {
         }
     }
 
-    /// The walls that a door is while it is shut: its own lines, and the other three sides of its vestibules.
+    /// The walls that a door is while it is shut: its own lines, and the other three sides of its recesses.
     pub(crate) fn shut_door(&self, door: usize) -> Feature {
         let mut walls = self.doors[door].0.clone();
-        let corners = self.vestibules.iter().filter(|it| it.door == door).map(|it| it.area.corners());
+        let corners = self.door_recesses.iter().filter(|it| it.door == door).map(|it| it.area.corners());
         walls.lines.0.extend(corners.map(|[a, b, c, d]| path([d, a, b, c])));
         walls
     }
 
     /// The nearest point of an exit's threshold.
     pub fn threshold_near(&self, exit: usize, point: [f64; 2]) -> Option<[f64; 2]> {
-        let offsets =
-            self.thresholds[exit].paths().flat_map(Segment::all).map(|sill| sill.offset_to(point.into()));
+        let offsets = self.thresholds[exit]
+            .paths()
+            .flat_map(Segment::all)
+            .map(|segment| segment.offset_to(point.into()));
         let offset = offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))?;
         Some((DVec2::from(point) - offset).into())
     }
@@ -193,7 +197,7 @@ impl Site {
 
 /// A doorway on a floor.
 #[derive(Clone, Copy)]
-pub(crate) struct Cut {
+pub(crate) struct FloorDoorway {
     pub floor: usize,
     pub doorway: super::openings::Doorway,
     /// Whether it goes through the scene's `walls` as well as the plan's.
@@ -201,12 +205,14 @@ pub(crate) struct Cut {
 }
 
 /// The space from a door's leaf to the part of a threshold that it covers, if it covers any.
-fn between(sill: Segment, leaf: Segment) -> Option<Rectangle> {
-    let (start, end) = (sill.local(leaf.0), sill.local(leaf.1));
+fn between(threshold: Segment, leaf: Segment) -> Option<Rectangle> {
+    let (start, end) = (threshold.local(leaf.0), threshold.local(leaf.1));
     let (from, to) = (start.x.min(end.x), start.x.max(end.x));
     let from = if from <= DOOR_SLACK { 0.0 } else { from };
-    let to = if to >= sill.length() - DOOR_SLACK { sill.length() } else { to };
+    let to = if to >= threshold.length() - DOOR_SLACK { threshold.length() } else { to };
     let distance = start.y + (from.midpoint(to) - start.x) / (end.x - start.x) * (end.y - start.y);
-    (sill.is_parallel(leaf) && to - from > 2.0 * DOOR_SLACK)
-        .then(|| Rectangle { base: Segment(sill.at(from, 0.0), sill.at(to, 0.0)), left: [0.0, distance] })
+    (threshold.is_parallel(leaf) && to - from > 2.0 * DOOR_SLACK).then(|| Rectangle {
+        base: Segment(threshold.at(from, 0.0), threshold.at(to, 0.0)),
+        left: [0.0, distance],
+    })
 }

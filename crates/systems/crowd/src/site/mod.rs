@@ -16,32 +16,30 @@ use teem_core::params::{Color, Point};
 use teem_core::{Assets, Origin, Result, Start};
 use teem_geometry::plan::{self, Shapes};
 
-pub(crate) use checks::spot;
-use exits::{Cut, Vestibule};
-pub(crate) use resolve::find;
-pub(crate) use sources::Kind;
+pub(crate) use checks::format_point;
+use exits::{DoorRecess, FloorDoorway};
 use sources::Sources;
 
-use crate::segment::path;
+use crate::geometry::path;
 use crate::spec::{Circle, CrowdSpec, DoorSpec, StairSpec};
 
-/// m: how far a floor reaches onto a stair, and a stair onto a floor.
+/// How far a floor reaches onto a stair, and a stair onto a floor, in meters.
 pub(crate) const APRON: f64 = 0.6;
 
-/// m: how far open ground is mapped beyond what is on it, besides half of that extent.
+/// How far open ground is mapped beyond what is on it, in meters, besides half of that extent.
 const MARGIN: f64 = 30.0;
 
-/// m: how far an apron reaches back into its floor, which bridges a slight gap in the drawing.
+/// How far an apron reaches back into its floor, in meters, which bridges a slight gap in the drawing.
 const BRIDGE: f64 = 0.1;
 
-/// Where a crowd walks, and who does. Things refer to one another by their places in these lists.
+/// Where a crowd walks, and who does. Things refer to one another by their indices in these lists.
 #[derive(Clone)]
 pub struct Site {
-    /// At least one.
+    /// The floors, of which there is at least one.
     pub floors: Vec<Floor>,
     /// The flights between them.
     pub stairs: Vec<Stair>,
-    /// Floor by floor: those of its drawing, then those of the scene.
+    /// The exits, floor by floor: those of its drawing, then those of the scene.
     pub exits: Vec<Feature>,
     /// For each exit: the lines that people leave by crossing, and the areas that they leave by entering.
     pub thresholds: Vec<Feature>,
@@ -51,25 +49,25 @@ pub struct Site {
     pub lines: Vec<Feature>,
     /// The points to walk to.
     pub goals: Vec<Goal>,
-    /// Each with what it multiplies speeds by.
+    /// The zones, each with the factor that it multiplies speeds by.
     pub zones: Vec<(Feature, f32)>,
-    /// Each with its times.
+    /// The doors, each with the times at which it opens and closes.
     pub doors: Vec<(Feature, DoorSpec)>,
-    /// In order of their people's ids.
+    /// The groups, in order of their people's ids.
     pub groups: Vec<Group>,
     /// For each exit: what routes lead to, which is its threshold or a little beyond.
-    pub(crate) aims: Vec<Feature>,
-    pub(crate) doorways: Vec<Cut>,
-    pub(crate) vestibules: Vec<Vestibule>,
+    pub(crate) route_targets: Vec<Feature>,
+    pub(crate) doorways: Vec<FloorDoorway>,
+    pub(crate) door_recesses: Vec<DoorRecess>,
     sources: Arc<Sources>,
 }
 
 /// One level of a building, or open ground.
 #[derive(Clone)]
 pub struct Floor {
-    /// As the scene gives it.
+    /// Its name in the scene.
     pub name: String,
-    /// m
+    /// Its height, in meters.
     pub elevation: f64,
     /// Its plan, from which stairs and walls have not been cut. Open ground has none.
     pub walkable: Option<MultiPolygon>,
@@ -78,22 +76,22 @@ pub struct Floor {
 /// Named shapes on a floor.
 #[derive(Clone)]
 pub struct Feature {
-    /// As the scene or the drawing gives it.
+    /// Its name in the scene or the drawing.
     pub name: String,
-    /// Which floor.
+    /// The index of its floor.
     pub floor: usize,
-    /// Perhaps none.
+    /// Its polygons, if it has any.
     pub areas: MultiPolygon,
-    /// Perhaps none.
+    /// Its lines, if it has any.
     pub lines: MultiLineString,
 }
 
 /// A straight flight.
 #[derive(Clone)]
 pub struct Stair {
-    /// As the scene gives it.
+    /// Its name in the scene.
     pub name: String,
-    /// The lower, then the upper.
+    /// The indices of the lower floor and the upper one.
     pub floors: [usize; 2],
     /// Its place, width and speeds.
     pub spec: StairSpec,
@@ -102,26 +100,26 @@ pub struct Stair {
 /// A point to walk to.
 #[derive(Clone)]
 pub struct Goal {
-    /// As the scene gives it.
+    /// Its name in the scene.
     pub name: String,
-    /// Which floor.
+    /// The index of its floor.
     pub floor: usize,
-    /// m
+    /// Its center, in meters.
     pub position: [f64; 2],
-    /// m
+    /// The distance within which it is reached, in meters.
     pub radius: f64,
 }
 
 /// People who start alike and go the same way.
 #[derive(Clone)]
 pub struct Group {
-    /// As the scene gives it.
+    /// Its name in the scene.
     pub name: String,
-    /// Its people's.
+    /// The ids of its people.
     pub ids: Range<u32>,
     /// The floor that they start on, unless a file gives each a height.
     pub floor: usize,
-    /// Where on it.
+    /// Where on that floor they start.
     pub start: Place,
     /// The goals that they visit, in order.
     pub goals: Vec<usize>,
@@ -132,11 +130,11 @@ pub struct Group {
 /// Where a group starts.
 #[derive(Clone)]
 pub enum Place {
-    /// Spread over this.
+    /// People are spread over an area.
     Area(MultiPolygon),
-    /// Each where a file says.
+    /// Each person starts where a file says.
     Listed(Arc<Start>),
-    /// Evenly on this.
+    /// People are spaced evenly on a circle.
     Circle(Circle),
 }
 
@@ -279,7 +277,7 @@ impl Stair {
         Polygon::new(self.corners().to_vec().into(), Vec::new())
     }
 
-    /// m: its length, seen from above.
+    /// Its length, seen from above, in meters.
     pub fn run(&self) -> f64 {
         DVec2::from(self.spec.top).distance(self.spec.bottom.into())
     }

@@ -7,32 +7,32 @@
 use geo::{Intersects, MinimumRotatedRect, Orient, Point, Polygon, Simplify, orient::Direction};
 
 use super::surroundings::{ON_WALL, SIDES, Slice, Surroundings, VIEW, runs};
-use crate::segment::{Rectangle, Segment};
+use crate::geometry::{Rectangle, Segment};
 
-/// m: how far before a wall a line may lie and stand for a door in it, and how deep an area may be.
+/// How far before a wall a line may lie and stand for a door in it, and how deep an area may be, in meters.
 const LINE_REACH: f64 = 0.6;
 const AREA_REACH: f64 = 2.0;
 
-/// m: how far an exit may lie within a wall, or beyond it.
+/// How far an exit may lie within a wall or beyond it, in meters.
 const THICKEST_WALL: f64 = 0.35;
 
-/// m: what a drawing may be out by.
+/// The error that is tolerated in a drawing, in meters.
 const SLACK: f64 = 0.05;
 
-/// m: nobody walks in a strip of floor that is narrower.
+/// Nobody walks in a strip of floor that is narrower than this many meters.
 const STRIP: f64 = 0.3;
 
-/// m: a narrower recess in a wall is no doorway.
+/// A recess in a wall that is narrower than this many meters is no doorway.
 const NARROWEST_GAP: f64 = 0.5;
 
-/// m: the depth of a doorway that is cut where there is room for it.
+/// The depth of a doorway that is cut where there is room for it, in meters.
 const DEPTH: f64 = 0.8;
 
-/// m: how far beyond an opening a body must have room at least, and how far it should.
+/// How far beyond an opening a body must have room at least, and how far it should, in meters.
 const LEAST_OVERRUN: f64 = 0.06;
 const OVERRUN: f64 = 0.2;
 
-/// m: how far into a doorway that is cut the routes lead, so that people line up as they do for a real one.
+/// How far into a doorway that is cut the routes lead, in meters, so that people line up as they do for a real one.
 const AIM: f64 = 0.25;
 
 /// Floor that is added at an exit, in place of any wall. Its two sides are jambs.
@@ -43,7 +43,7 @@ pub(crate) struct Doorway {
     pub is_blind: bool,
 }
 
-/// What one shape of an exit comes to.
+/// The openings that one shape of an exit stands for.
 #[derive(Default)]
 pub(super) struct Openings {
     /// Each threshold, with the line that routes lead to.
@@ -53,17 +53,18 @@ pub(super) struct Openings {
     pub is_place: bool,
 }
 
-pub(super) struct Finder<'a> {
+/// Finds the openings that the shapes of an exit stand for.
+pub(super) struct OpeningFinder<'a> {
     pub around: Surroundings<'a>,
-    /// m: of the widest body.
+    /// The radius of the widest body, in meters.
     pub radius: f64,
-    /// m: a shorter line before a wall is a mark to walk to, and no door.
+    /// A line before a wall that is shorter than this many meters is a mark to walk to, and no door.
     pub narrowest: f64,
     /// The leaves of the floor's doors, which tell which wall an exit is meant to be in.
     pub leaves: &'a [Segment],
 }
 
-impl Finder<'_> {
+impl OpeningFinder<'_> {
     pub fn of_path(&self, path: &geo::LineString) -> Openings {
         let mut openings = Openings::default();
         for piece in Segment::all(&path.simplify(SLACK)) {
@@ -279,7 +280,8 @@ impl Finder<'_> {
         }
     }
 
-    /// m to the left of a line: just past all of a wall's face, which is about so far to one side but may be askew.
+    /// The offset, in meters to the left of a line, that just clears a wall's face. The face is about `face` to one
+    /// side, but may be askew.
     fn past_wall(&self, line: Segment, side: f64, face: f64) -> f64 {
         let slices = self.around.slices(line);
         let ends = slices.iter().flat_map(|slice| [slice.along[0] + 2e-4, slice.along[1] - 2e-4]);
@@ -294,7 +296,7 @@ impl Finder<'_> {
         openings.doorways.push(doorway);
     }
 
-    /// One that people enter from one side. It takes as little as it can of any floor behind the wall.
+    /// A doorway that people enter from one side. It takes as little as it can of any floor behind the wall.
     fn blind_doorway(&self, line: Segment, slices: &[Slice], side: f64) -> Doorway {
         let face = slices.iter().map(|slice| slice.distance_to_floor(side)).fold(0.0, f64::max);
         let behind = slices.iter().flat_map(|slice| slice.floor(-side)).map(|[start, _]| start);

@@ -1,13 +1,13 @@
-//! From names to places in the site's lists.
+//! Resolving the names in a crowd's keys to indices into the site's lists.
 
 use std::sync::Arc;
 
 use geo::BooleanOps;
-use teem_core::text::suggest;
 use teem_core::{Error, Result};
 
-use super::{Feature, Floor, Goal, Group, Kind, Place, Site, Sources, Stair};
-use crate::spec::{CrowdSpec, GroupSpec};
+use super::{Feature, Floor, Goal, Group, Place, Site, Sources, Stair};
+use crate::names::index_of_name;
+use crate::spec::{CrowdSpec, GroupSpec, ShapeKind};
 
 impl Site {
     pub(super) fn resolve(spec: &CrowdSpec, sources: Arc<Sources>) -> Result<Self> {
@@ -16,26 +16,26 @@ impl Site {
         };
         let (mut floors, mut exits, mut walls, mut lines) =
             (Vec::new(), Vec::<Feature>::new(), Vec::new(), Vec::new());
-        for (floor, ((floor_name, keys), plan)) in spec.all_floors().zip(&sources.plans).enumerate() {
+        for (floor, ((floor_name, floor_spec), plan)) in spec.all_floors().zip(&sources.plans).enumerate() {
             let walkable = plan.as_ref().map(|plan| plan.walkable.clone());
-            floors.push(Floor { name: floor_name.to_owned(), elevation: keys.elevation, walkable });
+            floors.push(Floor { name: floor_name.to_owned(), elevation: floor_spec.elevation, walkable });
             for region in plan.iter().flat_map(|plan| &plan.exits) {
                 let name =
                     if floor == 0 { region.name.clone() } else { format!("{floor_name}/{}", region.name) };
                 exits.push(Feature { name, floor, areas: region.area.clone(), lines: region.lines.clone() });
             }
-            for (name, source) in &keys.exits {
+            for (name, source) in &floor_spec.exits {
                 if exits.iter().any(|exit| exit.name == *name) {
                     let error = Error::input("another exit has the same name", "rename this one");
                     return Err(spec.on_floor(floor_name, error.under(name).under("exits")));
                 }
-                exits.push(feature(name, floor, source, Kind::Either)?);
+                exits.push(feature(name, floor, source, ShapeKind::Either)?);
             }
-            for (name, source) in &keys.walls {
-                walls.push(feature(name, floor, source, Kind::Either)?);
+            for (name, source) in &floor_spec.walls {
+                walls.push(feature(name, floor, source, ShapeKind::Either)?);
             }
-            for (name, source) in &keys.lines {
-                lines.push(feature(name, floor, source, Kind::Line)?);
+            for (name, source) in &floor_spec.lines {
+                lines.push(feature(name, floor, source, ShapeKind::Line)?);
             }
         }
 
@@ -48,10 +48,13 @@ impl Site {
             Ok(Goal { name: name.clone(), floor, position: goal.position, radius: goal.radius })
         });
         let zones = spec.zones.iter().map(|(name, zone)| {
-            Ok((feature(name, spec.floor_named(&zone.floor)?, &zone.area, Kind::Area)?, zone.speed_factor))
+            Ok((
+                feature(name, spec.floor_named(&zone.floor)?, &zone.area, ShapeKind::Area)?,
+                zone.speed_factor,
+            ))
         });
         let doors = spec.doors.iter().map(|(name, door)| {
-            Ok((feature(name, spec.floor_named(&door.floor)?, &door.line, Kind::Line)?, door.clone()))
+            Ok((feature(name, spec.floor_named(&door.floor)?, &door.line, ShapeKind::Line)?, door.clone()))
         });
         let mut site = Self {
             floors,
@@ -64,9 +67,9 @@ impl Site {
             doors: doors.collect::<Result<_>>()?,
             groups: Vec::new(),
             thresholds: Vec::new(),
-            aims: Vec::new(),
+            route_targets: Vec::new(),
             doorways: Vec::new(),
-            vestibules: Vec::new(),
+            door_recesses: Vec::new(),
             sources: sources.clone(),
         };
         site.open_exits(spec);
@@ -88,11 +91,11 @@ impl Site {
         let goals = group
             .goals
             .iter()
-            .map(|name| find("goal", name, self.goals.iter().map(|goal| goal.name.as_str())));
+            .map(|name| index_of_name("goal", name, self.goals.iter().map(|goal| goal.name.as_str())));
         let exits = group
             .exits
             .iter()
-            .map(|name| find("exit", name, self.exits.iter().map(|exit| exit.name.as_str())));
+            .map(|name| index_of_name("exit", name, self.exits.iter().map(|exit| exit.name.as_str())));
         let mut exits: Vec<usize> = exits.collect::<Result<_>>().map_err(|error| error.under("exits"))?;
         if exits.is_empty() && group.goals.is_empty() && group.circle.is_none() {
             exits.extend(0..self.exits.len());
@@ -118,13 +121,4 @@ impl Site {
             exits,
         })
     }
-}
-
-/// The place of a name among the `known` names of some kind of thing.
-pub(crate) fn find<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Result<usize> {
-    let known: Vec<&str> = known.collect();
-    known.iter().position(|known| *known == name).ok_or_else(|| {
-        let remedy = if known.is_empty() { format!("add it under `{what}s`") } else { suggest(name, &known) };
-        Error::input(format!("there is no {what} `{name}`"), remedy)
-    })
 }

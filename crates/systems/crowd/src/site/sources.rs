@@ -3,51 +3,23 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use geo::MultiPolygon;
 use teem_core::{Assets, Error, Files, Result, Start};
 use teem_geometry::plan::{self, FloorPlan, Shapes};
 
-use super::{Place, find};
-use crate::spec::{CrowdSpec, GroupSpec};
+use super::Place;
+use crate::names::index_of_name;
+use crate::spec::{CrowdSpec, GroupSpec, ShapeKind};
 
-/// m²: the room that each person has where a group on open ground is given no area.
+/// The room that each person has where a group on open ground is given no area, in square meters.
 const DEFAULT_ROOM: f64 = 1.0;
 
 pub(super) struct Sources {
-    /// For each floor.
+    /// The plan of each floor.
     pub plans: Vec<Option<FloorPlan>>,
-    /// For each group.
+    /// Where each group starts.
     pub starts: Vec<Place>,
     /// The exits, walls, zones and doors that are in files, by path.
     files: BTreeMap<String, Shapes>,
-}
-
-/// The shapes that a key takes.
-#[derive(Clone, Copy)]
-pub(crate) enum Kind {
-    Area,
-    Line,
-    Either,
-}
-
-impl Kind {
-    pub fn read(self, assets: &dyn Assets, source: &str) -> Result<Shapes> {
-        let nothing = Shapes {
-            areas: MultiPolygon(Vec::new()),
-            lines: geo::MultiLineString(Vec::new()),
-            points: Vec::new(),
-        };
-        let shapes = match self {
-            Self::Area => Shapes { areas: plan::area(assets, source)?, ..nothing },
-            Self::Line => Shapes { lines: plan::lines(assets, source)?, ..nothing },
-            Self::Either => plan::geometry(assets, source)?,
-        };
-        if !shapes.points.is_empty() || (shapes.areas.0.is_empty() && shapes.lines.0.is_empty()) {
-            let remedy = "give a `POLYGON` or a `LINESTRING`; a point to walk to belongs under `goals`";
-            return Err(Error::input("this is neither an area nor a line", remedy));
-        }
-        Ok(shapes)
-    }
 }
 
 impl Sources {
@@ -64,8 +36,10 @@ impl Sources {
                 }
             }
         }
-        let zones = spec.zones.iter().map(|(name, zone)| (["zones", name, "area"], &zone.area, Kind::Area));
-        let doors = spec.doors.iter().map(|(name, door)| (["doors", name, "line"], &door.line, Kind::Line));
+        let zones =
+            spec.zones.iter().map(|(name, zone)| (["zones", name, "area"], &zone.area, ShapeKind::Area));
+        let doors =
+            spec.doors.iter().map(|(name, door)| (["doors", name, "line"], &door.line, ShapeKind::Line));
         for (keys, source, kind) in zones.chain(doors) {
             sources.keep(assets, source, kind).map_err(|error| keys.iter().rfold(error, Error::under))?;
         }
@@ -77,7 +51,7 @@ impl Sources {
     }
 
     /// Shapes that are written in the scene, or in a file that it named at the start.
-    pub fn shapes(&self, source: &str, kind: Kind) -> Result<Shapes> {
+    pub fn shapes(&self, source: &str, kind: ShapeKind) -> Result<Shapes> {
         match self.files.get(source) {
             Some(shapes) => Ok(shapes.clone()),
             None if plan::is_inline(source) => kind.read(&Files::default(), source),
@@ -87,7 +61,7 @@ impl Sources {
         }
     }
 
-    fn keep(&mut self, assets: &dyn Assets, source: &str, kind: Kind) -> Result<()> {
+    fn keep(&mut self, assets: &dyn Assets, source: &str, kind: ShapeKind) -> Result<()> {
         if !plan::is_inline(source) {
             self.files.insert(source.to_owned(), kind.read(assets, source)?);
         }
@@ -115,7 +89,8 @@ impl Sources {
         let drawn = plan.map_or(&[][..], |plan| &plan.starts);
         let area = match (&group.area, plan) {
             (Some(name), _) if !drawn.is_empty() && !plan::is_inline(name) && !plan::is_plan_file(name) => {
-                let number = find("start area", name, drawn.iter().map(|region| region.name.as_str()));
+                let number =
+                    index_of_name("start area", name, drawn.iter().map(|region| region.name.as_str()));
                 drawn[number.map_err(|error| error.under("area"))?].area.clone()
             }
             (Some(source), _) => plan::area(assets, source).map_err(|error| error.under("area"))?,

@@ -2,12 +2,12 @@
 
 use glam::DVec2;
 
-use crate::segment::Segment;
+use crate::geometry::Segment;
 
-/// m: a line that is this near to a wall lies on it.
+/// A line within this many meters of a wall lies on it.
 pub(super) const ON_WALL: f64 = 0.02;
 
-/// m: how far to each side of a line the floor is looked at.
+/// How far to each side of a line the floor is looked at, in meters.
 pub(super) const VIEW: f64 = 3.0;
 
 /// The two sides of a line: its left, and its right.
@@ -21,9 +21,9 @@ pub(super) struct Surroundings<'a> {
 
 /// A part of a line along which the same walls lie beside it.
 pub(super) struct Slice {
-    /// m: from the line's start to its ends.
+    /// The distances from the line's start to the slice's two ends, in meters.
     pub along: [f64; 2],
-    /// m to the line's left: where the floor begins and ends between one wall and the next.
+    /// The spans of floor between one wall and the next, as their ends in meters to the line's left.
     spans: Vec<[f64; 2]>,
 }
 
@@ -33,7 +33,7 @@ impl Slice {
         self.spans.iter().any(|[low, high]| *low < -ON_WALL && *high > ON_WALL)
     }
 
-    /// m: how far off each span of floor on one side begins and ends, from the nearest on.
+    /// How far off each span of floor on one side begins and ends, in meters, from the nearest on.
     pub fn floor(&self, side: f64) -> Vec<[f64; 2]> {
         let outward = |[low, high]: &[f64; 2]| if side > 0.0 { [*low, *high] } else { [-high, -low] };
         let mut spans: Vec<_> = self.spans.iter().map(outward).filter(|[_, end]| *end > ON_WALL).collect();
@@ -41,12 +41,12 @@ impl Slice {
         spans
     }
 
-    /// m: how far off the floor begins on one side. It is negative if that floor reaches over the line.
+    /// How far off the floor begins on one side, in meters. It is negative if that floor reaches over the line.
     pub fn distance_to_floor(&self, side: f64) -> f64 {
         self.floor(side).first().map_or(f64::INFINITY, |[start, _]| *start)
     }
 
-    /// m: how far the floor that the line touches reaches on one side.
+    /// How far the floor that the line touches reaches on one side, in meters.
     pub fn room(&self, side: f64) -> f64 {
         self.floor(side).first().filter(|[start, _]| *start <= ON_WALL).map_or(0.0, |[_, end]| *end)
     }
@@ -66,7 +66,7 @@ impl Surroundings<'_> {
         across.any(|wall| is_beside(line.local(wall.0)) || is_beside(line.local(wall.1)))
     }
 
-    /// m to the left of a line: where walls lie, at some distance along it.
+    /// Where walls cross the perpendicular at some distance along a line, in meters to the line's left.
     pub fn crossings(&self, line: Segment, along: f64) -> Vec<f64> {
         let crossing = |wall: &Segment| {
             let (start, end) = (line.local(wall.0), line.local(wall.1));

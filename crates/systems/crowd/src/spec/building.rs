@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use teem_core::Reflect;
 use teem_geometry::plan::Reading;
 
-use crate::site::Kind;
+use super::ShapeKind;
 
 /// One level of a building, or open ground.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -31,12 +31,12 @@ pub struct FloorSpec {
 }
 
 impl FloorSpec {
-    /// Its tables of shapes, each with its key and what it takes.
-    pub(crate) fn shapes(&self) -> [(&'static str, &IndexMap<String, String>, Kind); 3] {
+    /// Its tables of shapes, each with its key and the kind of shape that it takes.
+    pub(crate) fn shapes(&self) -> [(&'static str, &IndexMap<String, String>, ShapeKind); 3] {
         [
-            ("exits", &self.exits, Kind::Either),
-            ("walls", &self.walls, Kind::Either),
-            ("lines", &self.lines, Kind::Line),
+            ("exits", &self.exits, ShapeKind::Either),
+            ("walls", &self.walls, ShapeKind::Either),
+            ("lines", &self.lines, ShapeKind::Line),
         ]
     }
 }

@@ -84,14 +84,22 @@ impl GroupSpec {
         ]
     }
 
-    /// m: the least and the greatest radius.
+    /// The least and the greatest radius, in meters.
     pub(crate) fn radii(&self) -> [f32; 2] {
-        self.quantities()[0].ends()
+        let [radius, ..] = self.quantities();
+        radius.ends()
     }
 
-    /// m/s
+    /// The greatest radius, in meters.
+    pub(crate) fn greatest_radius(&self) -> f32 {
+        let [_, greatest] = self.radii();
+        greatest
+    }
+
+    /// The greatest desired speed, in m/s.
     pub(crate) fn greatest_speed(&self) -> f32 {
-        self.quantities()[1].ends()[1]
+        let [_, speed, ..] = self.quantities();
+        speed.ends()[1]
     }
 }
 

@@ -5,6 +5,7 @@ mod distribution;
 mod group;
 mod look;
 mod models;
+mod shape_kind;
 mod spread;
 mod validate;
 
@@ -18,6 +19,7 @@ pub(crate) use distribution::Distribution;
 pub use group::{Arrangement, Choice, Circle, GroupSpec};
 pub use look::Look;
 pub use models::{Model, PedestrianSpec, Preset, WeissSpec};
+pub(crate) use shape_kind::ShapeKind;
 pub use spread::{Shape, Spread};
 
 /// The name of the floor that a crowd's own `plan`, `exits` and `walls` describe.
@@ -142,12 +144,18 @@ impl CrowdSpec {
         if self.floors.contains_key(floor) { error.under(floor).under("floors") } else { error }
     }
 
-    /// m/s: the most that anyone likes.
+    /// The greatest desired speed of anyone, in m/s.
     pub(crate) fn greatest_speed(&self) -> f32 {
         self.groups.values().map(GroupSpec::greatest_speed).fold(0.0, f32::max)
     }
 
-    /// m: the least and the greatest radius that anyone has.
+    /// The greatest radius that anyone has, in meters.
+    pub(crate) fn greatest_radius(&self) -> f32 {
+        let [_, greatest] = self.radii();
+        greatest
+    }
+
+    /// The least and the greatest radius that anyone has, in meters.
     pub(crate) fn radii(&self) -> [f32; 2] {
         let widened = |[least, most]: [f32; 2], [low, high]: [f32; 2]| [least.min(low), most.max(high)];
         self.groups.values().map(GroupSpec::radii).reduce(widened).unwrap_or(GroupSpec::default().radii())

@@ -16,7 +16,7 @@ pub enum Model {
 }
 
 impl Model {
-    /// As a scene writes it.
+    /// The model's name, as a scene writes it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Pedestrian => "pedestrian",

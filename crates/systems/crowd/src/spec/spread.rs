@@ -19,11 +19,11 @@ const MOST_SKEWED: f32 = 4.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Spread {
-    /// The same for all.
+    /// Everyone has this value.
     Exactly(f32),
-    /// Even between two ends.
+    /// Values are uniform between two ends.
     Uniform([f32; 2]),
-    /// With this mean and deviation, after its tails have been cut off.
+    /// Values have this mean and deviation, after the tails have been cut off.
     Moments {
         /// The mean.
         mean: f32,
@@ -61,7 +61,7 @@ impl Spread {
     }
 }
 
-/// One of a group's keys that takes a spread.
+/// One of a group's keys that takes a spread, with the range that it allows.
 #[derive(Clone, Copy)]
 pub(crate) struct Quantity {
     pub key: &'static str,

@@ -1,12 +1,12 @@
-//! What can be refused without reading a file.
+//! The checks on a crowd's keys that need no file.
 
 use teem_core::{Error, Files, Result};
 use teem_geometry::plan;
 
-use super::{CrowdSpec, FloorSpec, GROUND, GroupSpec, StairSpec};
-use crate::site::{Kind, find};
+use super::{CrowdSpec, FloorSpec, GROUND, GroupSpec, ShapeKind, StairSpec};
+use crate::names::index_of_name;
 
-/// m: the shortest run of a stair.
+/// The shortest run of a stair, in meters.
 const SHORTEST_STAIR: f64 = 0.5;
 
 impl CrowdSpec {
@@ -19,12 +19,14 @@ impl CrowdSpec {
             self.floor_named(&goal.floor).map_err(|error| error.under(name).under("goals"))?;
         }
         for (name, zone) in &self.zones {
-            let checked = self.floor_named(&zone.floor).and_then(|_| inline(&zone.area, Kind::Area, "area"));
+            let checked = self
+                .floor_named(&zone.floor)
+                .and_then(|_| validate_inline(&zone.area, ShapeKind::Area, "area"));
             checked.map_err(|error| error.under(name).under("zones"))?;
         }
         for (name, door) in &self.doors {
             let checked = self.floor_named(&door.floor).and_then(|_| match door.opens.or(door.closes) {
-                Some(_) => inline(&door.line, Kind::Line, "line"),
+                Some(_) => validate_inline(&door.line, ShapeKind::Line, "line"),
                 None => {
                     Err(Error::input("the door neither opens nor closes", "give `opens` or `closes` a time"))
                 }
@@ -43,7 +45,7 @@ impl CrowdSpec {
     }
 
     pub(crate) fn floor_number(&self, name: &str) -> Result<usize> {
-        find("floor", name, self.all_floors().map(|(name, _)| name))
+        index_of_name("floor", name, self.all_floors().map(|(name, _)| name))
     }
 
     fn validate_floors(&self) -> Result<()> {
@@ -58,7 +60,7 @@ impl CrowdSpec {
         for (floor_name, floor) in self.all_floors() {
             for (table, shapes, kind) in floor.shapes() {
                 for (name, source) in shapes {
-                    inline(source, kind, name)
+                    validate_inline(source, kind, name)
                         .map_err(|error| self.on_floor(floor_name, error.under(table)))?;
                 }
             }
@@ -96,7 +98,7 @@ impl CrowdSpec {
             return Err(Error::input(cause, "keep one of the two").under(second));
         }
         for name in &group.goals {
-            find("goal", name, self.goals.keys().map(String::as_str))
+            index_of_name("goal", name, self.goals.keys().map(String::as_str))
                 .map_err(|error| error.under("goals"))?;
         }
         Ok(())
@@ -104,7 +106,7 @@ impl CrowdSpec {
 }
 
 /// Checks shapes that are written in the scene. Those in files are checked when they are read.
-fn inline(source: &str, kind: Kind, key: &str) -> Result<()> {
+fn validate_inline(source: &str, kind: ShapeKind, key: &str) -> Result<()> {
     match plan::is_inline(source) {
         true => kind.read(&Files::default(), source).map(drop).map_err(|error| error.under(key)),
         false => Ok(()),

@@ -9,7 +9,7 @@ use teem_core::Origin;
 use teem_world::colliders::Collider;
 
 use super::section::Section;
-use crate::segment::{Linework, Rectangle, Region, Segment, path};
+use crate::geometry::{Linework, Rectangle, Region, Segment, path};
 use crate::site::{APRON, Site, Stair, rings};
 
 pub(super) struct Layer<'a> {
@@ -22,10 +22,10 @@ pub(super) struct Layer<'a> {
     pub goals: Vec<(DVec2, f64)>,
     pub portals: Vec<Portal>,
     pub zones: Vec<(Region, f32)>,
-    /// Without one, it is endless.
+    /// The walkable area. Without one, the ground is endless.
     ground: Option<Region>,
     solids: Vec<Region>,
-    /// Each with whether it goes through solids.
+    /// The doorways that were cut, each with whether it goes through solids too.
     doorways: Vec<(Rectangle, bool)>,
     sections: Vec<Section<'a>>,
 }
@@ -39,7 +39,7 @@ pub(super) struct Portal {
 }
 
 impl Portal {
-    /// The one at a stair's bottom (0) or top (1), for those who go onto the stair or off it.
+    /// The portal at a stair's bottom (0) or top (1), for those who go onto the stair or off it.
     fn new(stair: &Stair, end: usize, is_onto: bool, layer: usize, origin: DVec2) -> Self {
         let along = stair.run() * end as f64;
         let [left, right, ..] = stair.stretch(along, along).map(|corner| corner - origin);
@@ -116,7 +116,7 @@ impl<'a> Layer<'a> {
             layer.portals.push(Portal::new(stair, end, true, site.floors.len() + number, origin));
         }
         layer.cut_doorways(site, floor, false, origin);
-        layer.furnish(site, floor, origin);
+        layer.add_features(site, floor, origin);
         layer.cut_doorways(site, floor, true, origin);
         layer.shut_doors(site, floor, shut, origin);
         for section in colliders.iter().map(|collider| Section { collider, elevation }) {
@@ -148,14 +148,17 @@ impl<'a> Layer<'a> {
         }
     }
 
-    fn furnish(&mut self, site: &Site, floor: usize, origin: DVec2) {
+    fn add_features(&mut self, site: &Site, floor: usize, origin: DVec2) {
         for wall in site.walls.iter().filter(|wall| wall.floor == floor) {
             wall.paths().for_each(|line| self.walls.add(line, origin));
             self.solids.extend((!wall.areas.0.is_empty()).then(|| Region::new(&wall.areas, origin)));
         }
         let zones = site.zones.iter().filter(|(zone, _)| zone.floor == floor);
-        for feature in
-            site.aims.iter().filter(|exit| exit.floor == floor).chain(zones.clone().map(|(zone, _)| zone))
+        for feature in site
+            .route_targets
+            .iter()
+            .filter(|exit| exit.floor == floor)
+            .chain(zones.clone().map(|(zone, _)| zone))
         {
             feature.paths().for_each(|line| self.seams.add(line, origin));
         }

@@ -3,59 +3,66 @@
 use teem_compute::lane::{Float, Lane, Mask, Word, repeat, when_set};
 
 use super::Terrain;
-use super::march::UNREACHABLE;
+use super::fast_marching::UNREACHABLE;
 use super::stream::MAX_TURN;
-use crate::plane::Vec2;
+use crate::vec2::Vec2;
 
-/// The directions that a way can have.
+/// The value of a byte in the table of turns that stands for no turn.
+pub(super) const NO_TURN: f32 = 128.0;
+
+/// The number of directions that a packed field sample can hold.
 pub(super) const ANGLES: u32 = 2048;
 
-/// Whole turns: the unit of the angle from the shortest way to the stream's, which is stored in a byte.
+/// The unit of the angle from the shortest path to the stream, which is stored in a byte, in whole turns.
 pub(super) const TURN_UNIT: f32 = MAX_TURN / std::f32::consts::TAU / 127.0;
 
-/// m/s: the speed on the level of someone who walks a stair at the speeds that it states. It is the mean of
-/// free walking, after Weidmann.
+/// The speed on the level of someone who walks a stair at the speeds that it states, in m/s. It is the mean of free
+/// walking, after Weidmann.
 const USUAL_SPEED: f32 = 1.34;
+
+/// The indices of the nearest wall, and of the nearest that faces another way, for [`Terrain::wall`].
+pub(crate) const NEAREST_WALL: u32 = 0;
+pub(crate) const SECOND_WALL: u32 = 1;
 
 /// More levels than any tree has.
 const MAX_DEPTH: u32 = 16;
 
-/// The numbers that describe a layer. Those without a second axis named have their y next.
+/// The offsets within a layer's row of the table. A point or a vector takes two words, x and then y.
 #[derive(Clone, Copy)]
 pub(super) enum LayerWord {
-    /// m: the lowest corner of its tree.
+    /// The lowest corner of its tree, in meters.
     Corner = 0,
     RootSize = 2,
     RootCount = 3,
     FirstRoot = 5,
-    /// m: the height of its bottom.
+    /// The height of its bottom, and then the rise from there to its top, in meters.
     Base = 6,
     Rise = 7,
     Bottom = 8,
     /// The share of the rise in a meter along each axis.
     Gradient = 10,
-    /// m/s, seen from above.
+    /// The speeds on a stair as seen from above, in m/s.
     SpeedUp = 12,
     SpeedDown = 13,
-    /// m: of a stair.
+    /// A stair's width, in meters.
     Width = 14,
 }
 
 pub(super) const LAYER_WORDS: usize = 15;
 
-/// The numbers that describe a cell.
+/// The offsets within a cell's row of the table.
 #[derive(Clone, Copy)]
 pub(super) enum CellWord {
-    /// In a solid, it is the nearest place outside.
+    /// The cell's center or, in a solid, the nearest place outside.
     Center = 0,
-    /// Negative in a solid.
+    /// A lower bound on the distance from the center to a wall, in meters. It is negative in a solid.
     Room = 2,
     Layer = 3,
-    Pace = 4,
+    SpeedFactor = 4,
     Passage = 5,
-    /// The number of the nearest piece of a threshold.
-    Sill = 6,
-    /// For each of two: its start, and the way to its end.
+    /// The index of the nearest segment of a threshold.
+    Threshold = 6,
+    /// The two nearest walls, each as its start and the vector to its end.
     Walls = 7,
 }
 
@@ -63,9 +70,10 @@ pub(super) const CELL_WORDS: usize = 15;
 
 teem_compute::lanes! {
     /// A point's place in the terrain.
-    pub(crate) struct Spot<L> {
+    pub(crate) struct Location<L> {
         cell: Word<L>,
-        /// m: from the cell's center to the point, or to the edge of the tree if the point lies beyond.
+        /// The vector in meters from the cell's center to the point, or to the edge of the tree if the point lies
+        /// beyond.
         pub offset: Vec2<L>,
     }
 }
@@ -73,7 +81,7 @@ teem_compute::lanes! {
 teem_compute::lanes! {
     pub(crate) struct Wall<L> {
         pub start: Vec2<L>,
-        /// From there to its end.
+        /// The vector from its start to its end.
         pub along: Vec2<L>,
     }
 }
@@ -90,7 +98,7 @@ impl<L: Lane> Wall<L> {
 
 impl Terrain {
     #[inline(always)]
-    pub fn locate<L: Lane>(&self, layer: Word<L>, point: Vec2<L>) -> Spot<L> {
+    pub fn locate<L: Lane>(&self, layer: Word<L>, point: Vec2<L>) -> Location<L> {
         let (corner, size) =
             (self.layer_pair(layer, LayerWord::Corner), self.layer_word(layer, LayerWord::RootSize, 0));
         let count = self.layer_pair(layer, LayerWord::RootCount);
@@ -113,19 +121,22 @@ impl Terrain {
             },
         );
         let cell = (-1.0 - node).to_word();
-        Spot { cell, offset: point + (place - exact) * size - self.cell_pair(cell, CellWord::Center as u32) }
+        Location {
+            cell,
+            offset: point + (place - exact) * size - self.cell_pair(cell, CellWord::Center as u32),
+        }
     }
 
-    /// m: there is no wall this near to the spot.
+    /// A lower bound on the distance from a location to the nearest wall, in meters.
     #[inline(always)]
-    pub fn room<L: Lane>(&self, spot: Spot<L>) -> Float<L> {
-        self.cell_word(spot.cell, CellWord::Room as u32) - spot.offset.length()
+    pub fn room<L: Lane>(&self, location: Location<L>) -> Float<L> {
+        self.cell_word(location.cell, CellWord::Room as u32) - location.offset.length()
     }
 
-    /// m: the width of the passage that it is in. It is vast in the open.
+    /// The width of the passage that a location is in, in meters. It is huge in the open.
     #[inline(always)]
-    pub fn passage<L: Lane>(&self, spot: Spot<L>) -> Float<L> {
-        self.cell_word(spot.cell, CellWord::Passage as u32)
+    pub fn passage<L: Lane>(&self, location: Location<L>) -> Float<L> {
+        self.cell_word(location.cell, CellWord::Passage as u32)
     }
 
     #[inline(always)]
@@ -133,50 +144,57 @@ impl Terrain {
         !layer.lt(Word::param(self.first_stair))
     }
 
-    /// m
+    /// The width of a stair, in meters.
     #[inline(always)]
     pub fn stair_width<L: Lane>(&self, layer: Word<L>) -> Float<L> {
         self.layer_word(layer, LayerWord::Width, 0)
     }
 
-    /// Whole turns to the left: the angle from a field's shortest way to its stream.
+    /// The angle from a field's shortest path to its stream, in whole turns to the left.
     #[inline(always)]
-    pub fn stream_turn<L: Lane>(&self, field: Word<L>, spot: Spot<L>) -> Float<L> {
-        let index = field * Word::param(self.cell_count as u32) + spot.cell;
+    pub fn stream_turn<L: Lane>(&self, field: Word<L>, location: Location<L>) -> Float<L> {
+        let index = field * Word::param(self.cell_count as u32) + location.cell;
         let word = Word::gather(&self.turns, index >> 2);
         let half = (index & 2).is(0).select(word, word >> 16);
-        (((index & 1).is(0).select(half, half >> 8) & 0xFF).to_float() - 128.0) * TURN_UNIT
+        (((index & 1).is(0).select(half, half >> 8) & 0xFF).to_float() - NO_TURN) * TURN_UNIT
     }
 
-    /// Whether it is in a solid, which its offset then leads out of.
+    /// Whether a location is in a solid. Subtracting its offset then leads out of that.
     #[inline(always)]
-    pub fn is_buried<L: Lane>(&self, spot: Spot<L>) -> Mask<L> {
-        self.cell_word(spot.cell, CellWord::Room as u32).lt(0.0)
+    pub fn is_in_solid<L: Lane>(&self, location: Location<L>) -> Mask<L> {
+        self.cell_word(location.cell, CellWord::Room as u32).lt(0.0)
     }
 
     /// The layer that it is on, which differs from the one that was asked for past the end of a stair.
     #[inline(always)]
-    pub fn layer<L: Lane>(&self, spot: Spot<L>) -> Word<L> {
+    pub fn layer<L: Lane>(&self, location: Location<L>) -> Word<L> {
         if self.has_one_layer() {
             Word::splat(0)
         } else {
-            self.cell_word(spot.cell, CellWord::Layer as u32).to_word()
+            self.cell_word(location.cell, CellWord::Layer as u32).to_word()
         }
     }
 
-    /// The nearest wall (0), or the nearest that faces another way (1).
+    /// One of the two walls that a location's cell knows: [`NEAREST_WALL`] or [`SECOND_WALL`].
     #[inline(always)]
-    pub fn wall<L: Lane>(&self, spot: Spot<L>, which: u32) -> Wall<L> {
+    pub fn wall<L: Lane>(&self, location: Location<L>, which: u32) -> Wall<L> {
         let first = CellWord::Walls as u32 + 4 * which;
-        Wall { start: self.cell_pair(spot.cell, first), along: self.cell_pair(spot.cell, first + 2) }
+        Wall { start: self.cell_pair(location.cell, first), along: self.cell_pair(location.cell, first + 2) }
     }
 
-    /// Whether a step that ends at a spot has crossed a threshold, and the unit vector that leads straight on from that.
+    /// Whether a step that ends at a location has crossed a threshold, and the threshold's normal in the step's
+    /// direction.
     #[inline(always)]
-    pub fn crossing<L: Lane>(&self, spot: Spot<L>, from: Vec2<L>, to: Vec2<L>) -> (Mask<L>, Vec2<L>) {
-        let first = self.cell_word(spot.cell, CellWord::Sill as u32).to_word() * 4;
-        let start = Vec2::new(Float::gather(&self.sills, first), Float::gather(&self.sills, first + 1));
-        let along = Vec2::new(Float::gather(&self.sills, first + 2), Float::gather(&self.sills, first + 3));
+    pub fn crossing<L: Lane>(&self, location: Location<L>, from: Vec2<L>, to: Vec2<L>) -> (Mask<L>, Vec2<L>) {
+        let first = self.cell_word(location.cell, CellWord::Threshold as u32).to_word() * 4;
+        let start = Vec2::new(
+            Float::gather(&self.threshold_segments, first),
+            Float::gather(&self.threshold_segments, first + 1),
+        );
+        let along = Vec2::new(
+            Float::gather(&self.threshold_segments, first + 2),
+            Float::gather(&self.threshold_segments, first + 3),
+        );
         let (before, after) = (along.cross(from - start), along.cross(to - start));
         let passes_between =
             ((to - from).cross(start - from) * (to - from).cross(start + along - from)).le(0.0);
@@ -184,27 +202,32 @@ impl Terrain {
         (has_crossed, along.left().direction().0 * (after - before).sign())
     }
 
-    /// The unit vector along a field, and the distance that is left. Where it does not reach, that is zero
-    /// and vast.
+    /// The unit vector along a field, and the distance that is left. Where the field does not reach, the vector is
+    /// zero and the distance is huge.
     #[inline(always)]
-    pub fn way<L: Lane>(&self, field: Word<L>, spot: Spot<L>) -> (Vec2<L>, Float<L>) {
-        self.turned_way(field, spot, Float::splat(0.0))
+    pub fn sample_field<L: Lane>(&self, field: Word<L>, location: Location<L>) -> (Vec2<L>, Float<L>) {
+        self.sample_turned_field(field, location, Float::splat(0.0))
     }
 
-    /// The same, with the vector turned to the left by this share of a whole turn.
+    /// Like [`Self::sample_field`], with the vector turned to the left by this share of a whole turn.
     #[inline(always)]
-    pub fn turned_way<L: Lane>(&self, field: Word<L>, spot: Spot<L>, turn: Float<L>) -> (Vec2<L>, Float<L>) {
-        let word =
-            Float::gather(&self.ways, field * Word::param(self.cell_count as u32) + spot.cell).as_word();
+    pub fn sample_turned_field<L: Lane>(
+        &self,
+        field: Word<L>,
+        location: Location<L>,
+        turn: Float<L>,
+    ) -> (Vec2<L>, Float<L>) {
+        let word = Float::gather(&self.samples, field * Word::param(self.cell_count as u32) + location.cell)
+            .as_word();
         let distance = (word & !(ANGLES - 1)).as_float();
         let angle = (word & (ANGLES - 1)).to_float() * (1.0 / ANGLES as f32);
         (
             distance.lt(0.5 * UNREACHABLE).select(Vec2::at_angle(angle + turn), Vec2::zero()),
-            distance - Vec2::at_angle(angle).dot(spot.offset),
+            distance - Vec2::at_angle(angle).dot(location.offset),
         )
     }
 
-    /// m, from the origin.
+    /// The height of a point on a layer above the origin, in meters.
     #[inline(always)]
     pub fn height<L: Lane>(&self, layer: Word<L>, point: Vec2<L>) -> Float<L> {
         let share = (point - self.layer_pair(layer, LayerWord::Bottom))
@@ -213,15 +236,15 @@ impl Terrain {
             + self.layer_word(layer, LayerWord::Rise, 0) * share.clamp(0.0, 1.0)
     }
 
-    /// How far up a move over a layer leads.
+    /// The height that a horizontal move over a layer gains.
     #[inline(always)]
-    pub fn climb<L: Lane>(&self, layer: Word<L>, way: Vec2<L>) -> Float<L> {
-        self.layer_word(layer, LayerWord::Rise, 0) * way.dot(self.layer_pair(layer, LayerWord::Gradient))
+    pub fn climb<L: Lane>(&self, layer: Word<L>, sample: Vec2<L>) -> Float<L> {
+        self.layer_word(layer, LayerWord::Rise, 0) * sample.dot(self.layer_pair(layer, LayerWord::Gradient))
     }
 
     /// What zones and stairs multiply the speed of a person by.
     #[inline(always)]
-    pub fn pace<L: Lane>(&self, layer: Word<L>, point: Vec2<L>, heading: Vec2<L>) -> Float<L> {
+    pub fn speed_factor<L: Lane>(&self, layer: Word<L>, point: Vec2<L>, heading: Vec2<L>) -> Float<L> {
         when_set(
             self.slows,
             Float::splat(1.0),
@@ -232,7 +255,7 @@ impl Terrain {
                     self.layer_word(layer, LayerWord::SpeedDown, 0),
                 );
                 let on_stairs = self.climb(layer, heading).gt(0.0).select(up, down) * (1.0 / USUAL_SPEED);
-                self.cell_word(self.locate(layer, point).cell, CellWord::Pace as u32).min(on_stairs)
+                self.cell_word(self.locate(layer, point).cell, CellWord::SpeedFactor as u32).min(on_stairs)
             },
         )
     }

@@ -5,13 +5,13 @@
 
 use std::ops;
 
-/// On real plans, so many leave 99 % of a stream's directions within 3° of where more would take them.
+/// On real plans, this many iterations leave 99 % of a stream's directions within 3° of where more would take them.
 const ITERATIONS: usize = 8;
 
 /// A coarse level's correction is too small, since it is constant over each aggregate.
 const OVERCORRECTION: f32 = 1.6;
 
-/// A level of no more nodes is only smoothed.
+/// A level with at most this many nodes is only smoothed.
 const COARSEST: usize = 8;
 
 /// A neighbor joins a node's aggregate if it has at least this share of that node's greatest conductance.
@@ -47,7 +47,7 @@ impl<const N: usize> ops::Mul<f32> for Batch<N> {
 
 /// Nodes that are joined by conductances.
 pub(super) struct Network {
-    /// For each node, the first of its `links`.
+    /// For each node, the index of its first entry in `links`.
     starts: Vec<u32>,
     /// Each pair stands once, with the later of its nodes: the earlier one, and the conductance.
     links: Vec<(u32, f32)>,
@@ -58,7 +58,7 @@ pub(super) struct Network {
 }
 
 impl Network {
-    /// Each pair is listed once or more, in either order.
+    /// Builds the hierarchy of levels. Each pair is listed once or more, in either order.
     pub fn new(nodes: usize, pairs: &[(u32, u32, f32)]) -> Self {
         let mut ends = vec![0u32; nodes + 1];
         pairs.iter().for_each(|(a, b, _)| ends[*a.max(b) as usize + 1] += 1);

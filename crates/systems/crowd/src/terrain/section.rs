@@ -7,21 +7,21 @@ use glam::{DVec2, IVec2};
 use teem_compute::lane::{HostLane, Scalar, Vec3};
 use teem_world::colliders::Collider;
 
-use crate::segment::path;
+use crate::geometry::path;
 
-/// m above the floor: a shin, a hip and a shoulder. People step over what is lower.
+/// The heights at which a collider is sampled, in meters: a shin, a hip and a shoulder. People step over what is lower.
 const HEIGHTS: [f32; 3] = [0.3, 0.9, 1.5];
 
-/// m: the side of a square.
+/// The side of a square, in meters.
 const SQUARE: f64 = 0.02;
 
-/// m: how much thicker a collider is taken to be, so that even a sheet covers a corner of each square.
-const COAT: f64 = 0.75 * SQUARE;
+/// How much thicker a collider is taken to be, in meters, so that even a sheet covers a corner of each square.
+const PADDING: f64 = 0.75 * SQUARE;
 
 /// A side of a square: its lower end, and whether it runs along y.
 type Side = (i32, i32, bool);
 
-/// A collider, as people on one floor meet it.
+/// A collider's cross-section, as people on one floor meet it.
 #[derive(Clone, Copy)]
 pub(super) struct Section<'a> {
     pub collider: &'a Collider,
@@ -29,16 +29,16 @@ pub(super) struct Section<'a> {
 }
 
 impl Section<'_> {
-    /// m: at most the distance to it. It is negative inside.
+    /// A lower bound on the distance to the collider, in meters. It is negative inside.
     pub fn distance_to(self, point: DVec2) -> f64 {
         let distances = HEIGHTS.map(|height| {
             let place = Vec3::<Scalar>::splat(point.as_vec2().extend(self.elevation + height));
             f32::from_bits(Scalar::to_array(self.collider.nearest(place).distance.as_word())[0])
         });
-        f64::from(distances[0].min(distances[1]).min(distances[2])) - COAT
+        f64::from(distances[0].min(distances[1]).min(distances[2])) - PADDING
     }
 
-    /// Its outline, within some bounds at least.
+    /// The outline, which is complete at least within the given bounds.
     pub fn outline(self, [low, high]: [DVec2; 2]) -> Vec<LineString> {
         let size = (((high - low).max_element() / SQUARE) as u32 + 2).next_power_of_two();
         let mut crossings = BTreeMap::new();
@@ -53,7 +53,7 @@ impl Section<'_> {
             let sides: Vec<Side> =
                 std::iter::successors(Some(start), |side| crossings.remove(side)).collect();
             if sides.len() > 1 {
-                lines.push(path(sides.into_iter().map(|side| self.crossing(side))).simplify(COAT / 2.0));
+                lines.push(path(sides.into_iter().map(|side| self.crossing(side))).simplify(PADDING / 2.0));
             }
         }
         lines

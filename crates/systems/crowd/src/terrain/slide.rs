@@ -1,30 +1,30 @@
 //! Moving a body among walls. Every change of position goes through here.
 //!
-//! A move is cut into hops, each shorter than the distance to the nearest wall, and after each the body is
+//! A move is cut into substeps, each shorter than the distance to the nearest wall, and after each the body is
 //! pushed clear. So its center never reaches a wall, however thin that is and however hard it is pressed.
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Routine, Word, alone, repeat, when};
 
-use super::{Terrain, Wall};
-use crate::plane::Vec2;
+use super::{NEAREST_WALL, SECOND_WALL, Terrain, Wall};
 use crate::state::{LAYER, PREDICTED, RADIUS, ROOM};
+use crate::vec2::Vec2;
 
-/// What is left of a move after this many hops is dropped. Along a wall they cover seven radii.
-const MAX_HOPS: u32 = 16;
+/// What is left of a move after this many substeps is dropped. Along a wall they cover seven radii.
+const MAX_SUBSTEPS: u32 = 16;
 
-/// In radii: a hop is never shorter, and never ends nearer to a wall.
-const HOP: f32 = 0.45;
+/// The shortest substep, and the least distance from a wall at which one ends, in radii.
+const MIN_SUBSTEP: f32 = 0.45;
 
-/// In radii: a hop that leaves a body pinched to less than this is not taken.
-const PINCH: f32 = 0.85;
+/// A substep is refused if it leaves a body's center nearer to a wall than this, in radii.
+const MIN_CLEARANCE: f32 = 0.85;
 
 teem_compute::lanes! {
     /// A person, as far as walls are concerned.
     pub(crate) struct Body<L> {
         pub position: Vec2<L>,
         pub layer: Word<L>,
-        /// m: there is no wall this near.
+        /// A lower bound on the distance to the nearest wall, in meters.
         pub room: Float<L>,
     }
 }
@@ -63,18 +63,18 @@ impl Terrain {
             || {
                 let Body { position, layer, room } = body;
                 let inputs = [position.x, position.y, layer.to_float(), room, shift.x, shift.y, radius];
-                let [x, y, layer, room] = alone(&Hops(self), active & !is_clear, inputs);
+                let [x, y, layer, room] = alone(&Substeps(self), active & !is_clear, inputs);
                 Body { position: Vec2::new(x, y), layer: layer.to_word(), room }
             },
         )
     }
 
-    /// The body after a hop, and whether it may take it.
+    /// The body after one substep, and whether the substep is allowed.
     #[inline(always)]
-    fn hop<L: Lane>(&self, body: Body<L>, hop: Vec2<L>, radius: Float<L>) -> (Body<L>, Mask<L>) {
-        let landing = body.position + hop;
-        let spot = self.locate(body.layer, landing);
-        let walls = [self.wall(spot, 0), self.wall(spot, 1)];
+    fn substep<L: Lane>(&self, body: Body<L>, substep: Vec2<L>, radius: Float<L>) -> (Body<L>, Mask<L>) {
+        let landing = body.position + substep;
+        let location = self.locate(body.layer, landing);
+        let walls = [self.wall(location, NEAREST_WALL), self.wall(location, SECOND_WALL)];
         let (position, is_taken) = when(
             gap_between(walls, landing).lt(radius),
             (landing, Mask::splat(true)),
@@ -86,29 +86,32 @@ impl Terrain {
                 }
                 (
                     position,
-                    gap_between(walls, position).ge((radius * PINCH).min(gap_between(walls, body.position))),
+                    gap_between(walls, position)
+                        .ge((radius * MIN_CLEARANCE).min(gap_between(walls, body.position))),
                 )
             },
         );
-        let room = self.room(spot) - (position - landing).length();
-        (Body { position, layer: self.layer(spot), room }, is_taken)
+        let room = self.room(location) - (position - landing).length();
+        (Body { position, layer: self.layer(location), room }, is_taken)
     }
 }
 
-/// A move near a wall. Few of a vector's people are at one, so each goes alone.
-struct Hops<'a>(&'a Terrain);
+/// A move near a wall. Few lanes of a vector are near one, so each runs alone.
+struct Substeps<'a>(&'a Terrain);
 
-impl Routine<7, 4> for Hops<'_> {
+impl Routine<7, 4> for Substeps<'_> {
     #[inline(never)]
     fn run<L: Lane>(&self, [x, y, layer, room, shift_x, shift_y, radius]: [Float<L>; 7]) -> [Float<L>; 4] {
         let ((body, _), _) = repeat(
-            MAX_HOPS,
+            MAX_SUBSTEPS,
             Mask::splat(true),
             (Body { position: Vec2::new(x, y), layer: layer.to_word(), room }, Vec2::new(shift_x, shift_y)),
             #[inline(always)]
             |_, (body, left)| {
-                let share = ((body.room - radius * HOP).max(radius * HOP) / left.length().max(1e-9)).min(1.0);
-                let (next, is_taken) = self.0.hop(body, left * share, radius);
+                let share = ((body.room - radius * MIN_SUBSTEP).max(radius * MIN_SUBSTEP)
+                    / left.length().max(1e-9))
+                .min(1.0);
+                let (next, is_taken) = self.0.substep(body, left * share, radius);
                 ((is_taken.select(next, body), left * (1.0 - share)), is_taken & share.lt(1.0))
             },
         );

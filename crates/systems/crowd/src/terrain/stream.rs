@@ -14,29 +14,30 @@ use std::ops::Range;
 use glam::{DVec2, Vec2};
 
 use super::VIA_SHUT_DOOR;
-use super::march::{Graph, Way};
+use super::fast_marching::{FieldSample, Graph};
 use super::multigrid::{Batch, Network};
-use super::tree::Cell;
+use super::quadtree::Cell;
 
-/// m: the length `L`. With less, a corner 20 m wide jams; with more, people swerve toward the doors of side rooms.
+/// The smoothing length `L`, in meters. With less, a corner 20 m wide jams; with more, people swerve toward the
+/// doors of side rooms.
 const SMOOTHING: f32 = 12.0;
 
-/// Radians: the widest angle from the shortest way, so that a stream always leads nearer.
+/// The widest angle from the shortest path, in radians. It ensures that a stream always leads nearer.
 pub(super) const MAX_TURN: f32 = 1.4;
 
 /// The conductance that holds the destination's cells at their distance. That between two cells is about one.
 const ANCHOR: f32 = 100.0;
 
-/// m: no distance changes by as much from one cell to the next.
+/// No real distance changes by this many meters from one cell to the next.
 const STEEPEST: f32 = 500.0;
 
 /// One side of a cell, where it meets cells that are no larger.
 struct Face {
     node: u32,
     axis: usize,
-    /// m: from its center to theirs, along the axis.
+    /// The distance along the axis from the cell's center to its neighbors' centers, in meters.
     offset: f32,
-    /// m: how much of it is clear of walls.
+    /// How much of it is clear of walls, in meters.
     length: f32,
     /// Its part of [`Mesh::neighbors`].
     neighbors: Range<u32>,
@@ -48,13 +49,13 @@ struct Mesh {
     /// For each node, its cell.
     cells: Vec<usize>,
     faces: Vec<Face>,
-    /// Each with its share of a face.
+    /// The nodes beyond the faces, each with its share of its face.
     neighbors: Vec<(u32, f32)>,
 }
 
 /// The shortest way from each cell to a destination.
 pub(super) struct Field {
-    pub ways: Vec<Way>,
+    pub samples: Vec<FieldSample>,
     /// The destination's own cells.
     pub ends: Vec<usize>,
 }
@@ -67,7 +68,7 @@ pub(super) struct Streams<'a> {
 }
 
 impl<'a> Streams<'a> {
-    /// The most fields that it takes at a time.
+    /// The most fields that are solved at a time.
     pub const BATCH: usize = 8;
 
     pub fn new(cells: &'a [Cell], graph: &Graph, radius: f32) -> Self {
@@ -75,7 +76,7 @@ impl<'a> Streams<'a> {
         Self { cells, network: Network::new(mesh.cells.len(), &mesh.pairs()), mesh }
     }
 
-    /// Radians: for each field and each cell, the turn to the left from the shortest way to the stream's.
+    /// For each field and each cell, the angle from the shortest path to the stream, in radians to the left.
     pub fn turns(&self, fields: &[Field]) -> Vec<Vec<f32>> {
         match fields.len() {
             1 => self.solve::<1>(fields),
@@ -89,14 +90,14 @@ impl<'a> Streams<'a> {
         let mut leaks: Vec<Batch<N>> =
             mesh.cells.iter().map(|cell| Batch([(cells[*cell].size / SMOOTHING).powi(2); N])).collect();
         let mut distances = vec![Batch::<N>::ZERO; leaks.len()];
-        for (index, Field { ways, ends }) in fields.iter().enumerate() {
+        for (index, Field { samples, ends }) in fields.iter().enumerate() {
             ends.iter()
                 .filter_map(|cell| mesh.cells.binary_search(cell).ok())
                 .for_each(|node| leaks[node].0[index] = ANCHOR);
             mesh.cells
                 .iter()
                 .zip(&mut distances)
-                .for_each(|(cell, distance)| distance.0[index] = ways[*cell].distance);
+                .for_each(|(cell, distance)| distance.0[index] = samples[*cell].distance);
         }
         // A face to a cell that has no way is taken to be level.
         let slope = |face: &Face| {
@@ -119,13 +120,13 @@ impl<'a> Streams<'a> {
                 lengths[face.axis] += share * face.length;
             }
         }
-        let turns = |(index, Field { ways, ends }): (usize, &Field)| {
+        let turns = |(index, Field { samples, ends }): (usize, &Field)| {
             let mut turns = vec![0.0; cells.len()];
             for (&cell, (sums, lengths)) in
-                mesh.cells.iter().zip(&downhill).filter(|(cell, _)| ways[**cell].distance < VIA_SHUT_DOOR)
+                mesh.cells.iter().zip(&downhill).filter(|(cell, _)| samples[**cell].distance < VIA_SHUT_DOOR)
             {
                 turns[cell] =
-                    turn(ways[cell].direction, Vec2::new(sums[0].0[index], sums[1].0[index]) / lengths);
+                    turn(samples[cell].direction, Vec2::new(sums[0].0[index], sums[1].0[index]) / lengths);
             }
             ends.iter().for_each(|cell| turns[*cell] = 0.0);
             turns
@@ -134,7 +135,7 @@ impl<'a> Streams<'a> {
     }
 }
 
-/// Radians to the left. A stream that leads back is ignored, by degrees.
+/// The angle from `shortest` to `stream`, in radians to the left. It fades to zero for a stream that leads back.
 fn turn(shortest: Vec2, stream: Vec2) -> f32 {
     let turn = libm::atan2f(shortest.perp_dot(stream), shortest.dot(stream));
     let limit = MAX_TURN.min(PI - turn.abs()).max(0.0);
@@ -216,7 +217,7 @@ impl Mesh {
     }
 }
 
-/// m: how much of one side of a cell is over `margin` from every wall.
+/// How much of one side of a cell is over `margin` from every wall, in meters.
 fn clear_length(cell: &Cell, side: Vec2, margin: f32) -> f32 {
     if cell.clearance > margin + cell.size {
         return cell.size;

@@ -2,15 +2,15 @@
 
 use glam::DVec2;
 
-use super::march::Way;
-use super::tree::{Cell, SQUEEZE, Tree};
-use crate::segment::{Linework, Region, Segment};
+use super::fast_marching::FieldSample;
+use super::quadtree::{Cell, Quadtree, SQUEEZE};
+use crate::geometry::{Linework, Region, Segment};
 use crate::site::{Feature, Goal};
 
-/// m: a goal that nobody can get this far into is grown by as much.
+/// A goal that nobody can get this many meters into is grown by as much.
 const DEPTH: f64 = 0.1;
 
-/// m: one that lies in a wall is reached by a body that comes this near.
+/// A goal that lies in a wall is reached by a body that comes within this many meters.
 const TOUCH: f64 = 0.05;
 
 /// An exit, a goal or a door.
@@ -18,7 +18,7 @@ pub(super) struct Target {
     floor: usize,
     edges: Vec<Segment>,
     inside: Option<Region>,
-    /// m: how far it reaches beyond its edges.
+    /// How far it reaches beyond its edges, in meters.
     radius: f64,
 }
 
@@ -36,7 +36,7 @@ impl Target {
     }
 
     /// The distance from a point, negative within, and the unit vector along which it falls.
-    fn way_from(&self, point: DVec2) -> (f64, DVec2) {
+    fn sample_at(&self, point: DVec2) -> (f64, DVec2) {
         let offsets = self.edges.iter().map(|edge| edge.offset_to(point));
         let offset =
             offsets.min_by(|a, b| a.length_squared().total_cmp(&b.length_squared())).unwrap_or(DVec2::MAX);
@@ -45,7 +45,7 @@ impl Target {
     }
 
     /// The cells along the parts of an exit that a body of this radius can get to, and those within it.
-    pub fn exit_seeds(&self, tree: &Tree, body: f32) -> Vec<(usize, Way)> {
+    pub fn exit_seeds(&self, tree: &Quadtree, body: f32) -> Vec<(usize, FieldSample)> {
         let fits = |point: DVec2| {
             let cell = &tree.cells[tree.find(self.floor, point)];
             cell.is_free && cell.clearance_at(point) >= f64::from(body - SQUEEZE)
@@ -62,18 +62,18 @@ impl Target {
                     && cell.is_open()
                     && std::iter::once(foot)
                         .chain(beside)
-                        .any(|point| fits(point) && self.way_from(point).0 < 1e-3)
+                        .any(|point| fits(point) && self.sample_at(point).0 < 1e-3)
         };
         let seeds = self.cells_near(&tree.cells, 0.0).into_iter().filter(is_seed);
-        let way = |distance: f64, direction: DVec2| Way {
+        let sample = |distance: f64, direction: DVec2| FieldSample {
             distance: distance as f32,
             direction: direction.as_vec2(),
         };
-        seeds.map(|(cell, distance, direction)| (cell, way(distance, direction))).collect()
+        seeds.map(|(cell, distance, direction)| (cell, sample(distance, direction))).collect()
     }
 
     /// The cells in and along a goal or a door, for bodies of this radius.
-    pub fn seeds(&self, cells: &[Cell], body: f32) -> Vec<(usize, Way)> {
+    pub fn seeds(&self, cells: &[Cell], body: f32) -> Vec<(usize, FieldSample)> {
         let touch = f64::from(body) + TOUCH;
         let near = self.cells_near(cells, touch);
         let comes_within = |limit: &dyn Fn(&Cell) -> f64| {
@@ -88,12 +88,13 @@ impl Target {
             touch
         };
         let grown = near.into_iter().map(|(cell, distance, direction)| {
-            (cell, Way { distance: (distance - growth) as f32, direction: direction.as_vec2() })
+            (cell, FieldSample { distance: (distance - growth) as f32, direction: direction.as_vec2() })
         });
-        grown.filter(|(cell, way)| way.distance < 0.75 * cells[*cell].size).collect()
+        grown.filter(|(cell, sample)| sample.distance < 0.75 * cells[*cell].size).collect()
     }
 
-    /// The cells that see it from within `touch`, each with the way from its center.
+    /// The cells within `touch` of the target that no wall hides from it, each with the distance and direction from
+    /// its center.
     fn cells_near(&self, cells: &[Cell], touch: f64) -> Vec<(usize, f64, DVec2)> {
         let ends = || self.edges.iter().flat_map(|edge| [edge.0, edge.1]);
         let (low, high) = (ends().fold(DVec2::MAX, DVec2::min), ends().fold(DVec2::MIN, DVec2::max));
@@ -101,7 +102,7 @@ impl Target {
         for (number, cell) in cells.iter().enumerate().filter(|(_, cell)| cell.layer as usize == self.floor) {
             let (center, reach) = (cell.center.as_dvec2(), self.radius + touch + f64::from(cell.size));
             if cell.is_free && center.cmpge(low - reach).all() && center.cmple(high + reach).all() {
-                let (distance, direction) = self.way_from(center);
+                let (distance, direction) = self.sample_at(center);
                 // A wall may lie between, if one is nearer. The march fills in the rest of a goal's disc.
                 if distance + self.radius <= f64::from(cell.clearance) + 0.01 {
                     near.push((number, distance, direction));

@@ -7,29 +7,29 @@ use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
 use teem_compute::lane::{Float, Lane, Word};
 
 use super::{AGENT, START, share};
-use crate::contact::{self, Response, Touch};
-use crate::plane::Vec2;
-use crate::state::{DENSITY, DESIRED, HEADING, PREDICTED, RADIUS, Stages, VELOCITY, everything};
+use crate::contact::{self, Contact, ContactResponse};
+use crate::state::{DENSITY, DESIRED, HEADING, PREDICTED, RADIUS, Stages, VELOCITY, all_columns};
+use crate::step_context::StepContext;
 use crate::terrain::Body;
-use crate::walk::Walk;
+use crate::vec2::Vec2;
 
 /// Contacts begin at this multiple of the radii, so that what a few passes leave of them is no real overlap.
 pub(crate) const SKIN: f32 = 1.05;
 
-/// m/s: the fastest that one pass moves a person. It is what eases a heap apart.
+/// The fastest that one pass moves a person, in m/s. The cap eases a heap of bodies apart gently.
 pub(crate) const PUSH_SPEED: f32 = 0.6;
 
-/// The mean of a person's corrections is stretched by this, which speeds Jacobi's method up.
+/// The mean of a person's corrections is multiplied by this, which speeds up Jacobi's method.
 const OVERRELAXATION: f32 = 1.2;
 
 /// A person whose skin is pressed in by this share takes back `RECOIL` times their wish to walk that way.
 const TOLERANCE: f32 = 0.2;
 const RECOIL: f32 = 1.2;
 
-/// How hard a person edges round another, against their wish to walk on.
-const EDGING: f32 = 1.5;
+/// How hard a person sidesteps another, relative to their wish to walk on.
+const SIDESTEP: f32 = 1.5;
 
-/// They do so on the right, unless the sine of the other's bearing to that side is more than this.
+/// People sidestep to the right, unless the sine of the other's bearing to that side is more than this.
 const RIGHT_BIAS: f32 = 0.25;
 
 teem_compute::lanes! {
@@ -50,7 +50,7 @@ impl<L: Lane> Corrections<L> {
         Self { sum: self.sum + correction, count: self.count + 1.0 }
     }
 
-    /// A single contact is not stretched, or it would bounce.
+    /// The overrelaxed mean, at most `limit` meters long. A single contact is not overrelaxed, or it would bounce.
     #[inline(always)]
     fn mean(self, limit: f32) -> Vec2<L> {
         (self.sum * (OVERRELAXATION / self.count.max(OVERRELAXATION))).capped(Float::param(limit))
@@ -60,17 +60,17 @@ impl<L: Lane> Corrections<L> {
 /// Contacts with Coulomb friction, as in Macklin and others, "Unified Particle Physics" (2014).
 pub(super) struct Friction {
     pub coefficient: f32,
-    /// m
+    /// The farthest that one pass moves a person, in meters.
     pub limit: f32,
 }
 
-impl Response for Friction {
+impl ContactResponse for Friction {
     const SKIN: f32 = SKIN;
 
-    type Sum<L: Lane> = Corrections<L>;
+    type Accumulator<L: Lane> = Corrections<L>;
 
     #[inline(always)]
-    fn nothing<L: Lane>() -> Corrections<L> {
+    fn zero<L: Lane>() -> Corrections<L> {
         Corrections::none()
     }
 
@@ -78,18 +78,18 @@ impl Response for Friction {
     fn add<L: Lane>(
         &self,
         sum: Corrections<L>,
-        touch: Touch<L>,
+        contact: Contact<L>,
         own: &impl Read<L>,
         other: &impl Read<L>,
     ) -> Corrections<L> {
         let moved = Vec2::read(own, PREDICTED) - Vec2::read(own, START);
-        let slip = touch.toward.cross(moved - (Vec2::read(other, PREDICTED) - Vec2::read(other, START)));
+        let slip = contact.toward.cross(moved - (Vec2::read(other, PREDICTED) - Vec2::read(other, START)));
         // What is left of an old overlap is for stabilizing to ease, or a heap would burst.
         let apart = (Vec2::read(other, START) - Vec2::read(own, START)).length();
-        let depth = (touch.depth - (own.get(RADIUS) + other.get(RADIUS) - apart).max(0.0)).max(0.0);
+        let depth = (contact.depth - (own.get(RADIUS) + other.get(RADIUS) - apart).max(0.0)).max(0.0);
         let grip = depth * Float::param(self.coefficient);
         let held = slip.abs().lt(grip).select(slip, slip.clamp(grip * -0.5, grip * 0.5));
-        sum.and((touch.toward * depth + touch.toward.left() * held) * -share(own, other))
+        sum.and((contact.toward * depth + contact.toward.left() * held) * -share(own, other))
     }
 
     #[inline(always)]
@@ -98,25 +98,25 @@ impl Response for Friction {
     }
 }
 
-/// One Jacobi pass over those contacts.
-pub(super) struct Pass<'a> {
+/// One Jacobi pass over the frictional contacts.
+pub(super) struct ContactPass<'a> {
     pub friction: &'a Friction,
-    pub walk: &'a Walk<'a>,
-    /// After the first, both sets of columns agree on all but the body.
+    pub context: &'a StepContext<'a>,
+    /// Whether it is the step's first pass. After that, both sets of columns agree on all but the body.
     pub is_first: bool,
 }
 
-impl NeighborKernel for Pass<'_> {
+impl NeighborKernel for ContactPass<'_> {
     type Percept<L: Lane> = Corrections<L>;
 
-    /// What planning has changed.
+    /// The first pass copies the columns that planning has changed.
     fn carried(&self) -> Range<usize> {
         if self.is_first { DENSITY.offset()..AGENT.words() } else { 0..0 }
     }
 
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Corrections<L> {
-        contact::gather(self.friction, self.walk.ranges.contact, own, around)
+        contact::gather(self.friction, self.context.ranges.contact, own, around)
     }
 
     #[inline(always)]
@@ -129,7 +129,7 @@ impl NeighborKernel for Pass<'_> {
     ) -> [Word<L>; TALLIES] {
         let shift = self.friction.shift(sum);
         let is_pushed = Stages::read(own).is_present() & shift.length_squared().gt(0.0);
-        self.walk.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
+        self.context.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
         [Word::splat(0); _]
     }
 }
@@ -140,7 +140,7 @@ impl NeighborKernel for Pass<'_> {
 /// stops pushing and goes with the flow, or the pressure in a deep crowd would grow beyond what any number of
 /// passes can hold. And they edge round someone who bars their way, or friction would hold two face to face.
 pub(super) struct Stabilize<'a> {
-    pub walk: &'a Walk<'a>,
+    pub context: &'a StepContext<'a>,
 }
 
 teem_compute::lanes! {
@@ -148,47 +148,47 @@ teem_compute::lanes! {
         corrections: Corrections<L>,
         /// The part of the heading that goes into people who are pressed on.
         blocked: Vec2<L>,
-        /// The way round those who bar it.
-        edging: Vec2<L>,
+        /// The direction in which to sidestep those who block the way.
+        sidestep: Vec2<L>,
     }
 }
 
-impl Response for Stabilize<'_> {
-    /// Contacts leave bodies just at their skins, so it feels a little further.
+impl ContactResponse for Stabilize<'_> {
+    /// Contacts leave bodies just at their skins, so this pass reaches a little further.
     const SKIN: f32 = SKIN + 0.02;
 
-    type Sum<L: Lane> = Pressure<L>;
+    type Accumulator<L: Lane> = Pressure<L>;
 
     #[inline(always)]
-    fn nothing<L: Lane>() -> Pressure<L> {
-        Pressure { corrections: Corrections::none(), blocked: Vec2::zero(), edging: Vec2::zero() }
+    fn zero<L: Lane>() -> Pressure<L> {
+        Pressure { corrections: Corrections::none(), blocked: Vec2::zero(), sidestep: Vec2::zero() }
     }
 
     #[inline(always)]
     fn add<L: Lane>(
         &self,
         sum: Pressure<L>,
-        touch: Touch<L>,
+        contact: Contact<L>,
         own: &impl Read<L>,
         other: &impl Read<L>,
     ) -> Pressure<L> {
         let (bodies, heading) = (own.get(RADIUS) + other.get(RADIUS), Vec2::read(own, HEADING));
-        let overlap = touch.depth - bodies * (Self::SKIN - 1.0);
-        let corrected = sum.corrections.and(touch.toward * (-share(own, other) * overlap));
-        let ahead = touch.toward.dot(heading).max(0.0);
+        let overlap = contact.depth - bodies * (Self::SKIN - 1.0);
+        let corrected = sum.corrections.and(contact.toward * (-share(own, other) * overlap));
+        let ahead = contact.toward.dot(heading).max(0.0);
         let press = ((1.0 + overlap / (bodies * (SKIN - 1.0))) * (1.0 / TOLERANCE)).clamp(0.0, 1.0);
-        let bars = (0.5 - heading.dot(Vec2::read(other, HEADING))).clamp(0.0, 1.0);
-        let side = (-heading.cross(touch.toward) - RIGHT_BIAS).sign();
+        let blocks = (0.5 - heading.dot(Vec2::read(other, HEADING))).clamp(0.0, 1.0);
+        let side = (-heading.cross(contact.toward) - RIGHT_BIAS).sign();
         Pressure {
             corrections: overlap.gt(0.0).select(corrected, sum.corrections),
-            blocked: sum.blocked + touch.toward * (press * ahead),
-            edging: sum.edging + touch.toward.left() * (side * bars * ahead),
+            blocked: sum.blocked + contact.toward * (press * ahead),
+            sidestep: sum.sidestep + contact.toward.left() * (side * blocks * ahead),
         }
     }
 
     #[inline(always)]
     fn shift<L: Lane>(&self, sum: Pressure<L>) -> Vec2<L> {
-        sum.corrections.mean(PUSH_SPEED * self.walk.dt)
+        sum.corrections.mean(PUSH_SPEED * self.context.dt)
     }
 }
 
@@ -196,12 +196,12 @@ impl NeighborKernel for Stabilize<'_> {
     type Percept<L: Lane> = Pressure<L>;
 
     fn carried(&self) -> Range<usize> {
-        everything(AGENT)
+        all_columns(AGENT)
     }
 
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Pressure<L> {
-        contact::gather(self, self.walk.ranges.contact, own, around)
+        contact::gather(self, self.context.ranges.contact, own, around)
     }
 
     #[inline(always)]
@@ -214,12 +214,12 @@ impl NeighborKernel for Stabilize<'_> {
     ) -> [Word<L>; TALLIES] {
         let (shift, heading, one) = (self.shift(sum), Vec2::read(own, HEADING), Float::splat(1.0));
         let is_pushed = Stages::read(own).is_present() & shift.length_squared().gt(0.0);
-        self.walk.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
+        self.context.terrain.slide(own, Body::read(own), shift, is_pushed).write(next);
         let blocked = sum.blocked * (RECOIL / sum.blocked.dot(heading).max(1.0));
-        let edging = sum.edging.capped(one) * Float::splat(EDGING);
+        let sidestep = sum.sidestep.capped(one) * Float::splat(SIDESTEP);
         let drift =
             Vec2::read(own, VELOCITY) * (sum.blocked.dot(heading).min(1.0) / own.get(DESIRED).max(1e-3));
-        (heading - blocked + drift + edging).capped(one).write(next, HEADING);
+        (heading - blocked + drift + sidestep).capped(one).write(next, HEADING);
         [Word::splat(0); _]
     }
 }

@@ -12,39 +12,40 @@ use teem_compute::columns::Read;
 use teem_compute::grid::Sweeps;
 use teem_compute::lane::{Float, Lane};
 
-use contacts::{Friction, Pass, Stabilize};
+use contacts::{ContactPass, Friction, Stabilize};
 pub(crate) use contacts::{PUSH_SPEED, SKIN};
-pub(crate) use planning::COMPANY;
+pub(crate) use planning::KERNEL_RADIUS;
 use planning::Planning;
 
 use crate::spec::WeissSpec;
 use crate::state::PERSON;
-use crate::walk::Walk;
+use crate::step_context::StepContext;
 
-/// s: the step that it asks for.
+/// The model's preferred time step, in seconds.
 pub(crate) const DT: f64 = 0.02;
 
 teem_compute::columns! {
-    /// A person, as this model keeps them.
+    /// The columns of a person in this model.
     pub AGENT extends PERSON {
-        /// kg
+        /// The mass, in kilograms.
         MASS: f32,
-        /// m: where they were after stabilizing, from which their velocity is measured.
+        /// The position after stabilizing, in meters. The velocity is measured from there.
         START: [f32; 2],
     }
 }
 
-/// Takes everyone to their predicted positions.
-pub(crate) fn step(sweeps: &mut Sweeps, spec: &WeissSpec, walk: &Walk) {
-    sweeps.run(walk.ranges.contact, &Stabilize { walk });
-    sweeps.run(walk.ranges.sight, &Planning::new(spec, walk));
-    let friction = Friction { coefficient: spec.friction, limit: PUSH_SPEED * walk.dt };
+/// Moves everyone to their predicted positions.
+pub(crate) fn step(sweeps: &mut Sweeps, spec: &WeissSpec, context: &StepContext) {
+    sweeps.run(context.ranges.contact, &Stabilize { context });
+    sweeps.run(context.ranges.sight, &Planning::new(spec, context));
+    let friction = Friction { coefficient: spec.friction, limit: PUSH_SPEED * context.dt };
     for pass in 0..spec.iterations {
-        sweeps.run(walk.ranges.contact, &Pass { friction: &friction, walk, is_first: pass == 0 });
+        sweeps
+            .run(context.ranges.contact, &ContactPass { friction: &friction, context, is_first: pass == 0 });
     }
 }
 
-/// The share of a correction between two that falls to the first.
+/// The share of a correction between two people that moves the first, by inverse mass.
 #[inline(always)]
 fn share<L: Lane>(own: &impl Read<L>, other: &impl Read<L>) -> Float<L> {
     other.get(MASS) / (own.get(MASS) + other.get(MASS))

@@ -1,8 +1,8 @@
-//! Everyone at time zero, and the check that they can all get where they are going.
+//! Spawning everyone at time zero, and the check that they can all reach their destinations.
 
-mod places;
-mod seats;
-mod traits;
+mod attributes;
+mod occupancy;
+mod placement;
 
 use glam::DVec2;
 use teem_compute::columns::HostColumns;
@@ -10,19 +10,19 @@ use teem_compute::lane::{HostLane, Scalar, Word};
 use teem_compute::random::{Dice, Stream};
 use teem_core::{Error, Origin, Result};
 
-use places::Ground;
-pub(crate) use places::{HEIGHT_SLACK, Start};
-use seats::Seats;
-use traits::Traits;
+use attributes::AttributeSampler;
+use occupancy::OccupancyGrid;
+use placement::GroupPlacer;
+pub(crate) use placement::{HEIGHT_SLACK, Start};
 
 use crate::routes::{End, Routes, STANDING_LEG};
-use crate::site::{Place, Site, spot};
+use crate::site::{Place, Site, format_point};
 use crate::spec::CrowdSpec;
 use crate::state::*;
 use crate::terrain::Terrain;
 
-/// What placing people needs. In its terrain every door is open.
-pub(crate) struct Muster<'a> {
+/// Places people on a site. At the start of a run, every door is open in its terrain.
+pub(crate) struct Spawner<'a> {
     pub spec: &'a CrowdSpec,
     pub site: &'a Site,
     pub routes: &'a Routes,
@@ -31,9 +31,9 @@ pub(crate) struct Muster<'a> {
 }
 
 /// One person's random numbers.
-struct Draws(Dice<Scalar>);
+struct PersonRng(Dice<Scalar>);
 
-impl Draws {
+impl PersonRng {
     fn new(stream: Stream, number: u32) -> Self {
         Self(stream.dice((Word::splat(number), Word::splat(0))))
     }
@@ -44,50 +44,50 @@ impl Draws {
     }
 }
 
-impl Muster<'_> {
+impl Spawner<'_> {
     /// Refuses a group that cannot start where it should, or get from there to the end of its way. Returns
     /// warnings.
     pub fn check(&self) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for (number, group) in self.site.groups.iter().enumerate().filter(|(_, group)| !group.ids.is_empty())
         {
-            let ground = Ground::new(self, number);
+            let placer = GroupPlacer::new(self, number);
             let checked = match &group.start {
-                Place::Area(area) => ground
+                Place::Area(area) => placer
                     .check_area(area)
                     .map(|warning| warnings.extend(warning))
                     .map_err(|error| error.under("area")),
-                Place::Listed(_) => ground.check_each().map_err(|error| error.under("initial")),
-                Place::Circle(_) => ground.check_each().map_err(|error| error.under("circle")),
+                Place::Listed(_) => placer.check_each().map_err(|error| error.under("initial")),
+                Place::Circle(_) => placer.check_each().map_err(|error| error.under("circle")),
             };
             checked.map_err(|error| error.under(&group.name).under("groups"))?;
         }
         Ok(warnings)
     }
 
-    /// The state at time zero, but for what a survey fills in.
+    /// The state at time zero, but for what the first reroute pass fills in.
     pub fn people(&self, stream: Stream, dt: f64) -> Result<HostColumns> {
         let (model, count) = (self.spec.chosen_model(), self.site.count() as usize);
         let mut people = HostColumns::new(model.layout(), count + self.spec.spare as usize)?;
-        (count..people.len()).for_each(|slot| Stage::Vacant.give(&mut people, slot));
-        let mut seats = Seats::new(people.len(), self.spec.radii()[1]);
+        (count..people.len()).for_each(|slot| Stage::Vacant.store(&mut people, slot));
+        let mut occupancy = OccupancyGrid::new(people.len(), self.spec.greatest_radius());
         let steps = |seconds: f64| (seconds / dt).round().min(f64::from(u32::MAX / 2)) as u32;
         for (number, group) in self.site.groups.iter().enumerate() {
-            let (ground, traits) = (Ground::new(self, number), self.traits(number, stream));
-            let mut starts = ground
+            let (placer, attributes) = (GroupPlacer::new(self, number), self.attributes(number, stream));
+            let mut starts = placer
                 .starts(stream.branch(&group.name))
                 .map_err(|error| error.under(&group.name).under("groups"))?;
             let leg = self.routes.itineraries[number].first_leg;
             for (index, id) in (0..).zip(group.ids.clone()) {
-                let (person, slot) = (traits.of(id), id as usize);
-                person.store(&mut people, slot, starts.next(index, person.radius, &mut seats), model);
+                let (person, slot) = (attributes.of(id), id as usize);
+                person.store(&mut people, slot, starts.next(index, person.radius, &mut occupancy), model);
                 let reaction = steps(person.reaction_time.into());
                 let (stage, due) = match self.spec.groups[number].rate.filter(|_| index > 0) {
                     Some(rate) => (Stage::Expected, steps(f64::from(index) / rate)),
                     None if leg == STANDING_LEG => (Stage::Standing, 0),
                     None => (Stage::Reacting, reaction),
                 };
-                stage.give(&mut people, slot);
+                stage.store(&mut people, slot);
                 people.set_value(DUE, slot, due);
                 people.set_value(REACTION, slot, reaction);
                 people.set_value(LEG, slot, leg);
@@ -96,13 +96,13 @@ impl Muster<'_> {
         Ok(people)
     }
 
-    /// What a group's people are drawn from.
-    pub fn traits(&self, group: usize, stream: Stream) -> Traits {
-        Traits::new(group, &self.site.groups[group], &self.spec.groups[group], stream)
+    /// The sampler of a group's attributes.
+    pub fn attributes(&self, group: usize, stream: Stream) -> AttributeSampler {
+        AttributeSampler::new(group, &self.site.groups[group], &self.spec.groups[group], stream)
     }
 
     /// The error for a place from which a stop on a group's way cannot be reached.
-    fn cut_off(&self, group: usize, stop: usize, place: DVec2) -> Error {
+    fn unreachable_error(&self, group: usize, stop: usize, place: DVec2) -> Error {
         let fields = &self.routes.itineraries[group].stops[stop];
         let ends: Vec<End> =
             fields.iter().flat_map(|field| self.routes.destinations[*field].ends.clone()).collect();
@@ -111,15 +111,15 @@ impl Muster<'_> {
             [End::Exit(exit)] => format!("the exit `{}` cannot", self.site.exits[exit].name),
             _ => "no exit can".to_owned(),
         };
-        let width = 2.0 * self.spec.groups[group].radii()[1];
+        let width = 2.0 * self.spec.groups[group].greatest_radius();
         Error::input(
-            format!("{what} be reached from {}", self.spot(place)),
+            format!("{what} be reached from {}", self.format_point(place)),
             format!("put it on the floor, and leave a way to it that is at least {width:.2} m wide"),
         )
     }
 
-    /// A place that is measured from the origin, as a message gives it.
-    pub fn spot(&self, place: DVec2) -> String {
-        spot((place + self.origin.0.truncate()).into())
+    /// Formats a point that is measured from the origin for a message.
+    pub fn format_point(&self, place: DVec2) -> String {
+        format_point((place + self.origin.0.truncate()).into())
     }
 }

@@ -7,45 +7,46 @@ use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
 use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 
+use super::perception::{NeighborSums, Occluder, course, sum_neighbors};
 use super::right_of_way::{self, Claim};
-use super::sight::{Impression, Screen, course, look_around};
 use super::*;
-use crate::plane::Vec2;
 use crate::state::*;
-use crate::terrain::{Body, VIA_SHUT_DOOR, WIDEST_PASSAGE, Wall};
-use crate::walk::Walk;
+use crate::step_context::StepContext;
+use crate::terrain::{Body, NEAREST_WALL, VIA_SHUT_DOOR, WIDEST_PASSAGE, Wall};
+use crate::vec2::Vec2;
 
-/// 1/m²: one over the integral of the weight of those ahead. That of everyone is π times as large.
+/// One over the integral of the weight of those ahead, in 1/m². That of everyone is π times as large.
 const PER_AHEAD: f32 = 3.0 / (SIGHT * SIGHT);
 
-/// The tangent of the widest angle by which they leave their route.
+/// The tangent of the widest angle by which people leave their route.
 const MAX_STEERING: f32 = 2.0;
 
-/// m²: it keeps the estimate of convergence at zero where nobody is to the side.
+/// This term, in m², keeps the estimate of convergence at zero where nobody is to the side.
 const CONVERGENCE_DAMPING: f32 = 0.1;
 
-/// m/s: from this speed on, people press fully. It is the mean of the Jülich experiments.
+/// From this desired speed on, in m/s, people press fully. It is the mean of the Jülich experiments.
 const BRISK_SPEED: f32 = 1.55;
 
-/// In radii: the width of a passage that one body fills.
+/// The width of a passage that one body fills, in radii.
 const SNUG_PASSAGE: f32 = 2.6;
 
-/// s: whoever makes no progress for this long begins to turn sideways, which takes the second time.
+/// Whoever makes no progress for `BLOCKED_TIME` seconds begins to turn sideways, which takes `SQUEEZING_TIME`.
 const BLOCKED_TIME: f32 = 8.0;
 const SQUEEZING_TIME: f32 = 4.0;
 
-/// m/s: whoever is slower is not yet past the one who blocks them.
+/// Whoever is slower than this, in m/s, is not yet past the one who blocks them.
 const CREEPING_SPEED: f32 = 0.5;
 
-pub(super) struct Stride<'a> {
-    walk: &'a Walk<'a>,
+/// The kernel that chooses each pedestrian's velocity from their neighbors, and moves them by it.
+pub(super) struct Locomotion<'a> {
+    context: &'a StepContext<'a>,
     calibration: Calibration,
-    shares: Shares,
+    relaxations: Relaxations,
     has_single_file: bool,
 }
 
 /// The share of the way that one step covers, for each thing that relaxes.
-struct Shares {
+struct Relaxations {
     speeding: f32,
     turning: f32,
     streaming: f32,
@@ -56,60 +57,63 @@ struct Shares {
 /// What several of the rules take from a person's place and from what they see.
 #[derive(Clone, Copy)]
 struct Situation<L: Lane> {
-    seen: Impression<L>,
+    seen: NeighborSums<L>,
     /// The weight of the others in sight.
-    company: Float<L>,
-    /// From zero to one: how far they walk against oncoming people.
+    neighbor_weight: Float<L>,
+    /// How far they walk against oncoming people, from zero to one.
     opposition: Float<L>,
     /// What zones and stairs multiply their speed by.
-    pace: Float<L>,
+    speed_factor: Float<L>,
     is_on_stair: Mask<L>,
-    /// Whether there is any to their sides. Without it, a turn would only take them into a wall.
+    /// Whether there is room to their sides. Without it, a turn would only take them into a wall.
     has_room: Mask<L>,
 }
 
-impl<'a> Stride<'a> {
-    /// For bodies of up to this radius.
-    pub fn new(walk: &'a Walk, calibration: Calibration, radius: f32) -> Self {
-        let shares = Shares {
-            speeding: walk.share(calibration.speeding_time),
-            turning: walk.share(calibration.turning_time),
-            streaming: walk.share(calibration.stream_time),
-            pressing: walk.share(calibration.press_time),
-            forgiving: walk.share(calibration.forgiving_time),
+impl<'a> Locomotion<'a> {
+    /// Makes the kernel for bodies of up to this radius.
+    pub fn new(context: &'a StepContext, calibration: Calibration, radius: f32) -> Self {
+        let relaxations = Relaxations {
+            speeding: context.relaxation(calibration.speeding_time),
+            turning: context.relaxation(calibration.turning_time),
+            streaming: context.relaxation(calibration.stream_time),
+            pressing: context.relaxation(calibration.press_time),
+            forgiving: context.relaxation(calibration.forgiving_time),
         };
         Self {
-            walk,
+            context,
             calibration,
-            shares,
-            has_single_file: right_of_way::can_arise(walk.terrain.narrowest, radius),
+            relaxations,
+            has_single_file: right_of_way::can_arise(context.terrain.narrowest, radius),
         }
     }
 
-    /// Away from those beside them, round anyone slower, to the right of oncoming people, and off walls.
+    /// The new `STEERING`: away from those beside them, round anyone slower, to the right of oncoming people, and
+    /// off walls.
     #[inline(always)]
-    fn steering<L: Lane>(&self, own: &impl Read<L>, seen: Impression<L>, wall: Wall<L>) -> Float<L> {
-        let Calibration { keep_right, shyness, shy_range, .. } = self.calibration;
+    fn steering<L: Lane>(&self, own: &impl Read<L>, seen: NeighborSums<L>, wall: Wall<L>) -> Float<L> {
+        let Calibration { keep_right, wall_repulsion, wall_range, .. } = self.calibration;
         let (normal, distance) = wall.away(Vec2::zero());
-        let nearness = (1.0 - distance / (own.get(RADIUS) + Float::param(shy_range))).max(0.0);
-        let from_wall = Float::param(shyness) * nearness * Vec2::read(own, HEADING).cross(normal);
+        let nearness = (1.0 - distance / (own.get(RADIUS) + Float::param(wall_range))).max(0.0);
+        let from_wall = Float::param(wall_repulsion) * nearness * Vec2::read(own, HEADING).cross(normal);
         let wanted = (from_wall - seen.rightward - seen.oncoming * Float::param(keep_right))
             .clamp(-MAX_STEERING, MAX_STEERING);
-        own.get(STEERING).lerp(wanted, Float::param(self.shares.turning))
+        own.get(STEERING).lerp(wanted, Float::param(self.relaxations.turning))
     }
 
-    /// They follow the stream in company, unless people come the other way. Alone they cut corners. Whoever
-    /// fills a passage or is blocked takes the shortest way too, since the stream may lead them into a wall.
+    /// The new `STREAMING`. People follow the stream among others, unless those come the other way. Alone they cut
+    /// corners. Whoever fills a passage or is blocked takes the shortest path too, since the stream may lead them
+    /// into a wall.
     #[inline(always)]
     fn streaming<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
-        let Calibration { full_company, stream_opposition, .. } = self.calibration;
-        let wanted = (here.company * Float::param(1.0 / full_company)).min(1.0)
+        let Calibration { full_stream_weight, stream_opposition, .. } = self.calibration;
+        let wanted = (here.neighbor_weight * Float::param(1.0 / full_stream_weight)).min(1.0)
             * (1.0 - here.seen.oncoming * Float::param(stream_opposition)).max(0.0)
             * here.has_room.keep(1.0 - own.get(SQUEEZING));
-        own.get(STREAMING).lerp(wanted, Float::param(self.shares.streaming))
+        own.get(STREAMING).lerp(wanted, Float::param(self.relaxations.streaming))
     }
 
-    /// They close up where their ways converge and relax later, so a short door passes more than a long corridor.
+    /// The new `PRESSING`. People close up where their paths converge and relax later, so a short door passes more
+    /// than a long corridor.
     #[inline(always)]
     fn pressing<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
         let Calibration { press_gain, press_haste, press_limit, .. } = self.calibration;
@@ -117,27 +121,29 @@ impl<'a> Stride<'a> {
         let haste = (1.0 + (own.get(DESIRED) - BRISK_SPEED) * Float::param(press_haste)).clamp(0.0, 1.0);
         let wanted =
             (convergence * Float::param(press_gain)).clamp(0.0, 1.0) * haste * Float::param(press_limit);
-        own.get(PRESSING).lerp(wanted, Float::param(self.shares.pressing))
+        own.get(PRESSING).lerp(wanted, Float::param(self.relaxations.pressing))
     }
 
-    /// m/s: in company the brisk fall in with a common pace, and all slow down to pass oncoming people between walls.
+    /// The top speed, in m/s. Among others, fast walkers fall in with a common pace, and all slow down to pass
+    /// oncoming people between walls.
     #[inline(always)]
     fn top_speed<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>, pressing: Float<L>) -> Float<L> {
-        let Calibration { common_pace, falling_in, pace_company, passing_brake, most_braking, .. } =
-            self.calibration;
-        let excess = (own.get(DESIRED) - Float::param(common_pace)).clamp(0.0, Float::param(falling_in));
-        let in_company = (here.company - Float::param(pace_company)).clamp(0.0, 1.0);
+        let Calibration {
+            common_pace, max_slowdown, common_pace_weight, passing_brake, most_braking, ..
+        } = self.calibration;
+        let excess = (own.get(DESIRED) - Float::param(common_pace)).clamp(0.0, Float::param(max_slowdown));
+        let among_others = (here.neighbor_weight - Float::param(common_pace_weight)).clamp(0.0, 1.0);
         let narrowness = (1.0 - own.get(PASSAGE) * (1.0 / WIDEST_PASSAGE)).max(0.0);
         let braking =
             (narrowness * Float::param(passing_brake)).min(Float::param(most_braking)) * here.opposition;
         let in_bend = (own.get(BEND) * Float::param(self.calibration.bend_gain)).min(1.0)
             * Float::param(self.calibration.bend_brake);
-        (own.get(DESIRED) - (excess * in_company + own.get(DESIRED) * in_bend) * (1.0 - pressing))
-            * here.pace
+        (own.get(DESIRED) - (excess * among_others + own.get(DESIRED) * in_bend) * (1.0 - pressing))
+            * here.speed_factor
             * (1.0 - own.get(HOLD).le(0.0).keep(braking))
     }
 
-    /// s: what they keep to whoever leads them. It is longer in a dense crowd and in single file.
+    /// The time gap that a person keeps to their leader, in seconds. It is longer in a dense crowd and in single file.
     #[inline(always)]
     fn time_gap<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>, pressing: Float<L>) -> Float<L> {
         let Calibration { time_gap, crowded, gap_growth, file_gap, file_width, .. } = self.calibration;
@@ -148,21 +154,21 @@ impl<'a> Stride<'a> {
             + Float::param(file_gap) * narrowness
     }
 
-    /// m/s: on a stair, speed falls in a straight line with density, as the SFPE has it. People keep clear of its
-    /// sides, so a narrow one is fuller than it looks.
+    /// The speed on a stair, in m/s, which falls linearly with density, as the SFPE has it. People keep clear of
+    /// its sides, so a narrow one is fuller than it looks.
     #[inline(always)]
     fn stair_speed<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
         let Calibration { stair_speed, stair_jam, stair_edge, stair_shuffle, .. } = self.calibration;
-        let fullness = 1.0 + Float::param(stair_edge) / self.walk.terrain.stair_width(own.get(LAYER));
+        let fullness = 1.0 + Float::param(stair_edge) / self.context.terrain.stair_width(own.get(LAYER));
         let density = (here.seen.ahead - here.seen.oncoming * Float::param(self.calibration.stair_trust))
             * PER_AHEAD
             * fullness;
         ((1.0 - density * Float::param(1.0 / stair_jam)) * Float::param(stair_speed))
             .max(Float::param(stair_shuffle))
-            * here.pace
+            * here.speed_factor
     }
 
-    /// They slow down at once, and speed up by degrees.
+    /// The new `SPEED`. People slow down at once, and speed up gradually.
     #[inline(always)]
     fn speed<L: Lane>(
         &self,
@@ -171,7 +177,7 @@ impl<'a> Stride<'a> {
         top: Float<L>,
         time_gap: Float<L>,
     ) -> Float<L> {
-        let shuffle = own.get(DESIRED).min(Float::param(self.calibration.shuffle)) * here.pace;
+        let shuffle = own.get(DESIRED).min(Float::param(self.calibration.shuffle)) * here.speed_factor;
         let wanted = when(
             here.is_on_stair,
             (here.seen.gap / time_gap).min(top).max(shuffle),
@@ -179,25 +185,26 @@ impl<'a> Stride<'a> {
             || self.stair_speed(own, here).min(top),
         );
         let wanted = Vec2::read(own, HEADING).length_squared().gt(0.5).keep(wanted);
-        own.get(SPEED).lerp(wanted, Float::param(self.shares.speeding)).min(wanted)
+        own.get(SPEED).lerp(wanted, Float::param(self.relaxations.speeding)).min(wanted)
     }
 
-    /// Walkers count the ground that they lose along their way, and those who stand every push. Against oncoming
-    /// people they hold it less firmly, or the two sides would lock.
+    /// The new `FIRMNESS`. Walkers count the ground that they lose along their way, and those who stand count every
+    /// push. Against oncoming people they hold it less firmly, or the two sides would lock.
     #[inline(always)]
     fn firmness<L: Lane>(&self, own: &impl Read<L>, here: Situation<L>) -> Float<L> {
         let (heading, velocity) = (Vec2::read(own, HEADING), Vec2::read(own, VELOCITY));
         let lost = heading.length_squared().gt(0.5).select(-velocity.dot(heading), velocity.length());
-        let firmness = own.get(FIRMNESS) + lost * Float::param(self.walk.dt / self.calibration.ground);
-        firmness.clamp(0.0, 1.0) * (1.0 - here.opposition * Float::param(self.shares.forgiving))
+        let firmness = own.get(FIRMNESS) + lost * Float::param(self.context.dt / self.calibration.ground);
+        firmness.clamp(0.0, 1.0) * (1.0 - here.opposition * Float::param(self.relaxations.forgiving))
     }
 
-    /// Those who stand are ready to be squeezed past. Walkers are once they are blocked, unless by a shut door.
+    /// The new `SQUEEZING`. Those who stand are ready to be squeezed past. Walkers are once they are blocked,
+    /// unless by a shut door.
     #[inline(always)]
     fn squeezing<L: Lane>(&self, own: &impl Read<L>) -> Float<L> {
         let is_blocked =
-            self.walk.is_held_up(own, BLOCKED_TIME) & own.get(REMAINING).lt(1.005 * VIA_SHUT_DOOR);
-        let change = Float::param(self.walk.dt / SQUEEZING_TIME);
+            self.context.is_held_up(own, BLOCKED_TIME) & own.get(REMAINING).lt(1.005 * VIA_SHUT_DOOR);
+        let change = Float::param(self.context.dt / SQUEEZING_TIME);
         // In single file they stay turned until they are past, since shoving someone along would pass for progress.
         let is_passing = own.get(SQUEEZING).gt(0.0)
             & own.get(PASSAGE).lt(own.get(RADIUS) * 4.0)
@@ -208,31 +215,31 @@ impl<'a> Stride<'a> {
     }
 }
 
-impl NeighborKernel for Stride<'_> {
-    /// With the nearest wall, measured from the person.
-    type Percept<L: Lane> = (Impression<L>, Wall<L>, Claim<L>);
+impl NeighborKernel for Locomotion<'_> {
+    /// The sums over neighbors, the nearest wall as measured from the person, and the strongest claim.
+    type Percept<L: Lane> = (NeighborSums<L>, Wall<L>, Claim<L>);
 
     /// The last sweep fills the same set of columns, and the one between reads only these and those written here.
     fn carried(&self) -> Range<usize> {
-        LASTING
+        PERSISTENT_COLUMNS
     }
 
     #[inline(always)]
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
-        let (body, terrain) = (Body::read(own), self.walk.terrain);
+        let (body, terrain) = (Body::read(own), self.context.terrain);
         let is_near = body.room.lt(0.5 * SIGHT) & Stages::read(own).is_present();
         let wall = when(
             is_near,
             Wall { start: Vec2::new(Float::splat(1e3), Float::splat(0.0)), along: Vec2::zero() },
             #[inline(always)]
             || {
-                let wall = terrain.wall(terrain.locate(body.layer, body.position), 0);
+                let wall = terrain.wall(terrain.locate(body.layer, body.position), NEAREST_WALL);
                 Wall { start: wall.start - body.position, ..wall }
             },
         );
-        let screen = Screen { wall, is_near };
-        let is_in_doorway =
-            Stages::read(own).is(Stage::Leaving) & !self.walk.is_held_up(own, self.calibration.doorway_time);
+        let occluder = Occluder { wall, is_near };
+        let is_in_doorway = Stages::read(own).is(Stage::Leaving)
+            & !self.context.is_held_up(own, self.calibration.doorway_time);
         let wall = when(
             is_in_doorway,
             wall,
@@ -243,11 +250,11 @@ impl NeighborKernel for Stride<'_> {
             self.has_single_file,
             Claim::none(),
             #[inline(always)]
-            || Claim::strongest(own, around, screen),
+            || Claim::strongest(own, around, occluder),
         );
         let Calibration { buffer, press_closing, .. } = self.calibration;
         let buffer = Float::param(buffer) - own.get(PRESSING) * Float::param(press_closing);
-        (look_around(&self.calibration, own, around, screen, buffer), wall, claim)
+        (sum_neighbors(&self.calibration, own, around, occluder, buffer), wall, claim)
     }
 
     #[inline(always)]
@@ -258,12 +265,12 @@ impl NeighborKernel for Stride<'_> {
         _: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
-        let (Walk { terrain, dt, .. }, heading) = (*self.walk, Vec2::read(own, HEADING));
+        let (StepContext { terrain, dt, .. }, heading) = (*self.context, Vec2::read(own, HEADING));
         let here = Situation {
             seen,
-            company: (seen.nearness - 1.0).max(0.0),
+            neighbor_weight: (seen.nearness - 1.0).max(0.0),
             opposition: (seen.oncoming * Float::param(self.calibration.opposition)).min(1.0),
-            pace: self.walk.pace(own),
+            speed_factor: self.context.speed_factor(own),
             is_on_stair: terrain.is_stair(own.get(LAYER)),
             has_room: own.get(PASSAGE).gt(own.get(RADIUS) * SNUG_PASSAGE),
         };
@@ -273,10 +280,11 @@ impl NeighborKernel for Stride<'_> {
         let speed = self.speed(own, here, top, self.time_gap(own, here, pressing));
         // Whoever is held up by oncoming people sidles to the right.
         let hindrance = here.opposition * (1.0 - speed / top.max(1e-3)).max(0.0);
-        let sidling = here.has_room.keep(hindrance) * here.pace * Float::param(self.calibration.sidling);
+        let sidling =
+            here.has_room.keep(hindrance) * here.speed_factor * Float::param(self.calibration.sidling);
         let velocity = course(heading, steering) * speed - heading.left() * sidling;
 
-        let (gives_way, retreat) = claim.settle(&self.calibration, self.walk, own, next);
+        let (gives_way, retreat) = claim.resolve(&self.calibration, self.context, own, next);
         next.set(WAS_PUSHED, Word::splat(0));
         next.set(STEERING, steering);
         next.set(SPEED, (!gives_way).keep(speed));
@@ -288,7 +296,7 @@ impl NeighborKernel for Stride<'_> {
         next.set(FIRMNESS, (!gives_way).keep(self.firmness(own, here)));
         next.set(SQUEEZING, self.squeezing(own));
         next.set(DENSITY, seen.nearness * (PER_AHEAD / PI));
-        let step = gives_way.select(retreat * here.pace, velocity) * Float::param(dt);
+        let step = gives_way.select(retreat * here.speed_factor, velocity) * Float::param(dt);
         let moves = Stages::read(own).is_present() & step.length_squared().gt(0.0);
         terrain.slide(own, Body::read(own), step, moves).write(next);
         [Word::splat(0); _]

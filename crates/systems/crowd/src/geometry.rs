@@ -11,7 +11,7 @@ const STRAIGHT: f64 = 0.966;
 pub(crate) struct Segment(pub DVec2, pub DVec2);
 
 impl Segment {
-    /// The way from its nearest point to `point`.
+    /// The vector from its nearest point to `point`.
     pub fn offset_to(self, point: DVec2) -> DVec2 {
         let (along, from_start) = (self.1 - self.0, point - self.0);
         from_start - along * (from_start.dot(along) / along.length_squared().max(1e-18)).clamp(0.0, 1.0)
@@ -50,7 +50,7 @@ impl Segment {
         self.0 + self.direction() * along + self.direction().perp() * left
     }
 
-    /// A path's pieces.
+    /// The segments of a path, but for those of no length.
     pub fn all(path: &LineString) -> impl Iterator<Item = Self> {
         let point = |point: Coord| DVec2::new(point.x, point.y);
         path.lines()
@@ -59,11 +59,11 @@ impl Segment {
     }
 }
 
-/// Lines, as their pieces and their corners.
+/// Polylines, as their segments and their corners.
 #[derive(Default)]
 pub(crate) struct Linework {
     pub segments: Vec<Segment>,
-    /// With the ends of open lines.
+    /// The corners, including the ends of open lines.
     pub corners: Vec<DVec2>,
 }
 
@@ -113,10 +113,10 @@ pub(crate) struct Rectangle {
 }
 
 impl Rectangle {
-    /// Its outline is left out, with this many meters within it.
+    /// The outline and a rim of this many meters within it count as outside.
     const RIM: f64 = 1e-4;
 
-    /// The two at the first distance, then the two at the second.
+    /// The two corners at the first distance, then the two at the second.
     pub fn corners(self) -> [DVec2; 4] {
         let (length, [near, far]) = (self.base.length(), self.left);
         [(0.0, near), (length, near), (length, far), (0.0, far)]
@@ -128,7 +128,7 @@ impl Rectangle {
         point.cmpgt(low).all() && point.cmplt(high).all()
     }
 
-    /// The same, measured from `origin`.
+    /// The rectangle, measured from `origin`.
     pub fn from(self, origin: DVec2) -> Self {
         Self { base: Segment(self.base.0 - origin, self.base.1 - origin), ..self }
     }

@@ -32,7 +32,7 @@ impl<L: Lane> Vec2<L> {
         Self::new(turns.cos_turns(), turns.sin_turns())
     }
 
-    /// A vector as seen from above.
+    /// The horizontal part of a vector.
     #[inline(always)]
     pub fn below(vector: Vec3<L>) -> Self {
         Self::new(vector.x, vector.y)
@@ -58,13 +58,13 @@ impl<L: Lane> Vec2<L> {
         self.x * other.x + self.y * other.y
     }
 
-    /// Positive if `other` points to its left.
+    /// The cross product, which is positive if `other` points to the left of this vector.
     #[inline(always)]
     pub fn cross(self, other: Self) -> Float<L> {
         self.x * other.y - self.y * other.x
     }
 
-    /// A quarter turn counterclockwise.
+    /// The vector turned a quarter counterclockwise.
     #[inline(always)]
     pub fn left(self) -> Self {
         Self::new(-self.y, self.x)
@@ -87,13 +87,13 @@ impl<L: Lane> Vec2<L> {
         (self * (1.0 / length.max(NEGLIGIBLE)), length)
     }
 
-    /// Shortened to `limit` if it is longer.
+    /// The vector, shortened to `limit` if it is longer.
     #[inline(always)]
     pub fn capped(self, limit: Float<L>) -> Self {
         self * (limit / self.length().max(NEGLIGIBLE)).min(1.0)
     }
 
-    /// Turns from x toward y, from minus a half to a half, to within a quarter of a degree.
+    /// The angle in turns from x toward y, from minus a half to a half, to within a quarter of a degree.
     #[inline(always)]
     pub fn angle(self) -> Float<L> {
         let (x, y) = (self.x.abs(), self.y.abs());

@@ -1,60 +1,61 @@
-//! What differs from person to person within a group.
+//! The attributes that differ from person to person within a group.
 
 use teem_compute::columns::HostColumns;
 use teem_compute::lane::{Float, HostLane, Scalar};
 use teem_compute::random::Stream;
 
-use super::{Draws, Start};
+use super::{PersonRng, Start};
 use crate::site::Group;
 use crate::spec::{Distribution, GroupSpec, Model};
 use crate::state::*;
 use crate::{pedestrian, weiss};
 
-/// What a group's people are drawn from. They stay the same when other groups are added or resized.
-pub(crate) struct Traits {
+/// The distributions that a group's people are drawn from. The draws stay the same when other groups are added or
+/// resized.
+pub(crate) struct AttributeSampler {
     group: usize,
     first_id: u32,
     stream: Stream,
-    /// In the order of [`GroupSpec::quantities`].
+    /// The distributions, in the order of [`GroupSpec::quantities`].
     distributions: [Distribution; 4],
 }
 
-/// One person's traits.
-pub(crate) struct Person {
+/// One person's attributes.
+pub(crate) struct Attributes {
     id: u32,
     group: usize,
-    /// m
+    /// The radius, in meters.
     pub radius: f32,
-    /// m/s
+    /// The desired speed, in m/s.
     pub speed: f32,
-    /// kg
+    /// The mass, in kilograms.
     mass: f32,
-    /// s
+    /// The time before they set off, in seconds.
     pub reaction_time: f32,
-    /// From zero to one: where they begin in their gait.
+    /// Where they begin in their gait's cycle, from zero to one.
     phase: f32,
 }
 
-impl Traits {
-    pub fn new(number: usize, group: &Group, keys: &GroupSpec, stream: Stream) -> Self {
+impl AttributeSampler {
+    pub fn new(number: usize, group: &Group, group_spec: &GroupSpec, stream: Stream) -> Self {
         Self {
             group: number,
             first_id: group.ids.start,
             stream: stream.branch(&group.name).branch("traits"),
-            distributions: keys.quantities().map(|quantity| quantity.distribution()),
+            distributions: group_spec.quantities().map(|quantity| quantity.distribution()),
         }
     }
 
-    pub fn of(&self, id: u32) -> Person {
-        let mut draws = Draws::new(self.stream, id - self.first_id);
+    pub fn of(&self, id: u32) -> Attributes {
+        let mut rng = PersonRng::new(self.stream, id - self.first_id);
         let [radius, speed, mass, reaction_time] =
-            self.distributions.each_ref().map(|it| it.quantile(draws.unit()));
-        Person { id, group: self.group, radius, speed, mass, reaction_time, phase: draws.unit() }
+            self.distributions.each_ref().map(|it| it.quantile(rng.unit()));
+        Attributes { id, group: self.group, radius, speed, mass, reaction_time, phase: rng.unit() }
     }
 }
 
-impl Person {
-    /// Fills an empty slot with them, but for their stage and their way.
+impl Attributes {
+    /// Writes the person into an empty slot, but for their stage and their route.
     pub fn store(&self, people: &mut HostColumns, slot: usize, start: Start, model: Model) {
         let position = start.position.as_vec2().into();
         people.set_value(POSITION, slot, position);

@@ -1,18 +1,18 @@
-//! What a pedestrian makes of the people around them.
+//! What a pedestrian perceives of the people around them.
 
 use teem_compute::columns::Read;
 use teem_compute::grid::Neighborhood;
 use teem_compute::lane::{Float, Lane, Mask, skip_unless, when};
 
 use super::{Calibration, SIGHT, STEERING};
-use crate::plane::Vec2;
-use crate::state::{DESIRED, HEADING, RADIUS, ROUTE, VELOCITY, meet};
+use crate::state::{DESIRED, HEADING, RADIUS, ROUTE, VELOCITY, can_interact};
 use crate::terrain::Wall;
+use crate::vec2::Vec2;
 
-/// m: the gap when nobody is in the way.
+/// The gap when nobody is in the way, in meters.
 const OPEN_GAP: f32 = 100.0;
 
-/// 1/m: how sharply the side on which to pass someone follows from where they are.
+/// How sharply the side on which to pass someone follows from where they are, in 1/m.
 const DECISIVENESS: f32 = 20.0;
 
 /// Someone oncoming is passed on the right even if they are this much over `DECISIVENESS` to that side.
@@ -20,34 +20,34 @@ const RIGHT_BIAS: f32 = 0.6;
 
 teem_compute::lanes! {
     /// Sums over the people in sight, each weighted by `(1 - d² / sight²)²` unless it says otherwise.
-    pub(super) struct Impression<L> {
-        /// Of everyone, the person included.
+    pub(super) struct NeighborSums<L> {
+        /// The sum of everyone's weights, the person's included.
         pub nearness: Float<L>,
-        /// Of the cosine to those ahead.
+        /// The sum of the cosines of the bearings of those ahead.
         pub ahead: Float<L>,
-        /// The same, times how directly they come the other way.
+        /// Like `ahead`, with each term multiplied by how directly that person comes the other way.
         pub oncoming: Float<L>,
-        /// Of the urges to bear right, with weights of their own.
+        /// The sum of the urges to bear right, which have weights of their own.
         pub rightward: Float<L>,
-        /// m: the least free way to someone who leads or comes head on.
+        /// The least free distance to someone who leads or comes head on, in meters.
         pub gap: Float<L>,
-        /// m and m²: of how fast those who go the same way close in, and of the square of how far they are to the
-        /// side. Their ratio is a least-squares estimate of how the stream converges.
+        /// The sums of how fast those who go the same way close in (m), and of the square of how far they are to
+        /// the side (m²). Their ratio is a least-squares estimate of how the stream converges.
         pub closing: Float<L>,
         pub breadth: Float<L>,
     }
 }
 
 teem_compute::lanes! {
-    /// The nearest wall, measured from the person.
-    pub(super) struct Screen<L> {
+    /// The nearest wall, measured from the person, which hides whoever is behind it.
+    pub(super) struct Occluder<L> {
         pub wall: Wall<L>,
         /// Whether it is near enough to hide anyone.
         pub is_near: Mask<L>,
     }
 }
 
-impl<L: Lane> Screen<L> {
+impl<L: Lane> Occluder<L> {
     /// Whether the line from the person to `offset` crosses it.
     #[inline(always)]
     pub fn hides(self, offset: Vec2<L>) -> Mask<L> {
@@ -63,15 +63,15 @@ pub(super) fn course<L: Lane>(heading: Vec2<L>, steering: Float<L>) -> Vec2<L> {
     (heading + heading.left() * steering).direction().0
 }
 
-/// `buffer` is what the person leaves between bodies at a standstill, in meters.
+/// Sums over the people in sight. `buffer` is what the person leaves between bodies at a standstill, in meters.
 #[inline(always)]
-pub(super) fn look_around<L: Lane>(
+pub(super) fn sum_neighbors<L: Lane>(
     calibration: &Calibration,
     own: &impl Read<L>,
     around: &impl Neighborhood<L>,
-    screen: Screen<L>,
+    occluder: Occluder<L>,
     buffer: Float<L>,
-) -> Impression<L> {
+) -> NeighborSums<L> {
     let (heading, radius, route) = (Vec2::read(own, HEADING), own.get(RADIUS), own.get(ROUTE));
     let (course, zero) = (course(heading, own.get(STEERING)), Float::splat(0.0));
     let per_desired = heading * (1.0 / own.get(DESIRED).max(1e-3));
@@ -81,7 +81,7 @@ pub(super) fn look_around<L: Lane>(
     let gap = Float::splat(OPEN_GAP);
     around.fold::<true, _>(
         Float::splat(SIGHT),
-        Impression {
+        NeighborSums {
             nearness: zero,
             ahead: zero,
             oncoming: zero,
@@ -101,12 +101,12 @@ pub(super) fn look_around<L: Lane>(
                 sums,
                 #[inline(always)]
                 || {
-                    let is_seen = neighbor.is_near & meet(own, other);
+                    let is_seen = neighbor.is_near & can_interact(own, other);
                     let is_seen = when(
-                        screen.is_near,
+                        occluder.is_near,
                         is_seen,
                         #[inline(always)]
-                        || is_seen & !screen.hides(offset),
+                        || is_seen & !occluder.hides(offset),
                     );
                     let closeness = is_seen.keep(1.0 - neighbor.distance_squared * (1.0 / (SIGHT * SIGHT)));
                     let (forward, leftward) = (offset.dot(heading), heading.cross(offset));
@@ -136,7 +136,7 @@ pub(super) fn look_around<L: Lane>(
                     let side = (leftward * DECISIVENESS + oncoming * RIGHT_BIAS).clamp(-1.0, 1.0);
                     let in_path = (1.0 - leftward.abs() * per_passing).max(0.0);
                     let side_step = (urgency * slowness) * (closeness * forward) * (in_path * side);
-                    Impression {
+                    NeighborSums {
                         nearness: sums.nearness + closeness * closeness,
                         ahead: sums.ahead + weight,
                         oncoming: sums.oncoming + weight * oncoming,

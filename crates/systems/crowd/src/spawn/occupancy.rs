@@ -1,42 +1,42 @@
-//! The places that are taken already, hashed by cell.
+//! A spatial hash of the bodies that have been placed so far.
 
 use glam::{DVec2, IVec2, Vec2};
 
 const NOBODY: u32 = u32::MAX;
 
-struct Seat {
+struct Occupant {
     position: Vec2,
     radius: f32,
     floor: u32,
-    /// The one before it under the same key.
+    /// The index of the previous occupant under the same key, or `NOBODY`.
     earlier: u32,
 }
 
-pub(super) struct Seats {
-    /// For each key, its last seat.
+pub(super) struct OccupancyGrid {
+    /// For each key, the index of its last occupant, or `NOBODY`.
     last: Vec<u32>,
-    seats: Vec<Seat>,
-    /// m
+    occupants: Vec<Occupant>,
+    /// The side of a cell, in meters.
     cell: f32,
 }
 
-impl Seats {
+impl OccupancyGrid {
     pub fn new(count: usize, greatest_radius: f32) -> Self {
         Self {
             last: vec![NOBODY; count.max(64).next_power_of_two()],
-            seats: Vec::with_capacity(count),
+            occupants: Vec::with_capacity(count),
             cell: 4.0 * greatest_radius,
         }
     }
 
-    pub fn take(&mut self, floor: usize, position: DVec2, radius: f32) {
-        let (position, number) = (position.as_vec2(), self.seats.len() as u32);
+    pub fn insert(&mut self, floor: usize, position: DVec2, radius: f32) {
+        let (position, number) = (position.as_vec2(), self.occupants.len() as u32);
         let key = self.key((position / self.cell).floor().as_ivec2());
         let earlier = std::mem::replace(&mut self.last[key], number);
-        self.seats.push(Seat { position, radius, floor: floor as u32, earlier });
+        self.occupants.push(Occupant { position, radius, floor: floor as u32, earlier });
     }
 
-    /// m: by how much a body here would overlap another, at most.
+    /// The deepest overlap that a body here would have with another, in meters.
     pub fn overlap(&self, floor: usize, position: DVec2, radius: f32) -> f32 {
         let position = position.as_vec2();
         // A cell is two bodies wide, so four of them hold all that matter.
@@ -44,11 +44,11 @@ impl Seats {
         let mut overlap = 0.0f32;
         for step in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
             let mut number = self.last[self.key(first + step)];
-            while let Some(seat) = self.seats.get(number as usize) {
-                if seat.floor as usize == floor {
-                    overlap = overlap.max(radius + seat.radius - seat.position.distance(position));
+            while let Some(occupant) = self.occupants.get(number as usize) {
+                if occupant.floor as usize == floor {
+                    overlap = overlap.max(radius + occupant.radius - occupant.position.distance(position));
                 }
-                number = seat.earlier;
+                number = occupant.earlier;
             }
         }
         overlap

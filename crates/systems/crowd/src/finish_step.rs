@@ -8,48 +8,49 @@ use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 use teem_world::World;
 
 use crate::pedestrian::{BEND, Yielding, doorway};
-use crate::plane::Vec2;
 use crate::routes::STANDING_LEG;
 use crate::spec::{CrowdSpec, Model};
 use crate::state::*;
 use crate::terrain::Body;
-use crate::wayfinding::{Found, Journey, Wayfinding};
+use crate::vec2::Vec2;
+use crate::wayfinding::{Journey, RouteUpdate, Wayfinding};
 use crate::weiss::START;
 
-/// m: a person makes progress each time that they come this much nearer than ever.
+/// A person makes progress each time that they come this many meters nearer than ever.
 const PROGRESS_STEP: f32 = 0.25;
 
-/// s: how long those behind still follow someone who has arrived.
+/// How long those behind still follow someone who has arrived, in seconds.
 pub(crate) const LEAVING_TIME: f32 = 2.0;
 
-/// m: the room of someone who is past all walls.
+/// The wall distance of someone who is leaving and so ignores all walls, in meters.
 const NO_WALLS: f32 = 1e4;
 
-/// m above their feet: where a moving collider meets a person.
+/// The height above their feet at which a moving collider meets a person, in meters.
 const HIP: f32 = 0.9;
 
-/// m/s: at about this speed a person faces their route as much as the way that they move.
+/// At about this speed, in m/s, a person faces their route as much as the way that they move.
 const FACING_SPEED: f32 = 0.5;
 
-/// s: how long they take to turn their body.
+/// How long a person takes to turn their body, in seconds.
 pub(crate) const FACING_TIME: f32 = 0.15;
 
-pub(crate) struct Settle<'a> {
+/// The kernel of that sweep. A reroute pass, which follows a change of terrain, runs it alone with no time passing.
+pub(crate) struct FinishStep<'a> {
     pub spec: &'a CrowdSpec,
     pub world: &'a World,
     pub wayfinding: Wayfinding<'a>,
     /// The last pass over pedestrians' contacts, which shares this sweep's search for neighbors.
     pub last_contacts: Option<Yielding<'a>>,
-    /// The share of the way to where they want to face that they turn.
+    /// The share of the angle to their wanted facing that people turn in this step.
     pub turning: f32,
 }
 
-impl NeighborKernel for Settle<'_> {
+impl NeighborKernel for FinishStep<'_> {
     /// Whether someone is on the place where the person is due to enter, and how far contacts push them.
     type Percept<L: Lane> = (Mask<L>, Vec2<L>);
 
     fn carried(&self) -> Range<usize> {
-        if self.wayfinding.is_survey { everything(self.wayfinding.model.layout()) } else { 0..0 }
+        if self.wayfinding.is_reroute { all_columns(self.wayfinding.model.layout()) } else { 0..0 }
     }
 
     #[inline(always)]
@@ -65,7 +66,7 @@ impl NeighborKernel for Settle<'_> {
             || {
                 let (position, height) = (Vec2::read(own, PREDICTED), own.get(HEIGHT));
                 around.fold::<true, _>(
-                    Float::param(self.wayfinding.walk.ranges.contact),
+                    Float::param(self.wayfinding.context.ranges.contact),
                     Mask::splat(false),
                     #[inline(always)]
                     |is_taken, neighbor, other| {
@@ -91,41 +92,41 @@ impl NeighborKernel for Settle<'_> {
         outlook: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
-        let Wayfinding { walk, model, .. } = self.wayfinding;
-        let (terrain, now, is_survey) =
-            (walk.terrain, Word::param(walk.step), Mask::param(self.wayfinding.is_survey));
-        let (before, body) = (Stages::read(own), self.make_way(own, push));
-        let spot = terrain.locate(body.layer, body.position);
-        let (stage, due) = self.follow_clock(own, is_taken);
-        let found = self.wayfinding.find(own, stage, spot, body.position, outlook);
-        let (Found { journey: Journey { leg, choices, .. }, way, has_reached }, (after, due)) =
-            (found, self.see_off(found, due));
+        let Wayfinding { context, model, .. } = self.wayfinding;
+        let (terrain, now, is_reroute) =
+            (context.terrain, Word::param(context.step), Mask::param(self.wayfinding.is_reroute));
+        let (before, body) = (Stages::read(own), self.apply_pushes(own, push));
+        let location = terrain.locate(body.layer, body.position);
+        let (stage, due) = self.advance_timed_stages(own, is_taken);
+        let update = self.wayfinding.update_route(own, stage, location, body.position, outlook);
+        let (RouteUpdate { journey: Journey { leg, choices, .. }, guidance, has_reached }, (after, due)) =
+            (update, self.begin_leaving(update, due));
 
         let has_begun = !stage.word.is(before.word) & !stage.is(Stage::Gone);
-        let is_nearer = stage.is(Stage::Walking) & way.remaining.lt(own.get(REMAINING) - PROGRESS_STEP);
-        let has_progressed = has_begun | has_reached | is_nearer & !is_survey;
-        let is_new = stage.has_way() & (has_progressed | !leg.is(own.get(LEG)) | is_survey);
+        let is_nearer = stage.is(Stage::Walking) & guidance.remaining.lt(own.get(REMAINING) - PROGRESS_STEP);
+        let has_progressed = has_begun | has_reached | is_nearer & !is_reroute;
+        let is_new = stage.has_way() & (has_progressed | !leg.is(own.get(LEG)) | is_reroute);
         next.set(STAGE, after.word);
         next.set(DUE, due);
         next.set(LAST_PROGRESS, has_progressed.select(now, own.get(LAST_PROGRESS)));
-        next.set(REMAINING, is_new.select(way.remaining, own.get(REMAINING)));
+        next.set(REMAINING, is_new.select(guidance.remaining, own.get(REMAINING)));
         next.set(LEG, leg);
-        next.set(ROUTE, way.route);
+        next.set(ROUTE, guidance.route);
         next.set(CHOICES, choices);
 
         // Those who leave go straight on from the threshold.
         let (room, is_leaving, was_leaving) =
-            (terrain.room(spot), after.is(Stage::Leaving), before.is(Stage::Leaving));
-        let heading = self.wayfinding.jostle(own, way.heading, room);
+            (terrain.room(location), after.is(Stage::Leaving), before.is(Stage::Leaving));
+        let heading = self.wayfinding.jostle(own, guidance.heading, room);
         let onward = was_leaving.select(Vec2::read(own, HEADING), heading);
         is_leaving
             .select(onward, after.is(Stage::Walking).select(heading, Vec2::zero()))
             .write(next, HEADING);
         if model == Model::Pedestrian {
-            next.set(BEND, way.turn.abs());
+            next.set(BEND, guidance.turn.abs());
             doorway::measure(
                 terrain,
-                (spot, body.position, onward),
+                (location, body.position, onward),
                 (is_leaving & !was_leaving, was_leaving),
                 own,
                 next,
@@ -136,34 +137,35 @@ impl NeighborKernel for Settle<'_> {
         next.set(HEIGHT, terrain.height(body.layer, body.position));
 
         let (velocity, moved) = self.motion(own, body);
-        (is_survey | !before.is_present()).select(Vec2::read(own, VELOCITY), velocity).write(next, VELOCITY);
-        let facing = velocity + way.heading * Float::splat(FACING_SPEED);
+        (is_reroute | !before.is_present()).select(Vec2::read(own, VELOCITY), velocity).write(next, VELOCITY);
+        let facing = velocity + guidance.heading * Float::splat(FACING_SPEED);
         next.set(GAIT, self.gait(own, moved, facing, !before.is_present()).word());
         [Word::splat(0); _]
     }
 }
 
-impl Settle<'_> {
-    /// A person's body after a push, out of the way of moving colliders, and in a survey, of walls that are new.
+impl FinishStep<'_> {
+    /// A person's body after `push`, moved clear of moving colliders and, in a reroute pass, of new walls.
     #[inline(always)]
-    fn make_way<L: Lane>(&self, own: &impl Read<L>, mut push: Vec2<L>) -> Body<L> {
-        let (terrain, is_survey) = (self.wayfinding.walk.terrain, self.wayfinding.is_survey);
+    fn apply_pushes<L: Lane>(&self, own: &impl Read<L>, mut push: Vec2<L>) -> Body<L> {
+        let (terrain, is_reroute) = (self.wayfinding.context.terrain, self.wayfinding.is_reroute);
         let (stage, body) = (Stages::read(own), Body::read(own));
         let is_to_come = stage.is(Stage::Entering) | stage.is(Stage::Expected);
-        let must_check = Mask::param(is_survey) & (stage.is_shown() | is_to_come);
+        let must_check = Mask::param(is_reroute) & (stage.is_shown() | is_to_come);
         let body = when(
             must_check,
             body,
             #[inline(always)]
             || {
-                let spot = terrain.locate(body.layer, body.position);
-                let position = terrain.is_buried(spot).select(body.position - spot.offset, body.position);
+                let location = terrain.locate(body.layer, body.position);
+                let position =
+                    terrain.is_in_solid(location).select(body.position - location.offset, body.position);
                 Body { position, room: Float::splat(0.0), ..body }
             },
         );
         for collider in self.world.colliders() {
             push = when_set(
-                collider.is_moving() && !is_survey,
+                collider.is_moving() && !is_reroute,
                 push,
                 #[inline(always)]
                 || {
@@ -175,10 +177,10 @@ impl Settle<'_> {
         terrain.slide(own, body, push, must_check | stage.is_present() & push.length_squared().gt(0.0))
     }
 
-    /// The stage after each that is timed has ended, and when that one is due to.
+    /// Advances the timed stages that have run out. Returns the new stage, and the step in which that is due to end.
     #[inline(always)]
-    fn follow_clock<L: Lane>(&self, own: &impl Read<L>, is_taken: Mask<L>) -> (Stages<L>, Word<L>) {
-        let (stage, due, now) = (Stages::read(own), own.get(DUE), Word::param(self.wayfinding.walk.step));
+    fn advance_timed_stages<L: Lane>(&self, own: &impl Read<L>, is_taken: Mask<L>) -> (Stages<L>, Word<L>) {
+        let (stage, due, now) = (Stages::read(own), own.get(DUE), Word::param(self.wayfinding.context.step));
         let enters = stage.is(Stage::Entering) & !is_taken & !now.lt(due);
         let stage = stage
             .advance(enters, Stage::Reacting)
@@ -192,15 +194,15 @@ impl Settle<'_> {
         (stage, due)
     }
 
-    /// The same after pedestrians who arrive have begun to leave.
+    /// Puts pedestrians who have just arrived into [`Stage::Leaving`]. Returns the stage and its due step.
     #[inline(always)]
-    fn see_off<L: Lane>(&self, found: Found<L>, due: Word<L>) -> (Stages<L>, Word<L>) {
-        let (Wayfinding { walk, model, .. }, stage) = (&self.wayfinding, found.journey.stage);
+    fn begin_leaving<L: Lane>(&self, update: RouteUpdate<L>, due: Word<L>) -> (Stages<L>, Word<L>) {
+        let (Wayfinding { context, model, .. }, stage) = (&self.wayfinding, update.journey.stage);
         if *model == Model::Weiss {
             return (stage, due);
         }
-        let leaves = found.has_reached & stage.is(Stage::Gone);
-        let end = Word::param(walk.step.saturating_add((LEAVING_TIME / walk.dt) as u32));
+        let leaves = update.has_reached & stage.is(Stage::Gone);
+        let end = Word::param(context.step.saturating_add((LEAVING_TIME / context.dt) as u32));
         (stage.advance(leaves, Stage::Leaving), leaves.select(end, due))
     }
 
@@ -209,7 +211,7 @@ impl Settle<'_> {
     fn motion<L: Lane>(&self, own: &impl Read<L>, body: Body<L>) -> (Vec2<L>, Float<L>) {
         let moved = body.position - Vec2::read(own, POSITION);
         let per_second =
-            Float::param(if self.wayfinding.is_survey { 0.0 } else { 1.0 / self.wayfinding.walk.dt });
+            Float::param(if self.wayfinding.is_reroute { 0.0 } else { 1.0 / self.wayfinding.context.dt });
         let velocity = match self.wayfinding.model {
             Model::Pedestrian => moved * per_second,
             Model::Weiss => ((body.position - Vec2::read(own, START)) * per_second)
@@ -228,7 +230,8 @@ impl Settle<'_> {
     ) -> Gait<L> {
         let gait = Gait::read(own);
         let turning = is_unseen.select(Float::splat(1.0), Float::param(self.turning));
-        let turn = facing.length_squared().gt(0.01).keep(around(gait.facing, facing.angle()) * turning);
+        let turn =
+            facing.length_squared().gt(0.01).keep(cyclic_difference(gait.facing, facing.angle()) * turning);
         Gait { facing: gait.facing + turn, phase: gait.phase + moved * Float::param(1.0 / self.spec.stride) }
     }
 }

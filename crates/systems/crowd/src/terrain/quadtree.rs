@@ -7,9 +7,9 @@ use glam::{DVec2, UVec2, Vec2};
 use teem_core::{Error, Result};
 
 use super::layer::Layer;
-use crate::segment::Segment;
+use crate::geometry::Segment;
 
-/// The most cells at the top of one tree.
+/// The most cells in the dense grid at the top of one tree.
 const MAX_ROOTS: f64 = 16_384.0;
 
 /// The most cells in all. With their nodes they stay whole numbers in an `f32`.
@@ -19,12 +19,12 @@ const MAX_CELLS: usize = 6_000_000;
 const WALL_GRADE: f64 = 0.5;
 const CORNER_GRADE: f64 = 0.25;
 
-/// The smallest cells along a wall, along a seam and at the top, in the finest ones.
+/// The smallest cell sizes along a wall, along the edge of an exit or zone, and at the top, as multiples of the finest.
 const AT_WALL: f64 = 2.0;
 const AT_SEAM: f64 = 4.0;
 const AT_ROOT: f64 = 32.0;
 
-/// m: how far to either side of a portal both layers have the finest cells, and so the same.
+/// Within this many meters of a portal, both layers have the finest cells, so their cells match.
 const PORTAL_BAND: f64 = 0.25;
 
 /// A second wall faces another way than the first by at least the angle with this cosine, and an opposite
@@ -32,13 +32,13 @@ const PORTAL_BAND: f64 = 0.25;
 const ANOTHER_WAY: f64 = 0.87;
 const OPPOSITE: f64 = -0.8;
 
-/// m: passages are measured up to this width, or up to that of two of the widest bodies side by side.
+/// Passages are measured up to this width in meters, or up to that of two of the widest bodies side by side.
 pub(crate) const WIDEST_PASSAGE: f32 = 1.8;
 
-/// m: a body is routed through a gap that is this much narrower than itself.
+/// A body is still routed through a gap that is this many meters narrower than itself.
 pub(super) const SQUEEZE: f32 = 0.005;
 
-/// m: where a wall is put that is not there.
+/// The distance in meters that stands for "no wall".
 const FAR: f64 = 1e6;
 
 /// A leaf of a tree.
@@ -49,20 +49,20 @@ pub(super) struct Cell {
     pub layer: u32,
     /// Whether its center is on the floor and in no solid.
     pub is_free: bool,
-    /// m: from its center to the nearest wall.
+    /// The distance from its center to the nearest wall, in meters.
     pub clearance: f32,
-    /// m: the same, but so that no move within it skips an apron.
+    /// The clearance, capped so that no move within it skips over a stair's apron.
     pub room: f32,
-    /// m: the width of the passage that it is in, if that is narrow.
+    /// The width of the passage that it is in, in meters, if that is narrow.
     pub passage: f32,
     /// What zones multiply speeds by.
-    pub pace: f32,
+    pub speed_factor: f32,
     /// The ends of the nearest wall, and of the nearest that faces another way.
     pub walls: [[Vec2; 2]; 2],
 }
 
 impl Cell {
-    /// m: from a point in it to the nearest wall.
+    /// The distance from a point in the cell to the nearest wall, in meters.
     pub fn clearance_at(&self, point: DVec2) -> f64 {
         least(
             self.walls
@@ -99,15 +99,15 @@ pub(super) enum Node {
     Leaf(u32),
 }
 
-pub(super) struct Tree {
-    /// For each layer.
+pub(super) struct Quadtree {
+    /// The top grid of each layer.
     pub roots: Vec<Roots>,
     pub nodes: Vec<Node>,
-    /// The first is no place: it is what a node is until it is known.
+    /// The leaves. The first is a placeholder, which a node refers to until its cell is known.
     pub cells: Vec<Cell>,
 }
 
-/// What is near enough to matter to a square, or to any part of it.
+/// The geometry that is near enough to matter to a square, or to any part of it.
 struct Nearby {
     walls: Vec<Segment>,
     seams: Vec<Segment>,
@@ -116,18 +116,18 @@ struct Nearby {
 }
 
 struct Builder<'a> {
-    tree: &'a mut Tree,
+    tree: &'a mut Quadtree,
     layer: &'a Layer<'a>,
     number: usize,
     finest: f64,
-    /// m: walls beyond this neither pinch a body nor bound a passage.
+    /// Walls beyond this many meters neither pinch a body nor bound a passage.
     reach: f64,
     /// The nodes on aprons, each with the layer and the point that it stands for.
     links: &'a mut Vec<(usize, usize, DVec2)>,
 }
 
-impl Tree {
-    /// For bodies of these least and greatest radii.
+impl Quadtree {
+    /// Builds the trees for bodies of these least and greatest radii.
     pub fn new(layers: &[Layer], [least, greatest]: [f32; 2]) -> Result<Self> {
         let mut tree = Self { roots: Vec::new(), nodes: Vec::new(), cells: vec![Cell::default()] };
         let reach = f64::from(WIDEST_PASSAGE.max(4.5 * greatest));
@@ -199,13 +199,13 @@ impl Builder<'_> {
                 None,
             );
         }
-        let (nearby, _) = self.narrowed(outer, center, size);
+        let (nearby, _) = self.nearby_of(outer, center, size);
         QUARTERS
             .iter()
             .try_for_each(|quarter| self.fill_roots(first + quarter * (span / 2), span / 2, &nearby))
     }
 
-    /// `is_free` is known once a square has no wall in it.
+    /// Builds the subtree of a square. `is_free` is known once a square has no wall in it.
     fn fill(
         &mut self,
         node: usize,
@@ -214,7 +214,7 @@ impl Builder<'_> {
         outer: &Nearby,
         is_free: Option<bool>,
     ) -> Result<()> {
-        let (nearby, clearance) = self.narrowed(outer, center, size);
+        let (nearby, clearance) = self.nearby_of(outer, center, size);
         let radius = size * std::f64::consts::FRAC_1_SQRT_2;
         let is_free = is_free.or_else(|| (clearance > radius).then(|| self.layer.is_free(center)));
         let to_portal = least(self.layer.portals.iter().map(|portal| portal.edge.distance_to(center)));
@@ -260,14 +260,14 @@ impl Builder<'_> {
             is_free: is_free.unwrap_or_else(|| self.layer.is_free(center)),
             clearance: clearance as f32,
             room: clearance.min(to_portal + PORTAL_BAND / 2.0) as f32,
-            pace: zones.map(|(_, factor)| *factor).fold(1.0, f32::min),
-            ..walled(center, &nearby.walls, self.reach)
+            speed_factor: zones.map(|(_, factor)| *factor).fold(1.0, f32::min),
+            ..cell_with_walls(center, &nearby.walls, self.reach)
         });
         Ok(())
     }
 
     /// What of `outer` matters to a square, and the distance from its center to the nearest wall.
-    fn narrowed(&self, outer: &Nearby, center: DVec2, size: f64) -> (Nearby, f64) {
+    fn nearby_of(&self, outer: &Nearby, center: DVec2, size: f64) -> (Nearby, f64) {
         let radius = size * std::f64::consts::FRAC_1_SQRT_2;
         let clearance = least(outer.walls.iter().map(|wall| wall.distance_to(center)));
         let within = |segments: &[Segment], reach: f64| {
@@ -291,8 +291,8 @@ impl Builder<'_> {
     }
 }
 
-/// A cell that knows its center, its walls and its passage.
-fn walled(center: DVec2, walls: &[Segment], reach: f64) -> Cell {
+/// A cell with only its center, its nearest walls and its passage width filled in.
+fn cell_with_walls(center: DVec2, walls: &[Segment], reach: f64) -> Cell {
     let seen = |wall: Segment| {
         let offset = wall.offset_to(center);
         (wall, offset, offset.length_squared().sqrt())

@@ -6,7 +6,7 @@ use teem_compute::columns::HostColumns;
 use teem_core::params::Point;
 use teem_core::{Origin, Report, State};
 
-use crate::site::{Group, Site, spot};
+use crate::site::{Group, Site, format_point};
 use crate::spec::{CrowdSpec, GroupSpec};
 use crate::state::*;
 
@@ -16,7 +16,7 @@ const LISTED: usize = 100;
 /// What has become of one person.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fate {
-    /// Their place among the site's groups.
+    /// The index of their group in the site's list.
     pub group: usize,
     /// Where they are or will enter, or a few steps past where they left.
     pub position: Point,
@@ -35,19 +35,19 @@ pub enum Outcome {
     Standing,
     /// They have made no progress, and nobody has arrived, for longer than the crowd's patience.
     Stuck {
-        /// s: when they last did.
+        /// When they last made progress, in seconds.
         since: f64,
     },
     /// They have come to the end of their way.
     Arrived {
-        /// s
+        /// When they arrived, in seconds.
         time: f64,
-        /// Its place among the site's exits, unless their way ends at a goal.
+        /// The index of their exit in the site's list, unless their way ends at a goal.
         exit: Option<usize>,
     },
 }
 
-/// What tells outcomes apart after some step.
+/// Classifies people's stages as [`Outcome`]s, after some step.
 #[derive(Clone, Copy)]
 pub struct Judge {
     origin: Origin,
@@ -55,7 +55,7 @@ pub struct Judge {
     /// Whoever has made no progress since this step is stuck.
     cutoff: Option<u32>,
     /// Whether the site has exits, and a group that cannot walk to them.
-    leaves_some: bool,
+    has_immobile_group: bool,
 }
 
 /// Those who arrived, and whose slots others have taken since.
@@ -77,9 +77,9 @@ impl Departed {
 
 /// The crowd's outcomes, counted.
 #[derive(Default)]
-pub(crate) struct Census {
+pub(crate) struct OutcomeCounts {
     present: u64,
-    /// Those who are expected or walking.
+    /// How many are expected or walking.
     busy: u64,
     standing: u64,
     arrived: u64,
@@ -88,7 +88,7 @@ pub(crate) struct Census {
     stuck_at: Vec<Point>,
 }
 
-impl Census {
+impl OutcomeCounts {
     /// Whether nobody is left who may yet get anywhere.
     pub fn is_over(&self) -> bool {
         self.busy == 0
@@ -96,26 +96,28 @@ impl Census {
 }
 
 impl Judge {
-    /// For a crowd that has taken this many steps. Nobody is stuck while they may be waiting for a door.
+    /// Makes one for a crowd that has taken this many steps. Nobody is stuck while they may be waiting for a door.
     pub fn new(spec: &CrowdSpec, site: &Site, origin: Origin, dt: f64, steps: u32) -> Self {
         let last_opening = spec.doors.values().filter_map(|door| door.opens).fold(0.0, f64::max);
         let cutoff = f64::from(steps) * dt - spec.patience;
         let cutoff = (cutoff >= last_opening).then(|| (cutoff / dt + 1e-6) as u32);
-        let is_kept =
-            |(group, keys): (&Group, &GroupSpec)| !group.ids.is_empty() && keys.greatest_speed() == 0.0;
-        let leaves_some = !site.exits.is_empty() && site.groups.iter().zip(spec.groups.values()).any(is_kept);
-        Self { origin, dt, cutoff, leaves_some }
+        let is_immobile = |(group, group_spec): (&Group, &GroupSpec)| {
+            !group.ids.is_empty() && group_spec.greatest_speed() == 0.0
+        };
+        let has_immobile_group =
+            !site.exits.is_empty() && site.groups.iter().zip(spec.groups.values()).any(is_immobile);
+        Self { origin, dt, cutoff, has_immobile_group }
     }
 
-    /// Everyone's fate, in order of id.
+    /// Everyone's result, in order of id.
     pub fn fates(self, site: &Site, State { columns, .. }: &State) -> Vec<Fate> {
-        let judge = self.mindful_of_queues(columns);
+        let classifier = self.allowing_for_queues(columns);
         let mut people: Vec<_> = progress(columns).collect();
         people.sort_by_cached_key(|(slot, ..)| columns.value(ID, *slot));
-        let fate = |(slot, stage, since)| {
+        let result = |(slot, stage, since)| {
             let (group, layer) = (columns.value(GROUP, slot) as usize, columns.value(LAYER, slot) as usize);
             let (position @ [x, y, _], mut outcome) =
-                (self.position(columns, slot), judge.outcome(stage, since));
+                (self.position(columns, slot), classifier.outcome(stage, since));
             if let Outcome::Arrived { exit, .. } = &mut outcome {
                 let distance = |exit: &usize| {
                     let nearest = site.threshold_near(*exit, [x, y]).map_or(DVec2::MAX, DVec2::from);
@@ -126,70 +128,75 @@ impl Judge {
             }
             Fate { group, position, outcome }
         };
-        people.into_iter().map(fate).collect()
+        people.into_iter().map(result).collect()
     }
 
     /// The back of a queue makes no progress for long, so nobody is stuck while others are still arriving.
-    fn mindful_of_queues(self, columns: &HostColumns) -> Self {
+    fn allowing_for_queues(self, columns: &HostColumns) -> Self {
         let has_just_arrived =
             |(_, stage, since): (_, Stage, _)| Some(since) > self.cutoff && stage.has_arrived();
         Self { cutoff: self.cutoff.filter(|_| !progress(columns).any(has_just_arrived)), ..self }
     }
 
-    /// `columns` need only have the layout [`PROGRESS`].
-    pub(crate) fn census(self, columns: &HostColumns) -> Census {
-        let (mut census, judge) = (Census::default(), self.mindful_of_queues(columns));
+    /// Counts the outcomes. `columns` need only have the layout [`PROGRESS`].
+    pub(crate) fn count_outcomes(self, columns: &HostColumns) -> OutcomeCounts {
+        let (mut counts, classifier) = (OutcomeCounts::default(), self.allowing_for_queues(columns));
         for (slot, stage, since) in progress(columns) {
-            census.present += u64::from(stage < Stage::Leaving);
-            match judge.outcome(stage, since) {
-                Outcome::Expected | Outcome::Walking => census.busy += 1,
-                Outcome::Standing => census.standing += 1,
+            counts.present += u64::from(stage < Stage::Leaving);
+            match classifier.outcome(stage, since) {
+                Outcome::Expected | Outcome::Walking => counts.busy += 1,
+                Outcome::Standing => counts.standing += 1,
                 Outcome::Arrived { .. } => {
-                    census.arrived += 1;
-                    census.last_arrival = census.last_arrival.max(Some(since));
+                    counts.arrived += 1;
+                    counts.last_arrival = counts.last_arrival.max(Some(since));
                 }
                 Outcome::Stuck { .. } => {
-                    census.stuck += 1;
-                    census
+                    counts.stuck += 1;
+                    counts
                         .stuck_at
-                        .extend((census.stuck_at.len() < LISTED).then(|| self.position(columns, slot)));
+                        .extend((counts.stuck_at.len() < LISTED).then(|| self.position(columns, slot)));
                 }
             }
         }
-        census
+        counts
     }
 
-    pub(crate) fn report(self, census: Census, departed: Departed, mut warnings: Vec<String>) -> Report {
+    pub(crate) fn report(
+        self,
+        counts: OutcomeCounts,
+        departed: Departed,
+        mut warnings: Vec<String>,
+    ) -> Report {
         let last_arrival =
-            rounded(f64::from(census.last_arrival.unwrap_or(0).max(departed.last)) * self.dt, 1e9);
+            rounded(f64::from(counts.last_arrival.unwrap_or(0).max(departed.last)) * self.dt, 1e9);
         let mut details = Vec::new();
-        if let Some([x, y, z]) = census.stuck_at.first() {
-            let who = if census.stuck == 1 {
+        if let Some([x, y, z]) = counts.stuck_at.first() {
+            let who = if counts.stuck == 1 {
                 "1 person is stuck, at".to_owned()
             } else {
-                format!("{} people are stuck, one at", census.stuck)
+                format!("{} people are stuck, one at", counts.stuck)
             };
             let height = if *z == 0.0 { String::new() } else { format!(" and the height {z:.2}") };
             // While others still move, they may yet be freed.
-            warnings.extend(census.is_over().then(|| format!("{who} {}{height}", spot([*x, *y]))));
-            let places = census.stuck_at.iter().map(|place| place.map(|value| rounded(value, 1e3)));
+            warnings.extend(counts.is_over().then(|| format!("{who} {}{height}", format_point([*x, *y]))));
+            let places = counts.stuck_at.iter().map(|place| place.map(|value| rounded(value, 1e3)));
             details.push(("stuck_at", json!(places.collect::<Vec<_>>())));
         }
-        if self.leaves_some && census.standing > 0 && census.is_over() {
-            let who = if census.standing == 1 {
+        if self.has_immobile_group && counts.standing > 0 && counts.is_over() {
+            let who = if counts.standing == 1 {
                 "1 person".to_owned()
             } else {
-                format!("{} people", census.standing)
+                format!("{} people", counts.standing)
             };
             warnings
                 .push(format!("{who} only stood and never left, so the last arrival is no evacuation time"));
         }
         let measures = vec![
-            ("arrived", (census.arrived + departed.count) as f64),
-            ("stuck", census.stuck as f64),
+            ("arrived", (counts.arrived + departed.count) as f64),
+            ("stuck", counts.stuck as f64),
             ("last_arrival", last_arrival),
         ];
-        Report { count: census.present, measures, details, warnings }
+        Report { count: counts.present, measures, details, warnings }
     }
 
     #[inline]
@@ -219,7 +226,7 @@ fn progress(columns: &HostColumns) -> impl Iterator<Item = (usize, Stage, u32)> 
     slots.filter(|(_, stage, _)| *stage != Stage::Vacant)
 }
 
-/// To a whole number of parts, so that three steps of 0.1 s read as 0.3.
+/// Rounds to a whole number of parts, so that three steps of 0.1 s read as 0.3.
 fn rounded(value: f64, per_unit: f64) -> f64 {
     (value * per_unit).round() / per_unit
 }

@@ -6,10 +6,10 @@ use std::collections::BinaryHeap;
 
 use glam::Vec2;
 
-use super::tree::{Cell, Tree};
+use super::quadtree::{Cell, Quadtree};
 
-/// m: a route keeps a body this far from walls, where it can.
-const BERTH: f32 = 0.07;
+/// A route keeps a body this many meters from walls, where it can.
+const WALL_MARGIN: f32 = 0.07;
 
 /// The cost of a meter along a wall, beyond that of one in the open.
 const WALL_COST: f32 = 2.0;
@@ -20,25 +20,25 @@ const NARROW_COST: f32 = 500.0;
 /// The distance from a cell that no route reaches.
 pub(crate) const UNREACHABLE: f32 = 1e9;
 
-/// The way from a cell's center.
+/// The shortest path from a cell's center.
 #[derive(Clone, Copy)]
-pub(super) struct Way {
-    /// m, a little more near walls. It is negative within a target.
+pub(super) struct FieldSample {
+    /// Its length in meters, counted a little longer near walls. It is negative within a target.
     pub distance: f32,
-    /// A unit vector.
+    /// The unit vector along which it starts.
     pub direction: Vec2,
 }
 
 /// Which cells share a side.
 pub(super) struct Graph {
-    /// For each cell, the first of its `edges`.
+    /// For each cell, the index of its first entry in `edges`.
     starts: Vec<u32>,
-    /// Twice the other cell, plus one if it lies along y.
+    /// Each entry is twice the neighbor's index, plus one if the neighbor lies along y.
     edges: Vec<u32>,
 }
 
 impl Graph {
-    pub fn new(tree: &Tree) -> Self {
+    pub fn new(tree: &Quadtree) -> Self {
         let mut pairs: Vec<[u32; 2]> = Vec::with_capacity(5 * tree.cells.len());
         for (number, cell) in tree.cells.iter().enumerate().skip(1) {
             for (axis, side) in [(0, Vec2::X), (0, -Vec2::X), (1, Vec2::Y), (1, -Vec2::Y)] {
@@ -81,32 +81,32 @@ enum Progress {
 }
 
 /// A front that spreads over the cells, for bodies of one radius.
-pub(super) struct March<'a> {
+pub(super) struct FastMarching<'a> {
     cells: &'a [Cell],
     graph: &'a Graph,
     radius: f32,
-    pub ways: Vec<Way>,
+    pub samples: Vec<FieldSample>,
     progress: Vec<Progress>,
-    /// By distance, then by cell.
+    /// The cells on the front, keyed by distance in the high 32 bits and by cell in the low ones.
     front: BinaryHeap<Reverse<u64>>,
 }
 
-impl<'a> March<'a> {
+impl<'a> FastMarching<'a> {
     pub fn new(cells: &'a [Cell], graph: &'a Graph, radius: f32) -> Self {
-        let ways = vec![Way { distance: UNREACHABLE, direction: Vec2::ZERO }; cells.len()];
+        let samples = vec![FieldSample { distance: UNREACHABLE, direction: Vec2::ZERO }; cells.len()];
         Self {
             cells,
             graph,
             radius,
-            ways,
+            samples,
             progress: vec![Progress::Open; cells.len()],
             front: BinaryHeap::new(),
         }
     }
 
     /// Starts the front at a cell, unless that has a shorter way already.
-    pub fn seed(&mut self, cell: usize, way: Way) {
-        if self.progress[cell] != Progress::Known && self.offer(cell, way) {
+    pub fn seed(&mut self, cell: usize, sample: FieldSample) {
+        if self.progress[cell] != Progress::Known && self.offer(cell, sample) {
             self.progress[cell] = Progress::Seeded;
         }
     }
@@ -121,18 +121,18 @@ impl<'a> March<'a> {
             }
             for (next, _) in graph.around(cell) {
                 if self.progress[next] == Progress::Open && self.leads(next, cell) {
-                    self.offer(next, self.way_from(next));
+                    self.offer(next, self.sample_at(next));
                 }
             }
         }
     }
 
-    fn offer(&mut self, cell: usize, way: Way) -> bool {
-        let is_shorter = way.distance < self.ways[cell].distance;
+    fn offer(&mut self, cell: usize, sample: FieldSample) -> bool {
+        let is_shorter = sample.distance < self.samples[cell].distance;
         if is_shorter {
-            self.ways[cell] = way;
-            let bits = way.distance.to_bits();
-            let rank = if way.distance.is_sign_negative() { !bits } else { bits | 1 << 31 };
+            self.samples[cell] = sample;
+            let bits = sample.distance.to_bits();
+            let rank = if sample.distance.is_sign_negative() { !bits } else { bits | 1 << 31 };
             self.front.push(Reverse(u64::from(rank) << 32 | cell as u64));
         }
         is_shorter
@@ -150,18 +150,18 @@ impl<'a> March<'a> {
     }
 
     /// Solves the eikonal equation from the best known neighbor along each axis.
-    fn way_from(&self, number: usize) -> Way {
+    fn sample_at(&self, number: usize) -> FieldSample {
         let cell = &self.cells[number];
         let cost = match cell.is_too_narrow(self.radius) {
             true => NARROW_COST,
-            false => 1.0 + WALL_COST * (1.0 - cell.clearance / (self.radius + BERTH)).max(0.0),
+            false => 1.0 + WALL_COST * (1.0 - cell.clearance / (self.radius + WALL_MARGIN)).max(0.0),
         };
         // For each axis: the distance at a point on it, and the offset to that point.
         let mut best = [(UNREACHABLE, 1.0f32); 2];
         for (other, axis) in self.graph.around(number) {
             if self.progress[other] == Progress::Known && self.leads(number, other) {
-                let (offset, way) = (self.cells[other].center - cell.center, self.ways[other]);
-                let distance = way.distance + way.direction[1 - axis] * offset[1 - axis];
+                let (offset, sample) = (self.cells[other].center - cell.center, self.samples[other]);
+                let distance = sample.distance + sample.direction[1 - axis] * offset[1 - axis];
                 if distance + cost * offset[axis].abs() < best[axis].0 + cost * best[axis].1.abs() {
                     best[axis] = (distance, offset[axis]);
                 }
@@ -171,13 +171,13 @@ impl<'a> March<'a> {
         let straight = known + cost * offsets.abs();
         if straight.min_element() <= known.max_element() {
             let axis = Vec2::AXES[straight.min_position()];
-            return Way { distance: straight.min_element(), direction: axis * offsets.signum() };
+            return FieldSample { distance: straight.min_element(), direction: axis * offsets.signum() };
         }
         let (weights, apart) = ((offsets * offsets).recip(), known.x - known.y);
         let root =
             (weights.element_sum() * cost * cost - weights.element_product() * apart * apart).max(0.0).sqrt();
         let distance = known.y + (weights.x * apart + root) / weights.element_sum();
-        Way {
+        FieldSample {
             distance,
             direction: ((distance - known) / offsets).normalize_or(offsets.signum() * 0.5f32.sqrt()),
         }
