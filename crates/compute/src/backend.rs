@@ -76,7 +76,7 @@ impl Backend {
         }
     }
 
-    /// The same with only the calling thread, for loops that are too short to share.
+    /// Returns this backend restricted to the calling thread, for loops that are too short to share.
     pub fn on_one_thread(&self) -> Self {
         self.cpu().map_or_else(|| self.clone(), |cpu| Self::Cpu(cpu.on_one_thread()))
     }
@@ -113,7 +113,7 @@ impl Backend {
         }
     }
 
-    /// Arrives when all the work so far is done.
+    /// Returns a result that arrives when all the work submitted so far is done.
     pub fn finished(&self) -> Pending<()> {
         match self {
             Self::Cpu(_) => Pending::ready(Ok(())),
@@ -146,7 +146,7 @@ impl<K: MapKernel> Task for MapTask<'_, K> {
     }
 }
 
-/// The vector of elements from `slot` on, and the way to all the others.
+/// An input of a map kernel: it reads the vector that starts at `slot`, and can gather from any other slot.
 struct Input<'a> {
     words: &'a [u32],
     stride: usize,

@@ -69,7 +69,7 @@ impl FromStr for Simd {
 
 /// A loop over elements that can be compiled for any instruction set.
 pub trait Task {
-    /// What the loop finds out.
+    /// The loop's result.
     type Output;
 
     /// The loop. Mark it `#[inline(always)]`.

@@ -2,13 +2,13 @@
 
 use crate::ComputeError;
 
-type Poll<T, E> = Box<dyn FnMut(Patience) -> Option<Result<T, E>> + Send>;
+type Poll<T, E> = Box<dyn FnMut(PollMode) -> Option<Result<T, E>> + Send>;
 
 /// Whether a poll may block.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Patience {
-    None,
-    Wait,
+pub(crate) enum PollMode {
+    NonBlocking,
+    Blocking,
 }
 
 /// A result that may still be on its way back from a GPU. On the CPU backend it is ready at once.
@@ -21,15 +21,15 @@ pub struct Pending<T, E = ComputeError>(Poll<T, E>);
 impl<T: Send + 'static, E: From<ComputeError> + Send + 'static> Pending<T, E> {
     /// The result if it has arrived. It is handed out once; after that there is only `None`.
     pub fn poll(&mut self) -> Option<Result<T, E>> {
-        self.0(Patience::None)
+        self.0(PollMode::NonBlocking)
     }
 
     /// Blocks until the result arrives. A browser cannot block, and gives an error if it is not there.
     pub fn wait(mut self) -> Result<T, E> {
-        self.0(Patience::Wait).unwrap_or_else(|| Err(ComputeError::NotReady.into()))
+        self.0(PollMode::Blocking).unwrap_or_else(|| Err(ComputeError::NotReady.into()))
     }
 
-    pub(crate) fn new(poll: impl FnMut(Patience) -> Option<Result<T, E>> + Send + 'static) -> Self {
+    pub(crate) fn new(poll: impl FnMut(PollMode) -> Option<Result<T, E>> + Send + 'static) -> Self {
         Self(Box::new(poll))
     }
 
@@ -47,7 +47,7 @@ impl<T: Send + 'static, E: From<ComputeError> + Send + 'static> Pending<T, E> {
         F: From<E> + From<ComputeError> + Send + 'static,
     {
         let mut convert = Some(convert);
-        Pending::new(move |patience| Some(self.0(patience)?.map(convert.take()?).map_err(F::from)))
+        Pending::new(move |poll_mode| Some(self.0(poll_mode)?.map(convert.take()?).map_err(F::from)))
     }
 
     /// All the results, in order.
@@ -55,10 +55,10 @@ impl<T: Send + 'static, E: From<ComputeError> + Send + 'static> Pending<T, E> {
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Pending<Vec<T>, E> {
         let mut parts: Vec<Self> = parts.into_iter().collect();
         let mut arrived = Some(Vec::new());
-        Pending::new(move |patience| {
+        Pending::new(move |poll_mode| {
             let results = arrived.as_mut()?;
             while let Some(part) = parts.get_mut(results.len()) {
-                match part.0(patience)? {
+                match part.0(poll_mode)? {
                     Ok(result) => results.push(result),
                     Err(error) => return Some(Err(error)),
                 }

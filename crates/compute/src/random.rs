@@ -20,13 +20,13 @@ impl Stream {
         Self::new(self.0, purpose)
     }
 
-    /// A word of its own.
+    /// The low 32 bits of the stream's seed.
     #[inline(always)]
     pub fn word(self) -> u32 {
         self.0 as u32
     }
 
-    /// That word, to seed a hash with.
+    /// That word as a kernel parameter, to seed a hash with.
     #[inline(always)]
     pub fn salt<L: Lane>(self) -> Word<L> {
         Word::param(self.word())

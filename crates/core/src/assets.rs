@@ -19,7 +19,7 @@ pub trait Assets: Send + Sync {
         path.to_owned()
     }
 
-    /// Where things that are made from these files are kept, if anywhere.
+    /// The cache for things that are made from these files, if there is one.
     fn shelf(&self) -> Option<&Shelf> {
         None
     }
@@ -87,7 +87,7 @@ impl Assets for Files {
 pub struct Overlay {
     /// The path by which a scene names it.
     pub path: String,
-    /// Its bytes.
+    /// The file's bytes.
     pub content: Arc<[u8]>,
     /// Where all other files come from.
     pub below: Arc<dyn Assets>,

@@ -24,7 +24,7 @@ pub enum Command {
     BeginStroke {
         /// The painted collider's name.
         collider: String,
-        /// On the collider's plane, in meters from its position.
+        /// The point on the collider's plane, in meters from its position.
         point: [f32; 2],
         /// The brush's radius in meters.
         radius: f32,
@@ -36,19 +36,19 @@ pub enum Command {
     ExtendStroke {
         /// The painted collider's name.
         collider: String,
-        /// On the collider's plane, in meters from its position.
+        /// The point on the collider's plane, in meters from its position.
         point: [f32; 2],
     },
     /// Made by [`Command::pointer`].
     #[non_exhaustive]
     Pointer {
-        /// In meters.
+        /// Where the pointer is, in meters.
         position: [f64; 3],
-        /// In meters.
+        /// How far it reaches, in meters.
         radius: f32,
-        /// From 0 to 1.
+        /// How strongly it attracts, from 0 to 1.
         pull: f32,
-        /// From 0 to 1.
+        /// How strongly it repels, from 0 to 1.
         push: f32,
     },
     /// Made by [`Command::grab`].
@@ -58,7 +58,7 @@ pub enum Command {
         cloth: String,
         /// The vertex's id.
         vertex: u64,
-        /// In meters.
+        /// Where the vertex is drawn to, in meters.
         position: [f64; 3],
     },
     /// Made by [`Command::cut`].
@@ -75,13 +75,13 @@ pub enum Command {
     Strike {
         /// The billiards system's name.
         table: String,
-        /// The stick's, in meters a second.
+        /// The stick's speed, in meters a second.
         speed: f64,
-        /// In degrees counterclockwise from +x.
+        /// The direction of the shot, in degrees counterclockwise from +x.
         direction: f64,
-        /// Left of the ball's center and above it, as shares of the radius.
+        /// Where the tip strikes: left of the ball's center and above it, as shares of the radius.
         tip: [f64; 2],
-        /// In degrees.
+        /// The stick's elevation, in degrees.
         elevation: f64,
     },
     /// Made by [`Command::place_ball`].
@@ -89,9 +89,9 @@ pub enum Command {
     PlaceBall {
         /// The billiards system's name.
         table: String,
-        /// The ball's.
+        /// The ball's name.
         ball: String,
-        /// In meters.
+        /// Where the ball is put, in meters.
         position: [f64; 2],
     },
 }

@@ -26,9 +26,9 @@ struct Details {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Place {
-    /// Counted from 1.
+    /// The line's number, counted from 1.
     pub line: usize,
-    /// In characters, counted from 1.
+    /// The column in characters, counted from 1.
     pub column: usize,
     /// The line's text, or the part of a long line around the stretch.
     pub excerpt: String,
@@ -81,7 +81,7 @@ impl Error {
         self.0.file.as_deref()
     }
 
-    /// Where in that file.
+    /// The place of the fault in that file.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
@@ -90,14 +90,14 @@ impl Error {
 /// Making errors is for Teem's own crates.
 #[doc(hidden)]
 impl Error {
-    /// A fault in what the user gave.
+    /// Makes an error for a fault in what the user gave.
     pub fn input(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         let mut error = Self::failure(cause).with_remedy(remedy);
         error.0.is_bad_input = true;
         error
     }
 
-    /// Any other failure.
+    /// Makes an error for a failure that is not the input's fault.
     pub fn failure(cause: impl Into<String>) -> Self {
         let cause = cause.into();
         Self(Box::new(Details {

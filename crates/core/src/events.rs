@@ -13,15 +13,15 @@ teem_compute::columns! {
     pub EVENTS {
         /// [`TOUCHED`], [`STRUCK`], [`DIED`] and [`ARRIVED`], or zero if the other columns mean nothing.
         HAPPENED: u32,
-        /// m: where it last touched a collider.
+        /// Where the element last touched a collider, in meters.
         CONTACT: [f32; 3],
-        /// m: where it ended the step.
+        /// Where it ended the step, in meters.
         POSITION: [f32; 3],
-        /// m/s, at the end of the step.
+        /// Its velocity at the end of the step, in m/s.
         VELOCITY: [f32; 3],
-        /// The element's.
+        /// The element's id.
         ID: u64,
-        /// s from the last touch to the end of the step.
+        /// The time from the last touch to the end of the step, in seconds.
         SINCE_CONTACT: f32,
     }
 }
@@ -34,7 +34,7 @@ pub const DIED: u32 = 2;
 pub const STRUCK: u32 = 4;
 /// The bit for a pulse, which is no event of the element's own: see [`System::pulse`](crate::System::pulse).
 pub const PULSED: u32 = 8;
-/// The bit for coming to the end of a way.
+/// The bit for a person's arrival at the end of their route.
 pub const ARRIVED: u32 = 16;
 
 /// What happened.
@@ -55,7 +55,7 @@ pub enum EventKind {
 pub struct Event {
     /// What happened.
     pub kind: EventKind,
-    /// To which element.
+    /// The id of the element that it happened to.
     pub id: u64,
     /// Where its center was, in meters.
     pub position: [f64; 3],

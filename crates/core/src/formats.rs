@@ -48,7 +48,7 @@ pub fn refuse_unread(path: &str) -> Result<()> {
     })
 }
 
-/// Refuses those, and the files that a scene may name.
+/// Refuses what [`refuse_unread`] does, and files that a scene may name but that are not scenes themselves.
 pub fn refuse_as_scene(path: &str) -> Result<()> {
     refuse_unread(path)?;
     find(&NAMED_BY_SCENES, path).map_or(Ok(()), |(name, remedy)| {

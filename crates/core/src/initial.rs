@@ -4,7 +4,7 @@ use crate::params::Point;
 use crate::table::Table;
 use crate::{Assets, Error, Result};
 
-/// The same as for a number in a scene.
+/// The greatest magnitude of a value, as for a number in a scene.
 const LARGEST: f64 = 1e9;
 
 const NAMES: [&str; 6] = ["x", "y", "z", "vx", "vy", "vz"];
@@ -49,9 +49,9 @@ const OTHER_UNITS: [&str; 5] = ["mm", "cm", "km", "in", "ft"];
 /// Where a system's elements begin, in the order of the file's rows.
 #[derive(Debug, Default, PartialEq)]
 pub struct Start {
-    /// m
+    /// The positions, in meters.
     pub positions: Vec<Point>,
-    /// m/s. Empty if the file has no such columns.
+    /// The velocities, in m/s. It is empty if the file has no such columns.
     pub velocities: Vec<[f32; 3]>,
     /// Whether they come from recorded walks, in which z may be that of a head.
     pub is_recorded: bool,
@@ -70,7 +70,7 @@ impl Start {
         Self::from_table(&Table::read(assets, path)?)
     }
 
-    /// The same, for a file that has been read.
+    /// Like [`read`](Self::read), for a table that has been read already.
     pub fn from_table(table: &Table) -> Result<Self> {
         let mut rows = Rows::new(table).map_err(|error| table.blame_header(error))?;
         let mut start = Self::default();

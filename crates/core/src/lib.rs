@@ -4,6 +4,7 @@
 // The derive macro names this crate.
 extern crate self as teem_core;
 
+mod asset_cache;
 mod assets;
 mod command;
 mod error;
@@ -14,7 +15,6 @@ pub mod memory;
 pub mod order;
 pub mod params;
 pub mod reflect;
-mod shelf;
 pub mod sprites;
 mod system;
 pub mod table;
@@ -22,10 +22,10 @@ pub mod tabletop;
 pub mod text;
 pub mod view;
 
+pub use asset_cache::{Shelf, Stamp};
 pub use assets::{Assets, Files, Folder, Overlay};
 pub use command::Command;
 pub use error::{Error, Place, Result};
 pub use initial::Start;
 pub use reflect::Reflect;
-pub use shelf::{Shelf, Stamp};
 pub use system::{Earlier, Origin, Plan, Report, Setup, State, Step, System};

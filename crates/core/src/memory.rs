@@ -37,7 +37,7 @@ fn installed() -> u64 {
     *BYTES
 }
 
-/// In bytes: those that `ulimit` has set, on Linux.
+/// The memory limits that `ulimit` has set on Linux, in bytes.
 #[cfg(not(target_family = "wasm"))]
 fn process_limits() -> Vec<u64> {
     let table = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();

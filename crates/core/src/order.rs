@@ -7,42 +7,43 @@ use teem_compute::columns::{Columns, HostColumns};
 use crate::params::Point;
 use crate::{Error, Result};
 
-/// Lists within one order are equally long, and their numbers are finite and within 1e9.
+/// A change that a program makes to elements. Lists within one order are equally long, and their numbers are finite
+/// and within 1e9.
 #[derive(Clone, Copy, Debug)]
 pub enum Order<'a> {
     /// Puts elements elsewhere, or changes how they move.
     Place(Placement<'a>),
     /// Has the emitter give birth to `count` particles at each of `places`.
     Burst {
-        /// m
+        /// The positions of the bursts, in meters.
         places: &'a [Point],
-        /// At each.
+        /// The number of particles at each place.
         count: u32,
     },
     /// Adds people, one at each of `places`.
     Add {
         /// The name of the group that they are like.
         group: &'a str,
-        /// m
+        /// The positions of the new people, in meters.
         places: &'a [Point],
     },
     /// Takes people away.
     Remove {
-        /// Which.
+        /// The ids of the people to remove.
         ids: &'a [u64],
     },
     /// Has people find their way somewhere.
     Send {
-        /// Which.
+        /// The ids of the people to send.
         ids: &'a [u64],
         /// The name of a goal or an exit.
         to: &'a str,
     },
     /// Has people walk straight on.
     Steer {
-        /// Which.
+        /// The ids of the people to steer.
         ids: &'a [u64],
-        /// m/s, for each.
+        /// A velocity for each person, in m/s.
         velocities: &'a [[f32; 2]],
     },
 }
@@ -50,16 +51,16 @@ pub enum Order<'a> {
 /// New positions or velocities for some elements.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement<'a> {
-    /// Which.
+    /// The ids of the elements to change.
     pub ids: &'a [u64],
-    /// m, for each.
+    /// A new position for each element, in meters.
     pub positions: Option<&'a [Point]>,
-    /// m/s, for each.
+    /// A new velocity for each element, in m/s.
     pub velocities: Option<&'a [[f32; 3]]>,
 }
 
 impl Order<'_> {
-    /// The error of a system that is of the wrong kind for it.
+    /// The error to return from a system whose kind does not support this order.
     pub fn refusal(&self) -> Error {
         let (cause, remedy) = match self {
             Self::Place(_) => {

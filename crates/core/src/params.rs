@@ -34,7 +34,7 @@ enum WrittenInterval {
 }
 
 impl Interval {
-    /// Just this value.
+    /// An interval that holds only this value.
     pub const fn exactly(value: f32) -> Self {
         Self([value; 2])
     }
@@ -90,13 +90,13 @@ enum WrittenColor {
 }
 
 impl Color {
-    /// From `0xRRGGBB`.
+    /// Makes a color from `0xRRGGBB`.
     pub const fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
         Self([red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0])
     }
 
-    /// From `#rrggbb` or `#rgb`.
+    /// Parses `#rrggbb` or `#rgb`.
     pub fn parse(text: &str) -> Option<Self> {
         let digits =
             text.strip_prefix('#').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
@@ -108,13 +108,13 @@ impl Color {
         u32::from_str_radix(&digits, 16).ok().map(Self::hex)
     }
 
-    /// As `#rrggbb`.
+    /// Formats the color as `#rrggbb`.
     pub fn to_hex(self) -> String {
         let [red, green, blue] = self.0.map(|channel| (channel * 255.0).round() as u8);
         format!("#{red:02x}{green:02x}{blue:02x}")
     }
 
-    /// In linear light, by the sRGB transfer function (IEC 61966-2-1).
+    /// Converts the color to linear light, by the sRGB transfer function (IEC 61966-2-1).
     pub fn linear(self) -> [f32; 3] {
         self.0.map(
             |value| if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) },
@@ -162,7 +162,7 @@ pub fn rotation(degrees: [f32; 3]) -> Mat3 {
     Mat3::from_euler(EulerRot::ZYX, z, y, x)
 }
 
-/// The unit vector along a direction that a scene gives at any length. Zero gives up.
+/// The unit vector along a direction that a scene gives at any length. A zero vector gives +z.
 pub fn unit(direction: [f32; 3]) -> Vec3 {
     Vec3::from(direction).as_dvec3().normalize_or(glam::DVec3::Z).as_vec3()
 }

@@ -109,7 +109,7 @@ pub struct Trail {
 }
 
 impl Trail {
-    /// The most that one can have.
+    /// The most segments that a trail can have.
     pub const MOST_SEGMENTS: usize = 64;
 }
 

@@ -33,8 +33,8 @@ pub trait System<World>: Send + Sized + 'static {
         1.0 / 60.0
     }
 
-    /// The step that it asked for, and the columns that it stored, under an earlier version of the checkpoint
-    /// format. There is none if they were as they are now.
+    /// The step that it asked for, and the columns that it stored, under an earlier version of the checkpoint format.
+    /// It returns `None` if they were as they are now.
     fn earlier_format(_spec: &Self::Spec, _version: u64) -> Option<(f64, Layout)> {
         None
     }
@@ -44,12 +44,13 @@ pub trait System<World>: Send + Sized + 'static {
         false
     }
 
-    /// The system whose events it [`hear`](Self::hear)s. That one steps first.
+    /// The name of the system whose events it [receives](Self::receive_events). That one steps first.
     fn source(_spec: &Self::Spec) -> Option<&str> {
         None
     }
 
-    /// If this gives some seconds, what it hears is that each of its source's elements pulses that often.
+    /// A period in seconds. If there is one, the system receives a pulse from each of its source's elements that
+    /// often, in place of their events.
     fn pulse(_spec: &Self::Spec) -> Option<f64> {
         None
     }
@@ -60,7 +61,7 @@ pub trait System<World>: Send + Sized + 'static {
     /// Reads the files that it names and says what it will need, without allocating its state.
     fn plan(spec: &Self::Spec, assets: &dyn Assets) -> Result<(Plan, Self::Loaded)>;
 
-    /// The system at time zero.
+    /// Creates the system at time zero.
     fn new(spec: &Self::Spec, loaded: Self::Loaded, world: &World, setup: Setup) -> Result<Self>;
 
     /// Reads the files that its live parameters name. It is called before it goes on with an edited scene.
@@ -68,7 +69,7 @@ pub trait System<World>: Send + Sized + 'static {
         Ok(())
     }
 
-    /// Takes note of what happened to its [`source`](Self::source) in the step that it is about to take.
+    /// Receives the events of its [`source`](Self::source) for the step that it is about to take.
     fn hear(&mut self, _spec: &Self::Spec, _events: &Columns) -> Result<()> {
         Ok(())
     }
@@ -108,13 +109,13 @@ pub trait System<World>: Send + Sized + 'static {
         Ok(state)
     }
 
-    /// What it remembers only in order to show it, such as trails. No result depends on it.
+    /// The state that it keeps only for drawing, such as trails. No result depends on it.
     fn traces(&self) -> Option<Pending<State>> {
         None
     }
 
-    /// Returns to those, after a [`restore`](Self::restore).
-    fn restore_traces(&mut self, _traces: Option<&State>) -> Result<()> {
+    /// Restores the [display state](Self::display_state), after a [`restore`](Self::restore).
+    fn restore_traces(&mut self, _state: Option<&State>) -> Result<()> {
         Ok(())
     }
 }
@@ -125,7 +126,7 @@ pub struct Plan {
     pub capacity: u64,
     /// The key that sets that number.
     pub capacity_key: &'static str,
-    /// The memory that each takes.
+    /// The memory that each element takes, in bytes.
     pub bytes_each: u64,
     /// A point near its elements.
     pub anchor: Point,
@@ -165,31 +166,32 @@ pub struct Step {
     pub keep_previous: bool,
     /// Whether anyone will read its events.
     pub record_events: bool,
-    /// Whether another system will. Unlike the rest, that follows from the scene, so it may affect the state.
+    /// Whether another system receives its events. Unlike the other flags, that follows from the scene, so it may
+    /// affect the state.
     pub is_heard: bool,
 }
 
 /// A system's whole state in this process's memory.
 pub struct State {
-    /// Each element's.
+    /// The per-element state.
     pub columns: HostColumns,
-    /// The rest, as bits.
+    /// The rest of the state, as bits.
     pub registers: Vec<u64>,
 }
 
-/// Where a [`State`] comes from that is not in the present format.
+/// The run that a [`State`] in an earlier checkpoint format comes from.
 #[derive(Clone, Copy)]
 pub struct Earlier {
-    /// Of the checkpoint format.
+    /// The version of the checkpoint format.
     pub version: u64,
-    /// s: the length of that run's steps.
+    /// The length of that run's steps, in seconds.
     pub dt: f64,
-    /// How many it had taken.
+    /// The number of steps that it had taken.
     pub steps: u32,
 }
 
 impl Earlier {
-    /// The nearest number of steps of the length `dt` to a number of that run's.
+    /// Converts a number of that run's steps to the nearest number of steps of length `dt`.
     pub fn convert(self, steps: u32, dt: f64) -> u32 {
         (f64::from(steps) * self.dt / dt).round() as u32
     }
@@ -213,7 +215,7 @@ pub struct Report {
 pub struct Origin(pub DVec3);
 
 impl Origin {
-    /// m: the spacing of most systems' origins. Within half of it, an `f32` resolves two micrometers.
+    /// The spacing of most systems' origins, in meters. Within half of it, an `f32` resolves two micrometers.
     pub const GRID: f64 = 50.0;
 
     /// The point nearest to `anchor` on a grid of this spacing in meters. So a scene that is moved by whole
@@ -222,20 +224,20 @@ impl Origin {
         Self(DVec3::from(anchor.map(|value| (value / spacing + 0.5).floor() * spacing + 0.0)))
     }
 
-    /// For pictures and a program's own forces: zero along each axis on which `anchor` is within a kilometer of
-    /// it, and else the nearest hundred meters.
+    /// The origin for pictures and a program's own forces: zero along each axis on which `anchor` is within a
+    /// kilometer of it, and else the nearest hundred meters.
     pub fn of_scene(anchor: Point) -> Self {
         Self(DVec3::from(
             anchor.map(|value| if value.abs() < 1000.0 { 0.0 } else { (value / 100.0).round() * 100.0 }),
         ))
     }
 
-    /// From the world's coordinates to the simulation's.
+    /// Converts the world's coordinates to the simulation's.
     pub fn local(self, point: Point) -> Vec3 {
         (DVec3::from(point) - self.0).as_vec3()
     }
 
-    /// From the simulation's coordinates to the world's.
+    /// Converts the simulation's coordinates to the world's.
     pub fn world(self, local: [f32; 3]) -> Point {
         (self.0 + Vec3::from(local).as_dvec3()).into()
     }

@@ -17,20 +17,20 @@ pub struct Tabletop {
     pub cut: Arc<Cut>,
     /// How it and the room are dressed.
     pub decor: Decor,
-    /// Those on the cloth, and those that are still dropping.
+    /// The balls on the cloth, and those that are still dropping.
     pub balls: Vec<BallPose>,
-    /// If anyone is at the table.
+    /// The cue, if anyone is at the table.
     pub cue: Option<CuePose>,
 }
 
 /// The shape of a bed, its cushions and its pockets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cut {
-    /// Between the cushions' noses.
+    /// The bed's size between the cushions' noses.
     pub size: Vec2,
-    /// Above the cloth.
+    /// The height of the cushions' noses above the cloth.
     pub nose_height: f32,
-    /// From a nose to the wood.
+    /// The distance from a nose to the wood.
     pub cushion_depth: f32,
     /// Each cushion's nose from the wood to the wood: points, and unit vectors from there into play.
     pub noses: [Vec<[Vec2; 2]>; 6],
@@ -45,9 +45,9 @@ pub struct BallPose {
     pub id: u32,
     /// Its center.
     pub position: Vec3,
-    /// From where its number faces up.
+    /// Its rotation from the pose in which its number faces up.
     pub orientation: Quat,
-    /// Its size.
+    /// Its radius.
     pub radius: f32,
 }
 

@@ -13,7 +13,7 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
     with_newlines(&text)
 }
 
-/// The same for a file whose meaning lies in its numbers: a byte of another encoding, as in a title or a
+/// Like [`decode`], for a file whose meaning lies in its numbers: a byte of another encoding, as in a title or a
 /// comment, becomes U+FFFD.
 pub fn decode_lossy(bytes: &[u8]) -> Result<String> {
     with_newlines(&encoding_rs::UTF_8.decode(bytes).0)

@@ -12,19 +12,19 @@ use crate::tabletop::Tabletop;
 teem_compute::columns! {
     /// One slot of a view.
     pub ELEMENT {
-        /// m, from the view's origin.
+        /// The position, in meters from the view's origin.
         POSITION: [f32; 3],
-        /// m/s
+        /// The velocity, in m/s.
         VELOCITY: [f32; 3],
-        /// m. It is [`EMPTY`] in a slot that holds nothing, whose other columns mean nothing.
+        /// The radius, in meters. It is [`EMPTY`] in a slot that holds nothing, whose other columns mean nothing.
         RADIUS: f32,
-        /// Linear light. It may exceed one.
+        /// The color, in linear light. It may exceed one.
         COLOR: [f32; 3],
-        /// From 0 to 1.
+        /// The opacity, from 0 to 1.
         OPACITY: f32,
         /// Seconds since it appeared.
         AGE: f32,
-        /// Its own for the whole run.
+        /// The element's id, which it keeps for the whole run.
         ID: u64,
     }
 }
@@ -46,7 +46,7 @@ teem_compute::columns! {
     pub SPRITE extends ELEMENT {
         /// The share of its life that has passed.
         LIFE: f32,
-        /// Seconds for which it has been in the air, and so turned. It is kept up only if it spins.
+        /// Seconds for which it has been in the air, and so turned. It is updated only if the sprite spins.
         TURNING: f32,
     }
 }
@@ -64,7 +64,7 @@ teem_compute::columns! {
 teem_compute::columns! {
     /// One place that an element has been.
     pub WAYPOINTS {
-        /// m, from the view's origin.
+        /// The position, in meters from the view's origin.
         WAYPOINT: [f32; 3],
     }
 }
@@ -85,7 +85,7 @@ pub enum Drawing {
     Table(Arc<Tabletop>),
     /// People, each with their feet at their position. The layout is [`ORIENTED`].
     Walkers,
-    /// Triangles between them. The layout is [`WOVEN`].
+    /// A cloth's triangles, with the elements as their vertices. The layout is [`WOVEN`].
     Fabric(Drape),
 }
 
@@ -94,9 +94,9 @@ pub enum Drawing {
 pub struct Drape {
     /// Its triangles and materials, which never change: a `Fabric` of the geometry crate, which builds on this one.
     pub fabric: std::sync::Arc<dyn std::any::Any + Send + Sync>,
-    /// Linear. It multiplies the materials' colors.
+    /// A tint in linear light, which multiplies the materials' colors.
     pub color: [f32; 3],
-    /// Stands in for the materials' own.
+    /// A roughness that overrides the materials' own.
     pub roughness: Option<f32>,
 }
 
@@ -113,7 +113,7 @@ pub struct View<'a> {
     pub drawing: Drawing,
     /// What their positions are measured from.
     pub origin: Origin,
-    /// In the layout [`ELEMENT`], or one that extends it.
+    /// The elements, in the layout [`ELEMENT`] or one that extends it.
     pub columns: &'a Columns,
     /// Slots from here on hold nothing and may be stale.
     pub len: usize,
@@ -125,12 +125,13 @@ pub struct View<'a> {
 pub struct Trails<'a> {
     /// How to draw them.
     pub look: Trail,
-    /// In the layout [`WAYPOINTS`] and in one page: a ring of `look.segments` for each track in turn.
+    /// The past positions, in the layout [`WAYPOINTS`] and in one page: a ring of `look.segments` for each track in
+    /// turn.
     pub waypoints: &'a Columns,
     /// How many tracks are in use.
     pub tracks: usize,
-    /// The newest first: a place in the rings, and how many seconds ago its waypoints were taken. One that
-    /// is older than an element is not that element's.
+    /// The samples, newest first: an index into the rings, and how many seconds ago its waypoints were taken. A
+    /// waypoint that is older than an element is not that element's.
     pub taken: Vec<(u32, f32)>,
 }
 
@@ -159,19 +160,19 @@ pub struct Elements {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Element {
-    /// Its own for the whole run, and never reused within its system.
+    /// Its id, which it keeps for the whole run, and which is never reused within its system.
     pub id: u64,
-    /// In meters.
+    /// Its position, in meters.
     pub position: [f64; 3],
-    /// In meters a second.
+    /// Its velocity, in meters a second.
     pub velocity: [f32; 3],
-    /// In meters.
+    /// Its radius, in meters.
     pub radius: f32,
     /// Seconds since it appeared.
     pub age: f32,
     /// Red, green and blue in linear light.
     pub color: [f32; 3],
-    /// From 0 to 1.
+    /// Its opacity, from 0 to 1.
     pub opacity: f32,
     /// The unit quaternion `[x, y, z, w]` that turns x to where it faces and z to its up. Particles and cloth
     /// face no way, and have `[0, 0, 0, 1]`.
@@ -191,7 +192,7 @@ impl Elements {
         self.slots.is_empty()
     }
 
-    /// Each in turn.
+    /// Iterates over the elements in order of id.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Element> + '_ {
         let is_oriented = self.is_oriented();
         self.slots.iter().map(move |slot| {
@@ -248,7 +249,7 @@ impl Elements {
         &self.columns
     }
 
-    /// The slot of each.
+    /// The slot of each element, in order of id.
     #[doc(hidden)]
     pub fn slots(&self) -> &[u32] {
         &self.slots

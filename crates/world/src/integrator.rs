@@ -2,7 +2,7 @@
 //!
 //! A step is cut into substeps that are short beside the forces' frequencies, and near an attractor beside the
 //! time that passing it takes. Damping is integrated exactly, so it needs none. Substeps of changing length would
-//! let an orbit's energy drift, so each is held to the attractors' potential.
+//! let an orbit's energy drift, so each is corrected to the attractors' potential.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -77,18 +77,18 @@ impl Integrator {
 /// What forces add to a velocity in some time, in m/s.
 #[derive(Clone, Copy)]
 pub struct Kick<L: Lane> {
-    /// To give that of the straight path from the first position to the last.
+    /// The change that gives the velocity of the straight path from the first position to the last.
     pub to_mean: Vec3<L>,
-    /// To give the last.
+    /// The change that gives the final velocity.
     pub to_end: Vec3<L>,
 }
 
 /// What the attractors do in a substep.
 #[derive(Clone, Copy)]
 struct Attraction<L: Lane> {
-    /// m/s²: their mean pull.
+    /// Their mean pull, in m/s².
     pull: Vec3<L>,
-    /// m²/s²: the energy that it gave.
+    /// The energy that the pull gave for each kilogram, in m²/s².
     work: Float<L>,
 }
 
@@ -105,8 +105,8 @@ pub(crate) struct Decay<L: Lane> {
 }
 
 impl<L: Lane> Decay<L> {
-    /// Over a time that is `z` times the damping's. The exponential is one over its series to `z⁴`, which is
-    /// never negative, so nothing overshoots.
+    /// The decay over a time that is `z` times the damping's time constant. The exponential is one over its series to
+    /// `z⁴`, which is never negative, so nothing overshoots.
     #[inline(always)]
     pub fn over(z: Float<L>) -> Self {
         let mean = 1.0 + z * (0.5 + z * (1.0 / 6.0 + z * (1.0 / 24.0)));
@@ -120,11 +120,11 @@ teem_compute::lanes! {
     /// An element between two substeps.
     struct Progress<L> {
         position: Vec3<L>,
-        /// m/s, since the step began.
+        /// The velocity gained since the step began, in m/s.
         gained: Vec3<L>,
-        /// m: how far that has taken it beyond its first velocity's path.
+        /// How far that gain has taken it beyond its first velocity's path, in meters.
         lead: Vec3<L>,
-        /// s
+        /// The time left in the step, in seconds.
         left: Float<L>,
     }
 }
@@ -132,20 +132,22 @@ teem_compute::lanes! {
 impl World {
     /// Whether one leapfrog step of the forces does for a whole step, with the same damping everywhere.
     pub fn is_smooth(&self) -> bool {
-        self.felt.is_plain() && self.felt.frequency * self.dt <= PHASE && !self.has_stiff_attractor()
+        self.fine_forces.is_simple()
+            && self.fine_forces.frequency * self.dt <= PHASE
+            && !self.has_stiff_attractor()
     }
 
     fn has_stiff_attractor(&self) -> bool {
-        self.felt.attractors.iter().any(|attractor| attractor.is_stiff(self.dt))
+        self.fine_forces.attractors.iter().any(|attractor| attractor.is_stiff(self.dt))
     }
 
-    /// Integrates the forces on an element for as long as `start` says that they are held.
+    /// Integrates the forces on an element over the step of the probe `start`.
     #[inline(always)]
     pub fn integrate<L: Lane>(&self, integrator: Integrator, start: Probe<L>) -> Kick<L> {
         // The methods of several stages know nothing of damping or of turning, and would gain or lose speed.
         let greatest_turn = if integrator == Integrator::Rk4 { 0.2 } else { 0.02 };
-        let is_beyond_stages = self.felt.greatest_damping() * self.dt > 0.5
-            || self.felt.greatest_spin() * self.dt > greatest_turn;
+        let is_beyond_stages = self.fine_forces.greatest_damping() * self.dt > 0.5
+            || self.fine_forces.greatest_spin() * self.dt > greatest_turn;
         let integrator = if is_beyond_stages { Integrator::Euler } else { integrator };
         let first =
             Progress { position: start.position, gained: Vec3::zero(), lead: Vec3::zero(), left: start.held };
@@ -168,7 +170,7 @@ impl World {
         let held = self.substep_length(position, velocity, now.left);
         let probe = Probe { position, velocity, time: start.time + (start.held - now.left), held, ..start };
         let (Kick { mut to_mean, mut to_end }, attraction, damped) = self.kick(integrator, probe);
-        if !self.felt.attractors.is_empty() {
+        if !self.fine_forces.attractors.is_empty() {
             (to_mean, to_end) = when_set(
                 self.has_stiff_attractor(),
                 (to_mean, to_end),
@@ -191,11 +193,11 @@ impl World {
         }
     }
 
-    /// s: an even part of what is `left`.
+    /// The length of the next substep in seconds: an even part of the time that is `left`.
     #[inline(always)]
     fn substep_length<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, left: Float<L>) -> Float<L> {
-        let mut density = Float::param((self.felt.frequency / PHASE).min(EVEN_SUBSTEPS / self.dt));
-        for attractor in &self.felt.attractors {
+        let mut density = Float::param((self.fine_forces.frequency / PHASE).min(EVEN_SUBSTEPS / self.dt));
+        for attractor in &self.fine_forces.attractors {
             density = when_set(
                 attractor.is_stiff(self.dt),
                 density,
@@ -222,9 +224,11 @@ impl World {
                 probe.time = start.time + passed;
                 probe.lag = if is_leapfrog { passed } else { start.lag };
             }
-            let pull = self.felt.attraction(probe.position);
+            let pull = self.fine_forces.attraction(probe.position);
             acceleration = pull
-                + self.felt.all_but_attraction(probe, if is_leapfrog { step } else { Float::splat(0.0) });
+                + self
+                    .fine_forces
+                    .all_but_attraction(probe, if is_leapfrog { step } else { Float::splat(0.0) });
             for_path = for_path + acceleration * Float::splat(stage.for_path);
             for_end = for_end + acceleration * Float::splat(stage.for_end);
             attraction = attraction + pull * Float::splat(stage.for_end);
@@ -234,7 +238,7 @@ impl World {
             let work = attraction.dot(start.velocity + kick.to_end * Float::splat(0.5)) * step;
             return (kick, Attraction { pull: attraction, work }, Float::splat(1.0));
         }
-        let decay = Decay::over(self.felt.damping_at(probe.position) * step);
+        let decay = Decay::over(self.fine_forces.damping_at(probe.position) * step);
         let kick = Kick {
             to_mean: acceleration * (step * decay.in_path),
             to_end: acceleration * (step * decay.mean),
@@ -243,8 +247,9 @@ impl World {
         (kick, Attraction { pull: attraction, work }, decay.left)
     }
 
-    /// What gives an element the energy of the attractors' potential, after a `shift` that ends at `velocity`. It
-    /// scales the velocity. At the top of a fall that may not be enough, and the element is lowered too.
+    /// The kick that gives an element the energy of the attractors' potential, after a `shift` that ends at
+    /// `velocity`. It scales the velocity. At the top of a fall that may not be enough, and the element is lowered
+    /// too.
     #[inline(always)]
     fn energy_correction<L: Lane>(
         &self,
@@ -254,7 +259,7 @@ impl World {
         Attraction { pull, work }: Attraction<L>,
     ) -> Kick<L> {
         let mut lacking = -work;
-        for attractor in &self.felt.attractors {
+        for attractor in &self.fine_forces.attractors {
             lacking = lacking + attractor.work(start.position, shift);
         }
         let square = velocity.length_squared();

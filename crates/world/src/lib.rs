@@ -4,30 +4,30 @@
 //! A scene's tables are turned into a [`World`] once a step. That is where parameter arithmetic is
 //! done, so that the lane code has only what differs by element left to do.
 
-mod coast;
 pub mod colliders;
+mod collision;
+mod fast_path;
 pub mod forces;
 mod integrator;
 pub mod noise;
 pub mod region;
 mod spin;
 pub mod swarm;
-mod travel;
 mod weather;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use teem_compute::lane::{ErasedField, Float, HostLane, Influence, Lane, Probe, Scalar, Vec3, Word};
+use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, ProbeField, Scalar, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::Origin;
 
-pub use coast::Survey;
 use colliders::{Collider, ColliderSpec, Meshes};
-use forces::{Felt, Force, ForceSpec, Prepared, Setting};
+pub use collision::{Body, Journey};
+pub use fast_path::Survey;
+use forces::{ActiveForces, Force, ForceContext, ForceSpec, PreparedForce};
 pub use integrator::{Integrator, Kick};
 use swarm::Swarms;
-pub use travel::{Body, Journey};
 pub use weather::Weather;
 
 /// The forces and colliders during one step.
@@ -35,25 +35,26 @@ pub use weather::Weather;
 pub struct World {
     origin: Origin,
     dt: f32,
-    /// The scene's, for forces that are random. Set it before the first [`update`](Self::update).
+    /// The scene's seed, for forces that are random. Set it before the first [`update`](Self::update).
     pub seed: u64,
-    forces: Vec<Acting>,
+    forces: Vec<SceneForce>,
     custom_forces: Vec<Arc<dyn ErasedField>>,
-    /// The name of the system whose turn it is.
-    turn: String,
-    /// That system's forces, for substeps and for whole steps.
-    felt: Felt,
-    coarse: Felt,
+    /// The name of the system that is being stepped.
+    current_system: String,
+    /// That system's forces, prepared for substeps.
+    fine_forces: ActiveForces,
+    /// That system's forces, capped to what whole steps can follow.
+    coarse_forces: ActiveForces,
     /// The shares of an acceleration in a whole step's mean velocity and in its last, under that damping.
     decay: [f32; 2],
-    /// Those of the mesh colliders. Set them before the first [`update`](Self::update).
+    /// The meshes of the mesh colliders. Set them before the first [`update`](Self::update).
     pub meshes: Meshes,
     /// The elements that forces and colliders are made of. Set them before each [`update`](Self::update).
     pub swarms: Swarms,
     colliders: IndexMap<String, Collider>,
     /// The first collider that is a level plane at rest.
     ground: Option<usize>,
-    /// The user's, while it is held.
+    /// The user's pointer, while it is held.
     pub pointer: Option<Pointer>,
     /// The user's hold on a cloth.
     pub grip: Option<Grip>,
@@ -61,25 +62,26 @@ pub struct World {
     pub blades: Vec<[glam::Vec3; 3]>,
 }
 
+/// One enabled force, prepared for the coming step.
 #[derive(Clone)]
-struct Acting {
-    force: Prepared,
-    /// The same, held to what whole steps can follow.
-    coarse: Prepared,
+struct SceneForce {
+    force: PreparedForce,
+    /// The same force, capped to what whole steps can follow.
+    coarse: PreparedForce,
     /// The systems that it is limited to.
     systems: Option<Vec<String>>,
     /// See [`ForceSpec::air`].
-    air: Option<Prepared>,
+    air: Option<PreparedForce>,
 }
 
 /// A program's own force, which measures positions from another origin.
 struct Shifted {
     force: Arc<dyn ErasedField>,
-    /// m: the world's origin, from the force's.
+    /// The offset from the force's origin to the world's, in meters.
     offset: glam::Vec3,
 }
 
-impl Influence for Shifted {
+impl ProbeField for Shifted {
     #[inline(always)]
     fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
         self.force.evaluate(Probe { position: probe.position + Vec3::param(self.offset), ..probe })
@@ -97,20 +99,20 @@ pub struct Grip {
     pub system: String,
     /// The vertex's id.
     pub vertex: u32,
-    /// m, from the origin.
+    /// Where the vertex is drawn to, in meters from the origin.
     pub position: glam::Vec3,
 }
 
 /// The user's hand in the scene. See [`Command::pointer`](teem_core::Command::pointer).
 #[derive(Clone, Copy, Default)]
 pub struct Pointer {
-    /// m, from the origin.
+    /// Where it is, in meters from the origin.
     pub position: glam::Vec3,
-    /// m
+    /// How far it reaches, in meters.
     pub radius: f32,
-    /// From 0 to 1.
+    /// How strongly it attracts, from 0 to 1.
     pub pull: f32,
-    /// From 0 to 1.
+    /// How strongly it repels, from 0 to 1.
     pub push: f32,
 }
 
@@ -132,9 +134,9 @@ impl World {
             seed: 0,
             forces: Vec::new(),
             custom_forces: custom_forces.iter().map(shifted).collect(),
-            turn: String::new(),
-            felt: Felt::default(),
-            coarse: Felt::default(),
+            current_system: String::new(),
+            fine_forces: ActiveForces::default(),
+            coarse_forces: ActiveForces::default(),
             decay: [0.5, 1.0],
             swarms: Swarms::default(),
             meshes: Meshes::default(),
@@ -163,26 +165,28 @@ impl World {
         let quick = enabled().filter(|(_, spec)| spec.frequency() * self.dt > 0.1).count();
         let share = 1.0 / (quick.max(1) as f32 * self.dt);
         let prepare = |(name, spec): (&String, &ForceSpec)| {
-            let (stream, atlas) = (
+            let (stream, index) = (
                 Stream::new(self.seed, name).branch("force"),
-                self.swarms.forces.get(name).map(|swarm| &swarm.atlas),
+                self.swarms.forces.get(name).map(|elements| &elements.index),
             );
-            let [fine, coarse] = [integrator::FASTEST * share, share].map(|fastest| Setting {
+            let [fine, coarse] = [integrator::FASTEST * share, share].map(|fastest| ForceContext {
                 origin: self.origin,
                 dt: self.dt,
                 fastest,
                 stream,
-                atlas,
+                index,
             });
-            Acting {
+            SceneForce {
                 force: spec.prepare(&fine),
                 coarse: spec.prepare(&coarse),
                 systems: spec.systems.clone(),
                 air: spec.air(&coarse),
             }
         };
-        let custom = self.custom_forces.iter().map(|force| Prepared::from(Force::Apart(force.clone())));
-        let custom = custom.map(|force| Acting { coarse: force.clone(), force, systems: None, air: None });
+        let custom =
+            self.custom_forces.iter().map(|force| PreparedForce::from(Force::Dynamic(force.clone())));
+        let custom =
+            custom.map(|force| SceneForce { coarse: force.clone(), force, systems: None, air: None });
         self.forces = enabled().map(prepare).chain(custom).collect();
         self.gather_forces();
         let prepare = |name: &String, spec| {
@@ -193,11 +197,11 @@ impl World {
         self.ground = self.colliders().position(Collider::is_floor);
     }
 
-    /// The world as the system of this name meets it: without the forces that are limited to others, and
+    /// Returns the world as the system of this name meets it: without the forces that are limited to others, and
     /// without its own elements as colliders.
     pub fn turn_to(&mut self, system: &str) -> &Self {
-        system.clone_into(&mut self.turn);
-        if self.forces.iter().any(|acting| acting.systems.is_some()) {
+        system.clone_into(&mut self.current_system);
+        if self.forces.iter().any(|entry| entry.systems.is_some()) {
             self.gather_forces();
         }
         self.colliders.values_mut().for_each(|collider| collider.turn_to(system));
@@ -205,22 +209,22 @@ impl World {
     }
 
     fn gather_forces(&mut self) {
-        self.felt = Felt::of(self.acting().map(|acting| &acting.force));
-        self.coarse = Felt::of(self.acting().map(|acting| &acting.coarse));
-        let decay = integrator::Decay::over(Float::splat(self.felt.damping * self.dt));
+        self.fine_forces = ActiveForces::of(self.current_forces().map(|entry| &entry.force));
+        self.coarse_forces = ActiveForces::of(self.current_forces().map(|entry| &entry.coarse));
+        let decay = integrator::Decay::over(Float::splat(self.fine_forces.damping * self.dt));
         self.decay = [decay.in_path, decay.mean].map(to_f32);
     }
 
-    /// The forces on the system whose turn it is.
-    fn acting(&self) -> impl Iterator<Item = &Acting> {
+    /// The forces on the system that is being stepped.
+    fn current_forces(&self) -> impl Iterator<Item = &SceneForce> {
         self.forces
             .iter()
-            .filter(|acting| acting.systems.as_ref().is_none_or(|names| names.contains(&self.turn)))
+            .filter(|entry| entry.systems.as_ref().is_none_or(|names| names.contains(&self.current_system)))
     }
 
-    /// The user's hold, if it is on the system whose turn it is.
+    /// The user's hold, if it is on the system that is being stepped.
     pub fn own_grip(&self) -> Option<&Grip> {
-        self.grip.as_ref().filter(|grip| grip.system == self.turn)
+        self.grip.as_ref().filter(|grip| grip.system == self.current_system)
     }
 
     /// The collider of this name.
@@ -242,13 +246,17 @@ impl World {
     /// The sum of the forces in m/s², for a system that holds it through a whole step.
     #[inline(always)]
     pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        self.coarse.acceleration(probe)
+        self.coarse_forces.acceleration(probe)
     }
 
-    /// m/s²: what all the forces together do to something at rest at each of these places, at `time`.
+    /// The acceleration in m/s² that all the forces together give something at rest at each of these places, at
+    /// `time`.
     pub fn field(&self, places: &[glam::Vec3], time: f32) -> Vec<glam::Vec3> {
-        let (forces, time, held) =
-            (Felt::of(self.forces.iter().map(|acting| &acting.force)), Float::splat(time), Float::splat(0.0));
+        let (forces, time, held) = (
+            ActiveForces::of(self.forces.iter().map(|entry| &entry.force)),
+            Float::splat(time),
+            Float::splat(0.0),
+        );
         let at = |(key, place): (u32, &glam::Vec3)| {
             let probe = Probe {
                 position: Vec3::splat(*place),

@@ -68,7 +68,7 @@ pub struct Region {
     center: glam::Vec3,
     axes: glam::Mat3,
     form: Form,
-    /// 1/m: one over the width of the soft edge.
+    /// One over the width of the soft edge, in 1/m.
     sharpness: f32,
 }
 
@@ -80,7 +80,7 @@ enum Form {
 }
 
 impl RegionSpec {
-    /// `owner` is where the thing that it belongs to is.
+    /// Prepares the region for a step. Without a position of its own, it is centered on `owner`.
     pub fn prepare(&self, owner: Point, origin: Origin) -> Region {
         let (form, greatest_depth) = match self.shape {
             RegionShape::Sphere { radius } => (Form::Sphere { radius }, radius),
@@ -97,7 +97,7 @@ impl RegionSpec {
         Region { center: origin.local(self.position.unwrap_or(owner)), axes: self.axes(), form, sharpness }
     }
 
-    /// A box's, or those around a cone.
+    /// The axes of a box, or axes around a cone's direction.
     pub fn axes(&self) -> glam::Mat3 {
         match self.shape {
             RegionShape::Sphere { .. } => glam::Mat3::IDENTITY,
@@ -108,7 +108,7 @@ impl RegionSpec {
 }
 
 impl Region {
-    /// Zero outside, rising through the edge to one.
+    /// How far inside `position` is: zero outside, rising through the edge to one.
     #[inline(always)]
     pub fn weight<L: Lane>(&self, position: Vec3<L>) -> Float<L> {
         let local = Basis::param(&self.axes).to_local(position - Vec3::param(self.center));

@@ -5,15 +5,15 @@ use teem_compute::lane::{Float, Lane, Vec3};
 /// A steady rotation about an axis through the origin.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Spin {
-    /// A unit vector.
+    /// The axis, as a unit vector.
     pub axis: glam::Vec3,
-    /// Whole turns a second.
+    /// The rate, in whole turns a second.
     pub rate: f32,
 }
 
 impl Spin {
-    /// The one that makes `turn` in `seconds`, the short way round. The quaternion may have any length.
-    pub fn making(turn: glam::Quat, seconds: f32) -> Self {
+    /// The spin that makes `turn` in `seconds`, the short way round. The quaternion may have any length.
+    pub fn from_rotation(turn: glam::Quat, seconds: f32) -> Self {
         let turn = if turn.w < 0.0 { -turn } else { turn };
         let angle = 2.0 * libm::atan2f(turn.xyz().length(), turn.w);
         Self { axis: turn.xyz().normalize_or_zero(), rate: angle / std::f32::consts::TAU / seconds }

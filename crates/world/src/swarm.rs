@@ -1,12 +1,12 @@
 //! One system's elements as others meet them: as solids, as the sources of a force, or as emitters.
 //!
-//! Before a step, the system's view is sorted into an atlas that any kernel can search. So all systems see
+//! Before a step, the system's view is sorted into a neighbor index that any kernel can search. So all systems see
 //! one another as the last step left them, whatever their order, and on a GPU nothing leaves the device.
 
 use std::collections::HashMap;
 
 use teem_compute::columns::{Anywhere, Columns, Read, Write};
-use teem_compute::grid::{Apart, Atlas, Grid};
+use teem_compute::grid::{Apart, Grid, NeighborIndex};
 use teem_compute::lane::{Float, Lane, Table, Vec3, Word, fold_range};
 use teem_compute::random::Stream;
 use teem_compute::{Backend, MapKernel};
@@ -14,13 +14,13 @@ use teem_core::view::{self, View};
 use teem_core::{Origin, Result, events};
 
 teem_compute::columns! {
-    /// One entry of an atlas.
+    /// One element in a neighbor index.
     pub(crate) MEMBER {
-        /// m, from the origin of those that meet it.
+        /// The position, in meters from the origin of the systems that meet it.
         POSITION: [f32; 3],
-        /// m/s
+        /// The velocity, in m/s.
         VELOCITY: [f32; 3],
-        /// One in a slot that holds nothing.
+        /// It is 1 in a slot that holds nothing, and 0 in the others.
         IS_ABSENT: u32,
     }
 }
@@ -28,50 +28,50 @@ teem_compute::columns! {
 teem_compute::columns! {
     /// The range of some members' velocities, with zero in it.
     RANGE {
-        /// m/s, along each axis.
+        /// The least velocity along each axis, in m/s.
         LEAST: [f32; 3],
-        /// m/s
+        /// The greatest velocity along each axis, in m/s.
         MOST: [f32; 3],
     }
 }
 
-/// The entries that one pass of the search for that range joins. Three passes cover [`MAX_MEMBERS`].
+/// The entries that one pass of the reduction to that range joins. Three passes cover [`MAX_MEMBERS`].
 const FAN: usize = 128;
 
 /// The most slots that a system can have for others to meet its elements. They fill one page of a GPU's.
 pub const MAX_MEMBERS: u64 = 1_572_864;
 
-/// What a force or a collider needs to know of a system.
+/// The neighbor index that a force or a collider needs of a system's elements.
 pub struct Need<'a> {
-    /// Its name.
+    /// The system's name.
     pub system: &'a str,
-    /// m: the size of the atlas's cells.
+    /// The size of the index's cells, in meters.
     pub(crate) cell: f32,
-    /// Whether they are upright columns.
+    /// Whether the index ignores z, as it does for upright capsules.
     pub(crate) is_flat: bool,
     /// Whether the elements are wanted where their velocity takes them by the end of the step.
-    pub(crate) leads: bool,
+    pub(crate) extrapolates: bool,
 }
 
-/// The atlases for the coming step, by the name of what needs each.
+/// The indexed elements for the coming step, by the name of the force or collider that asked for them.
 #[derive(Clone, Default)]
 pub struct Swarms {
-    /// Those of forces.
+    /// The elements that forces come from.
     pub forces: HashMap<String, Swarm>,
-    /// Those of colliders.
+    /// The elements that colliders are made of.
     pub colliders: HashMap<String, Swarm>,
 }
 
 /// A system's elements during one step.
 #[derive(Clone)]
 pub struct Swarm {
-    pub(crate) atlas: Atlas,
-    /// One row of [`RANGE`] with the words between its columns, if the elements were wanted as they move.
+    pub(crate) index: NeighborIndex,
+    /// One row of [`RANGE`] and the stride between its columns. It is filled only if the request was to extrapolate.
     range: (Table, usize),
 }
 
 impl Swarm {
-    /// m/s: the least and the most that any has along each axis.
+    /// The least and the greatest velocity of any element along each axis, in m/s.
     pub(crate) fn velocity_range<L: Lane>(&self) -> [Vec3<L>; 2] {
         let (table, stride) = &self.range;
         let part = |column: usize| Float::gather(table, Word::param((column * stride) as u32));
@@ -80,16 +80,16 @@ impl Swarm {
     }
 }
 
-/// The room in which one atlas is made, step after step.
+/// The buffers in which one neighbor index is built, step after step.
 pub struct Roll {
     members: Columns,
     grid: Grid,
-    /// Each is shorter than the last by [`FAN`], down to one row.
+    /// The output of each pass of the reduction. Each is [`FAN`] times shorter than the last, down to one row.
     ranges: [Columns; 3],
 }
 
 impl Roll {
-    /// For a view with this many slots.
+    /// Allocates the buffers for a view with this many slots.
     pub fn new(backend: &Backend, slots: usize) -> Result<Self> {
         let range = |passes| backend.columns(RANGE, slots.div_ceil(FAN.pow(passes)));
         let ranges = [range(1)?, range(2)?, range(3)?];
@@ -100,24 +100,24 @@ impl Roll {
         })
     }
 
-    /// That number.
+    /// The number of slots that it was allocated for.
     pub fn slots(&self) -> usize {
         self.members.len()
     }
 
-    /// Sorts the elements of a view that has slots, and whose columns are the backend's.
-    pub fn call(&mut self, backend: &Backend, view: &View, need: &Need, origin: Origin, dt: f64) -> Swarm {
-        let enroll = Enroll {
+    /// Builds the index of a view. The view must have at least one slot, and its columns must be the backend's.
+    pub fn call(&mut self, backend: &Backend, view: &View, request: &Need, origin: Origin, dt: f64) -> Swarm {
+        let copy = CopyMembers {
             len: view.len as u32,
             shift: (view.origin.0 - origin.0).as_vec3(),
-            lead: if need.leads { dt as f32 } else { 0.0 },
+            lead: if request.extrapolates { dt as f32 } else { 0.0 },
         };
-        backend.map(&enroll, view.columns.len(), &[view.columns], &mut self.members);
+        backend.map(&copy, view.columns.len(), &[view.columns], &mut self.members);
         let absent = Apart { column: IS_ABSENT, from: 1, meet: false };
         let mut input = &self.members;
-        for (pass, output) in self.ranges.iter_mut().enumerate().filter(|_| need.leads) {
+        for (pass, output) in self.ranges.iter_mut().enumerate().filter(|_| request.extrapolates) {
             backend.map(
-                &Widen { len: input.len() as u32, reads_members: pass == 0 },
+                &ReduceVelocityRange { len: input.len() as u32, reads_members: pass == 0 },
                 output.len(),
                 &[input],
                 output,
@@ -126,28 +126,28 @@ impl Roll {
         }
         Swarm {
             range: self.ranges[2].as_table(),
-            atlas: self.grid.atlas(need.cell, need.is_flat, absent, &self.members),
+            index: self.grid.build_index(request.cell, request.is_flat, absent, &self.members),
         }
     }
 }
 
-/// Gives each row the range of [`FAN`] members or ranges.
-struct Widen {
+/// One pass of the reduction: gives each row the velocity range of [`FAN`] members or earlier ranges.
+struct ReduceVelocityRange {
     len: u32,
     reads_members: bool,
 }
 
-impl MapKernel for Widen {
+impl MapKernel for ReduceVelocityRange {
     #[inline(always)]
     fn run<L: Lane>(&self, row: Word<L>, inputs: &[impl Anywhere<L>], range: &mut impl Write<L>) {
-        let first = row * FAN as u32;
+        let (source, first) = (&inputs[0], row * FAN as u32);
         let [least, most] = fold_range(
             first,
             (first + FAN as u32).min(Word::param(self.len)),
             [Vec3::zero(); 2],
             #[inline(always)]
             |[least, most], slot| {
-                let entry = inputs[0].at(slot);
+                let entry = source.at(slot);
                 if self.reads_members {
                     let velocity = entry.get(IS_ABSENT).is(0).select(entry.get(VELOCITY), Vec3::zero());
                     return [least.min(velocity), most.max(velocity)];
@@ -160,17 +160,19 @@ impl MapKernel for Widen {
     }
 }
 
-struct Enroll {
+/// Copies a view's elements to the [`MEMBER`] layout, measured from another origin.
+struct CopyMembers {
     len: u32,
     shift: glam::Vec3,
-    /// s
+    /// How far ahead positions are extrapolated, in seconds.
     lead: f32,
 }
 
-impl MapKernel for Enroll {
+impl MapKernel for CopyMembers {
     #[inline(always)]
     fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl Read<L>], member: &mut impl Write<L>) {
-        let (element, velocity) = (&inputs[0], inputs[0].get(view::VELOCITY));
+        let element = &inputs[0];
+        let velocity = element.get(view::VELOCITY);
         let position =
             element.get(view::POSITION) + Vec3::param(self.shift) + velocity * Float::param(self.lead);
         member.set(POSITION, position);
@@ -182,7 +184,8 @@ impl MapKernel for Enroll {
     }
 }
 
-/// Fills `events` with a pulse for each element whose moment comes while its clock makes these `turns`.
+/// Fills `events` with a pulse for each element whose phase is passed in this step. `turns` is the time at the step's
+/// start and end, in periods.
 pub fn pulse(backend: &Backend, view: &View, stream: Stream, turns: [f64; 2], events: &mut Columns) {
     let pulse = Pulse {
         len: view.len as u32,
@@ -194,11 +197,11 @@ pub fn pulse(backend: &Backend, view: &View, stream: Stream, turns: [f64; 2], ev
     backend.map(&pulse, view.columns.len(), &[view.columns], events);
 }
 
-/// Each element has its own place on a dial, and pulses when the hand passes it.
+/// Each element has a random phase, and pulses when the clock's phase passes it.
 struct Pulse {
     len: u32,
     stream: Stream,
-    /// Where the hand is as the step begins and as it ends, from 0 to 1, and how often it passes zero between.
+    /// The clock's phase as the step begins and as it ends, from 0 to 1, and how often it wraps between.
     from: f32,
     to: f32,
     laps: f32,

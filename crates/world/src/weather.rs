@@ -3,33 +3,37 @@
 use teem_compute::lane::{Lane, Probe, Vec3};
 
 use crate::World;
-use crate::forces::Felt;
+use crate::forces::ActiveForces;
 
 /// The forces that one system feels, with the winds set apart.
 pub struct Weather {
-    calm: Felt,
-    air: Felt,
+    calm: ActiveForces,
+    air: ActiveForces,
     /// Whether there is any wind.
     pub is_windy: bool,
 }
 
 impl World {
-    /// That of the system whose turn it is.
+    /// The forces on the system that is being stepped, with the winds set apart.
     pub fn weather(&self) -> Weather {
-        let airs = || self.acting().filter_map(|acting| acting.air.as_ref());
-        let others = self.acting().filter(|acting| acting.air.is_none()).map(|acting| &acting.coarse);
-        Weather { calm: Felt::of(others), air: Felt::of(airs()), is_windy: airs().next().is_some() }
+        let airs = || self.current_forces().filter_map(|entry| entry.air.as_ref());
+        let others = self.current_forces().filter(|entry| entry.air.is_none()).map(|entry| &entry.coarse);
+        Weather {
+            calm: ActiveForces::of(others),
+            air: ActiveForces::of(airs()),
+            is_windy: airs().next().is_some(),
+        }
     }
 }
 
 impl Weather {
-    /// m/s², from all but the winds.
+    /// The acceleration from all forces but the winds, in m/s².
     #[inline(always)]
     pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
         self.calm.acceleration(probe)
     }
 
-    /// m/s: the air's velocity.
+    /// The air's velocity, in m/s.
     #[inline(always)]
     pub fn wind<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
         self.air.acceleration(Probe { velocity: Vec3::zero(), ..probe })

@@ -39,7 +39,7 @@ impl HostColumns {
         Ok(Self { layout, len, stride, words })
     }
 
-    /// The fields.
+    /// Returns the layout of an element.
     pub fn layout(&self) -> Layout {
         self.layout
     }
@@ -50,13 +50,13 @@ impl HostColumns {
         self.len
     }
 
-    /// One column.
+    /// Returns one column's words, without its padding.
     #[inline(always)]
     pub fn column(&self, column: usize) -> &[u32] {
         &self.words[column * self.stride..][..self.len]
     }
 
-    /// One column.
+    /// Returns one column's words to write, without its padding.
     pub fn column_mut(&mut self, column: usize) -> &mut [u32] {
         &mut self.words[column * self.stride..][..self.len]
     }
@@ -109,7 +109,7 @@ impl HostColumns {
         self.copy_as(self.layout, len)
     }
 
-    /// The same, of only the fields of a layout that theirs extends.
+    /// Copies the first `len` elements, keeping only the fields of `layout`, which this layout must extend.
     pub fn copy_as(&self, layout: Layout, len: usize) -> Result<Self, ComputeError> {
         let mut copy = Self::new(layout, len)?;
         for column in 0..layout.words() {
@@ -201,7 +201,7 @@ impl<'a> Span<'a> {
         Row { span: self, offset }
     }
 
-    /// The same, only to read.
+    /// The vector of elements that starts `offset` into the span, read-only.
     #[inline(always)]
     pub fn at_shared(&self, offset: usize) -> Row<&Self> {
         Row { span: self, offset }
@@ -209,8 +209,8 @@ impl<'a> Span<'a> {
 
     /// The elements at these offsets. If one comes twice, a kernel must give both the same result.
     #[inline(always)]
-    pub fn scattered<'s>(&'s mut self, offsets: &'s [u32; MAX_WIDTH]) -> Scattered<'s, 'a> {
-        Scattered { span: self, offsets }
+    pub fn scattered<'s>(&'s mut self, offsets: &'s [u32; MAX_WIDTH]) -> ScatteredRow<'s, 'a> {
+        ScatteredRow { span: self, offsets }
     }
 }
 
@@ -258,19 +258,19 @@ impl<L: HostLane> Write<L> for Row<&mut Span<'_>> {
 }
 
 /// Elements from anywhere in a span, packed into one vector.
-pub struct Scattered<'s, 'a> {
+pub struct ScatteredRow<'s, 'a> {
     span: &'s mut Span<'a>,
     offsets: &'s [u32; MAX_WIDTH],
 }
 
-impl<L: HostLane> Read<L> for Scattered<'_, '_> {
+impl<L: HostLane> Read<L> for ScatteredRow<'_, '_> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         L::gather_words(self.span.columns[column], L::load(self.offsets))
     }
 }
 
-impl<L: HostLane> Write<L> for Scattered<'_, '_> {
+impl<L: HostLane> Write<L> for ScatteredRow<'_, '_> {
     #[inline(always)]
     fn set_word(&mut self, column: usize, value: Word<L>) {
         // One length for all columns lets the compiler check each offset once.

@@ -9,7 +9,7 @@ pub const MAX_WORDS: usize = 42;
 
 /// One field of a [`Layout`].
 #[derive(Debug, PartialEq)]
-pub struct Declared {
+pub struct FieldLayout {
     /// The constant's name.
     pub name: &'static str,
     /// Its first column.
@@ -23,8 +23,8 @@ pub struct Declared {
 pub struct Layout {
     /// The layout whose fields come first.
     pub base: Option<&'static Layout>,
-    /// Its own.
-    pub fields: &'static [Declared],
+    /// The fields that this layout adds to its base.
+    pub fields: &'static [FieldLayout],
 }
 
 impl Layout {
@@ -48,9 +48,9 @@ impl Layout {
 /// teem_compute::columns! {
 ///     /// A bead on a wire.
 ///     pub BEAD {
-///         /// m
+/// The position, in meters.
 ///         POSITION: [f32; 3],
-///         /// Never reused.
+/// An id that is never reused.
 ///         ID: u64,
 ///     }
 /// }
@@ -64,7 +64,7 @@ macro_rules! columns {
         $crate::columns!(@fields $visibility, 0 $(+ $base.words())?; $($(#[$field_meta])* $field: $kind,)*);
         $(#[$meta])*
         $visibility const $layout: $crate::columns::Layout = $crate::columns::Layout { base: [$(Some(&$base),)? None][0], fields: &[$(
-            $crate::columns::Declared {
+            $crate::columns::FieldLayout {
                 name: stringify!($field),
                 offset: $field.offset(),
                 words: <$kind as $crate::columns::Stored>::WORDS,
@@ -101,7 +101,7 @@ pub trait Read<L: Lane>: Sized {
     /// One column's words.
     fn word(&self, column: usize) -> Word<L>;
 
-    /// A field.
+    /// Reads a field.
     #[inline(always)]
     fn get<T: Stored>(&self, column: Column<T>) -> T::Lanes<L> {
         T::load(self, column.0)
@@ -116,15 +116,15 @@ pub trait Anywhere<L: Lane>: Read<L> {
 
     /// The elements in other slots.
     #[inline(always)]
-    fn at(&self, slot: Word<L>) -> Elsewhere<'_, Self, L> {
-        Elsewhere(self, slot)
+    fn at(&self, slot: Word<L>) -> GatheredRow<'_, Self, L> {
+        GatheredRow(self, slot)
     }
 }
 
-/// See [`Anywhere::at`].
-pub struct Elsewhere<'a, A, L: Lane>(&'a A, Word<L>);
+/// The elements in arbitrary slots, read by gathering. [`Anywhere::at`] makes it.
+pub struct GatheredRow<'a, A, L: Lane>(&'a A, Word<L>);
 
-impl<L: Lane, A: Anywhere<L>> Read<L> for Elsewhere<'_, A, L> {
+impl<L: Lane, A: Anywhere<L>> Read<L> for GatheredRow<'_, A, L> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         self.0.word_at(column, self.1)
@@ -149,7 +149,8 @@ pub trait Write<L: Lane>: Read<L> {
         self.set(column, mask.select(value, self.get(column)));
     }
 
-    /// The same for a mask that seldom holds. If it holds nowhere, the memory is not touched.
+    /// Like [`set_masked`](Self::set_masked), for a mask that seldom holds. If it holds nowhere, the memory is not
+    /// touched.
     #[inline(always)]
     fn set_where<T: Stored>(&mut self, mask: Mask<L>, column: Column<T>, value: T::Lanes<L>) {
         if L::open(mask.0) {

@@ -10,8 +10,8 @@ mod layout;
 mod shift;
 mod zeroed;
 
-pub use host::{BLOCK, HostColumns, Row, Scattered, Shared, Span};
-pub use layout::{Anywhere, Column, Declared, Elsewhere, Layout, MAX_WORDS, Read, Stored, Write};
+pub use host::{BLOCK, HostColumns, Row, ScatteredRow, Shared, Span};
+pub use layout::{Anywhere, Column, FieldLayout, GatheredRow, Layout, MAX_WORDS, Read, Stored, Write};
 pub use shift::shifted;
 
 use crate::Pending;
@@ -39,7 +39,7 @@ impl Columns {
         }
     }
 
-    /// Their fields.
+    /// Returns the layout of an element.
     pub fn layout(&self) -> Layout {
         match self {
             Self::Host(host) => host.layout(),
@@ -57,7 +57,7 @@ impl Columns {
         }
     }
 
-    /// A copy of only the fields of a layout that theirs extends.
+    /// Copies only the fields of `layout`, which these columns' layout must extend, to this process.
     pub fn read_as(&self, layout: Layout) -> Pending<HostColumns> {
         match self {
             Self::Host(host) => Pending::ready(host.copy_as(layout, host.len())),
@@ -66,20 +66,22 @@ impl Columns {
         }
     }
 
-    /// What `look` makes of the fields of a layout that theirs extends. The CPU copies nothing for it.
+    /// Runs `visit` on host columns that hold at least the fields of `_layout`, which these columns' layout must
+    /// extend. The CPU copies nothing for it.
     pub fn inspect<T: Send + 'static>(
         &self,
         _layout: Layout,
-        look: impl FnOnce(&HostColumns) -> T + Send + 'static,
+        visit: impl FnOnce(&HostColumns) -> T + Send + 'static,
     ) -> Pending<T> {
         match self {
-            Self::Host(host) => Pending::ready(Ok(look(host))),
+            Self::Host(host) => Pending::ready(Ok(visit(host))),
             #[cfg(feature = "gpu")]
-            Self::Device(device) => device.read_as(_layout, device.len()).map(|host| look(&host)),
+            Self::Device(device) => device.read_as(_layout, device.len()).map(|host| visit(&host)),
         }
     }
 
-    /// Replaces the fields of a layout that theirs extends, in as many elements.
+    /// Overwrites the leading fields with those of `with`, which must have as many elements and a layout that this
+    /// one extends.
     pub fn overwrite(&mut self, with: &HostColumns) {
         match self {
             Self::Host(host) => {
@@ -91,8 +93,8 @@ impl Columns {
         }
     }
 
-    /// Their words as a table for one step, and how many lie from one column to the next. On a GPU they must
-    /// fill just one page, and stay there.
+    /// Returns the words as a table that is valid for one step, and the stride between columns. On a GPU the columns
+    /// must fit one page, and are not read back.
     pub fn as_table(&self) -> (Table, usize) {
         match self {
             Self::Host(host) => {

@@ -1,20 +1,20 @@
-//! Positions, measured from another origin.
+//! Translating positions to another origin.
 
 use super::{Columns, Read, Write};
 use crate::lane::{Float, Lane, Word};
 use crate::{Backend, ComputeError, MapKernel};
 
-/// A copy in `room` of the first `len` rows, whose first field is a position.
+/// Copies the first `len` rows into `scratch`, adding `shift` to their first field, which must be a position.
 pub fn shifted<'a>(
     backend: &Backend,
     columns: &Columns,
     len: usize,
     shift: glam::Vec3,
-    room: &'a mut Option<Columns>,
+    scratch: &'a mut Option<Columns>,
 ) -> Result<&'a Columns, ComputeError> {
     let layout = columns.layout();
-    room.take_if(|room| room.len() != columns.len());
-    let copy = backend.columns_on_demand(room, layout, columns.len())?;
+    scratch.take_if(|scratch| scratch.len() != columns.len());
+    let copy = backend.columns_on_demand(scratch, layout, columns.len())?;
     backend.map(&Shift { shift, words: layout.words() }, len, &[columns], copy);
     Ok(copy)
 }
@@ -27,11 +27,12 @@ struct Shift {
 impl MapKernel for Shift {
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], copy: &mut impl Write<L>) {
+        let source = &inputs[0];
         for axis in 0..3 {
-            copy.set_word(axis, (inputs[0].word(axis).as_float() + Float::param(self.shift[axis])).as_word());
+            copy.set_word(axis, (source.word(axis).as_float() + Float::param(self.shift[axis])).as_word());
         }
         for column in 3..self.words {
-            copy.set_word(column, inputs[0].word(column));
+            copy.set_word(column, source.word(column));
         }
     }
 }

@@ -3,7 +3,7 @@
 /// Words that are zero until they are written, and take no memory until then.
 pub(super) struct Zeroed(Storage);
 
-/// Straight from the operating system, so on a page boundary.
+/// An anonymous mapping comes straight from the operating system, so it starts on a page boundary.
 #[cfg(not(target_family = "wasm"))]
 type Storage = memmap2::MmapMut;
 
@@ -12,7 +12,7 @@ type Storage = memmap2::MmapMut;
 type Storage = Vec<u32>;
 
 impl Zeroed {
-    /// None if the memory is refused.
+    /// Returns `None` if the memory cannot be allocated.
     #[cfg(not(target_family = "wasm"))]
     pub fn new(words: usize) -> Option<Self> {
         let map = memmap2::MmapMut::map_anon(words.checked_mul(4)?).ok()?;

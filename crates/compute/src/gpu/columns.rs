@@ -96,7 +96,7 @@ impl DeviceColumns {
         &self.gpu
     }
 
-    /// The fields.
+    /// Returns the layout of an element.
     pub fn layout(&self) -> Layout {
         self.layout
     }
@@ -130,7 +130,7 @@ impl DeviceColumns {
         self.read_as(self.layout, len)
     }
 
-    /// The same, of only the fields of a layout that theirs extends.
+    /// Like [`read`](Self::read), but copies only the fields of `layout`, which this layout must extend.
     pub fn read_as(&self, layout: Layout, len: usize) -> Pending<HostColumns> {
         let runs = || self.runs(len).filter(|(_, column, _)| *column < layout.words());
         let mut host = match HostColumns::new(layout, len) {

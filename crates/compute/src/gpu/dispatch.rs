@@ -34,17 +34,17 @@ enum Access {
 }
 
 impl<'a> Binding<'a> {
-    /// To read.
+    /// Binds the buffer read-only.
     pub fn read(name: &'static str, buffer: &'a wgpu::Buffer) -> Self {
         Self { name, access: Access::Read, buffer }
     }
 
-    /// To read and write.
+    /// Binds the buffer for reading and writing.
     pub fn write(name: &'static str, buffer: &'a wgpu::Buffer) -> Self {
         Self { name, access: Access::Write, buffer }
     }
 
-    /// As atomic words.
+    /// Binds the buffer as an array of atomic words.
     pub fn atomic(name: &'static str, buffer: &'a wgpu::Buffer) -> Self {
         Self { name, access: Access::Atomic, buffer }
     }
@@ -52,19 +52,20 @@ impl<'a> Binding<'a> {
 
 #[derive(Default)]
 pub(super) struct Caches {
-    /// By a hash of everything that goes into the shader.
+    /// The compiled pipelines, keyed by a hash of everything that goes into the shader.
     pipelines: HashMap<u128, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>,
     /// Uploaded sets of tables by their serials, the most recently used last.
     tables: Vec<(Vec<u64>, wgpu::Buffer)>,
     work: Work,
 }
 
-/// What a device has been handed.
+/// Counters of the work that has been dispatched to a device.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
-    /// Of compute shaders.
+    /// The number of compute dispatches.
     pub dispatches: u64,
-    /// The sum of the sizes of each one's buffers. A dispatch may touch only part of them, or some parts often.
+    /// The total size of the buffers bound to those dispatches. A dispatch may touch only part of them, or some parts
+    /// often.
     pub bound_bytes: u64,
 }
 
@@ -92,7 +93,8 @@ impl Batch<'_> {
         }
     }
 
-    /// The same for later. It may be run in other batches too, unless it reads a fleeting table.
+    /// Prepares a [`for_each`](Self::for_each) to run later. It may be run in other batches too, unless it reads a
+    /// transient table.
     pub fn prepare_for_each(
         &mut self,
         len: usize,
@@ -119,7 +121,7 @@ impl Batch<'_> {
         }
     }
 
-    /// Runs each after the one before has finished.
+    /// Runs the dispatches in order, each after the one before has finished.
     pub fn run(&mut self, dispatches: &[Prepared]) {
         let mut pass = self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
         let work = &mut self.gpu.caches().work;
@@ -170,7 +172,7 @@ impl Batch<'_> {
             if table.is_fleeting() {
                 // A copy keeps its place among the batch's dispatches, which a write would not.
                 let source = table.buffer.clone().unwrap_or_else(|| {
-                    let staging = self.gpu.storage("fleeting table", table.len());
+                    let staging = self.gpu.storage("transient table", table.len());
                     self.gpu.queue().write_buffer(&staging, 0, bytemuck::cast_slice(table.words()));
                     staging
                 });
@@ -181,7 +183,7 @@ impl Batch<'_> {
         buffer
     }
 
-    /// For copies and clears between dispatches.
+    /// Returns the command encoder, for copies and clears between dispatches.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         &mut self.encoder
     }
@@ -205,7 +207,7 @@ impl Gpu {
         self.caches().pipelines.len()
     }
 
-    /// What it has been handed since the last call.
+    /// Returns the work dispatched since the last call, and resets the counters.
     #[doc(hidden)]
     pub fn take_work(&self) -> Work {
         std::mem::take(&mut self.caches().work)
@@ -241,9 +243,10 @@ impl Gpu {
         batch.submit();
     }
 
-    /// The tables end to end. In the place of a fleeting one there may be an earlier one of its length.
+    /// Returns a cached buffer with the tables end to end. A transient table's place may still hold an earlier one of
+    /// the same length, which the caller overwrites.
     fn table_buffer(&self, tables: &[Table]) -> wgpu::Buffer {
-        const KEPT: usize = 32;
+        const MAX_CACHED: usize = 32;
         let serial = |table: &Table| if table.is_fleeting() { !(table.len() as u64) } else { table.serial() };
         let serials: Vec<u64> = tables.iter().map(serial).collect();
         let cache = &mut self.caches().tables;
@@ -258,7 +261,7 @@ impl Gpu {
                 buffer
             }
         };
-        if cache.len() == KEPT {
+        if cache.len() == MAX_CACHED {
             cache.remove(0);
         }
         cache.push((serials, buffer.clone()));

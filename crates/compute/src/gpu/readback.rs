@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::mpsc;
 
 use super::Gpu;
-use crate::pending::Patience;
+use crate::pending::PollMode;
 use crate::{ComputeError, Pending};
 
 impl Gpu {
@@ -43,7 +43,7 @@ impl Gpu {
         })
     }
 
-    /// Arrives when all the work submitted so far is done.
+    /// Returns a result that arrives when all the work submitted so far is done.
     #[doc(hidden)]
     pub fn finished(&self) -> Pending<()> {
         let (sender, done) = mpsc::channel();
@@ -57,9 +57,9 @@ impl Gpu {
         mut finish: impl FnMut(M) -> Result<T, ComputeError> + Send + 'static,
     ) -> Pending<T> {
         let gpu = self.clone();
-        Pending::new(move |patience| {
+        Pending::new(move |poll_mode| {
             loop {
-                let wait = patience == Patience::Wait && !cfg!(target_family = "wasm");
+                let wait = poll_mode == PollMode::Blocking && !cfg!(target_family = "wasm");
                 let mode = if wait { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll };
                 if let Err(error) = gpu.check().and_then(|()| gpu.device().poll(mode).map_err(device_error)) {
                     return Some(Err(error));

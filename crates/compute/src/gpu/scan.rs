@@ -21,7 +21,7 @@ pub struct Scan {
 }
 
 impl Scan {
-    /// For buffers of `len` words.
+    /// Allocates a scan for buffers of `len` words.
     pub fn new(gpu: &Gpu, len: usize) -> Self {
         let tiles = len.div_ceil(TILE);
         let of_totals = (tiles > 1).then(|| Box::new(Self::new(gpu, tiles)));
@@ -39,7 +39,8 @@ impl Scan {
         }
     }
 
-    /// Leaves it to the reader of `values` to add what came before each tile but the first. That is in [`Self::totals`].
+    /// Scans each tile on its own. For every tile but the first, the reader of `values` must add the sum of the
+    /// earlier tiles, which is in [`Self::totals`].
     pub(super) fn run_within_tiles(&self, batch: &mut Batch, values: &wgpu::Buffer) {
         let bindings = [Binding::write("values", values), Binding::write("totals", &self.totals)];
         batch.dispatch(include_str!("scan.wgsl"), self.len.div_ceil(TILE), &bindings, || {

@@ -15,7 +15,7 @@ const DIGIT_BITS: u32 = WORKGROUP.ilog2();
 /// Sorts `len` keys, and tells where each came from.
 pub struct RadixSort {
     len: usize,
-    /// Keys and their first slots. Passes go back and forth between the two pairs.
+    /// The keys and the slots that they started in. Passes go back and forth between the two pairs.
     buffers: [(wgpu::Buffer, wgpu::Buffer); 2],
     /// For each digit, each workgroup's count.
     counts: wgpu::Buffer,
@@ -23,7 +23,7 @@ pub struct RadixSort {
 }
 
 impl RadixSort {
-    /// For `len` keys.
+    /// Allocates a sort for `len` keys.
     pub fn new(gpu: &Gpu, len: usize) -> Self {
         let buffers = [(); 2].map(|()| (gpu.storage("sort keys", len), gpu.storage("sort order", len)));
         let counts = len.next_multiple_of(WORKGROUP);

@@ -14,19 +14,19 @@ const SLACK: f32 = 1.004;
 /// The fewest keys. It leaves room for the nine runs of an open space to stay apart.
 const MIN_KEYS: usize = 2048;
 
-/// Where elements are, and how far they see.
+/// The space that elements live in, and the radius within which they are neighbors.
 #[derive(Clone, Copy, Debug)]
 pub struct Space {
     /// Whether it has only x and y.
     pub is_flat: bool,
-    /// m: the greatest distance at which two are neighbors.
+    /// The greatest distance at which two elements are neighbors, in meters.
     pub radius: f32,
-    /// Without it, space is endless.
+    /// The periodic box, if there is one. Without it, space is unbounded.
     pub wrap: Option<Wrap>,
 }
 
 impl Space {
-    /// m: the side of a cell, if it is endless.
+    /// The side of a cell in an unbounded space, in meters.
     pub fn cell_size(self) -> f32 {
         (self.radius * SLACK).max(1e-6)
     }
@@ -35,20 +35,20 @@ impl Space {
 /// A box whose opposite sides are joined. Elements must be kept [`inside`](Self::inside) it.
 #[derive(Clone, Copy, Debug)]
 pub struct Wrap {
-    /// m
+    /// The center of the box, in meters.
     pub center: glam::Vec3,
-    /// m. In a flat space, z may be anything positive.
+    /// The lengths of its sides, in meters. In a flat space, z may be anything positive.
     pub size: glam::Vec3,
 }
 
 impl Wrap {
-    /// The shortest way that leads where `offset` does.
+    /// The shortest offset that is equivalent to `offset` under wrapping (the minimum image).
     #[inline(always)]
     pub fn shortest<L: Lane>(&self, offset: Vec3<L>) -> Vec3<L> {
         offset - self.whole_laps(offset)
     }
 
-    /// The same place, within the box.
+    /// Wraps a position into the box.
     #[inline(always)]
     pub fn inside<L: Lane>(&self, position: Vec3<L>) -> Vec3<L> {
         position - self.whole_laps(position - Vec3::param(self.center))
@@ -78,14 +78,14 @@ pub(super) enum Numbering {
 #[derive(Clone)]
 pub(super) struct Cells {
     pub space: Space,
-    pub apart: Option<Apart>,
+    pub exclusion: Option<Apart>,
     pub numbering: Numbering,
-    /// The number of keys for cells. It is also the key of the elements that are apart.
+    /// The number of keys for cells. It is also the key of the excluded elements.
     pub keys: u32,
     /// How many cells away a neighbor may be. Only in a flat lattice is it above one.
     pub reach: u32,
     corner: glam::Vec3,
-    /// Cells in a meter.
+    /// The number of cells in a meter, along each axis.
     scale: glam::Vec3,
 }
 
@@ -95,7 +95,7 @@ impl Cells {
         len.max(MIN_KEYS)
     }
 
-    pub fn new(space: Space, apart: Option<Apart>, len: usize, max_slices: u32) -> Self {
+    pub fn new(space: Space, exclusion: Option<Apart>, len: usize, max_slices: u32) -> Self {
         let cell = space.cell_size();
         let Some(Wrap { center, size }) = space.wrap else {
             let keys = 1u32 << Self::budget(len).ilog2();
@@ -105,7 +105,7 @@ impl Cells {
             let (corner, scale) = (glam::Vec3::ZERO, glam::Vec3::splat(1.0 / cell));
             return Self {
                 space,
-                apart,
+                exclusion,
                 numbering: Numbering::Lattice { strides },
                 keys,
                 reach: 1,
@@ -126,7 +126,7 @@ impl Cells {
         let (corner, scale) = (center - size / 2.0, (table * folds).as_vec3() / size);
         Self {
             space,
-            apart,
+            exclusion,
             numbering: Numbering::Table { size: table.into(), slices },
             keys: table.element_product(),
             reach: 1,
@@ -135,10 +135,10 @@ impl Cells {
         }
     }
 
-    /// Whether the elements that are apart are candidates for one another's neighbors.
+    /// Whether the excluded elements are candidates for one another's neighbors.
     #[inline(always)]
-    pub fn apart_meet(&self) -> bool {
-        self.apart.is_some_and(|apart| apart.meet)
+    pub fn excluded_are_neighbors(&self) -> bool {
+        self.exclusion.is_some_and(|exclusion| exclusion.meet)
     }
 
     /// How many rows of cells lie around a cell along y and along z, from the first in reach on.
@@ -178,7 +178,7 @@ impl Cells {
     #[inline(always)]
     pub fn key<L: Lane>(&self, row: &impl Read<L>) -> Word<L> {
         let key = self.number(self.cell(super::position(row, self.space.is_flat)));
-        match self.apart {
+        match self.exclusion {
             Some(Apart { column, from, .. }) => {
                 row.get(column).lt(Word::param(from)).select(key, Word::param(self.keys))
             }

@@ -1,7 +1,7 @@
 //! The grid on a GPU: a radix sort of keys, and one invocation for each element's neighbors.
 
 use super::cells::{Cells, Numbering};
-use super::{Guarded, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
+use super::{ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
 use crate::Pending;
 use crate::columns::{Read, Write};
 use crate::gpu::{Batch, Binding, DeviceColumns, DeviceRow, Gpu, RadixSort, WORKGROUP, page_len};
@@ -86,9 +86,14 @@ impl GpuGrid {
                     Tracer::output("group += $0", Word::param((page.first / WORKGROUP) as u32));
                     Tracer::only_if(exists, || {
                         let own = page.row(name, slot);
-                        let around =
-                            Around { cells, sorted, own, position: position(&own, cells.space.is_flat) };
-                        let mut next = Guarded { row: page.row("next", slot), commits: Mask::param(commits) };
+                        let around = GpuNeighborhood {
+                            cells,
+                            sorted,
+                            own,
+                            position: position(&own, cells.space.is_flat),
+                        };
+                        let mut next =
+                            ConditionalRow { row: page.row("next", slot), commits: Mask::param(commits) };
                         kernel.carried().for_each(|column| next.set_word(column, own.word(column)));
                         let outputs = ["tally.x = $0", "tally.y = $0", "tally.z = $0", "tally.w = $0"];
                         outputs
@@ -158,14 +163,14 @@ impl Read<Tracer> for AnyPage<'_> {
     }
 }
 
-struct Around<'a> {
+struct GpuNeighborhood<'a> {
     cells: &'a Cells,
     sorted: &'a DeviceColumns,
     own: DeviceRow,
     position: Vec3<Tracer>,
 }
 
-impl Around<'_> {
+impl GpuNeighborhood<'_> {
     fn offset_to(&self, other: &AnyPage) -> Vec3<Tracer> {
         let offset = position(other, self.cells.space.is_flat) - self.position;
         self.cells.space.wrap.map_or(offset, |wrap| wrap.shortest(offset))
@@ -187,7 +192,7 @@ impl Around<'_> {
     }
 }
 
-impl Neighborhood<Tracer> for Around<'_> {
+impl Neighborhood<Tracer> for GpuNeighborhood<'_> {
     type Other<'a>
         = AnyPage<'a>
     where
@@ -200,18 +205,18 @@ impl Neighborhood<Tracer> for Around<'_> {
         mut add: impl FnMut(S, Neighbor<Tracer>, &AnyPage) -> S,
     ) -> S {
         let (cell, own_key) = (self.cells.cell(self.position), self.cells.key(&self.own));
-        let is_apart = own_key.is(Word::param(self.cells.keys));
+        let is_excluded = own_key.is(Word::param(self.cells.keys));
         let [along_y, along_z] = self.cells.rows_around();
         let along_x =
             if let Numbering::Table { size, .. } = self.cells.numbering { size[0].min(3) } else { along_y };
-        let among_apart = Word::param(self.cells.apart_meet().into());
+        let among_excluded = Word::param(self.cells.excluded_are_neighbors().into());
         let [along_x, along_y, along_z] =
-            [along_x, along_y, along_z].map(|count| is_apart.select(among_apart, Word::param(count)));
+            [along_x, along_y, along_z].map(|count| is_excluded.select(among_excluded, Word::param(count)));
         let zero = Word::splat(0);
         fold_range(zero, along_z, start, |sum, z| {
             fold_range(zero, along_y, sum, |sum, y| {
                 fold_range(zero, along_x, sum, |sum, x| {
-                    let key = is_apart.select(own_key, self.key_beside(cell, [x, y, z]));
+                    let key = is_excluded.select(own_key, self.key_beside(cell, [x, y, z]));
                     fold_range(
                         Tracer::load("starts", key),
                         Tracer::load("starts", key + 1),
@@ -227,7 +232,7 @@ impl Neighborhood<Tracer> for Around<'_> {
     }
 }
 
-impl Outlook<Tracer> for Around<'_> {
+impl Outlook<Tracer> for GpuNeighborhood<'_> {
     type Other<'a>
         = AnyPage<'a>
     where

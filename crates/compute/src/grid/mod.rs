@@ -8,17 +8,17 @@
 //! `cells` maps space to keys. Sorting and the loop over neighbors exist twice: `sort_cpu` and
 //! `visit_cpu`, and `gpu`.
 
-mod atlas;
 mod cells;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod neighbor_index;
 mod sort_cpu;
 mod visit_cpu;
 
 use std::ops::Range;
 
-pub use atlas::{Atlas, Entry};
 pub use cells::{Space, Wrap};
+pub use neighbor_index::{IndexEntry, NeighborIndex};
 
 use crate::columns::{Column, Columns, Layout, Read, Write};
 use crate::lane::{Float, Lane, Lanes, Mask, Vec3, Word};
@@ -31,9 +31,9 @@ pub const TALLIES: usize = 4;
 /// Another element, as one element sees it.
 #[derive(Clone, Copy)]
 pub struct Neighbor<L: Lane> {
-    /// m: the way to it, across the seam where that is shorter.
+    /// The offset to the neighbor in meters, across the periodic boundary where that is shorter.
     pub offset: Vec3<L>,
-    /// m²
+    /// The square of the offset's length, in m².
     pub distance_squared: Float<L>,
     /// Whether it is nearer than the radius that was asked for. One beyond the space's own radius must
     /// add nothing to a sum, since whether it is met at all depends on the lane's width.
@@ -57,7 +57,7 @@ pub trait Neighborhood<L: Lane> {
     ) -> S;
 }
 
-/// All the elements, as the ones that a kernel is working on see them.
+/// Access to any of the sorted elements by slot, however far it is from the ones that a kernel is working on.
 pub trait Outlook<L: Lane> {
     /// Another element's columns.
     type Other<'a>: Read<L>
@@ -76,47 +76,48 @@ pub trait Outlook<L: Lane> {
 /// Evenly spaced slots of the sorted elements.
 #[derive(Clone, Copy)]
 pub struct Slots {
-    /// The first.
+    /// The first slot.
     pub first: u32,
-    /// From one to the next.
+    /// The step from one slot to the next.
     pub stride: u32,
-    /// How many.
+    /// The number of slots.
     pub count: u32,
 }
 
 /// Works out each element's next state from its own and its neighbors'. Mark both stages `#[inline(always)]`.
 pub trait NeighborKernel: Sync {
-    /// What an element learns of its neighbors.
+    /// What an element accumulates from its neighbors.
     type Percept<L: Lane>: Lanes<L>;
 
-    /// The columns that are copied to the next state before it acts. The CPU does that far faster than a kernel could.
+    /// The columns that are copied to the next state before the update. The CPU does that far faster than a kernel
+    /// could.
     fn carried(&self) -> Range<usize> {
         0..0
     }
 
-    /// The first stage.
+    /// The first stage: accumulates what the element needs from its neighbors.
     fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L>;
 
-    /// The second. It returns numbers to add up over all elements: each an `i32`, with 1,024 of them
-    /// still within one.
+    /// The second stage: writes the element's next state. It returns numbers to add up over all elements. Each is an
+    /// `i32`, and the sum of any 1,024 must fit an `i32` too.
     fn act<L: Lane>(
         &self,
         own: &impl Read<L>,
-        percept: Self::Percept<L>,
-        outlook: &impl Outlook<L>,
+        summary: Self::Percept<L>,
+        all_elements: &impl Outlook<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES];
 }
 
-/// The elements with a number from `from` on in `column`. They sort last, and are no neighbors of the
-/// rest. That lets everyone find the few that matter from far away, such as predators.
+/// Keeps elements out of the cells: those whose value in `column` is at least `from`. They sort last, and are no
+/// neighbors of the rest. That lets everyone find the few that matter from far away, such as predators.
 #[derive(Clone, Copy)]
 pub struct Apart {
-    /// Where the number is.
+    /// The column whose value is tested.
     pub column: Column<u32>,
-    /// The least that sets an element apart.
+    /// The least value that excludes an element.
     pub from: u32,
-    /// Whether they are candidates for one another's neighbors. If not, there may be any number of them.
+    /// Whether excluded elements are candidates for one another's neighbors. If not, there may be any number of them.
     pub meet: bool,
 }
 
@@ -155,7 +156,7 @@ impl Grid {
         gpu::MAX_PAGES * crate::gpu::page_len(layout)
     }
 
-    /// For `len` elements of this layout, which has at least three words.
+    /// Allocates a grid for `len` elements of this layout, which must have at least three words.
     pub fn new(backend: &Backend, layout: Layout, len: usize) -> Result<Self, ComputeError> {
         let engine = match backend {
             Backend::Cpu(cpu) => Engine::Cpu { cpu: cpu.clone(), starts: Vec::new(), tallies: [0; _] },
@@ -179,9 +180,9 @@ impl Grid {
     }
 
     /// Sorts `state` for any number of sweeps. The plane is endless, and `cell` is the radius of its space.
-    pub fn sort<'a>(&'a mut self, cell: f32, apart: Apart, state: &'a mut Columns) -> Sweeps<'a> {
+    pub fn sort<'a>(&'a mut self, cell: f32, exclusion: Apart, state: &'a mut Columns) -> Sweeps<'a> {
         let cells =
-            Cells::new(Space { is_flat: true, radius: cell, wrap: None }, Some(apart), state.len(), 1);
+            Cells::new(Space { is_flat: true, radius: cell, wrap: None }, Some(exclusion), state.len(), 1);
         self.sort_copy(&cells, state);
         std::mem::swap(state, &mut self.sorted);
         Sweeps { grid: self, cells, state }
@@ -226,7 +227,7 @@ impl Grid {
 /// Sorted elements that kernels pass over one after another, each reading what the one before wrote.
 ///
 /// Two sets of columns take turns, so a column that a kernel does not write holds what it did two sweeps
-/// ago, and nothing of use in the first. Only the last sweep may change positions, or who is apart.
+/// ago, and nothing of use in the first. Only the last sweep may change positions, or which elements are excluded.
 pub struct Sweeps<'a> {
     grid: &'a mut Grid,
     cells: Cells,
@@ -247,19 +248,19 @@ impl Sweeps<'_> {
 }
 
 /// A row that is written only in a pass that commits.
-struct Guarded<W, L: Lane> {
+struct ConditionalRow<W, L: Lane> {
     row: W,
     commits: Mask<L>,
 }
 
-impl<L: Lane, W: Write<L>> Read<L> for Guarded<W, L> {
+impl<L: Lane, W: Write<L>> Read<L> for ConditionalRow<W, L> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         self.row.word(column)
     }
 }
 
-impl<L: Lane, W: Write<L>> Write<L> for Guarded<W, L> {
+impl<L: Lane, W: Write<L>> Write<L> for ConditionalRow<W, L> {
     #[inline(always)]
     fn set_word(&mut self, column: usize, value: Word<L>) {
         if L::open(self.commits.0) {

@@ -1,14 +1,14 @@
 //! The loop over neighbors on the CPU.
 //!
 //! A vector's lanes are consecutive elements of one row of cells. Each candidate of any of them is
-//! broadcast to all, so there is no gather, and no sum across lanes. Many vectors perceive before any
-//! acts: the ends of the loops over candidates are hard to predict, and each would expose the long chain
-//! of operations that acting is.
+//! broadcast to all, so there is no gather, and no sum across lanes. A batch of vectors scans its neighbors before
+//! any is updated: the ends of the loops over candidates are hard to predict, and each misprediction would expose the
+//! update's long chain of operations.
 
 use std::ops::Range;
 
 use super::cells::{Cells, Numbering};
-use super::{Guarded, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
+use super::{ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
 use crate::columns::{HostColumns, Read, Span};
 use crate::lane::{Float, HostLane, Lanes, Mask, Vec3, Word};
 use crate::{Cpu, Task};
@@ -22,7 +22,7 @@ const BATCH: usize = 16;
 /// The most cells by which a vector's lanes differ. It is below the distance between a lattice's rows.
 const MAX_SPREAD: u32 = 48;
 
-/// Nine rows, each of which may wrap at either end.
+/// The most runs of candidates: nine rows, each of which may wrap at either end.
 const MAX_RUNS: usize = 27;
 
 #[derive(Clone, Copy)]
@@ -67,37 +67,38 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
         }
 
         let mut sums = [Word::<L>::splat(0); TALLIES];
-        let mut around = Around {
+        let mut around = CpuNeighborhood {
             sorted: self.sorted,
             position: Vec3::zero(),
             runs: [const { 0..0 }; _],
             run_count: 0,
-            nears_seam: false,
+            may_wrap: false,
         };
-        let mut percepts = Vec::with_capacity(BATCH);
+        let mut summaries = Vec::with_capacity(BATCH);
         for batch in (0..len).step_by(BATCH * L::WIDTH) {
             let offsets = (batch..len.min(batch + BATCH * L::WIDTH)).step_by(L::WIDTH);
             for offset in offsets.clone() {
-                percepts.push(around.perceive(
+                summaries.push(around.perceive(
                     self.kernel,
                     first + offset,
                     &keys[offset..],
                     L::WIDTH.min(len - offset),
                 ));
             }
-            for (offset, percept) in offsets.zip(&percepts) {
+            for (offset, summary) in offsets.zip(&summaries) {
                 let own = columns.at(first + offset);
-                let outlook =
-                    Viewpoint { sorted: self.sorted, position: position(&own, cells.space.is_flat) };
-                let mut next = Guarded { row: self.span.at(offset), commits: Mask::param(self.commits) };
-                let tallies = self.kernel.act(&own, *percept, &outlook, &mut next);
+                let all_elements =
+                    CpuAllElements { sorted: self.sorted, position: position(&own, cells.space.is_flat) };
+                let mut next =
+                    ConditionalRow { row: self.span.at(offset), commits: Mask::param(self.commits) };
+                let tallies = self.kernel.act(&own, *summary, &all_elements, &mut next);
                 for index in 0..TALLIES {
                     sums[index] = L::count_from(offset as u32)
                         .lt(len as u32)
                         .select(sums[index] + tallies[index], sums[index]);
                 }
             }
-            percepts.clear();
+            summaries.clear();
         }
         sums.map(
             #[inline(always)]
@@ -119,18 +120,19 @@ impl Sorted<'_> {
     }
 }
 
-struct Around<'a, L: HostLane> {
+struct CpuNeighborhood<'a, L: HostLane> {
     sorted: Sorted<'a>,
     position: Vec3<L>,
     /// The slots of the candidates.
     runs: [Range<u32>; MAX_RUNS],
     run_count: usize,
-    /// Whether the way to a neighbor may cross the seam.
-    nears_seam: bool,
+    /// Whether the offset to a neighbor may cross the periodic boundary.
+    may_wrap: bool,
 }
 
-impl<L: HostLane> Around<'_, L> {
-    /// For the vector of `count` elements from `slot` on. Those in different rows of cells take turns.
+impl<L: HostLane> CpuNeighborhood<'_, L> {
+    /// Scans the neighbors of the vector of `count` elements from `slot` on. Those in different rows of cells take
+    /// turns.
     #[inline(always)]
     fn perceive<K: NeighborKernel>(
         &mut self,
@@ -151,14 +153,14 @@ impl<L: HostLane> Around<'_, L> {
             };
             let active = !L::count_from(0).lt(done as u32) & L::count_from(0).lt(end as u32);
             self.find_runs(keys[done], keys[end - 1], active);
-            let mut percept = kernel.perceive(&own, self);
+            let mut summary = kernel.perceive(&own, self);
             if let Some(earlier) = merged {
-                percept = active.select(percept, earlier);
+                summary = active.select(summary, earlier);
             }
             if end == count {
-                return percept;
+                return summary;
             }
-            (done, merged) = (end, Some(percept));
+            (done, merged) = (end, Some(summary));
         }
     }
 
@@ -172,10 +174,10 @@ impl<L: HostLane> Around<'_, L> {
             inner.z = if cells.space.is_flat { f32::MAX } else { inner.z };
             let beyond = (self.position - Vec3::param(wrap.center)).abs() - Vec3::param(inner);
 
-            self.nears_seam = L::bitmask(active & beyond.max_element().gt(0.0)) != 0;
+            self.may_wrap = L::bitmask(active & beyond.max_element().gt(0.0)) != 0;
         }
         if first_key == cells.keys {
-            return self.add_run(first_key..first_key + u32::from(cells.apart_meet()));
+            return self.add_run(first_key..first_key + u32::from(cells.excluded_are_neighbors()));
         }
         let [along_y, along_z] = cells.rows_around();
         match cells.numbering {
@@ -227,7 +229,7 @@ impl<L: HostLane> Around<'_, L> {
     }
 
     #[inline(always)]
-    fn fold_runs<'s, const FLAT: bool, const SEAM: bool, S>(
+    fn fold_runs<'s, const FLAT: bool, const WRAPS: bool, S>(
         &'s self,
         radius: Float<L>,
         mut sum: S,
@@ -240,7 +242,7 @@ impl<L: HostLane> Around<'_, L> {
             for index in 0..len {
                 let other = Broadcast { words: &words[first..], stride, len, index };
                 let mut offset = position(&other, FLAT) - self.position;
-                if SEAM && let Some(wrap) = &self.sorted.cells.space.wrap {
+                if WRAPS && let Some(wrap) = &self.sorted.cells.space.wrap {
                     offset = wrap.shortest(offset);
                 }
                 sum = add(sum, Neighbor::at::<FLAT>(offset, radius_squared), &other);
@@ -250,7 +252,7 @@ impl<L: HostLane> Around<'_, L> {
     }
 }
 
-/// Place `step` of those from the one before `place` on, in a ring of `size`.
+/// The index `place + step - 1`, wrapped into a ring of `size`.
 #[inline(always)]
 fn beside(place: u32, step: u32, size: u32) -> u32 {
     match place + step {
@@ -260,7 +262,7 @@ fn beside(place: u32, step: u32, size: u32) -> u32 {
     }
 }
 
-impl<L: HostLane> Neighborhood<L> for Around<'_, L> {
+impl<L: HostLane> Neighborhood<L> for CpuNeighborhood<'_, L> {
     type Other<'a>
         = Broadcast<'a>
     where
@@ -273,7 +275,7 @@ impl<L: HostLane> Neighborhood<L> for Around<'_, L> {
         start: S,
         add: impl FnMut(S, Neighbor<L>, &Broadcast) -> S,
     ) -> S {
-        if self.nears_seam {
+        if self.may_wrap {
             self.fold_runs::<FLAT, true, S>(radius, start, add)
         } else {
             self.fold_runs::<FLAT, false, S>(radius, start, add)
@@ -281,12 +283,12 @@ impl<L: HostLane> Neighborhood<L> for Around<'_, L> {
     }
 }
 
-struct Viewpoint<'a, L: HostLane> {
+struct CpuAllElements<'a, L: HostLane> {
     sorted: Sorted<'a>,
     position: Vec3<L>,
 }
 
-impl<L: HostLane> Outlook<L> for Viewpoint<'_, L> {
+impl<L: HostLane> Outlook<L> for CpuAllElements<'_, L> {
     type Other<'a>
         = Broadcast<'a>
     where
@@ -316,7 +318,7 @@ impl<L: HostLane> Outlook<L> for Viewpoint<'_, L> {
 
 /// One element of a run, the same in every lane.
 pub(super) struct Broadcast<'a> {
-    /// From the run's first element on.
+    /// The columns' words, from the run's first element on.
     words: &'a [u32],
     stride: usize,
     len: usize,

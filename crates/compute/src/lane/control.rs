@@ -32,8 +32,8 @@ pub fn when<L: Lane, S: Lanes<L>>(mask: Mask<L>, otherwise: S, body: impl FnOnce
     mask.select(result, otherwise)
 }
 
-/// The same for a `body` that gives `otherwise` by itself wherever `mask` does not hold, as a sum does whose terms
-/// are zero there. That spares the CPU a blend for each value.
+/// Like [`when`], for a `body` that gives `otherwise` by itself wherever `mask` does not hold, as a sum does whose
+/// terms are zero there. That spares the CPU a blend for each value.
 #[inline(always)]
 pub fn skip_unless<L: Lane, S: Lanes<L>>(mask: Mask<L>, otherwise: S, body: impl FnOnce() -> S) -> S {
     L::skip_unless(mask, otherwise, body)

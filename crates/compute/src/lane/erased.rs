@@ -18,37 +18,46 @@ pub trait Field: Send + Sync + 'static {
 /// All that a force may know of an element.
 #[derive(Clone, Copy)]
 pub struct Probe<L: Lane> {
-    /// m
+    /// The position, in meters.
     pub position: Vec3<L>,
-    /// m/s
+    /// The velocity, in m/s.
     pub velocity: Vec3<L>,
-    /// s
+    /// The scene's time, in seconds.
     pub time: Float<L>,
-    /// s: the length of the step or substep that the answer is for.
+    /// The length of the step or substep over which the force will be applied, in seconds.
     pub held: Float<L>,
-    /// s: how long before the position the velocity was taken.
+    /// How long before the position the velocity was sampled, in seconds.
     pub lag: Float<L>,
-    /// A number of the element's own.
+    /// A number that identifies the element, for random forces.
     pub key: Word<L>,
 }
 
 /// A [`Field`] that may depend on the whole [`Probe`].
-pub trait Influence: Send + Sync + 'static {
-    /// Its value.
+pub trait ProbeField: Send + Sync + 'static {
+    /// Evaluates the field at a probe.
     fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L>;
 }
 
-impl<F: Field> Influence for F {
+impl<F: Field> ProbeField for F {
     #[inline(always)]
     fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
         self.at(probe.position, probe.velocity, probe.time)
     }
 }
 
-/// A probe going in; the result comes back in place of the position.
-type Block = [[u32; MAX_WIDTH]; 10];
+/// A probe in memory, one row a word. The result comes back in place of the position.
+type Block = [[u32; MAX_WIDTH]; BLOCK_ROWS];
 
-/// An [`Influence`] that can stand behind `dyn`.
+// The first row of each of the probe's fields.
+const POSITION: usize = 0;
+const VELOCITY: usize = 3;
+const TIME: usize = 6;
+const DURATION: usize = 7;
+const KEY: usize = 8;
+const LAG: usize = 9;
+const BLOCK_ROWS: usize = 10;
+
+/// An object-safe [`ProbeField`], which can be called through `dyn`.
 pub trait ErasedField: Send + Sync {
     /// Evaluates a block of elements on the CPU.
     fn on_host(&self, simd: Simd, block: &mut Block);
@@ -58,7 +67,7 @@ pub trait ErasedField: Send + Sync {
     fn traced(&self, probe: Probe<Tracer>) -> Vec3<Tracer>;
 }
 
-impl<F: Influence> ErasedField for F {
+impl<F: ProbeField> ErasedField for F {
     fn on_host(&self, simd: Simd, block: &mut Block) {
         simd.run(Evaluation { field: self, block });
     }
@@ -82,32 +91,32 @@ struct Evaluation<'a, F> {
     block: &'a mut Block,
 }
 
-impl<F: Influence> Task for Evaluation<'_, F> {
+impl<F: ProbeField> Task for Evaluation<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: HostLane>(self) {
         let probe = Probe {
-            position: load::<L>(&self.block[..3]),
-            velocity: load(&self.block[3..]),
-            time: L::load(&self.block[6]).as_float(),
-            held: L::load(&self.block[7]).as_float(),
-            key: L::load(&self.block[8]),
-            lag: L::load(&self.block[9]).as_float(),
+            position: load::<L>(&self.block[POSITION..VELOCITY]),
+            velocity: load(&self.block[VELOCITY..]),
+            time: L::load(&self.block[TIME]).as_float(),
+            held: L::load(&self.block[DURATION]).as_float(),
+            key: L::load(&self.block[KEY]),
+            lag: L::load(&self.block[LAG]).as_float(),
         };
-        store(self.field.on(probe), &mut self.block[..3]);
+        store(self.field.on(probe), &mut self.block[POSITION..VELOCITY]);
     }
 }
 
 #[inline(always)]
 pub(super) fn call_on_host<L: HostLane>(field: &dyn ErasedField, probe: Probe<L>) -> Vec3<L> {
-    let mut block = [[0; MAX_WIDTH]; 10];
-    store(probe.position, &mut block[..3]);
-    store(probe.velocity, &mut block[3..]);
-    L::store(probe.time.as_word(), &mut block[6]);
-    L::store(probe.held.as_word(), &mut block[7]);
-    L::store(probe.lag.as_word(), &mut block[9]);
-    L::store(probe.key, &mut block[8]);
+    let mut block = [[0; MAX_WIDTH]; BLOCK_ROWS];
+    store(probe.position, &mut block[POSITION..VELOCITY]);
+    store(probe.velocity, &mut block[VELOCITY..]);
+    L::store(probe.time.as_word(), &mut block[TIME]);
+    L::store(probe.held.as_word(), &mut block[DURATION]);
+    L::store(probe.lag.as_word(), &mut block[LAG]);
+    L::store(probe.key, &mut block[KEY]);
     field.on_host(L::SIMD, &mut block);
     load(&block)
 }

@@ -13,10 +13,10 @@
 //! - A bare `f32` is a constant of the shader. Pass a value that can change while the scene runs
 //!   through `param`, and branch on it with [`when_set`], so that a slider never recompiles.
 
-mod alone;
 mod control;
 mod erased;
 mod math;
+mod per_element;
 mod scalar;
 pub(crate) mod simd;
 mod table;
@@ -26,9 +26,9 @@ mod twice;
 mod values;
 mod vec3;
 
-pub use alone::{Routine, alone};
 pub use control::{Lanes, Merge, fold_range, repeat, skip_unless, when, when_set};
-pub use erased::{ErasedField, Field, Influence, Probe};
+pub use erased::{ErasedField, Field, Probe, ProbeField};
+pub use per_element::{Routine, alone};
 pub use scalar::Scalar;
 pub use table::Table;
 pub use twice::Twice;
@@ -109,7 +109,7 @@ mod primitives {
         }
 
         fn call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self>;
-        fn alone<const IN: usize, const OUT: usize>(
+        fn per_element<const IN: usize, const OUT: usize>(
             routine: &impl Routine<IN, OUT>,
             active: Mask<Self>,
             inputs: [Float<Self>; IN],

@@ -23,7 +23,7 @@ impl Primitives for Scalar {
     type W = u32;
     type M = bool;
 
-    super::alone::alone_on_host!();
+    super::per_element::per_element_on_host!();
 
     primitives! {
         constant(bits: u32) -> u32 = bits;

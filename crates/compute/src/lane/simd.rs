@@ -83,7 +83,7 @@ impl<S: Level> Primitives for Vector<S> {
     type W = S::u32s;
     type M = S::mask32s;
 
-    super::alone::alone_on_host!();
+    super::per_element::per_element_on_host!();
 
     // Only x86's instructions treat NaN and signed zeros as the defining selection does.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

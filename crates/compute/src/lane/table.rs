@@ -10,13 +10,13 @@ pub struct Table {
     words: Arc<[u32]>,
     serial: u64,
     is_fleeting: bool,
-    /// Stands in for the words, on a GPU.
+    /// On a GPU, a buffer whose content stands in for the words.
     #[cfg(feature = "gpu")]
     pub(crate) buffer: Option<wgpu::Buffer>,
 }
 
 impl Table {
-    /// An empty list becomes a single zero, so that every lookup has something to read.
+    /// Copies `values` into a table. An empty list becomes a single zero, so that every lookup has something to read.
     pub fn new(values: &[f32]) -> Self {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
         let words: &[u32] = if values.is_empty() { &[0] } else { bytemuck::cast_slice(values) };
@@ -29,12 +29,12 @@ impl Table {
         }
     }
 
-    /// One that is made anew for each step. A GPU then sends it alone, and keeps the tables around it.
+    /// Makes a table that is replaced in every step. A GPU uploads only it, and keeps the tables around it cached.
     pub fn fleeting(values: &[f32]) -> Self {
         Self { is_fleeting: true, ..Self::new(values) }
     }
 
-    /// A fleeting one of whatever a buffer holds when a kernel runs. To the host it reads as zero.
+    /// Makes a transient table of whatever `buffer` holds when a kernel runs. To the host it reads as zero.
     #[cfg(feature = "gpu")]
     pub(crate) fn on_device(buffer: &wgpu::Buffer) -> Self {
         Self { buffer: Some(buffer.clone()), ..Self::fleeting(&[]) }

@@ -30,7 +30,7 @@ pub(crate) enum Instruction {
     Param(u32),
     /// WGSL in which `$0`, `$1` and `$2` stand for the operands.
     Expression(Kind, &'static str, [Option<Value>; 3]),
-    /// The same with no result.
+    /// WGSL with operands as in an expression, but with no result.
     Statement(&'static str, [Option<Value>; 3]),
     /// Reads a word of the named binding at an index.
     Load(&'static str, Value),
@@ -49,7 +49,7 @@ pub(crate) enum Instruction {
 pub struct Program {
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) params: Vec<u32>,
-    /// In the order in which they lie in the `tables` binding.
+    /// The tables that it reads, in the order in which they lie in the `tables` binding.
     pub(crate) tables: Vec<Table>,
 }
 
@@ -168,7 +168,7 @@ impl Primitives for Tracer {
         Self::load("tables", index + Word::param(start as u32)).0
     }
 
-    fn alone<const IN: usize, const OUT: usize>(
+    fn per_element<const IN: usize, const OUT: usize>(
         routine: &impl super::Routine<IN, OUT>,
         active: Mask<Self>,
         inputs: [Float<Self>; IN],

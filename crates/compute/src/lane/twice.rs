@@ -26,7 +26,7 @@ impl<L: HostLane> Primitives for Twice<L> {
     type W = (L::W, L::W);
     type M = (L::M, L::M);
 
-    super::alone::alone_on_host!();
+    super::per_element::per_element_on_host!();
 
     by_half! {
         from_bits, from_signed: (a: W) -> F;

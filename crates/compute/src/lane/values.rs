@@ -138,7 +138,7 @@ impl<L: Lane> Float<L> {
         (self.as_word() & 0x7FFF_FFFF).lt(f32::INFINITY.to_bits())
     }
 
-    /// The same bits.
+    /// Reinterprets the bits as a word.
     #[inline(always)]
     pub fn as_word(self) -> Word<L> {
         Word(L::to_bits(self.0))
@@ -191,7 +191,7 @@ impl<L: Lane> Word<L> {
         self.lt(other).select(self, other)
     }
 
-    /// The same bits.
+    /// Reinterprets the bits as a float.
     #[inline(always)]
     pub fn as_float(self) -> Float<L> {
         Float(L::from_bits(self.0))
@@ -205,7 +205,7 @@ impl<L: Lane> Word<L> {
 }
 
 impl<L: Lane> Mask<L> {
-    /// The same for every element.
+    /// A constant mask, the same for every element.
     #[inline(always)]
     pub fn splat(value: bool) -> Self {
         Word::splat(value.into()).is(1)
@@ -301,7 +301,7 @@ impl<L: Lane> ops::Shr<u32> for Word<L> {
     }
 }
 
-/// Instruction sets differ on longer shifts.
+/// Reduces a shift modulo 32, since instruction sets differ on longer shifts.
 #[inline(always)]
 fn within_word(bits: u32) -> u32 {
     bits % u32::BITS

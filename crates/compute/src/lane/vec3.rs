@@ -20,7 +20,7 @@ crate::lanes! {
 const NEGLIGIBLE_SQUARE: f32 = 1e-24;
 
 impl<L: Lane> Vec3<L> {
-    /// From its components.
+    /// Makes a vector from its components.
     #[inline(always)]
     pub fn new(x: Float<L>, y: Float<L>, z: Float<L>) -> Self {
         Self { x, y, z }
@@ -40,7 +40,7 @@ impl<L: Lane> Vec3<L> {
         Self::new(Float::param(x), Float::param(y), Float::param(z))
     }
 
-    /// All zero.
+    /// The zero vector.
     #[inline(always)]
     pub fn zero() -> Self {
         Self::splat([0.0; 3])
@@ -82,7 +82,7 @@ impl<L: Lane> Vec3<L> {
         (square.gt(NEGLIGIBLE_SQUARE).select(self * (1.0 / length.max(1e-12)), fallback), length)
     }
 
-    /// Shortened to `limit` if it is longer.
+    /// Returns the vector, shortened to `limit` if it is longer.
     #[inline(always)]
     pub fn capped(self, limit: Float<L>) -> Self {
         self * (limit / self.length().max(1e-12)).min(1.0)
@@ -166,13 +166,13 @@ impl<L: Lane> Basis<L> {
         Self([Vec3::param(axes.x_axis), Vec3::param(axes.y_axis), Vec3::param(axes.z_axis)])
     }
 
-    /// From coordinates along the axes to the world's.
+    /// Converts coordinates along the axes to the world's.
     #[inline(always)]
     pub fn to_world(self, local: Vec3<L>) -> Vec3<L> {
         self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z
     }
 
-    /// From the world's coordinates to those along the axes.
+    /// Converts the world's coordinates to those along the axes.
     #[inline(always)]
     pub fn to_local(self, world: Vec3<L>) -> Vec3<L> {
         Vec3::new(self.0[0].dot(world), self.0[1].dot(world), self.0[2].dot(world))

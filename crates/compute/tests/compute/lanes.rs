@@ -61,7 +61,8 @@ macro_rules! kernel {
         impl MapKernel for Kernel {
             #[inline(always)]
             fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
-                let ($a, $b): (Float<L>, Float<L>) = (inputs[0].get(A), inputs[0].get(B));
+                let operands = &inputs[0];
+                let ($a, $b): (Float<L>, Float<L>) = (operands.get(A), operands.get(B));
                 let _ = $b;
                 output.set(BITS, $body);
             }

@@ -6,14 +6,14 @@ const MEASURED: [&str; 10] = ["x", "y", "z", "vx", "vy", "vz", "elevation", "alt
 /// One column of a header.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Column {
-    /// In lower case, without spaces, underscores or its unit.
+    /// The name in lower case, without spaces, underscores or its unit.
     pub name: String,
-    /// Its symbol, such as `mm` or `m/s`, or else as it is written.
+    /// The unit's symbol, such as `mm` or `m/s`, or else the unit as it is written.
     pub unit: Option<String>,
 }
 
 impl Column {
-    /// From `x`, `X (m)`, `x [in cm]`, `x/mm`, `x_mm` or `x in mm`.
+    /// Parses a heading such as `x`, `X (m)`, `x [in cm]`, `x/mm`, `x_mm` or `x in mm`.
     pub(super) fn named(written: &str) -> Self {
         let plain = written
             .to_lowercase()
@@ -50,8 +50,8 @@ fn symbol(word: &str) -> Option<&'static str> {
     })
 }
 
-/// From `x/cm`, `unit: cm` or `x (in cm)`; failing those, from the only unit that follows an `in`. Whole
-/// words alone count, so that "in motion" is not meters.
+/// Finds the unit of positions in `x/cm`, `unit: cm` or `x (in cm)`; failing those, it takes the only unit that
+/// follows an `in`. Whole words alone count, so that "in motion" is not meters.
 pub(super) fn unit_in_notes(notes: &str) -> Option<&'static str> {
     let after = |text: &str, cues: &[&str]| {
         let words: Vec<&str> =

@@ -50,7 +50,7 @@ impl Layout {
         layout
     }
 
-    /// With the delimiter of its first row, and without a header that does not fit that row.
+    /// Takes the delimiter from the first row, and drops a commented header that does not fit that row.
     fn fitted_to(mut self, row: &str, text: &str) -> Self {
         // Where a comma does not follow the first number, it is a decimal mark.
         let is_comma_separated =
@@ -103,7 +103,7 @@ fn cells(line: &str, delimiter: Delimiter) -> Vec<String> {
     }
 }
 
-/// Spaces part cells, except in a line that tabs part: there `1 200,5` is not two numbers.
+/// Splits a line at spaces, unless tabs separate its cells: there `1 200,5` is not two numbers.
 pub(super) fn spaced_cells(line: &str) -> Vec<&str> {
     let unquoted = |cell| str::trim_matches(cell, [' ', '"']);
     let tabbed: Vec<&str> = line.split('\t').map(unquoted).filter(|cell| !cell.is_empty()).collect();
@@ -123,7 +123,7 @@ pub(super) fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
-/// It may have a decimal comma and a typographer's minus.
+/// Parses a number, which may have a decimal comma and a typographer's minus.
 pub(super) fn parse_number(cell: &str) -> Option<f64> {
     cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse()).ok()
 }

@@ -12,7 +12,7 @@ use layout::{Delimiter, Layout};
 
 use crate::{Assets, Error, Place, Result, formats, text};
 
-/// About forty million rows.
+/// The largest file, in bytes: about forty million rows.
 const FILE_LIMIT: u64 = 2 << 30;
 
 /// The most that a number in a scene may be, in millimeters.
@@ -21,10 +21,10 @@ const LARGEST: f64 = 1e12;
 /// A file whose header and delimiter have been found.
 pub struct Table {
     text: String,
-    /// As a user knows it.
+    /// The file's name, as a user knows it.
     file: String,
     layout: Layout,
-    /// The first that a number had, to which the others are held.
+    /// The first decimal mark that a number had. All other numbers must use the same.
     decimal_mark: Cell<Option<char>>,
 }
 
@@ -38,12 +38,12 @@ impl Table {
         Ok(Self { layout: Layout::of(&text), text, file, decimal_mark: Cell::new(None) })
     }
 
-    /// Those of its header, which names `x` and `y`. It is empty if no line does.
+    /// The columns of the header, which names `x` and `y`. It is empty if no line does.
     pub fn columns(&self) -> &[Column] {
         &self.layout.columns
     }
 
-    /// Where the first column is that has one of these names.
+    /// The index of the first column that has one of these names.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
         self.columns().iter().position(|column| names.contains(&&*column.name))
     }

@@ -2,32 +2,32 @@
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3};
 
-use super::Shape;
+use super::{FAR_AWAY, Shape};
 use crate::World;
 
-/// m. A wall is put up this far beyond where a point is expected to get.
+/// A wall is put up this many meters beyond where a point is expected to get.
 const MARGIN: f32 = 0.01;
 
 teem_compute::lanes! {
     /// A plane that touches a collider where that is nearest to a point, as the step begins.
     pub struct Barrier<L> {
-        /// Out of the collider. It is zero where there is no wall.
+        /// The unit normal out of the collider. It is zero where there is no wall.
         pub normal: Vec3<L>,
-        /// m: how far the point may go against the normal.
+        /// How far the point may go against the normal, in meters.
         pub gap: Float<L>,
-        /// m/s: the collider's there.
+        /// The collider's velocity at the wall, in m/s.
         pub velocity: Vec3<L>,
-        /// Coulomb's coefficient.
+        /// Coulomb's coefficient of friction.
         pub friction: Float<L>,
     }
 }
 
-/// m: how far a point keeps from colliders.
+/// How far a point keeps from colliders.
 #[derive(Clone, Copy)]
 pub struct Clearance {
-    /// From planes.
+    /// The distance from planes, in meters.
     pub flat: f32,
-    /// From all else.
+    /// The distance from all other shapes, in meters.
     pub curved: f32,
 }
 
@@ -41,9 +41,13 @@ impl World {
         clearance: Clearance,
     ) -> ([Barrier<L>; 2], Float<L>) {
         let (zero, dt) = (Vec3::zero(), Float::param(self.dt));
-        let none =
-            Barrier { normal: zero, gap: Float::splat(1e18), velocity: zero, friction: Float::splat(0.0) };
-        let (mut first, mut second, mut room) = (none, none, none.gap);
+        let none = Barrier {
+            normal: zero,
+            gap: Float::splat(FAR_AWAY),
+            velocity: zero,
+            friction: Float::splat(0.0),
+        };
+        let (mut first, mut second, mut free_distance) = (none, none, none.gap);
         for collider in self.colliders() {
             let is_flat = matches!(collider.shape, Shape::Plane { .. });
             let radius = Float::param(if is_flat { clearance.flat } else { clearance.curved });
@@ -51,13 +55,14 @@ impl World {
             let reach = (velocity + at_rest).length() * dt * 1.5 + radius + MARGIN;
             let at_least = collider.shape.nearest(offset).distance;
             let (mut is_near, mut earlier) = (at_least.lt(reach) | Mask::splat(is_flat), zero);
-            // In a hollow, a second look from a little way out finds the other side.
-            for look in 0..if collider.is_convex() { 1 } else { 2 } {
+            // In a hollow, a second query from a little way out finds the other side.
+            for query in 0..if collider.is_convex() { 1 } else { 2 } {
                 let nearest = collider.nearest_to_offset(offset + earlier * radius, is_near);
                 let (normal, alike) = (nearest.normal, nearest.normal.dot(earlier));
                 let distance = nearest.distance - alike * radius;
-                if look == 0 {
-                    room = room.min(is_near.select(distance, at_least) - at_rest.length() * dt);
+                if query == 0 {
+                    free_distance =
+                        free_distance.min(is_near.select(distance, at_least) - at_rest.length() * dt);
                 }
                 is_near = is_near & (distance.lt(reach) | Mask::splat(is_flat));
                 let wall = Barrier {
@@ -72,6 +77,6 @@ impl World {
                 (is_near, earlier) = (is_near & wall.gap.lt(radius), normal);
             }
         }
-        ([first, second], room)
+        ([first, second], free_distance)
     }
 }

@@ -11,16 +11,16 @@ const SEPARATION: f32 = 1e-5;
 /// A ball at the moment that it touches.
 #[derive(Clone, Copy)]
 pub(crate) struct Impact<L: Lane, N> {
-    /// m/s, relative to the collider.
+    /// The ball's velocity relative to the collider, in m/s.
     pub velocity: Vec3<L>,
-    /// m/s: what the forces have yet to add by the end of the step.
+    /// The velocity that the forces have yet to add by the end of the step, in m/s.
     pub gain: Vec3<L>,
     pub normal: N,
-    /// m/s², from forces.
+    /// The acceleration from forces, in m/s².
     pub acceleration: Vec3<L>,
-    /// s: the length of the ball's step.
+    /// The length of the ball's step, in seconds.
     pub step: Float<L>,
-    /// s: how much of that is left.
+    /// How much of the step is left, in seconds.
     pub time_left: Float<L>,
     /// The restitution of a contact that is merely resting.
     pub resting_restitution: Float<L>,
@@ -45,7 +45,7 @@ impl Collider {
         }
     }
 
-    /// The same without paint's nudge. The speed off the surface is at most `limit`.
+    /// Like [`bounce`](Self::bounce), without paint's nudge. The speed off the surface is at most `limit`.
     #[inline(always)]
     pub(crate) fn rebound<L: Lane>(
         &self,
@@ -55,8 +55,8 @@ impl Collider {
         let (Impact { normal, step, .. }, pressing) = (impact, -impact.normal.along(impact.acceleration));
         // Speed that the forces gave within the last two steps is weight, and does not bounce.
         let is_resting = (-normal.along(impact.velocity)).max(0.0).le(pressing * step * 1.5);
-        let borne = is_resting.select(impact.gain, Vec3::zero());
-        let velocity = impact.velocity + borne;
+        let absorbed_gain = is_resting.select(impact.gain, Vec3::zero());
+        let velocity = impact.velocity + absorbed_gain;
         let approach = (-normal.along(velocity)).max(0.0);
         let tangent = normal.added_to(velocity, approach);
         let slide = tangent.length();
@@ -72,7 +72,7 @@ impl Collider {
 
         let impulse = approach + rebound.max((approach + slide) * SEPARATION);
         let braking = (impulse * (Float::param(self.friction) / slide.max(1e-20))).min(1.0);
-        (normal.added_to(borne - tangent * braking, impulse), is_resting)
+        (normal.added_to(absorbed_gain - tangent * braking, impulse), is_resting)
     }
 }
 

@@ -29,7 +29,7 @@ pub struct DistanceField {
 }
 
 impl DistanceField {
-    /// The field of these strokes, in order.
+    /// Builds the field of these strokes, applied in order.
     pub fn new(strokes: &[Stroke]) -> Self {
         let mut grid = Grid::around(strokes);
         for stroke in strokes {
@@ -43,7 +43,7 @@ impl DistanceField {
         Self { strokes: strokes.to_vec(), corner, cell, nodes, distances: Table::new(&distances), is_blank }
     }
 
-    /// What it was made from.
+    /// The strokes that it was built from.
     pub fn strokes(&self) -> &[Stroke] {
         &self.strokes
     }

@@ -6,7 +6,7 @@
 mod barrier;
 mod bounce;
 mod distance_field;
-mod members;
+mod elements;
 mod mesh;
 mod normal;
 mod shapes;
@@ -25,7 +25,7 @@ use crate::swarm::Swarm;
 pub use barrier::{Barrier, Clearance};
 pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
-use members::Members;
+use elements::ElementSolids;
 use mesh::Mesh;
 pub use mesh::Meshes;
 pub(crate) use normal::{Normal, Up};
@@ -33,10 +33,13 @@ use shapes::{Paint, Shape};
 pub use spec::{ColliderSpec, Look, MeshSpec, PaintSpec, Placement, Plane, ShapeSpec, Stroke, Surface};
 pub use sweep::{Hit, Path};
 
+/// The distance in meters that stands for no surface at all. Its square still fits an `f32`.
+const FAR_AWAY: f32 = 1e18;
+
 teem_compute::lanes! {
     /// The point of a surface that is nearest to a place.
     pub struct Nearest<L> {
-        /// m. Negative inside the solid.
+        /// The distance to the surface, in meters. It is negative inside the solid.
         pub distance: Float<L>,
         /// The unit vector out of the solid there.
         pub normal: Vec3<L>,
@@ -47,13 +50,13 @@ teem_compute::lanes! {
 #[derive(Clone)]
 pub struct Collider {
     shape: Shape,
-    /// As the scene gave it, for checkpoints.
+    /// The position and rotation as the scene gave them, for checkpoints.
     pub(crate) placement: Placement,
-    /// At the end of the step.
+    /// The center at the end of the step.
     center: glam::Vec3,
-    /// What takes it there from where it was, in m/s.
+    /// The velocity that takes it there from where it was, in m/s.
     velocity: glam::Vec3,
-    /// What takes it to its rotation from the one that it had.
+    /// The spin that takes it to its rotation from the one that it had.
     spin: Spin,
     is_moving: bool,
     restitution: f32,
@@ -64,7 +67,7 @@ impl Collider {
     pub(crate) fn new(
         spec: &ColliderSpec,
         previous: Option<&Self>,
-        (meshes, swarm): (&Meshes, Option<&Swarm>),
+        (meshes, elements): (&Meshes, Option<&Swarm>),
         origin: Origin,
         dt: f32,
     ) -> Self {
@@ -93,15 +96,15 @@ impl Collider {
                     meshes.find(&mesh.model).expect("the world was given the meshes of this scene");
                 Shape::Mesh(Mesh::new(hierarchy, rotation(mesh.rotation), center))
             }
-            ShapeSpec::Elements(spec) => Shape::Members(Box::new(Members {
+            ShapeSpec::Elements(spec) => Shape::ElementSolids(Box::new(ElementSolids {
                 spec: spec.clone(),
-                swarm: swarm.cloned(),
-                are_own: false,
+                elements: elements.cloned(),
+                belong_to_current_system: false,
             })),
         };
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
-        let turn = previous.and_then(|previous| shape.turn_from(&previous.shape));
-        let spin = turn.map_or(Spin::default(), |turn| Spin::making(turn, dt));
+        let turn = previous.and_then(|previous| shape.rotation_from(&previous.shape));
+        let spin = turn.map_or(Spin::default(), |turn| Spin::from_rotation(turn, dt));
         let is_moving =
             velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.mobile || spec.need().is_some();
         Self {
@@ -116,14 +119,14 @@ impl Collider {
         }
     }
 
-    /// Readies it for the system of this name.
+    /// Prepares it for stepping the system of this name, which must not collide with its own elements.
     pub(crate) fn turn_to(&mut self, system: &str) {
-        if let Shape::Members(members) = &mut self.shape {
-            members.are_own = members.spec.system == system;
+        if let Shape::ElementSolids(members) = &mut self.shape {
+            members.belong_to_current_system = members.spec.system == system;
         }
     }
 
-    /// From its own axes to the world's, at the end of the step.
+    /// The transform from its own axes to the world's, at the end of the step.
     pub fn pose(&self) -> glam::Affine3A {
         glam::Affine3A::from_mat3_translation(self.shape.axes(), self.center)
     }
@@ -138,7 +141,7 @@ impl Collider {
     /// Whether a ball that has bounced off it cannot meet it again on the same straight path.
     #[inline(always)]
     pub(crate) fn is_convex(&self) -> bool {
-        !matches!(self.shape, Shape::Painted(_) | Shape::Mesh(_) | Shape::Members(_))
+        !matches!(self.shape, Shape::Painted(_) | Shape::Mesh(_) | Shape::ElementSolids(_))
     }
 
     /// Whether it moves during this step.
@@ -159,15 +162,15 @@ impl Collider {
 
     /// A distance from `position` within which it will not come in the `dt` seconds of the step.
     #[inline(always)]
-    pub(crate) fn room_around<L: Lane>(&self, position: Vec3<L>, dt: f32) -> Float<L> {
+    pub(crate) fn free_distance<L: Lane>(&self, position: Vec3<L>, dt: f32) -> Float<L> {
         let offset = self.offset_of(position);
-        let room =
+        let distance =
             self.shape.nearest(offset).distance - Float::param(self.velocity.length() * dt + sweep::SKIN);
         when_set(
             self.spin.rate != 0.0,
-            room,
+            distance,
             #[inline(always)]
-            || room - (offset.length() + room.abs()) * Float::param(self.spin.rate * TAU * dt),
+            || distance - (offset.length() + distance.abs()) * Float::param(self.spin.rate * TAU * dt),
         )
     }
 
@@ -177,7 +180,7 @@ impl Collider {
         self.nearest_where(position, Mask::splat(true))
     }
 
-    /// The same, for the `active` elements at least.
+    /// Like [`nearest`](Self::nearest), but the result is valid only for the `active` elements.
     #[inline(always)]
     pub(crate) fn nearest_where<L: Lane>(&self, position: Vec3<L>, active: Mask<L>) -> Nearest<L> {
         self.nearest_to_offset(self.offset_of(position), active)
@@ -187,19 +190,19 @@ impl Collider {
     fn nearest_to_offset<L: Lane>(&self, offset: Vec3<L>, active: Mask<L>) -> Nearest<L> {
         match &self.shape {
             Shape::Mesh(mesh) => mesh.nearest(offset, active),
-            Shape::Members(members) => members.nearest(offset, active).0,
+            Shape::ElementSolids(members) => members.nearest(offset, active).0,
             shape => shape.nearest(offset),
         }
     }
 
-    /// From its center at the end of the step.
+    /// The offset of `position` from its center at the end of the step.
     #[inline(always)]
     pub(crate) fn offset_of<L: Lane>(&self, position: Vec3<L>) -> Vec3<L> {
         position - Vec3::param(self.center)
     }
 
     /// A position and velocity as the collider sees them, `time_left` seconds before the step ends. One that
-    /// turns sees a curved path, whose chord stands in for it. Members all move as the nearest does.
+    /// turns sees a curved path, whose chord stands in for it. A system's elements all move as the nearest does.
     #[inline(always)]
     pub fn relative<L: Lane>(
         &self,
@@ -214,7 +217,7 @@ impl Collider {
             #[inline(always)]
             || {
                 let mut own = Vec3::param(self.velocity);
-                if let Shape::Members(members) = &self.shape {
+                if let Shape::ElementSolids(members) = &self.shape {
                     own = own + members.nearest(offset, Mask::splat(true)).1;
                 }
                 let offset = offset + own * time_left;

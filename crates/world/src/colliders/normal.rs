@@ -8,7 +8,7 @@ pub(crate) trait Normal<L: Lane>: Copy {
     fn along(self, vector: Vec3<L>) -> Float<L>;
     /// `vector` plus `amount` of it.
     fn added_to(self, vector: Vec3<L>, amount: Float<L>) -> Vec3<L>;
-    /// Itself.
+    /// The normal as a vector.
     fn vector(self) -> Vec3<L>;
 }
 
@@ -29,7 +29,7 @@ impl<L: Lane> Normal<L> for Vec3<L> {
     }
 }
 
-/// A level floor's, which spares the products with zero: a third of a bounce's arithmetic.
+/// The normal of a level floor. It spares the products with zero, which are a third of a bounce's arithmetic.
 #[derive(Clone, Copy)]
 pub(crate) struct Up;
 

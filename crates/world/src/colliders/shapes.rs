@@ -5,7 +5,7 @@ use std::sync::Arc;
 use teem_compute::lane::{Basis, Float, Lane, Vec3, when_set};
 use teem_core::params::up;
 
-use super::{DistanceField, Members, Mesh, Nearest, Plane};
+use super::{DistanceField, ElementSolids, FAR_AWAY, Mesh, Nearest, Plane};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Shape {
@@ -15,7 +15,7 @@ pub(super) enum Shape {
     Capsule { radius: f32, half_length: f32, axes: glam::Mat3 },
     Painted(Paint),
     Mesh(Mesh),
-    Members(Box<Members>),
+    ElementSolids(Box<ElementSolids>),
 }
 
 #[derive(Clone)]
@@ -34,7 +34,7 @@ impl PartialEq for Paint {
 
 impl Shape {
     /// The rotation that made it out of `earlier`, if there is one.
-    pub fn turn_from(&self, earlier: &Self) -> Option<glam::Quat> {
+    pub fn rotation_from(&self, earlier: &Self) -> Option<glam::Quat> {
         match (earlier, self) {
             (Self::Plane { normal: from }, Self::Plane { normal: to }) => {
                 // Unlike `from_rotation_arc`, this keeps the smallest angles.
@@ -64,8 +64,8 @@ impl Shape {
         }
     }
 
-    /// For a mesh, this is only the nearest surface of the box around it. Members take a search, so here they
-    /// may be anywhere.
+    /// The surface nearest to `offset`. For a mesh, this is only that of the box around it. A system's elements need
+    /// a search, so for them it gives a distance of zero, which is a lower bound.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, offset: Vec3<L>) -> Nearest<L> {
         match self {
@@ -78,9 +78,9 @@ impl Shape {
                 let from_axis = offset - along * offset.dot(along).clamp(-reach, reach);
                 ball(from_axis, *radius, Vec3::param(axes.x_axis))
             }
-            Self::Members(_) => Nearest { distance: Float::splat(0.0), normal: Vec3::zero() },
+            Self::ElementSolids(_) => Nearest { distance: Float::splat(0.0), normal: Vec3::zero() },
             Self::Painted(paint) => {
-                let nothing = Nearest { distance: Float::splat(1e18), normal: Vec3::splat(up()) };
+                let nothing = Nearest { distance: Float::splat(FAR_AWAY), normal: Vec3::splat(up()) };
                 when_set(
                     !paint.field.is_blank(),
                     nothing,

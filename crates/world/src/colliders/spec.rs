@@ -100,7 +100,7 @@ impl ColliderSpec {
         placed
     }
 
-    /// The system that it is made of, if any.
+    /// What it needs of the system whose elements it is made of, if there is one.
     pub fn need(&self) -> Option<Need<'_>> {
         if let ShapeSpec::Elements(elements) = &self.shape { Some(elements.need()) } else { None }
     }

@@ -10,33 +10,33 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat, when};
 use super::shapes::Shape;
 use super::{Collider, Nearest};
 
-/// m. A ball this close to a surface touches it, and one deeper than this is buried.
+/// A ball within this many meters of a surface touches it, and one deeper than this is buried.
 pub(crate) const SKIN: f32 = 1e-5;
 
-/// Advances toward one collider. A ball that is still closing in after these is taken to touch it.
+/// The most advances toward one collider. A ball that is still closing in after these is taken to touch it.
 const MAX_ADVANCES: u32 = 64;
 
 /// A ball's straight path, as the collider sees it.
 #[derive(Clone, Copy)]
 pub struct Path<L: Lane> {
-    /// m, from the collider's center.
+    /// The start of the path, in meters from the collider's center.
     pub offset: Vec3<L>,
-    /// m/s
+    /// The ball's velocity, in m/s.
     pub velocity: Vec3<L>,
-    /// m
+    /// The ball's radius, in meters.
     pub radius: Float<L>,
-    /// s. Later touches are of no interest.
+    /// The length of the path, in seconds. Later touches are ignored.
     pub duration: Float<L>,
 }
 
 teem_compute::lanes! {
     /// Where a path meets a collider.
     pub struct Hit<L> {
-        /// Whether it does.
+        /// Whether the path touches the collider.
         pub found: Mask<L>,
-        /// s from the path's start.
+        /// The time of the touch, in seconds from the path's start.
         pub time: Float<L>,
-        /// Out of the collider, there.
+        /// The unit normal out of the collider at the touch.
         pub normal: Vec3<L>,
         /// Whether the ball was found inside the collider.
         pub buried: Mask<L>,
@@ -51,7 +51,7 @@ impl<L: Lane> Hit<L> {
         Self { found: never, time: Float::splat(0.0), normal: Vec3::zero(), buried: never }
     }
 
-    /// As a routine hands it back.
+    /// Flattens the hit into a routine's outputs.
     pub(super) fn to_numbers(self) -> [Float<L>; 6] {
         let (Self { found, buried, time, normal }, one) = (self, Float::splat(1.0));
         [found.keep(one), buried.keep(one), time, normal.x, normal.y, normal.z]
@@ -68,7 +68,7 @@ impl Collider {
     #[inline(always)]
     pub(crate) fn sweep_plane<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
         let normal = if let Shape::Plane { normal } = self.shape { normal } else { glam::Vec3::Z };
-        path.meet_plane(Vec3::param(normal), active)
+        path.hit_plane(Vec3::param(normal), active)
     }
 
     /// The first touch of each `active` element's path. A ball that is inside touches at once if it is
@@ -78,24 +78,25 @@ impl Collider {
         match &self.shape {
             Shape::Plane { .. } => self.sweep_plane(path, active),
             Shape::Mesh(mesh) => mesh.sweep(path, active),
-            Shape::Members(members) => members.sweep(path, active),
+            Shape::ElementSolids(members) => members.sweep(path, active),
             _ => self.sweep_solid(path, active),
         }
     }
 
-    /// The same for a path in the world's own frame, which begins `time_left` seconds before the step ends. It also
-    /// gives the ball's velocity relative to what it touches.
+    /// Like [`sweep`](Self::sweep), for a path in the world's own frame that begins `time_left` seconds before the
+    /// step ends. It also gives the ball's velocity relative to what it touches.
     #[inline(always)]
-    pub(crate) fn meet<L: Lane>(
+    pub(crate) fn sweep_moving<L: Lane>(
         &self,
         path: Path<L>,
         time_left: Float<L>,
         active: Mask<L>,
     ) -> (Hit<L>, Vec3<L>) {
-        if let Shape::Members(members) = &self.shape {
+        if let Shape::ElementSolids(members) = &self.shape {
             let own = Vec3::param(self.velocity);
             let (offset, velocity) = (self.offset_of(path.offset) + own * time_left, path.velocity - own);
-            let (hit, members) = members.meet(Path { offset, velocity, ..path }, time_left, true, active);
+            let (hit, members) =
+                members.sweep_moving(Path { offset, velocity, ..path }, time_left, true, active);
             return (hit, velocity - members);
         }
         let (offset, velocity) = self.relative(path.offset, path.velocity, time_left);
@@ -138,7 +139,7 @@ impl Collider {
         let hit = match &self.shape {
             Shape::Mesh(mesh) => return mesh.safe_share(offset, push, active).min(share),
             Shape::Plane { .. } => self.sweep_plane(path, active),
-            Shape::Members(members) => members.sweep(path, active),
+            Shape::ElementSolids(members) => members.sweep(path, active),
             _ => self.sweep_solid(path, active),
         };
         (hit.found & !hit.buried).select(hit.time, share)
@@ -178,7 +179,7 @@ impl Collider {
 }
 
 impl<L: Lane> Path<L> {
-    /// As a routine is given it.
+    /// Flattens the path into a routine's inputs.
     #[inline(always)]
     pub(super) fn to_numbers(self) -> [Float<L>; 8] {
         let Self { offset, velocity, radius, duration } = self;
@@ -195,9 +196,9 @@ impl<L: Lane> Path<L> {
         (nearest.distance - self.radius, -self.velocity.dot(nearest.normal))
     }
 
-    /// Its touch on a plane through the collider's center.
+    /// The path's touch on a plane through the collider's center.
     #[inline(always)]
-    pub(crate) fn meet_plane(self, normal: impl super::Normal<L>, active: Mask<L>) -> Hit<L> {
+    pub(crate) fn hit_plane(self, normal: impl super::Normal<L>, active: Mask<L>) -> Hit<L> {
         let (gap, approach) = (normal.along(self.offset) - self.radius, -normal.along(self.velocity));
         let room = gap.max(0.0);
         Hit {

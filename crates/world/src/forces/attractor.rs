@@ -9,7 +9,7 @@ use teem_compute::lane::{Field, Float, Lane, Scalar, Vec3};
 use teem_core::Reflect;
 use teem_core::params::Point;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
@@ -46,15 +46,15 @@ pub enum Falloff {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        let at_fastest = self.strength.abs() / (setting.fastest * setting.fastest);
+    fn prepare(&self, context: &ForceContext) -> Force {
+        let at_fastest = self.strength.abs() / (context.fastest * context.fastest);
         let core = match self.falloff {
             Falloff::InverseSquare => libm::cbrtf(at_fastest),
             Falloff::Inverse => at_fastest.sqrt(),
             Falloff::None => at_fastest,
         };
         Force::Attractor(Attractor {
-            center: setting.origin.local(self.position),
+            center: context.origin.local(self.position),
             strength: self.strength,
             falloff: self.falloff,
             softening_squared: self.softening * self.softening,
@@ -74,12 +74,12 @@ pub(crate) struct Attractor {
     strength: f32,
     falloff: Falloff,
     softening_squared: f32,
-    /// m²: within this `r²`, the pull is in proportion to the offset.
+    /// Within this `r²`, in m², the pull is in proportion to the offset.
     core_squared: f32,
 }
 
 impl Attractor {
-    /// 1/s: that of a swing through its center.
+    /// The angular frequency of a swing through its center, in 1/s.
     pub fn greatest_frequency(&self) -> f32 {
         let square = Float::<Scalar>::splat(self.softening_squared);
         crate::to_f32(self.stiffness(square).abs().sqrt())
@@ -91,7 +91,7 @@ impl Attractor {
         self.falloff != Falloff::InverseSquare || self.greatest_frequency() * dt > 0.32
     }
 
-    /// 1/s: how fast its pull changes for something that passes.
+    /// How fast its pull changes for something that passes, in 1/s.
     #[inline(always)]
     pub fn frequency<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>) -> Float<L> {
         let square = self.square(Vec3::param(self.center) - position);
@@ -99,7 +99,7 @@ impl Attractor {
         self.stiffness(square).abs().max(passing).sqrt()
     }
 
-    /// m²/s²: the fall of its potential along a `shift` from `position`. It is written as a discrete gradient
+    /// The fall of its potential along a `shift` from `position`, in m²/s². It is written as a discrete gradient
     /// (Greenspan, 1973), since the difference of two potentials would lose its digits.
     #[inline(always)]
     pub fn work<L: Lane>(&self, position: Vec3<L>, shift: Vec3<L>) -> Float<L> {
@@ -122,7 +122,7 @@ impl Attractor {
         offset.length_squared() + Float::param(self.softening_squared)
     }
 
-    /// 1/s²: the pull for each meter of offset, at this `r²`.
+    /// The pull for each meter of offset at this `r²`, in 1/s².
     #[inline(always)]
     fn stiffness<L: Lane>(&self, square: Float<L>) -> Float<L> {
         let square = square.max(Float::param(self.core_squared));

@@ -9,7 +9,7 @@ use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_compute::random::Stream;
 use teem_core::Reflect;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 use crate::noise;
 
 /// An eddy's width in the noise's own units.
@@ -39,10 +39,10 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
+    fn prepare(&self, context: &ForceContext) -> Force {
         let power: f32 = (0..self.octaves).map(|octave| 1.0 / (1 << (2 * octave)) as f32).sum();
         let spec = Self { strength: self.strength / power.sqrt(), ..*self };
-        Force::apart(CurlNoise { spec, offset: setting.noise_offset(), stream: setting.stream })
+        Force::dynamic(CurlNoise { spec, offset: context.noise_offset(), stream: context.stream })
     }
 
     fn frequency(&self) -> f32 {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_core::Reflect;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -25,8 +25,8 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Self { rate: self.rate.min(setting.fastest), ..*self })
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::dynamic(Self { rate: self.rate.min(context.fastest), ..*self })
     }
 
     fn frequency(&self) -> f32 {

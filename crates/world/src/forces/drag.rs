@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_core::Reflect;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
@@ -15,8 +15,8 @@ pub struct Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::Drag(Drag { factor: -setting.finite(self.rate) })
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::Drag(Drag { factor: -context.cap_damping(self.rate) })
     }
 
     fn damping(&self) -> f32 {

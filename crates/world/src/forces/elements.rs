@@ -4,11 +4,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::columns::Read;
-use teem_compute::grid::Atlas;
+use teem_compute::grid::NeighborIndex;
 use teem_compute::lane::{Field, Float, Lane, Mask, Routine, Vec3, alone};
 use teem_core::Reflect;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 use crate::swarm::{Need, POSITION, around};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -24,8 +24,12 @@ pub struct Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Elements { atlas: setting.atlas.cloned(), strength: self.strength, radius: self.radius })
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::dynamic(Elements {
+            index: context.index.cloned(),
+            strength: self.strength,
+            radius: self.radius,
+        })
     }
 
     fn frequency(&self) -> f32 {
@@ -33,13 +37,13 @@ impl Prepare for Spec {
     }
 
     fn need(&self) -> Option<Need<'_>> {
-        Some(Need { system: &self.system, cell: self.radius, is_flat: false, leads: false })
+        Some(Need { system: &self.system, cell: self.radius, is_flat: false, extrapolates: false })
     }
 }
 
 struct Elements {
-    /// There is none before the first step.
-    atlas: Option<Atlas>,
+    /// The system's elements in this step. There is no index before the first step.
+    index: Option<NeighborIndex>,
     strength: f32,
     radius: f32,
 }
@@ -55,8 +59,8 @@ impl Field for Elements {
 impl Routine<3, 3> for Elements {
     fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 3] {
         let (point, radius) = (Vec3::new(x, y, z), Float::param(self.radius));
-        let sum = self.atlas.as_ref().map_or_else(Vec3::zero, |atlas| {
-            atlas.fold(around(point, radius), Vec3::zero(), |sum, member| {
+        let sum = self.index.as_ref().map_or_else(Vec3::zero, |index| {
+            index.fold(around(point, radius), Vec3::zero(), |sum, member| {
                 let (toward, distance) = (member.get(POSITION) - point).direction_or(Vec3::zero());
                 sum + toward * (1.0 - distance / radius).max(0.0)
             })

@@ -4,11 +4,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Float, Influence, Lane, Probe, Vec3};
+use teem_compute::lane::{Float, Lane, Probe, ProbeField, Vec3};
 use teem_compute::random::{self, Stream};
 use teem_core::Reflect;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -28,11 +28,11 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Jitter {
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::dynamic(Jitter {
             strength: self.strength,
-            rate: self.rate.min(1.0 / setting.dt),
-            stream: setting.stream,
+            rate: self.rate.min(1.0 / context.dt),
+            stream: context.stream,
         })
     }
 }
@@ -43,10 +43,10 @@ struct Jitter {
     stream: Stream,
 }
 
-impl Influence for Jitter {
+impl ProbeField for Jitter {
     #[inline(always)]
     fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        // Each changes at its own moments.
+        // Each element changes direction at its own moments.
         let phase = (random::mix(probe.key) >> 24).to_float() * (1.0 / 256.0) + 1.0 / 512.0;
         let draw = (probe.time * Float::param(self.rate) + phase).to_word();
         self.stream.dice((probe.key, draw)).on_sphere() * Float::param(self.strength)

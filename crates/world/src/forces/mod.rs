@@ -2,12 +2,12 @@
 //!
 //! A new force is one module, with a `Spec` that can [`Prepare`] a field, and one line in the list below.
 
+mod active;
 mod attractor;
 mod curl_noise;
 mod damping;
 mod drag;
 mod elements;
-mod felt;
 mod jitter;
 mod orbit;
 mod repeller;
@@ -19,14 +19,14 @@ mod wind;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::grid::Atlas;
+use teem_compute::grid::NeighborIndex;
 use teem_compute::random::Stream;
 use teem_core::params::{self, Point};
 use teem_core::{Error, Origin, Reflect, Result, text};
 
 use crate::region::{Region, RegionSpec};
 use crate::swarm::Need;
-pub(crate) use felt::{Felt, Force, Prepared};
+pub(crate) use active::{ActiveForces, Force, PreparedForce};
 
 macro_rules! forces {
     ($($(#[doc = $doc:literal])* $name:ident in $module:ident,)*) => {
@@ -97,16 +97,16 @@ impl ForceSpec {
         self.law.spec().position()
     }
 
-    /// The system that it comes from, if any.
+    /// What it needs of the system whose elements it comes from, if there is one.
     pub fn need(&self) -> Option<Need<'_>> {
         self.law.spec().need()
     }
 
     /// Refuses a name that is none of the scene's `systems`.
     pub fn validate(&self, systems: &[&str]) -> Result<()> {
-        let stranger =
+        let unknown =
             self.systems.iter().flatten().enumerate().find(|(_, name)| !systems.contains(&name.as_str()));
-        stranger.map_or(Ok(()), |(index, name)| {
+        unknown.map_or(Ok(()), |(index, name)| {
             let error =
                 Error::input(format!("the scene has no system `{name}`"), text::suggest(name, systems));
             Err(error.under(index).under("systems"))
@@ -118,40 +118,40 @@ impl ForceSpec {
         self.law.spec().frequency()
     }
 
-    pub(crate) fn prepare(&self, setting: &Setting) -> Prepared {
+    pub(crate) fn prepare(&self, context: &ForceContext) -> PreparedForce {
         let spec = self.law.spec();
-        let (force, region) = (spec.prepare(setting), self.prepare_region(setting));
+        let (force, region) = (spec.prepare(context), self.prepare_region(context));
         let frequency = match &force {
             // Without a potential to hold it to, it needs short steps everywhere.
             Force::Attractor(attractor) if region.is_some() => 3.0 * attractor.greatest_frequency(),
             _ => spec.frequency(),
         };
-        Prepared { force, region, damping: setting.finite(spec.damping()), frequency }
+        PreparedForce { force, region, damping: context.cap_damping(spec.damping()), frequency }
     }
 
-    /// Of a wind: a force whose effect on something at rest is the air's velocity.
-    pub(crate) fn air(&self, setting: &Setting) -> Option<Prepared> {
+    /// For a wind, a force whose effect on something at rest is the air's velocity. Other forces give `None`.
+    pub(crate) fn air(&self, context: &ForceContext) -> Option<PreparedForce> {
         let Law::Wind(wind) = &self.law else { return None };
-        let air = wind::Spec { grip: 1.0, ..*wind }.prepare(setting);
-        Some(Prepared { region: self.prepare_region(setting), ..air.into() })
+        let air = wind::Spec { grip: 1.0, ..*wind }.prepare(context);
+        Some(PreparedForce { region: self.prepare_region(context), ..air.into() })
     }
 
-    fn prepare_region(&self, setting: &Setting) -> Option<Region> {
-        Some(self.region.as_ref()?.prepare(self.position().unwrap_or_default(), setting.origin))
+    fn prepare_region(&self, context: &ForceContext) -> Option<Region> {
+        Some(self.region.as_ref()?.prepare(self.position().unwrap_or_default(), context.origin))
     }
 }
 
-/// A force's keys.
+/// Turns a force's scene keys into its law for one step.
 trait Prepare {
     /// Does the arithmetic that is the same for every element.
-    fn prepare(&self, setting: &Setting) -> Force;
+    fn prepare(&self, context: &ForceContext) -> Force;
 
-    /// 1/s: the `λ` of a term `-λ v` in its law. That term is integrated exactly, at any rate.
+    /// The `λ` of a term `-λ v` in its law, in 1/s. That term is integrated exactly, at any rate.
     fn damping(&self) -> f32 {
         0.0
     }
 
-    /// 1/s: about the highest rate at which the rest of its law turns or reverses a motion. Particles take
+    /// About the highest rate at which the rest of its law turns or reverses a motion, in 1/s. Particles take
     /// substeps that are short beside it.
     fn frequency(&self) -> f32 {
         0.0
@@ -166,28 +166,28 @@ trait Prepare {
     }
 }
 
-/// What a force is prepared for.
-pub(crate) struct Setting<'a> {
+/// What a force needs to know of the step that it is prepared for.
+pub(crate) struct ForceContext<'a> {
     pub origin: Origin,
-    /// s
+    /// The length of the step, in seconds.
     pub dt: f32,
-    /// 1/s: the highest frequency that the steps can follow. A law that would grow without bound at a higher one
+    /// The highest frequency that the steps can follow, in 1/s. A law that would grow without bound at a higher one
     /// is held to it.
     pub fastest: f32,
-    /// The force's own.
+    /// The force's own random stream.
     pub stream: Stream,
-    /// Of the system that it [needs](Prepare::need).
-    pub atlas: Option<&'a Atlas>,
+    /// The index of the system that it [asked for](Prepare::index_request).
+    pub index: Option<&'a NeighborIndex>,
 }
 
-impl Setting<'_> {
-    /// A damping, held to what an `f32` can raise to the fourth power in [`Decay`](crate::integrator::Decay).
-    fn finite(&self, damping: f32) -> f32 {
+impl ForceContext<'_> {
+    /// Caps a damping to what an `f32` can raise to the fourth power in [`Decay`](crate::integrator::Decay).
+    fn cap_damping(&self, damping: f32) -> f32 {
         damping.min(1e7 / self.dt)
     }
 
-    /// m: the origin, from the point that noise is measured from. That is the nearest whole kilometer, so systems
-    /// that lie together meet the same eddies and gusts.
+    /// The origin's offset in meters from the point that noise is measured from. That is the nearest whole kilometer,
+    /// so systems that lie together meet the same eddies and gusts.
     fn noise_offset(&self) -> glam::Vec3 {
         Origin::near(self.origin.0.into(), 1000.0).local(self.origin.0.into())
     }

@@ -9,7 +9,7 @@ use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_core::Reflect;
 use teem_core::params::Point;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -35,12 +35,12 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Orbit {
-            center: setting.origin.local(self.position),
-            stiffness: (self.strength / self.radius).min(setting.fastest * setting.fastest),
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::dynamic(Orbit {
+            center: context.origin.local(self.position),
+            stiffness: (self.strength / self.radius).min(context.fastest * context.fastest),
             radius_squared: self.radius * self.radius,
-            brake: self.brake.min(setting.fastest),
+            brake: self.brake.min(context.fastest),
         })
     }
 

@@ -6,7 +6,7 @@ use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_core::Reflect;
 use teem_core::params::Point;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -29,10 +29,10 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Repeller {
-            center: setting.origin.local(self.position),
-            strength: self.strength.min(self.radius * setting.fastest * setting.fastest / 2.0),
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::dynamic(Repeller {
+            center: context.origin.local(self.position),
+            strength: self.strength.min(self.radius * context.fastest * context.fastest / 2.0),
             radius: self.radius,
         })
     }

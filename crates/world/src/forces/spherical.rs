@@ -7,11 +7,11 @@ use std::f32::consts::TAU;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Basis, Float, Influence, Lane, Probe, Vec3};
+use teem_compute::lane::{Basis, Float, Lane, Probe, ProbeField, Vec3};
 use teem_core::Reflect;
 use teem_core::params::{self, Point};
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 /// The waves in `φ`: each one's turns along a radius in three directions, and its turns a second for each
 /// radian a second of the flow. They share no period, so the pattern never repeats.
@@ -63,11 +63,11 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Spherical {
-            center: setting.origin.local(self.position),
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::dynamic(Spherical {
+            center: context.origin.local(self.position),
             axes: params::axes_around(self.axis),
-            spec: Self { grip: setting.finite(self.grip), ..*self },
+            spec: Self { grip: context.cap_damping(self.grip), ..*self },
         })
     }
 
@@ -107,7 +107,7 @@ impl Spherical {
     }
 }
 
-impl Influence for Spherical {
+impl ProbeField for Spherical {
     #[inline(always)]
     fn on<L: Lane>(&self, Probe { position, velocity, time, held, .. }: Probe<L>) -> Vec3<L> {
         let Spec { radius, speed, ribbons, focus, grip, .. } = self.spec;

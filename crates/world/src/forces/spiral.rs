@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane, Vec3};
 use teem_core::Reflect;
 use teem_core::params;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -26,7 +26,7 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, _: &Setting) -> Force {
+    fn prepare(&self, _: &ForceContext) -> Force {
         Force::Spiral(params::unit(self.axis) * self.rate.to_radians())
     }
 
@@ -35,8 +35,8 @@ impl Prepare for Spec {
     }
 }
 
-/// m/s²: the chord of a velocity's turn in some seconds, over them. It is Boris's rotation (1970), which keeps the
-/// speed at any `spin`, with the tangent of the half angle to its second term.
+/// The mean acceleration in m/s² that turns a velocity by `spin` over `seconds`. It is Boris's rotation (1970), which
+/// keeps the speed at any `spin`, with the tangent of the half angle to its second term.
 #[inline(always)]
 pub(super) fn turning<L: Lane>(spin: Vec3<L>, velocity: Vec3<L>, seconds: Float<L>) -> Vec3<L> {
     let half_time = seconds * 0.5;

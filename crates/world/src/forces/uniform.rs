@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Field, Float, Lane, Vec3};
 use teem_core::Reflect;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
@@ -15,7 +15,7 @@ pub struct Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, _: &Setting) -> Force {
+    fn prepare(&self, _: &ForceContext) -> Force {
         Force::Uniform(Uniform(self.acceleration.into()))
     }
 }

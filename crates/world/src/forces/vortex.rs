@@ -6,11 +6,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Float, Influence, Lane, Probe, Vec3};
+use teem_compute::lane::{Float, Lane, Probe, ProbeField, Vec3};
 use teem_core::Reflect;
 use teem_core::params::{self, Point};
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
@@ -57,12 +57,12 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
-        Force::apart(Vortex {
-            center: setting.origin.local(self.position),
+    fn prepare(&self, context: &ForceContext) -> Force {
+        Force::dynamic(Vortex {
+            center: context.origin.local(self.position),
             axis: params::unit(self.axis),
             slope: libm::tanf(self.flare.to_radians()),
-            spec: Self { grip: setting.finite(self.grip), ..*self },
+            spec: Self { grip: context.cap_damping(self.grip), ..*self },
         })
     }
 
@@ -89,7 +89,7 @@ struct Vortex {
     spec: Spec,
 }
 
-impl Influence for Vortex {
+impl ProbeField for Vortex {
     #[inline(always)]
     fn on<L: Lane>(&self, Probe { position, velocity, held, lag, .. }: Probe<L>) -> Vec3<L> {
         let (offset, axis) = (position - Vec3::param(self.center), Vec3::param(self.axis));

@@ -7,7 +7,7 @@ use teem_compute::random::Stream;
 use teem_core::Reflect;
 use teem_core::params;
 
-use super::{Force, Prepare, Setting};
+use super::{Force, ForceContext, Prepare};
 use crate::noise;
 
 /// How far a gust veers, against how much it strengthens.
@@ -37,16 +37,16 @@ impl Default for Spec {
 }
 
 impl Prepare for Spec {
-    fn prepare(&self, setting: &Setting) -> Force {
+    fn prepare(&self, context: &ForceContext) -> Force {
         let velocity = glam::Vec3::from(self.velocity);
         let axes = params::axes_around(self.velocity) * (velocity.length() * self.gust);
-        Force::apart(Wind {
+        Force::dynamic(Wind {
             velocity,
             gusts: [axes.x_axis * VEER, axes.y_axis * VEER, axes.z_axis],
             wave_number: 1.0 / (velocity.length() * self.gust_time).max(1e-3),
-            grip: setting.finite(self.grip),
-            offset: setting.noise_offset(),
-            stream: setting.stream,
+            grip: context.cap_damping(self.grip),
+            offset: context.noise_offset(),
+            stream: context.stream,
         })
     }
 
@@ -57,9 +57,9 @@ impl Prepare for Spec {
 
 struct Wind {
     velocity: glam::Vec3,
-    /// m/s: the most that a gust adds in each of three directions.
+    /// The most that a gust adds in each of three directions, in m/s.
     gusts: [glam::Vec3; 3],
-    /// 1/m
+    /// One over the length of a gust, in 1/m.
     wave_number: f32,
     grip: f32,
     offset: glam::Vec3,

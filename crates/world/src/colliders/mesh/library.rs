@@ -6,16 +6,17 @@ use indexmap::IndexMap;
 use teem_core::{Assets, Error, Result};
 use teem_geometry::ModelSpec;
 
-use super::hierarchy::Hierarchy;
+use super::bvh::Bvh;
 use crate::colliders::{ColliderSpec, ShapeSpec};
 
-/// In all the meshes. Their hierarchies take 104 bytes a triangle, and share a GPU binding of 128 MiB.
+/// The most triangles in all the meshes together. Their hierarchies take 104 bytes a triangle, and share a GPU
+/// binding of 128 MiB.
 const MAX_TRIANGLES: usize = 1_000_000;
 
 /// Each model that a collider names, once. A model's keys are structural, so this lasts for a whole run.
 #[derive(Clone, Default)]
 pub struct Meshes {
-    hierarchies: Vec<(ModelSpec, Arc<Hierarchy>)>,
+    hierarchies: Vec<(ModelSpec, Arc<Bvh>)>,
     triangles: usize,
     warnings: Vec<String>,
 }
@@ -34,12 +35,12 @@ impl Meshes {
         Ok(meshes)
     }
 
-    /// What was amiss in their files.
+    /// The warnings from reading the models' files.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    pub(in crate::colliders) fn find(&self, spec: &ModelSpec) -> Option<Arc<Hierarchy>> {
+    pub(in crate::colliders) fn find(&self, spec: &ModelSpec) -> Option<Arc<Bvh>> {
         self.hierarchies.iter().find(|(known, _)| known == spec).map(|(_, hierarchy)| hierarchy.clone())
     }
 
@@ -60,7 +61,7 @@ impl Meshes {
         let (triangles, pose) = (loaded.model.topology().triangles, loaded.pose(0.0));
         let corners: Vec<_> =
             triangles.iter().map(|it| it.map(|corner| pose.positions[corner as usize])).collect();
-        self.hierarchies.push((spec.clone(), Arc::new(Hierarchy::new(&corners))));
+        self.hierarchies.push((spec.clone(), Arc::new(Bvh::new(&corners))));
         self.warnings.extend(loaded.warnings);
         Ok(())
     }

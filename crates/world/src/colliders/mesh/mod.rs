@@ -3,35 +3,35 @@
 //! Both sides of a triangle are solid. It is given a slight thickness, well above what an `f32` rounds
 //! away, so that even a point stays on its own side.
 
-mod hierarchy;
+mod bvh;
 mod library;
+mod queries;
 mod triangle;
-mod walks;
 
 use std::sync::Arc;
 
 use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, alone};
 
 use super::{Hit, Nearest, Path};
-use hierarchy::Hierarchy;
+use bvh::Bvh;
 pub use library::Meshes;
-use walks::{NearestWalk, SweepWalk};
+use queries::{NearestQuery, SweepQuery};
 
-/// m: how far a triangle reaches to either side, at least.
+/// The least distance that a triangle reaches to either side, in meters.
 const MIN_THICKNESS: f32 = 1e-4;
-/// And as a share of the largest coordinate: 64 units in its last place.
+/// The least thickness as a share of the largest coordinate: 64 units in its last place.
 const RELATIVE_THICKNESS: f32 = 64.0 * f32::EPSILON;
 
 /// A mesh in its place. Offsets are from the collider's center, along the world's axes.
 #[derive(Clone)]
 pub(super) struct Mesh {
-    hierarchy: Arc<Hierarchy>,
+    hierarchy: Arc<Bvh>,
     pub axes: glam::Mat3,
     /// The offset to the middle of a box, along the same axes, that holds it.
     pub middle: glam::Vec3,
-    /// Of that box.
+    /// Half the size of that box.
     pub half_size: glam::Vec3,
-    /// m
+    /// How far each triangle reaches to either side, in meters.
     thickness: f32,
 }
 
@@ -42,7 +42,7 @@ impl PartialEq for Mesh {
 }
 
 impl Mesh {
-    pub fn new(hierarchy: Arc<Hierarchy>, axes: glam::Mat3, center: glam::Vec3) -> Self {
+    pub fn new(hierarchy: Arc<Bvh>, axes: glam::Mat3, center: glam::Vec3) -> Self {
         let bounds = hierarchy.bounds;
         let reach = (bounds.min.abs().max(bounds.max.abs()) + center.abs()).max_element();
         let thickness = MIN_THICKNESS.max(reach * RELATIVE_THICKNESS);
@@ -50,12 +50,12 @@ impl Mesh {
         Self { hierarchy, axes, middle, half_size, thickness }
     }
 
-    /// The distance is negative only within the thickness.
+    /// The nearest surface. The distance is negative only within the thickness.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, offset: Vec3<L>, active: Mask<L>) -> Nearest<L> {
         let axes = Basis::param(&self.axes);
         let point = axes.to_local(offset);
-        let [distance, x, y, z] = alone(&NearestWalk(&self.hierarchy), active, [point.x, point.y, point.z]);
+        let [distance, x, y, z] = alone(&NearestQuery(&self.hierarchy), active, [point.x, point.y, point.z]);
         Nearest {
             distance: distance - Float::param(self.thickness),
             normal: axes.to_world(Vec3::new(x, y, z)),
@@ -67,7 +67,7 @@ impl Mesh {
         let axes = Basis::param(&self.axes);
         let local =
             Path { offset: axes.to_local(path.offset), velocity: axes.to_local(path.velocity), ..path };
-        let walk = SweepWalk { hierarchy: &self.hierarchy, thickness: self.thickness };
+        let walk = SweepQuery { hierarchy: &self.hierarchy, thickness: self.thickness };
         let hit = Hit::from_numbers(alone(&walk, active, local.to_numbers()));
         Hit { normal: axes.to_world(hit.normal), ..hit }
     }

@@ -5,7 +5,7 @@ use teem_core::params::up;
 
 use crate::colliders::{Hit, Nearest, Path};
 
-/// A ball that is still closing in after these is taken to touch.
+/// The most advances toward one triangle. A ball that is still closing in after these is taken to touch.
 const MAX_ADVANCES: u32 = 24;
 
 // These are shares of the mesh's thickness.
@@ -21,12 +21,12 @@ const SUNK_EDGE: f32 = 0.5;
 #[derive(Clone, Copy)]
 pub(super) struct Triangle<L: Lane> {
     pub corners: [Vec3<L>; 3],
-    /// Of unit length, or zero if it has no face.
+    /// The unit normal, or zero if the triangle is too thin to have a face.
     pub normal: Vec3<L>,
 }
 
 impl<L: Lane> Triangle<L> {
-    /// From either side, and whether the nearest point is within the face.
+    /// The nearest surface from either side, and whether the nearest point is within the face.
     pub fn nearest(self, point: Vec3<L>) -> (Nearest<L>, Mask<L>) {
         let [a, b, c] = self.corners;
         let edges = [(point - a, b - a), (point - b, c - b), (point - c, a - c)];

@@ -1,4 +1,4 @@
-//! What has been made from a scene's files, kept so that it is made once.
+//! A cache of what has been made from a scene's files, so that each thing is made once.
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -6,48 +6,48 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Assets, Result};
 
-/// Enough for a menu of meshes to be gone through twice.
-const KEPT: usize = 12;
+/// The most items that are cached. It is enough for a menu of meshes to be gone through twice.
+const MAX_ITEMS: usize = 12;
 
 type Item = (String, Arc<dyn Any + Send + Sync>);
 
-/// Files, and the things last made from them. Every version of an edited scene shares one, so a thread can
-/// prepare what an edit will need while the run goes on.
+/// A scene's files, and the things last made from them. Every version of an edited scene shares one cache, so a
+/// thread can prepare what an edit will need while the run goes on.
 pub struct Shelf {
     files: Arc<dyn Assets>,
-    /// The most recently used last.
+    /// The cached items by key, the most recently used last.
     items: Mutex<Vec<Item>>,
     stamps: Mutex<BTreeMap<String, Stamp>>,
 }
 
-/// What tells one content of a file from another.
+/// A fingerprint of a file's content.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stamp {
-    /// Its size.
+    /// The file's size, in bytes.
     pub bytes: usize,
-    /// XXH3, in 64 bits.
+    /// The 64-bit XXH3 hash of its content.
     pub hash: u64,
 }
 
 impl Shelf {
-    /// An empty one beside `files`.
+    /// Makes an empty cache over `files`.
     pub fn new(files: Arc<dyn Assets>) -> Self {
         Self { files, items: Mutex::default(), stamps: Mutex::default() }
     }
 
-    /// Each file that has been read, by its path in the scene.
+    /// The stamp of each file that has been read, by its path in the scene.
     pub fn stamps(&self) -> BTreeMap<String, Stamp> {
         self.stamps.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// What `make` makes, which `key` describes in full.
+    /// Returns the item cached under `key`, or makes and caches it. The key must describe the item in full.
     pub fn fetch<T: Any + Send + Sync>(
         assets: &dyn Assets,
         key: String,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        let Some(shelf) = assets.shelf() else { return make().map(Arc::new) };
-        let items = || shelf.items.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(cache) = assets.shelf() else { return make().map(Arc::new) };
+        let items = || cache.items.lock().unwrap_or_else(PoisonError::into_inner);
         let known = items()
             .iter()
             .find(|(known, _)| *known == key)
@@ -55,7 +55,7 @@ impl Shelf {
         let item = known.map_or_else(|| make().map(Arc::new), Ok)?;
         let mut items = items();
         items.retain(|(known, _)| *known != key);
-        if items.len() == KEPT {
+        if items.len() == MAX_ITEMS {
             items.remove(0);
         }
         items.push((key, item.clone()));

@@ -1,35 +1,43 @@
-//! Sorted elements that any kernel can search, wherever its own elements are.
+//! A spatial index of sorted elements, which any kernel can search from any position.
 
 use super::cells::Cells;
 use super::{Apart, Engine, Grid, Space};
 use crate::columns::{Columns, Read};
 use crate::lane::{Float, Lane, Lanes, Table, Vec3, Word, fold_range};
 
-/// The elements of a grid, as tables. On a GPU they stay there, and last until the grid sorts again.
+/// A sorted grid's elements and cell starts, as tables. On a GPU they stay on the device, and are valid until the
+/// grid sorts again.
 #[derive(Clone)]
-pub struct Atlas {
+pub struct NeighborIndex {
     cells: Cells,
-    /// Column after column.
+    /// The sorted elements, column after column, `stride` words apart.
     elements: Table,
     stride: u32,
     /// For each key, the slot of its first element.
     starts: Table,
 }
 
-/// One element of an [`Atlas`].
-pub struct Entry<'a, L: Lane>(&'a Atlas, Word<L>);
+/// One element of a [`NeighborIndex`].
+pub struct IndexEntry<'a, L: Lane>(&'a NeighborIndex, Word<L>);
 
-impl<L: Lane> Read<L> for Entry<'_, L> {
+impl<L: Lane> Read<L> for IndexEntry<'_, L> {
     fn word(&self, column: usize) -> Word<L> {
         Word::gather(&self.0.elements, Word::param(self.0.stride * column as u32) + self.1)
     }
 }
 
 impl Grid {
-    /// Sorts `elements` into endless cells of about `cell` meters, leaving out those that are `apart`. On a
-    /// GPU they must fill just one page.
-    pub fn atlas(&mut self, cell: f32, is_flat: bool, apart: Apart, elements: &Columns) -> Atlas {
-        let cells = Cells::new(Space { is_flat, radius: cell, wrap: None }, Some(apart), elements.len(), 1);
+    /// Sorts `elements` into an unbounded grid with cells of about `cell` meters, leaving out those that `exclusion`
+    /// selects. On a GPU they must fit one page.
+    pub fn build_index(
+        &mut self,
+        cell: f32,
+        is_flat: bool,
+        exclusion: Apart,
+        elements: &Columns,
+    ) -> NeighborIndex {
+        let cells =
+            Cells::new(Space { is_flat, radius: cell, wrap: None }, Some(exclusion), elements.len(), 1);
         self.sort_copy(&cells, elements);
         let (elements, stride) = self.sorted.as_table();
         let starts = match &self.engine {
@@ -37,18 +45,18 @@ impl Grid {
             #[cfg(feature = "gpu")]
             Engine::Gpu(grid) => Table::on_device(&grid.starts),
         };
-        Atlas { cells, elements, stride: stride as u32, starts }
+        NeighborIndex { cells, elements, stride: stride as u32, starts }
     }
 }
 
-impl Atlas {
-    /// Folds over the elements in a box, and perhaps over others. If the box is at most two cells wide, none
-    /// comes twice. Each element goes its own way here, so call it in a [`Routine`](crate::lane::Routine).
+impl NeighborIndex {
+    /// Folds over the elements in a box, and perhaps over others. If the box is at most two cells wide, none comes
+    /// twice. Control flow diverges between elements here, so call it in a [`Routine`](crate::lane::Routine).
     pub fn fold<L: Lane, S: Lanes<L>>(
         &self,
         [low, high]: [Vec3<L>; 2],
         start: S,
-        mut add: impl FnMut(S, &Entry<L>) -> S,
+        mut add: impl FnMut(S, &IndexEntry<L>) -> S,
     ) -> S {
         let (cells, zero, one) = (&self.cells, Word::splat(0), Word::splat(1));
         let (keys, first_slot) = (Word::param(cells.keys), |key| Word::gather(&self.starts, key));
@@ -67,7 +75,7 @@ impl Atlas {
                 let (straight, wrapped) =
                     (first_slot(last_key) - first, first_slot(key + along_x - last_key));
                 fold_range(zero, straight + wrapped, sum, |sum, index| {
-                    add(sum, &Entry(self, index.lt(straight).select(first + index, index - straight)))
+                    add(sum, &IndexEntry(self, index.lt(straight).select(first + index, index - straight)))
                 })
             })
         })

@@ -1,7 +1,7 @@
 //! Moving a ball through the colliders for one step.
 //!
-//! The path is a chain of straight legs. Each ends at the earliest touch among all the colliders, so a
-//! bounce off one cannot carry the ball through another.
+//! The path is a chain of straight segments. Each ends at the earliest touch among all the colliders, so a bounce off
+//! one cannot carry the ball through another.
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat, when};
 
@@ -14,44 +14,45 @@ const MAX_BOUNCES: u32 = 16;
 /// A ball at the start of its step.
 #[derive(Clone, Copy)]
 pub struct Body<L: Lane> {
-    /// m
+    /// The position of its center, in meters.
     pub position: Vec3<L>,
-    /// m/s: its mean over the step, if nothing is in its way.
+    /// Its mean velocity over the step if nothing is in its way, in m/s.
     pub velocity: Vec3<L>,
-    /// m/s: what its last velocity then has beyond that.
+    /// What its final velocity then has beyond that mean, in m/s.
     pub gain: Vec3<L>,
-    /// m/s²: the mean of the forces.
+    /// The mean acceleration from the forces, in m/s².
     pub acceleration: Vec3<L>,
-    /// m
+    /// The radius, in meters.
     pub radius: Float<L>,
-    /// s. It ends with the scene's step, and is shorter for a ball that was born within it.
+    /// The length of its step, in seconds. It ends with the scene's step, and is shorter for a ball that was born
+    /// within it.
     pub step: Float<L>,
 }
 
 /// A ball at the end of its step.
 #[derive(Clone, Copy)]
 pub struct Journey<L: Lane> {
-    /// m
+    /// The position of its center, in meters.
     pub position: Vec3<L>,
-    /// m/s
+    /// The velocity, in m/s.
     pub velocity: Vec3<L>,
     /// Whether it touched a collider on the way.
     pub touched: Mask<L>,
-    /// m: where its center was when it last did.
+    /// Where its center was at the last touch, in meters.
     pub contact: Vec3<L>,
-    /// s from then to the end of the step.
+    /// The time from the last touch to the end of the step, in seconds.
     pub since_contact: Float<L>,
 }
 
 teem_compute::lanes! {
     /// The start of a straight part of the path.
-    struct Leg<L> {
+    struct Segment<L> {
         position: Vec3<L>,
         velocity: Vec3<L>,
         time_left: Float<L>,
         bounces: Float<L>,
         buried: Mask<L>,
-        /// Whether a surface has borne the gain.
+        /// Whether it has rested on a surface, which has then absorbed [`Body::gain`].
         has_rested: Mask<L>,
     }
 }
@@ -61,7 +62,7 @@ impl World {
     #[inline(always)]
     pub fn travel<L: Lane>(&self, body: Body<L>, active: Mask<L>) -> Journey<L> {
         let (position, velocity) = (body.position, body.velocity);
-        let first = Leg {
+        let first = Segment {
             position,
             velocity,
             time_left: body.step,
@@ -80,7 +81,7 @@ impl World {
             active,
             first,
             #[inline(always)]
-            |active, leg| self.next_leg(body, leg, active),
+            |active, segment| self.next_segment(body, segment, active),
         );
         let time_left = if one_is_enough { last.time_left } else { (!unfinished).keep(last.time_left) };
         let mut end = last.position + last.velocity * time_left;
@@ -92,7 +93,7 @@ impl World {
                 last.buried,
                 end,
                 #[inline(always)]
-                || self.dig_out(end, body.radius, last.buried),
+                || self.depenetrate(end, body.radius, last.buried),
             ),
             velocity: last.has_rested.select(last.velocity, last.velocity + body.gain),
             touched: last.bounces.gt(0.0),
@@ -101,22 +102,27 @@ impl World {
         }
     }
 
-    /// The leg that starts at the next touch, and whether there is one.
+    /// The segment that starts at the next touch, and whether there is one.
     #[inline(always)]
-    fn next_leg<L: Lane>(&self, body: Body<L>, leg: Leg<L>, active: Mask<L>) -> (Leg<L>, Mask<L>) {
+    fn next_segment<L: Lane>(
+        &self,
+        body: Body<L>,
+        segment: Segment<L>,
+        active: Mask<L>,
+    ) -> (Segment<L>, Mask<L>) {
         // A ball that is wedged would lose ever smaller parts of its speed to each side in turn and never
         // get on. Reflecting it lets it run along the crease.
-        let resting_restitution = leg.bounces.ge(2.0).keep(Float::splat(1.0));
-        let (mut found, mut buried) = (Mask::splat(false), leg.buried);
-        let (mut earliest, mut change, mut rests) = (leg.time_left, Vec3::zero(), Mask::splat(false));
+        let resting_restitution = segment.bounces.ge(2.0).keep(Float::splat(1.0));
+        let (mut found, mut buried) = (Mask::splat(false), segment.buried);
+        let (mut earliest, mut change, mut rests) = (segment.time_left, Vec3::zero(), Mask::splat(false));
         for collider in self.colliders() {
             let path = Path {
-                offset: leg.position,
-                velocity: leg.velocity,
+                offset: segment.position,
+                velocity: segment.velocity,
                 radius: body.radius,
                 duration: earliest,
             };
-            let (hit, velocity) = collider.meet(path, leg.time_left, active);
+            let (hit, velocity) = collider.sweep_moving(path, segment.time_left, active);
             (earliest, change, rests) = when(
                 hit.found,
                 (earliest, change, rests),
@@ -124,11 +130,11 @@ impl World {
                 || {
                     let (change, rests) = collider.bounce(Impact {
                         velocity,
-                        gain: leg.has_rested.select(Vec3::zero(), body.gain),
+                        gain: segment.has_rested.select(Vec3::zero(), body.gain),
                         normal: hit.normal,
                         acceleration: body.acceleration,
                         step: body.step,
-                        time_left: leg.time_left - hit.time,
+                        time_left: segment.time_left - hit.time,
                         resting_restitution,
                     });
                     (hit.time, change, rests)
@@ -137,20 +143,20 @@ impl World {
             (found, buried) = (found | hit.found, buried | hit.buried);
         }
         let time = found.keep(earliest);
-        let next = Leg {
-            position: leg.position + leg.velocity * time,
-            velocity: leg.velocity + change,
-            time_left: leg.time_left - time,
-            bounces: leg.bounces + found.keep(Float::splat(1.0)),
+        let next = Segment {
+            position: segment.position + segment.velocity * time,
+            velocity: segment.velocity + change,
+            time_left: segment.time_left - time,
+            bounces: segment.bounces + found.keep(Float::splat(1.0)),
             buried,
-            has_rested: leg.has_rested | rests,
+            has_rested: segment.has_rested | rests,
         };
         (next, found)
     }
 
     /// Pushes a ball out of the colliders that it is in, but never into or through another.
     #[inline(always)]
-    fn dig_out<L: Lane>(&self, position: Vec3<L>, radius: Float<L>, active: Mask<L>) -> Vec3<L> {
+    fn depenetrate<L: Lane>(&self, position: Vec3<L>, radius: Float<L>, active: Mask<L>) -> Vec3<L> {
         let mut push = Vec3::zero();
         for collider in self.colliders() {
             let nearest = collider.nearest_where(position + push, active);

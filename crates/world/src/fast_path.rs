@@ -1,74 +1,78 @@
-//! A shortcut through the step for balls that are near nothing but a level ground.
+//! A fast path through the step, for balls that are near nothing but a level ground.
 //!
-//! It gives what [`World::integrate`] and [`World::travel`] would, for the CPU. Those pick each force
-//! and shape anew for every vector, inside one long chain of dependent operations. Here a batch of vectors
-//! goes through one short loop for each force and collider, which keeps the processor full.
+//! It gives what [`World::integrate`] and [`World::move_and_collide`] would, for the CPU. Those pick each force and
+//! shape anew for every vector, inside one long chain of dependent operations. Here a batch of vectors goes through
+//! one short loop for each force and collider, which keeps the processor full.
 
-use teem_compute::lane::{Float, Influence, Lane, Mask, Probe, Vec3, when};
+use teem_compute::lane::{Float, Lane, Mask, Probe, ProbeField, Vec3, when};
 
 use crate::colliders::{Impact, Path, Up};
 use crate::{Body, Journey, World};
 
-/// What a ball's surroundings hold for it.
+/// The forces and the free space around a ball.
 #[derive(Clone, Copy)]
 pub struct Survey<L: Lane> {
-    /// m/s², from all but the linear forces.
+    /// The acceleration from all but the linear forces, in m/s².
     pub(crate) acceleration: Vec3<L>,
-    /// m, from its center to the nearest collider other than the ground.
-    room: Float<L>,
+    /// The distance from its center to the nearest collider other than the ground, in meters.
+    free_distance: Float<L>,
 }
 
 impl<L: Lane> Survey<L> {
-    /// No forces and endless room.
+    /// Surroundings with no forces and no colliders.
     #[inline(always)]
     pub fn blank() -> Self {
-        Self { acceleration: Vec3::zero(), room: Float::splat(f32::MAX) }
+        Self { acceleration: Vec3::zero(), free_distance: Float::splat(f32::MAX) }
     }
 }
 
 impl World {
-    /// The first stage, which fills in blank surveys. `probe` gives the element that goes with each. Only
-    /// [`coast`](Self::coast) needs them `with_forces`.
+    /// The first stage, which fills in a `batch` of blank surroundings. `probe` gives the element that goes with
+    /// each. Only [`fast_step`](Self::fast_step) needs them `with_forces`.
     #[inline(always)]
     pub fn survey<L: Lane>(
         &self,
-        surveys: &mut [Survey<L>],
+        batch: &mut [Survey<L>],
         with_forces: bool,
         probe: impl Fn(usize) -> Probe<L>,
     ) {
         if with_forces {
             let half = Float::param(self.dt / 2.0);
-            for attractor in &self.felt.attractors {
-                for (index, survey) in surveys.iter_mut().enumerate() {
-                    survey.acceleration = survey.acceleration + attractor.on(halfway(probe(index), half));
+            for attractor in &self.fine_forces.attractors {
+                for (index, surroundings) in batch.iter_mut().enumerate() {
+                    surroundings.acceleration =
+                        surroundings.acceleration + attractor.on(halfway(probe(index), half));
                 }
             }
-            for other in &self.felt.others {
-                for (index, survey) in surveys.iter_mut().enumerate() {
-                    survey.acceleration = survey.acceleration + other.evaluate(halfway(probe(index), half));
+            for other in &self.fine_forces.others {
+                for (index, surroundings) in batch.iter_mut().enumerate() {
+                    surroundings.acceleration =
+                        surroundings.acceleration + other.evaluate(halfway(probe(index), half));
                 }
             }
         }
         for (index, collider) in self.colliders().enumerate() {
             if Some(index) != self.ground {
-                for (index, survey) in surveys.iter_mut().enumerate() {
-                    survey.room = collider.room_around(probe(index).position, self.dt).min(survey.room);
+                for (index, surroundings) in batch.iter_mut().enumerate() {
+                    surroundings.free_distance = collider
+                        .free_distance(probe(index).position, self.dt)
+                        .min(surroundings.free_distance);
                 }
             }
         }
     }
 
-    /// The second stage: a whole leapfrog step in a world that [is smooth](Self::is_smooth), and where the
-    /// shortcut holds.
+    /// The second stage: a whole leapfrog step in a world that [is smooth](Self::is_smooth). The mask tells where the
+    /// fast path is valid; the other balls must take the general one.
     #[inline(always)]
     pub fn coast<L: Lane>(
         &self,
-        survey: &Survey<L>,
+        surroundings: &Survey<L>,
         (position, velocity): (Vec3<L>, Vec3<L>),
         radius: Float<L>,
         step: Float<L>,
     ) -> (Journey<L>, Mask<L>) {
-        let acceleration = survey.acceleration + self.felt.linear(velocity);
+        let acceleration = surroundings.acceleration + self.fine_forces.linear(velocity);
         let [in_path, mean] = self.decay;
         let body = Body {
             position,
@@ -78,19 +82,21 @@ impl World {
             radius,
             step,
         };
-        self.glide(survey, body)
+        self.glide(surroundings, body)
     }
 
-    /// The part of the second stage that moves a ball whose velocity has the forces in it.
+    /// The part of the second stage that moves a ball whose velocity already includes the forces.
     #[inline(always)]
-    pub fn glide<L: Lane>(&self, survey: &Survey<L>, body: Body<L>) -> (Journey<L>, Mask<L>) {
+    pub fn glide<L: Lane>(&self, surroundings: &Survey<L>, body: Body<L>) -> (Journey<L>, Mask<L>) {
         let Body { position, velocity, gain, acceleration, radius, step } = body;
-        // This leaves to the long way every ball whose numbers might overflow, or have.
-        let mut holds = (velocity.x.abs() + velocity.y.abs() + velocity.z.abs()).lt(1e15);
+        // This leaves to the general path every ball whose numbers might overflow, or have.
+        let mut is_valid = (velocity.x.abs() + velocity.y.abs() + velocity.z.abs()).lt(1e15);
         if self.colliders().len() > usize::from(self.ground.is_some()) {
             // A bounce adds no more speed than the forces do in a step.
-            holds =
-                holds & survey.room.gt(radius + (velocity.length() + acceleration.length() * step) * step);
+            is_valid = is_valid
+                & surroundings
+                    .free_distance
+                    .gt(radius + (velocity.length() + acceleration.length() * step) * step);
         }
 
         let (mut time, mut rebound, mut rests) = (Float::splat(0.0), velocity, Mask::splat(false));
@@ -98,7 +104,7 @@ impl World {
         if let Some(index) = self.ground {
             let ground = &self.colliders[index];
             let offset = ground.offset_of(position);
-            let hit = Path { offset, velocity, radius, duration: step }.meet_plane(Up, holds);
+            let hit = Path { offset, velocity, radius, duration: step }.hit_plane(Up, is_valid);
             (time, rebound, rests) = when(
                 hit.found,
                 (time, rebound, rests),
@@ -118,7 +124,7 @@ impl World {
                     (hit.time, velocity + change, rests)
                 },
             );
-            (touched, holds) = (hit.found, holds & !hit.buried);
+            (touched, is_valid) = (hit.found, is_valid & !hit.buried);
         }
         let contact = position + velocity * time;
         let since_contact = step - time;
@@ -130,12 +136,12 @@ impl World {
                 contact,
                 since_contact,
             },
-            holds,
+            is_valid,
         )
     }
 }
 
-/// Where the leapfrog method takes the forces.
+/// The probe half a step on, where the leapfrog method evaluates the forces.
 #[inline(always)]
 fn halfway<L: Lane>(start: Probe<L>, half_step: Float<L>) -> Probe<L> {
     Probe {

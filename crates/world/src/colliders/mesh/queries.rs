@@ -2,16 +2,16 @@
 
 use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, repeat, when};
 
-use super::hierarchy::{Hierarchy, Node};
+use super::bvh::{Bvh, Node};
 use crate::colliders::{Hit, Nearest, Path};
 
-/// More than any hierarchy has, so that a walk ends by itself.
+/// A loop limit above any hierarchy's number of nodes, so that a walk ends by itself.
 const MAX_NODES: u32 = 1 << 22;
 
-/// From a point to its distance and normal.
-pub(super) struct NearestWalk<'a>(pub &'a Hierarchy);
+/// Maps a point to the distance and normal of the nearest triangle.
+pub(super) struct NearestQuery<'a>(pub &'a Bvh);
 
-impl Routine<3, 4> for NearestWalk<'_> {
+impl Routine<3, 4> for NearestQuery<'_> {
     fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 4] {
         let (tree, point) = (self.0, Vec3::new(x, y, z));
         // The order of the walk is fixed, so it needs a good first guess to skip much.
@@ -25,13 +25,13 @@ impl Routine<3, 4> for NearestWalk<'_> {
                     own.distance.lt(best.distance).select(own, best)
                 });
                 let next = node.next(is_needed);
-                ((next, best), tree.goes_on(next))
+                ((next, best), tree.has_node_at(next))
             });
         [best.distance, best.normal.x, best.normal.y, best.normal.z]
     }
 }
 
-impl NearestWalk<'_> {
+impl NearestQuery<'_> {
     /// The leaf that is reached by always taking the nearer child.
     fn descend<L: Lane>(&self, point: Vec3<L>) -> Node<L> {
         let (tree, root) = (self.0, Word::splat(0));
@@ -50,14 +50,14 @@ fn squared_distance<L: Lane>(node: Node<L>, point: Vec3<L>) -> Float<L> {
     (point - point.clamp(node.min, node.max)).length_squared()
 }
 
-/// From the members of a [`Path`] to those of a [`Hit`].
-pub(super) struct SweepWalk<'a> {
-    pub hierarchy: &'a Hierarchy,
-    /// m
+/// Maps the numbers of a [`Path`] to those of its first [`Hit`].
+pub(super) struct SweepQuery<'a> {
+    pub hierarchy: &'a Bvh,
+    /// How far each triangle reaches to either side, in meters.
     pub thickness: f32,
 }
 
-impl Routine<8, 6> for SweepWalk<'_> {
+impl Routine<8, 6> for SweepQuery<'_> {
     fn run<L: Lane>(&self, numbers: [Float<L>; 8]) -> [Float<L>; 6] {
         let (path, [x, y, z, vx, vy, vz, radius, duration]) = (Path::from_numbers(numbers), numbers);
         let (tree, thickness) = (self.hierarchy, Float::param(self.thickness));
@@ -74,7 +74,7 @@ impl Routine<8, 6> for SweepWalk<'_> {
                     Hit { buried: own.buried | best.buried, ..own.found.select(own, best) }
                 });
                 let next = node.next(is_needed);
-                ((next, best), tree.goes_on(next))
+                ((next, best), tree.has_node_at(next))
             });
         hit.to_numbers()
     }
@@ -82,27 +82,34 @@ impl Routine<8, 6> for SweepWalk<'_> {
 
 /// A path, ready for the slab test against boxes that are grown by a margin.
 struct Ray<L: Lane> {
-    /// The start plus the margin, and less it.
+    /// The start plus the margin, and the start minus it.
     origins: [Vec3<L>; 2],
-    /// s/m along each axis.
-    pace: Vec3<L>,
+    /// One over the velocity along each axis, in s/m.
+    inverse_velocity: Vec3<L>,
 }
 
 impl<L: Lane> Ray<L> {
     fn new(Path { offset, velocity, .. }: Path<L>, margin: Float<L>) -> Self {
-        let pace = |speed: Float<L>| 1.0 / speed.abs().gt(1e-18).select(speed, Float::splat(1e-18));
+        let inverse_velocity =
+            |speed: Float<L>| 1.0 / speed.abs().gt(1e-18).select(speed, Float::splat(1e-18));
         let margin = Vec3::new(margin, margin, margin);
         Self {
             origins: [offset + margin, offset - margin],
-            pace: Vec3::new(pace(velocity.x), pace(velocity.y), pace(velocity.z)),
+            inverse_velocity: Vec3::new(
+                inverse_velocity(velocity.x),
+                inverse_velocity(velocity.y),
+                inverse_velocity(velocity.z),
+            ),
         }
     }
 
     /// When it enters the box, from zero on, and when it leaves. It misses if these are out of order.
     #[inline(always)]
     fn crossing(&self, node: Node<L>) -> (Float<L>, Float<L>) {
-        let (low, high) =
-            ((node.min - self.origins[0]) * self.pace, (node.max - self.origins[1]) * self.pace);
+        let (low, high) = (
+            (node.min - self.origins[0]) * self.inverse_velocity,
+            (node.max - self.origins[1]) * self.inverse_velocity,
+        );
         let enters = low.x.min(high.x).max(low.y.min(high.y)).max(low.z.min(high.z)).max(0.0);
         (enters, low.x.max(high.x).min(low.y.max(high.y)).min(low.z.max(high.z)))
     }

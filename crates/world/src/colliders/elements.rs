@@ -6,39 +6,45 @@ use teem_core::params::up;
 
 use super::spec::ElementsSpec;
 use super::sweep::SKIN;
-use super::{Hit, Nearest, Path};
+use super::{FAR_AWAY, Hit, Nearest, Path};
 use crate::swarm::{Need, POSITION, Swarm, VELOCITY, around};
 
-/// The atlas's cells, in radii. A point learns of the members within one cell of it.
+/// The size of the neighbor index's cells, in radii. A point finds the members within one cell of it.
 const CELL: f32 = 4.0;
 
-/// Newton's steps toward one member.
+/// The most steps of Newton's method toward one member.
 const MAX_ADVANCES: u32 = 24;
 
 impl ElementsSpec {
     pub(super) fn need(&self) -> Need<'_> {
-        Need { system: &self.system, cell: CELL * self.radius, is_flat: self.height.is_some(), leads: true }
+        Need {
+            system: &self.system,
+            cell: CELL * self.radius,
+            is_flat: self.height.is_some(),
+            extrapolates: true,
+        }
     }
 }
 
+/// The solids of one collider. Each is called a member.
 #[derive(Clone)]
-pub(super) struct Members {
+pub(super) struct ElementSolids {
     pub spec: ElementsSpec,
-    /// There is none before the first step.
-    pub swarm: Option<Swarm>,
-    /// Whether it is the turn of the system that they belong to, which does not meet them.
-    pub are_own: bool,
+    /// The system's elements in this step. There are none before the first step.
+    pub elements: Option<Swarm>,
+    /// Whether they belong to the system that is being stepped, which does not collide with them.
+    pub belong_to_current_system: bool,
 }
 
-impl PartialEq for Members {
-    /// They are elsewhere in every step.
+impl PartialEq for ElementSolids {
+    /// Never equal, since the members move in every step.
     fn eq(&self, _: &Self) -> bool {
         false
     }
 }
 
-impl Members {
-    /// The nearest one's surface and velocity. With none nearby, the distance is a lower bound and the rest zero.
+impl ElementSolids {
+    /// The nearest member's surface and velocity. With none nearby, the distance is a lower bound and the rest zero.
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, point: Vec3<L>, active: Mask<L>) -> (Nearest<L>, Vec3<L>) {
         let [distance, x, y, z, vx, vy, vz] =
@@ -49,12 +55,12 @@ impl Members {
     /// The first touch of a path, with all of them standing where they end the step.
     #[inline(always)]
     pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
-        self.meet(path, Float::splat(0.0), false, active).0
+        self.sweep_moving(path, Float::splat(0.0), false, active).0
     }
 
     /// The first touch of a path that begins `time_left` seconds before the step ends, and that member's velocity.
     #[inline(always)]
-    pub fn meet<L: Lane>(
+    pub fn sweep_moving<L: Lane>(
         &self,
         path: Path<L>,
         time_left: Float<L>,
@@ -63,15 +69,15 @@ impl Members {
     ) -> (Hit<L>, Vec3<L>) {
         let [a, b, c, d, e, f, g, h] = path.to_numbers();
         let [hit @ .., x, y, z] =
-            alone(&FirstMember(self, are_moving), active, [a, b, c, d, e, f, g, h, time_left]);
+            alone(&FirstMember { members: self, are_moving }, active, [a, b, c, d, e, f, g, h, time_left]);
         (Hit::from_numbers(hit), Vec3::new(x, y, z))
     }
 
-    fn swarm(&self) -> Option<&Swarm> {
-        self.swarm.as_ref().filter(|_| !self.are_own)
+    fn elements(&self) -> Option<&Swarm> {
+        self.elements.as_ref().filter(|_| !self.belong_to_current_system)
     }
 
-    /// Of the member at `position`.
+    /// The surface nearest to `point` of the member at `position`.
     fn surface<L: Lane>(&self, position: Vec3<L>, point: Vec3<L>) -> Nearest<L> {
         let (mut offset, radius) = (point - position, self.spec.radius);
         if let Some(height) = self.spec.height {
@@ -84,15 +90,16 @@ impl Members {
     }
 }
 
-struct NearestMember<'a>(&'a Members);
+/// Maps a point to the nearest member's distance, normal and velocity.
+struct NearestMember<'a>(&'a ElementSolids);
 
 impl Routine<3, 7> for NearestMember<'_> {
     fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 7] {
         let (point, radius) = (Vec3::new(x, y, z), self.0.spec.radius);
-        let sight = if self.0.swarm().is_some() { (CELL - 1.0) * radius } else { 1e18 };
-        let none = (Nearest { distance: Float::param(sight), normal: Vec3::zero() }, Vec3::zero());
-        let (Nearest { distance, normal }, velocity) = self.0.swarm().map_or(none, |swarm| {
-            swarm.atlas.fold(around(point, Float::param(CELL * radius)), none, |best, member| {
+        let search_radius = if self.0.elements().is_some() { (CELL - 1.0) * radius } else { FAR_AWAY };
+        let none = (Nearest { distance: Float::param(search_radius), normal: Vec3::zero() }, Vec3::zero());
+        let (Nearest { distance, normal }, velocity) = self.0.elements().map_or(none, |elements| {
+            elements.index.fold(around(point, Float::param(CELL * radius)), none, |best, member| {
                 let own = self.0.surface(member.get(POSITION), point);
                 own.distance.lt(best.0.distance).select((own, member.get(VELOCITY)), best)
             })
@@ -101,16 +108,19 @@ impl Routine<3, 7> for NearestMember<'_> {
     }
 }
 
-/// With whether they move.
-struct FirstMember<'a>(&'a Members, bool);
+/// Maps a path and the time left in the step to the first hit and that member's velocity.
+struct FirstMember<'a> {
+    members: &'a ElementSolids,
+    are_moving: bool,
+}
 
 impl Routine<9, 9> for FirstMember<'_> {
     fn run<L: Lane>(&self, [path @ .., time_left]: [Float<L>; 9]) -> [Float<L>; 9] {
         let path = Path::from_numbers(path);
         let none = (Hit { time: path.duration, ..Hit::none() }, Vec3::zero());
-        let (hit, Vec3 { x, y, z }) = self.0.swarm().map_or(none, |swarm| {
-            swarm.atlas.fold(self.reach(swarm, path, time_left), none, |(best, velocity), member| {
-                let own_velocity = if self.1 { member.get(VELOCITY) } else { Vec3::zero() };
+        let (hit, Vec3 { x, y, z }) = self.members.elements().map_or(none, |elements| {
+            elements.index.fold(self.reach(elements, path, time_left), none, |(best, velocity), member| {
+                let own_velocity = if self.are_moving { member.get(VELOCITY) } else { Vec3::zero() };
                 let start = member.get(POSITION) - own_velocity * time_left;
                 let own = self.touch(
                     start,
@@ -127,19 +137,19 @@ impl Routine<9, 9> for FirstMember<'_> {
 
 impl FirstMember<'_> {
     /// The box in which a member must end the step to touch the path, at any velocity that one of them has.
-    fn reach<L: Lane>(&self, swarm: &Swarm, path: Path<L>, time_left: Float<L>) -> [Vec3<L>; 2] {
-        let [least, most] = if self.1 { swarm.velocity_range() } else { [Vec3::zero(); 2] };
+    fn reach<L: Lane>(&self, elements: &Swarm, path: Path<L>, time_left: Float<L>) -> [Vec3<L>; 2] {
+        let [least, most] = if self.are_moving { elements.velocity_range() } else { [Vec3::zero(); 2] };
         let (end, rest) = (path.offset + path.velocity * path.duration, time_left - path.duration);
         let low = (path.offset + least * time_left).min(end + least * rest);
         let high = (path.offset + most * time_left).max(end + most * rest);
-        let margin = path.radius + Float::param(self.0.spec.radius + SKIN);
+        let margin = path.radius + Float::param(self.members.spec.radius + SKIN);
         [around(low, margin)[0], around(high, margin)[1]]
     }
 
-    /// Of a path, as the member at `position` sees it.
+    /// The first touch of a path on the member at `position`, in that member's frame.
     fn touch<L: Lane>(&self, position: Vec3<L>, path: Path<L>) -> Hit<L> {
         let advance = |_, hit: Hit<L>| {
-            let nearest = self.0.surface(position, path.offset + path.velocity * hit.time);
+            let nearest = self.members.surface(position, path.offset + path.velocity * hit.time);
             let (gap, approach) = path.closing(nearest);
             let (found, time) = (gap.le(SKIN) & approach.gt(0.0), hit.time + gap / approach.max(1e-20));
             let again = !found & approach.gt(0.0) & time.lt(path.duration);

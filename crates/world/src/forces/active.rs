@@ -1,11 +1,11 @@
-//! The forces that one system feels, in the form that the hot loops take.
+//! The forces that act on one system, in the form that the hot loops take.
 //!
-//! The plainest are written into those loops. The others are long enough for a call not to count, and
-//! are compiled apart, so they cost a scene that lacks them nothing.
+//! The simplest are inlined into those loops. The others are long enough for a call not to count, and are compiled
+//! out of line, so they cost a scene that lacks them nothing.
 
 use std::sync::Arc;
 
-use teem_compute::lane::{ErasedField, Field, Float, Influence, Lane, Probe, Vec3, when, when_set};
+use teem_compute::lane::{ErasedField, Field, Float, Lane, Probe, ProbeField, Vec3, when, when_set};
 
 use super::attractor::Attractor;
 use super::drag::Drag;
@@ -20,20 +20,21 @@ pub(crate) enum Force {
     Uniform(Uniform),
     Drag(Drag),
     Attractor(Attractor),
-    /// In radians a second.
+    /// A spiral's angular velocity, in radians a second.
     Spiral(glam::Vec3),
-    Apart(Arc<dyn ErasedField>),
+    /// Any other force, which is called through a pointer.
+    Dynamic(Arc<dyn ErasedField>),
 }
 
 impl Force {
-    pub fn apart(influence: impl Influence) -> Self {
-        Self::Apart(Arc::new(influence))
+    pub fn dynamic(field: impl ProbeField) -> Self {
+        Self::Dynamic(Arc::new(field))
     }
 }
 
 /// A force, with what an integrator must know of it.
 #[derive(Clone)]
-pub(crate) struct Prepared {
+pub(crate) struct PreparedForce {
     pub force: Force,
     pub region: Option<Region>,
     /// See [`Prepare::damping`](super::Prepare::damping).
@@ -42,7 +43,7 @@ pub(crate) struct Prepared {
     pub frequency: f32,
 }
 
-impl From<Force> for Prepared {
+impl From<Force> for PreparedForce {
     fn from(force: Force) -> Self {
         Self { force, region: None, damping: 0.0, frequency: 0.0 }
     }
@@ -53,7 +54,7 @@ struct Confined {
     region: Region,
 }
 
-impl Influence for Confined {
+impl ProbeField for Confined {
     #[inline(always)]
     fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
         let weight = self.region.weight(probe.position);
@@ -66,68 +67,68 @@ impl Influence for Confined {
                 Force::Drag(force) => force.on(probe) * weight,
                 Force::Attractor(force) => force.on(probe) * weight,
                 Force::Spiral(_) => unreachable!("spirals are added up before they turn anything"),
-                Force::Apart(force) => force.evaluate(probe) * weight,
+                Force::Dynamic(force) => force.evaluate(probe) * weight,
             },
         )
     }
 }
 
-/// Forces, sorted by kind.
+/// The forces that act on one system, sorted by kind.
 #[derive(Clone, Default)]
-pub(crate) struct Felt {
-    /// All of them, added up.
+pub(crate) struct ActiveForces {
+    /// The sum of the uniform forces that have no region.
     uniform: Uniform,
-    /// All of them, added up.
+    /// The sum of the drags that have no region.
     drag: Drag,
-    /// Those that act everywhere, and so have a potential.
+    /// The attractors that act everywhere, and so have a potential.
     pub attractors: Vec<Attractor>,
     spirals: Vec<(glam::Vec3, Option<Region>)>,
     pub others: Vec<Arc<dyn ErasedField>>,
-    /// 1/s: the damping of those that act everywhere, added up.
+    /// The total damping of the forces that act everywhere, in 1/s.
     pub damping: f32,
-    /// 1/s: that of each of the rest.
+    /// The damping of each force that is confined to a region, in 1/s.
     confined_damping: Vec<(f32, Region)>,
-    /// 1/s: their frequencies, added up.
+    /// The sum of all the forces' frequencies, in 1/s.
     pub frequency: f32,
 }
 
-impl Felt {
-    pub fn of<'a>(forces: impl Iterator<Item = &'a Prepared>) -> Self {
-        let mut felt = Self::default();
-        for Prepared { force, region, damping, frequency } in forces.cloned() {
-            felt.frequency += frequency;
+impl ActiveForces {
+    pub fn of<'a>(forces: impl Iterator<Item = &'a PreparedForce>) -> Self {
+        let mut active = Self::default();
+        for PreparedForce { force, region, damping, frequency } in forces.cloned() {
+            active.frequency += frequency;
             match &region {
-                Some(region) if damping > 0.0 => felt.confined_damping.push((damping, region.clone())),
-                _ => felt.damping += damping,
+                Some(region) if damping > 0.0 => active.confined_damping.push((damping, region.clone())),
+                _ => active.damping += damping,
             }
             match (force, region) {
-                (Force::Spiral(spin), region) => felt.spirals.push((spin, region)),
-                (force, Some(region)) => felt.others.push(Arc::new(Confined { force, region })),
-                (Force::Uniform(uniform), None) => felt.uniform.add(&uniform),
-                (Force::Drag(drag), None) => felt.drag.add(&drag),
-                (Force::Attractor(attractor), None) => felt.attractors.push(attractor),
-                (Force::Apart(other), None) => felt.others.push(other),
+                (Force::Spiral(spin), region) => active.spirals.push((spin, region)),
+                (force, Some(region)) => active.others.push(Arc::new(Confined { force, region })),
+                (Force::Uniform(uniform), None) => active.uniform.add(&uniform),
+                (Force::Drag(drag), None) => active.drag.add(&drag),
+                (Force::Attractor(attractor), None) => active.attractors.push(attractor),
+                (Force::Dynamic(other), None) => active.others.push(other),
             }
         }
-        felt
+        active
     }
 
-    /// Whether the attractors, the others and the linear ones are all, and damp alike everywhere.
-    pub fn is_plain(&self) -> bool {
+    /// Whether there are no spirals, and the damping is the same everywhere.
+    pub fn is_simple(&self) -> bool {
         self.spirals.is_empty() && self.confined_damping.is_empty()
     }
 
-    /// 1/s: the most that they damp anywhere.
+    /// The greatest damping anywhere, in 1/s.
     pub fn greatest_damping(&self) -> f32 {
         self.confined_damping.iter().fold(self.damping, |sum, (damping, _)| sum + damping)
     }
 
-    /// rad/s: the most that their spirals turn anything.
+    /// The fastest that the spirals can turn anything, in rad/s.
     pub fn greatest_spin(&self) -> f32 {
         self.spirals.iter().map(|(spin, _)| spin.length()).sum()
     }
 
-    /// m/s², from all: its mean over the time that the probe holds it, so that no damping overshoots.
+    /// The total acceleration in m/s². It is the mean over the probe's step, so that no damping overshoots.
     #[inline(always)]
     pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
         let sum = self.attraction(probe.position) + self.all_but_attraction(probe, probe.held);
@@ -139,7 +140,7 @@ impl Felt {
         )
     }
 
-    /// m/s², from the attractors.
+    /// The acceleration from the attractors, in m/s².
     #[inline(always)]
     pub fn attraction<L: Lane>(&self, position: Vec3<L>) -> Vec3<L> {
         let mut sum = Vec3::zero();
@@ -149,7 +150,7 @@ impl Felt {
         sum
     }
 
-    /// m/s², from the rest. That of the spirals is its mean over `turning` seconds.
+    /// The acceleration from all other forces, in m/s². That of the spirals is its mean over `turning` seconds.
     #[inline(always)]
     pub fn all_but_attraction<L: Lane>(&self, probe: Probe<L>, turning: Float<L>) -> Vec3<L> {
         let mut sum = self.linear(probe.velocity);
@@ -168,14 +169,14 @@ impl Felt {
         sum + spiral::turning(spin, probe.velocity, turning)
     }
 
-    /// m/s², from the uniform forces and the drags.
+    /// The acceleration from the uniform forces and the drags, in m/s².
     #[inline(always)]
     pub fn linear<L: Lane>(&self, velocity: Vec3<L>) -> Vec3<L> {
         let (anywhere, any_time) = (Vec3::zero(), Float::splat(0.0));
         self.uniform.at(anywhere, velocity, any_time) + self.drag.at(anywhere, velocity, any_time)
     }
 
-    /// 1/s
+    /// The total damping at `position`, in 1/s.
     #[inline(always)]
     pub fn damping_at<L: Lane>(&self, position: Vec3<L>) -> Float<L> {
         let mut sum = Float::param(self.damping);

@@ -1,4 +1,4 @@
-//! Lane code in which every element goes its own way, such as a walk through a tree.
+//! Lane code whose control flow diverges between elements, such as a tree traversal.
 //!
 //! Vectors gain nothing there. So the CPU runs it for one element at a time, out of line, where it is
 //! compiled once and costs a kernel that never reaches it nothing. The tracer prints it like any other code.
@@ -18,7 +18,7 @@ pub fn alone<L: Lane, const IN: usize, const OUT: usize>(
     active: Mask<L>,
     inputs: [Float<L>; IN],
 ) -> [Float<L>; OUT] {
-    L::alone(routine, active, inputs)
+    L::per_element(routine, active, inputs)
 }
 
 #[inline(always)]
@@ -54,18 +54,18 @@ fn one_by_one<const IN: usize, const OUT: usize>(
     outputs
 }
 
-/// [`Primitives::alone`](super::Primitives::alone) for a host lane.
-macro_rules! alone_on_host {
+/// Implements [`Primitives::per_element`](super::Primitives::per_element) for a host lane.
+macro_rules! per_element_on_host {
     () => {
         #[inline(always)]
-        fn alone<const IN: usize, const OUT: usize>(
+        fn per_element<const IN: usize, const OUT: usize>(
             routine: &impl super::Routine<IN, OUT>,
             active: super::Mask<Self>,
             inputs: [super::Float<Self>; IN],
         ) -> [super::Float<Self>; OUT] {
-            super::alone::on_host(routine, active, inputs)
+            super::per_element::on_host(routine, active, inputs)
         }
     };
 }
 
-pub(super) use alone_on_host;
+pub(super) use per_element_on_host;

@@ -11,12 +11,15 @@ use super::triangle::Triangle;
 
 /// Words in a node: the lowest corner, the highest, and the link.
 const NODE: u32 = 7;
+/// The offsets of the highest corner and of the link within a node.
+const MAX_CORNER: u32 = 3;
+const LINK: u32 = 6;
 /// Words in a triangle: three corners and the normal.
 const TRIANGLE: u32 = 12;
 /// Set in a link. Without it, its bits would be those of a denormal, which a GPU may flush to zero.
 const LINK_MARK: u32 = 1 << 30;
 
-pub(in crate::colliders) struct Hierarchy {
+pub(in crate::colliders) struct Bvh {
     pub bounds: Bounds,
     table: Table,
 }
@@ -31,8 +34,8 @@ pub(super) struct Node<L: Lane> {
     pub link: Word<L>,
 }
 
-impl Hierarchy {
-    /// There must be at least one triangle.
+impl Bvh {
+    /// Builds the hierarchy. There must be at least one triangle.
     pub(super) fn new(triangles: &[[glam::Vec3; 3]]) -> Self {
         let mut items: Vec<_> = triangles.iter().map(|[a, b, c]| a + b + c).zip(0..).collect();
         let mut words = Vec::with_capacity(triangles.len() * (2 * NODE + TRIANGLE) as usize);
@@ -41,14 +44,14 @@ impl Hierarchy {
     }
 
     /// Whether a walk that has come this far has more to see.
-    pub(super) fn goes_on<L: Lane>(&self, start: Word<L>) -> Mask<L> {
+    pub(super) fn has_node_at<L: Lane>(&self, start: Word<L>) -> Mask<L> {
         start.lt(Word::param(self.table.values().len() as u32))
     }
 
     #[inline(always)]
     pub(super) fn node<L: Lane>(&self, start: Word<L>) -> Node<L> {
-        let link = Float::gather(&self.table, start + 6).as_word() ^ LINK_MARK;
-        Node { start, min: self.vector(start), max: self.vector(start + 3), link }
+        let link = Float::gather(&self.table, start + LINK).as_word() ^ LINK_MARK;
+        Node { start, min: self.vector(start), max: self.vector(start + MAX_CORNER), link }
     }
 
     #[inline(always)]
@@ -101,12 +104,12 @@ fn write_subtree(
         Bounds::of([low.min, low.max, high.min, high.max])
     };
     bounds.min.write_to_slice(&mut words[start..]);
-    bounds.max.write_to_slice(&mut words[start + 3..]);
-    words[start + 6] = f32::from_bits(words.len() as u32 | LINK_MARK);
+    bounds.max.write_to_slice(&mut words[start + MAX_CORNER as usize..]);
+    words[start + LINK as usize] = f32::from_bits(words.len() as u32 | LINK_MARK);
     bounds
 }
 
-/// Zero for a needle, whose plane an `f32` cannot find. Its edges alone cover it.
+/// A triangle's unit normal. It is zero for a needle, whose plane an `f32` cannot find. Its edges alone cover it.
 fn normal(corners: [glam::Vec3; 3]) -> glam::Vec3 {
     let [a, b, c] = corners.map(|corner| corner.as_dvec3());
     let (normal, longest_squared) = ((b - a).cross(c - a), a.distance_squared(b).max(a.distance_squared(c)));
