@@ -1,0 +1,237 @@
+//! The last sweep of a step: people take their predicted positions, enter, arrive and find their way on.
+
+use std::ops::Range;
+
+use teem_compute::columns::{Read, Write};
+use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
+use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
+use teem_world::World;
+
+use crate::pedestrian::{BEND, Yielding, doorway};
+use crate::routes::STANDING_LEG;
+use crate::spec::{CrowdSpec, Model};
+use crate::state::*;
+use crate::terrain::Body;
+use crate::vec2::Vec2;
+use crate::wayfinding::{Journey, RouteUpdate, Wayfinding};
+use crate::weiss::START;
+
+/// A person makes progress each time that they come this many meters nearer than ever.
+const PROGRESS_STEP: f32 = 0.25;
+
+/// How long those behind still follow someone who has arrived, in seconds.
+pub(crate) const LEAVING_TIME: f32 = 2.0;
+
+/// The wall distance of someone who is leaving and so ignores all walls, in meters.
+const NO_WALLS: f32 = 1e4;
+
+/// The height above their feet at which a moving collider meets a person, in meters.
+const HIP: f32 = 0.9;
+
+/// At about this speed, in m/s, a person faces their route as much as the way that they move.
+const FACING_SPEED: f32 = 0.5;
+
+/// How long a person takes to turn their body, in seconds.
+pub(crate) const FACING_TIME: f32 = 0.15;
+
+/// The kernel of that sweep. A reroute pass, which follows a change of terrain, runs it alone with no time passing.
+pub(crate) struct FinishStep<'a> {
+    pub spec: &'a CrowdSpec,
+    pub world: &'a World,
+    pub wayfinding: Wayfinding<'a>,
+    /// The last pass over pedestrians' contacts, which shares this sweep's search for neighbors.
+    pub last_contacts: Option<Yielding<'a>>,
+    /// The share of the angle to their wanted facing that people turn in this step.
+    pub turning: f32,
+}
+
+impl NeighborKernel for FinishStep<'_> {
+    /// Whether someone is on the place where the person is due to enter, and how far contacts push them.
+    type Percept<L: Lane> = (Mask<L>, Vec2<L>);
+
+    fn carried(&self) -> Range<usize> {
+        if self.wayfinding.is_reroute { all_columns(self.wayfinding.model.layout()) } else { 0..0 }
+    }
+
+    #[inline(always)]
+    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
+        let push = match &self.last_contacts {
+            Some(yielding) => yielding.second_pass(own, around),
+            None => Vec2::zero(),
+        };
+        let is_taken = when(
+            Stages::read(own).is(Stage::Entering),
+            Mask::splat(false),
+            #[inline(always)]
+            || {
+                let (position, height) = (Vec2::read(own, PREDICTED), own.get(HEIGHT));
+                around.fold::<true, _>(
+                    Float::param(self.wayfinding.context.ranges.contact),
+                    Mask::splat(false),
+                    #[inline(always)]
+                    |is_taken, neighbor, other| {
+                        let bodies = own.get(RADIUS) + other.get(RADIUS);
+                        let overlaps =
+                            (Vec2::read(other, PREDICTED) - position).length_squared().lt(bodies * bodies);
+                        let stage = Stages::read(other);
+                        let is_due_first = stage.is(Stage::Entering) & other.get(ID).lt(own.get(ID));
+                        let is_there = is_level_with(other, height) & (stage.is_shown() | is_due_first);
+                        is_taken | (neighbor.is_near & overlaps & is_there)
+                    },
+                )
+            },
+        );
+        (is_taken, push)
+    }
+
+    #[inline(always)]
+    fn act<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        (is_taken, push): Self::Percept<L>,
+        outlook: &impl Outlook<L>,
+        next: &mut impl Write<L>,
+    ) -> [Word<L>; TALLIES] {
+        let Wayfinding { context, model, .. } = self.wayfinding;
+        let (terrain, now, is_reroute) =
+            (context.terrain, Word::param(context.step), Mask::param(self.wayfinding.is_reroute));
+        let (before, body) = (Stages::read(own), self.apply_pushes(own, push));
+        let location = terrain.locate(body.layer, body.position);
+        let (stage, due) = self.advance_timed_stages(own, is_taken);
+        let update = self.wayfinding.update_route(own, stage, location, body.position, outlook);
+        let (RouteUpdate { journey: Journey { leg, choices, .. }, guidance, has_reached }, (after, due)) =
+            (update, self.begin_leaving(update, due));
+
+        let has_begun = !stage.word.is(before.word) & !stage.is(Stage::Gone);
+        let is_nearer = stage.is(Stage::Walking) & guidance.remaining.lt(own.get(REMAINING) - PROGRESS_STEP);
+        let has_progressed = has_begun | has_reached | is_nearer & !is_reroute;
+        let is_new = stage.has_way() & (has_progressed | !leg.is(own.get(LEG)) | is_reroute);
+        next.set(STAGE, after.word);
+        next.set(DUE, due);
+        next.set(LAST_PROGRESS, has_progressed.select(now, own.get(LAST_PROGRESS)));
+        next.set(REMAINING, is_new.select(guidance.remaining, own.get(REMAINING)));
+        next.set(LEG, leg);
+        next.set(ROUTE, guidance.route);
+        next.set(CHOICES, choices);
+
+        // Those who leave go straight on from the threshold.
+        let (room, is_leaving, was_leaving) =
+            (terrain.room(location), after.is(Stage::Leaving), before.is(Stage::Leaving));
+        let heading = self.wayfinding.jostle(own, guidance.heading, room);
+        let onward = was_leaving.select(Vec2::read(own, HEADING), heading);
+        is_leaving
+            .select(onward, after.is(Stage::Walking).select(heading, Vec2::zero()))
+            .write(next, HEADING);
+        if model == Model::Pedestrian {
+            next.set(BEND, guidance.turn.abs());
+            doorway::measure(
+                terrain,
+                (location, body.position, onward),
+                (is_leaving & !was_leaving, was_leaving),
+                own,
+                next,
+            );
+        }
+        Body { room: is_leaving.select(Float::splat(NO_WALLS), room), ..body }.write(next);
+        body.position.write(next, POSITION);
+        next.set(HEIGHT, terrain.height(body.layer, body.position));
+
+        let (velocity, moved) = self.motion(own, body);
+        (is_reroute | !before.is_present()).select(Vec2::read(own, VELOCITY), velocity).write(next, VELOCITY);
+        let facing = velocity + guidance.heading * Float::splat(FACING_SPEED);
+        next.set(GAIT, self.gait(own, moved, facing, !before.is_present()).word());
+        [Word::splat(0); _]
+    }
+}
+
+impl FinishStep<'_> {
+    /// A person's body after `push`, moved clear of moving colliders and, in a reroute pass, of new walls.
+    #[inline(always)]
+    fn apply_pushes<L: Lane>(&self, own: &impl Read<L>, mut push: Vec2<L>) -> Body<L> {
+        let (terrain, is_reroute) = (self.wayfinding.context.terrain, self.wayfinding.is_reroute);
+        let (stage, body) = (Stages::read(own), Body::read(own));
+        let is_to_come = stage.is(Stage::Entering) | stage.is(Stage::Expected);
+        let must_check = Mask::param(is_reroute) & (stage.is_shown() | is_to_come);
+        let body = when(
+            must_check,
+            body,
+            #[inline(always)]
+            || {
+                let location = terrain.locate(body.layer, body.position);
+                let position =
+                    terrain.is_in_solid(location).select(body.position - location.offset, body.position);
+                Body { position, room: Float::splat(0.0), ..body }
+            },
+        );
+        for collider in self.world.colliders() {
+            push = when_set(
+                collider.is_moving() && !is_reroute,
+                push,
+                #[inline(always)]
+                || {
+                    let nearest = collider.nearest(body.position.with_z(own.get(HEIGHT) + HIP));
+                    push + Vec2::below(nearest.normal) * (own.get(RADIUS) - nearest.distance).max(0.0)
+                },
+            );
+        }
+        terrain.slide(own, body, push, must_check | stage.is_present() & push.length_squared().gt(0.0))
+    }
+
+    /// Advances the timed stages that have run out. Returns the new stage, and the step in which that is due to end.
+    #[inline(always)]
+    fn advance_timed_stages<L: Lane>(&self, own: &impl Read<L>, is_taken: Mask<L>) -> (Stages<L>, Word<L>) {
+        let (stage, due, now) = (Stages::read(own), own.get(DUE), Word::param(self.wayfinding.context.step));
+        let enters = stage.is(Stage::Entering) & !is_taken & !now.lt(due);
+        let stage = stage
+            .advance(enters, Stage::Reacting)
+            .advance(enters & own.get(LEG).is(STANDING_LEG), Stage::Standing)
+            // They join the grid a step early, to see whether their place is clear.
+            .advance(stage.is(Stage::Expected) & !(now + 1).lt(due), Stage::Entering);
+        let due = enters.select(now + own.get(REACTION), due);
+        let stage = stage
+            .advance(stage.is(Stage::Reacting) & !now.lt(due), Stage::Walking)
+            .advance(stage.is(Stage::Leaving) & due.lt(now), Stage::Gone);
+        (stage, due)
+    }
+
+    /// Puts pedestrians who have just arrived into [`Stage::Leaving`]. Returns the stage and its due step.
+    #[inline(always)]
+    fn begin_leaving<L: Lane>(&self, update: RouteUpdate<L>, due: Word<L>) -> (Stages<L>, Word<L>) {
+        let (Wayfinding { context, model, .. }, stage) = (&self.wayfinding, update.journey.stage);
+        if *model == Model::Weiss {
+            return (stage, due);
+        }
+        let leaves = update.has_reached & stage.is(Stage::Gone);
+        let end = Word::param(context.step.saturating_add((LEAVING_TIME / context.dt) as u32));
+        (stage.advance(leaves, Stage::Leaving), leaves.select(end, due))
+    }
+
+    /// The velocity, and the distance walked.
+    #[inline(always)]
+    fn motion<L: Lane>(&self, own: &impl Read<L>, body: Body<L>) -> (Vec2<L>, Float<L>) {
+        let moved = body.position - Vec2::read(own, POSITION);
+        let per_second =
+            Float::param(if self.wayfinding.is_reroute { 0.0 } else { 1.0 / self.wayfinding.context.dt });
+        let velocity = match self.wayfinding.model {
+            Model::Pedestrian => moved * per_second,
+            Model::Weiss => ((body.position - Vec2::read(own, START)) * per_second)
+                .capped(own.get(DESIRED) * Float::param(self.spec.weiss.max_speed_factor)),
+        };
+        (velocity, moved.length())
+    }
+
+    #[inline(always)]
+    fn gait<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        moved: Float<L>,
+        facing: Vec2<L>,
+        is_unseen: Mask<L>,
+    ) -> Gait<L> {
+        let gait = Gait::read(own);
+        let turning = is_unseen.select(Float::splat(1.0), Float::param(self.turning));
+        let turn =
+            facing.length_squared().gt(0.01).keep(cyclic_difference(gait.facing, facing.angle()) * turning);
+        Gait { facing: gait.facing + turn, phase: gait.phase + moved * Float::param(1.0 / self.spec.stride) }
+    }
+}

@@ -1,0 +1,256 @@
+//! A game as it goes on in time, with no interface: aiming, the computer's turn, and watching a shot.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use glam::{DQuat, DVec2};
+use teem::Result;
+use teem::internal::core::tabletop::{Decor, Tabletop};
+use teem_billiards::{Equipment, Lie, Luck, Playback, Shot, Stick, Strike};
+use teem_ten_ball::{CUE_BALL, Call, Computer, Decision, Game, Plan, Skill};
+use web_time::Instant;
+
+use super::{aim, messages};
+
+/// The time that the computer may think in each frame.
+const THINKING_TIME: Duration = Duration::from_millis(5);
+/// How long the computer shows its aim before it shoots, in seconds.
+const LINE_UP_TIME: f64 = 1.4;
+/// The computer's number in a match against it.
+pub const COMPUTER: usize = 1;
+
+pub struct Gameplay {
+    pub equipment: Rc<Equipment>,
+    pub now: Position,
+    /// The call that the player has made, if any. Otherwise it is inferred from the aim.
+    pub call: Option<Call>,
+    pub phase: Phase,
+    /// The computer's skill, in a match against it.
+    pub opponent: Option<Skill>,
+    /// The last shot, until the balls are moved or it is undone.
+    pub last: Option<PlayedShot>,
+    /// The message that tells the last shot's result.
+    pub result_message: String,
+    undo_stack: Vec<Position>,
+    luck: Luck,
+}
+
+/// The state that undo restores.
+#[derive(Clone)]
+pub struct Position {
+    pub game: Game,
+    pub strike: Strike,
+    orientations: Vec<DQuat>,
+}
+
+/// A shot that has been played.
+pub struct PlayedShot {
+    pub before: Position,
+    pub call: Call,
+    pub playback: Playback,
+    stick: Option<Stick>,
+}
+
+pub enum Phase {
+    Aiming,
+    /// The computer is searching for a shot, for its own turn or for a hint.
+    Thinking(Box<Computer>),
+    /// The computer has decided, and shoots in this many seconds.
+    LiningUp(f64),
+    Watching {
+        /// The seconds since the cue hit the ball. It is negative during the swing.
+        time: f64,
+        is_replay: bool,
+    },
+}
+
+impl Gameplay {
+    pub fn new(equipment: Rc<Equipment>, game: Game, opponent: Option<Skill>, luck: Luck) -> Self {
+        let speed = if game.hand.is_some() { 7.0 } else { 1.2 };
+        let now = Position { game, strike: Strike::new(speed, 90.0), orientations: equipment.orientations() };
+        Self {
+            equipment,
+            now,
+            call: None,
+            phase: Phase::Aiming,
+            opponent,
+            last: None,
+            result_message: String::new(),
+            undo_stack: Vec::new(),
+            luck,
+        }
+    }
+
+    /// The computer's skill, if it is the computer's turn.
+    fn skill(&self) -> Option<Skill> {
+        self.opponent.filter(|_| self.now.game.as_match().is_some_and(|state| state.shooter == COMPUTER))
+    }
+
+    /// Whether a person is to say who shoots next.
+    pub fn is_asking(&self) -> bool {
+        self.is_waiting() && self.now.game.as_match().is_some_and(|state| state.has_choice)
+    }
+
+    /// Whether a person may aim and shoot.
+    pub fn is_aiming(&self) -> bool {
+        self.is_waiting() && !self.is_asking()
+    }
+
+    fn is_waiting(&self) -> bool {
+        matches!(self.phase, Phase::Aiming) && self.now.game.ending.is_none() && self.skill().is_none()
+    }
+
+    /// The shot that is being watched, and its time.
+    pub fn watched(&self) -> Option<(&PlayedShot, f64)> {
+        let Phase::Watching { time, .. } = self.phase else { return None };
+        self.last.as_ref().map(|played| (played, time))
+    }
+
+    /// Simulates `strike` from the present position.
+    pub fn outcome(&self, strike: &Strike) -> Shot {
+        Shot::play(&self.equipment.table, &self.equipment.balls, &self.now.game.layout, CUE_BALL, strike)
+    }
+
+    pub fn effective_call(&self) -> Call {
+        self.call.unwrap_or_else(|| aim::obvious_call(self))
+    }
+
+    /// Lets `seconds` pass on the table. The computer thinks even when none do.
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        match &mut self.phase {
+            Phase::Aiming => return self.skill().map_or(Ok(()), |skill| self.think_as(skill)),
+            Phase::Thinking(computer) => {
+                let (began, mut decision) = (Instant::now(), computer.think(&self.equipment)?);
+                while decision.is_none() && began.elapsed() < THINKING_TIME {
+                    decision = computer.think(&self.equipment)?;
+                }
+                decision.into_iter().for_each(|decision| self.take_decision(decision));
+            }
+            Phase::LiningUp(left) if *left > seconds => *left -= seconds,
+            Phase::LiningUp(_) => {
+                self.now.strike = self
+                    .skill()
+                    .map_or(self.now.strike, |skill| skill.execute(self.now.strike, &mut self.luck));
+                self.shoot();
+            }
+            Phase::Watching { time, .. } => {
+                *time += seconds;
+                if self.watched().is_none_or(|(played, time)| time >= played.playback.duration()) {
+                    self.finish_watching();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn think_as(&mut self, skill: Skill) -> Result<()> {
+        if self.now.game.ending.is_none() {
+            self.phase = Phase::Thinking(Computer::new(&self.now.game, &self.equipment, skill)?.into());
+        }
+        Ok(())
+    }
+
+    fn take_decision(&mut self, decision: Decision) {
+        self.phase = if self.skill().is_some() { Phase::LiningUp(LINE_UP_TIME) } else { Phase::Aiming };
+        self.now.game.choose(decision != Decision::HandBack);
+        if let Decision::Shoot(Plan { cue, strike, call }) = decision {
+            self.now.game.place(&self.equipment, CUE_BALL, cue);
+            (self.now.strike, self.call) = (strike, Some(call));
+        } else {
+            (self.phase, self.result_message) =
+                (Phase::Aiming, "The computer hands the table back.".to_owned());
+        }
+    }
+
+    pub fn shoot(&mut self) {
+        if self.skill().is_none() {
+            self.push_undo();
+        }
+        let Position { game, strike, orientations } = &self.now;
+        self.last = Some(PlayedShot {
+            before: self.now.clone(),
+            call: self.effective_call(),
+            playback: Playback::new(self.outcome(strike), orientations),
+            stick: Stick::new(&self.equipment, &game.layout, CUE_BALL, strike),
+        });
+        self.watch(false);
+    }
+
+    /// Starts playing the last shot from the start of its swing.
+    pub fn watch(&mut self, is_replay: bool) {
+        if let Some(played) = &self.last {
+            let lead =
+                played.stick.map_or(0.0, |stick| stick.swing_time()) + if is_replay { 0.5 } else { 0.0 };
+            self.phase = Phase::Watching { time: -lead, is_replay };
+        }
+    }
+
+    /// Goes to the end of the shot that is being watched.
+    pub fn finish_watching(&mut self) {
+        let phase = std::mem::replace(&mut self.phase, Phase::Aiming);
+        let (Phase::Watching { is_replay: false, .. }, Some(played)) = (phase, &self.last) else { return };
+        let Position { game, strike, orientations } = &mut self.now;
+        let shot = &played.playback.shot;
+        let ruling = game.judge(&self.equipment, played.call, &shot.contacts, &shot.end());
+        *orientations = played.playback.orientations(played.playback.duration());
+        *strike = Strike::new(1.2, aim::toward_nearest(game).unwrap_or(strike.direction));
+        (self.call, self.result_message) = (None, messages::result_message(played, game, &ruling));
+    }
+
+    /// Pushes the present position onto the undo stack.
+    pub fn push_undo(&mut self) {
+        self.undo_stack.push(self.now.clone());
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.undo_stack.is_empty()
+    }
+
+    /// Goes back to before a person's last shot or move, with the cue as it was then.
+    pub fn undo(&mut self) {
+        if let Some(position) = self.undo_stack.pop() {
+            (self.now, self.phase, self.call, self.last) = (position, Phase::Aiming, None, None);
+            self.result_message.clear();
+        }
+    }
+
+    pub fn place(&mut self, ball: usize, center: DVec2) {
+        if self.now.game.place(&self.equipment, ball, center) {
+            self.note_move(ball);
+        }
+    }
+
+    /// Once an object ball has been moved, the next shot is no break.
+    fn note_move(&mut self, ball: usize) {
+        self.now.game.hand.take_if(|_| ball != CUE_BALL);
+        self.last = None;
+    }
+
+    /// Takes a ball off a free table, or puts it on.
+    pub fn toggle_ball(&mut self, ball: usize) {
+        self.push_undo();
+        match self.now.game.layout[ball] {
+            Lie::At(_) => self.now.game.layout[ball] = self.equipment.start[ball],
+            Lie::In(_) => self.now.game.respot(&self.equipment, ball),
+        }
+        self.note_move(ball);
+    }
+
+    pub fn tabletop(&self, decor: Decor) -> Tabletop {
+        let Position { game, strike, orientations } = &self.now;
+        let (balls, cue) = match self.watched() {
+            Some((played, time)) => (
+                played.playback.poses(&self.equipment, time.max(0.0)),
+                played.stick.and_then(|stick| stick.at(time)),
+            ),
+            None => {
+                let still = Playback::new(self.outcome(&Strike::default()), orientations);
+                let is_at_table = game.ending.is_none() && !self.is_asking();
+                let stick =
+                    Stick::new(&self.equipment, &game.layout, CUE_BALL, strike).filter(|_| is_at_table);
+                (still.poses(&self.equipment, 0.0), stick.map(|stick| stick.drawn_back(1.0)))
+            }
+        };
+        Tabletop { cut: self.equipment.cut.clone(), decor, balls, cue }
+    }
+}
