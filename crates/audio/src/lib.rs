@@ -14,6 +14,6 @@ mod tune;
 
 pub use clip::{Clip, Soundtrack};
 pub use envelope::Envelope;
-pub use mixer::{Cue, Dub, Mixer};
+pub use mixer::{Cue, Mixer, VideoAudioMixer};
 pub use spectrum::Spectrum;
 pub use tune::tune;

@@ -160,13 +160,13 @@ impl Voice {
 
 /// Makes a video's sound, a picture at a time. It has the soundtrack's own rate, so at normal speed the
 /// samples are the file's.
-pub struct Dub {
+pub struct VideoAudioMixer {
     mixer: Mixer,
     fps: f64,
     pictures: u64,
 }
 
-impl Dub {
+impl VideoAudioMixer {
     /// Starts the sound of a video with `fps` pictures a second.
     pub fn new(track: &Soundtrack, fps: f64) -> Self {
         Self { mixer: Mixer::new(track.clip.rate), fps, pictures: 0 }

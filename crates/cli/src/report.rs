@@ -50,7 +50,7 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
             break;
         }
         for study in &mut studies {
-            study.end_run(seed, &stepper.simulation.fates(study.name(), study.site()).wait()?);
+            study.end_run(seed, &stepper.simulation.crowd_results(study.name(), study.site()).wait()?);
         }
         let standing = stepper.summary()?.warnings;
         warnings.extend(Vec::from_iter(standing.into_iter().filter(|warning| !warnings.contains(warning))));

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
-use teem::internal::Aim;
+use teem::internal::AutoFraming;
 use teem::internal::core::params::{axes_around, rotation};
 use teem::internal::render::strokes;
 use teem::internal::world::colliders::ShapeSpec;
 use teem::{Result, Simulation};
-use teem_export::{Form, Setting, Solid, Triangles};
+use teem_export::{Collider, ColliderShape, Scenery, Triangles};
 
 /// Half the side of the square that stands for an endless plane, in meters.
 const PLANE_HALF_SIZE: f32 = 500.0;
@@ -17,30 +17,32 @@ const PLANE_HALF_SIZE: f32 = 500.0;
 /// Builds each frame's camera and colliders, and caches the meshes between frames.
 #[derive(Default)]
 pub(crate) struct SceneryBuilder {
-    aim: Aim,
+    framing: AutoFraming,
     meshes: HashMap<String, Arc<Triangles>>,
 }
 
 impl SceneryBuilder {
     /// The camera and the colliders at `time` seconds.
-    pub(crate) fn setting(&mut self, simulation: &Simulation, time: f64) -> Result<Setting> {
-        let (scene, camera) = (simulation.scene(), self.aim.camera_at(simulation, time)?);
-        let mut solids = Vec::new();
+    pub(crate) fn setting(&mut self, simulation: &Simulation, time: f64) -> Result<Scenery> {
+        let (scene, camera) = (simulation.scene(), self.framing.camera_at(simulation, time)?);
+        let mut colliders = Vec::new();
         for (name, collider) in &scene.spec_at(time)?.colliders {
-            let mut mesh = |make: &dyn Fn() -> Result<Triangles>| -> Result<Form> {
+            let mut mesh = |make: &dyn Fn() -> Result<Triangles>| -> Result<ColliderShape> {
                 if !self.meshes.contains_key(name) {
                     self.meshes.insert(name.clone(), Arc::new(make()?));
                 }
-                Ok(Form::Mesh(self.meshes[name].clone()))
+                Ok(ColliderShape::Mesh(self.meshes[name].clone()))
             };
-            let (form, axes) = match &collider.shape {
+            let (shape, axes) = match &collider.shape {
                 ShapeSpec::Plane { normal } => (mesh(&|| Ok(square()))?, axes_around(*normal)),
-                ShapeSpec::Sphere { radius, rotation: turn } => (Form::Sphere(*radius), rotation(*turn)),
+                ShapeSpec::Sphere { radius, rotation: turn } => {
+                    (ColliderShape::Sphere(*radius), rotation(*turn))
+                }
                 ShapeSpec::Box { size, rotation: turn } => {
-                    (Form::Cube, rotation(*turn) * Mat3::from_diagonal(Vec3::from(*size)))
+                    (ColliderShape::Cube, rotation(*turn) * Mat3::from_diagonal(Vec3::from(*size)))
                 }
                 ShapeSpec::Capsule { radius, length, rotation: turn } => {
-                    (Form::Capsule { radius: *radius, length: *length }, rotation(*turn))
+                    (ColliderShape::Capsule { radius: *radius, length: *length }, rotation(*turn))
                 }
                 ShapeSpec::Painted(paint) => {
                     let make = || {
@@ -63,20 +65,20 @@ impl SceneryBuilder {
                 ShapeSpec::Elements(_) => continue,
             };
             let place = DAffine3::from_mat3_translation(axes.as_dmat3(), DVec3::from(collider.position));
-            solids.push(Solid {
+            colliders.push(Collider {
                 name: name.clone(),
-                form,
+                shape,
                 place,
                 color: collider.color.linear(),
                 is_visible: collider.visible,
             });
         }
         let [right, up, forward] = camera.axes();
-        Ok(Setting {
+        Ok(Scenery {
             origin: simulation.origin(),
             camera: DAffine3::from_mat3_translation(DMat3::from_cols(right, up, -forward), camera.eye),
             slope: camera.slope(),
-            solids,
+            colliders,
         })
     }
 }

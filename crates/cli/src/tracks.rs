@@ -3,7 +3,7 @@
 use geo::{BoundingRect, Distance, Euclidean, Intersects, MultiPolygon, Point, Polygon, unary_union};
 use teem::internal::crowd::Site;
 use teem::{Error, Result, Scene};
-use teem_export::Ground;
+use teem_export::WalkableArea;
 use teem_geometry::plan::{connected, to_wkt};
 
 use crate::terminal;
@@ -13,7 +13,7 @@ const EXIT_TOLERANCE: f64 = 0.6;
 
 pub(crate) struct TrajectorySource {
     pub(crate) system: String,
-    pub(crate) ground: Option<Ground>,
+    pub(crate) ground: Option<WalkableArea>,
 }
 
 impl TrajectorySource {
@@ -44,7 +44,7 @@ impl TrajectorySource {
 
 /// The floors and stairs seen from above. Readers want one polygon, so parts with no way out are left out, and
 /// the rest are joined.
-fn ground(site: &Site) -> Option<Ground> {
+fn ground(site: &Site) -> Option<WalkableArea> {
     let mut parts: Vec<MultiPolygon> =
         (0..site.floors.len()).map(|floor| site.open_floor(floor)).collect::<Option<_>>()?;
     parts.extend(site.stairs.iter().map(|stair| stair.footprint().into()));
@@ -60,5 +60,5 @@ fn ground(site: &Site) -> Option<Ground> {
     }
     let area = connected(area);
     let bounds = area.bounding_rect()?;
-    Some(Ground { wkt: to_wkt(&area), bounds: [bounds.min().into(), bounds.max().into()] })
+    Some(WalkableArea { wkt: to_wkt(&area), bounds: [bounds.min().into(), bounds.max().into()] })
 }

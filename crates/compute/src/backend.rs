@@ -1,6 +1,6 @@
 //! The choice between CPU and GPU, and what both can do for any kernel.
 
-use crate::columns::{Anywhere, BLOCK, Columns, HostColumns, Layout, Read, Span, Write};
+use crate::columns::{BLOCK, Columns, HostColumns, Layout, RandomAccess, Read, Span, Write};
 #[cfg(feature = "gpu")]
 use crate::gpu::{DeviceColumns, Gpu};
 use crate::lane::{HostLane, Lane, Word};
@@ -31,7 +31,7 @@ pub enum ComputeError {
 /// Computes each element of one set of columns from others.
 pub trait MapKernel: Sync {
     /// The work for the elements numbered `slot`. Mark it `#[inline(always)]`.
-    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl Anywhere<L>], output: &mut impl Write<L>);
+    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>);
 }
 
 /// Where kernels run and columns live.
@@ -167,7 +167,7 @@ impl<L: HostLane> Read<L> for Input<'_> {
     }
 }
 
-impl<L: HostLane> Anywhere<L> for Input<'_> {
+impl<L: HostLane> RandomAccess<L> for Input<'_> {
     #[inline(always)]
     fn word_at(&self, column: usize, slot: Word<L>) -> Word<L> {
         L::gather_words(&self.words[column * self.stride..], slot)

@@ -13,7 +13,7 @@ type Item = (String, Arc<dyn Any + Send + Sync>);
 
 /// A scene's files, and the things last made from them. Every version of an edited scene shares one cache, so a
 /// thread can prepare what an edit will need while the run goes on.
-pub struct Shelf {
+pub struct AssetCache {
     files: Arc<dyn Assets>,
     /// The cached items by key, the most recently used last.
     items: Mutex<Vec<Item>>,
@@ -29,7 +29,7 @@ pub struct Stamp {
     pub hash: u64,
 }
 
-impl Shelf {
+impl AssetCache {
     /// Makes an empty cache over `files`.
     pub fn new(files: Arc<dyn Assets>) -> Self {
         Self { files, items: Mutex::default(), stamps: Mutex::default() }
@@ -46,7 +46,7 @@ impl Shelf {
         key: String,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        let Some(cache) = assets.shelf() else { return make().map(Arc::new) };
+        let Some(cache) = assets.cache() else { return make().map(Arc::new) };
         let items = || cache.items.lock().unwrap_or_else(PoisonError::into_inner);
         let known = items()
             .iter()
@@ -63,7 +63,7 @@ impl Shelf {
     }
 }
 
-impl Assets for Shelf {
+impl Assets for AssetCache {
     fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>> {
         let content = self.files.read(path, limit)?;
         let stamp = Stamp { bytes: content.len(), hash: xxhash_rust::xxh3::xxh3_64(&content) };
@@ -75,7 +75,7 @@ impl Assets for Shelf {
         self.files.describe(path)
     }
 
-    fn shelf(&self) -> Option<&Shelf> {
+    fn cache(&self) -> Option<&AssetCache> {
         Some(self)
     }
 }

@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Error, Result, Shelf};
+use crate::{AssetCache, Error, Result};
 
 /// Finds the files that a scene names. Nothing else in the library reads a disk, so a scene can as
 /// well be built in, dropped on a web page or sent to a worker.
@@ -20,7 +20,7 @@ pub trait Assets: Send + Sync {
     }
 
     /// The cache for things that are made from these files, if there is one.
-    fn shelf(&self) -> Option<&Shelf> {
+    fn cache(&self) -> Option<&AssetCache> {
         None
     }
 }

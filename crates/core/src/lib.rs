@@ -22,10 +22,10 @@ pub mod tabletop;
 pub mod text;
 pub mod view;
 
-pub use asset_cache::{Shelf, Stamp};
+pub use asset_cache::{AssetCache, Stamp};
 pub use assets::{Assets, Files, Folder, Overlay};
 pub use command::Command;
 pub use error::{Error, Place, Result};
 pub use initial::Start;
 pub use reflect::Reflect;
-pub use system::{Earlier, Origin, Plan, Report, Setup, State, Step, System};
+pub use system::{LegacyFormat, Origin, Plan, Report, Setup, State, Step, System};

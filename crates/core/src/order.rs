@@ -85,7 +85,10 @@ pub fn slots_of(ids: &[u64], elements: impl Iterator<Item = (u64, usize)>) -> Re
 }
 
 /// Changes columns in this process. Those on a GPU are fetched, waited for, and sent back.
-pub fn amend<T>(columns: &mut Columns, change: impl FnOnce(&mut HostColumns) -> Result<T>) -> Result<T> {
+pub fn edit_on_host<T>(
+    columns: &mut Columns,
+    change: impl FnOnce(&mut HostColumns) -> Result<T>,
+) -> Result<T> {
     match columns {
         Columns::Host(host) => change(host),
         #[cfg(feature = "gpu")]

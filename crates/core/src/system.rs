@@ -65,12 +65,12 @@ pub trait System<World>: Send + Sized + 'static {
     fn new(spec: &Self::Spec, loaded: Self::Loaded, world: &World, setup: Setup) -> Result<Self>;
 
     /// Reads the files that its live parameters name. It is called before it goes on with an edited scene.
-    fn revise(&mut self, _spec: &Self::Spec, _assets: &dyn Assets) -> Result<()> {
+    fn reload(&mut self, _spec: &Self::Spec, _assets: &dyn Assets) -> Result<()> {
         Ok(())
     }
 
     /// Receives the events of its [`source`](Self::source) for the step that it is about to take.
-    fn hear(&mut self, _spec: &Self::Spec, _events: &Columns) -> Result<()> {
+    fn receive_events(&mut self, _spec: &Self::Spec, _events: &Columns) -> Result<()> {
         Ok(())
     }
 
@@ -78,7 +78,7 @@ pub trait System<World>: Send + Sized + 'static {
     fn step(&mut self, spec: &Self::Spec, world: &World, step: &Step) -> Result<()>;
 
     /// Carries out a program's order, or on an error changes nothing. Returns the ids of the elements that it adds.
-    fn obey(&mut self, _spec: &Self::Spec, _world: &World, order: Order) -> Result<Range<u64>> {
+    fn apply_order(&mut self, _spec: &Self::Spec, _world: &World, order: Order) -> Result<Range<u64>> {
         Err(order.refusal())
     }
 
@@ -105,17 +105,17 @@ pub trait System<World>: Send + Sized + 'static {
     fn restore(&mut self, spec: &Self::Spec, world: &World, state: &State, number: u32) -> Result<()>;
 
     /// Takes a state from a checkpoint of an earlier format to the present one.
-    fn migrate(&self, _spec: &Self::Spec, state: State, _from: Earlier) -> Result<State> {
+    fn migrate(&self, _spec: &Self::Spec, state: State, _from: LegacyFormat) -> Result<State> {
         Ok(state)
     }
 
     /// The state that it keeps only for drawing, such as trails. No result depends on it.
-    fn traces(&self) -> Option<Pending<State>> {
+    fn display_state(&self) -> Option<Pending<State>> {
         None
     }
 
     /// Restores the [display state](Self::display_state), after a [`restore`](Self::restore).
-    fn restore_traces(&mut self, _state: Option<&State>) -> Result<()> {
+    fn restore_display_state(&mut self, _state: Option<&State>) -> Result<()> {
         Ok(())
     }
 }
@@ -168,7 +168,7 @@ pub struct Step {
     pub record_events: bool,
     /// Whether another system receives its events. Unlike the other flags, that follows from the scene, so it may
     /// affect the state.
-    pub is_heard: bool,
+    pub has_listener: bool,
 }
 
 /// A system's whole state in this process's memory.
@@ -181,7 +181,7 @@ pub struct State {
 
 /// The run that a [`State`] in an earlier checkpoint format comes from.
 #[derive(Clone, Copy)]
-pub struct Earlier {
+pub struct LegacyFormat {
     /// The version of the checkpoint format.
     pub version: u64,
     /// The length of that run's steps, in seconds.
@@ -190,7 +190,7 @@ pub struct Earlier {
     pub steps: u32,
 }
 
-impl Earlier {
+impl LegacyFormat {
     /// Converts a number of that run's steps to the nearest number of steps of length `dt`.
     pub fn convert(self, steps: u32, dt: f64) -> u32 {
         (f64::from(steps) * self.dt / dt).round() as u32

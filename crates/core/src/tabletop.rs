@@ -14,7 +14,7 @@ use crate::params::Color;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tabletop {
     /// The table's shape.
-    pub cut: Arc<Cut>,
+    pub cut: Arc<TableShape>,
     /// How it and the room are dressed.
     pub decor: Decor,
     /// The balls on the cloth, and those that are still dropping.
@@ -25,7 +25,7 @@ pub struct Tabletop {
 
 /// The shape of a bed, its cushions and its pockets.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cut {
+pub struct TableShape {
     /// The bed's size between the cushions' noses.
     pub size: Vec2,
     /// The height of the cushions' noses above the cloth.

@@ -53,7 +53,7 @@ teem_compute::columns! {
 
 teem_compute::columns! {
     /// One slot of a view of a fabric's vertices.
-    pub WOVEN extends ELEMENT {
+    pub FABRIC_VERTEX extends ELEMENT {
         /// The unit vector out of its front.
         NORMAL: [f32; 3],
         /// A bit for each of the first 32 triangles around it, set if that is torn away.
@@ -85,14 +85,14 @@ pub enum Drawing {
     Table(Arc<Tabletop>),
     /// People, each with their feet at their position. The layout is [`ORIENTED`].
     Walkers,
-    /// A cloth's triangles, with the elements as their vertices. The layout is [`WOVEN`].
-    Fabric(Drape),
+    /// A cloth's triangles, with the elements as their vertices. The layout is [`FABRIC_VERTEX`].
+    Fabric(FabricStyle),
 }
 
 /// How a fabric is drawn.
 #[derive(Clone, Debug)]
-pub struct Drape {
-    /// Its triangles and materials, which never change: a `Fabric` of the geometry crate, which builds on this one.
+pub struct FabricStyle {
+    /// Its triangles and materials, which never change: a `ClothSurface` of the geometry crate, which builds on this one.
     pub fabric: std::sync::Arc<dyn std::any::Any + Send + Sync>,
     /// A tint in linear light, which multiplies the materials' colors.
     pub color: [f32; 3],
@@ -100,7 +100,7 @@ pub struct Drape {
     pub roughness: Option<f32>,
 }
 
-impl PartialEq for Drape {
+impl PartialEq for FabricStyle {
     fn eq(&self, other: &Self) -> bool {
         std::sync::Arc::ptr_eq(&self.fabric, &other.fabric)
             && (self.color, self.roughness) == (other.color, other.roughness)

@@ -1,10 +1,10 @@
 //! The triangles of a cloth that are still whole.
 
 use teem_core::view::{Drawing, Elements, TORN};
-use teem_geometry::Fabric;
+use teem_geometry::ClothSurface;
 
 pub(crate) struct ClothTriangles<'a> {
-    pub fabric: &'a Fabric,
+    pub fabric: &'a ClothSurface,
     /// For each corner, its vertex of the fabric, which has the texture's coordinates.
     pub vertices: Vec<u32>,
     /// For each corner, its index among the elements.
@@ -15,7 +15,7 @@ impl<'a> ClothTriangles<'a> {
     /// Returns `None` if the elements are not a cloth.
     pub fn of(elements: &'a Elements) -> Option<Self> {
         let Drawing::Fabric(drape) = elements.drawing() else { return None };
-        let (fabric, columns) = (drape.fabric.downcast_ref::<Fabric>()?, elements.columns());
+        let (fabric, columns) = (drape.fabric.downcast_ref::<ClothSurface>()?, elements.columns());
         let mut places = vec![None; columns.len()];
         (0..).zip(elements.slots()).for_each(|(place, slot)| places[*slot as usize] = Some(place));
         let mut triangles = Self { fabric, vertices: Vec::new(), corners: Vec::new() };

@@ -21,12 +21,12 @@ pub struct Frame<'a> {
     pub time: f64,
     /// Each system's name and elements.
     pub systems: &'a [(String, Elements)],
-    /// The camera and the colliders, for a format that [holds them](Format::has_setting).
-    pub setting: Option<&'a Setting>,
+    /// The camera and the colliders, for a format that [holds them](Format::has_scenery).
+    pub scenery: Option<&'a Scenery>,
 }
 
 /// The camera and the colliders in one frame.
-pub struct Setting {
+pub struct Scenery {
     /// The point that the simulation's positions are measured from, in meters.
     pub origin: [f64; 3],
     /// The transform from the camera's axes to the world's. It looks along -z, with y up.
@@ -34,15 +34,15 @@ pub struct Setting {
     /// Half the picture's height at a depth of one.
     pub slope: f64,
     /// The colliders.
-    pub solids: Vec<Solid>,
+    pub colliders: Vec<Collider>,
 }
 
 /// A collider.
-pub struct Solid {
+pub struct Collider {
     /// The name that the scene gives it.
     pub name: String,
     /// Its shape, in its own axes.
-    pub form: Form,
+    pub shape: ColliderShape,
     /// The transform from its own axes to the world's.
     pub place: DAffine3,
     /// Its color, in linear RGB.
@@ -52,7 +52,7 @@ pub struct Solid {
 }
 
 /// A collider's shape, in meters.
-pub enum Form {
+pub enum ColliderShape {
     /// A sphere of this radius.
     Sphere(f32),
     /// A cube with sides of one.

@@ -47,7 +47,7 @@ impl Format {
     }
 
     /// Whether it holds the camera and the colliders too.
-    pub fn has_setting(self) -> bool {
+    pub fn has_scenery(self) -> bool {
         self == Self::Usd
     }
 }

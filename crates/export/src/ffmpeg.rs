@@ -12,7 +12,7 @@ use std::process::{Child, Command, Stdio};
 use teem_core::{Error, Result};
 
 use crate::draft::Draft;
-use crate::{Destination, Footage};
+use crate::{Destination, PictureSettings};
 
 /// Frames are sRGB, which has the primaries of BT.709. Left to itself, ffmpeg would use the matrix of
 /// BT.601 and not say so, and players would shift the colors.
@@ -55,7 +55,7 @@ impl Codec {
         }
     }
 
-    fn filters(self, settings: Footage) -> String {
+    fn filters(self, settings: PictureSettings) -> String {
         let layout = if settings.transparent { "yuva420p" } else { "yuv420p" };
         let convert = format!("{TO_YUV},format={layout},{COLOR_TAGS}");
         // H.264 as players know it has even sides, so an odd side repeats its last pixel.
@@ -78,7 +78,7 @@ pub(crate) struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    pub(crate) fn start(destination: &Destination, codec: Codec, settings: Footage) -> Result<Self> {
+    pub(crate) fn start(destination: &Destination, codec: Codec, settings: PictureSettings) -> Result<Self> {
         let (draft, _) = destination.draft(0)?;
         check_encoder(codec.encoder())?;
         let [width, height] = settings.size;

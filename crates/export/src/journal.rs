@@ -20,7 +20,7 @@ const JOURNAL: &str = "teem-journal";
 
 /// How much of a journal a checkpoint vouches for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Mark {
+pub struct JournalPosition {
     /// The length of that part, in bytes.
     pub length: u64,
     /// The hash of those bytes.
@@ -49,7 +49,7 @@ impl Journal {
 
     /// Opens an output's journal, or starts one, and keeps what lies before the mark. The output's drafts then
     /// go into the same folder.
-    pub fn open(destination: &mut Destination, mark: Mark) -> Result<Self> {
+    pub fn open(destination: &mut Destination, mark: JournalPosition) -> Result<Self> {
         let folder = Self::folder_of(destination);
         if !destination.is_numbered() {
             check_writable(destination.path())?;
@@ -113,10 +113,10 @@ impl Journal {
     }
 
     /// Brings its entries to the disk, for a checkpoint that is about to be saved.
-    pub fn mark(&mut self) -> Result<Mark> {
+    pub fn mark(&mut self) -> Result<JournalPosition> {
         self.file.sync_data().map_err(|error| self.failure(&error))?;
         self.is_needed |= self.length > 0;
-        Ok(Mark { length: self.length, hash: self.hasher.digest() })
+        Ok(JournalPosition { length: self.length, hash: self.hasher.digest() })
     }
 
     /// Removes it, once its output is whole.

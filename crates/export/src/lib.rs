@@ -20,9 +20,9 @@ mod tracks;
 mod usd;
 mod vtk;
 
-pub use data::{DataWriter, Form, Frame, Setting, Solid, Triangles, data_writer};
+pub use data::{Collider, ColliderShape, DataWriter, Frame, Scenery, Triangles, data_writer};
 pub use destination::{Destination, Format, is_same_file};
 pub use draft::{check_writable, write_whole};
-pub use journal::{Journal, Mark};
-pub use picture::{Footage, Kept, PictureWriter, Pixels};
-pub use tracks::{Ground, TrackWriter};
+pub use journal::{Journal, JournalPosition};
+pub use picture::{KeptFiles, PictureSettings, PictureWriter, Pixels};
+pub use tracks::{TrackWriter, WalkableArea};

@@ -11,7 +11,7 @@ use crate::{Destination, Format};
 
 /// What the pictures of one output have in common.
 #[derive(Clone, Copy, Debug)]
-pub struct Footage {
+pub struct PictureSettings {
     /// Width and height in pixels.
     pub size: [u32; 2],
     /// Frames a second, above zero.
@@ -32,7 +32,7 @@ pub enum Pixels<'a> {
 }
 
 /// Where the files go when an unfinished output and the older one of its name are both kept.
-pub enum Kept {
+pub enum KeptFiles {
     /// The unfinished one has this name.
     NewerAs(PathBuf),
     /// The frames that it replaces are in this folder. A sequence keeps its names, so that a resumed run completes it.
@@ -55,7 +55,7 @@ enum Encoder {
 
 impl PictureWriter {
     /// Starts the output, or says why it cannot be written.
-    pub fn create(destination: &Destination, settings: Footage) -> Result<Self> {
+    pub fn create(destination: &Destination, settings: PictureSettings) -> Result<Self> {
         let path = destination.path();
         let encoder = match destination.format() {
             Format::Gif | Format::Mp4 if settings.transparent => {
@@ -121,11 +121,11 @@ impl PictureWriter {
     }
 
     /// Makes `finish` spare any older file. If there is one, returns where the two will be.
-    pub fn keep_older(&mut self) -> Option<Kept> {
+    pub fn keep_older(&mut self) -> Option<KeptFiles> {
         match &mut self.encoder {
-            Encoder::Stills(stills) => stills.keep_older().map(Kept::OlderIn),
-            Encoder::Gif(gif) => gif.keep_older().map(Kept::NewerAs),
-            Encoder::Video(video) => video.keep_older().map(Kept::NewerAs),
+            Encoder::Stills(stills) => stills.keep_older().map(KeptFiles::OlderIn),
+            Encoder::Gif(gif) => gif.keep_older().map(KeptFiles::NewerAs),
+            Encoder::Video(video) => video.keep_older().map(KeptFiles::NewerAs),
         }
     }
 

@@ -13,11 +13,11 @@ use image::{ExtendedColorType, ImageEncoder, ImageResult};
 use teem_core::{Error, Result};
 
 use crate::draft::{Draft, free_name};
-use crate::{Destination, Footage, Pixels};
+use crate::{Destination, PictureSettings, Pixels};
 
 pub(crate) struct Stills {
     destination: Destination,
-    settings: Footage,
+    settings: PictureSettings,
     frame: u64,
     waiting: Vec<Draft>,
     /// The folder to which the files that are replaced go, if they are kept.
@@ -25,7 +25,7 @@ pub(crate) struct Stills {
 }
 
 impl Stills {
-    pub(crate) fn create(destination: &Destination, settings: Footage) -> Result<Self> {
+    pub(crate) fn create(destination: &Destination, settings: PictureSettings) -> Result<Self> {
         if let Some(folder) = destination.path().parent().filter(|_| !destination.is_still()) {
             std::fs::create_dir_all(folder).map_err(|error| {
                 Error::input(format!("cannot make its folder: {}", error.kind()), "check the path")
@@ -87,8 +87,8 @@ impl Stills {
     }
 }
 
-fn encode(pixels: Pixels, settings: Footage, mut file: File) -> ImageResult<()> {
-    let Footage { size: [width, height], transparent, .. } = settings;
+fn encode(pixels: Pixels, settings: PictureSettings, mut file: File) -> ImageResult<()> {
+    let PictureSettings { size: [width, height], transparent, .. } = settings;
     let mut encoded = Cursor::new(Vec::new());
     match pixels {
         Pixels::Srgb(values) => {

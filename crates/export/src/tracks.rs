@@ -35,7 +35,7 @@ const MARGIN: f64 = 1.0;
 
 /// Where people can walk.
 #[derive(Clone)]
-pub struct Ground {
+pub struct WalkableArea {
     /// The area as well-known text.
     pub wkt: String,
     /// Its lowest and highest corners.
@@ -47,7 +47,7 @@ pub struct TrackWriter {
     sink: Sink,
     draft: Draft,
     fps: f64,
-    ground: Option<Ground>,
+    ground: Option<WalkableArea>,
     /// The lowest and highest corners of the box around every position so far.
     extent: Option<[[f64; 2]; 2]>,
     is_empty: bool,
@@ -60,7 +60,7 @@ enum Sink {
 
 impl TrackWriter {
     /// Starts a `.txt` or `.sqlite` file.
-    pub fn create(destination: &Destination, fps: f64, ground: Option<Ground>) -> Result<Self> {
+    pub fn create(destination: &Destination, fps: f64, ground: Option<WalkableArea>) -> Result<Self> {
         let (draft, file) = destination.draft(0)?;
         let sink = if destination.format() == Format::Sqlite {
             let open =
@@ -97,7 +97,7 @@ impl TrackWriter {
         match sink {
             Sink::Text(file) => drop(file.into_inner().map_err(|error| draft.failure(error.error()))?),
             Sink::Database(database) => {
-                let ground = ground.unwrap_or_else(|| Ground::around(extent.unwrap_or_default()));
+                let ground = ground.unwrap_or_else(|| WalkableArea::around(extent.unwrap_or_default()));
                 close(database, fps, &ground).map_err(|error| draft.failure(error))?;
             }
         }
@@ -105,7 +105,7 @@ impl TrackWriter {
     }
 }
 
-impl Ground {
+impl WalkableArea {
     fn around([low, high]: [[f64; 2]; 2]) -> Self {
         let bounds = [low.map(|value| (value - MARGIN).floor()), high.map(|value| (value + MARGIN).ceil())];
         let [[west, south], [east, north]] = bounds;
@@ -152,7 +152,7 @@ fn insert_rows(
     Ok(())
 }
 
-fn close(database: Connection, fps: f64, ground: &Ground) -> rusqlite::Result<()> {
+fn close(database: Connection, fps: f64, ground: &WalkableArea) -> rusqlite::Result<()> {
     let [[west, south], [east, north]] = ground.bounds;
     for (key, value) in
         [("version", 2.0), ("fps", fps), ("xmin", west), ("xmax", east), ("ymin", south), ("ymax", north)]

@@ -6,8 +6,8 @@
 
 mod animation;
 pub mod built_in;
+mod cloth_surface;
 mod describe;
-mod fabric;
 mod material;
 mod mesh;
 mod model;
@@ -20,13 +20,13 @@ mod simplify;
 mod spec;
 
 pub use animation::{Channel, Clip, Interpolation, Property};
+pub use cloth_surface::ClothSurface;
 pub use describe::{ClipDescription, Description, describe};
-pub use fabric::Fabric;
 pub use material::{Alpha, Image, Material, Texture, Wrap};
 pub use mesh::{Bounds, Influence, Mesh, Morph};
 pub use model::{Camera, Lens, Model, Node, Part, Section, Skin, Topology};
 pub use pose::{Pose, Viewpoint};
 pub use read::{is_logo, is_mesh_file, read_image};
 pub use sample::{Sampler, SurfacePoint};
-pub use scatter::{Scatter, Spot};
+pub use scatter::{Scatter, ScatterPoint};
 pub use spec::{Loaded, ModelSpec, Up};

@@ -27,7 +27,7 @@ pub struct Model {
     /// The transform from the axes of the root nodes to those of a pose: a rotation and a uniform scale.
     pub frame: Affine3A,
     /// Whether the file lists a vertex twice over, so that the reader joined the two.
-    pub had_doubles: bool,
+    pub had_duplicate_vertices: bool,
 }
 
 /// One instance of a mesh.

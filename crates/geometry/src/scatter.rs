@@ -13,7 +13,7 @@ use crate::{
 
 /// A colored point on a triangle, at `a + (b - a) u + (c - a) v`.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub struct ScatterPoint {
     /// The corners `a`, `b` and `c`, as indices into a pose's vertices, counterclockwise from the front.
     pub corners: [u32; 3],
     /// The barycentric weights `u` and `v`.
@@ -83,7 +83,7 @@ impl Scatter {
     }
 
     /// The point of this number. Points are equally dense everywhere on a model, and as dense as a logo is opaque.
-    pub fn spot(&self, number: u64) -> Spot {
+    pub fn point(&self, number: u64) -> ScatterPoint {
         match &self.distribution {
             Distribution::Model { topology, sampler } => self.on_model(topology, sampler.point(0, number)),
             Distribution::Logo { image, cumulative_alpha } => {
@@ -95,14 +95,14 @@ impl Scatter {
                 let within = vec2(f32::from(hash as u16), f32::from((hash >> 16) as u16)) / 65_536.0;
                 let Vec2 { x: u, y: v } =
                     (vec2(x as f32, y as f32) + within) / vec2(image.width() as f32, image.height() as f32);
-                Spot { corners: [0, 1, 2], weights: [u, 1.0 - v], color: linear(image, x, y).into() }
+                ScatterPoint { corners: [0, 1, 2], weights: [u, 1.0 - v], color: linear(image, x, y).into() }
             }
         }
     }
 
     /// A point on each of a model's vertices, in an order that spreads any first few evenly. Vertices that
     /// share a position count once.
-    pub fn vertices(&self) -> Vec<Spot> {
+    pub fn vertices(&self) -> Vec<ScatterPoint> {
         let Distribution::Model { topology, .. } = &self.distribution else { return Vec::new() };
         let (pose, mut seen, mut points) = (self.figure.pose(0.0), HashSet::new(), Vec::new());
         for (triangle, corners) in (0..).zip(&topology.triangles) {
@@ -117,7 +117,7 @@ impl Scatter {
         points.into_iter().map(|(_, point)| self.on_model(topology, point)).collect()
     }
 
-    fn on_model(&self, topology: &Topology, point: SurfacePoint) -> Spot {
+    fn on_model(&self, topology: &Topology, point: SurfacePoint) -> ScatterPoint {
         let corners = topology.triangles[point.triangle as usize];
         let section =
             topology.sections.partition_point(|section| section.triangles.end <= point.triangle as usize);
@@ -130,7 +130,7 @@ impl Scatter {
         if let Some(texture) = &material.base_color_texture {
             color *= texel(texture, point.interpolate(topology, &topology.uvs));
         }
-        Spot { corners, weights: [point.weights[1], point.weights[2]], color: color.into() }
+        ScatterPoint { corners, weights: [point.weights[1], point.weights[2]], color: color.into() }
     }
 }
 

@@ -18,7 +18,7 @@ pub use bounds::Bounds;
 pub use camera::Camera;
 pub use camera_file::CameraFile;
 #[cfg(feature = "gpu")]
-pub use draw::{Built, Overlay, Renderer, Stage, Venue};
+pub use draw::{Building, Overlay, Renderer, SharedMesh, Stage};
 #[cfg(feature = "gpu")]
 pub use meshes::strokes;
 pub use sheet::read_sheet;

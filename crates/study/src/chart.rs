@@ -27,9 +27,9 @@ pub fn color(index: usize) -> &'static str {
 /// Points on axes that both start at zero.
 pub struct Chart {
     /// The label of the x axis, with its unit.
-    pub across: &'static str,
+    pub x_label: &'static str,
     /// The label of the y axis, with its unit.
-    pub up: &'static str,
+    pub y_label: &'static str,
     /// The series, which are drawn in this order.
     pub series: Vec<Series>,
 }
@@ -109,7 +109,7 @@ impl Chart {
         let height = SIZE[1] + legend.last().map_or(0.0, |(_, [_, row])| row + LEGEND_ROW);
         html! {
             svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (SIZE[0]) " " (height) } width=(SIZE[0])
-                role="img" aria-label={ (self.up) " against " (self.across) } font-family=(FONTS) font-size="13" fill=(INK) {
+                role="img" aria-label={ (self.y_label) " against " (self.x_label) } font-family=(FONTS) font-size="13" fill=(INK) {
                 rect width="100%" height="100%" fill="#fff" {}
                 @for tick in &y_ticks {
                     path d={ "M" (left) " " (rounded(y(*tick))) "H" (right) } stroke=(if *tick == 0.0 { GRAY } else { "#e8ebef" }) {}
@@ -119,8 +119,8 @@ impl Chart {
                     path d={ "M" (rounded(x(*tick))) " " (bottom) "v5" } stroke=(GRAY) {}
                     text x=(rounded(x(*tick))) y=(bottom + 19.0) text-anchor="middle" fill=(GRAY) { (rounded(*tick)) }
                 }
-                text x=(left.midpoint(right)) y=(bottom + 38.0) text-anchor="middle" { (self.across) }
-                text transform={ "translate(12 " (top.midpoint(bottom)) ") rotate(-90)" } text-anchor="middle" { (self.up) }
+                text x=(left.midpoint(right)) y=(bottom + 38.0) text-anchor="middle" { (self.x_label) }
+                text transform={ "translate(12 " (top.midpoint(bottom)) ") rotate(-90)" } text-anchor="middle" { (self.y_label) }
                 @for series in &self.series {
                     (series.draw(series.points.iter().map(|point| [x(point[0]), y(point[1])])))
                 }

@@ -30,7 +30,7 @@ pub fn crossing(from: Coord, to: Coord, line: &MultiLineString) -> Option<f64> {
 
 /// Summary statistics of some numbers.
 #[derive(Clone, Copy, Debug)]
-pub struct Spread {
+pub struct Statistics {
     /// Their mean.
     pub mean: f64,
     /// Their sample standard deviation. It is zero for one number.
@@ -41,7 +41,7 @@ pub struct Spread {
     pub most: f64,
 }
 
-impl Spread {
+impl Statistics {
     /// Summarizes the values, or returns `None` if there are none.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
         let values: Vec<f64> = values.into_iter().collect();

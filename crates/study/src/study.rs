@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use geo::{Coord, LineString, unary_union};
 use teem_core::view::Element;
-use teem_crowd::{CrowdSpec, Fate, Outcome, Site};
+use teem_crowd::{CrowdSpec, Outcome, PersonResult, Site};
 
 use crate::density::{DensityGrid, Peaks, SPAN};
 use crate::figures::crossing;
@@ -53,7 +53,7 @@ pub struct Run {
     /// For each measurement line, the sorted times at which people first crossed it, in seconds.
     pub crossings: Vec<Vec<f64>>,
     /// Those who got stuck, each with their id.
-    pub stuck: Vec<(usize, Fate)>,
+    pub stuck: Vec<(usize, PersonResult)>,
     /// How many were still on their way, or yet to enter.
     pub unfinished: usize,
     /// How many had nowhere to go, or could not walk.
@@ -159,7 +159,7 @@ impl Study {
     }
 
     /// Ends the run that it has been shown, given what became of each person.
-    pub fn end_run(&mut self, seed: u64, results: &[Fate]) {
+    pub fn end_run(&mut self, seed: u64, results: &[PersonResult]) {
         // What is left of a span counts as a whole one, unless it is all that there was.
         self.end_span(self.tracker.time.clamp(1e-9, SPAN));
         for (id, result) in (0..).zip(results) {

@@ -57,7 +57,7 @@ pub mod internal {
     };
 
     #[cfg(feature = "gpu")]
-    pub use crate::picture::{Aim, Viewing};
+    pub use crate::picture::{AutoFraming, ViewOverrides};
     pub use crate::scene::param::{Kind, Limits, Param};
     pub use crate::scene::spec::{GuidesSpec, SceneSpec};
     pub use crate::scene::text::to_toml;

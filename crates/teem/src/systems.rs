@@ -9,7 +9,7 @@ use teem_compute::Pending;
 use teem_compute::columns::{Columns, Layout};
 use teem_core::order::Order;
 use teem_core::view::View;
-use teem_core::{Assets, Earlier, Plan, Reflect, Report, Result, Setup, State, Step, System};
+use teem_core::{Assets, LegacyFormat, Plan, Reflect, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
 macro_rules! systems {
@@ -145,11 +145,11 @@ pub(crate) trait RunningSystem: Send {
     /// The scene's steps before it was added. Its own clock starts there.
     fn start(&self) -> u32;
     fn set_start(&mut self, steps: u32);
-    fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()>;
+    fn reload(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()>;
     fn pulse(&self, specs: &SystemSpecs) -> Option<f64>;
-    fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
+    fn receive_events(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()>;
-    fn obey(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>>;
+    fn apply_order(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>>;
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
     fn events(&self) -> Option<&Columns>;
     fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
@@ -157,9 +157,9 @@ pub(crate) trait RunningSystem: Send {
     fn is_over(&self, specs: &SystemSpecs) -> Option<Pending<bool>>;
     fn state(&self) -> Pending<State>;
     fn restore(&mut self, specs: &SystemSpecs, world: &World, state: &State, number: u32) -> Result<()>;
-    fn migrate(&self, specs: &SystemSpecs, state: State, from: Earlier) -> Result<State>;
-    fn traces(&self) -> Option<Pending<State>>;
-    fn restore_traces(&mut self, traces: Option<&State>) -> Result<()>;
+    fn migrate(&self, specs: &SystemSpecs, state: State, from: LegacyFormat) -> Result<State>;
+    fn display_state(&self) -> Option<Pending<State>>;
+    fn restore_display_state(&mut self, traces: Option<&State>) -> Result<()>;
 }
 
 /// Its name is always in its table, since the names of systems are structural.
@@ -189,8 +189,8 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
         self.start = steps;
     }
 
-    fn revise(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()> {
-        let revised = self.system.revise(&(self.table)(specs)[&self.name], assets);
+    fn reload(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()> {
+        let revised = self.system.reload(&(self.table)(specs)[&self.name], assets);
         revised.map_err(|error| error.under(&self.name).under(S::KIND))
     }
 
@@ -198,8 +198,8 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
         S::pulse(&(self.table)(specs)[&self.name])
     }
 
-    fn hear(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()> {
-        self.system.hear(&(self.table)(specs)[&self.name], events)
+    fn receive_events(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()> {
+        self.system.receive_events(&(self.table)(specs)[&self.name], events)
     }
 
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()> {
@@ -211,8 +211,8 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
         )
     }
 
-    fn obey(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>> {
-        let born = self.system.obey(&(self.table)(specs)[&self.name], world, order);
+    fn apply_order(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>> {
+        let born = self.system.apply_order(&(self.table)(specs)[&self.name], world, order);
         born.map_err(|error| error.under(&self.name).under(S::KIND))
     }
 
@@ -241,15 +241,15 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
         self.system.restore(&(self.table)(specs)[&self.name], world, state, number - self.start)
     }
 
-    fn migrate(&self, specs: &SystemSpecs, state: State, from: Earlier) -> Result<State> {
+    fn migrate(&self, specs: &SystemSpecs, state: State, from: LegacyFormat) -> Result<State> {
         self.system.migrate(&(self.table)(specs)[&self.name], state, from)
     }
 
-    fn traces(&self) -> Option<Pending<State>> {
-        self.system.traces()
+    fn display_state(&self) -> Option<Pending<State>> {
+        self.system.display_state()
     }
 
-    fn restore_traces(&mut self, traces: Option<&State>) -> Result<()> {
-        self.system.restore_traces(traces)
+    fn restore_display_state(&mut self, traces: Option<&State>) -> Result<()> {
+        self.system.restore_display_state(traces)
     }
 }

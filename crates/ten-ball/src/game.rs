@@ -1,7 +1,7 @@
 //! A game between two shots.
 
 use glam::DVec2;
-use teem_billiards::{Contact, Equipment, Lie, Luck, Pocket, Rack};
+use teem_billiards::{BallLocation, Contact, Equipment, Pocket, Rack, Rng};
 
 use crate::referee::TEN;
 use crate::spotting::spot;
@@ -17,11 +17,11 @@ pub const BALLS: usize = 16;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Game {
     /// Where each ball is.
-    pub layout: [Lie; BALLS],
+    pub layout: [BallLocation; BALLS],
     /// What is being played.
     pub rules: Rules,
     /// Where the shooter may put the cue ball.
-    pub hand: Option<Hand>,
+    pub hand: Option<BallInHand>,
     /// How the game ended, once it is over.
     pub ending: Option<Ending>,
 }
@@ -39,7 +39,7 @@ pub enum Rules {
 
 /// Ball in hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hand {
+pub enum BallInHand {
     /// Behind the head string.
     Kitchen,
     /// Anywhere on the table.
@@ -72,21 +72,21 @@ pub enum Ending {
 
 impl Game {
     /// Starts a game with the balls where they are.
-    pub fn new(layout: [Lie; BALLS], rules: Rules) -> Self {
+    pub fn new(layout: [BallLocation; BALLS], rules: Rules) -> Self {
         Self { layout, rules, hand: None, ending: None }
     }
 
     /// Starts a game with the balls racked for the break.
-    pub fn racked(equipment: &Equipment, rack: Rack, rules: Rules, rng: &mut Luck) -> Self {
+    pub fn racked(equipment: &Equipment, rack: Rack, rules: Rules, rng: &mut Rng) -> Self {
         let largest = equipment.balls[1..=rack.count()].iter().map(|ball| ball.radius).fold(0.0, f64::max);
-        let mut layout = [Lie::In(Pocket::LeftBottom); BALLS];
+        let mut layout = [BallLocation::In(Pocket::LeftBottom); BALLS];
         let cue = equipment.table.head_spot() - DVec2::Y * 0.05;
         for (location, center) in
             layout.iter_mut().zip([cue].into_iter().chain(rack.positions(&equipment.table, largest, rng)))
         {
-            *location = Lie::At(center);
+            *location = BallLocation::At(center);
         }
-        Self { hand: Some(Hand::Kitchen), ..Self::new(layout, rules) }
+        Self { hand: Some(BallInHand::Kitchen), ..Self::new(layout, rules) }
     }
 
     /// The object balls on the table, lowest first, and their centers.
@@ -117,9 +117,9 @@ impl Game {
     pub fn place(&mut self, equipment: &Equipment, ball: usize, center: DVec2) -> bool {
         let radius = equipment.balls[ball].radius;
         let is_in_reach = self.rules == Rules::Free
-            || self.hand != Some(Hand::Kitchen)
+            || self.hand != Some(BallInHand::Kitchen)
             || center.y < equipment.table.head_spot().y;
-        let is_clear = |(other, location): (usize, &Lie)| {
+        let is_clear = |(other, location): (usize, &BallLocation)| {
             let reach = radius + equipment.balls[other].radius;
             other == ball || location.position().is_none_or(|place| place.distance(center) >= reach)
         };
@@ -128,14 +128,14 @@ impl Game {
             && equipment.table.holds(center, radius)
             && self.layout.iter().enumerate().all(is_clear);
         if is_allowed {
-            self.layout[ball] = Lie::At(center);
+            self.layout[ball] = BallLocation::At(center);
         }
         is_allowed
     }
 
     /// Brings a ball back from a pocket: the cue ball near the head spot, and another on the foot spot.
     pub fn respot(&mut self, equipment: &Equipment, ball: usize) {
-        self.layout[ball] = Lie::At(spot(equipment, &self.layout, ball));
+        self.layout[ball] = BallLocation::At(spot(equipment, &self.layout, ball));
     }
 
     /// Applies the rules to a shot that had these contacts and left the balls as in `after`, and advances the game.
@@ -144,7 +144,7 @@ impl Game {
         equipment: &Equipment,
         call: Call,
         contacts: &[Contact],
-        after: &[Lie],
+        after: &[BallLocation],
     ) -> Ruling {
         let summary = ShotSummary::new(equipment, &self.layout, contacts);
         let lowest = self.object_balls().next().map_or(TEN, |(ball, _)| ball);
@@ -155,7 +155,7 @@ impl Game {
             Rules::Practice(practice) => practice.judge(&summary, is_cleared),
             Rules::Match(state) => state.judge(&summary, call, lowest),
         };
-        (self.ending, self.hand) = (ruling.ending, ruling.gives_hand.then_some(Hand::Anywhere));
+        (self.ending, self.hand) = (ruling.ending, ruling.gives_hand.then_some(BallInHand::Anywhere));
         if ruling.spots_ten {
             self.respot(equipment, TEN);
         }

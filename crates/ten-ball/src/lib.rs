@@ -11,6 +11,6 @@ mod spotting;
 mod summary;
 
 pub use computer::{Computer, Decision, Plan, Skill};
-pub use game::{BALLS, CUE_BALL, Call, Ending, Game, Hand, Rules};
+pub use game::{BALLS, BallInHand, CUE_BALL, Call, Ending, Game, Rules};
 pub use practice::Practice;
 pub use referee::{Foul, Match, Ruling};

@@ -1,7 +1,7 @@
 //! Where a ball comes back onto the table.
 
 use glam::DVec2;
-use teem_billiards::{Equipment, Lie};
+use teem_billiards::{BallLocation, Equipment};
 
 use crate::CUE_BALL;
 
@@ -12,11 +12,11 @@ const TOUCH: f64 = 1e-9;
 
 /// Where to respot a ball: on its spot, or else as near as there is room on the long string, toward the foot
 /// rail, and if that stretch is full, toward the head.
-pub fn spot(equipment: &Equipment, layout: &[Lie], ball: usize) -> DVec2 {
+pub fn spot(equipment: &Equipment, layout: &[BallLocation], ball: usize) -> DVec2 {
     let (table, radius) = (&equipment.table, equipment.balls[ball].radius);
     let spot = if ball == CUE_BALL { table.head_spot() } else { table.foot_spot() };
     // The stretches of the long string that other balls keep its center out of.
-    let blocks = |(other, location): (usize, &Lie)| {
+    let blocks = |(other, location): (usize, &BallLocation)| {
         let center = location.position().filter(|_| other != ball)?;
         let gap = if other == CUE_BALL || ball == CUE_BALL { FROM_CUE_BALL } else { TOUCH };
         let square = (radius + equipment.balls[other].radius + gap).powi(2) - (center.x - spot.x).powi(2);

@@ -1,7 +1,7 @@
 //! What the rules ask about a shot.
 
 use glam::DVec2;
-use teem_billiards::{Contact, Equipment, Lie, Pocket, Touched};
+use teem_billiards::{BallLocation, Contact, Equipment, Pocket, Touched};
 
 use crate::CUE_BALL;
 
@@ -19,7 +19,7 @@ pub struct ShotSummary {
 }
 
 impl ShotSummary {
-    pub fn new(equipment: &Equipment, before: &[Lie], contacts: &[Contact]) -> Self {
+    pub fn new(equipment: &Equipment, before: &[BallLocation], contacts: &[Contact]) -> Self {
         let mut summary = Self { first_hit: Vec::new(), to_rail: Vec::new(), potted: Vec::new() };
         let mut first_time = None;
         for contact in contacts {
@@ -50,7 +50,7 @@ impl ShotSummary {
 }
 
 /// A ball counts as driven to the cushion that it was frozen to only if it has left it first.
-fn was_frozen_to(equipment: &Equipment, before: &[Lie], contact: &Contact) -> bool {
+fn was_frozen_to(equipment: &Equipment, before: &[BallLocation], contact: &Contact) -> bool {
     before[contact.ball].position().is_some_and(|start| {
         start.distance(DVec2::from(contact.position)) < 10.0 * FROZEN
             && equipment.table.clearance(start) < equipment.balls[contact.ball].radius + FROZEN

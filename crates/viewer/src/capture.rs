@@ -5,7 +5,7 @@
 
 use std::path::{Path, PathBuf};
 
-use teem::internal::audio::Dub;
+use teem::internal::audio::VideoAudioMixer;
 use teem::{Pending, Picture, Result};
 
 use crate::platform::{Encoder, Sound};
@@ -20,7 +20,7 @@ pub struct Capture {
     encoder: Encoder,
     pending: Option<Pending<Picture>>,
     /// The source of the video's sound, if the scene has any.
-    dub: Option<Dub>,
+    dub: Option<VideoAudioMixer>,
     /// The sound that goes with the pending picture.
     sound: Option<Sound>,
     is_recording: bool,
@@ -37,7 +37,7 @@ impl Capture {
     }
 
     pub fn recording(file: &Path, canvas: &Canvas, timeline: &Timeline) -> Result<Self> {
-        let dub = timeline.soundtrack().map(|track| Dub::new(&track, FRAMES_PER_SECOND));
+        let dub = timeline.soundtrack().map(|track| VideoAudioMixer::new(&track, FRAMES_PER_SECOND));
         // Video codecs want even sides.
         Ok(Self { dub, ..Self::start(file, canvas.size().map(|side| (side - side % 2).max(2)), true)? })
     }

@@ -31,7 +31,7 @@ pub struct Body<L: Lane> {
 
 /// A ball at the end of its step.
 #[derive(Clone, Copy)]
-pub struct Journey<L: Lane> {
+pub struct MoveResult<L: Lane> {
     /// The position of its center, in meters.
     pub position: Vec3<L>,
     /// The velocity, in m/s.
@@ -60,7 +60,7 @@ teem_compute::lanes! {
 impl World {
     /// Moves each `active` ball to the end of the step. What it returns for the others means nothing.
     #[inline(always)]
-    pub fn travel<L: Lane>(&self, body: Body<L>, active: Mask<L>) -> Journey<L> {
+    pub fn move_and_collide<L: Lane>(&self, body: Body<L>, active: Mask<L>) -> MoveResult<L> {
         let (position, velocity) = (body.position, body.velocity);
         let first = Segment {
             position,
@@ -88,7 +88,7 @@ impl World {
         for collider in self.colliders() {
             end = collider.carry((end, body.radius), last.time_left, unfinished);
         }
-        Journey {
+        MoveResult {
             position: when(
                 last.buried,
                 end,

@@ -7,18 +7,18 @@
 use teem_compute::lane::{Float, Lane, Mask, Probe, ProbeField, Vec3, when};
 
 use crate::colliders::{Impact, Path, Up};
-use crate::{Body, Journey, World};
+use crate::{Body, MoveResult, World};
 
 /// The forces and the free space around a ball.
 #[derive(Clone, Copy)]
-pub struct Survey<L: Lane> {
+pub struct Surroundings<L: Lane> {
     /// The acceleration from all but the linear forces, in m/s².
     pub(crate) acceleration: Vec3<L>,
     /// The distance from its center to the nearest collider other than the ground, in meters.
     free_distance: Float<L>,
 }
 
-impl<L: Lane> Survey<L> {
+impl<L: Lane> Surroundings<L> {
     /// Surroundings with no forces and no colliders.
     #[inline(always)]
     pub fn blank() -> Self {
@@ -30,9 +30,9 @@ impl World {
     /// The first stage, which fills in a `batch` of blank surroundings. `probe` gives the element that goes with
     /// each. Only [`fast_step`](Self::fast_step) needs them `with_forces`.
     #[inline(always)]
-    pub fn survey<L: Lane>(
+    pub fn sample_surroundings<L: Lane>(
         &self,
-        batch: &mut [Survey<L>],
+        batch: &mut [Surroundings<L>],
         with_forces: bool,
         probe: impl Fn(usize) -> Probe<L>,
     ) {
@@ -65,13 +65,13 @@ impl World {
     /// The second stage: a whole leapfrog step in a world that [is smooth](Self::is_smooth). The mask tells where the
     /// fast path is valid; the other balls must take the general one.
     #[inline(always)]
-    pub fn coast<L: Lane>(
+    pub fn fast_step<L: Lane>(
         &self,
-        surroundings: &Survey<L>,
+        surroundings: &Surroundings<L>,
         (position, velocity): (Vec3<L>, Vec3<L>),
         radius: Float<L>,
         step: Float<L>,
-    ) -> (Journey<L>, Mask<L>) {
+    ) -> (MoveResult<L>, Mask<L>) {
         let acceleration = surroundings.acceleration + self.fine_forces.linear(velocity);
         let [in_path, mean] = self.decay;
         let body = Body {
@@ -82,12 +82,16 @@ impl World {
             radius,
             step,
         };
-        self.glide(surroundings, body)
+        self.fast_move(surroundings, body)
     }
 
     /// The part of the second stage that moves a ball whose velocity already includes the forces.
     #[inline(always)]
-    pub fn glide<L: Lane>(&self, surroundings: &Survey<L>, body: Body<L>) -> (Journey<L>, Mask<L>) {
+    pub fn fast_move<L: Lane>(
+        &self,
+        surroundings: &Surroundings<L>,
+        body: Body<L>,
+    ) -> (MoveResult<L>, Mask<L>) {
         let Body { position, velocity, gain, acceleration, radius, step } = body;
         // This leaves to the general path every ball whose numbers might overflow, or have.
         let mut is_valid = (velocity.x.abs() + velocity.y.abs() + velocity.z.abs()).lt(1e15);
@@ -129,7 +133,7 @@ impl World {
         let contact = position + velocity * time;
         let since_contact = step - time;
         (
-            Journey {
+            MoveResult {
                 position: contact + rebound * since_contact,
                 velocity: rests.select(rebound, rebound + gain),
                 touched,

@@ -149,11 +149,15 @@ impl World {
         let is_beyond_stages = self.fine_forces.greatest_damping() * self.dt > 0.5
             || self.fine_forces.greatest_spin() * self.dt > greatest_turn;
         let integrator = if is_beyond_stages { Integrator::Euler } else { integrator };
-        let first =
-            Progress { position: start.position, gained: Vec3::zero(), lead: Vec3::zero(), left: start.held };
+        let first = Progress {
+            position: start.position,
+            gained: Vec3::zero(),
+            lead: Vec3::zero(),
+            left: start.duration,
+        };
         let (last, _) = repeat(
             MOST_SUBSTEPS + 2,
-            start.held.gt(0.0),
+            start.duration.gt(0.0),
             first,
             #[inline(always)]
             |_, now| {
@@ -161,14 +165,15 @@ impl World {
                 (next, next.left.gt(0.0))
             },
         );
-        Kick { to_mean: last.lead * (1.0 / start.held.max(1e-20)), to_end: last.gained }
+        Kick { to_mean: last.lead * (1.0 / start.duration.max(1e-20)), to_end: last.gained }
     }
 
     #[inline(always)]
     fn substep<L: Lane>(&self, integrator: Integrator, start: Probe<L>, now: Progress<L>) -> Progress<L> {
         let (position, velocity) = (now.position, start.velocity + now.gained);
-        let held = self.substep_length(position, velocity, now.left);
-        let probe = Probe { position, velocity, time: start.time + (start.held - now.left), held, ..start };
+        let duration = self.substep_length(position, velocity, now.left);
+        let probe =
+            Probe { position, velocity, time: start.time + (start.duration - now.left), duration, ..start };
         let (Kick { mut to_mean, mut to_end }, attraction, damped) = self.kick(integrator, probe);
         if !self.fine_forces.attractors.is_empty() {
             (to_mean, to_end) = when_set(
@@ -177,19 +182,19 @@ impl World {
                 #[inline(always)]
                 || {
                     // Close to an attractor, even the rounding of the position is worth energy.
-                    let shift = (velocity + to_mean) * held;
-                    let shift = held.lt(start.held).select((position + shift) - position, shift);
+                    let shift = (velocity + to_mean) * duration;
+                    let shift = duration.lt(start.duration).select((position + shift) - position, shift);
                     let fix = self.energy_correction(probe, shift, velocity + to_end, attraction);
                     (to_mean + fix.to_mean * damped, to_end + fix.to_end * damped)
                 },
             );
         }
-        let shift = (velocity + to_mean) * held;
+        let shift = (velocity + to_mean) * duration;
         Progress {
             position: position + shift,
             gained: now.gained + to_end,
-            lead: now.lead + (now.gained + to_mean) * held,
-            left: now.left - held,
+            lead: now.lead + (now.gained + to_mean) * duration,
+            left: now.left - duration,
         }
     }
 
@@ -212,7 +217,7 @@ impl World {
     /// One substep's kick, the attractors' part in it, and the share of a velocity that damping leaves.
     #[inline(always)]
     fn kick<L: Lane>(&self, integrator: Integrator, start: Probe<L>) -> (Kick<L>, Attraction<L>, Float<L>) {
-        let (step, is_leapfrog) = (start.held, integrator == Integrator::Euler);
+        let (step, is_leapfrog) = (start.duration, integrator == Integrator::Euler);
         let (mut probe, mut acceleration) = (start, Vec3::zero());
         let (mut for_path, mut for_end, mut attraction) = (Vec3::zero(), Vec3::zero(), Vec3::zero());
         for stage in integrator.stages() {
@@ -265,7 +270,7 @@ impl World {
         let square = velocity.length_squared();
         let growth = (2.0 * lacking / square.max(1e-30)).clamp(-1.0, 1e12);
         let excess = (-0.5 * square - lacking).max(0.0);
-        let falling_time = (excess / (pull.length_squared() * start.held).max(1e-30)).min(start.held);
+        let falling_time = (excess / (pull.length_squared() * start.duration).max(1e-30)).min(start.duration);
         Kick { to_mean: pull * falling_time, to_end: velocity * (growth / (1.0 + (1.0 + growth).sqrt())) }
     }
 }

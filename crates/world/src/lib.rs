@@ -6,13 +6,13 @@
 
 pub mod colliders;
 mod collision;
+pub mod coupling;
 mod fast_path;
 pub mod forces;
 mod integrator;
 pub mod noise;
 pub mod region;
 mod spin;
-pub mod swarm;
 mod weather;
 
 use std::sync::Arc;
@@ -23,11 +23,11 @@ use teem_compute::random::Stream;
 use teem_core::Origin;
 
 use colliders::{Collider, ColliderSpec, Meshes};
-pub use collision::{Body, Journey};
-pub use fast_path::Survey;
+pub use collision::{Body, MoveResult};
+use coupling::ElementIndices;
+pub use fast_path::Surroundings;
 use forces::{ActiveForces, Force, ForceContext, ForceSpec, PreparedForce};
 pub use integrator::{Integrator, Kick};
-use swarm::Swarms;
 pub use weather::Weather;
 
 /// The forces and colliders during one step.
@@ -50,7 +50,7 @@ pub struct World {
     /// The meshes of the mesh colliders. Set them before the first [`update`](Self::update).
     pub meshes: Meshes,
     /// The elements that forces and colliders are made of. Set them before each [`update`](Self::update).
-    pub swarms: Swarms,
+    pub element_indices: ElementIndices,
     colliders: IndexMap<String, Collider>,
     /// The first collider that is a level plane at rest.
     ground: Option<usize>,
@@ -138,7 +138,7 @@ impl World {
             fine_forces: ActiveForces::default(),
             coarse_forces: ActiveForces::default(),
             decay: [0.5, 1.0],
-            swarms: Swarms::default(),
+            element_indices: ElementIndices::default(),
             meshes: Meshes::default(),
             colliders: IndexMap::new(),
             ground: None,
@@ -167,7 +167,7 @@ impl World {
         let prepare = |(name, spec): (&String, &ForceSpec)| {
             let (stream, index) = (
                 Stream::new(self.seed, name).branch("force"),
-                self.swarms.forces.get(name).map(|elements| &elements.index),
+                self.element_indices.forces.get(name).map(|elements| &elements.index),
             );
             let [fine, coarse] = [integrator::FASTEST * share, share].map(|fastest| ForceContext {
                 origin: self.origin,
@@ -190,7 +190,7 @@ impl World {
         self.forces = enabled().map(prepare).chain(custom).collect();
         self.gather_forces();
         let prepare = |name: &String, spec| {
-            let parts = (&self.meshes, self.swarms.colliders.get(name));
+            let parts = (&self.meshes, self.element_indices.colliders.get(name));
             Collider::new(spec, self.colliders.get(name), parts, self.origin, self.dt)
         };
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
@@ -199,12 +199,12 @@ impl World {
 
     /// Returns the world as the system of this name meets it: without the forces that are limited to others, and
     /// without its own elements as colliders.
-    pub fn turn_to(&mut self, system: &str) -> &Self {
+    pub fn select_system(&mut self, system: &str) -> &Self {
         system.clone_into(&mut self.current_system);
         if self.forces.iter().any(|entry| entry.systems.is_some()) {
             self.gather_forces();
         }
-        self.colliders.values_mut().for_each(|collider| collider.turn_to(system));
+        self.colliders.values_mut().for_each(|collider| collider.select_system(system));
         self
     }
 
@@ -252,7 +252,7 @@ impl World {
     /// The acceleration in m/s² that all the forces together give something at rest at each of these places, at
     /// `time`.
     pub fn field(&self, places: &[glam::Vec3], time: f32) -> Vec<glam::Vec3> {
-        let (forces, time, held) = (
+        let (forces, time, duration) = (
             ActiveForces::of(self.forces.iter().map(|entry| &entry.force)),
             Float::splat(time),
             Float::splat(0.0),
@@ -262,8 +262,8 @@ impl World {
                 position: Vec3::splat(*place),
                 velocity: Vec3::zero(),
                 time,
-                held,
-                lag: held,
+                duration,
+                lag: duration,
                 key: Word::splat(key),
             };
             let Vec3 { x, y, z } = forces.acceleration(probe);

@@ -1,6 +1,6 @@
 //! What a loudspeaker or a video is given.
 
-use teem_audio::{Cue, Dub, Mixer, Soundtrack};
+use teem_audio::{Cue, Mixer, Soundtrack, VideoAudioMixer};
 
 use super::*;
 
@@ -78,7 +78,7 @@ fn a_soundtrack_that_gets_no_cues_stops() {
 fn a_dub_is_the_clip_sample_for_sample_at_any_frame_rate_and_then_silence() {
     let track = Soundtrack { clip: tone(3.0, 777.0, 0.9), start: 0.5, repeats: false };
     for fps in [23.976, 60.0, 0.7] {
-        let (mut dub, pictures) = (Dub::new(&track, fps), (3.0_f64 * fps).ceil() as u32);
+        let (mut dub, pictures) = (VideoAudioMixer::new(&track, fps), (3.0_f64 * fps).ceil() as u32);
         let cue = |picture| Some(Cue { track: &track, time: f64::from(picture) / fps, speed: 1.0 });
         let frames: Vec<_> = (0..pictures).flat_map(|picture| dub.next_picture(cue(picture))).collect();
         assert_near(frames.len() as f64, f64::from(pictures * RATE) / fps, 0.5);

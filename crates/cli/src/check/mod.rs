@@ -10,7 +10,7 @@ use serde_json::Value;
 use teem::internal::core::Folder;
 use teem::internal::core::table::Table;
 use teem::{Command, Error, Result, Scene};
-use teem_geometry::plan::{Reading, Tracks, is_plan_file, is_tracks_file};
+use teem_geometry::plan::{PlanOptions, Tracks, is_plan_file, is_tracks_file};
 
 use crate::arguments::Check;
 use crate::inputs::Inputs;
@@ -85,7 +85,7 @@ pub(crate) fn run(check: &Check) -> Result<()> {
 }
 
 /// Builds a plan's reading options (`unit`, `level`, `layers`) from `--set`, validated as they are in a scene.
-fn reading(commands: &[Command]) -> Result<Reading> {
+fn reading(commands: &[Command]) -> Result<PlanOptions> {
     let in_crowd = |command: &Command| match command {
         Command::Set { path, value, .. }
             if path == "unit" || path == "level" || path.split('.').next() == Some("layers") =>

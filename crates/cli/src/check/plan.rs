@@ -7,14 +7,14 @@ use resvg::{tiny_skia, usvg};
 use serde_json::{Value, json};
 use teem::internal::core::Folder;
 use teem::{Error, Result, Scene};
-use teem_geometry::plan::{Drawing, Reading, Region, Role};
+use teem_geometry::plan::{Drawing, PlanOptions, Region, Role};
 
 use super::Description;
 
 /// A PNG has this many pixels for each pixel of the SVG.
 const PNG_SCALE: f32 = 1.5;
 
-pub(super) fn describe(name: &str, reading: &Reading, out: Option<&Path>) -> Result<Description> {
+pub(super) fn describe(name: &str, reading: &PlanOptions, out: Option<&Path>) -> Result<Description> {
     let drawing = Drawing::read(&Folder(Default::default()), name, reading)?;
     let mut layers = drawing.layers(&reading.layers)?;
     let has_floor = layers.iter().any(|layer| matches!(layer.role, Some(Role::Walkable | Role::Walls)));

@@ -7,7 +7,7 @@ mod writer;
 
 use serde_json::{Value, json};
 use teem::{Error, Result, Simulation};
-use teem_export::{Destination, Journal, Mark};
+use teem_export::{Destination, Journal, JournalPosition};
 
 use crate::frame_renderer::FrameRenderer;
 use crate::schedule::FrameSchedule;
@@ -35,7 +35,7 @@ struct Output {
 impl Outputs {
     /// Opens the outputs of a fresh run. A run that saves checkpoints keeps journals.
     pub(crate) fn open(plan: &OutputPlan, keeps_journals: bool) -> Result<Self> {
-        let mark = keeps_journals.then(Mark::default);
+        let mark = keeps_journals.then(JournalPosition::default);
         let open =
             plan.destinations.iter().map(|output| Output::open(plan, output, plan.schedule(output), mark));
         Ok(Self { open: open.collect::<Result<_>>()?, finished: Vec::new() })
@@ -107,7 +107,8 @@ impl Outputs {
     /// Flushes the journals to disk, and returns the outputs' progress for a checkpoint to store.
     pub(crate) fn record(&mut self) -> Result<Value> {
         for Output { schedule, journal, progress, .. } in &mut self.open {
-            let Mark { length, hash } = journal.as_mut().map_or(Ok(Mark::default()), Journal::mark)?;
+            let JournalPosition { length, hash } =
+                journal.as_mut().map_or(Ok(JournalPosition::default()), Journal::mark)?;
             (progress.journal, progress.next_frame) = ([length, hash], schedule.next_number());
             progress.is_whole = schedule.peek_next().is_none();
         }
@@ -141,7 +142,7 @@ impl Output {
         plan: &OutputPlan,
         destination: &Destination,
         schedule: FrameSchedule,
-        mark: Option<Mark>,
+        mark: Option<JournalPosition>,
     ) -> Result<Self> {
         let progress = Progress {
             path: destination.path().to_string_lossy().into(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use teem::{Error, Result, Simulation};
-use teem_export::{Destination, Journal, Mark};
+use teem_export::{Destination, Journal, JournalPosition};
 
 use super::OutputPlan;
 use crate::schedule::{FrameSchedule, state_time};
@@ -25,7 +25,7 @@ pub(super) struct Progress {
 /// Where a resumed run takes up an output.
 pub(super) enum ResumePoint {
     /// Replay its journal up to the mark, and then write these frames.
-    From(Mark, FrameSchedule),
+    From(JournalPosition, FrameSchedule),
     /// The run that saved the checkpoint already completed it.
     Finished(Progress),
 }
@@ -52,7 +52,7 @@ impl OutputPlan<'_> {
             let ([length, hash], is_alike) = (record.journal, record.settings == self.settings(output));
             if is_alike && (length == 0 || Journal::exists(output)) {
                 frames.skip_to(record.next_frame);
-                return Ok(ResumePoint::From(Mark { length, hash }, frames));
+                return Ok(ResumePoint::From(JournalPosition { length, hash }, frames));
             }
             if is_alike
                 && record.is_whole
@@ -89,7 +89,7 @@ impl OutputPlan<'_> {
             }
             frames.skip_through(time, dt);
         }
-        Ok(ResumePoint::From(Mark::default(), frames))
+        Ok(ResumePoint::From(JournalPosition::default(), frames))
     }
 
     /// Refuses a checkpoint from after the run's end.

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use teem::internal::audio::{Cue, Dub};
+use teem::internal::audio::{Cue, VideoAudioMixer};
 use teem::{Result, Simulation};
 use teem_export::{
-    DataWriter, Destination, Footage, Format, Kept, PictureWriter, Pixels, TrackWriter, data_writer,
+    DataWriter, Destination, Format, KeptFiles, PictureSettings, PictureWriter, Pixels, TrackWriter,
+    data_writer,
 };
 
 use super::OutputPlan;
@@ -22,7 +23,7 @@ pub(super) enum Writer {
     /// A trajectory file, with the name of its system.
     Tracks(Box<TrackWriter>, String),
     /// Pictures or a video, with the source of its sound once it has any.
-    Pictures(Box<PictureWriter>, Footage, Option<Box<Dub>>),
+    Pictures(Box<PictureWriter>, PictureSettings, Option<Box<VideoAudioMixer>>),
 }
 
 impl Writer {
@@ -33,11 +34,11 @@ impl Writer {
                 Self::Tracks(Box::new(TrackWriter::create(destination, fps, ground.clone())?), system.clone())
             }
             (format, _, Some(&Pictures { size, transparent, .. })) if format.is_drawn() => {
-                let footage = Footage { size, fps, first_frame: schedule.next_number(), transparent };
+                let footage = PictureSettings { size, fps, first_frame: schedule.next_number(), transparent };
                 Self::Pictures(Box::new(PictureWriter::create(destination, footage)?), footage, None)
             }
             (format, ..) => {
-                Self::Data(data_writer(destination, fps)?, format.has_setting().then(Box::default))
+                Self::Data(data_writer(destination, fps)?, format.has_scenery().then(Box::default))
             }
         })
     }
@@ -82,7 +83,7 @@ impl Writer {
             (Self::Data(data, scenery), FrameContent::Systems(systems)) => {
                 let setting =
                     scenery.as_mut().map(|scenery| scenery.setting(simulation, time)).transpose()?;
-                return data.write(&teem_export::Frame { number, time, systems, setting: setting.as_ref() });
+                return data.write(&teem_export::Frame { number, time, systems, scenery: setting.as_ref() });
             }
             (Self::Tracks(tracks, _), FrameContent::Systems(systems)) => {
                 return tracks.write(number, &systems[0].1);
@@ -100,7 +101,7 @@ impl Writer {
         let Some(track) = &simulation.scene().soundtrack()?.filter(|_| writer.carries_sound()) else {
             return Ok(());
         };
-        let dub = dub.get_or_insert_with(|| Box::new(Dub::new(track, footage.fps)));
+        let dub = dub.get_or_insert_with(|| Box::new(VideoAudioMixer::new(track, footage.fps)));
         writer.write_sound(dub.rate(), &dub.next_picture(Some(Cue { track, time, speed: 1.0 })))
     }
 
@@ -113,8 +114,8 @@ impl Writer {
     pub fn finish(mut self, is_whole: bool) -> Result<Vec<String>> {
         let kept = match &mut self {
             _ if is_whole => None,
-            Self::Data(data, _) => data.keep_older().map(Kept::NewerAs),
-            Self::Tracks(tracks, _) => tracks.keep_older().map(Kept::NewerAs),
+            Self::Data(data, _) => data.keep_older().map(KeptFiles::NewerAs),
+            Self::Tracks(tracks, _) => tracks.keep_older().map(KeptFiles::NewerAs),
             Self::Pictures(writer, ..) => writer.keep_older(),
         };
         let mut warnings = Vec::new();
@@ -129,10 +130,10 @@ impl Writer {
             }
         }
         warnings.extend(match kept {
-            Some(Kept::NewerAs(path)) if path.exists() => {
+            Some(KeptFiles::NewerAs(path)) if path.exists() => {
                 Some(format!("the older output is kept, and the unfinished one is {}", path.display()))
             }
-            Some(Kept::OlderIn(folder)) => {
+            Some(KeptFiles::OlderIn(folder)) => {
                 Some(format!("the frames that were replaced are in {}", folder.display()))
             }
             _ => None,

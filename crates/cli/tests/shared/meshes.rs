@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use teem::internal::core::Folder;
 use teem::{Backend, Options, Scene, Simulation};
-use teem_geometry::{ModelSpec, Scatter, Spot};
+use teem_geometry::{ModelSpec, Scatter, ScatterPoint};
 
 const MESHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/meshes");
 
@@ -86,7 +86,7 @@ fn particles_gather_on_the_walking_cesium_man() {
             let pose = man.figure.pose(time);
             let particles = simulation.elements("p").wait().unwrap();
             let near = particles.iter().filter(|particle| {
-                let Spot { corners, weights: [u, v], .. } = man.spot(particle.id);
+                let ScatterPoint { corners, weights: [u, v], .. } = man.point(particle.id);
                 let [a, b, c] = corners.map(|corner| pose.positions[corner as usize]);
                 let spot = (a + (b - a) * u + (c - a) * v).as_dvec3();
                 spot.distance(particle.position.into()) < 0.01 * f64::from(pose.bounds().size().max_element())

@@ -129,8 +129,8 @@ impl HostColumns {
 
     /// The vector of elements that starts at `slot`, to read.
     #[inline(always)]
-    pub fn at(&self, slot: usize) -> Shared<'_> {
-        Shared { words: &self.words[slot..], stride: self.stride }
+    pub fn at(&self, slot: usize) -> SharedRow<'_> {
+        SharedRow { words: &self.words[slot..], stride: self.stride }
     }
 
     /// Cuts the elements into runs of `len`, a multiple of the widest vector, for threads to write.
@@ -225,12 +225,12 @@ fn prefetch(_address: *const u32) {
 }
 
 /// A vector of neighboring elements, to read.
-pub struct Shared<'a> {
+pub struct SharedRow<'a> {
     words: &'a [u32],
     stride: usize,
 }
 
-impl<L: HostLane> Read<L> for Shared<'_> {
+impl<L: HostLane> Read<L> for SharedRow<'_> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         L::load(&self.words[column * self.stride..])

@@ -110,7 +110,7 @@ pub trait Read<L: Lane>: Sized {
 
 /// Some elements' columns, from which a kernel can also reach any other element's. On a GPU that needs all
 /// of them to be in one page.
-pub trait Anywhere<L: Lane>: Read<L> {
+pub trait RandomAccess<L: Lane>: Read<L> {
     /// One column's words in other slots. A slot beyond the end gives some other word.
     fn word_at(&self, column: usize, slot: Word<L>) -> Word<L>;
 
@@ -121,10 +121,10 @@ pub trait Anywhere<L: Lane>: Read<L> {
     }
 }
 
-/// The elements in arbitrary slots, read by gathering. [`Anywhere::at`] makes it.
+/// The elements in arbitrary slots, read by gathering. [`RandomAccess::at`] makes it.
 pub struct GatheredRow<'a, A, L: Lane>(&'a A, Word<L>);
 
-impl<L: Lane, A: Anywhere<L>> Read<L> for GatheredRow<'_, A, L> {
+impl<L: Lane, A: RandomAccess<L>> Read<L> for GatheredRow<'_, A, L> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         self.0.word_at(column, self.1)

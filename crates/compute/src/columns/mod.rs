@@ -10,8 +10,8 @@ mod layout;
 mod shift;
 mod zeroed;
 
-pub use host::{BLOCK, HostColumns, Row, ScatteredRow, Shared, Span};
-pub use layout::{Anywhere, Column, FieldLayout, GatheredRow, Layout, MAX_WORDS, Read, Stored, Write};
+pub use host::{BLOCK, HostColumns, Row, ScatteredRow, SharedRow, Span};
+pub use layout::{Column, FieldLayout, GatheredRow, Layout, MAX_WORDS, RandomAccess, Read, Stored, Write};
 pub use shift::shifted;
 
 use crate::Pending;
@@ -99,7 +99,7 @@ impl Columns {
         match self {
             Self::Host(host) => {
                 let (words, stride) = host.raw();
-                (Table::fleeting(bytemuck::cast_slice(words)), stride)
+                (Table::transient(bytemuck::cast_slice(words)), stride)
             }
             #[cfg(feature = "gpu")]
             Self::Device(device) => (Table::on_device(&device.pages()[0].buffer), device.pages()[0].len),

@@ -1,7 +1,7 @@
 //! Columns on a GPU, cut into pages that each fit one binding.
 
 use super::{Gpu, WORKGROUP};
-use crate::columns::{Anywhere, HostColumns, Layout, MAX_WORDS, Read, Write};
+use crate::columns::{HostColumns, Layout, MAX_WORDS, RandomAccess, Read, Write};
 use crate::lane::Word;
 use crate::lane::trace::Tracer;
 use crate::{ComputeError, Pending};
@@ -52,7 +52,7 @@ impl Read<Tracer> for DeviceRow {
     }
 }
 
-impl Anywhere<Tracer> for DeviceRow {
+impl RandomAccess<Tracer> for DeviceRow {
     fn word_at(&self, column: usize, slot: Word<Tracer>) -> Word<Tracer> {
         Self { index: slot, ..*self }.word(column)
     }

@@ -169,7 +169,7 @@ impl Batch<'_> {
         let (buffer, mut offset) = (self.gpu.table_buffer(tables), 0);
         for table in tables {
             let bytes = 4 * table.len() as u64;
-            if table.is_fleeting() {
+            if table.is_transient() {
                 // A copy keeps its place among the batch's dispatches, which a write would not.
                 let source = table.buffer.clone().unwrap_or_else(|| {
                     let staging = self.gpu.storage("transient table", table.len());
@@ -247,7 +247,8 @@ impl Gpu {
     /// the same length, which the caller overwrites.
     fn table_buffer(&self, tables: &[Table]) -> wgpu::Buffer {
         const MAX_CACHED: usize = 32;
-        let serial = |table: &Table| if table.is_fleeting() { !(table.len() as u64) } else { table.serial() };
+        let serial =
+            |table: &Table| if table.is_transient() { !(table.len() as u64) } else { table.serial() };
         let serials: Vec<u64> = tables.iter().map(serial).collect();
         let cache = &mut self.caches().tables;
         let buffer = match cache.iter().position(|(known, _)| *known == serials) {

@@ -3,7 +3,7 @@
 //! Cells that are far apart may share a key. That costs a few distance tests and never a wrong answer.
 //! Neighbors along x always have consecutive keys, so three cells make one run of slots.
 
-use super::Apart;
+use super::Exclusion;
 use crate::columns::Read;
 use crate::lane::{Float, Lane, Vec3, Word};
 
@@ -78,7 +78,7 @@ pub(super) enum Numbering {
 #[derive(Clone)]
 pub(super) struct Cells {
     pub space: Space,
-    pub exclusion: Option<Apart>,
+    pub exclusion: Option<Exclusion>,
     pub numbering: Numbering,
     /// The number of keys for cells. It is also the key of the excluded elements.
     pub keys: u32,
@@ -95,7 +95,7 @@ impl Cells {
         len.max(MIN_KEYS)
     }
 
-    pub fn new(space: Space, exclusion: Option<Apart>, len: usize, max_slices: u32) -> Self {
+    pub fn new(space: Space, exclusion: Option<Exclusion>, len: usize, max_slices: u32) -> Self {
         let cell = space.cell_size();
         let Some(Wrap { center, size }) = space.wrap else {
             let keys = 1u32 << Self::budget(len).ilog2();
@@ -179,7 +179,7 @@ impl Cells {
     pub fn key<L: Lane>(&self, row: &impl Read<L>) -> Word<L> {
         let key = self.number(self.cell(super::position(row, self.space.is_flat)));
         match self.exclusion {
-            Some(Apart { column, from, .. }) => {
+            Some(Exclusion { column, from, .. }) => {
                 row.get(column).lt(Word::param(from)).select(key, Word::param(self.keys))
             }
             None => key,

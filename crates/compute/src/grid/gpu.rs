@@ -1,7 +1,7 @@
 //! The grid on a GPU: a radix sort of keys, and one invocation for each element's neighbors.
 
 use super::cells::{Cells, Numbering};
-use super::{ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
+use super::{AllElements, ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
 use crate::Pending;
 use crate::columns::{Read, Write};
 use crate::gpu::{Batch, Binding, DeviceColumns, DeviceRow, Gpu, RadixSort, WORKGROUP, page_len};
@@ -98,7 +98,12 @@ impl GpuGrid {
                         let outputs = ["tally.x = $0", "tally.y = $0", "tally.z = $0", "tally.w = $0"];
                         outputs
                             .into_iter()
-                            .zip(kernel.act(&own, kernel.perceive(&own, &around), &around, &mut next))
+                            .zip(kernel.update(
+                                &own,
+                                kernel.scan_neighbors(&own, &around),
+                                &around,
+                                &mut next,
+                            ))
                             .for_each(|(wgsl, tally)| Tracer::output(wgsl, tally));
                     });
                 },
@@ -232,7 +237,7 @@ impl Neighborhood<Tracer> for GpuNeighborhood<'_> {
     }
 }
 
-impl Outlook<Tracer> for GpuNeighborhood<'_> {
+impl AllElements<Tracer> for GpuNeighborhood<'_> {
     type Other<'a>
         = AnyPage<'a>
     where

@@ -58,7 +58,7 @@ pub trait Neighborhood<L: Lane> {
 }
 
 /// Access to any of the sorted elements by slot, however far it is from the ones that a kernel is working on.
-pub trait Outlook<L: Lane> {
+pub trait AllElements<L: Lane> {
     /// Another element's columns.
     type Other<'a>: Read<L>
     where
@@ -87,7 +87,7 @@ pub struct Slots {
 /// Works out each element's next state from its own and its neighbors'. Mark both stages `#[inline(always)]`.
 pub trait NeighborKernel: Sync {
     /// What an element accumulates from its neighbors.
-    type Percept<L: Lane>: Lanes<L>;
+    type NeighborSummary<L: Lane>: Lanes<L>;
 
     /// The columns that are copied to the next state before the update. The CPU does that far faster than a kernel
     /// could.
@@ -96,15 +96,19 @@ pub trait NeighborKernel: Sync {
     }
 
     /// The first stage: accumulates what the element needs from its neighbors.
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L>;
+    fn scan_neighbors<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        around: &impl Neighborhood<L>,
+    ) -> Self::NeighborSummary<L>;
 
     /// The second stage: writes the element's next state. It returns numbers to add up over all elements. Each is an
     /// `i32`, and the sum of any 1,024 must fit an `i32` too.
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
-        summary: Self::Percept<L>,
-        all_elements: &impl Outlook<L>,
+        summary: Self::NeighborSummary<L>,
+        all_elements: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES];
 }
@@ -112,7 +116,7 @@ pub trait NeighborKernel: Sync {
 /// Keeps elements out of the cells: those whose value in `column` is at least `from`. They sort last, and are no
 /// neighbors of the rest. That lets everyone find the few that matter from far away, such as predators.
 #[derive(Clone, Copy)]
-pub struct Apart {
+pub struct Exclusion {
     /// The column whose value is tested.
     pub column: Column<u32>,
     /// The least value that excludes an element.
@@ -144,7 +148,7 @@ pub struct Pass {
     /// Where the elements are.
     pub space: Space,
     /// Which elements to keep out of the cells.
-    pub apart: Option<Apart>,
+    pub exclusion: Option<Exclusion>,
     /// Whether the kernel's results replace the state. If not, only its tallies are kept.
     pub commits: bool,
 }
@@ -174,13 +178,13 @@ impl Grid {
     pub fn run(&mut self, pass: Pass, state: &mut Columns, kernel: &impl NeighborKernel) {
         // A GPU's loop goes cell by cell, so it gains nothing from thinner ones.
         let max_slices = if matches!(self.engine, Engine::Cpu { .. }) { 4 } else { 1 };
-        let cells = Cells::new(pass.space, pass.apart, state.len(), max_slices);
+        let cells = Cells::new(pass.space, pass.exclusion, state.len(), max_slices);
         self.sort_copy(&cells, state);
         self.visit(&cells, state, kernel, pass.commits);
     }
 
     /// Sorts `state` for any number of sweeps. The plane is endless, and `cell` is the radius of its space.
-    pub fn sort<'a>(&'a mut self, cell: f32, exclusion: Apart, state: &'a mut Columns) -> Sweeps<'a> {
+    pub fn sort<'a>(&'a mut self, cell: f32, exclusion: Exclusion, state: &'a mut Columns) -> Sweeps<'a> {
         let cells =
             Cells::new(Space { is_flat: true, radius: cell, wrap: None }, Some(exclusion), state.len(), 1);
         self.sort_copy(&cells, state);

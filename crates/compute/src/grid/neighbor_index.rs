@@ -1,7 +1,7 @@
 //! A spatial index of sorted elements, which any kernel can search from any position.
 
 use super::cells::Cells;
-use super::{Apart, Engine, Grid, Space};
+use super::{Engine, Exclusion, Grid, Space};
 use crate::columns::{Columns, Read};
 use crate::lane::{Float, Lane, Lanes, Table, Vec3, Word, fold_range};
 
@@ -33,7 +33,7 @@ impl Grid {
         &mut self,
         cell: f32,
         is_flat: bool,
-        exclusion: Apart,
+        exclusion: Exclusion,
         elements: &Columns,
     ) -> NeighborIndex {
         let cells =
@@ -41,7 +41,7 @@ impl Grid {
         self.sort_copy(&cells, elements);
         let (elements, stride) = self.sorted.as_table();
         let starts = match &self.engine {
-            Engine::Cpu { starts, .. } => Table::fleeting(bytemuck::cast_slice(starts)),
+            Engine::Cpu { starts, .. } => Table::transient(bytemuck::cast_slice(starts)),
             #[cfg(feature = "gpu")]
             Engine::Gpu(grid) => Table::on_device(&grid.starts),
         };

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::cells::{Cells, Numbering};
-use super::{ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Outlook, Slots, TALLIES, position};
+use super::{AllElements, ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
 use crate::columns::{HostColumns, Read, Span};
 use crate::lane::{Float, HostLane, Lanes, Mask, Vec3, Word};
 use crate::{Cpu, Task};
@@ -78,7 +78,7 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
         for batch in (0..len).step_by(BATCH * L::WIDTH) {
             let offsets = (batch..len.min(batch + BATCH * L::WIDTH)).step_by(L::WIDTH);
             for offset in offsets.clone() {
-                summaries.push(around.perceive(
+                summaries.push(around.scan_neighbors(
                     self.kernel,
                     first + offset,
                     &keys[offset..],
@@ -91,7 +91,7 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
                     CpuAllElements { sorted: self.sorted, position: position(&own, cells.space.is_flat) };
                 let mut next =
                     ConditionalRow { row: self.span.at(offset), commits: Mask::param(self.commits) };
-                let tallies = self.kernel.act(&own, *summary, &all_elements, &mut next);
+                let tallies = self.kernel.update(&own, *summary, &all_elements, &mut next);
                 for index in 0..TALLIES {
                     sums[index] = L::count_from(offset as u32)
                         .lt(len as u32)
@@ -134,13 +134,13 @@ impl<L: HostLane> CpuNeighborhood<'_, L> {
     /// Scans the neighbors of the vector of `count` elements from `slot` on. Those in different rows of cells take
     /// turns.
     #[inline(always)]
-    fn perceive<K: NeighborKernel>(
+    fn scan_neighbors<K: NeighborKernel>(
         &mut self,
         kernel: &K,
         slot: usize,
         keys: &[u32],
         count: usize,
-    ) -> K::Percept<L> {
+    ) -> K::NeighborSummary<L> {
         let own = self.sorted.columns.at(slot);
         self.position = position(&own, self.sorted.cells.space.is_flat);
         let (mut done, mut merged) = (0, None);
@@ -153,7 +153,7 @@ impl<L: HostLane> CpuNeighborhood<'_, L> {
             };
             let active = !L::count_from(0).lt(done as u32) & L::count_from(0).lt(end as u32);
             self.find_runs(keys[done], keys[end - 1], active);
-            let mut summary = kernel.perceive(&own, self);
+            let mut summary = kernel.scan_neighbors(&own, self);
             if let Some(earlier) = merged {
                 summary = active.select(summary, earlier);
             }
@@ -288,7 +288,7 @@ struct CpuAllElements<'a, L: HostLane> {
     position: Vec3<L>,
 }
 
-impl<L: HostLane> Outlook<L> for CpuAllElements<'_, L> {
+impl<L: HostLane> AllElements<L> for CpuAllElements<'_, L> {
     type Other<'a>
         = Broadcast<'a>
     where

@@ -25,7 +25,7 @@ pub struct Probe<L: Lane> {
     /// The scene's time, in seconds.
     pub time: Float<L>,
     /// The length of the step or substep over which the force will be applied, in seconds.
-    pub held: Float<L>,
+    pub duration: Float<L>,
     /// How long before the position the velocity was sampled, in seconds.
     pub lag: Float<L>,
     /// A number that identifies the element, for random forces.
@@ -100,7 +100,7 @@ impl<F: ProbeField> Task for Evaluation<'_, F> {
             position: load::<L>(&self.block[POSITION..VELOCITY]),
             velocity: load(&self.block[VELOCITY..]),
             time: L::load(&self.block[TIME]).as_float(),
-            held: L::load(&self.block[DURATION]).as_float(),
+            duration: L::load(&self.block[DURATION]).as_float(),
             key: L::load(&self.block[KEY]),
             lag: L::load(&self.block[LAG]).as_float(),
         };
@@ -114,7 +114,7 @@ pub(super) fn call_on_host<L: HostLane>(field: &dyn ErasedField, probe: Probe<L>
     store(probe.position, &mut block[POSITION..VELOCITY]);
     store(probe.velocity, &mut block[VELOCITY..]);
     L::store(probe.time.as_word(), &mut block[TIME]);
-    L::store(probe.held.as_word(), &mut block[DURATION]);
+    L::store(probe.duration.as_word(), &mut block[DURATION]);
     L::store(probe.lag.as_word(), &mut block[LAG]);
     L::store(probe.key, &mut block[KEY]);
     field.on_host(L::SIMD, &mut block);

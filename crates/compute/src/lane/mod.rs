@@ -28,7 +28,7 @@ mod vec3;
 
 pub use control::{Lanes, Merge, fold_range, repeat, skip_unless, when, when_set};
 pub use erased::{ErasedField, Field, Probe, ProbeField};
-pub use per_element::{Routine, alone};
+pub use per_element::{Routine, per_element};
 pub use scalar::Scalar;
 pub use table::Table;
 pub use twice::Twice;

@@ -13,7 +13,7 @@ pub trait Routine<const IN: usize, const OUT: usize> {
 
 /// Runs a routine for each `active` element. The others get zeros.
 #[inline(always)]
-pub fn alone<L: Lane, const IN: usize, const OUT: usize>(
+pub fn per_element<L: Lane, const IN: usize, const OUT: usize>(
     routine: &impl Routine<IN, OUT>,
     active: Mask<L>,
     inputs: [Float<L>; IN],

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub struct Table {
     words: Arc<[u32]>,
     serial: u64,
-    is_fleeting: bool,
+    is_transient: bool,
     /// On a GPU, a buffer whose content stands in for the words.
     #[cfg(feature = "gpu")]
     pub(crate) buffer: Option<wgpu::Buffer>,
@@ -23,21 +23,21 @@ impl Table {
         Self {
             words: words.into(),
             serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed),
-            is_fleeting: false,
+            is_transient: false,
             #[cfg(feature = "gpu")]
             buffer: None,
         }
     }
 
     /// Makes a table that is replaced in every step. A GPU uploads only it, and keeps the tables around it cached.
-    pub fn fleeting(values: &[f32]) -> Self {
-        Self { is_fleeting: true, ..Self::new(values) }
+    pub fn transient(values: &[f32]) -> Self {
+        Self { is_transient: true, ..Self::new(values) }
     }
 
     /// Makes a transient table of whatever `buffer` holds when a kernel runs. To the host it reads as zero.
     #[cfg(feature = "gpu")]
     pub(crate) fn on_device(buffer: &wgpu::Buffer) -> Self {
-        Self { buffer: Some(buffer.clone()), ..Self::fleeting(&[]) }
+        Self { buffer: Some(buffer.clone()), ..Self::transient(&[]) }
     }
 
     /// The number of entries that a GPU sees.
@@ -46,9 +46,9 @@ impl Table {
         self.buffer.as_ref().map_or(self.words.len(), |buffer| buffer.size() as usize / 4)
     }
 
-    /// Whether it was made by [`fleeting`](Self::fleeting).
-    pub fn is_fleeting(&self) -> bool {
-        self.is_fleeting
+    /// Whether it was made by [`transient`](Self::transient).
+    pub fn is_transient(&self) -> bool {
+        self.is_transient
     }
 
     /// The entries.

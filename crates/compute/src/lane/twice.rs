@@ -54,12 +54,12 @@ impl<L: HostLane> Primitives for Twice<L> {
     #[inline(always)]
     fn call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> {
         let (position, velocity) = (halves(probe.position), halves(probe.velocity));
-        let (time, held, lag, key) = (probe.time.0, probe.held.0, probe.lag.0, probe.key.0);
+        let (time, duration, lag, key) = (probe.time.0, probe.duration.0, probe.lag.0, probe.key.0);
         let low = Probe {
             position: position.0,
             velocity: velocity.0,
             time: Float(time.0),
-            held: Float(held.0),
+            duration: Float(duration.0),
             lag: Float(lag.0),
             key: Word(key.0),
         };
@@ -67,7 +67,7 @@ impl<L: HostLane> Primitives for Twice<L> {
             position: position.1,
             velocity: velocity.1,
             time: Float(time.1),
-            held: Float(held.1),
+            duration: Float(duration.1),
             lag: Float(lag.1),
             key: Word(key.1),
         };

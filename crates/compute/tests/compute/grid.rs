@@ -4,7 +4,9 @@ use glam::Vec3 as Point;
 use proptest::prelude::*;
 use teem_compute::Backend;
 use teem_compute::columns::{HostColumns, Read, Write};
-use teem_compute::grid::{Apart, Grid, NeighborKernel, Neighborhood, Outlook, Pass, Space, TALLIES, Wrap};
+use teem_compute::grid::{
+    AllElements, Exclusion, Grid, NeighborKernel, Neighborhood, Pass, Space, TALLIES, Wrap,
+};
 use teem_compute::lane::{Float, Lane, Scalar, Word};
 use teem_compute::random::mix;
 
@@ -45,19 +47,23 @@ impl ListNeighbors {
 }
 
 impl NeighborKernel for ListNeighbors {
-    type Percept<L: Lane> = Listing<L>;
+    type NeighborSummary<L: Lane> = Listing<L>;
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, _: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
+    fn scan_neighbors<L: Lane>(
+        &self,
+        _: &impl Read<L>,
+        around: &impl Neighborhood<L>,
+    ) -> Self::NeighborSummary<L> {
         if self.0.is_flat { self.list::<true, L>(around) } else { self.list::<false, L>(around) }
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
-        ((count, who, order), candidates): Self::Percept<L>,
-        _: &impl Outlook<L>,
+        ((count, who, order), candidates): Self::NeighborSummary<L>,
+        _: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         next.set(POSITION, own.get(POSITION));
@@ -82,7 +88,11 @@ fn search(
     let (mut dots, mut grid) =
         (backend.upload(dots).unwrap(), Grid::new(backend, DOT, points.len()).unwrap());
     grid.run(
-        Pass { space, apart: Some(Apart { column: ID, from: apart_from, meet: true }), commits: true },
+        Pass {
+            space,
+            exclusion: Some(Exclusion { column: ID, from: apart_from, meet: true }),
+            commits: true,
+        },
         &mut dots,
         &ListNeighbors(space),
     );

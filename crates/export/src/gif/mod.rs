@@ -17,7 +17,7 @@ use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use teem_core::{Error, Result};
 
 use crate::draft::Draft;
-use crate::{Destination, Footage};
+use crate::{Destination, PictureSettings};
 use palette::{Color, Palette};
 
 /// The shortest frame, in hundredths of a second. Browsers show a shorter one for ten, so frames that come faster
@@ -37,7 +37,7 @@ pub(crate) struct Gif {
 }
 
 impl Gif {
-    pub(crate) fn create(destination: &Destination, settings: Footage) -> Result<Self> {
+    pub(crate) fn create(destination: &Destination, settings: PictureSettings) -> Result<Self> {
         let [Ok(width), Ok(height)] = settings.size.map(u16::try_from) else {
             return Err(Error::input(
                 "a GIF has at most 65,535 pixels on a side",

@@ -45,7 +45,7 @@ impl Usd {
 
 impl DataWriter for Usd {
     fn write(&mut self, frame: &Frame) -> Result<()> {
-        let setting = frame.setting.ok_or_else(|| Error::failure("USD needs a camera"))?;
+        let scenery = frame.scenery.ok_or_else(|| Error::failure("USD needs a camera"))?;
         if self.frames.is_none() {
             self.palettes = frame.systems.iter().map(|(_, elements)| Palette::of(elements)).collect();
             let systems = prims::system_names(frame).into_iter().zip(frame.systems);
@@ -57,7 +57,7 @@ impl DataWriter for Usd {
         }
         let add = |name: &str, role| {
             self.series.add(name, |file| {
-                prims::write(&mut Layer::begin(file, role)?, frame, setting, &self.palettes)
+                prims::write(&mut Layer::begin(file, role)?, frame, scenery, &self.palettes)
             })
         };
         if self.frames.is_none() {

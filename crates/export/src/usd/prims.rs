@@ -8,7 +8,7 @@ use teem_geometry::{Bounds, built_in};
 
 use super::layer::{Layer, List, Names};
 use crate::cloth::ClothTriangles;
-use crate::{Form, Frame, Setting, Solid, Triangles};
+use crate::{Collider, ColliderShape, Frame, Scenery, Triangles};
 
 pub(super) const ROOT: &str = "Teem";
 
@@ -39,21 +39,21 @@ impl Palette {
 }
 
 /// Everything lies under a root at the simulation's origin, since USD's points are `f32` too.
-pub(super) fn write(layer: &mut Layer, frame: &Frame, setting: &Setting, palettes: &[Palette]) -> Result<()> {
-    let origin = DVec3::from(setting.origin);
+pub(super) fn write(layer: &mut Layer, frame: &Frame, scenery: &Scenery, palettes: &[Palette]) -> Result<()> {
+    let origin = DVec3::from(scenery.origin);
     layer.prim("Xform", ROOT, ROOT, |layer| {
-        layer.fixed("double3 xformOp:translate", setting.origin)?;
+        layer.fixed("double3 xformOp:translate", scenery.origin)?;
         layer.fixed("uniform token[] xformOpOrder", r#"["xformOp:translate"]"#)?;
         layer.prim("Camera", "Camera", "Camera", |layer| {
             layer.fixed("float horizontalAperture", APERTURE[0])?;
             layer.fixed("float verticalAperture", APERTURE[1])?;
             layer.fixed("float2 clippingRange", [0.01, 10_000.0])?;
-            layer.animated("float focalLength", APERTURE[1] / 2.0 / setting.slope)?;
-            transform(layer, setting.camera, origin)
+            layer.animated("float focalLength", APERTURE[1] / 2.0 / scenery.slope)?;
+            transform(layer, scenery.camera, origin)
         })?;
         layer.prim("Scope", "Colliders", "Colliders", |layer| {
             let mut names = Names::default();
-            setting.solids.iter().try_for_each(|it| solid(layer, &names.take(&it.name), it, origin))
+            scenery.colliders.iter().try_for_each(|it| collider(layer, &names.take(&it.name), it, origin))
         })?;
         let mut systems = frame.systems.iter().zip(system_names(frame)).zip(palettes);
         systems.try_for_each(|(((label, elements), name), palette)| {
@@ -77,25 +77,26 @@ fn transform(layer: &mut Layer, place: DAffine3, origin: DVec3) -> Result<()> {
     layer.animated("matrix4d xformOp:transform", matrix.to_cols_array_2d())
 }
 
-fn solid(layer: &mut Layer, name: &str, solid: &Solid, origin: DVec3) -> Result<()> {
-    let kind = match solid.form {
-        Form::Sphere(_) => "Sphere",
-        Form::Cube => "Cube",
-        Form::Capsule { .. } => "Capsule",
-        Form::Mesh(_) => "Mesh",
+fn collider(layer: &mut Layer, name: &str, collider: &Collider, origin: DVec3) -> Result<()> {
+    let kind = match collider.shape {
+        ColliderShape::Sphere(_) => "Sphere",
+        ColliderShape::Cube => "Cube",
+        ColliderShape::Capsule { .. } => "Capsule",
+        ColliderShape::Mesh(_) => "Mesh",
     };
-    layer.prim(kind, name, &solid.name, |layer| {
-        layer.fixed("color3f[] primvars:displayColor", List([solid.color]))?;
-        layer.fixed("token visibility", if solid.is_visible { "\"inherited\"" } else { "\"invisible\"" })?;
-        transform(layer, solid.place, origin)?;
-        match &solid.form {
-            Form::Sphere(radius) => layer.animated("double radius", *radius),
-            Form::Cube => layer.fixed("double size", 1.0),
-            Form::Capsule { radius, length } => {
+    layer.prim(kind, name, &collider.name, |layer| {
+        layer.fixed("color3f[] primvars:displayColor", List([collider.color]))?;
+        layer
+            .fixed("token visibility", if collider.is_visible { "\"inherited\"" } else { "\"invisible\"" })?;
+        transform(layer, collider.place, origin)?;
+        match &collider.shape {
+            ColliderShape::Sphere(radius) => layer.animated("double radius", *radius),
+            ColliderShape::Cube => layer.fixed("double size", 1.0),
+            ColliderShape::Capsule { radius, length } => {
                 layer.animated("double radius", *radius)?;
                 layer.animated("double height", *length)
             }
-            Form::Mesh(triangles) => mesh(layer, triangles),
+            ColliderShape::Mesh(triangles) => mesh(layer, triangles),
         }
     })
 }

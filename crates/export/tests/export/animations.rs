@@ -1,4 +1,4 @@
-use teem_export::Footage;
+use teem_export::PictureSettings;
 use tempfile::tempdir;
 
 use crate::{begin, decode, paint, probe, settings, tool};
@@ -73,7 +73,9 @@ fn a_webm_can_be_transparent() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("layer.webm");
     let frame = paint([32, 32], |x, _| [200, 200, 200, if x < 16 { 0 } else { 255 }]);
-    begin(&path, Footage { transparent: true, ..settings([32, 32], 30.0) }, &[frame]).finish().unwrap();
+    begin(&path, PictureSettings { transparent: true, ..settings([32, 32], 30.0) }, &[frame])
+        .finish()
+        .unwrap();
     let decoded = tool("ffmpeg", "-c:v libvpx-vp9", &path, "-f rawvideo -pix_fmt rgba -");
     assert!(decoded[3] < 4 && decoded[4 * 31 + 3] > 251);
 }
@@ -87,7 +89,8 @@ fn a_video_carries_its_sound_on_time_and_keeps_its_alpha() {
     for (name, transparent, codecs) in [("a.mp4", false, ["h264", "aac"]), ("a.webm", true, ["vp9", "opus"])]
     {
         let (path, frame) = (folder.path().join(name), paint([32, 32], |x, _| [200, 200, 200, 8 * x as u8]));
-        let mut writer = begin(&path, Footage { transparent, ..settings([32, 32], 10.0) }, &vec![frame; 10]);
+        let mut writer =
+            begin(&path, PictureSettings { transparent, ..settings([32, 32], 10.0) }, &vec![frame; 10]);
         sound.chunks(4410).for_each(|frames| writer.write_sound(44_100, frames).unwrap());
         writer.finish().unwrap();
         assert_eq!(

@@ -1,6 +1,6 @@
 use std::fs;
 
-use teem_export::{Destination, Footage, PictureWriter, Pixels};
+use teem_export::{Destination, PictureSettings, PictureWriter, Pixels};
 use tempfile::tempdir;
 
 use crate::{begin, names_in, paint, settings};
@@ -64,7 +64,7 @@ fn what_cannot_be_written_is_bad_input() {
         ("a.csv", "cannot hold a picture"),
     ];
     for (name, words) in cases {
-        let transparent = Footage { transparent: true, ..settings([2, 2], 30.0) };
+        let transparent = PictureSettings { transparent: true, ..settings([2, 2], 30.0) };
         let created =
             Destination::new(folder.path().join(name)).and_then(|to| PictureWriter::create(&to, transparent));
         let error = created.err().expect(name);

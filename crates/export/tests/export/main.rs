@@ -7,10 +7,10 @@ mod stills;
 use std::path::Path;
 use std::process::Command;
 
-use teem_export::{Destination, Footage, PictureWriter, Pixels};
+use teem_export::{Destination, PictureSettings, PictureWriter, Pixels};
 
-fn settings(size: [u32; 2], fps: f64) -> Footage {
-    Footage { size, fps, first_frame: 0, transparent: false }
+fn settings(size: [u32; 2], fps: f64) -> PictureSettings {
+    PictureSettings { size, fps, first_frame: 0, transparent: false }
 }
 
 /// A picture in which `color` gives the pixel at x and y.
@@ -19,7 +19,7 @@ fn paint([width, height]: [u32; 2], color: impl Fn(u32, u32) -> [u8; 4]) -> Vec<
 }
 
 /// A writer that has been given these frames and is not finished.
-fn begin(path: &Path, settings: Footage, frames: &[Vec<u8>]) -> PictureWriter {
+fn begin(path: &Path, settings: PictureSettings, frames: &[Vec<u8>]) -> PictureWriter {
     let mut writer = PictureWriter::create(&Destination::new(path).unwrap(), settings).unwrap();
     frames.iter().for_each(|frame| writer.write(Pixels::Srgb(frame)).unwrap());
     writer

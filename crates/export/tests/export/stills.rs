@@ -1,6 +1,6 @@
 use std::fs;
 
-use teem_export::{Footage, Pixels};
+use teem_export::{PictureSettings, Pixels};
 use tempfile::tempdir;
 
 use crate::{begin, decode, names_in, paint, probe, settings, tool};
@@ -17,7 +17,7 @@ fn a_png_keeps_alpha_only_when_asked() {
     let path = folder.path().join("still.PNG");
     begin(&path, settings(SIZE, 1.0), &[ramp(90)]).finish().unwrap();
     assert_eq!(decode(&path), ramp(255));
-    begin(&path, Footage { transparent: true, ..settings(SIZE, 1.0) }, &[ramp(90)]).finish().unwrap();
+    begin(&path, PictureSettings { transparent: true, ..settings(SIZE, 1.0) }, &[ramp(90)]).finish().unwrap();
     assert_eq!(decode(&path), ramp(90));
 }
 
@@ -25,7 +25,7 @@ fn a_png_keeps_alpha_only_when_asked() {
 fn an_exr_keeps_light_above_one() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("still.exr");
-    let mut writer = begin(&path, Footage { transparent: true, ..settings([2, 1], 1.0) }, &[]);
+    let mut writer = begin(&path, PictureSettings { transparent: true, ..settings([2, 1], 1.0) }, &[]);
     assert!(writer.is_linear());
     writer.write(Pixels::Linear(&[40.0, 0.5, 0.001, 1.0, 3.0, 2.0, 1.5, 0.0])).unwrap();
     writer.finish().unwrap();
@@ -38,7 +38,7 @@ fn an_exr_keeps_light_above_one() {
 fn a_sequence_makes_its_folder_and_counts_from_its_first_frame() {
     let folder = tempdir().unwrap();
     let frames = folder.path().join("new/frames");
-    let from_99 = Footage { first_frame: 99, ..settings(SIZE, 30.0) };
+    let from_99 = PictureSettings { first_frame: 99, ..settings(SIZE, 30.0) };
     begin(&frames.join("100% %02d.png"), from_99, &[ramp(255), ramp(255)]).finish().unwrap();
     assert_eq!(names_in(&frames), ["100% 100.png", "100% 99.png"]);
     fs::rename(frames.join("100% 99.png"), frames.join("plain.png")).unwrap();

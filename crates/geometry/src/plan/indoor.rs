@@ -12,7 +12,7 @@ use teem_core::{Error, Result};
 
 use super::drawing::{Drawing, Geometry, Shape};
 use super::roles::Role;
-use super::spec::Reading;
+use super::spec::PlanOptions;
 use super::tags::{FeatureKind, Tags};
 use super::{areas, linework};
 
@@ -31,11 +31,11 @@ fn tags(shape: &Shape) -> Option<&Tags> {
 
 impl Drawing {
     /// Keeps the features of one level, and turns those of OpenStreetMap into shapes on the usual layers.
-    pub(super) fn keep_level(&mut self, reading: &Reading) -> Result<()> {
+    pub(super) fn keep_level(&mut self, options: &PlanOptions) -> Result<()> {
         let written = self.shapes.iter().filter_map(tags).flat_map(|tags| tags.levels.split(';'));
         let levels: BTreeSet<&str> = written.map(str::trim).filter(|level| !level.is_empty()).collect();
         let listed = levels.iter().take(30).copied().collect::<Vec<_>>().join("`, `");
-        match reading.level {
+        match options.level {
             None if levels.len() > 1 => {
                 let remedy =
                     "pick one by its number, as in `level = 0`; each of a building's `floors` takes its own";
@@ -52,14 +52,14 @@ impl Drawing {
             (!levels.is_empty(), self.shapes.iter().filter_map(tags).any(|tags| tags.is_indoor));
         let has_none = |shape: &Shape| tags(shape).is_none_or(|tags| tags.levels.is_empty());
         let is_chosen =
-            |shape: &Shape| reading.level.zip(tags(shape)).is_none_or(|(level, tags)| tags.is_on(level));
+            |shape: &Shape| options.level.zip(tags(shape)).is_none_or(|(level, tags)| tags.is_on(level));
         if !is_indoor {
             self.shapes.retain(|shape| has_none(shape) || is_chosen(shape));
             return Ok(());
         }
         // An entrance with no level is on the ground.
         let is_at_street = |shape: &Shape| {
-            reading.level.is_none_or(|level| level == 0.0)
+            options.level.is_none_or(|level| level == 0.0)
                 && feature_kind(shape) == Some(FeatureKind::Entrance)
         };
         let unplaced = self

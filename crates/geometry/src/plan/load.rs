@@ -1,4 +1,4 @@
-//! The entry points: reading a file or inline WKT with the reader for its format, as a drawing, a floor plan
+//! The entry points: options a file or inline WKT with the reader for its format, as a drawing, a floor plan
 //! or plain shapes.
 
 use geo::{Coord, MultiLineString, MultiPolygon};
@@ -8,7 +8,7 @@ use teem_core::{Assets, Error, Place, Result, formats, text};
 use super::coordinates::CoordinateSystem;
 use super::drawing::{Drawing, Geometry};
 use super::floor_plan::FloorPlan;
-use super::spec::Reading;
+use super::spec::PlanOptions;
 use super::{areas, dxf, geojson, wkt};
 
 /// The size limit of a plan's file, in bytes.
@@ -16,9 +16,9 @@ const FILE_LIMIT: u64 = 512 << 20;
 
 impl Drawing {
     /// Reads WKT, or the file that `source` names.
-    pub fn read(assets: &dyn Assets, source: &str, reading: &Reading) -> Result<Self> {
+    pub fn read(assets: &dyn Assets, source: &str, options: &PlanOptions) -> Result<Self> {
         let mut drawing =
-            Self { is_size_given: reading.unit.is_some() || wkt::is_inline(source), ..Self::default() };
+            Self { is_size_given: options.unit.is_some() || wkt::is_inline(source), ..Self::default() };
         let coordinate_system = if wkt::is_inline(source) {
             wkt::read(source, &mut drawing).map_err(|(error, byte)| with_excerpt(&error, &source[byte..]))?
         } else {
@@ -42,7 +42,7 @@ impl Drawing {
         }
         // All levels of a map are projected together, so that they line up.
         let converted =
-            drawing.convert(coordinate_system, reading.unit).and_then(|()| drawing.keep_level(reading));
+            drawing.convert(coordinate_system, options.unit).and_then(|()| drawing.keep_level(options));
         converted.map_err(|error| drawing.locate_error(error))?;
         Ok(drawing)
     }
@@ -72,9 +72,9 @@ fn with_excerpt(error: &Error, rest: &str) -> Error {
 
 impl FloorPlan {
     /// Reads WKT, or the file that `source` names. An error names the key at fault.
-    pub fn load(assets: &dyn Assets, source: &str, reading: &Reading) -> Result<Self> {
-        Drawing::read(assets, source, reading)
-            .and_then(|drawing| drawing.floor_plan(&reading.layers))
+    pub fn load(assets: &dyn Assets, source: &str, options: &PlanOptions) -> Result<Self> {
+        Drawing::read(assets, source, options)
+            .and_then(|drawing| drawing.floor_plan(&options.layers))
             .map_err(|error| if error.key().is_none() { error.under("plan") } else { error })
     }
 }
@@ -92,7 +92,7 @@ pub struct Shapes {
 
 /// Reads WKT, or the file that `source` names.
 pub fn geometry(assets: &dyn Assets, source: &str) -> Result<Shapes> {
-    let drawing = Drawing::read(assets, source, &Reading::default())?;
+    let drawing = Drawing::read(assets, source, &PlanOptions::default())?;
     if let Some(((layer, kind), count)) =
         drawing.unread.iter().find(|((layer, _), _)| !drawing.is_hidden(layer))
     {

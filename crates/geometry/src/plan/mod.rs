@@ -33,6 +33,6 @@ pub use floor_plan::{FloorPlan, Region};
 pub use linework::as_walls;
 pub use load::{Shapes, area, geometry, is_plan_file, lines};
 pub use roles::{Layer, Role};
-pub use spec::{Layers, Reading, Unit};
+pub use spec::{Layers, PlanOptions, Unit};
 pub use tracks::{TrackPoint, Tracks, is_tracks_file, read_start};
 pub use wkt::{is_inline, to_wkt};

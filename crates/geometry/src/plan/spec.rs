@@ -6,7 +6,7 @@ use teem_core::Reflect;
 
 /// The keys beside `plan`. Other tables flatten them in.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
-pub struct Reading {
+pub struct PlanOptions {
     /// The unit of the plan's coordinates. Without it, WKT is in meters and a drawing in the unit that it states.
     #[schemars(extend("structural" = true))]
     pub unit: Option<Unit>,

@@ -49,7 +49,8 @@ impl Polygons {
         let corner = |number: usize| self.triangles[number / 3].0[number % 3];
         let mut order: Vec<usize> = (0..3 * self.triangles.len()).collect();
         order.sort_by_key(|number| corner(*number).position);
-        let (mut vertices, mut indices, mut had_doubles) = (HashMap::new(), vec![0; order.len()], false);
+        let (mut vertices, mut indices, mut had_duplicate_vertices) =
+            (HashMap::new(), vec![0; order.len()], false);
         for number in order {
             let (Corner { position: listed, uv, .. }, normal) =
                 (corner(number), normals[number / 3][number % 3]);
@@ -66,13 +67,14 @@ impl Polygons {
                 mesh.colors.extend((!self.colors.is_empty()).then(|| linear(color)));
                 (mesh.positions.len() as u32 - 1, listed)
             });
-            (indices[number], had_doubles) = (index, had_doubles || first_listed != listed);
+            (indices[number], had_duplicate_vertices) =
+                (index, had_duplicate_vertices || first_listed != listed);
         }
         for ((_, material), triangle) in self.triangles.iter().zip(indices.as_chunks().0) {
             meshes[*material].triangles.push(*triangle);
         }
         let meshes = meshes.into_iter().zip(0..).filter(|(mesh, _)| !mesh.triangles.is_empty());
-        Model { had_doubles, ..Model::rigid(meshes, materials) }
+        Model { had_duplicate_vertices, ..Model::rigid(meshes, materials) }
     }
 
     /// For each corner, the file's normal, or else the mean by area of the triangles that meet there

@@ -3,12 +3,12 @@
 use glam::{Affine3A, Vec3};
 use teem_core::Result;
 use teem_geometry::ModelSpec;
-use teem_world::colliders::Look;
+use teem_world::colliders::SolidMaterial;
 
 use super::drawable::{CrowdStyle, Drawable, InstanceKind, Instances};
 use super::mesh_cache::{MeshCache, MeshSource};
 use super::pages::ElementRun;
-use super::stage::{Stage, Venue};
+use super::stage::{Building, Stage};
 use super::viewpoint::Viewpoint;
 use crate::Bounds;
 
@@ -18,7 +18,7 @@ const TILE: f32 = 1.0;
 /// Adds a building and its people to the drawables of the scene itself.
 pub fn add(
     meshes: &mut MeshCache,
-    building: &Venue,
+    building: &Building,
     stage: &Stage,
     eye: &Viewpoint,
     runs: &[ElementRun],
@@ -35,7 +35,7 @@ pub fn add(
             .into_iter()
             .chain(walls)
     {
-        let drawable = untransformed(meshes, MeshSource::Built(mesh.clone()), false, stage)?;
+        let drawable = untransformed(meshes, MeshSource::SharedMesh(mesh.clone()), false, stage)?;
         drawables.extend(drawable.map(|drawable| Drawable {
             bounds: Some(drawable.mesh.bounds),
             color: Vec3::splat(brightness),
@@ -64,7 +64,7 @@ pub fn add(
 /// Draws a crowd as walkers, unless the scene gives it a model.
 fn add_people(
     meshes: &mut MeshCache,
-    building: &Venue,
+    building: &Building,
     stage: &Stage,
     runs: &[ElementRun],
     drawables: &mut Vec<Drawable>,
@@ -116,7 +116,7 @@ fn untransformed(
         transform: Affine3A::IDENTITY,
         anchor: Vec3::ZERO,
         color: Vec3::ONE,
-        look: Look::default(),
+        look: SolidMaterial::default(),
         bounds: None,
         instances: None,
         crowd_style: CrowdStyle::default(),

@@ -10,9 +10,9 @@ use teem_compute::lane::Word;
 use teem_compute::lane::trace::Tracer;
 use teem_compute::wgpu::{self, BufferUsages};
 use teem_core::Result;
-use teem_core::view::{Drape, NORMAL, POSITION, TORN};
-use teem_geometry::{Fabric, Pose};
-use teem_world::colliders::Look;
+use teem_core::view::{FabricStyle, NORMAL, POSITION, TORN};
+use teem_geometry::{ClothSurface, Pose};
+use teem_world::colliders::SolidMaterial;
 
 use super::device::GpuExt;
 use super::drawable::{CrowdStyle, Drawable};
@@ -40,7 +40,7 @@ struct ClothMesh {
 
 /// The cloths' meshes, cached by drape with the color and roughness left out.
 #[derive(Default)]
-pub struct Cloths(FrameCache<Drape, Option<Arc<ClothMesh>>>);
+pub struct Cloths(FrameCache<FabricStyle, Option<Arc<ClothMesh>>>);
 
 impl Cloths {
     /// Updates a cloth's mesh from the elements in `page`. Only the GPU knows where those are, so the caller gives
@@ -49,13 +49,14 @@ impl Cloths {
         &mut self,
         gpu: &Gpu,
         materials: &Materials,
-        drape: &Drape,
+        drape: &FabricStyle,
         page: &Page,
         bounds: Bounds,
     ) -> Result<Option<Drawable>> {
-        let cloth = self.0.get(Drape { color: [1.0; 3], roughness: None, ..drape.clone() }, |drape| {
-            drape.fabric.downcast_ref().map_or(Ok(None), |fabric| ClothMesh::new(gpu, materials, fabric))
-        })?;
+        let cloth =
+            self.0.get(FabricStyle { color: [1.0; 3], roughness: None, ..drape.clone() }, |drape| {
+                drape.fabric.downcast_ref().map_or(Ok(None), |fabric| ClothMesh::new(gpu, materials, fabric))
+            })?;
         Ok(cloth.map(|cloth| {
             cloth.write_buffers(gpu, page);
             Drawable {
@@ -63,7 +64,7 @@ impl Cloths {
                 transform: Affine3A::IDENTITY,
                 anchor: Vec3::ZERO,
                 color: drape.color.into(),
-                look: Look { roughness: drape.roughness, ..Look::default() },
+                look: SolidMaterial { roughness: drape.roughness, ..SolidMaterial::default() },
                 bounds: Some(bounds),
                 instances: None,
                 crowd_style: CrowdStyle::default(),
@@ -77,7 +78,7 @@ impl Cloths {
 }
 
 impl ClothMesh {
-    fn new(gpu: &Gpu, materials: &Materials, fabric: &Fabric) -> Result<Option<Arc<Self>>> {
+    fn new(gpu: &Gpu, materials: &Materials, fabric: &ClothSurface) -> Result<Option<Arc<Self>>> {
         let nowhere = vec![Vec3::ZERO; fabric.slots.len()];
         let data = MeshData {
             topology: fabric.topology.clone(),

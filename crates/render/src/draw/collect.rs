@@ -5,7 +5,7 @@ use teem_compute::gpu::{DeviceColumns, Gpu, Page};
 use teem_core::Result;
 use teem_core::params::{axes_around, rotation};
 use teem_core::view::Drawing;
-use teem_world::colliders::{ColliderSpec, Look, ShapeSpec, Surface};
+use teem_world::colliders::{ColliderSpec, ShapeSpec, SolidMaterial, Surface};
 
 use super::buildings;
 use super::cloth::Cloths;
@@ -57,7 +57,7 @@ impl Collector {
                 self.model(name, spec, stage, runs).map_err(|error| error.under(name).under("models"))?,
             );
         }
-        for building in stage.venues {
+        for building in stage.buildings {
             buildings::add(&mut self.meshes, building, stage, eye, runs, &mut drawables)?;
         }
         for run in runs {
@@ -237,7 +237,7 @@ fn around_copies(copies: &Copies, one: Bounds, center: Vec3) -> Bounds {
     }
 }
 
-fn rock_seed(name: &str, look: &Look) -> Option<u32> {
+fn rock_seed(name: &str, look: &SolidMaterial) -> Option<u32> {
     (look.surface == Surface::Rock).then(|| seed(name))
 }
 

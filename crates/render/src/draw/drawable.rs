@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 use teem_compute::gpu::Page;
-use teem_world::colliders::{Look, Surface};
+use teem_world::colliders::{SolidMaterial, Surface};
 
 use super::gpu_mesh::{GpuMesh, Lod};
 use super::viewpoint::Viewpoint;
@@ -20,7 +20,7 @@ pub struct Drawable {
     pub anchor: Vec3,
     /// Its color, in linear RGB.
     pub color: Vec3,
-    pub look: Look,
+    pub look: SolidMaterial,
     /// An endless plane has no bounds. Those of a system's instances only say where they cast shadows.
     pub bounds: Option<Bounds>,
     pub instances: Option<Instances>,

@@ -10,14 +10,14 @@ use teem_world::colliders::PaintSpec;
 use super::frame_cache::FrameCache;
 use super::gpu_mesh::GpuMesh;
 use super::materials::Materials;
-use super::stage::{Built, Stage};
+use super::stage::{SharedMesh, Stage};
 use crate::meshes::{self, Block, MeshData};
 
 /// What a mesh is made from.
 #[derive(PartialEq)]
 pub enum MeshSource {
     Ground,
-    Built(Built),
+    SharedMesh(SharedMesh),
     Block(Block),
     Strokes(PaintSpec),
     Model { model: ModelSpec, is_repainted: bool },
@@ -55,7 +55,7 @@ impl MeshCache {
         self.cache.get((source, is_instanced), |(source, _)| {
             let data = match source {
                 MeshSource::Ground => meshes::ground().into(),
-                MeshSource::Built(mesh) => (*mesh.0).clone().into(),
+                MeshSource::SharedMesh(mesh) => (*mesh.0).clone().into(),
                 MeshSource::Block(block) => block.mesh().into(),
                 MeshSource::Strokes(paint) => meshes::strokes(paint).into(),
                 MeshSource::Model { model, is_repainted } => {

@@ -35,7 +35,7 @@ pub struct Stage<'a> {
     /// The things that move, by system. Those on a GPU must be on the renderer's.
     pub views: &'a [(String, View<'a>)],
     /// The building or open ground of each crowd.
-    pub venues: &'a [Venue],
+    pub buildings: &'a [Building],
     /// The user's pointer, while it is held.
     pub pointer: Option<Pointer>,
     /// Lines and markers that are drawn over the rest.
@@ -67,21 +67,21 @@ impl Stage<'_> {
 
     pub(super) fn has_model_for(&self, system: &str) -> bool {
         self.spec.models.values().any(|model| model.system.as_deref() == Some(system))
-            || self.venues.iter().any(|building| building.system == system)
+            || self.buildings.iter().any(|building| building.system == system)
     }
 }
 
 /// One crowd's building, or its open ground. Positions are from the stage's origin.
 #[derive(Clone)]
-pub struct Venue {
+pub struct Building {
     /// The crowd's name.
     pub system: String,
     /// What is walked on.
-    pub floors: Built,
+    pub floors: SharedMesh,
     /// Walls, stairs and obstacles.
-    pub walls: Built,
+    pub walls: SharedMesh,
     /// Exits, doors and goals, in brighter paint.
-    pub marks: Built,
+    pub marks: SharedMesh,
     /// The height and the linear color of endless ground, if the scene has none of its own.
     pub ground: Option<(f32, Vec3)>,
     /// The box around everyone, unless the ground is open.
@@ -94,9 +94,9 @@ pub struct Venue {
 
 /// A mesh that is the same as another only if it is that very one, so that comparing costs nothing.
 #[derive(Clone)]
-pub struct Built(pub Arc<Mesh>);
+pub struct SharedMesh(pub Arc<Mesh>);
 
-impl PartialEq for Built {
+impl PartialEq for SharedMesh {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use teem_core::params::{Color, Interval, Point};
 use teem_core::{Error, Reflect, Result};
 use teem_geometry::ModelSpec;
-use teem_world::colliders::Look;
+use teem_world::colliders::SolidMaterial;
 
 /// A model in its place. Nothing collides with it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -28,7 +28,7 @@ pub struct PlacedModel {
     pub color: Option<Color>,
     /// The rest of how it is drawn.
     #[serde(flatten)]
-    pub look: Look,
+    pub look: SolidMaterial,
     /// Many of it, in place of one.
     pub copies: Option<Copies>,
     /// The name of a system whose elements are drawn as this model, in their own colors.

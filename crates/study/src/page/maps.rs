@@ -4,7 +4,7 @@ use base64::Engine;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use maud::{Markup, html};
-use teem_crowd::{Fate, Outcome};
+use teem_crowd::{Outcome, PersonResult};
 
 use super::{pluralized, swatch, table, with_commas};
 use crate::Study;
@@ -101,7 +101,7 @@ pub(super) fn speeds(study: &Study) -> Markup {
                 "Weidmann's curve sums up measurements of steady one-way walking, so a queue at a door lies below it."
             }
             div.pair {
-                (Chart { across: "density (1/m²)", up: "speed (m/s)", series }.svg())
+                (Chart { x_label: "density (1/m²)", y_label: "speed (m/s)", series }.svg())
                 (table(["Density (1/m²)", "Speed (m/s)", "Weidmann (m/s)"], rows))
             }
         }
@@ -112,7 +112,7 @@ pub(super) fn stuck(study: &Study) -> Markup {
     let all = || {
         study.runs.iter().flat_map(|run| run.stuck.iter().map(move |(id, result)| (run.seed, *id, result)))
     };
-    let level = |result: &Fate| Level::find(&study.levels, result.position[2]);
+    let level = |result: &PersonResult| Level::find(&study.levels, result.position[2]);
     let draw = |number: usize, map: &mut PlanMap| {
         let here = all().filter(|(.., result)| level(result) == number).take(20 * LISTED);
         map.dots(here.map(|(.., result)| (result.position[0], result.position[1]).into()), ALARM, 7.0);

@@ -6,7 +6,7 @@ mod times;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use teem_crowd::spec::{self, Choice, Model};
 
-use crate::figures::Spread;
+use crate::figures::Statistics;
 use crate::{Run, Study};
 
 /// The content security policy. The page may load nothing, whatever it came to hold.
@@ -83,7 +83,7 @@ pub fn page(studies: &[Study], provenance: &Provenance) -> String {
 
 fn headline(study: &Study) -> Markup {
     let runs = &study.runs;
-    let time = Spread::of(runs.iter().filter_map(Run::evacuation_time));
+    let time = Statistics::of(runs.iter().filter_map(Run::evacuation_time));
     let failed = runs.iter().filter(|run| run.evacuation_time().is_none()).count();
     let most = |count: fn(&Run) -> usize| runs.iter().map(count).max().unwrap_or(0);
     let (left, stuck) = (most(Run::left_behind), most(|run| run.stuck.len()));
@@ -193,9 +193,9 @@ fn swatch(color: &str) -> Markup {
 /// The mean, with the standard deviation if there are several.
 fn mean(values: impl IntoIterator<Item = f64>, decimals: usize) -> Markup {
     html! {
-        @match Spread::of(values) {
+        @match Statistics::of(values) {
             None => "–",
-            Some(Spread { mean, deviation, .. }) => {
+            Some(Statistics { mean, deviation, .. }) => {
                 (format!("{mean:.decimals$}"))
                 @if deviation > 1e-9 { small { (format!(" ± {deviation:.decimals$}")) } }
             }

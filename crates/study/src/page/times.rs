@@ -43,7 +43,7 @@ pub(super) fn evacuation(study: &Study) -> Markup {
                 }
             }
             div.pair {
-                (Chart { across: "time (s)", up: "people yet to arrive", series }.svg())
+                (Chart { x_label: "time (s)", y_label: "people yet to arrive", series }.svg())
                 (table(["Seed", "Last arrival (s)", "Arrived", "Stuck", "Still walking", "Standing"], rows))
             }
         }
@@ -102,7 +102,7 @@ fn passages(study: &Study, kind: &str, names: &[&str], times: fn(&Run) -> &Vec<V
     });
     html! {
         div.pair {
-            (Chart { across: "time (s)", up: "people so far", series: series.collect() }.svg())
+            (Chart { x_label: "time (s)", y_label: "people so far", series: series.collect() }.svg())
             (table([kind, "People", "First (s)", "Last (s)", "Flow (1/s)"], rows))
         }
     }

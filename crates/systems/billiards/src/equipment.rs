@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::{DQuat, DVec2, DVec3, DVec4};
 use indexmap::IndexMap;
 use teem_compute::random::Stream;
-use teem_core::tabletop::Cut;
+use teem_core::tabletop::TableShape;
 use teem_core::{Error, Result, text};
 
 use crate::spec::{BilliardsSpec, CUE};
-use crate::{Ball, CUSHION_DEPTH, Lie, Luck, Pocket, PocketSide, Preset, Table};
+use crate::{Ball, BallLocation, CUSHION_DEPTH, Pocket, PocketSide, Preset, Rng, Table};
 
 /// The first id of a ball that is neither the cue ball nor numbered.
 const FIRST_UNNUMBERED_ID: u32 = 16;
@@ -24,7 +24,7 @@ pub struct Equipment {
     /// The cushions and pockets that the balls collide with.
     pub table: Table,
     /// The table's outline, for the renderer.
-    pub cut: Arc<Cut>,
+    pub cut: Arc<TableShape>,
     /// Each ball's name.
     pub names: Vec<String>,
     /// Each ball's id: 0 for `cue`, a numbered ball's number, and the others in order from 16.
@@ -32,7 +32,7 @@ pub struct Equipment {
     /// Each ball's physical properties.
     pub balls: Vec<Ball>,
     /// Where each ball starts.
-    pub start: Vec<Lie>,
+    pub start: Vec<BallLocation>,
 }
 
 impl Equipment {
@@ -68,7 +68,7 @@ impl Equipment {
             names: places.keys().cloned().collect(),
             ids: places.keys().filter_map(|name| number(name).or_else(|| plain.next())).collect(),
             balls: places.keys().map(ball).collect(),
-            start: places.values().copied().map(Lie::At).collect(),
+            start: places.values().copied().map(BallLocation::At).collect(),
         };
         for name in spec.properties.keys() {
             equipment.find(name).map_err(|error| error.under(name).under("properties"))?;
@@ -94,7 +94,7 @@ impl Equipment {
             table,
             names: (0..balls.len()).map(ball_name).collect(),
             ids: (0..balls.len() as u32).collect(),
-            start: vec![Lie::In(Pocket::LeftBottom); balls.len()],
+            start: vec![BallLocation::In(Pocket::LeftBottom); balls.len()],
             balls,
         }
     }
@@ -110,7 +110,7 @@ impl Equipment {
     /// The balls' first orientations: each is turned its own way, with its number somewhere on top.
     pub fn orientations(&self) -> Vec<DQuat> {
         let turn = |name: &String| {
-            let mut rng = Luck::new(0, name);
+            let mut rng = Rng::new(0, name);
             let [x, y] = [(); 2].map(|()| rng.between(-0.35, 0.35));
             let tilt = DQuat::from_vec4(DVec4::new(x + 0.2, y, 0.0, 1.0).normalize());
             tilt * DQuat::from_scaled_axis(DVec3::Z * rng.between(-1.2, 1.2))
@@ -128,7 +128,7 @@ fn number(name: &str) -> Option<u32> {
     (0..FIRST_UNNUMBERED_ID).find(|number| ball_name(*number as usize) == name)
 }
 
-fn cut(table: &Table) -> Cut {
+fn cut(table: &Table) -> TableShape {
     // From the rail round the jaw, and along the facing.
     let outline = |pocket_side: &PocketSide| {
         let first = (pocket_side.rail_end - pocket_side.jaw.center).normalize();
@@ -142,7 +142,7 @@ fn cut(table: &Table) -> Cut {
             [outline(&table.openings[rail].sides[1]), outline(&table.openings[(rail + 1) % 6].sides[0])];
         from.into_iter().rev().chain(to).map(|pair| pair.map(|vector| vector.as_vec2())).collect()
     };
-    Cut {
+    TableShape {
         size: table.size.as_vec2(),
         nose_height: table.materials.nose_height as f32,
         cushion_depth: CUSHION_DEPTH as f32,

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::Reflect;
 
-use crate::{Luck, Table};
+use crate::{Rng, Table};
 
 /// The mean gap between neighbors, in meters. No real rack is tight everywhere, and the gaps decide a break.
 const GAP: f64 = 6e-5;
@@ -37,7 +37,7 @@ impl Rack {
     }
 
     /// The centers of the balls in order of number, for balls of up to this radius.
-    pub fn positions(self, table: &Table, radius: f64, rng: &mut Luck) -> Vec<DVec2> {
+    pub fn positions(self, table: &Table, radius: f64, rng: &mut Rng) -> Vec<DVec2> {
         let places = self.rows().iter().enumerate().flat_map(|(row, &count)| {
             (0..count).map(move |place| {
                 DVec2::new(place as f64 - (count - 1) as f64 / 2.0, row as f64 * 0.75_f64.sqrt())
@@ -52,7 +52,7 @@ impl Rack {
     }
 
     /// The numbers, row by row from the front.
-    fn order(self, rng: &mut Luck) -> Vec<usize> {
+    fn order(self, rng: &mut Rng) -> Vec<usize> {
         let fixed: &[(usize, usize)] = match self {
             Self::EightBall => &[(0, 1), (4, 8), (10, 2 + rng.below(6)), (14, 9 + rng.below(7))],
             _ => &[(0, 1), (4, self.count())],

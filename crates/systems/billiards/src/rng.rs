@@ -6,9 +6,9 @@ use teem_compute::lane::{Scalar, Word};
 use teem_compute::random::{Dice, Stream};
 
 /// A sequence of random numbers that is the same on every platform.
-pub struct Luck(Dice<Scalar>);
+pub struct Rng(Dice<Scalar>);
 
-impl Luck {
+impl Rng {
     /// Starts the sequence that belongs to a seed and a purpose.
     pub fn new(seed: u64, purpose: &str) -> Self {
         Stream::new(seed, purpose).into()
@@ -30,7 +30,7 @@ impl Luck {
     }
 }
 
-impl From<Stream> for Luck {
+impl From<Stream> for Rng {
     fn from(stream: Stream) -> Self {
         Self(stream.dice((Word::splat(0), Word::splat(0))))
     }

@@ -4,12 +4,12 @@ use teem_compute::random::Stream;
 use teem_core::{Error, Result};
 
 use crate::spec::{BilliardsSpec, ShotSpec};
-use crate::{Equipment, Lie, Shot, Strike};
+use crate::{BallLocation, Equipment, Shot, Strike};
 
 impl BilliardsSpec {
     /// Refuses balls and shots that cannot be. Whether a shot can be played depends on how the earlier ones
     /// ended, and so on the system's random numbers.
-    pub fn rehearse(&self, stream: Stream) -> Result<()> {
+    pub fn validate_shots(&self, stream: Stream) -> Result<()> {
         let equipment = Equipment::new(self, stream)?;
         let mut layout = equipment.start.clone();
         for (index, spec) in self.shots.iter().enumerate() {
@@ -21,7 +21,12 @@ impl BilliardsSpec {
 
 impl ShotSpec {
     /// Plays it as the shot of this index, with the balls as the last one left them.
-    pub(crate) fn play(&self, index: usize, equipment: &Equipment, layout: Vec<Lie>) -> Result<Shot> {
+    pub(crate) fn play(
+        &self,
+        index: usize,
+        equipment: &Equipment,
+        layout: Vec<BallLocation>,
+    ) -> Result<Shot> {
         let played = self.set_up(equipment, layout).and_then(|layout| {
             let (struck, strike) = self.stroke(equipment, &layout)?.unwrap_or_default();
             Ok(Shot::play(&equipment.table, &equipment.balls, &layout, struck, &strike))
@@ -30,7 +35,11 @@ impl ShotSpec {
     }
 
     /// The ball to strike and how, if it has a stroke.
-    pub(crate) fn stroke(&self, equipment: &Equipment, layout: &[Lie]) -> Result<Option<(usize, Strike)>> {
+    pub(crate) fn stroke(
+        &self,
+        equipment: &Equipment,
+        layout: &[BallLocation],
+    ) -> Result<Option<(usize, Strike)>> {
         let Some(strike) = self.strike() else {
             let is_aimed = [self.direction, self.side, self.vertical, self.elevation] != [0.0; 4];
             let is_meant = !is_aimed && (!self.place.is_empty() || self.wait > 0.0);
@@ -40,18 +49,18 @@ impl ShotSpec {
         };
         strike.check()?;
         let struck = equipment.find(&self.ball).map_err(|error| error.under("ball"))?;
-        if let Lie::In(pocket) = layout[struck] {
+        if let BallLocation::In(pocket) = layout[struck] {
             let cause = format!("ball {} is in pocket `{pocket}` by then", self.ball);
             return Err(Error::input(cause, "put it back with `place`"));
         }
         Ok(Some((struck, strike)))
     }
 
-    fn set_up(&self, equipment: &Equipment, mut layout: Vec<Lie>) -> Result<Vec<Lie>> {
+    fn set_up(&self, equipment: &Equipment, mut layout: Vec<BallLocation>) -> Result<Vec<BallLocation>> {
         let mut placed = Vec::new();
         for (name, center) in &self.place {
             let ball = equipment.find(name).map_err(|error| error.under(name).under("place"))?;
-            layout[ball] = Lie::At((*center).into());
+            layout[ball] = BallLocation::At((*center).into());
             placed.push(ball);
         }
         // The placed ones come last, so that an overlap is blamed on one of them.

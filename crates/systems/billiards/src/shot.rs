@@ -7,14 +7,14 @@ use crate::{Ball, Contact, Kinematics, Motion, Pocket, Strike, Table};
 
 /// Where a ball is between shots.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lie {
+pub enum BallLocation {
     /// On the table, with its center here.
     At(DVec2),
     /// In a pocket.
     In(Pocket),
 }
 
-impl Lie {
+impl BallLocation {
     /// Its center, if it is on the table.
     pub fn position(self) -> Option<DVec2> {
         if let Self::At(center) = self { Some(center) } else { None }
@@ -35,11 +35,19 @@ pub struct Shot {
 
 impl Shot {
     /// Strikes the ball of index `struck`, unless it is in a pocket. The input must have been checked.
-    pub fn play(table: &Table, balls: &[Ball], layout: &[Lie], struck: usize, strike: &Strike) -> Self {
+    pub fn play(
+        table: &Table,
+        balls: &[Ball],
+        layout: &[BallLocation],
+        struck: usize,
+        strike: &Strike,
+    ) -> Self {
         let start = layout.iter().zip(balls).enumerate().map(|(index, (location, ball))| match *location {
-            Lie::At(center) if index == struck => Motion::new(0.0, strike.launch(center, ball), ball),
-            Lie::At(center) => Motion::standing(0.0, Kinematics::at(center), ball),
-            Lie::In(pocket) => {
+            BallLocation::At(center) if index == struck => {
+                Motion::new(0.0, strike.launch(center, ball), ball)
+            }
+            BallLocation::At(center) => Motion::standing(0.0, Kinematics::at(center), ball),
+            BallLocation::In(pocket) => {
                 let center = Kinematics::at(table.opening(pocket).hole.center);
                 Motion::pocketed(f64::NEG_INFINITY, center, ball, pocket)
             }
@@ -68,16 +76,16 @@ impl Shot {
     }
 
     /// Where each ball is at a time.
-    pub fn layout_at(&self, time: f64) -> Vec<Lie> {
+    pub fn layout_at(&self, time: f64) -> Vec<BallLocation> {
         let location = |ball| {
             let pocket = self.motion(ball, time).pocket();
-            pocket.map_or_else(|| Lie::At(self.at(ball, time).position), Lie::In)
+            pocket.map_or_else(|| BallLocation::At(self.at(ball, time).position), BallLocation::In)
         };
         (0..self.motions.len()).map(location).collect()
     }
 
     /// Where each ball ends.
-    pub fn end(&self) -> Vec<Lie> {
+    pub fn end(&self) -> Vec<BallLocation> {
         self.layout_at(self.duration())
     }
 

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use teem_core::tabletop::CuePose;
 
-use crate::{Equipment, Lie, Strike};
+use crate::{BallLocation, Equipment, Strike};
 
 /// The gap between the tip and the ball as the player aims, in meters.
 const ADDRESS_GAP: f64 = 0.012;
@@ -27,7 +27,7 @@ pub struct Stick {
 impl Stick {
     /// Lines a stick up, raised as far as is needed to clear the rail and the balls behind, whatever the strike
     /// says. There is none for a ball in a pocket.
-    pub fn new(equipment: &Equipment, layout: &[Lie], ball: usize, strike: &Strike) -> Option<Self> {
+    pub fn new(equipment: &Equipment, layout: &[BallLocation], ball: usize, strike: &Strike) -> Option<Self> {
         let (center, radius) = (layout[ball].position()?, equipment.balls[ball].radius);
         let back = -DVec2::from_angle(strike.direction.to_radians());
         let height = radius * (1.0 + strike.vertical);

@@ -14,7 +14,7 @@ use teem_core::view::{self, Drawing, EMPTY, ORIENTED, View};
 use teem_core::{Assets, Origin, Plan, Report, Result, Setup, State, Step, System};
 
 use crate::spec::{BilliardsSpec, CUE};
-use crate::{Equipment, Lie, Playback, Shot, Stick, Strike, Touched};
+use crate::{BallLocation, Equipment, Playback, Shot, Stick, Strike, Touched};
 
 /// A pool table and its shots.
 pub struct Billiards {
@@ -27,7 +27,7 @@ pub struct Billiards {
     /// When each shot became known, in seconds.
     known_at: Vec<f64>,
     /// Whether the scene has been edited since its shots were last compared with those that were played.
-    is_revised: bool,
+    is_reloaded: bool,
     dt: f64,
     now: f64,
     origin: Origin,
@@ -66,7 +66,7 @@ impl<World> System<World> for Billiards {
     type Spec = BilliardsSpec;
     type Loaded = ();
 
-    /// The scene calls [`BilliardsSpec::rehearse`], for which it takes its seed.
+    /// The scene calls [`BilliardsSpec::validate_shots`], for which it takes its seed.
     fn validate(_: &BilliardsSpec) -> Result<()> {
         Ok(())
     }
@@ -99,7 +99,7 @@ impl<World> System<World> for Billiards {
             stream: setup.stream,
             turns: vec![ScheduledShot::start(&equipment)],
             known_at: Vec::new(),
-            is_revised: true,
+            is_reloaded: true,
             dt: setup.dt,
             now: 0.0,
             origin: setup.origin,
@@ -111,8 +111,8 @@ impl<World> System<World> for Billiards {
         Ok(system)
     }
 
-    fn revise(&mut self, _: &BilliardsSpec, _: &dyn Assets) -> Result<()> {
-        self.is_revised = true;
+    fn reload(&mut self, _: &BilliardsSpec, _: &dyn Assets) -> Result<()> {
+        self.is_reloaded = true;
         Ok(())
     }
 
@@ -147,16 +147,16 @@ impl<World> System<World> for Billiards {
     }
 
     fn is_over(&self, spec: &BilliardsSpec) -> Pending<bool> {
-        let is_played = !self.is_revised || spec.shots == self.spec.shots;
+        let is_played = !self.is_reloaded || spec.shots == self.spec.shots;
         Pending::ready(Ok(is_played && self.turns.last().is_none_or(|turn| turn.ends() <= self.now)))
     }
 
     fn report(&self, _: &BilliardsSpec) -> Pending<Report> {
         let turn = self.turn_at(self.now);
         let layout = turn.playback.shot.layout_at((self.now - turn.struck).max(0.0));
-        let describe = |location: &Lie| match location {
-            Lie::At(center) => json!({ "position": center.to_array() }),
-            Lie::In(pocket) => json!({ "pocketed": pocket.to_string() }),
+        let describe = |location: &BallLocation| match location {
+            BallLocation::At(center) => json!({ "position": center.to_array() }),
+            BallLocation::In(pocket) => json!({ "pocketed": pocket.to_string() }),
         };
         let balls: Map<_, _> =
             self.equipment.names.iter().cloned().zip(layout.iter().map(describe)).collect();
@@ -182,9 +182,9 @@ impl<World> System<World> for Billiards {
         (self.now, self.events) = (f64::from(number) * self.dt, None);
         self.spec.shots.clear();
         let shots = spec.shots.iter().take(self.known_at.len()).cloned().collect();
-        self.is_revised = true;
+        self.is_reloaded = true;
         // Shots that were added after the last step become known with the next.
-        self.replay_changes(&BilliardsSpec { shots, ..spec.clone() }).map(|()| self.is_revised = true)
+        self.replay_changes(&BilliardsSpec { shots, ..spec.clone() }).map(|()| self.is_reloaded = true)
     }
 }
 
@@ -195,7 +195,7 @@ impl Billiards {
             self.equipment = Equipment::new(spec, self.stream)?;
             self.spec = BilliardsSpec { shots: Vec::new(), ..spec.clone() };
             self.turns = vec![ScheduledShot::start(&self.equipment)];
-        } else if !self.is_revised {
+        } else if !self.is_reloaded {
             return Ok(());
         }
         let kept = spec.shots.iter().zip(&self.spec.shots).take_while(|(new, old)| new == old).count();
@@ -217,7 +217,7 @@ impl Billiards {
             self.turns.push(turn);
             self.spec.shots.push(shot_spec.clone());
         }
-        self.is_revised = false;
+        self.is_reloaded = false;
         Ok(())
     }
 

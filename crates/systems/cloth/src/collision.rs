@@ -5,7 +5,7 @@
 
 use teem_compute::MapKernel;
 use teem_compute::columns::{Column, Read, Write};
-use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, alone, when};
+use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, per_element, when};
 use teem_world::colliders::Clearance;
 use teem_world::{Body, World};
 
@@ -146,7 +146,7 @@ impl MapKernel for SweepVertices<'_> {
             & (path.length() + Float::param(self.sweep_radius())).gt(planes.get(FREE_DISTANCE));
         let (start, velocity) = (from + center, path * rate);
         let [touched, x, y, z] =
-            alone(self, is_suspect, [start.x, start.y, start.z, velocity.x, velocity.y, velocity.z]);
+            per_element(self, is_suspect, [start.x, start.y, start.z, velocity.x, velocity.y, velocity.z]);
         let end = Vec3::new(x, y, z) - center;
         vertex.set_where(touched.gt(0.0), POSITION, end);
         vertex.set_where(touched.gt(0.0), VELOCITY, (end - from).capped(path.length()) * rate);
@@ -164,7 +164,7 @@ impl Routine<6, 4> for SweepVertices<'_> {
             radius: Float::param(self.sweep_radius()),
             step: Float::param(self.0.dt),
         };
-        let journey = self.0.world.travel(body, Mask::splat(true));
+        let journey = self.0.world.move_and_collide(body, Mask::splat(true));
         [journey.touched.keep(Float::splat(1.0)), journey.position.x, journey.position.y, journey.position.z]
     }
 }

@@ -1,7 +1,7 @@
 //! The external forces on each vertex: the scene's, and the air's on the triangles around it.
 
 use teem_compute::MapKernel;
-use teem_compute::columns::{Anywhere, Read, Write};
+use teem_compute::columns::{RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Probe, Vec3, Word, fold_range, when_set};
 use teem_world::Weather;
 
@@ -42,14 +42,14 @@ pub(crate) struct ExternalForces<'a> {
 
 impl MapKernel for ExternalForces<'_> {
     #[inline(always)]
-    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl Anywhere<L>], external: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl RandomAccess<L>], external: &mut impl Write<L>) {
         let [vertex, constants, corners, triangles] = inputs else { unreachable!() };
         let weight = vertex.get(WEIGHT);
         let probe = Probe {
             position: vertex.get(POSITION) + Vec3::param(self.center),
             velocity: vertex.get(VELOCITY),
             time: Float::param(self.time),
-            held: Float::param(self.held),
+            duration: Float::param(self.held),
             lag: Float::splat(0.0),
             key: slot,
         };
@@ -78,7 +78,7 @@ impl ExternalForces<'_> {
     #[inline(always)]
     fn aerodynamic_force<L: Lane>(
         &self,
-        [vertices, constants, corners, triangles]: [&impl Anywhere<L>; 4],
+        [vertices, constants, corners, triangles]: [&impl RandomAccess<L>; 4],
         wind: Vec3<L>,
         ratio: f32,
     ) -> Vec3<L> {

@@ -1,7 +1,7 @@
 //! Kinematic vertices: those that a pin, a clamp or the user's grab holds during a step, and how they move.
 
 use teem_compute::MapKernel;
-use teem_compute::columns::{Anywhere, Read, Write};
+use teem_compute::columns::{RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Table, Vec3, Word, when, when_set};
 
 use crate::state::{FREE_WEIGHT, POSITION, REST, VELOCITY, WEIGHT};
@@ -38,7 +38,7 @@ pub(crate) struct DriveHeldVertices {
 
 impl MapKernel for DriveHeldVertices {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], vertex: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], vertex: &mut impl Write<L>) {
         let [constants, attachments, before, tethers] = inputs else { unreachable!() };
         let (holder, rest, rate) =
             (attachments.get(HOLDER), constants.get(REST), Float::param(1.0 / self.dt));

@@ -3,8 +3,8 @@
 //! Each vertex is a ball that is wider than the gaps between its neighbors, so no other fits through. Every few
 //! substeps the shared grid lists the nearest few to each, and every substep pushes those that overlap apart.
 
-use teem_compute::columns::{Anywhere, Columns, HostColumns, Read, Write};
-use teem_compute::grid::{Grid, NeighborKernel, Neighborhood, Outlook, Pass, Space, TALLIES};
+use teem_compute::columns::{Columns, HostColumns, RandomAccess, Read, Write};
+use teem_compute::grid::{AllElements, Grid, NeighborKernel, Neighborhood, Pass, Space, TALLIES};
 use teem_compute::lane::{Float, Lane, Vec3, Word, when};
 use teem_compute::{Backend, MapKernel};
 use teem_core::Result;
@@ -94,7 +94,7 @@ impl SelfCollision {
         backend.map(&UpdateProxies, vertices.len(), &[vertices], &mut self.proxies);
         let space = Space { is_flat: false, radius: SEARCH_RADIUS * self.diameter, wrap: None };
         self.grid.run(
-            Pass { space, apart: None, commits: true },
+            Pass { space, exclusion: None, commits: true },
             &mut self.proxies,
             &FindNeighbors { diameter: self.diameter },
         );
@@ -140,7 +140,7 @@ struct UpdateProxies;
 
 impl MapKernel for UpdateProxies {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], proxy: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], proxy: &mut impl Write<L>) {
         let [vertices] = inputs else { unreachable!() };
         proxy.set(PROXY_POSITION, vertices.at(proxy.get(SLOT)).get(POSITION));
     }
@@ -152,10 +152,10 @@ struct FindNeighbors {
 }
 
 impl NeighborKernel for FindNeighbors {
-    type Percept<L: Lane> = [Word<L>; MAX_NEIGHBORS];
+    type NeighborSummary<L: Lane> = [Word<L>; MAX_NEIGHBORS];
 
     #[inline(always)]
-    fn perceive<L: Lane>(
+    fn scan_neighbors<L: Lane>(
         &self,
         own: &impl Read<L>,
         around: &impl Neighborhood<L>,
@@ -193,11 +193,11 @@ impl NeighborKernel for FindNeighbors {
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
         list: [Word<L>; MAX_NEIGHBORS],
-        _: &impl Outlook<L>,
+        _: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         next.set(PROXY_NEIGHBORS, list);
@@ -216,7 +216,7 @@ struct SeparateVertices {
 
 impl MapKernel for SeparateVertices {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], shifts: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], shifts: &mut impl Write<L>) {
         let [own, list] = inputs else { unreachable!() };
         let (substep, mut sum) = (Float::param(self.substep), Vec3::zero());
         let (position, weight) = (own.get(POSITION), own.get(WEIGHT));

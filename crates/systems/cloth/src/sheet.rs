@@ -97,7 +97,7 @@ fn from_model(spec: &ModelSpec, assets: &dyn Assets) -> Result<(Sheet, RenderMes
         let (uv, normal) = (whole.uvs[index].to_array(), pose.normals[index].to_array());
         is_exact && kinds.insert((*id, uv.map(f32::to_bits), normal.map(f32::to_bits)))
     };
-    let has_seams = loaded.model.had_doubles || !ids.iter().enumerate().all(is_new);
+    let has_seams = loaded.model.had_duplicate_vertices || !ids.iter().enumerate().all(is_new);
 
     let mut sheet = Sheet { points, triangles: Vec::new(), lattice: None };
     let (mut kept, mut sections, mut known) = (Vec::new(), Vec::new(), HashSet::new());

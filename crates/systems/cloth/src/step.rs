@@ -86,7 +86,7 @@ impl Cloth {
             (shift * carrier * *clamp_frame).to_cols_array()
         });
         let kernel = DriveHeldVertices {
-            poses: Table::fleeting(&poses.collect::<Vec<_>>()),
+            poses: Table::transient(&poses.collect::<Vec<_>>()),
             grab,
             dt: self.setup.dt as f32,
         };

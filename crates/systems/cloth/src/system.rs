@@ -7,10 +7,10 @@ use glam::Affine3A;
 use teem_compute::columns::{Columns, HostColumns};
 use teem_compute::lane::Table;
 use teem_compute::{Backend, Pending};
-use teem_core::order::{Order, amend, slots_of};
-use teem_core::view::{Drape, Drawing, View, WOVEN};
+use teem_core::order::{Order, edit_on_host, slots_of};
+use teem_core::view::{Drawing, FABRIC_VERTEX, FabricStyle, View};
 use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System};
-use teem_geometry::Fabric;
+use teem_geometry::ClothSurface;
 use teem_world::World;
 
 use crate::ClothSpec;
@@ -72,7 +72,7 @@ pub struct Cloth {
     /// For each clamp, the transform from rest to its collider's axes, or to the scene's.
     pub(crate) clamp_frames: Vec<Affine3A>,
 
-    fabric: Arc<Fabric>,
+    fabric: Arc<ClothSurface>,
     view: Option<Columns>,
     warnings: Vec<String>,
 }
@@ -160,7 +160,7 @@ impl System<World> for Cloth {
         Ok(cloth)
     }
 
-    fn revise(&mut self, spec: &ClothSpec, _: &dyn Assets) -> Result<()> {
+    fn reload(&mut self, spec: &ClothSpec, _: &dyn Assets) -> Result<()> {
         spec.check_pins(self.mesh.len() as u64)
     }
 
@@ -170,10 +170,10 @@ impl System<World> for Cloth {
         Ok(())
     }
 
-    fn obey(&mut self, _: &ClothSpec, _: &World, order: Order) -> Result<Range<u64>> {
+    fn apply_order(&mut self, _: &ClothSpec, _: &World, order: Order) -> Result<Range<u64>> {
         let Order::Place(order) = order else { return Err(order.refusal()) };
         let slots = slots_of(order.ids, self.mesh.vertices().map(|(id, slot)| (id.into(), slot)))?;
-        amend(&mut self.vertices, |vertices| {
+        edit_on_host(&mut self.vertices, |vertices| {
             for (slot, position) in slots.iter().zip(order.positions.unwrap_or_default()) {
                 vertices.set_value(
                     POSITION,
@@ -192,15 +192,18 @@ impl System<World> for Cloth {
         let (len, color) = (self.mesh.len(), spec.dress.color.linear());
         let time = ((f64::from(self.steps) - f64::from(rewind)) * self.setup.dt) as f32;
         let kernel = ClothViewKernel { center: self.center, radius: spec.thickness, color, time, rewind };
-        let columns = self.serial.columns_on_demand(&mut self.view, WOVEN, len)?;
+        let columns = self.serial.columns_on_demand(&mut self.view, FABRIC_VERTEX, len)?;
         self.serial.map(
             &kernel,
             len,
             &[&self.vertices, &self.before, &self.constants, &self.corners, &self.triangles],
             columns,
         );
-        let drawing =
-            Drawing::Fabric(Drape { fabric: self.fabric.clone(), color, roughness: spec.dress.roughness });
+        let drawing = Drawing::Fabric(FabricStyle {
+            fabric: self.fabric.clone(),
+            color,
+            roughness: spec.dress.roughness,
+        });
         Ok(View { drawing, origin: self.setup.origin, columns, len, trails: None })
     }
 

@@ -1,7 +1,7 @@
 //! Tearing and cutting. A triangle goes as a whole, and the stencils that needed it go slack.
 
 use teem_compute::MapKernel;
-use teem_compute::columns::{Anywhere, Read, Write};
+use teem_compute::columns::{RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when_set};
 
 use crate::state::{CORNERS, IS_TORN, POSITION, SIDES};
@@ -16,7 +16,7 @@ pub(crate) struct Tear {
 
 impl MapKernel for Tear {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], triangle: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], triangle: &mut impl Write<L>) {
         let [vertices] = inputs else { unreachable!() };
         let ([a, b, c], sides) = (triangle.get(CORNERS), triangle.get(SIDES));
         let (a, b, c) =

@@ -1,11 +1,11 @@
 //! Fills the cloth's view: each vertex's interpolated position, its normal, and which of its triangles are torn.
 
 use teem_compute::MapKernel;
-use teem_compute::columns::{Anywhere, Read, Write};
+use teem_compute::columns::{RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Vec3, Word, fold_range};
 use teem_core::params::up;
 use teem_core::view;
-use teem_geometry::Fabric;
+use teem_geometry::ClothSurface;
 
 use crate::sheet::RenderMesh;
 use crate::state::{ClothMesh, FACE, FAN, ID, IS_TORN, OTHERS, POSITION, VELOCITY};
@@ -28,7 +28,7 @@ pub(crate) struct ClothViewKernel {
 
 impl MapKernel for ClothViewKernel {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], output: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>) {
         let [now, before, constants, corners, triangles] = inputs else { unreachable!() };
         let ([first, end], back) = (constants.get(FAN), Float::param(self.rewind));
         let position = now.get(POSITION);
@@ -62,7 +62,7 @@ impl MapKernel for ClothViewKernel {
 }
 
 /// What the renderer needs beside the view.
-pub(crate) fn fabric(mesh: &ClothMesh, render_mesh: RenderMesh) -> Fabric {
+pub(crate) fn fabric(mesh: &ClothMesh, render_mesh: RenderMesh) -> ClothSurface {
     // The renderer learns that a triangle is torn from a bit in the `TORN` column of one vertex, its witness. That is
     // the vertex that lists it soonest.
     let mut witnesses = vec![(u32::MAX, 0); mesh.sheet.triangles.len()];
@@ -72,7 +72,7 @@ pub(crate) fn fabric(mesh: &ClothMesh, render_mesh: RenderMesh) -> Fabric {
             *witness = (*witness).min((rank, slot as u32));
         }
     }
-    Fabric {
+    ClothSurface {
         topology: render_mesh.topology,
         materials: render_mesh.materials,
         slots: render_mesh.ids.iter().map(|id| mesh.slot(*id)).collect(),

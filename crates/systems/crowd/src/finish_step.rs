@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
+use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
 use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 use teem_world::World;
 
@@ -47,14 +47,18 @@ pub(crate) struct FinishStep<'a> {
 
 impl NeighborKernel for FinishStep<'_> {
     /// Whether someone is on the place where the person is due to enter, and how far contacts push them.
-    type Percept<L: Lane> = (Mask<L>, Vec2<L>);
+    type NeighborSummary<L: Lane> = (Mask<L>, Vec2<L>);
 
     fn carried(&self) -> Range<usize> {
         if self.wayfinding.is_reroute { all_columns(self.wayfinding.model.layout()) } else { 0..0 }
     }
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
+    fn scan_neighbors<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        around: &impl Neighborhood<L>,
+    ) -> Self::NeighborSummary<L> {
         let push = match &self.last_contacts {
             Some(yielding) => yielding.second_pass(own, around),
             None => Vec2::zero(),
@@ -85,11 +89,11 @@ impl NeighborKernel for FinishStep<'_> {
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
-        (is_taken, push): Self::Percept<L>,
-        outlook: &impl Outlook<L>,
+        (is_taken, push): Self::NeighborSummary<L>,
+        outlook: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let Wayfinding { context, model, .. } = self.wayfinding;

@@ -38,7 +38,7 @@ mod vec2;
 mod wayfinding;
 mod weiss;
 
-pub use outcome::{Fate, Judge, Outcome};
+pub use outcome::{Outcome, OutcomeClassifier, PersonResult};
 pub use site::{Feature, Floor, Place, Site, Stair};
-pub use spec::{CrowdSpec, Look, Model};
+pub use spec::{CrowdSpec, Model, SiteStyle};
 pub use system::Crowd;

@@ -1,7 +1,7 @@
 //! Reading a crowd from a checkpoint of the first format.
 
 use teem_compute::columns::HostColumns;
-use teem_core::{Earlier, Result, State};
+use teem_core::{LegacyFormat, Result, State};
 
 use crate::finish_step::LEAVING_TIME;
 use crate::routes::{STANDING_LEG, STEERED_LEG};
@@ -67,7 +67,7 @@ pub(crate) fn first_model(spec: &CrowdSpec) -> Model {
 }
 
 /// `dt` is the length of the present run's steps, which differs if the crowd's default model does.
-pub(crate) fn from_first(spec: &CrowdSpec, state: State, from: Earlier, dt: f64) -> Result<State> {
+pub(crate) fn from_first(spec: &CrowdSpec, state: State, from: LegacyFormat, dt: f64) -> Result<State> {
     let (State { columns: old, mut registers }, model) = (state, spec.chosen_model());
     let mut people = HostColumns::new(model.layout(), old.len())?;
     for slot in 0..old.len() {
@@ -120,7 +120,7 @@ fn copy_body(old: &HostColumns, people: &mut HostColumns, slot: usize) {
     people.set_value(LAYER, slot, layer);
 }
 
-fn convert_task(old: &HostColumns, people: &mut HostColumns, slot: usize, from: Earlier, dt: f64) {
+fn convert_task(old: &HostColumns, people: &mut HostColumns, slot: usize, from: LegacyFormat, dt: f64) {
     let (task, since, reaction) =
         (old.value(first::TASK, slot), old.value(first::SINCE, slot), old.value(first::REMAINING, slot));
     let (status, choices, leg) = first::unpack_task(task);

@@ -15,7 +15,7 @@ const LISTED: usize = 100;
 
 /// What has become of one person.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fate {
+pub struct PersonResult {
     /// The index of their group in the site's list.
     pub group: usize,
     /// Where they are or will enter, or a few steps past where they left.
@@ -49,7 +49,7 @@ pub enum Outcome {
 
 /// Classifies people's stages as [`Outcome`]s, after some step.
 #[derive(Clone, Copy)]
-pub struct Judge {
+pub struct OutcomeClassifier {
     origin: Origin,
     dt: f64,
     /// Whoever has made no progress since this step is stuck.
@@ -95,7 +95,7 @@ impl OutcomeCounts {
     }
 }
 
-impl Judge {
+impl OutcomeClassifier {
     /// Makes one for a crowd that has taken this many steps. Nobody is stuck while they may be waiting for a door.
     pub fn new(spec: &CrowdSpec, site: &Site, origin: Origin, dt: f64, steps: u32) -> Self {
         let last_opening = spec.doors.values().filter_map(|door| door.opens).fold(0.0, f64::max);
@@ -110,7 +110,7 @@ impl Judge {
     }
 
     /// Everyone's result, in order of id.
-    pub fn fates(self, site: &Site, State { columns, .. }: &State) -> Vec<Fate> {
+    pub fn crowd_results(self, site: &Site, State { columns, .. }: &State) -> Vec<PersonResult> {
         let classifier = self.allowing_for_queues(columns);
         let mut people: Vec<_> = progress(columns).collect();
         people.sort_by_cached_key(|(slot, ..)| columns.value(ID, *slot));
@@ -126,7 +126,7 @@ impl Judge {
                 let nearer = |a: &usize, b: &usize| distance(a).partial_cmp(&distance(b)).unwrap_or(a.cmp(b));
                 *exit = site.groups[group].exits.iter().copied().min_by(nearer);
             }
-            Fate { group, position, outcome }
+            PersonResult { group, position, outcome }
         };
         people.into_iter().map(result).collect()
     }

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use teem_compute::Pending;
 use teem_compute::columns::{Columns, Layout};
-use teem_compute::grid::{Apart, Grid};
+use teem_compute::grid::{Exclusion, Grid};
 use teem_compute::lane::Table;
 use teem_core::events::EVENTS;
-use teem_core::order::{Order, amend};
+use teem_core::order::{Order, edit_on_host};
 use teem_core::view::{Drawing, ORIENTED, View};
-use teem_core::{Assets, Earlier, Error, Plan, Report, Result, Setup, State, Step, System};
+use teem_core::{Assets, Error, LegacyFormat, Plan, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
 use crate::appearance::{Appearance, group_words};
@@ -18,7 +18,7 @@ use crate::footsteps::Footsteps;
 use crate::map::SiteMap;
 use crate::names::index_of_name;
 use crate::orders::OrderExecutor;
-use crate::outcome::{Departed, Judge};
+use crate::outcome::{Departed, OutcomeClassifier};
 use crate::routes::SendTarget;
 use crate::site::Site;
 use crate::spec::{Choice, CrowdSpec, Model};
@@ -126,7 +126,7 @@ impl System<World> for Crowd {
         Ok(crowd)
     }
 
-    fn revise(&mut self, spec: &CrowdSpec, _: &dyn Assets) -> Result<()> {
+    fn reload(&mut self, spec: &CrowdSpec, _: &dyn Assets) -> Result<()> {
         self.map.accept(spec)
     }
 
@@ -142,7 +142,7 @@ impl System<World> for Crowd {
         Ok(())
     }
 
-    fn obey(&mut self, spec: &CrowdSpec, world: &World, order: Order) -> Result<Range<u64>> {
+    fn apply_order(&mut self, spec: &CrowdSpec, world: &World, order: Order) -> Result<Range<u64>> {
         let (origin, time, mut send_targets) =
             (self.setup.origin, Some(self.mid_step_time()), self.send_targets.clone());
         self.map.update(spec, world, &send_targets, origin, time)?;
@@ -155,7 +155,7 @@ impl System<World> for Crowd {
             );
             self.map.update(spec, world, &send_targets, origin, time)?;
         }
-        let born = amend(&mut self.people, |people| {
+        let born = edit_on_host(&mut self.people, |people| {
             let (spawner, stream) = (self.map.spawner(spec), self.setup.stream.branch("start"));
             let mut executor = OrderExecutor { spawner, people, stream, step: self.steps };
             match order {
@@ -242,14 +242,14 @@ impl System<World> for Crowd {
         Ok(())
     }
 
-    fn migrate(&self, spec: &CrowdSpec, state: State, from: Earlier) -> Result<State> {
+    fn migrate(&self, spec: &CrowdSpec, state: State, from: LegacyFormat) -> Result<State> {
         migration::from_first(spec, state, from, self.setup.dt)
     }
 }
 
 impl Crowd {
-    fn classifier(&self, spec: &CrowdSpec) -> Judge {
-        Judge::new(spec, &self.map.site, self.setup.origin, self.setup.dt, self.steps)
+    fn classifier(&self, spec: &CrowdSpec) -> OutcomeClassifier {
+        OutcomeClassifier::new(spec, &self.map.site, self.setup.origin, self.setup.dt, self.steps)
     }
 
     /// The time at the middle of the coming step, in seconds.
@@ -286,7 +286,7 @@ impl Crowd {
             dt: dt as f32,
             step: self.steps,
         };
-        let absent = Apart { column: STAGE, from: Stage::Gone as u32, meet: false };
+        let absent = Exclusion { column: STAGE, from: Stage::Gone as u32, meet: false };
         let mut sweeps = self.grid.sort(ranges.cell, absent, &mut self.people);
         match model {
             _ if is_reroute => {}

@@ -1,7 +1,7 @@
 //! Following a route: the way along a leg, the next leg, and the choice among exits.
 
 use teem_compute::columns::Read;
-use teem_compute::grid::{Outlook, Slots};
+use teem_compute::grid::{AllElements, Slots};
 use teem_compute::lane::{Float, Lane, Mask, Word, repeat, when};
 use teem_compute::random::Stream;
 
@@ -101,7 +101,7 @@ impl Wayfinding<'_> {
         stage: Stages<L>,
         location: Location<L>,
         position: Vec2<L>,
-        outlook: &impl Outlook<L>,
+        outlook: &impl AllElements<L>,
     ) -> RouteUpdate<L> {
         let routes = self.context.routes;
         let journey = Journey { stage, leg: own.get(LEG), choices: own.get(CHOICES) };
@@ -271,7 +271,7 @@ impl Wayfinding<'_> {
         own: &impl Read<L>,
         journey: Journey<L>,
         location: Location<L>,
-        outlook: &impl Outlook<L>,
+        outlook: &impl AllElements<L>,
         active: Mask<L>,
     ) -> Journey<L> {
         let (routes, Journey { leg, choices, .. }) = (self.context.routes, journey);
@@ -334,7 +334,7 @@ impl Wayfinding<'_> {
         leg: Word<L>,
         distance: Float<L>,
         speed: Float<L>,
-        outlook: &impl Outlook<L>,
+        outlook: &impl AllElements<L>,
     ) -> Float<L> {
         let route = self.context.routes.number(leg, LegWord::Route);
         let stride = self.count.div_ceil(MAX_SAMPLES).max(1);

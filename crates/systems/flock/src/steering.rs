@@ -1,7 +1,7 @@
 //! The steering behaviors besides flocking: wander, seek, the pointer, flee and chase, containment and obstacle
 //! avoidance.
 
-use teem_compute::grid::{Outlook, Slots};
+use teem_compute::grid::{AllElements, Slots};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when, when_set};
 use teem_world::colliders::Path;
 
@@ -89,7 +89,7 @@ impl FlockStep<'_> {
 
     /// Prey flee from the predators near them, and predators make for the prey that is nearest.
     #[inline(always)]
-    pub(crate) fn flee_or_chase<L: Lane>(&self, agent: &Agent<L>, outlook: &impl Outlook<L>) -> Vec3<L> {
+    pub(crate) fn flee_or_chase<L: Lane>(&self, agent: &Agent<L>, outlook: &impl AllElements<L>) -> Vec3<L> {
         let (prey, predators) = (self.species.prey, self.species.total - self.species.prey);
         if prey == 0 || predators == 0 {
             return Vec3::zero();

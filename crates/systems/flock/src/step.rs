@@ -1,7 +1,7 @@
 //! One step of the flock: the kernel that sums each bird's neighbors, steers it and integrates its motion.
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES, Wrap};
+use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES, Wrap};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when};
 use teem_compute::random::Stream;
 use teem_core::Origin;
@@ -50,10 +50,10 @@ pub(crate) struct Agent<L: Lane> {
 }
 
 impl NeighborKernel for FlockStep<'_> {
-    type Percept<L: Lane> = NeighborSums<L>;
+    type NeighborSummary<L: Lane> = NeighborSums<L>;
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> NeighborSums<L> {
+    fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> NeighborSums<L> {
         if self.dimensions.is_flat {
             self.sum_neighbors::<true, L>(own, around)
         } else {
@@ -63,11 +63,11 @@ impl NeighborKernel for FlockStep<'_> {
 
     /// The tallies are the number of neighbors and the direction of flight.
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
         sums: NeighborSums<L>,
-        outlook: &impl Outlook<L>,
+        outlook: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let bird = self.dimensions.read(own);
@@ -114,7 +114,7 @@ impl FlockStep<'_> {
             position,
             velocity,
             time: Float::param(self.time as f32),
-            held: step,
+            duration: step,
             lag: Float::splat(0.0),
             key: agent.bird.id,
         };
@@ -135,7 +135,7 @@ impl FlockStep<'_> {
                 radius: params.radius,
                 step,
             };
-            let journey = self.world.travel(body, Mask::splat(true));
+            let journey = self.world.move_and_collide(body, Mask::splat(true));
             (position, velocity) = (journey.position, self.dimensions.project(journey.velocity));
             course = velocity.direction_or(course).0;
         }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use teem_compute::Pending;
 use teem_compute::columns::Columns;
-use teem_compute::grid::{Apart, Grid, Pass, Space, Wrap};
-use teem_core::order::{Order, amend};
+use teem_compute::grid::{Exclusion, Grid, Pass, Space, Wrap};
+use teem_core::order::{Order, edit_on_host};
 use teem_core::view::{Drawing, ORIENTED, View};
 use teem_core::{Assets, Error, Origin, Plan, Report, Result, Setup, Start, State, Step, System};
 use teem_world::World;
@@ -128,9 +128,9 @@ impl System<World> for Flock {
         Ok(())
     }
 
-    fn obey(&mut self, spec: &FlockSpec, _: &World, order: Order) -> Result<Range<u64>> {
+    fn apply_order(&mut self, spec: &FlockSpec, _: &World, order: Order) -> Result<Range<u64>> {
         let Order::Place(placement) = order else { return Err(order.refusal()) };
-        amend(&mut self.birds, |birds| place(birds, spec, self.setup.origin, placement)).map(|()| 0..0)
+        edit_on_host(&mut self.birds, |birds| place(birds, spec, self.setup.origin, placement)).map(|()| 0..0)
     }
 
     fn view(&mut self, spec: &FlockSpec, rewind: f32) -> Result<View<'_>> {
@@ -218,11 +218,11 @@ impl Flock {
             commits,
         };
         let space = Space { is_flat: dimensions.is_flat, radius: species.search_radius(), wrap };
-        let apart = (species.prey < species.total).then_some(Apart {
+        let apart = (species.prey < species.total).then_some(Exclusion {
             column: dimensions.id(),
             from: species.prey,
             meet: true,
         });
-        self.grid.run(Pass { space, apart, commits }, &mut self.birds, &kernel);
+        self.grid.run(Pass { space, exclusion: apart, commits }, &mut self.birds, &kernel);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use teem_compute::columns::{HostColumns, Shared};
+use teem_compute::columns::{HostColumns, SharedRow};
 use teem_compute::lane::{Scalar, Word};
 use teem_core::order::{Placement, slots_of};
 use teem_core::{Origin, Result};
@@ -41,7 +41,7 @@ pub(crate) fn spawn_burst(
     };
     if let Some(mut span) = state.spans(usize::MAX / 2).next() {
         for (rank, slot) in (0..).zip(&slots) {
-            emitter.spawn::<Scalar>(&mut span.at(*slot), Word::splat(rank), None::<Shared>);
+            emitter.spawn::<Scalar>(&mut span.at(*slot), Word::splat(rank), None::<SharedRow>);
         }
     }
     emitter.births.first_id..emitter.births.first_id + slots.len() as u64

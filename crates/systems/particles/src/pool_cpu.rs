@@ -11,7 +11,7 @@ use teem_compute::columns::{BLOCK, Columns, Span};
 use teem_compute::lane::{Float, HostLane, MAX_WIDTH, Mask, Twice};
 use teem_compute::{Cpu, Task};
 use teem_core::events;
-use teem_world::Survey;
+use teem_world::Surroundings;
 
 use crate::occupancy::{PoolStats, count_by_group};
 use crate::spawn::Emitter;
@@ -207,12 +207,12 @@ fn fast_path<L: HostLane, const PLAIN: bool>(
     bits: &mut SlotBits,
 ) -> u32 {
     let (mut alive, mut queued) = (0, 0);
-    let mut surveys = [Survey::<L>::blank(); BATCH];
+    let mut surveys = [Surroundings::<L>::blank(); BATCH];
     let len = spans.state.len();
     for first in (0..len).step_by(BATCH * L::WIDTH) {
         let surveys = &mut surveys[..BATCH.min((len - first).div_ceil(L::WIDTH))];
         let state = &spans.state;
-        update.world.survey(
+        update.world.sample_surroundings(
             surveys,
             PLAIN,
             #[inline(always)]
@@ -229,7 +229,7 @@ fn fast_path<L: HostLane, const PLAIN: bool>(
             } else {
                 update.try_general_step(&mut rows, survey, occupied)
             };
-            *survey = Survey::blank();
+            *survey = Surroundings::blank();
             alive += L::bitmask(survivors).count_ones();
             if L::bitmask(others) != 0 {
                 queued += L::store_packed(L::count_from(offset as u32), others, &mut queue.offsets[queued..]);

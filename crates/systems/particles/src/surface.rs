@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Basis, Float, Lane, Table, Vec3, Word};
 use teem_compute::random::Stream;
-use teem_core::{Assets, Error, Reflect, Result, Shelf, params};
-use teem_geometry::{Bounds, Loaded, ModelSpec, Scatter, Spot, Up};
+use teem_core::{AssetCache, Assets, Error, Reflect, Result, params};
+use teem_geometry::{Bounds, Loaded, ModelSpec, Scatter, ScatterPoint, Up};
 
 use crate::state::GOLDEN_RATIO;
 
@@ -83,10 +83,11 @@ impl SurfaceSpec {
     pub(crate) fn load(&self, assets: &dyn Assets, capacity: u64, on_vertices: u64) -> Result<Arc<Surface>> {
         let model = ModelSpec { up: self.up, clip: self.clip.clone(), ..ModelSpec::named(&self.model) };
         let count = capacity.next_power_of_two().min(MAX_SPOTS);
-        let surface =
-            Shelf::fetch(assets, format!("{count} spots, {on_vertices} by vertex, on {model:?}"), || {
-                Surface::new(Scatter::load(&model, assets)?, count, on_vertices.min(count) as u32)
-            })?;
+        let surface = AssetCache::fetch(
+            assets,
+            format!("{count} spots, {on_vertices} by vertex, on {model:?}"),
+            || Surface::new(Scatter::load(&model, assets)?, count, on_vertices.min(count) as u32),
+        )?;
         if self.height.is_some() && surface.height_at_rest <= 1e-6 * surface.first_bounds.size().max_element()
         {
             return Err(
@@ -117,13 +118,13 @@ impl Surface {
             );
             return Err(Error::input(cause, "simplify it").under("model"));
         }
-        let mut spots: Vec<Spot> = (0..count).map(|number| scatter.spot(number)).collect();
+        let mut spots: Vec<ScatterPoint> = (0..count).map(|number| scatter.point(number)).collect();
         if on_vertices > 0 {
             let mut ids: Vec<u32> = (0..on_vertices).collect();
             ids.sort_unstable_by_key(|id| id.wrapping_mul(GOLDEN_RATIO));
             ids.into_iter().zip(scatter.vertices()).for_each(|(id, vertex)| spots[id as usize] = vertex);
         }
-        let words = spots.iter().flat_map(|&Spot { corners: [a, b, c], weights: [u, v], color }| {
+        let words = spots.iter().flat_map(|&ScatterPoint { corners: [a, b, c], weights: [u, v], color }| {
             // A square root spends the eight bits of a channel about as sRGB does.
             let [red, green, blue] = color.map(|channel| (channel.sqrt() * 255.0).round() as u8);
             [a as f32, b as f32, c as f32, u, v, u32::from_le_bytes([red, green, blue, 0]) as f32]
@@ -168,7 +169,7 @@ impl AnimatedSurface {
             return pose.clone();
         }
         let pose = self.surface.loaded.pose(f64::from(step) * self.dt);
-        let pose = Table::fleeting(bytemuck::cast_slice(&pose.positions));
+        let pose = Table::transient(bytemuck::cast_slice(&pose.positions));
         self.poses.drain(..self.poses.len().saturating_sub(KEPT - 1));
         self.poses.push((step, pose.clone()));
         pose

@@ -7,10 +7,12 @@ use teem_compute::columns::{Columns, HostColumns, Layout, Write};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
 use teem_core::events::EVENTS;
-use teem_core::order::{Order, amend};
+use teem_core::order::{Order, edit_on_host};
 use teem_core::params::Point;
 use teem_core::view::{Drawing, SPRITE, View};
-use teem_core::{Assets, Earlier, Error, Origin, Plan, Report, Result, Setup, Start, State, Step, System};
+use teem_core::{
+    Assets, Error, LegacyFormat, Origin, Plan, Report, Result, Setup, Start, State, Step, System,
+};
 use teem_world::World;
 
 use crate::ParticlesSpec;
@@ -194,13 +196,13 @@ impl System<World> for Particles {
         Ok(particles)
     }
 
-    fn revise(&mut self, spec: &ParticlesSpec, assets: &dyn Assets) -> Result<()> {
+    fn reload(&mut self, spec: &ParticlesSpec, assets: &dyn Assets) -> Result<()> {
         let capacity = self.columns.state.len() as u64;
         spec.trigger().map(|trigger| trigger.event_capacity(capacity)).transpose()?;
         load_surfaces(spec, assets, capacity, self.rows).map(|surfaces| self.set_surfaces(surfaces))
     }
 
-    fn hear(&mut self, spec: &ParticlesSpec, events: &Columns) -> Result<()> {
+    fn receive_events(&mut self, spec: &ParticlesSpec, events: &Columns) -> Result<()> {
         let Some(trigger) = spec.trigger() else { return Ok(()) };
         let event_capacity = trigger.event_capacity(self.columns.state.len() as u64)?;
         let fitting = self
@@ -235,7 +237,7 @@ impl System<World> for Particles {
             time: (f64::from(step.number) * dt) as f32,
             radius: RadiusDistribution::new(spec.radius, stream),
             bounds: spec.bounds.map(|corners| corners.map(|corner| origin.local(corner))),
-            remembers_contacts: spec.look.foam.is_some() || step.is_heard || spins,
+            remembers_contacts: spec.look.foam.is_some() || step.has_listener || spins,
             spins,
             dies_on_contact: spec.dies_on_contact,
             integrator: spec.integrator,
@@ -278,11 +280,11 @@ impl System<World> for Particles {
         Ok(())
     }
 
-    fn obey(&mut self, spec: &ParticlesSpec, _: &World, order: Order) -> Result<Range<u64>> {
+    fn apply_order(&mut self, spec: &ParticlesSpec, _: &World, order: Order) -> Result<Range<u64>> {
         let (step, origin) = (self.last_step.number, self.setup.origin);
         match order {
             Order::Place(placement) => {
-                amend(&mut self.columns.state, |state| orders::place(state, step, origin, placement))
+                edit_on_host(&mut self.columns.state, |state| orders::place(state, step, origin, placement))
                     .map(|()| 0..0)
             }
             Order::Burst { places, count } => self.burst(spec, places, count),
@@ -364,7 +366,7 @@ impl System<World> for Particles {
         &self,
         _: &ParticlesSpec,
         State { columns: earlier, registers }: State,
-        _: Earlier,
+        _: LegacyFormat,
     ) -> Result<State> {
         let mut columns = HostColumns::new(PARTICLE, earlier.len())?;
         (0..PLAIN_PARTICLE.words())
@@ -372,11 +374,11 @@ impl System<World> for Particles {
         Ok(State { columns, registers })
     }
 
-    fn traces(&self) -> Option<Pending<State>> {
+    fn display_state(&self) -> Option<Pending<State>> {
         self.trails.as_ref().map(TrailHistory::save)
     }
 
-    fn restore_traces(&mut self, traces: Option<&State>) -> Result<()> {
+    fn restore_display_state(&mut self, traces: Option<&State>) -> Result<()> {
         self.trails = traces.map(|traces| TrailHistory::restore(&self.setup.backend, traces)).transpose()?;
         Ok(())
     }
@@ -397,7 +399,7 @@ impl Particles {
         let surface = emitter.spec.surface().zip(self.emitter_surface.as_mut());
         emitter.surface = surface.map(|(surface, animated)| animated.emitting(surface, clock.step, stream));
         let first_id = self.schedule.next_id;
-        amend(&mut self.columns.state, |state| {
+        edit_on_host(&mut self.columns.state, |state| {
             let mut cursor = 0;
             for place in places {
                 emitter.births = Births::at_end(self.schedule.next_id, count);

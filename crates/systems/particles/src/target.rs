@@ -78,7 +78,7 @@ impl Spring {
             let (before, after) = ((start - earlier) / dt, (end - start) / dt);
             start + ((after - before) / dt + self.damping * before) / self.stiffness
         });
-        Table::fleeting(&lead.collect::<Vec<_>>())
+        Table::transient(&lead.collect::<Vec<_>>())
     }
 }
 
@@ -102,7 +102,7 @@ impl<'a> TargetAttractor<'a> {
         clock: Clock,
     ) -> Self {
         let poses = [2, 1, 0].map(|back| animated.pose(clock.step.saturating_sub(back)));
-        let is_still = !poses[0].is_fleeting();
+        let is_still = !poses[0].is_transient();
         let lead =
             if is_still { poses[0].clone() } else { Spring::new(spec.pull, clock.dt).lead(poses, clock.dt) };
         Self::new(spec, animated, lead, origin, clock)

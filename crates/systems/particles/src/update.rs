@@ -8,7 +8,7 @@ use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};
 use teem_compute::random::Stream;
 use teem_core::events;
 use teem_core::params::Interval;
-use teem_world::{Body, Integrator, Journey, Kick, Survey, World};
+use teem_world::{Body, Integrator, Kick, MoveResult, Surroundings, World};
 
 use crate::pointer::PointerForce;
 use crate::state::{
@@ -95,7 +95,7 @@ impl ParticleUpdate<'_> {
             position,
             velocity,
             time: Float::param(self.time) - step,
-            held: step,
+            duration: step,
             lag: Float::splat(0.0),
             key,
         }
@@ -111,7 +111,7 @@ impl ParticleUpdate<'_> {
     ) -> Outcome<L> {
         begin_step(rows);
         let moving = occupied & step.gt(0.0) & !self.rests(&rows.state);
-        let journey = self.world.travel(self.apply_forces(&rows.state, step, moving), moving);
+        let journey = self.world.move_and_collide(self.apply_forces(&rows.state, step, moving), moving);
         let lost = moving & !is_finite(journey.position);
         rows.state.set_where(lost, EXPIRES, Word::splat(0));
         Outcome { alive: self.finish_step(rows, journey, occupied, moving & !lost), lost }
@@ -123,10 +123,10 @@ impl ParticleUpdate<'_> {
     pub fn try_plain_step<L: Lane>(
         &self,
         rows: &mut ColumnSets<impl Write<L>>,
-        survey: &Survey<L>,
+        survey: &Surroundings<L>,
         occupied: Mask<L>,
     ) -> (Mask<L>, Mask<L>) {
-        let (journey, is_valid) = self.world.coast(
+        let (journey, is_valid) = self.world.fast_step(
             survey,
             begin_step(rows),
             self.radius.of(&rows.state),
@@ -141,13 +141,13 @@ impl ParticleUpdate<'_> {
     pub fn try_general_step<L: Lane>(
         &self,
         rows: &mut ColumnSets<impl Write<L>>,
-        survey: &Survey<L>,
+        survey: &Surroundings<L>,
         occupied: Mask<L>,
     ) -> (Mask<L>, Mask<L>) {
         begin_step(rows);
         let rests = self.rests(&rows.state);
         let body = self.apply_forces(&rows.state, Float::param(self.elapsed), occupied & !rests);
-        let (journey, is_valid) = self.world.glide(survey, body);
+        let (journey, is_valid) = self.world.fast_move(survey, body);
         let stepped = occupied & !rests & Mask::param(self.elapsed > 0.0) & is_valid;
         (self.finish_step(rows, journey, stepped | rests, stepped), occupied & !(stepped | rests))
     }
@@ -162,7 +162,7 @@ impl ParticleUpdate<'_> {
     fn apply_forces<L: Lane>(&self, state: &impl Read<L>, step: Float<L>, moving: Mask<L>) -> Body<L> {
         let probe = self.probe(state, step);
         let Kick { to_mean, to_end } =
-            self.world.integrate(self.integrator, Probe { held: moving.keep(step), ..probe });
+            self.world.integrate(self.integrator, Probe { duration: moving.keep(step), ..probe });
         let free = (Vec3::zero(), Float::splat(1.0));
         let (pull, exposure) = match &self.attractor {
             Some(attractor) => when(
@@ -189,7 +189,7 @@ impl ParticleUpdate<'_> {
     fn finish_step<L: Lane>(
         &self,
         rows: &mut ColumnSets<impl Write<L>>,
-        journey: Journey<L>,
+        journey: MoveResult<L>,
         occupied: Mask<L>,
         moved: Mask<L>,
     ) -> Mask<L> {
@@ -248,7 +248,7 @@ fn is_outside<L: Lane>([low, high]: [glam::Vec3; 2], position: Vec3<L>) -> Mask<
 fn record_events<L: Lane>(
     row: &mut impl Write<L>,
     state: &impl Read<L>,
-    journey: Journey<L>,
+    journey: MoveResult<L>,
     [touched, struck, died]: [Mask<L>; 3],
 ) {
     let contact = (touched.to_word() * events::TOUCHED) | (struck.to_word() * events::STRUCK);

@@ -33,7 +33,7 @@ pub fn doors(findings: &mut Findings) {
         Series::new("HERMES", color(2), Mark::Dots, WIDE_DOORS.map(|[width, flow, ..]| [width, flow])),
         Series::new("Teem", color(0), Mark::Line, flows),
     ];
-    findings.plot("doors", Chart { across: "door width (m)", up: "flow (1/s)", series });
+    findings.plot("doors", Chart { x_label: "door width (m)", y_label: "flow (1/s)", series });
 }
 
 /// People wait at 3.3 a square meter, 3 m back from it.

@@ -134,7 +134,7 @@ pub fn speeds(findings: &mut Findings) {
         Series::new("corridor runs", color(1), Mark::Dots, CORRIDOR_RUNS),
         weidmann_curve(),
     ];
-    findings.plot("speeds", Chart { across: "density (1/m²)", up: "speed (m/s)", series });
+    findings.plot("speeds", Chart { x_label: "density (1/m²)", y_label: "speed (m/s)", series });
 }
 
 pub fn weidmann_curve() -> Series {

@@ -5,7 +5,7 @@ use std::path::Path;
 use rayon::prelude::*;
 use teem::Scene;
 use teem_study::chart::Chart;
-use teem_study::figures::Spread;
+use teem_study::figures::Statistics;
 
 use crate::trial::{Entry, Trial};
 
@@ -58,7 +58,7 @@ impl Findings {
 
     /// Adds a figure from its value in each run, and gives its mean. One that could not be measured misses.
     pub fn add(&mut self, name: &str, values: impl IntoIterator<Item = f64>, target: Target) -> f64 {
-        let Spread { mean, least, most, .. } = Spread::of(values).expect("there is a run");
+        let Statistics { mean, least, most, .. } = Statistics::of(values).expect("there is a run");
         let (wanted, is_met) = match target {
             Target::Share(value, share) => (
                 format!("{} ± {} %", brief(value), brief(100.0 * share)),
@@ -115,7 +115,7 @@ impl Findings {
             std::fs::write(folder.join(&path), chart.svg().into_string() + "\n")?;
             lines.push(format!(
                 "<img src=\"{path}\" width=\"49%\" alt=\"{} against {}\">",
-                chart.up, chart.across
+                chart.y_label, chart.x_label
             ));
         }
         lines.push("\n| Figure | Target | Mean (range) | Result | Fitted |\n|---|---|---|---|---|".into());

@@ -103,7 +103,7 @@ pub fn wide_corridor(findings: &mut Findings) {
         ]);
     }
     let series = vec![Series::new("Teem, RiMEA 4", color(0), Mark::Line, speeds), weidmann_curve()];
-    findings.plot("wide-corridor", Chart { across: "density (1/m²)", up: "speed (m/s)", series });
+    findings.plot("wide-corridor", Chart { x_label: "density (1/m²)", y_label: "speed (m/s)", series });
 }
 
 pub fn delays(findings: &mut Findings) {
@@ -350,6 +350,8 @@ pub fn single_file(findings: &mut Findings) {
         ]
     });
     let series = vec![Series::new("Teem, RiMEA 16", color(0), Mark::Line, speeds)];
-    findings
-        .plot("single-file", Chart { across: "people a meter in single file", up: "speed (m/s)", series });
+    findings.plot(
+        "single-file",
+        Chart { x_label: "people a meter in single file", y_label: "speed (m/s)", series },
+    );
 }

@@ -25,7 +25,7 @@ const ASPECT: f32 = 16.0 / 9.0;
 
 /// Finds a scene's camera, and keeps what it had to read for that.
 #[derive(Default)]
-pub struct Aim {
+pub struct AutoFraming {
     /// As it was before any command, so that dragging things about does not move the camera.
     scene: Option<Scene>,
     subject: Option<Subject>,
@@ -52,7 +52,7 @@ impl Subject {
     }
 }
 
-impl Aim {
+impl AutoFraming {
     /// One that frames the first scene that it is shown, and stays there whatever becomes of it.
     pub fn held() -> Self {
         Self { is_held: true, ..Self::default() }

@@ -11,7 +11,7 @@ use teem_core::view::Drawing;
 use teem_render::{Camera, Overlay, Stage};
 
 use crowds::BuildingCache;
-pub use framing::Aim;
+pub use framing::AutoFraming;
 use guides::Guides;
 
 use crate::scene::spec::GuidesSpec;
@@ -37,14 +37,14 @@ pub struct Renderer {
     inner: teem_render::Renderer,
     format: wgpu::TextureFormat,
     transparent: bool,
-    viewing: Viewing,
-    aim: Aim,
-    venues: BuildingCache,
+    overrides: ViewOverrides,
+    framing: AutoFraming,
+    buildings: BuildingCache,
 }
 
 /// How a window departs from the scene's own picture.
 #[derive(Clone, Debug, Default)]
-pub struct Viewing {
+pub struct ViewOverrides {
     /// Stands in for the scene's camera.
     pub camera: Option<Camera>,
     /// Whether to leave out all colliders but planes.
@@ -75,9 +75,9 @@ impl Renderer {
             inner: teem_render::Renderer::new(gpu),
             format,
             transparent: false,
-            viewing: Viewing::default(),
-            aim: Aim::default(),
-            venues: BuildingCache::default(),
+            overrides: ViewOverrides::default(),
+            framing: AutoFraming::default(),
+            buildings: BuildingCache::default(),
         }
     }
 
@@ -115,20 +115,20 @@ impl Renderer {
 
     /// What a window changes about the picture.
     #[doc(hidden)]
-    pub fn viewing_mut(&mut self) -> &mut Viewing {
-        &mut self.viewing
+    pub fn overrides_mut(&mut self) -> &mut ViewOverrides {
+        &mut self.overrides
     }
 
     /// Frames the next scene that it is shown, and keeps that view through every edit and restart.
     #[doc(hidden)]
     pub fn reframe_and_hold(&mut self) {
-        self.aim = Aim::held();
+        self.framing = AutoFraming::held();
     }
 
     /// The scene's own camera at the time that is shown.
     #[doc(hidden)]
     pub fn scene_camera(&mut self, simulation: &Simulation) -> Result<Camera> {
-        self.aim.camera(simulation).map_err(|error| simulation.scene().locate(error))
+        self.framing.camera(simulation).map_err(|error| simulation.scene().locate(error))
     }
 
     /// The triangles of instanced models that the camera saw in the last picture.
@@ -152,14 +152,14 @@ impl Renderer {
     }
 
     fn overlay(&self, simulation: &mut Simulation, camera: Camera, size: [u32; 2]) -> Result<Overlay> {
-        let (mut overlay, time) = (self.viewing.overlay.clone(), simulation.time());
+        let (mut overlay, time) = (self.overrides.overlay.clone(), simulation.time());
         let spec = simulation.shown_spec();
         let mut guides =
             Guides { overlay: &mut overlay, camera, size: size.map(|side| side.max(1) as f32).into() };
-        if spec.guides.field || self.viewing.guides.field {
+        if spec.guides.field || self.overrides.guides.field {
             guides.field(&simulation.forces_of(&spec), time);
         }
-        if spec.guides.forces || self.viewing.guides.forces {
+        if spec.guides.forces || self.overrides.guides.forces {
             spec.forces.values().for_each(|force| guides.force(force));
         }
         Ok(overlay)
@@ -171,18 +171,18 @@ impl Renderer {
         size: [u32; 2],
         act: impl FnOnce(&mut teem_render::Renderer, &Stage) -> Result<T>,
     ) -> Result<T> {
-        let camera = self.viewing.camera.map_or_else(|| self.scene_camera(simulation), Ok)?;
+        let camera = self.overrides.camera.map_or_else(|| self.scene_camera(simulation), Ok)?;
         let overlay = self.overlay(simulation, camera, size)?;
         let (scene, names) =
             (simulation.scene().clone(), simulation.systems().map(str::to_owned).collect::<Vec<_>>());
         let moment = simulation.moment(camera.target.into())?;
-        let venues = self
-            .venues
+        let buildings = self
+            .buildings
             .at(&scene, &moment.spec, moment.time, moment.origin)
             .map_err(|error| scene.locate(error))?;
         let mut views: Vec<_> = names.into_iter().zip(moment.views).collect();
         for (_, view) in &mut views {
-            if let (Drawing::Table(own), Some(table)) = (&mut view.drawing, &self.viewing.table) {
+            if let (Drawing::Table(own), Some(table)) = (&mut view.drawing, &self.overrides.table) {
                 *own = table.clone();
             }
         }
@@ -194,10 +194,10 @@ impl Renderer {
             colliders: &moment.spec.colliders,
             assets: scene.assets(),
             views: &views,
-            venues: &venues,
+            buildings: &buildings,
             pointer: moment.pointer,
             overlay: &overlay,
-            hide_obstacles: self.viewing.hide_obstacles,
+            hide_obstacles: self.overrides.hide_obstacles,
             transparent: self.transparent,
         };
         act(&mut self.inner, &stage)

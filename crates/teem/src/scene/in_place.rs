@@ -159,13 +159,15 @@ impl Scene {
         let change = match section {
             "forces" => {
                 let force = ForceSpec::deserialize(&checked).ok()?;
-                let force = Some(force).filter(|force| force.need().is_none() && force.systems.is_none())?;
+                let force =
+                    Some(force).filter(|force| force.index_request().is_none() && force.systems.is_none())?;
                 self.spec_mut().forces.insert(name.to_owned(), force);
                 Change::Force(name)
             }
             "colliders" => {
-                let collider =
-                    ColliderSpec::deserialize(&checked).ok().filter(|collider| collider.need().is_none())?;
+                let collider = ColliderSpec::deserialize(&checked)
+                    .ok()
+                    .filter(|collider| collider.index_request().is_none())?;
                 self.spec_mut().colliders.insert(name.to_owned(), collider);
                 Change::Collider(name)
             }

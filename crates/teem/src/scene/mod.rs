@@ -28,7 +28,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use teem_audio::Soundtrack;
 use teem_core::text::key_path;
-use teem_core::{Assets, Command, Error, Files, Folder, Overlay, Result, Shelf, Stamp};
+use teem_core::{AssetCache, Assets, Command, Error, Files, Folder, Overlay, Result, Stamp};
 use teem_crowd::{CrowdSpec, Model};
 use toml_edit::DocumentMut;
 
@@ -82,7 +82,7 @@ impl Scene {
         let source = teem_core::text::decode(bytes).map_err(|error| error.in_file(name, None))?;
         let content = Content::new(document::parse(&source, name)?)
             .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;
-        let assets = Arc::new(Shelf::new(assets));
+        let assets = Arc::new(AssetCache::new(assets));
         Ok(Self { name: name.into(), source: source.into(), assets, content: Arc::new(content) })
     }
 
@@ -162,25 +162,25 @@ impl Scene {
     /// Supplies a file from memory, under the path by which the scene names it. It hides any such file on disk.
     pub fn add_file(&mut self, path: &str, content: impl Into<Arc<[u8]>>) {
         let file = Overlay { path: path.to_owned(), content: content.into(), below: self.assets.clone() };
-        self.assets = Arc::new(Shelf::new(Arc::new(file)));
+        self.assets = Arc::new(AssetCache::new(Arc::new(file)));
     }
 
     /// The same scene, with its files from elsewhere.
     #[doc(hidden)]
     pub fn with_assets(self, assets: Arc<dyn Assets>) -> Self {
-        Self { assets: Arc::new(Shelf::new(assets)), ..self }
+        Self { assets: Arc::new(AssetCache::new(assets)), ..self }
     }
 
     /// The size and the hash of each of its files that has been read.
     #[doc(hidden)]
     pub fn stamps(&self) -> BTreeMap<String, Stamp> {
-        self.assets.shelf().map(Shelf::stamps).unwrap_or_default()
+        self.assets.cache().map(AssetCache::stamps).unwrap_or_default()
     }
 
     /// Every file that it needs, to send along with its text.
     #[doc(hidden)]
     pub fn files(&self) -> Result<Files> {
-        // A new shelf, so that files which only earlier versions named stay behind.
+        // A new cache, so that files which only earlier versions named stay behind.
         let scene = self.clone().with_assets(self.assets.clone());
         scene.check()?;
         let read =

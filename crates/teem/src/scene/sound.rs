@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_audio::{Clip, Soundtrack, Spectrum};
-use teem_core::{Assets, Error, Reflect, Result, Shelf};
+use teem_core::{AssetCache, Assets, Error, Reflect, Result};
 
 /// The name of the sound that is built in.
 const TUNE: &str = "tune";
@@ -54,8 +54,9 @@ pub(super) struct Sound {
 
 impl SoundSpec {
     pub(super) fn load(&self, assets: &dyn Assets) -> Result<Sound> {
-        let recording = Shelf::fetch(assets, format!("the sound {}", self.file), || read(&self.file, assets))
-            .map_err(|error| error.under("file"))?;
+        let recording =
+            AssetCache::fetch(assets, format!("the sound {}", self.file), || read(&self.file, assets))
+                .map_err(|error| error.under("file"))?;
         let clip = recording.clip.clone();
         if self.start >= clip.duration() {
             let cause = format!("the sound is only {:.2} s long", clip.duration());

@@ -127,7 +127,7 @@ impl SceneSpec {
         }
         for (name, table) in &self.systems.billiards {
             table
-                .rehearse(Stream::new(self.seed, name))
+                .validate_shots(Stream::new(self.seed, name))
                 .map_err(|error| error.under(name).under("billiards"))?;
         }
         step_order(&entries).map(drop)

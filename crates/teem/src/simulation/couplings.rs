@@ -9,7 +9,7 @@ use teem_core::events::EVENTS;
 use teem_core::view::View;
 use teem_core::{Error, Result, text};
 use teem_world::World;
-use teem_world::swarm::{self, MAX_MEMBERS, Need, Roll, Swarms};
+use teem_world::coupling::{self, ElementIndices, IndexBuilder, IndexRequest, MAX_MEMBERS};
 
 use crate::scene::spec::SceneSpec;
 use crate::systems::RunningSystem;
@@ -17,16 +17,18 @@ use crate::systems::RunningSystem;
 const FORCES: &str = "forces";
 
 /// Each force and collider that is made of a system's elements, with its table and its name.
-fn needs(spec: &SceneSpec) -> impl Iterator<Item = (&'static str, &String, Need<'_>)> {
-    let forces = spec.forces.iter().filter_map(|(name, force)| Some((FORCES, name, force.need()?)));
+fn index_requests(spec: &SceneSpec) -> impl Iterator<Item = (&'static str, &String, IndexRequest<'_>)> {
+    let forces = spec.forces.iter().filter_map(|(name, force)| Some((FORCES, name, force.index_request()?)));
     forces.chain(
-        spec.colliders.iter().filter_map(|(name, collider)| Some(("colliders", name, collider.need()?))),
+        spec.colliders
+            .iter()
+            .filter_map(|(name, collider)| Some(("colliders", name, collider.index_request()?))),
     )
 }
 
 /// Refuses a force or a collider whose system is not among `names`, or has too great a capacity.
 pub(crate) fn check(spec: &SceneSpec, names: &[&str], capacities: &[u64]) -> Result<()> {
-    needs(spec).try_for_each(|(table, name, Need { system, .. })| {
+    index_requests(spec).try_for_each(|(table, name, IndexRequest { system, .. })| {
         let error = match names.iter().position(|known| *known == system).map(|index| capacities.get(index)) {
             None => Error::input(format!("the scene has no system `{system}`"), text::suggest(system, names)),
             Some(Some(capacity)) if *capacity > MAX_MEMBERS => Error::input(
@@ -45,7 +47,7 @@ pub(super) struct Couplings {
     /// The length of a step, in seconds.
     dt: f64,
     /// The search structure of each force and collider that is made of elements, by world, table and name.
-    rolls: HashMap<(usize, &'static str, String), Roll>,
+    builders: HashMap<(usize, &'static str, String), IndexBuilder>,
     /// Columns for pulse events, by their number of slots.
     pulses: HashMap<usize, Option<Columns>>,
     /// A copy on the GPU of what a system keeps on the host.
@@ -54,20 +56,20 @@ pub(super) struct Couplings {
 
 impl Couplings {
     pub fn new(backend: &Backend, dt: f64) -> Self {
-        Self { backend: backend.clone(), dt, rolls: HashMap::new(), pulses: HashMap::new(), upload: None }
+        Self { backend: backend.clone(), dt, builders: HashMap::new(), pulses: HashMap::new(), upload: None }
     }
 
     /// Gives each world the elements that forces and colliders are made of, as the last step left them.
-    pub fn gather_swarms(
+    pub fn index_elements(
         &mut self,
         spec: &SceneSpec,
         systems: &mut [Box<dyn RunningSystem>],
         worlds: &mut [World],
     ) -> Result<()> {
-        let mut known = std::mem::take(&mut self.rolls);
-        worlds.iter_mut().for_each(|world| world.swarms = Swarms::default());
-        for (table, name, need) in needs(spec) {
-            let Some(system) = systems.iter_mut().find(|system| system.name() == need.system) else {
+        let mut known = std::mem::take(&mut self.builders);
+        worlds.iter_mut().for_each(|world| world.element_indices = ElementIndices::default());
+        for (table, name, request) in index_requests(spec) {
+            let Some(system) = systems.iter_mut().find(|system| system.name() == request.system) else {
                 continue;
             };
             let view = system.view(&spec.systems, 0.0)?;
@@ -75,12 +77,16 @@ impl Couplings {
             let slots = view.columns.len();
             for (index, world) in worlds.iter_mut().enumerate().filter(|_| slots > 0) {
                 let key = (index, table, name.clone());
-                let fitting = known.remove(&key).filter(|roll| roll.slots() == slots);
-                let mut roll = fitting.map_or_else(|| Roll::new(&self.backend, slots), Ok)?;
-                let swarm = roll.call(&self.backend, &view, &need, world.origin(), self.dt);
-                if table == FORCES { &mut world.swarms.forces } else { &mut world.swarms.colliders }
-                    .insert(name.clone(), swarm);
-                self.rolls.insert(key, roll);
+                let fitting = known.remove(&key).filter(|builder| builder.slots() == slots);
+                let mut builder = fitting.map_or_else(|| IndexBuilder::new(&self.backend, slots), Ok)?;
+                let indexed = builder.build(&self.backend, &view, &request, world.origin(), self.dt);
+                if table == FORCES {
+                    &mut world.element_indices.forces
+                } else {
+                    &mut world.element_indices.colliders
+                }
+                .insert(name.clone(), indexed);
+                self.builders.insert(key, builder);
             }
         }
         Ok(())
@@ -106,7 +112,7 @@ impl Couplings {
         let slots = view.columns.len();
         let pulses = self.backend.columns_on_demand(self.pulses.entry(slots).or_default(), EVENTS, slots)?;
         let turns = [number - 1, number].map(|number| f64::from(number) * (self.dt / interval));
-        swarm::pulse(&self.backend, &view, stream, turns, pulses);
+        coupling::pulse(&self.backend, &view, stream, turns, pulses);
         Ok(Some(pulses))
     }
 }

@@ -96,7 +96,7 @@ impl Simulation {
                 && let Some(system) =
                     systems.iter_mut().find(|system| system.kind() == kind && system.name() == name)
             {
-                system.revise(&scene.spec().systems, &**scene.assets())?;
+                system.reload(&scene.spec().systems, &**scene.assets())?;
             }
             spec.follow(scene, change);
             shown_spec.follow(scene, change);
@@ -126,11 +126,11 @@ impl Simulation {
     pub(super) fn adopt(&mut self, scene: Scene, steps: u32) -> Result<()> {
         let time = f64::from(steps) * self.dt;
         let (spec, shown_spec) = (DrivenSpec::new(&scene, time)?, DrivenSpec::new(&scene, time)?);
-        let mut revise = |spec: &SceneSpec, scene: &Scene| {
-            self.systems.iter_mut().try_for_each(|system| system.revise(&spec.systems, &**scene.assets()))
+        let mut reload = |spec: &SceneSpec, scene: &Scene| {
+            self.systems.iter_mut().try_for_each(|system| system.reload(&spec.systems, &**scene.assets()))
         };
-        if let Err(error) = revise(&spec, &scene) {
-            return revise(&self.spec, &self.scene).and(Err(scene.locate(error)));
+        if let Err(error) = reload(&spec, &scene) {
+            return reload(&self.spec, &self.scene).and(Err(scene.locate(error)));
         }
         (self.scene, self.spec, self.shown_spec) = (scene, spec, shown_spec);
         Ok(())

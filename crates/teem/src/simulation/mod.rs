@@ -3,8 +3,8 @@
 mod advancing;
 mod checkpoint;
 pub(crate) mod couplings;
+mod crowd_results;
 mod editing;
-mod fates;
 mod moment;
 mod options;
 mod orders;
@@ -110,7 +110,8 @@ impl Simulation {
             let stream = Stream::new(spec.seed, entry.name());
             let setup = Setup { backend: backend.clone(), stream, origin: origins[index], dt };
             systems.push(
-                start(worlds.turn_to(index, entry.name()), setup).map_err(|error| scene.locate(error))?,
+                start(worlds.select_system(index, entry.name()), setup)
+                    .map_err(|error| scene.locate(error))?,
             );
             capacities.push(plan.capacity);
         }
@@ -181,9 +182,9 @@ impl Simulation {
     fn take_step(&mut self, keep_previous: bool) -> Result<()> {
         let number = self.steps + 1;
         self.spec.seek(f64::from(number) * self.dt);
-        self.couplings.gather_swarms(&self.spec, &mut self.systems, &mut self.worlds.all)?;
+        self.couplings.index_elements(&self.spec, &mut self.systems, &mut self.worlds.all)?;
         self.worlds.all.iter_mut().for_each(|world| world.update(&self.spec.forces, &self.spec.colliders));
-        for &ScheduledSystem { system, source, is_heard } in &self.order {
+        for &ScheduledSystem { system, source, has_listener } in &self.order {
             if let Some(Ok([system, source])) =
                 source.map(|source| self.systems.get_disjoint_mut([system, source]))
                 && let Some(received_events) = self.couplings.received_events(
@@ -193,11 +194,15 @@ impl Simulation {
                     number,
                 )?
             {
-                system.hear(&self.spec.systems, received_events)?;
+                system.receive_events(&self.spec.systems, received_events)?;
             }
-            let step =
-                Step { number, keep_previous, record_events: self.record_events || is_heard, is_heard };
-            let world = self.worlds.turn_to(system, self.systems[system].name());
+            let step = Step {
+                number,
+                keep_previous,
+                record_events: self.record_events || has_listener,
+                has_listener,
+            };
+            let world = self.worlds.select_system(system, self.systems[system].name());
             self.systems[system].step(&self.spec.systems, world, &step)?;
         }
         self.worlds.all.iter_mut().for_each(|world| world.blades.clear());

@@ -63,7 +63,7 @@ impl Simulation {
 
     pub(super) fn give(&mut self, system: &str, order: Order) -> Result<Range<u64>> {
         let index = self.find(system)?;
-        self.systems[index].obey(&self.spec.systems, self.worlds.turn_to(index, system), order)
+        self.systems[index].apply_order(&self.spec.systems, self.worlds.select_system(index, system), order)
     }
 }
 

@@ -75,7 +75,8 @@ impl Simulation {
             let name = entries[index].name();
             let stream = Stream::new(spec.seed, name);
             let setup = Setup { backend: self.backend.clone(), stream, origin: origins[index], dt: self.dt };
-            let system = start(worlds.turn_to(index, name), setup).map_err(|error| scene.locate(error))?;
+            let system =
+                start(worlds.select_system(index, name), setup).map_err(|error| scene.locate(error))?;
             systems[index].insert(system).set_start(self.steps);
         }
         drop(entries);

@@ -49,7 +49,7 @@ impl Simulation {
         let (traced, traces): (Vec<_>, Vec<_>) = self
             .systems
             .iter()
-            .filter_map(|system| Some((system.name().to_owned(), system.traces()?)))
+            .filter_map(|system| Some((system.name().to_owned(), system.display_state()?)))
             .unzip();
         let parts = self.systems.iter().map(|system| system.state()).chain(traces);
         teem_compute::Pending::all(parts).map(move |mut states| {
@@ -94,11 +94,11 @@ impl Simulation {
             system.set_start(snapshot.starts[index]);
             system.restore(
                 &self.spec.systems,
-                self.worlds.turn_to(index, system.name()),
+                self.worlds.select_system(index, system.name()),
                 &snapshot.states[system.name()],
                 snapshot.steps,
             )?;
-            system.restore_traces(snapshot.traces.get(system.name()))?;
+            system.restore_display_state(snapshot.traces.get(system.name()))?;
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ pub(crate) struct ScheduledSystem {
     pub system: usize,
     /// The system whose events it receives.
     pub source: Option<usize>,
-    pub is_heard: bool,
+    pub has_listener: bool,
 }
 
 /// Refuses a source that is not there, and a ring of them.
@@ -43,8 +43,10 @@ pub(crate) fn step_order(entries: &[Box<dyn SystemEntry + '_>]) -> Result<Vec<Sc
             let remedy = "give each generation a system of its own".to_owned();
             return Err(refuse(&*entries[system], "the triggers lead round in a ring".to_owned(), remedy));
         }
-        order
-            .push((ancestors, ScheduledSystem { system, source, is_heard: sources.contains(&Some(system)) }));
+        order.push((
+            ancestors,
+            ScheduledSystem { system, source, has_listener: sources.contains(&Some(system)) },
+        ));
     }
     order.sort_by_key(|(ancestors, _)| *ancestors);
     Ok(order.into_iter().map(|(_, scheduled)| scheduled).collect())

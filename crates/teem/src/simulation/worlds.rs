@@ -30,8 +30,8 @@ impl Worlds {
     }
 
     /// The world as a system meets it.
-    pub fn turn_to(&mut self, system: usize, name: &str) -> &World {
-        self.all[self.homes[system]].turn_to(name)
+    pub fn select_system(&mut self, system: usize, name: &str) -> &World {
+        self.all[self.homes[system]].select_system(name)
     }
 
     pub fn origin_of(&self, system: usize) -> Origin {

@@ -172,7 +172,7 @@ fn no_slider_compiles_a_shader() {
         // A crowd surveys a changed map in a sweep of its own, and its first survey came before any elements were solid.
         let spec = scene.spec();
         let resurveys =
-            !spec.systems.crowd.is_empty() && spec.colliders.values().any(|it| it.need().is_some());
+            !spec.systems.crowd.is_empty() && spec.colliders.values().any(|it| it.index_request().is_some());
         assert!(device.compiled_kernels() <= compiled + usize::from(resurveys), "{:?}", scene.description());
     }
 }

@@ -41,7 +41,7 @@ fn spots(model: &str, time: f64, particles: &[Element]) -> Vec<DVec3> {
     let scatter = Scatter::load(&ModelSpec::named(model), &Files::default()).unwrap();
     let pose = scatter.figure.pose(time);
     let place = |particle: &Element| {
-        let spot = scatter.spot(particle.id);
+        let spot = scatter.point(particle.id);
         let [a, b, c] = spot.corners.map(|corner| pose.positions[corner as usize]);
         (a + (b - a) * spot.weights[0] + (c - a) * spot.weights[1]).as_dvec3()
     };

@@ -8,10 +8,10 @@ mod candidates;
 mod pots;
 
 use glam::DVec2;
-use teem_billiards::{Contact, Equipment, Lie, Luck, Simulator, Strike, Touched};
+use teem_billiards::{BallLocation, Contact, Equipment, Rng, Simulator, Strike, Touched};
 use teem_core::Result;
 
-use crate::{BALLS, CUE_BALL, Call, Ending, Game, Hand};
+use crate::{BALLS, BallInHand, CUE_BALL, Call, Ending, Game};
 use candidates::Candidate;
 use pots::position_score;
 
@@ -49,7 +49,7 @@ impl Skill {
     pub const EXPERT: Self = Self { aim: 0.05, pace: 0.02, spins: 9, foresight: 1.0 };
 
     /// Adds this player's random errors to a strike.
-    pub fn execute(&self, strike: Strike, rng: &mut Luck) -> Strike {
+    pub fn execute(&self, strike: Strike, rng: &mut Rng) -> Strike {
         self.with_errors(strike, [rng.normal(), rng.normal()])
     }
 
@@ -119,7 +119,7 @@ impl Computer {
 
     /// Thinks for a millisecond or two. How the slices are spread over frames does not change the decision.
     pub fn think(&mut self, equipment: &Equipment) -> Result<Option<Decision>> {
-        if self.game.hand == Some(Hand::Kitchen) {
+        if self.game.hand == Some(BallInHand::Kitchen) {
             return Ok(Some(Decision::Shoot(candidates::break_shot(&self.game, equipment, self.cue))));
         }
         if !self.untried.is_empty() {
@@ -187,15 +187,20 @@ impl Computer {
     }
 
     /// Shows each plan's index, contacts and final layout to `see`, with the balls under their numbers.
-    fn simulate(&self, plans: &[Plan], mut see: impl FnMut(usize, &[Contact], &[Lie])) -> Result<()> {
+    fn simulate(
+        &self,
+        plans: &[Plan],
+        mut see: impl FnMut(usize, &[Contact], &[BallLocation]),
+    ) -> Result<()> {
         let layout =
             |plan: &Plan| [plan.cue].into_iter().chain(self.game.object_balls().map(|(_, center)| center));
         let positions: Vec<_> = plans.iter().flat_map(layout).map(<[f64; 2]>::from).collect();
         let strikes: Vec<_> = plans.iter().map(|plan| plan.strike).collect();
-        let (mut after, mut contacts): ([Lie; BALLS], _) = (self.game.layout, Vec::new());
+        let (mut after, mut contacts): ([BallLocation; BALLS], _) = (self.game.layout, Vec::new());
         for (index, outcome) in self.simulator.simulate(&positions, &strikes)?.iter().enumerate() {
             for (slot, ball) in self.present.iter().enumerate() {
-                after[*ball] = outcome.pockets[slot].map_or(Lie::At(outcome.positions[slot].into()), Lie::In);
+                after[*ball] = outcome.pockets[slot]
+                    .map_or(BallLocation::At(outcome.positions[slot].into()), BallLocation::In);
             }
             outcome.contacts.clone_into(&mut contacts);
             for contact in &mut contacts {
@@ -209,9 +214,9 @@ impl Computer {
         Ok(())
     }
 
-    fn score(&self, equipment: &Equipment, plan: &Plan, contacts: &[Contact], after: &[Lie]) -> f64 {
+    fn score(&self, equipment: &Equipment, plan: &Plan, contacts: &[Contact], after: &[BallLocation]) -> f64 {
         let mut next = self.game.clone();
-        next.layout[CUE_BALL] = Lie::At(plan.cue);
+        next.layout[CUE_BALL] = BallLocation::At(plan.cue);
         let ruling = next.judge(equipment, plan.call, contacts, after);
         let outlook = || 0.5 + self.skill.foresight * (position_score(&next, equipment) - 0.5);
         let score = match (ruling.ending, next.as_match()) {
@@ -229,7 +234,7 @@ impl Computer {
 }
 
 /// The angle from the direction that the object ball took to the one that it should have, in radians.
-fn aim_error(candidate: &Candidate, contacts: &[Contact], after: &[Lie]) -> f64 {
+fn aim_error(candidate: &Candidate, contacts: &[Contact], after: &[BallLocation]) -> f64 {
     let Some(pot) = candidate.pot else { return 0.0 };
     let mut own = contacts
         .iter()

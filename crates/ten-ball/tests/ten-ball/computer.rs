@@ -1,7 +1,7 @@
 //! How well the computer plays.
 
 use glam::DVec2;
-use teem_billiards::{Lie, Luck, Pocket, Rack};
+use teem_billiards::{BallLocation, Pocket, Rack, Rng};
 use teem_ten_ball::{
     CUE_BALL, Call, Computer, Decision, Ending, Game, Match, Practice, Rules, Ruling, Skill,
 };
@@ -13,16 +13,18 @@ fn decide(game: &Game, skill: Skill) -> Decision {
     (0..100).find_map(|_| computer.think(&EQUIPMENT).unwrap()).unwrap()
 }
 
-fn take_turn(game: &mut Game, skill: Skill, rng: &mut Luck) -> Ruling {
+fn take_turn(game: &mut Game, skill: Skill, rng: &mut Rng) -> Ruling {
     let decision = decide(game, skill);
     game.choose(decision != Decision::HandBack);
     let Decision::Shoot(plan) = decision else { return Ruling::default() };
-    assert!(game.layout[CUE_BALL] == Lie::At(plan.cue) || game.place(&EQUIPMENT, CUE_BALL, plan.cue));
+    assert!(
+        game.layout[CUE_BALL] == BallLocation::At(plan.cue) || game.place(&EQUIPMENT, CUE_BALL, plan.cue)
+    );
     play(game, skill.execute(plan.strike, rng), plan.call)
 }
 
 /// The cue ball and ten more, anywhere on the bed.
-fn scattered(rng: &mut Luck) -> Game {
+fn scattered(rng: &mut Rng) -> Game {
     let (mut game, size) = (game(Rules::Free, &[]), EQUIPMENT.table.size);
     for ball in 0..=10 {
         while !game.place(&EQUIPMENT, ball, DVec2::new(rng.between(0.0, size.x), rng.between(0.0, size.y))) {}
@@ -33,7 +35,7 @@ fn scattered(rng: &mut Luck) -> Game {
 /// How many of so many layouts are cleared without a miss.
 fn clearances(skill: Skill, layouts: u64) -> usize {
     let clears = |seed: &u64| {
-        let rng = &mut Luck::new(*seed, "practice");
+        let rng = &mut Rng::new(*seed, "practice");
         let mut game = scattered(rng);
         while take_turn(&mut game, skill, rng).is_made && game.ending.is_none() {}
         game.ending == Some(Ending::Cleared)
@@ -61,7 +63,7 @@ fn skill_and_foresight_tell() {
 #[test]
 fn the_expert_beats_the_beginner_in_whole_matches() {
     let expert_wins = |seed: &u64| {
-        let rng = &mut Luck::new(*seed, "match");
+        let rng = &mut Rng::new(*seed, "match");
         let rules = Rules::Match(Match::new(*seed as usize % 2, false));
         let mut game = Game::racked(&EQUIPMENT, Rack::TenBall, rules, rng);
         let ending = (0..200).find_map(|_| {
@@ -77,7 +79,7 @@ fn the_expert_beats_the_beginner_in_whole_matches() {
 fn it_kicks_out_of_a_snooker() {
     let rules = Rules::Match(Match { is_break: false, ..Match::new(0, false) });
     let mut game = game(rules, &[(CUE_BALL, [0.6, 0.6]), (10, [0.6, 0.67]), (2, [0.6, 1.8])]);
-    assert_eq!(take_turn(&mut game, Skill::EXPERT, &mut Luck::new(0, "kick")).foul, None);
+    assert_eq!(take_turn(&mut game, Skill::EXPERT, &mut Rng::new(0, "kick")).foul, None);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 use teem_billiards::Pocket::{LeftBottom, RightTop};
-use teem_billiards::{Ball, Lie, Luck, Rack, Strike};
-use teem_ten_ball::{CUE_BALL, Call, Ending, Foul, Game, Hand, Match, Practice, Rules, Ruling};
+use teem_billiards::{Ball, BallLocation, Rack, Rng, Strike};
+use teem_ten_ball::{BallInHand, CUE_BALL, Call, Ending, Foul, Game, Match, Practice, Rules, Ruling};
 
 use crate::support::*;
 
@@ -39,7 +39,7 @@ fn mid_match(balls: &[(usize, [f64; 2])]) -> Game {
 }
 
 fn racked(seed: u64) -> Game {
-    Game::racked(&EQUIPMENT, Rack::TenBall, Rules::Match(Match::new(0, false)), &mut Luck::new(seed, "rack"))
+    Game::racked(&EQUIPMENT, Rack::TenBall, Rules::Match(Match::new(0, false)), &mut Rng::new(seed, "rack"))
 }
 
 fn state(game: &Game) -> Match {
@@ -83,7 +83,7 @@ fn a_break_must_pot_or_drive_four_balls_to_a_rail() {
     assert_eq!(play(&mut game, Strike::new(1.0, 90.0), Call::Safety).foul, Some(Foul::WeakBreak));
     assert_eq!(
         (state(&game).shooter, game.hand, state(&game).may_push_out),
-        (1, Some(Hand::Anywhere), false)
+        (1, Some(BallInHand::Anywhere), false)
     );
 
     let dry = break_that(|ruling| ruling.foul.is_none() && !ruling.is_made);
@@ -107,7 +107,7 @@ fn a_called_ball_keeps_the_turn() {
         play(&mut game, pot(), Call::Pot(3, LeftBottom)),
         Ruling { is_made: true, ..Ruling::default() }
     );
-    assert_eq!((state(&game), game.layout[3]), (open_table(), Lie::In(LeftBottom)));
+    assert_eq!((state(&game), game.layout[3]), (open_table(), BallLocation::In(LeftBottom)));
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn a_ball_that_drops_uncalled_stays_down_and_gives_the_opponent_the_choice() {
         assert_eq!(play(&mut game, pot(), call), Ruling::default());
         assert_eq!(
             (state(&game).shooter, state(&game).has_choice, game.layout[3]),
-            (1, true, Lie::In(LeftBottom))
+            (1, true, BallLocation::In(LeftBottom))
         );
         game.choose(takes_shot);
         game.choose(false);
@@ -262,7 +262,8 @@ fn practice_scores_streaks_and_is_won_by_clearing_the_table() {
     let mut game = game(Rules::Practice(Practice::default()), &[(9, IN_LINE), CUE, (2, FAR), (4, FARTHER)]);
     for (ball, strike, score) in [(9, pot(), 100), (2, pot(), 300), (4, tap(), 300), (4, pot(), 400)] {
         assert_eq!(game.ending, None);
-        (game.layout[CUE_BALL], game.layout[ball]) = (Lie::At(CUE.1.into()), Lie::At(IN_LINE.into()));
+        (game.layout[CUE_BALL], game.layout[ball]) =
+            (BallLocation::At(CUE.1.into()), BallLocation::At(IN_LINE.into()));
         play(&mut game, strike, Call::Safety);
         assert!(
             matches!(game.rules, Rules::Practice(practice) if practice.score == score),

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use teem_billiards::{Ball, Equipment, Lie, Pocket, Preset, Shot, Strike};
+use teem_billiards::{Ball, BallLocation, Equipment, Pocket, Preset, Shot, Strike};
 use teem_ten_ball::{BALLS, CUE_BALL, Call, Game, Rules, Ruling};
 
 pub static EQUIPMENT: LazyLock<Equipment> =
@@ -10,8 +10,8 @@ pub static EQUIPMENT: LazyLock<Equipment> =
 
 /// With these balls, by their numbers, and no others.
 pub fn game(rules: Rules, balls: &[(usize, [f64; 2])]) -> Game {
-    let mut layout = [Lie::In(Pocket::LeftBottom); BALLS];
-    balls.iter().for_each(|(ball, center)| layout[*ball] = Lie::At((*center).into()));
+    let mut layout = [BallLocation::In(Pocket::LeftBottom); BALLS];
+    balls.iter().for_each(|(ball, center)| layout[*ball] = BallLocation::At((*center).into()));
     Game::new(layout, rules)
 }
 

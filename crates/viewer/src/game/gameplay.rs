@@ -6,7 +6,7 @@ use std::time::Duration;
 use glam::{DQuat, DVec2};
 use teem::Result;
 use teem::internal::core::tabletop::{Decor, Tabletop};
-use teem_billiards::{Equipment, Lie, Luck, Playback, Shot, Stick, Strike};
+use teem_billiards::{BallLocation, Equipment, Playback, Rng, Shot, Stick, Strike};
 use teem_ten_ball::{CUE_BALL, Call, Computer, Decision, Game, Plan, Skill};
 use web_time::Instant;
 
@@ -32,7 +32,7 @@ pub struct Gameplay {
     /// The message that tells the last shot's result.
     pub result_message: String,
     undo_stack: Vec<Position>,
-    luck: Luck,
+    rng: Rng,
 }
 
 /// The state that undo restores.
@@ -65,7 +65,7 @@ pub enum Phase {
 }
 
 impl Gameplay {
-    pub fn new(equipment: Rc<Equipment>, game: Game, opponent: Option<Skill>, luck: Luck) -> Self {
+    pub fn new(equipment: Rc<Equipment>, game: Game, opponent: Option<Skill>, rng: Rng) -> Self {
         let speed = if game.hand.is_some() { 7.0 } else { 1.2 };
         let now = Position { game, strike: Strike::new(speed, 90.0), orientations: equipment.orientations() };
         Self {
@@ -77,7 +77,7 @@ impl Gameplay {
             last: None,
             result_message: String::new(),
             undo_stack: Vec::new(),
-            luck,
+            rng,
         }
     }
 
@@ -130,7 +130,7 @@ impl Gameplay {
             Phase::LiningUp(_) => {
                 self.now.strike = self
                     .skill()
-                    .map_or(self.now.strike, |skill| skill.execute(self.now.strike, &mut self.luck));
+                    .map_or(self.now.strike, |skill| skill.execute(self.now.strike, &mut self.rng));
                 self.shoot();
             }
             Phase::Watching { time, .. } => {
@@ -230,8 +230,8 @@ impl Gameplay {
     pub fn toggle_ball(&mut self, ball: usize) {
         self.push_undo();
         match self.now.game.layout[ball] {
-            Lie::At(_) => self.now.game.layout[ball] = self.equipment.start[ball],
-            Lie::In(_) => self.now.game.respot(&self.equipment, ball),
+            BallLocation::At(_) => self.now.game.layout[ball] = self.equipment.start[ball],
+            BallLocation::In(_) => self.now.game.respot(&self.equipment, ball),
         }
         self.note_move(ball);
     }

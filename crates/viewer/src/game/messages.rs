@@ -1,7 +1,7 @@
 //! The text of the pool game's messages.
 
 use teem_billiards::{Pocket, Touched};
-use teem_ten_ball::{Call, Ending, Foul, Game, Hand, Rules, Ruling};
+use teem_ten_ball::{BallInHand, Call, Ending, Foul, Game, Rules, Ruling};
 
 use super::gameplay::{COMPUTER, Gameplay, Phase, PlayedShot};
 
@@ -58,7 +58,9 @@ pub fn prompt(gameplay: &Gameplay, is_paused: bool) -> String {
             "You are on two fouls: a third loses the game."
         }
         _ if game.rules == Rules::Free => "",
-        _ if game.hand == Some(Hand::Kitchen) => "Break. You may drag the cue ball anywhere behind the line.",
+        _ if game.hand == Some(BallInHand::Kitchen) => {
+            "Break. You may drag the cue ball anywhere behind the line."
+        }
         _ if game.hand.is_some() => "Ball in hand: drag the cue ball anywhere.",
         _ => "",
     };

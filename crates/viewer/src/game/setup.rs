@@ -8,7 +8,7 @@ use teem::internal::core::tabletop::Decor;
 use teem::internal::core::text::key_path;
 use teem::internal::render::Camera;
 use teem::{Command, Result, Scene};
-use teem_billiards::{BilliardsSpec, Equipment, Lie, Luck, Rack, ball_name};
+use teem_billiards::{BallLocation, BilliardsSpec, Equipment, Rack, Rng, ball_name};
 use teem_ten_ball::{BALLS, Game, Match, Practice, Rules, Skill};
 
 use super::Mode;
@@ -32,8 +32,8 @@ pub struct Setup {
     pub spec: BilliardsSpec,
     equipment: Rc<Equipment>,
     /// Where the scene puts each ball.
-    layout: [Lie; BALLS],
-    luck: Luck,
+    layout: [BallLocation; BALLS],
+    rng: Rng,
     /// The number of matches begun, so that the players take turns to break.
     matches: usize,
 }
@@ -56,7 +56,7 @@ impl Setup {
             spec: spec.clone(),
             layout: std::array::from_fn(lie),
             equipment: equipment.into(),
-            luck: Luck::new(seed, "games"),
+            rng: Rng::new(seed, "games"),
             matches: 0,
         })
     }
@@ -77,7 +77,7 @@ impl Setup {
             }
         };
         let game = match rack {
-            Some(rack) => Game::racked(&self.equipment, rack, rules, &mut self.luck),
+            Some(rack) => Game::racked(&self.equipment, rack, rules, &mut self.rng),
             None => Game::new(self.layout, rules),
         };
         let opponent = (mode == Mode::Computer).then_some(LEVELS[settings.level].1);
@@ -85,12 +85,12 @@ impl Setup {
             self.equipment.clone(),
             game,
             opponent,
-            Luck::new(self.luck.below(1 << 24) as u64, "errors"),
+            Rng::new(self.rng.below(1 << 24) as u64, "errors"),
         )
     }
 
     pub fn free_rack(&mut self, rack: Rack) -> Game {
-        Game::racked(&self.equipment, rack, Rules::Free, &mut self.luck)
+        Game::racked(&self.equipment, rack, Rules::Free, &mut self.rng)
     }
 
     /// Returns a copy of `scene` that plays the strike of `position` and is not a game.

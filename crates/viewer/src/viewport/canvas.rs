@@ -73,9 +73,9 @@ impl Canvas {
             return Ok(());
         }
         let view = self.target(settings.size);
-        let viewing = self.renderer.viewing_mut();
-        (viewing.camera, viewing.hide_obstacles) = (settings.camera, settings.hide_obstacles);
-        (viewing.guides, viewing.table) = (settings.guides, settings.table.clone());
+        let overrides = self.renderer.overrides_mut();
+        (overrides.camera, overrides.hide_obstacles) = (settings.camera, settings.hide_obstacles);
+        (overrides.guides, overrides.table) = (settings.guides, settings.table.clone());
         let size = settings.size;
         self.drawn = Some((settings, timeline.revision()));
         self.renderer.draw(timeline.simulation_to_draw(), &view, size)
@@ -97,7 +97,7 @@ impl Canvas {
 
     /// Captures the present view, without the tools' marks or the window's guides.
     pub fn capture(&mut self, timeline: &mut Timeline, size: [u32; 2]) -> Pending<Picture> {
-        self.renderer.viewing_mut().guides = GuidesSpec::default();
+        self.renderer.overrides_mut().guides = GuidesSpec::default();
         self.renderer.capture(timeline.simulation_to_draw(), size)
     }
 

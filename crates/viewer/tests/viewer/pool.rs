@@ -5,8 +5,8 @@ use egui_kittest::kittest::Queryable;
 use glam::DVec2;
 use teem::billiards::{Pocket, Strike};
 use teem::{Backend, Options, Scene, Simulation, gallery};
-use teem_billiards::Lie;
-use teem_ten_ball::{CUE_BALL, Game, Hand, Match};
+use teem_billiards::BallLocation;
+use teem_ten_ball::{BallInHand, CUE_BALL, Game, Match};
 
 use crate::user::*;
 
@@ -86,7 +86,7 @@ fn practice_is_played_to_a_win_and_to_a_loss() {
     user.click("Shoot");
     user.wait_until(User::may_shoot);
     user.settle();
-    assert_eq!(user.game().layout[1], Lie::In(Pocket::LeftBottom));
+    assert_eq!(user.game().layout[1], BallLocation::In(Pocket::LeftBottom));
     assert!(user.sees("Score 100") && user.sees("Potted the 1."));
     user.take_hint();
     user.shoot();
@@ -226,7 +226,7 @@ fn two_players_push_out_call_and_foul_their_way_to_the_end() {
         user.shoot();
     };
     tap(&mut user);
-    assert!(user.sees("Foul: no ball was hit.") && user.game().hand == Some(Hand::Anywhere));
+    assert!(user.sees("Foul: no ball was hit.") && user.game().hand == Some(BallInHand::Anywhere));
     let place = user.center(CUE_BALL) + DVec2::new(0.0, 0.04);
     user.stroke(&[user.center(CUE_BALL).extend(R).into(), place.extend(R).into(), place.extend(R).into()]);
     assert!(user.center(CUE_BALL).distance(place) < 1e-3);

@@ -1,13 +1,13 @@
 //! A collider that is many solids: a ball, or an upright capsule, at each element of a system.
 
 use teem_compute::columns::Read;
-use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, alone, repeat};
+use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, per_element, repeat};
 use teem_core::params::up;
 
 use super::spec::ElementsSpec;
 use super::sweep::SKIN;
 use super::{FAR_AWAY, Hit, Nearest, Path};
-use crate::swarm::{Need, POSITION, Swarm, VELOCITY, around};
+use crate::coupling::{IndexRequest, IndexedElements, POSITION, VELOCITY, around};
 
 /// The size of the neighbor index's cells, in radii. A point finds the members within one cell of it.
 const CELL: f32 = 4.0;
@@ -16,8 +16,8 @@ const CELL: f32 = 4.0;
 const MAX_ADVANCES: u32 = 24;
 
 impl ElementsSpec {
-    pub(super) fn need(&self) -> Need<'_> {
-        Need {
+    pub(super) fn index_request(&self) -> IndexRequest<'_> {
+        IndexRequest {
             system: &self.system,
             cell: CELL * self.radius,
             is_flat: self.height.is_some(),
@@ -31,7 +31,7 @@ impl ElementsSpec {
 pub(super) struct ElementSolids {
     pub spec: ElementsSpec,
     /// The system's elements in this step. There are none before the first step.
-    pub elements: Option<Swarm>,
+    pub elements: Option<IndexedElements>,
     /// Whether they belong to the system that is being stepped, which does not collide with them.
     pub belong_to_current_system: bool,
 }
@@ -48,7 +48,7 @@ impl ElementSolids {
     #[inline(always)]
     pub fn nearest<L: Lane>(&self, point: Vec3<L>, active: Mask<L>) -> (Nearest<L>, Vec3<L>) {
         let [distance, x, y, z, vx, vy, vz] =
-            alone(&NearestMember(self), active, [point.x, point.y, point.z]);
+            per_element(&NearestMember(self), active, [point.x, point.y, point.z]);
         (Nearest { distance, normal: Vec3::new(x, y, z) }, Vec3::new(vx, vy, vz))
     }
 
@@ -68,12 +68,15 @@ impl ElementSolids {
         active: Mask<L>,
     ) -> (Hit<L>, Vec3<L>) {
         let [a, b, c, d, e, f, g, h] = path.to_numbers();
-        let [hit @ .., x, y, z] =
-            alone(&FirstMember { members: self, are_moving }, active, [a, b, c, d, e, f, g, h, time_left]);
+        let [hit @ .., x, y, z] = per_element(
+            &FirstMember { members: self, are_moving },
+            active,
+            [a, b, c, d, e, f, g, h, time_left],
+        );
         (Hit::from_numbers(hit), Vec3::new(x, y, z))
     }
 
-    fn elements(&self) -> Option<&Swarm> {
+    fn elements(&self) -> Option<&IndexedElements> {
         self.elements.as_ref().filter(|_| !self.belong_to_current_system)
     }
 
@@ -137,7 +140,7 @@ impl Routine<9, 9> for FirstMember<'_> {
 
 impl FirstMember<'_> {
     /// The box in which a member must end the step to touch the path, at any velocity that one of them has.
-    fn reach<L: Lane>(&self, elements: &Swarm, path: Path<L>, time_left: Float<L>) -> [Vec3<L>; 2] {
+    fn reach<L: Lane>(&self, elements: &IndexedElements, path: Path<L>, time_left: Float<L>) -> [Vec3<L>; 2] {
         let [least, most] = if self.are_moving { elements.velocity_range() } else { [Vec3::zero(); 2] };
         let (end, rest) = (path.offset + path.velocity * path.duration, time_left - path.duration);
         let low = (path.offset + least * time_left).min(end + least * rest);

@@ -20,8 +20,8 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
 use teem_core::params::{rotation, unit};
 
+use crate::coupling::IndexedElements;
 use crate::spin::Spin;
-use crate::swarm::Swarm;
 pub use barrier::{Barrier, Clearance};
 pub(crate) use bounce::Impact;
 pub use distance_field::DistanceField;
@@ -30,7 +30,9 @@ use mesh::Mesh;
 pub use mesh::Meshes;
 pub(crate) use normal::{Normal, Up};
 use shapes::{Paint, Shape};
-pub use spec::{ColliderSpec, Look, MeshSpec, PaintSpec, Placement, Plane, ShapeSpec, Stroke, Surface};
+pub use spec::{
+    ColliderSpec, MeshSpec, PaintSpec, Placement, Plane, ShapeSpec, SolidMaterial, Stroke, Surface,
+};
 pub use sweep::{Hit, Path};
 
 /// The distance in meters that stands for no surface at all. Its square still fits an `f32`.
@@ -67,11 +69,12 @@ impl Collider {
     pub(crate) fn new(
         spec: &ColliderSpec,
         previous: Option<&Self>,
-        (meshes, elements): (&Meshes, Option<&Swarm>),
+        (meshes, elements): (&Meshes, Option<&IndexedElements>),
         origin: Origin,
         dt: f32,
     ) -> Self {
-        let center = if spec.need().is_some() { Origin::default() } else { origin }.local(spec.position);
+        let center =
+            if spec.index_request().is_some() { Origin::default() } else { origin }.local(spec.position);
         let shape = match &spec.shape {
             ShapeSpec::Plane { normal } => Shape::Plane { normal: unit(*normal) },
             ShapeSpec::Sphere { radius, rotation: degrees } => {
@@ -106,7 +109,7 @@ impl Collider {
         let turn = previous.and_then(|previous| shape.rotation_from(&previous.shape));
         let spin = turn.map_or(Spin::default(), |turn| Spin::from_rotation(turn, dt));
         let is_moving =
-            velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.mobile || spec.need().is_some();
+            velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.mobile || spec.index_request().is_some();
         Self {
             shape,
             placement: spec.placement(),
@@ -120,7 +123,7 @@ impl Collider {
     }
 
     /// Prepares it for stepping the system of this name, which must not collide with its own elements.
-    pub(crate) fn turn_to(&mut self, system: &str) {
+    pub(crate) fn select_system(&mut self, system: &str) {
         if let Shape::ElementSolids(members) = &mut self.shape {
             members.belong_to_current_system = members.spec.system == system;
         }

@@ -6,7 +6,7 @@ use teem_core::Reflect;
 use teem_core::params::{self, Color, Point};
 use teem_geometry::ModelSpec;
 
-use crate::swarm::Need;
+use crate::coupling::IndexRequest;
 
 /// A solid that every system bounces off or steers round.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -39,12 +39,12 @@ pub struct ColliderSpec {
     pub color: Color,
     /// The rest of how it is drawn.
     #[serde(flatten)]
-    pub look: Look,
+    pub look: SolidMaterial,
 }
 
 /// What a solid is made of, to the eye.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
-pub struct Look {
+pub struct SolidMaterial {
     /// The detail that it is drawn with. It collides as its plain shape.
     #[serde(default)]
     pub surface: Surface,
@@ -101,8 +101,8 @@ impl ColliderSpec {
     }
 
     /// What it needs of the system whose elements it is made of, if there is one.
-    pub fn need(&self) -> Option<Need<'_>> {
-        if let ShapeSpec::Elements(elements) = &self.shape { Some(elements.need()) } else { None }
+    pub fn index_request(&self) -> Option<IndexRequest<'_>> {
+        if let ShapeSpec::Elements(elements) = &self.shape { Some(elements.index_request()) } else { None }
     }
 
     /// Whether its color is other than the default.

@@ -131,12 +131,12 @@ impl ActiveForces {
     /// The total acceleration in m/s². It is the mean over the probe's step, so that no damping overshoots.
     #[inline(always)]
     pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        let sum = self.attraction(probe.position) + self.all_but_attraction(probe, probe.held);
+        let sum = self.attraction(probe.position) + self.all_but_attraction(probe, probe.duration);
         when_set(
             self.damping > 0.0 || !self.confined_damping.is_empty(),
             sum,
             #[inline(always)]
-            || sum * Decay::over(self.damping_at(probe.position) * probe.held).mean,
+            || sum * Decay::over(self.damping_at(probe.position) * probe.duration).mean,
         )
     }
 

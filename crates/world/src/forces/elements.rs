@@ -5,11 +5,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::columns::Read;
 use teem_compute::grid::NeighborIndex;
-use teem_compute::lane::{Field, Float, Lane, Mask, Routine, Vec3, alone};
+use teem_compute::lane::{Field, Float, Lane, Mask, Routine, Vec3, per_element};
 use teem_core::Reflect;
 
 use super::{Force, ForceContext, Prepare};
-use crate::swarm::{Need, POSITION, around};
+use crate::coupling::{IndexRequest, POSITION, around};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
@@ -36,8 +36,8 @@ impl Prepare for Spec {
         (self.strength.abs() / self.radius).sqrt()
     }
 
-    fn need(&self) -> Option<Need<'_>> {
-        Some(Need { system: &self.system, cell: self.radius, is_flat: false, extrapolates: false })
+    fn index_request(&self) -> Option<IndexRequest<'_>> {
+        Some(IndexRequest { system: &self.system, cell: self.radius, is_flat: false, extrapolates: false })
     }
 }
 
@@ -51,7 +51,7 @@ struct Elements {
 impl Field for Elements {
     #[inline(always)]
     fn at<L: Lane>(&self, position: Vec3<L>, _: Vec3<L>, _: Float<L>) -> Vec3<L> {
-        let [x, y, z] = alone(self, Mask::splat(true), [position.x, position.y, position.z]);
+        let [x, y, z] = per_element(self, Mask::splat(true), [position.x, position.y, position.z]);
         Vec3::new(x, y, z).capped(Float::splat(1.0)) * Float::param(self.strength)
     }
 }

@@ -24,8 +24,8 @@ use teem_compute::random::Stream;
 use teem_core::params::{self, Point};
 use teem_core::{Error, Origin, Reflect, Result, text};
 
+use crate::coupling::IndexRequest;
 use crate::region::{Region, RegionSpec};
-use crate::swarm::Need;
 pub(crate) use active::{ActiveForces, Force, PreparedForce};
 
 macro_rules! forces {
@@ -98,8 +98,8 @@ impl ForceSpec {
     }
 
     /// What it needs of the system whose elements it comes from, if there is one.
-    pub fn need(&self) -> Option<Need<'_>> {
-        self.law.spec().need()
+    pub fn index_request(&self) -> Option<IndexRequest<'_>> {
+        self.law.spec().index_request()
     }
 
     /// Refuses a name that is none of the scene's `systems`.
@@ -161,7 +161,7 @@ trait Prepare {
         None
     }
 
-    fn need(&self) -> Option<Need<'_>> {
+    fn index_request(&self) -> Option<IndexRequest<'_>> {
         None
     }
 }

@@ -109,7 +109,7 @@ impl Spherical {
 
 impl ProbeField for Spherical {
     #[inline(always)]
-    fn on<L: Lane>(&self, Probe { position, velocity, time, held, .. }: Probe<L>) -> Vec3<L> {
+    fn on<L: Lane>(&self, Probe { position, velocity, time, duration, .. }: Probe<L>) -> Vec3<L> {
         let Spec { radius, speed, ribbons, focus, grip, .. } = self.spec;
         let (outward, distance) =
             (position - Vec3::param(self.center)).direction_or(Vec3::splat(params::up()));
@@ -122,7 +122,7 @@ impl ProbeField for Spherical {
             + (across * (to_ribbon * Float::param(focus)) + outward * to_sphere) * Float::param(speed.abs());
         // A circle that is tighter than one step is long would be overshot, ever more.
         let circling = velocity.cross(outward).length();
-        let bend = circling * circling / distance.max(Float::param(radius / 2.0)).max(circling * held);
+        let bend = circling * circling / distance.max(Float::param(radius / 2.0)).max(circling * duration);
         (flow - velocity) * Float::param(grip) - outward * bend
     }
 }

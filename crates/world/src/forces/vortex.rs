@@ -91,7 +91,7 @@ struct Vortex {
 
 impl ProbeField for Vortex {
     #[inline(always)]
-    fn on<L: Lane>(&self, Probe { position, velocity, held, lag, .. }: Probe<L>) -> Vec3<L> {
+    fn on<L: Lane>(&self, Probe { position, velocity, duration, lag, .. }: Probe<L>) -> Vec3<L> {
         let (offset, axis) = (position - Vec3::param(self.center), Vec3::param(self.axis));
         let height = offset.dot(axis);
         let (outward, distance) = (offset - axis * height).direction_or(Vec3::zero());
@@ -103,7 +103,7 @@ impl ProbeField for Vortex {
             + outward * (Float::param(self.spec.inflow) * (wall - distance) / (wall + distance));
         let circling = velocity.dot(around).abs().min(Float::param(self.spec.speed.abs()) * profile);
         // A circle that is tighter than one step is long would be overshot, ever more.
-        let rate = circling / distance.max(0.25 * wall).max(circling * held);
+        let rate = circling / distance.max(0.25 * wall).max(circling * duration);
         // A velocity from a moment ago points outward here, by an angle whose squared cosine is missing.
         let angle_squared = (rate * lag) * (rate * lag);
         let pressure = circling * rate * (1.0 + angle_squared * (1.0 + 2.0 * angle_squared));

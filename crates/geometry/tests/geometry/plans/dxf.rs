@@ -2,7 +2,7 @@ use std::f64::consts::PI;
 
 use geo::Area;
 use teem_core::Result;
-use teem_geometry::plan::{FloorPlan, Layers, Reading, Unit};
+use teem_geometry::plan::{FloorPlan, Layers, PlanOptions, Unit};
 
 use super::{assert_floor, assert_refused, is_walkable, load};
 
@@ -31,12 +31,12 @@ pub fn lines(layer: &str, lines: &[[f64; 4]]) -> String {
 /// A room of 200 m² with these in it.
 fn hall(blocks: &str, entities: &str) -> Result<FloorPlan> {
     let entities = rectangle("WalkableArea", [-10.0, 0.0, 10.0, 10.0]) + entities;
-    load("a.dxf", drawing(6, blocks, &entities), &Reading::default())
+    load("a.dxf", drawing(6, blocks, &entities), &PlanOptions::default())
 }
 
 fn walled(entities: &str) -> FloorPlan {
     let layers = Layers { walls: vec!["a-wand".into()], exits: vec!["TÜR".into()], ..Layers::default() };
-    load("a.dxf", drawing(6, "", entities), &Reading { layers, ..Reading::default() }).unwrap()
+    load("a.dxf", drawing(6, "", entities), &PlanOptions { layers, ..PlanOptions::default() }).unwrap()
 }
 
 #[test]
@@ -46,13 +46,13 @@ fn jupedsim_layers_work_at_once_in_the_drawings_unit() {
         + &rectangle("jps-exits", [9000.0, 0.0, 10_000.0, 2000.0])
         + &rectangle("jps-distributions", [0.0, 0.0, 1000.0, 3000.0])
         + &lines("jps-journeys", &[[0.0, 0.0, 9000.0, 1000.0]]);
-    let plan = load("a.dxf", drawing(4, "", &entities), &Reading::default()).unwrap();
+    let plan = load("a.dxf", drawing(4, "", &entities), &PlanOptions::default()).unwrap();
     assert_floor(&plan, 49.0, 1, 1e-6);
     assert_eq!((plan.exits[0].area.signed_area(), plan.starts[0].area.signed_area()), (2.0, 3.0));
 
-    assert_refused(load("a.dxf", drawing(0, "", &entities), &Reading::default()), "states no unit");
-    let reading = Reading { unit: Some(Unit::Mm), ..Reading::default() };
-    assert_floor(&load("a.dxf", drawing(0, "", &entities), &reading).unwrap(), 49.0, 1, 1e-6);
+    assert_refused(load("a.dxf", drawing(0, "", &entities), &PlanOptions::default()), "states no unit");
+    let options = PlanOptions { unit: Some(Unit::Mm), ..PlanOptions::default() };
+    assert_floor(&load("a.dxf", drawing(0, "", &entities), &options).unwrap(), 49.0, 1, 1e-6);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn small_gaps_are_closed_and_large_ones_named() {
     let outline = |gap: f64| {
         let sides =
             [[0.0, 0.0, 10.0, 0.0], [10.0, 5.0, 0.0, 5.0], [10.0, 5.0, 10.0, -0.01], [0.0, gap, 0.0, 5.0]];
-        load("a.dxf", drawing(6, "", &lines("walkablearea", &sides)), &Reading::default())
+        load("a.dxf", drawing(6, "", &lines("walkablearea", &sides)), &PlanOptions::default())
     };
     assert_floor(&outline(0.03).unwrap(), 50.0, 0, 0.2);
     assert_refused(outline(0.5), "open between (0, 0) and (0, 0.5)");
@@ -132,16 +132,16 @@ fn what_cannot_be_used_is_told() {
         hall("", "0=MLINE 8=walls 0=MTEXT 8=walls").unwrap().warnings[0].contains("1 MLINE on layer `walls`")
     );
     let walls = drawing(6, "", &rectangle("A-WALL", [0.0, 0.0, 5.0, 5.0]));
-    assert_refused(load("a.dxf", &walls, &Reading::default()), "layers.walls = [\"A-WALL\"]");
-    let reading = Reading {
+    assert_refused(load("a.dxf", &walls, &PlanOptions::default()), "layers.walls = [\"A-WALL\"]");
+    let options = PlanOptions {
         layers: Layers { walls: vec!["A-WALLS".into()], ..Layers::default() },
-        ..Reading::default()
+        ..PlanOptions::default()
     };
-    assert_refused(load("a.dxf", &walls, &reading), "did you mean `a-wall`");
+    assert_refused(load("a.dxf", &walls, &options), "did you mean `a-wall`");
     assert_refused(hall("", &(rectangle("walkablearea", [0.0, 0.0, 5.0, 5.0]) + "38=3")), "two floors");
-    assert_refused(load("a.dxf", "AC1027\0\0", &Reading::default()), "DWG");
+    assert_refused(load("a.dxf", "AC1027\0\0", &PlanOptions::default()), "DWG");
     for length in 0..walls.len() - 5 {
-        assert_refused(load("a.dxf", &walls[..length], &Reading::default()), "a.dxf");
+        assert_refused(load("a.dxf", &walls[..length], &PlanOptions::default()), "a.dxf");
     }
 }
 
@@ -158,7 +158,7 @@ fn a_binary_file_reads_as_its_text_does() {
             _ => bytes.extend(pair[1].bytes().chain([0])),
         }
     }
-    assert_floor(&load("a.dxf", bytes, &Reading::default()).unwrap(), 20.0, 0, 1e-9);
+    assert_floor(&load("a.dxf", bytes, &PlanOptions::default()).unwrap(), 20.0, 0, 1e-9);
 }
 
 #[test]
@@ -181,8 +181,10 @@ fn what_a_cad_program_hides_is_no_wall() {
     }
     let frozen = format!("{} {layers}", wall("wall"));
     assert!(hall("", &frozen).unwrap().warnings[0].contains("`wall` are off or frozen"));
-    let named =
-        Reading { layers: Layers { walls: vec!["wall".into()], ..Layers::default() }, ..Reading::default() };
+    let named = PlanOptions {
+        layers: Layers { walls: vec!["wall".into()], ..Layers::default() },
+        ..PlanOptions::default()
+    };
     let entities = rectangle("walkable", [-10.0, 0.0, 10.0, 10.0]) + &frozen;
     assert_eq!(load("a.dxf", drawing(6, "", &entities), &named).unwrap().walkable.0.len(), 2);
     assert!(
@@ -211,7 +213,7 @@ fn names_are_in_the_code_page_that_the_header_states() {
         load(
             "a.dxf",
             [before.as_bytes(), name, after.as_bytes()].concat(),
-            &Reading { layers, ..Reading::default() },
+            &PlanOptions { layers, ..PlanOptions::default() },
         )
     };
     assert_floor(&saved("AC1015", "ANSI_1251", b"\xCF\xEE\xEB").unwrap(), 20.0, 0, 1e-9);
@@ -228,7 +230,7 @@ fn scraps_are_passed_over_with_one_warning() {
         + &lines("walkable", &sides)
         + &rectangle("walkable", [4.0, 4.0, 5.0, 4.0])
         + &lines("exits", &[[1.0, 0.0, 1.01, 0.0]]);
-    let plan = load("a.dxf", drawing(6, "", &entities), &Reading::default()).unwrap();
+    let plan = load("a.dxf", drawing(6, "", &entities), &PlanOptions::default()).unwrap();
     assert_floor(&plan, 80.0, 0, 1e-9);
     assert!(
         plan.exits.is_empty() && matches!(&plan.warnings[..], [only] if only.contains("passed over: 6")),
@@ -245,7 +247,7 @@ fn a_size_that_suggests_another_unit_is_refused() {
         .collect();
     for (unit, size) in [(4, "0.0800 by 0.0800 m"), (1, "2.0320 by 2.0320 m"), (7, "80000 by 80000 m")] {
         assert!(
-            assert_refused(load("a.dxf", drawing(unit, "", &rooms), &Reading::default()), size)
+            assert_refused(load("a.dxf", drawing(unit, "", &rooms), &PlanOptions::default()), size)
                 .to_string()
                 .contains("`unit`")
         );

@@ -2,7 +2,7 @@
 
 use geo::Area;
 use teem_core::{Result, Start};
-use teem_geometry::plan::{Reading, Tracks, read_start};
+use teem_geometry::plan::{PlanOptions, Tracks, read_start};
 
 use super::dxf::{drawing, lines, rectangle};
 use super::load;
@@ -16,7 +16,9 @@ fn is_accepted<T>(result: Result<T>, is_sound: impl FnOnce(T) -> bool) -> bool {
 
 fn fuzz_plan(name: &str, sample: &str) {
     fuzz(name, sample.as_bytes(), |bytes| {
-        is_accepted(load(name, bytes, &Reading::default()), |plan| plan.walkable.signed_area().is_normal())
+        is_accepted(load(name, bytes, &PlanOptions::default()), |plan| {
+            plan.walkable.signed_area().is_normal()
+        })
     });
 }
 

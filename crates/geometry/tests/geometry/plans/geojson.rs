@@ -1,7 +1,7 @@
 use geo::Area;
 use serde_json::{Value, json};
 use teem_core::Result;
-use teem_geometry::plan::{FloorPlan, Reading};
+use teem_geometry::plan::{FloorPlan, PlanOptions};
 
 use super::{assert_floor, assert_refused, is_walkable, load};
 
@@ -16,7 +16,7 @@ fn collection(features: &[Value]) -> Result<FloorPlan> {
 
 fn on_level(features: &[Value], level: Option<f64>) -> Result<FloorPlan> {
     let text = json!({ "type": "FeatureCollection", "features": features }).to_string();
-    load("a.geojson", text, &Reading { level, ..Reading::default() })
+    load("a.geojson", text, &PlanOptions { level, ..PlanOptions::default() })
 }
 
 #[test]
@@ -46,8 +46,11 @@ fn faults_are_refused() {
     let floors = [0, 1].map(|level| feature(json!({ "level": level }), [0.0, 0.0, 9.0, 9.0]));
     assert_refused(collection(&floors), "the levels `0`, `1`");
     assert_refused(collection(&[json!({ "type": "Polygon", "coordinates": [[0, 0], [1, 1]] })]), "feature 1");
-    assert_refused(load("a.geojson", "{\"type\":\n \"Polygon\",,}", &Reading::default()), "a.geojson:2:12");
-    assert_refused(load("a.json", "{}", &Reading::default()), "`type` is nothing");
+    assert_refused(
+        load("a.geojson", "{\"type\":\n \"Polygon\",,}", &PlanOptions::default()),
+        "a.geojson:2:12",
+    );
+    assert_refused(load("a.json", "{}", &PlanOptions::default()), "`type` is nothing");
 }
 
 #[test]

@@ -8,12 +8,12 @@ mod wkt;
 
 use geo::{Area, Contains, Point, Validation};
 use teem_core::{Error, Result};
-use teem_geometry::plan::{FloorPlan, Reading};
+use teem_geometry::plan::{FloorPlan, PlanOptions};
 
 use crate::files::files;
 
-fn load(name: &str, content: impl AsRef<[u8]>, reading: &Reading) -> Result<FloorPlan> {
-    FloorPlan::load(&files(&[(name, content.as_ref())]), name, reading)
+fn load(name: &str, content: impl AsRef<[u8]>, options: &PlanOptions) -> Result<FloorPlan> {
+    FloorPlan::load(&files(&[(name, content.as_ref())]), name, options)
 }
 
 #[track_caller]

@@ -1,13 +1,13 @@
 use geo::{BoundingRect, Coord};
 use teem_core::{Files, Result};
-use teem_geometry::plan::{self, FloorPlan, Reading, Unit};
+use teem_geometry::plan::{self, FloorPlan, PlanOptions, Unit};
 
 use super::{assert_floor, assert_refused, is_walkable, load};
 
 const ROOM: &str = "POLYGON ((0 0, 10 0, 10 5, 0 5, 0 0), (2 2, 2 3, 3 3, 3 2, 2 2))";
 
 fn inline(text: &str) -> Result<FloorPlan> {
-    FloorPlan::load(&Files::default(), text, &Reading::default())
+    FloorPlan::load(&Files::default(), text, &PlanOptions::default())
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn every_spelling_gives_the_same_room() {
     }
     let utf16: Vec<u8> =
         format!("\u{FEFF}WKT\r\n\"{ROOM}\"\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_floor(&load("room (1).wkt", utf16, &Reading::default()).unwrap(), 49.0, 1, 0.0);
+    assert_floor(&load("room (1).wkt", utf16, &PlanOptions::default()).unwrap(), 49.0, 1, 0.0);
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn slips_are_refused() {
     ] {
         assert_eq!(assert_refused(inline(text), words).key().as_deref(), Some("plan"));
     }
-    let error = assert_refused(load("a.wkt", "POLYGON ((0 0,\n 1 x))", &Reading::default()), "a.wkt");
+    let error = assert_refused(load("a.wkt", "POLYGON ((0 0,\n 1 x))", &PlanOptions::default()), "a.wkt");
     assert_eq!(error.place().map(|place| (place.line, place.column)), Some((2, 4)));
     assert_refused(plan::area(&Files::default(), "LINESTRING (0 0, 1 1)"), "not an area");
     assert_refused(plan::lines(&Files::default(), ROOM), "not a line");
@@ -97,8 +97,8 @@ fn slips_are_refused() {
 
 #[test]
 fn a_unit_scales_the_plan() {
-    let reading = Reading { unit: Some(Unit::Ft), ..Reading::default() };
-    assert_floor(&load("a.wkt", ROOM, &reading).unwrap(), 49.0 * 0.3048 * 0.3048, 1, 1e-9);
+    let options = PlanOptions { unit: Some(Unit::Ft), ..PlanOptions::default() };
+    assert_floor(&load("a.wkt", ROOM, &options).unwrap(), 49.0 * 0.3048 * 0.3048, 1, 1e-9);
     assert!(inline("POLYGON ((0 0, 9000 0, 9000 5000, 0 5000))").unwrap().warnings[0].contains("unit"));
 }
 

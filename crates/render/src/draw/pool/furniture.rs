@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec3, Vec4};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BufferUsages};
-use teem_core::tabletop::{Cut, Room};
+use teem_core::tabletop::{Room, TableShape};
 
 use super::mesh_builder::{Finish, MeshBuilder};
 use super::{casino, library, room, table};
@@ -32,7 +32,7 @@ pub struct Furniture {
 }
 
 impl Furniture {
-    pub fn new(gpu: &Gpu, cut: &Cut, room: Room) -> Self {
+    pub fn new(gpu: &Gpu, cut: &TableShape, room: Room) -> Self {
         let (mut builder, mut indices, mut parts) = (MeshBuilder::default(), Vec::new(), Vec::new());
         for piece in [Piece::Ball, Piece::Cue, Piece::Top, Piece::Pendants, Piece::Rest] {
             build(&mut builder, piece, cut, room);
@@ -51,7 +51,7 @@ impl Furniture {
     }
 }
 
-fn build(builder: &mut MeshBuilder, piece: Piece, cut: &Cut, room: Room) {
+fn build(builder: &mut MeshBuilder, piece: Piece, cut: &TableShape, room: Room) {
     match (piece, room) {
         (Piece::Ball, _) => _ = builder.sphere([0.0; 3], 1.0, 48),
         (Piece::Cue, _) => table::cue(builder),

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BindingResource, BufferUsages};
 use teem_core::Result;
-use teem_core::tabletop::{Cut, Room, Tabletop};
+use teem_core::tabletop::{Room, TableShape, Tabletop};
 use teem_core::view::Drawing;
 
 use super::device::GpuExt;
@@ -35,7 +35,7 @@ pub struct Pool {
     globals: (wgpu::BindGroupLayout, String),
     /// These are made when the first table is met.
     shaders: Option<Shaders>,
-    furniture: FrameCache<(Arc<Cut>, Room), Arc<Furniture>>,
+    furniture: FrameCache<(Arc<TableShape>, Room), Arc<Furniture>>,
     tables: Vec<Prepared>,
 }
 

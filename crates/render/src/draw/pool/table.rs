@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
-use teem_core::tabletop::Cut;
+use teem_core::tabletop::TableShape;
 
 use super::mesh_builder::{Finish, MeshBuilder, ring};
 
@@ -19,7 +19,7 @@ const ROSEWOOD: u32 = 0x63290f;
 const BRASS: u32 = 0xd9ae62;
 
 /// The bed, and the wood round it. The shader cuts the holes.
-pub fn top(builder: &mut MeshBuilder, cut: &Cut) {
+pub fn top(builder: &mut MeshBuilder, cut: &TableShape) {
     let wood = cut.size / 2.0 + cut.cushion_depth;
     builder.paint(0xffffff, Finish::Bed).panel(Vec3::ZERO, Vec3::X * wood.x, Vec3::Y * wood.y);
     let edge = |inset: f32, z| ring(cut.size / 2.0 + RAIL_WIDTH - CORNER, CORNER - inset, z, 10);
@@ -32,7 +32,7 @@ pub fn top(builder: &mut MeshBuilder, cut: &Cut) {
 }
 
 /// Everything but the top: cushions, pockets, sights, apron and legs.
-pub fn body(builder: &mut MeshBuilder, cut: &Cut) {
+pub fn body(builder: &mut MeshBuilder, cut: &TableShape) {
     let half = cut.size / 2.0;
     for nose in &cut.noses {
         cushion(builder, cut, nose);
@@ -70,7 +70,7 @@ pub fn body(builder: &mut MeshBuilder, cut: &Cut) {
 }
 
 /// A cushion, whose nose overhangs its foot and whose top rises a little to the wood.
-fn cushion(builder: &mut MeshBuilder, cut: &Cut, nose: &[[Vec2; 2]]) {
+fn cushion(builder: &mut MeshBuilder, cut: &TableShape, nose: &[[Vec2; 2]]) {
     let (half, height) = (cut.size / 2.0, cut.nose_height);
     let rail = nose[nose.len() / 2];
     let row = |[back, z]: [f32; 2]| {

@@ -1,6 +1,6 @@
 //! The batch call.
 
-use teem_billiards::{Ball, Lie, Preset, Simulator, Strike};
+use teem_billiards::{Ball, BallLocation, Preset, Simulator, Strike};
 
 use crate::support::*;
 
@@ -19,8 +19,9 @@ fn a_batch_on_any_threads_ends_as_its_shots_do_alone() {
     assert!(one.iter().len() == 200 && one.pockets().iter().any(Option::is_some));
     for (outcome, stroke) in one.iter().zip(&strikes) {
         let alone = strike(&table(), &LAYOUT, *stroke);
-        let location =
-            |ball: usize| outcome.pockets[ball].map_or(Lie::At(outcome.positions[ball].into()), Lie::In);
+        let location = |ball: usize| {
+            outcome.pockets[ball].map_or(BallLocation::At(outcome.positions[ball].into()), BallLocation::In)
+        };
         assert_eq!((outcome.contacts, &[0, 1, 2].map(location)[..]), (&alone.contacts[..], &alone.end()[..]));
     }
     let plain = simulator(1).simulate(&LAYOUT.repeat(200), &strikes).unwrap();

@@ -1,7 +1,7 @@
 //! Shots that trip event-based simulators.
 
 use glam::{DVec2, DVec3};
-use teem_billiards::{Kinematics, Lie, Pocket, Strike, Touched};
+use teem_billiards::{BallLocation, Kinematics, Pocket, Strike, Touched};
 
 use crate::invariants::check;
 use crate::support::*;
@@ -23,7 +23,7 @@ fn a_ball_runs_along_either_rail_and_past_the_side_pocket_untouched() {
     for (x, pocket) in [(R, Pocket::LeftTop), (1.27 - R, Pocket::RightTop)] {
         let shot = strike(&table(), &[[x, 0.4]], Strike::new(1.0, 90.0));
         assert!(shot.contacts[0].position[1] > 2.45, "{:?}", shot.contacts[0]);
-        assert_eq!(shot.end(), [Lie::In(pocket)]);
+        assert_eq!(shot.end(), [BallLocation::In(pocket)]);
     }
 }
 

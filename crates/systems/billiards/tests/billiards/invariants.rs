@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use glam::DVec2;
-use teem_billiards::{Ball, Lie, Luck, MIN_SEPARATION_SPEED, Preset, Rack, Shot, Strike, Table};
+use teem_billiards::{Ball, BallLocation, MIN_SEPARATION_SPEED, Preset, Rack, Rng, Shot, Strike, Table};
 
 use crate::support::*;
 
@@ -59,7 +59,7 @@ pub fn check(table: &Table, balls: &[Ball], shot: &Shot) {
 }
 
 /// A ball that is frozen to a rail, touches another, lies in a pocket's jaws, or is anywhere.
-fn place(table: &Table, radius: f64, others: &[(DVec2, f64)], rng: &mut Luck) -> DVec2 {
+fn place(table: &Table, radius: f64, others: &[(DVec2, f64)], rng: &mut Rng) -> DVec2 {
     let anywhere = DVec2::new(rng.between(0.0, table.size.x), rng.between(0.0, table.size.y));
     let around = DVec2::from_angle(match rng.below(2) {
         0 => rng.between(0.0, TAU),
@@ -79,8 +79,8 @@ fn place(table: &Table, radius: f64, others: &[(DVec2, f64)], rng: &mut Luck) ->
     }
 }
 
-fn random_shot(seed: u64) -> (Table, Vec<Ball>, Vec<Lie>, Strike) {
-    let rng = &mut Luck::new(seed, "shot");
+fn random_shot(seed: u64) -> (Table, Vec<Ball>, Vec<BallLocation>, Strike) {
+    let rng = &mut Rng::new(seed, "shot");
     let table = PRESETS[rng.below(4)].table();
     let mut balls = vec![BALL; 2 + rng.below(10)];
     for ball in balls.iter_mut().filter(|_| seed.is_multiple_of(5)) {
@@ -104,7 +104,7 @@ fn random_shot(seed: u64) -> (Table, Vec<Ball>, Vec<Lie>, Strike) {
     let strike = Strike::new(10_f64.powf(rng.between(-1.5, 1.0)), direction)
         .with_tip(tip.x, tip.y)
         .with_elevation(rng.between(-200.0, 85.0).max(0.0));
-    (table, balls, placed.into_iter().map(|(center, _)| Lie::At(center)).collect(), strike)
+    (table, balls, placed.into_iter().map(|(center, _)| BallLocation::At(center)).collect(), strike)
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn a_hundred_thousand_random_shots_keep_the_invariants() {
 fn breaks_keep_the_invariants_and_spread_the_balls() {
     let (mut spread, mut all) = (0, 0);
     for (seed, rack) in (0..60).zip([Rack::EightBall, Rack::NineBall, Rack::TenBall].into_iter().cycle()) {
-        let racked = rack.positions(&table(), R, &mut Luck::new(seed, "rack"));
+        let racked = rack.positions(&table(), R, &mut Rng::new(seed, "rack"));
         let centers: Vec<_> = [table().head_spot()].iter().chain(&racked).map(DVec2::to_array).collect();
         let shot = strike(&table(), &centers, Strike::new(6.5, 90.0));
         check(&table(), &vec![BALL; centers.len()], &shot);
@@ -139,7 +139,7 @@ fn breaks_keep_the_invariants_and_spread_the_balls() {
 #[test]
 fn a_mirrored_shot_ends_mirrored() {
     for seed in 0..200 {
-        let rng = &mut Luck::new(seed, "mirror");
+        let rng = &mut Rng::new(seed, "mirror");
         let centers = [0.3, 0.7, 1.2].map(|y| [rng.between(0.1, 1.1), y]);
         let direction = (DVec2::from(centers[1]) - DVec2::from(centers[0])).to_angle().to_degrees() + 2.0;
         let (side, vertical) = (rng.between(-0.4, 0.4), rng.between(-0.4, 0.4));

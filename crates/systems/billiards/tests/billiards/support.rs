@@ -1,7 +1,7 @@
 //! Short ways to set up a shot.
 
 use glam::{DVec2, DVec3};
-use teem_billiards::{Ball, Kinematics, Lie, Motion, Phase, Preset, Shot, Strike, Table};
+use teem_billiards::{Ball, BallLocation, Kinematics, Motion, Phase, Preset, Shot, Strike, Table};
 
 pub const BALL: Ball = Ball::STANDARD;
 pub const R: f64 = BALL.radius;
@@ -13,7 +13,7 @@ pub fn table() -> Table {
 
 /// Strikes the first of some standard balls.
 pub fn strike(table: &Table, centers: &[[f64; 2]], strike: Strike) -> Shot {
-    let layout: Vec<_> = centers.iter().map(|center| Lie::At((*center).into())).collect();
+    let layout: Vec<_> = centers.iter().map(|center| BallLocation::At((*center).into())).collect();
     Shot::play(table, &vec![BALL; layout.len()], &layout, 0, &strike)
 }
 

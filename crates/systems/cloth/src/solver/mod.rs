@@ -7,7 +7,7 @@ mod cpu;
 mod gpu;
 mod order;
 
-use teem_compute::columns::{Anywhere, Columns, HostColumns, Read, Write};
+use teem_compute::columns::{Columns, HostColumns, RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Vec3, Word};
 use teem_compute::{Backend, MapKernel};
 use teem_core::Result;
@@ -199,7 +199,7 @@ struct UpdateGains {
 
 impl MapKernel for UpdateGains {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], stencil: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], stencil: &mut impl Write<L>) {
         let [vertices, triangles] = inputs else { unreachable!() };
         let (slots, Vec3 { x, y, z }) = (stencil.get(SLOTS), stencil.get(FACTORS));
         let mut weight = vertices.at(slots[self.arity - 1]).get(WEIGHT) * (x + y + z) * (x + y + z);

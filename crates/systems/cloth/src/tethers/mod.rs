@@ -11,7 +11,7 @@
 mod geodesics;
 
 use teem_compute::MapKernel;
-use teem_compute::columns::{Anywhere, Read, Write};
+use teem_compute::columns::{RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Table, Vec3, Word, fold_range};
 
 use crate::solver::shortfall;
@@ -97,7 +97,7 @@ pub(crate) struct UpdateTethers<'a> {
 
 impl MapKernel for UpdateTethers<'_> {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], tethers: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], tethers: &mut impl Write<L>) {
         let [routing, attachments, vertices] = inputs else { unreachable!() };
         let (routes, whole, distances) =
             (routing.get(ROUTES), attachments.get(ROUTES), attachments.get(DISTANCES));
@@ -136,7 +136,7 @@ pub(crate) struct Reroute {
 
 impl MapKernel for Reroute {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Anywhere<L>], next: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], next: &mut impl Write<L>) {
         let [routing, attachments, constants, corners, triangles] = inputs else { unreachable!() };
         let ([first, end], mut own) = (constants.get(FAN), attachments.get(ROUTES));
         for route in &mut own {

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
+use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
 use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 
 use super::perception::{NeighborSums, Occluder, course, sum_neighbors};
@@ -217,7 +217,7 @@ impl<'a> Locomotion<'a> {
 
 impl NeighborKernel for Locomotion<'_> {
     /// The sums over neighbors, the nearest wall as measured from the person, and the strongest claim.
-    type Percept<L: Lane> = (NeighborSums<L>, Wall<L>, Claim<L>);
+    type NeighborSummary<L: Lane> = (NeighborSums<L>, Wall<L>, Claim<L>);
 
     /// The last sweep fills the same set of columns, and the one between reads only these and those written here.
     fn carried(&self) -> Range<usize> {
@@ -225,7 +225,11 @@ impl NeighborKernel for Locomotion<'_> {
     }
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Self::Percept<L> {
+    fn scan_neighbors<L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        around: &impl Neighborhood<L>,
+    ) -> Self::NeighborSummary<L> {
         let (body, terrain) = (Body::read(own), self.context.terrain);
         let is_near = body.room.lt(0.5 * SIGHT) & Stages::read(own).is_present();
         let wall = when(
@@ -258,11 +262,11 @@ impl NeighborKernel for Locomotion<'_> {
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
-        (seen, wall, claim): Self::Percept<L>,
-        _: &impl Outlook<L>,
+        (seen, wall, claim): Self::NeighborSummary<L>,
+        _: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let (StepContext { terrain, dt, .. }, heading) = (*self.context, Vec2::read(own, HEADING));

@@ -1,7 +1,7 @@
 //! Who moves when two pedestrians overlap.
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
+use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
 use teem_compute::lane::{Float, Lane, Word, when};
 
 use super::{CLAIM, Calibration, FIRMNESS, PRECEDENCE, PUSH_SPEED, SQUEEZING, WAS_PUSHED};
@@ -39,26 +39,26 @@ impl<'a> Yielding<'a> {
             own.get(WAS_PUSHED).is(1),
             Vec2::zero(),
             #[inline(always)]
-            || self.shift(self.perceive(own, around)),
+            || self.shift(self.scan_neighbors(own, around)),
         )
     }
 }
 
 /// The first pass.
 impl NeighborKernel for Yielding<'_> {
-    type Percept<L: Lane> = Vec2<L>;
+    type NeighborSummary<L: Lane> = Vec2<L>;
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Vec2<L> {
+    fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Vec2<L> {
         contact::gather(self, self.context.ranges.contact, own, around)
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
         sum: Vec2<L>,
-        _: &impl Outlook<L>,
+        _: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let shift = self.shift(sum);

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::Reflect;
-use teem_geometry::plan::Reading;
+use teem_geometry::plan::PlanOptions;
 
 use super::ShapeKind;
 
@@ -17,7 +17,7 @@ pub struct FloorSpec {
     pub plan: Option<String>,
     /// How to read that.
     #[serde(flatten)]
-    pub reading: Reading,
+    pub reading: PlanOptions,
     /// The floor's height.
     #[schemars(extend("unit" = "m", "structural" = true))]
     pub elevation: f64,

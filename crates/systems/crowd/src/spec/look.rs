@@ -8,7 +8,7 @@ use teem_core::params::Color;
 /// How a crowd's surroundings are drawn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
-pub struct Look {
+pub struct SiteStyle {
     /// Whether a flag stands at each goal.
     pub show_goals: bool,
     /// Whether the floor shows the neighbor grid's cells, as a checkerboard.
@@ -27,7 +27,7 @@ pub struct Look {
     pub obstacle_color: Color,
 }
 
-impl Default for Look {
+impl Default for SiteStyle {
     fn default() -> Self {
         Self {
             show_goals: true,
@@ -41,7 +41,7 @@ impl Default for Look {
     }
 }
 
-impl Look {
+impl SiteStyle {
     /// Whether what stands at this height is drawn.
     pub fn shows(&self, height: f64) -> bool {
         self.hide_above.is_none_or(|limit| height <= limit)

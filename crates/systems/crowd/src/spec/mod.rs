@@ -17,7 +17,7 @@ use teem_core::Reflect;
 pub use building::{DoorSpec, FloorSpec, GoalSpec, StairSpec, ZoneSpec};
 pub(crate) use distribution::Distribution;
 pub use group::{Arrangement, Choice, Circle, GroupSpec};
-pub use look::Look;
+pub use look::SiteStyle;
 pub use models::{Model, PedestrianSpec, Preset, WeissSpec};
 pub(crate) use shape_kind::ShapeKind;
 pub use spread::{Shape, Spread};
@@ -50,7 +50,7 @@ pub struct CrowdSpec {
     pub stride: f32,
     /// How it is drawn.
     #[serde(flatten)]
-    pub look: Look,
+    pub look: SiteStyle,
     /// The people, in groups under names of your choice.
     #[schemars(extend("structural" = true))]
     pub groups: IndexMap<String, GroupSpec>,
@@ -84,7 +84,7 @@ impl Default for CrowdSpec {
             cell_size: None,
             color_by: ColorBy::Group,
             stride: 1.34,
-            look: Look::default(),
+            look: SiteStyle::default(),
             groups: IndexMap::new(),
             spare: 0,
             goals: IndexMap::new(),

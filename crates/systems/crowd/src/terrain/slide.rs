@@ -4,7 +4,7 @@
 //! pushed clear. So its center never reaches a wall, however thin that is and however hard it is pressed.
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::lane::{Float, Lane, Mask, Routine, Word, alone, repeat, when};
+use teem_compute::lane::{Float, Lane, Mask, Routine, Word, per_element, repeat, when};
 
 use super::{NEAREST_WALL, SECOND_WALL, Terrain, Wall};
 use crate::state::{LAYER, PREDICTED, RADIUS, ROOM};
@@ -63,7 +63,7 @@ impl Terrain {
             || {
                 let Body { position, layer, room } = body;
                 let inputs = [position.x, position.y, layer.to_float(), room, shift.x, shift.y, radius];
-                let [x, y, layer, room] = alone(&Substeps(self), active & !is_clear, inputs);
+                let [x, y, layer, room] = per_element(&Substeps(self), active & !is_clear, inputs);
                 Body { position: Vec2::new(x, y), layer: layer.to_word(), room }
             },
         )

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
+use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
 use teem_compute::lane::{Float, Lane, Word};
 
 use super::{AGENT, START, share};
@@ -107,7 +107,7 @@ pub(super) struct ContactPass<'a> {
 }
 
 impl NeighborKernel for ContactPass<'_> {
-    type Percept<L: Lane> = Corrections<L>;
+    type NeighborSummary<L: Lane> = Corrections<L>;
 
     /// The first pass copies the columns that planning has changed.
     fn carried(&self) -> Range<usize> {
@@ -115,16 +115,16 @@ impl NeighborKernel for ContactPass<'_> {
     }
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Corrections<L> {
+    fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Corrections<L> {
         contact::gather(self.friction, self.context.ranges.contact, own, around)
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
         sum: Corrections<L>,
-        _: &impl Outlook<L>,
+        _: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let shift = self.friction.shift(sum);
@@ -193,23 +193,23 @@ impl ContactResponse for Stabilize<'_> {
 }
 
 impl NeighborKernel for Stabilize<'_> {
-    type Percept<L: Lane> = Pressure<L>;
+    type NeighborSummary<L: Lane> = Pressure<L>;
 
     fn carried(&self) -> Range<usize> {
         all_columns(AGENT)
     }
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Pressure<L> {
+    fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Pressure<L> {
         contact::gather(self, self.context.ranges.contact, own, around)
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
         sum: Pressure<L>,
-        _: &impl Outlook<L>,
+        _: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let (shift, heading, one) = (self.shift(sum), Vec2::read(own, HEADING), Float::splat(1.0));

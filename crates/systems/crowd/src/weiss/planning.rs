@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use teem_compute::columns::{Read, Write};
-use teem_compute::grid::{NeighborKernel, Neighborhood, Outlook, TALLIES};
+use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
 use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 
 use super::{START, share};
@@ -102,10 +102,10 @@ impl<'a> Planning<'a> {
 }
 
 impl NeighborKernel for Planning<'_> {
-    type Percept<L: Lane> = PlanningSums<L>;
+    type NeighborSummary<L: Lane> = PlanningSums<L>;
 
     #[inline(always)]
-    fn perceive<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> PlanningSums<L> {
+    fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> PlanningSums<L> {
         let (velocity, radius, height) = (Vec2::read(own, VELOCITY), own.get(RADIUS), own.get(HEIGHT));
         let (group, zero) = (own.get(GROUP), Float::splat(0.0));
         let per_kernel_area = 1.0 / (radius * radius * (KERNEL_RADIUS * KERNEL_RADIUS));
@@ -167,11 +167,11 @@ impl NeighborKernel for Planning<'_> {
     }
 
     #[inline(always)]
-    fn act<L: Lane>(
+    fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
         sums: PlanningSums<L>,
-        _: &impl Outlook<L>,
+        _: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let (body, velocity, dt) = (Body::read(own), Vec2::read(own, VELOCITY), self.context.dt);

@@ -4,7 +4,7 @@ use geo::{Coord, Intersects, MultiPolygon, Polygon};
 use glam::{DVec2, Vec3};
 use teem_core::Origin;
 use teem_crowd::site::{Floor, Site, Stair};
-use teem_crowd::spec::Look;
+use teem_crowd::spec::SiteStyle;
 use teem_geometry::Mesh;
 
 use super::outlines::{band, enclosure, widened, without};
@@ -27,7 +27,7 @@ const RISER: f64 = 0.17;
 const PARAPET: [f64; 2] = [0.08, 0.9];
 
 /// The floors, and all that stands on them.
-pub fn build(site: &Site, look: &Look, origin: Origin) -> [Mesh; 2] {
+pub fn build(site: &Site, look: &SiteStyle, origin: Origin) -> [Mesh; 2] {
     let [mut floors, mut walls] = [PrismBuilder::new(origin.0), PrismBuilder::new(origin.0)];
     let [floor_color, wall_color, obstacle_color] =
         [look.floor_color, look.wall_color, look.obstacle_color].map(|color| Vec3::from(color.linear()));

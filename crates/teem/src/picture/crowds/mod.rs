@@ -12,7 +12,7 @@ use glam::Vec3;
 use teem_core::params::Color;
 use teem_core::{Assets, Origin, Result};
 use teem_crowd::{CrowdSpec, Site};
-use teem_render::{Bounds, Built, Venue};
+use teem_render::{Bounds, Building, SharedMesh};
 use teem_world::colliders::ShapeSpec;
 
 use crate::Scene;
@@ -43,13 +43,19 @@ struct CachedBuilding {
     /// Whether each door is drawn shut.
     shut: Vec<bool>,
     /// The floors and the walls.
-    building: [Built; 2],
-    marks: Built,
+    building: [SharedMesh; 2],
+    marks: SharedMesh,
 }
 
 impl BuildingCache {
     /// One for each crowd in `spec`, which is `scene` at `time`.
-    pub fn at(&mut self, scene: &Scene, spec: &SceneSpec, time: f64, origin: Origin) -> Result<Vec<Venue>> {
+    pub fn at(
+        &mut self,
+        scene: &Scene,
+        spec: &SceneSpec,
+        time: f64,
+        origin: Origin,
+    ) -> Result<Vec<Building>> {
         let is_known = |(assets, structure, known_origin): &Source| {
             Arc::ptr_eq(assets, scene.assets())
                 && *known_origin == origin
@@ -63,7 +69,7 @@ impl BuildingCache {
         let is_ground = |shape: &ShapeSpec| matches!(shape, ShapeSpec::Plane { normal } if normal[0] == 0.0 && normal[1] == 0.0);
         let mut has_ground =
             spec.colliders.values().any(|collider| collider.visible && is_ground(&collider.shape));
-        let mut venues = Vec::new();
+        let mut buildings = Vec::new();
         for (name, crowd) in &spec.systems.crowd {
             let cached =
                 CachedBuilding::update(self.cached.remove(name), crowd, &**scene.assets(), time, origin);
@@ -75,7 +81,7 @@ impl BuildingCache {
             let (level, color) =
                 if is_open { (lowest, crowd.look.floor_color) } else { (lowest - SLAB, OUTSIDE) };
             let ground = (height(level), color.linear().into());
-            venues.push(Venue {
+            buildings.push(Building {
                 system: name.clone(),
                 floors: floors.clone(),
                 walls: walls.clone(),
@@ -87,7 +93,7 @@ impl BuildingCache {
             });
             self.cached.insert(name.clone(), cached);
         }
-        Ok(venues)
+        Ok(buildings)
     }
 }
 
@@ -110,7 +116,7 @@ impl CachedBuilding {
             }
             None => (Site::load(spec, assets)?, None),
         };
-        let built = |mesh| Built(Arc::new(mesh));
+        let built = |mesh| SharedMesh(Arc::new(mesh));
         Ok(Self {
             building: building.unwrap_or_else(|| building::build(&site, &spec.look, origin).map(built)),
             marks: built(marks::build(&site, spec, &shut, origin)),

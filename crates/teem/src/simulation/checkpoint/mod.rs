@@ -9,7 +9,7 @@ use std::path::Path;
 use serde_json::Value;
 use teem_core::text::key_path;
 use teem_core::view::WAYPOINTS;
-use teem_core::{Command, Earlier, Error, Folder, Origin, Result};
+use teem_core::{Command, Error, Folder, LegacyFormat, Origin, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Simulation, Snapshot};
@@ -136,7 +136,7 @@ impl Simulation {
         let asked = entries.iter().zip(&formats);
         let asked = asked.map(|(entry, format)| format.map_or(entry.preferred_dt(), |(dt, _)| dt));
         let dt = first.dt.or(asked.reduce(f64::min)).unwrap_or(self.dt);
-        let earlier = Earlier { version, dt, steps: header.steps };
+        let earlier = LegacyFormat { version, dt, steps: header.steps };
 
         let (mut states, mut traces) = (HashMap::new(), HashMap::new());
         for part in &header.parts {
@@ -165,7 +165,7 @@ impl Simulation {
         });
         let (mut worlds, colliders) = (self.worlds.clone(), colliders.collect());
         for world in &mut worlds.all {
-            (world.pointer, world.grip, world.blades, world.swarms) = Default::default();
+            (world.pointer, world.grip, world.blades, world.element_indices) = Default::default();
             world.update(&stepped.forces, &colliders);
         }
         let starts = (0..self.systems.len())

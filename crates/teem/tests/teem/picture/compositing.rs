@@ -104,9 +104,9 @@ fn a_color_that_is_not_too_bright_comes_out_as_it_was_written() {
 fn a_window_shows_what_is_captured_overlays_included() {
     let (mut simulation, mut renderer) = (busy_scene(BLACK_SKY), renderer());
     let size = [128, 96];
-    renderer.viewing_mut().overlay.marker(DVec3::new(0.0, -2.0, 0.0), 8.0, [0, 255, 0, 255]);
+    renderer.overrides_mut().overlay.marker(DVec3::new(0.0, -2.0, 0.0), 8.0, [0, 255, 0, 255]);
     // This one begins behind the eye.
-    renderer.viewing_mut().overlay.line(
+    renderer.overrides_mut().overlay.line(
         DVec3::new(0.0, -20.0, -1.0),
         DVec3::new(0.0, -3.0, -1.0),
         4.0,

@@ -139,7 +139,7 @@ fn each_collider_covers_its_own_outline_and_can_be_hidden() {
         assert_near((shot.weigh(|pixel| pixel.w).0 / pixels_a_meter.powi(2) / area).into(), 1.0, tolerance);
         assert!(shot.pixels().any(|pixel| pixel.w > 0.0 && pixel.w < 1.0), "edges are smoothed");
 
-        renderer.viewing_mut().hide_obstacles = true;
+        renderer.overrides_mut().hide_obstacles = true;
         assert_eq!(Shot::take(&mut renderer, &mut simulation).weigh(|pixel| pixel.w).0, 0.0);
     }
 }

@@ -32,7 +32,7 @@ fn renderer() -> MutexGuard<'static, Renderer> {
         LazyLock::new(|| Mutex::new(Renderer::new(&GPU, wgpu::TextureFormat::Rgba8UnormSrgb)));
     let mut renderer = RENDERER.lock().unwrap_or_else(PoisonError::into_inner);
     renderer.set_transparent(false);
-    *renderer.viewing_mut() = Default::default();
+    *renderer.overrides_mut() = Default::default();
     renderer
 }
 

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
 use teem::{Error, Picture, Result};
-use teem_export::{Destination, Footage, PictureWriter, Pixels};
+use teem_export::{Destination, PictureSettings, PictureWriter, Pixels};
 
 use crate::platform::Sound;
 
@@ -24,7 +24,7 @@ pub struct Encoder {
 impl Encoder {
     /// Starts the encoder's thread. The extension of `file` picks the format.
     pub fn start(file: &Path, size: [u32; 2], fps: f64) -> Result<Self> {
-        let footage = Footage { size, fps, first_frame: 0, transparent: false };
+        let footage = PictureSettings { size, fps, first_frame: 0, transparent: false };
         let mut writer = PictureWriter::create(&Destination::new(file)?, footage)?;
         let (pictures, inbox) = mpsc::channel::<(Picture, Option<Sound>)>();
         let waiting = Arc::new(AtomicUsize::new(0));

@@ -10,7 +10,7 @@ mod triangle;
 
 use std::sync::Arc;
 
-use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, alone};
+use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, per_element};
 
 use super::{Hit, Nearest, Path};
 use bvh::Bvh;
@@ -55,7 +55,8 @@ impl Mesh {
     pub fn nearest<L: Lane>(&self, offset: Vec3<L>, active: Mask<L>) -> Nearest<L> {
         let axes = Basis::param(&self.axes);
         let point = axes.to_local(offset);
-        let [distance, x, y, z] = alone(&NearestQuery(&self.hierarchy), active, [point.x, point.y, point.z]);
+        let [distance, x, y, z] =
+            per_element(&NearestQuery(&self.hierarchy), active, [point.x, point.y, point.z]);
         Nearest {
             distance: distance - Float::param(self.thickness),
             normal: axes.to_world(Vec3::new(x, y, z)),
@@ -68,7 +69,7 @@ impl Mesh {
         let local =
             Path { offset: axes.to_local(path.offset), velocity: axes.to_local(path.velocity), ..path };
         let walk = SweepQuery { hierarchy: &self.hierarchy, thickness: self.thickness };
-        let hit = Hit::from_numbers(alone(&walk, active, local.to_numbers()));
+        let hit = Hit::from_numbers(per_element(&walk, active, local.to_numbers()));
         Hit { normal: axes.to_world(hit.normal), ..hit }
     }
 

@@ -5,7 +5,7 @@ use crate::{Material, Topology};
 /// What never changes about how a cloth is drawn. Its vertices are split along the seams of its textures, so
 /// several may follow one element.
 #[derive(Debug)]
-pub struct Fabric {
+pub struct ClothSurface {
     /// The triangles.
     pub topology: Topology,
     /// The materials that the topology's sections refer to.

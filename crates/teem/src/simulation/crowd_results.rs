@@ -1,22 +1,22 @@
 //! What has become of each person in a crowd.
 
-use teem_crowd::{Fate, Judge, Site};
+use teem_crowd::{OutcomeClassifier, PersonResult, Site};
 
 use super::Simulation;
 use crate::{Error, Pending};
 
 impl Simulation {
-    /// Everyone's fate after the last step, in order of id. `site` is that crowd's.
+    /// Everyone's result after the last step, in order of id. `site` is that crowd's.
     #[doc(hidden)]
-    pub fn fates(&self, crowd: &str, site: &Site) -> Pending<Vec<Fate>> {
+    pub fn crowd_results(&self, crowd: &str, site: &Site) -> Pending<Vec<PersonResult>> {
         let (Ok(index), Some(spec)) = (self.find(crowd), self.spec.systems.crowd.get(crowd)) else {
             return Pending::ready(Err(Error::input(
                 format!("the scene has no crowd `{crowd}`"),
                 "name one",
             )));
         };
-        let (judge, site) = (
-            Judge::new(
+        let (classifier, site) = (
+            OutcomeClassifier::new(
                 spec,
                 site,
                 self.worlds.origin_of(index),
@@ -25,6 +25,6 @@ impl Simulation {
             ),
             site.clone(),
         );
-        self.systems[index].state().map(move |state| judge.fates(&site, &state))
+        self.systems[index].state().map(move |state| classifier.crowd_results(&site, &state))
     }
 }

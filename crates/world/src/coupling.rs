@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use teem_compute::columns::{Anywhere, Columns, Read, Write};
-use teem_compute::grid::{Apart, Grid, NeighborIndex};
+use teem_compute::columns::{Columns, RandomAccess, Read, Write};
+use teem_compute::grid::{Exclusion, Grid, NeighborIndex};
 use teem_compute::lane::{Float, Lane, Table, Vec3, Word, fold_range};
 use teem_compute::random::Stream;
 use teem_compute::{Backend, MapKernel};
@@ -42,7 +42,7 @@ const FAN: usize = 128;
 pub const MAX_MEMBERS: u64 = 1_572_864;
 
 /// The neighbor index that a force or a collider needs of a system's elements.
-pub struct Need<'a> {
+pub struct IndexRequest<'a> {
     /// The system's name.
     pub system: &'a str,
     /// The size of the index's cells, in meters.
@@ -55,22 +55,22 @@ pub struct Need<'a> {
 
 /// The indexed elements for the coming step, by the name of the force or collider that asked for them.
 #[derive(Clone, Default)]
-pub struct Swarms {
+pub struct ElementIndices {
     /// The elements that forces come from.
-    pub forces: HashMap<String, Swarm>,
+    pub forces: HashMap<String, IndexedElements>,
     /// The elements that colliders are made of.
-    pub colliders: HashMap<String, Swarm>,
+    pub colliders: HashMap<String, IndexedElements>,
 }
 
 /// A system's elements during one step.
 #[derive(Clone)]
-pub struct Swarm {
+pub struct IndexedElements {
     pub(crate) index: NeighborIndex,
     /// One row of [`RANGE`] and the stride between its columns. It is filled only if the request was to extrapolate.
     range: (Table, usize),
 }
 
-impl Swarm {
+impl IndexedElements {
     /// The least and the greatest velocity of any element along each axis, in m/s.
     pub(crate) fn velocity_range<L: Lane>(&self) -> [Vec3<L>; 2] {
         let (table, stride) = &self.range;
@@ -81,14 +81,14 @@ impl Swarm {
 }
 
 /// The buffers in which one neighbor index is built, step after step.
-pub struct Roll {
+pub struct IndexBuilder {
     members: Columns,
     grid: Grid,
     /// The output of each pass of the reduction. Each is [`FAN`] times shorter than the last, down to one row.
     ranges: [Columns; 3],
 }
 
-impl Roll {
+impl IndexBuilder {
     /// Allocates the buffers for a view with this many slots.
     pub fn new(backend: &Backend, slots: usize) -> Result<Self> {
         let range = |passes| backend.columns(RANGE, slots.div_ceil(FAN.pow(passes)));
@@ -106,14 +106,21 @@ impl Roll {
     }
 
     /// Builds the index of a view. The view must have at least one slot, and its columns must be the backend's.
-    pub fn call(&mut self, backend: &Backend, view: &View, request: &Need, origin: Origin, dt: f64) -> Swarm {
+    pub fn build(
+        &mut self,
+        backend: &Backend,
+        view: &View,
+        request: &IndexRequest,
+        origin: Origin,
+        dt: f64,
+    ) -> IndexedElements {
         let copy = CopyMembers {
             len: view.len as u32,
             shift: (view.origin.0 - origin.0).as_vec3(),
             lead: if request.extrapolates { dt as f32 } else { 0.0 },
         };
         backend.map(&copy, view.columns.len(), &[view.columns], &mut self.members);
-        let absent = Apart { column: IS_ABSENT, from: 1, meet: false };
+        let absent = Exclusion { column: IS_ABSENT, from: 1, meet: false };
         let mut input = &self.members;
         for (pass, output) in self.ranges.iter_mut().enumerate().filter(|_| request.extrapolates) {
             backend.map(
@@ -124,7 +131,7 @@ impl Roll {
             );
             input = output;
         }
-        Swarm {
+        IndexedElements {
             range: self.ranges[2].as_table(),
             index: self.grid.build_index(request.cell, request.is_flat, absent, &self.members),
         }
@@ -139,7 +146,7 @@ struct ReduceVelocityRange {
 
 impl MapKernel for ReduceVelocityRange {
     #[inline(always)]
-    fn run<L: Lane>(&self, row: Word<L>, inputs: &[impl Anywhere<L>], range: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, row: Word<L>, inputs: &[impl RandomAccess<L>], range: &mut impl Write<L>) {
         let (source, first) = (&inputs[0], row * FAN as u32);
         let [least, most] = fold_range(
             first,
