@@ -6,10 +6,11 @@ extern crate self as teem_core;
 
 mod asset_cache;
 mod assets;
-mod command;
+pub mod bounds;
 mod error;
 pub mod events;
 pub mod formats;
+pub mod framing;
 mod initial;
 pub mod memory;
 pub mod order;
@@ -18,13 +19,11 @@ pub mod reflect;
 pub mod sprites;
 mod system;
 pub mod table;
-pub mod tabletop;
 pub mod text;
 pub mod view;
 
 pub use asset_cache::{AssetCache, Stamp};
 pub use assets::{Assets, Files, Folder, Overlay};
-pub use command::Command;
 pub use error::{Error, Place, Result};
 pub use initial::Start;
 pub use reflect::Reflect;

@@ -1,4 +1,4 @@
-//! What a program asks of a system's elements between two steps.
+//! What systems share in carrying out a program's orders, which change elements between two steps.
 
 use std::collections::HashMap;
 
@@ -7,48 +7,8 @@ use teem_compute::columns::{Columns, HostColumns};
 use crate::params::Point;
 use crate::{Error, Result};
 
-/// A change that a program makes to elements. Lists within one order are equally long, and their numbers are finite
-/// and within 1e9.
-#[derive(Clone, Copy, Debug)]
-pub enum Order<'a> {
-    /// Puts elements elsewhere, or changes how they move.
-    Place(Placement<'a>),
-    /// Has the emitter give birth to `count` particles at each of `places`.
-    Burst {
-        /// The positions of the bursts, in meters.
-        places: &'a [Point],
-        /// The number of particles at each place.
-        count: u32,
-    },
-    /// Adds people, one at each of `places`.
-    Add {
-        /// The name of the group that they are like.
-        group: &'a str,
-        /// The positions of the new people, in meters.
-        places: &'a [Point],
-    },
-    /// Takes people away.
-    Remove {
-        /// The ids of the people to remove.
-        ids: &'a [u64],
-    },
-    /// Has people find their way somewhere.
-    Send {
-        /// The ids of the people to send.
-        ids: &'a [u64],
-        /// The name of a goal or an exit.
-        to: &'a str,
-    },
-    /// Has people walk straight on.
-    Steer {
-        /// The ids of the people to steer.
-        ids: &'a [u64],
-        /// A velocity for each person, in m/s.
-        velocities: &'a [[f32; 2]],
-    },
-}
-
-/// New positions or velocities for some elements.
+/// New positions or velocities for some elements. The lists are equally long, and their numbers are finite and
+/// within 1e9.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement<'a> {
     /// The ids of the elements to change.
@@ -57,20 +17,6 @@ pub struct Placement<'a> {
     pub positions: Option<&'a [Point]>,
     /// A new velocity for each element, in m/s.
     pub velocities: Option<&'a [[f32; 3]]>,
-}
-
-impl Order<'_> {
-    /// The error to return from a system whose kind does not support this order.
-    pub fn refusal(&self) -> Error {
-        let (cause, remedy) = match self {
-            Self::Place(_) => {
-                ("this system's elements cannot be placed", "use the command that places a ball")
-            }
-            Self::Burst { .. } => ("only particles come in bursts", "name a particle system"),
-            _ => ("only a crowd has people", "name a crowd"),
-        };
-        Error::input(cause, remedy)
-    }
 }
 
 /// The slot of each of `ids`, given the id and the slot of every element.

@@ -1,4 +1,4 @@
-//! How particles are drawn: the keys that pass from a scene to the renderer as they are.
+//! How sprites are drawn: the keys that pass from a scene to the renderer as they are.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,13 +1,13 @@
 //! What every kind of simulation provides.
 
-use std::ops::Range;
-
 use glam::{DVec3, Vec3};
 use teem_compute::columns::{Columns, HostColumns, Layout};
 use teem_compute::random::Stream;
 use teem_compute::{Backend, Pending};
 
-use crate::order::Order;
+use crate::bounds::Bounds;
+use crate::framing::{FramingContext, Vantage};
+use crate::order::Placement;
 use crate::params::Point;
 use crate::view::View;
 use crate::{Assets, Error, Result};
@@ -21,7 +21,14 @@ pub trait System<World>: Send + Sized + 'static {
     const KIND: &'static str;
 
     /// Whether anything ever happens to its elements that [`events`](Self::events) would tell of.
-    const HAS_EVENTS: bool = true;
+    const HAS_EVENTS: bool = false;
+
+    /// The path within its table of the key that names its [`source`](Self::source), for error messages.
+    const SOURCE_KEY: &'static [&'static str] = &[];
+
+    /// Whether [`validate_seeded`](Self::validate_seeded) can refuse anything. Any change to its parameters then has
+    /// the whole scene validated.
+    const HAS_SEEDED_CHECKS: bool = false;
 
     /// Its parameters.
     type Spec;
@@ -56,7 +63,31 @@ pub trait System<World>: Send + Sized + 'static {
     }
 
     /// Refuses parameters that are each in range but make no sense together.
-    fn validate(spec: &Self::Spec) -> Result<()>;
+    fn validate(_spec: &Self::Spec) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses parameters that name a collider which is not among the scene's.
+    fn validate_colliders(_spec: &Self::Spec, _colliders: &[&str]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses parameters that make no sense with its random numbers, which are those of [`Setup::stream`]. A system
+    /// that overrides this sets [`HAS_SEEDED_CHECKS`](Self::HAS_SEEDED_CHECKS).
+    fn validate_seeded(_spec: &Self::Spec, _stream: Stream) -> Result<()> {
+        Ok(())
+    }
+
+    /// The box that an automatic camera should keep in view, in meters from the context's origin. It follows from the
+    /// parameters and not from where the elements happen to be, so the camera holds still.
+    fn bounds(_spec: &Self::Spec, _context: &FramingContext) -> Option<Bounds> {
+        None
+    }
+
+    /// Where an automatic camera sees it best from.
+    fn vantage(_spec: &Self::Spec) -> Vantage {
+        Vantage::Front
+    }
 
     /// Reads the files that it names and says what it will need, without allocating its state.
     fn plan(spec: &Self::Spec, assets: &dyn Assets) -> Result<(Plan, Self::Loaded)>;
@@ -77,9 +108,9 @@ pub trait System<World>: Send + Sized + 'static {
     /// Advances by one tick.
     fn step(&mut self, spec: &Self::Spec, world: &World, step: &Step) -> Result<()>;
 
-    /// Carries out a program's order, or on an error changes nothing. Returns the ids of the elements that it adds.
-    fn apply_order(&mut self, _spec: &Self::Spec, _world: &World, order: Order) -> Result<Range<u64>> {
-        Err(order.refusal())
+    /// Puts elements elsewhere or changes how they move, or on an error changes nothing.
+    fn place(&mut self, _spec: &Self::Spec, _world: &World, _placement: Placement) -> Result<()> {
+        Err(Error::input("this system's elements cannot be placed", "use the command that places a ball"))
     }
 
     /// Its elements as they were `rewind` of a step ago, from 0 to 1. Above zero, the last step must
@@ -88,7 +119,9 @@ pub trait System<World>: Send + Sized + 'static {
 
     /// What happened in the last step, if that was told to record it: columns in the layout
     /// [`EVENTS`](crate::events::EVENTS).
-    fn events(&self) -> Option<&Columns>;
+    fn events(&self) -> Option<&Columns> {
+        None
+    }
 
     /// Its count, measurements and warnings.
     fn report(&self, spec: &Self::Spec) -> Pending<Report>;
@@ -204,7 +237,7 @@ pub struct Report {
     pub count: u64,
     /// Further figures, by their names in the summary. Whole numbers are written without a point.
     pub measures: Vec<(&'static str, f64)>,
-    /// What else the summary says of it, such as where its balls lie.
+    /// What else the summary says of it, such as lists and tables.
     pub details: Vec<(&'static str, serde_json::Value)>,
     /// What went wrong at any time in the run, each said once.
     pub warnings: Vec<String>,

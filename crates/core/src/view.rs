@@ -1,5 +1,6 @@
 //! What a system shows of itself. The renderer, the exporters and programs all read the same view.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use teem_compute::Pending;
@@ -7,7 +8,6 @@ use teem_compute::columns::{Columns, HostColumns};
 
 use crate::Origin;
 use crate::sprites::{Sprites, Trail};
-use crate::tabletop::Tabletop;
 
 teem_compute::columns! {
     /// One slot of a view.
@@ -42,7 +42,7 @@ teem_compute::columns! {
 }
 
 teem_compute::columns! {
-    /// One slot of a view of particles.
+    /// One slot of a view of sprites.
     pub SPRITE extends ELEMENT {
         /// The share of its life that has passed.
         LIFE: f32,
@@ -52,8 +52,8 @@ teem_compute::columns! {
 }
 
 teem_compute::columns! {
-    /// One slot of a view of a fabric's vertices.
-    pub FABRIC_VERTEX extends ELEMENT {
+    /// One slot of a view of a deformed mesh's vertices.
+    pub MESH_VERTEX extends ELEMENT {
         /// The unit vector out of its front.
         NORMAL: [f32; 3],
         /// A bit for each of the first 32 triangles around it, set if that is torn away.
@@ -73,36 +73,46 @@ teem_compute::columns! {
 pub const EMPTY: f32 = -1.0;
 
 /// How a view's elements are drawn.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Drawing {
     /// Flat pictures that face the camera. The layout is [`SPRITE`].
-    Points(Sprites),
-    /// Flat arrowheads, each reaching its radius ahead. The layout is [`ORIENTED`].
-    Arrowheads,
-    /// Flapping birds, each with a wingspan of twice its radius. The layout is [`ORIENTED`].
-    Birds,
-    /// A pool table with its balls. The layout is [`ORIENTED`].
-    Table(Arc<Tabletop>),
-    /// People, each with their feet at their position. The layout is [`ORIENTED`].
-    Walkers,
-    /// A cloth's triangles, with the elements as their vertices. The layout is [`FABRIC_VERTEX`].
-    Fabric(FabricStyle),
+    Sprites(Sprites),
+    /// A copy of a built-in shape at each element. The layout is [`ORIENTED`].
+    Instances(Instances),
+    /// Triangles with the elements as their vertices. The layout is [`MESH_VERTEX`].
+    Mesh(DeformedMesh),
+    /// A value of the system's own type, which the renderer recognizes by a downcast. It says itself where things
+    /// are, so the renderer does not read the elements. The layout is [`ORIENTED`].
+    Custom(Arc<dyn Any + Send + Sync>),
 }
 
-/// How a fabric is drawn.
+/// The shape that is drawn at each element.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Instances {
+    /// The name of one of the geometry crate's built-in models, or [`ARROWHEAD`].
+    pub shape: &'static str,
+    /// Whether it keeps its own size, with its origin at the element's position. Otherwise it is centered there and
+    /// scaled to be twice the element's radius wide.
+    pub is_life_size: bool,
+}
+
+/// The name of a flat shape that reaches its element's radius ahead.
+pub const ARROWHEAD: &str = "arrowhead";
+
+/// How a mesh whose vertices move is drawn.
 #[derive(Clone, Debug)]
-pub struct FabricStyle {
-    /// Its triangles and materials, which never change: a `ClothSurface` of the geometry crate, which builds on this one.
-    pub fabric: std::sync::Arc<dyn std::any::Any + Send + Sync>,
+pub struct DeformedMesh {
+    /// Its triangles and materials, which never change. Their type is the geometry crate's, which builds on this one.
+    pub surface: Arc<dyn Any + Send + Sync>,
     /// A tint in linear light, which multiplies the materials' colors.
     pub color: [f32; 3],
     /// A roughness that overrides the materials' own.
     pub roughness: Option<f32>,
 }
 
-impl PartialEq for FabricStyle {
+impl PartialEq for DeformedMesh {
     fn eq(&self, other: &Self) -> bool {
-        std::sync::Arc::ptr_eq(&self.fabric, &other.fabric)
+        Arc::ptr_eq(&self.surface, &other.surface)
             && (self.color, self.roughness) == (other.color, other.roughness)
     }
 }
@@ -279,7 +289,7 @@ impl Elements {
     }
 
     fn is_oriented(&self) -> bool {
-        !matches!(self.drawing, Drawing::Points(_) | Drawing::Fabric(_))
+        !matches!(self.drawing, Drawing::Sprites(_) | Drawing::Mesh(_))
     }
 
     fn rotation(&self, slot: usize) -> [f32; 4] {

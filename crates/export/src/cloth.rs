@@ -14,8 +14,8 @@ pub(crate) struct ClothTriangles<'a> {
 impl<'a> ClothTriangles<'a> {
     /// Returns `None` if the elements are not a cloth.
     pub fn of(elements: &'a Elements) -> Option<Self> {
-        let Drawing::Fabric(drape) = elements.drawing() else { return None };
-        let (fabric, columns) = (drape.fabric.downcast_ref::<ClothSurface>()?, elements.columns());
+        let Drawing::Mesh(drape) = elements.drawing() else { return None };
+        let (fabric, columns) = (drape.surface.downcast_ref::<ClothSurface>()?, elements.columns());
         let mut places = vec![None; columns.len()];
         (0..).zip(elements.slots()).for_each(|(place, slot)| places[*slot as usize] = Some(place));
         let mut triangles = Self { fabric, vertices: Vec::new(), corners: Vec::new() };

@@ -3,7 +3,6 @@
 //! [`spec`] is what a scene says about its picture. `meshes` turns colliders and models into triangles,
 //! and `draw` puts those and the systems' views on a GPU.
 
-mod bounds;
 mod camera;
 mod camera_file;
 #[cfg(feature = "gpu")]
@@ -14,7 +13,6 @@ mod panorama;
 mod sheet;
 pub mod spec;
 
-pub use bounds::Bounds;
 pub use camera::Camera;
 pub use camera_file::CameraFile;
 #[cfg(feature = "gpu")]
@@ -22,3 +20,4 @@ pub use draw::{Building, Overlay, Renderer, SharedMesh, Stage};
 #[cfg(feature = "gpu")]
 pub use meshes::strokes;
 pub use sheet::read_sheet;
+pub use teem_core::bounds::Bounds;

@@ -26,6 +26,7 @@
 
 pub mod billiards;
 pub mod build;
+mod command;
 pub mod custom;
 pub mod gallery;
 #[cfg(feature = "gpu")]
@@ -34,6 +35,7 @@ mod scene;
 mod simulation;
 mod systems;
 
+pub use command::Command;
 #[cfg(feature = "gpu")]
 pub use picture::{Picture, Renderer};
 pub use scene::{Outline, Scene, SystemOutline};
@@ -43,7 +45,7 @@ pub use teem_compute::Simd;
 pub use teem_compute::{gpu::Gpu, wgpu};
 pub use teem_core::events::{Event, EventKind};
 pub use teem_core::view::{Element, Elements};
-pub use teem_core::{Command, Error, Place, Result};
+pub use teem_core::{Error, Place, Result};
 
 /// A result that may still be on its way back from a GPU: `poll` it once a frame, or `wait` for it.
 pub type Pending<T> = teem_compute::Pending<T, Error>;

@@ -1,13 +1,18 @@
 //! The kinds of system that a scene can hold. A new kind is one entry in the list below.
 
-use std::ops::Range;
+use std::any::Any;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_compute::Pending;
 use teem_compute::columns::{Columns, Layout};
-use teem_core::order::Order;
+use teem_compute::random::Stream;
+#[cfg(feature = "gpu")]
+use teem_core::bounds::Bounds;
+#[cfg(feature = "gpu")]
+use teem_core::framing::{FramingContext, Vantage};
+use teem_core::order::Placement;
 use teem_core::view::View;
 use teem_core::{Assets, LegacyFormat, Plan, Reflect, Report, Result, Setup, State, Step, System};
 use teem_world::World;
@@ -25,10 +30,12 @@ macro_rules! systems {
         }
 
         impl SystemSpecs {
-            /// Checks one system's parameters, if there is such a system.
+            /// Checks one system's parameters, if there is such a system and they can be checked without the scene.
             pub(crate) fn validate(&self, kind: &str, name: &str) -> Option<Result<()>> {
                 let checked = match kind {
-                    $(stringify!($table) => <$system as System<World>>::validate(self.$table.get(name)?),)*
+                    $(stringify!($table) if !<$system as System<World>>::HAS_SEEDED_CHECKS => {
+                        <$system as System<World>>::validate(self.$table.get(name)?)
+                    })*
                     _ => return None,
                 };
                 Some(checked.map_err(|error| error.under(name).under(kind)))
@@ -72,9 +79,16 @@ pub(crate) trait SystemEntry {
     fn earlier_format(&self, version: u64) -> Option<(f64, Layout)>;
     fn ends(&self) -> bool;
     fn source(&self) -> Option<&str>;
+    fn source_key(&self) -> &'static [&'static str];
     fn pulse(&self) -> Option<f64>;
     fn has_events(&self) -> bool;
     fn validate(&self) -> Result<()>;
+    fn validate_colliders(&self, colliders: &[&str]) -> Result<()>;
+    fn validate_seeded(&self, seed: u64) -> Result<()>;
+    #[cfg(feature = "gpu")]
+    fn bounds(&self, context: &FramingContext) -> Option<Bounds>;
+    #[cfg(feature = "gpu")]
+    fn vantage(&self) -> Vantage;
     fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)>;
 }
 
@@ -109,6 +123,10 @@ impl<S: System<World>> SystemEntry for NamedSpec<'_, S> {
         S::source(self.spec)
     }
 
+    fn source_key(&self) -> &'static [&'static str] {
+        S::SOURCE_KEY
+    }
+
     fn pulse(&self) -> Option<f64> {
         S::pulse(self.spec)
     }
@@ -119,6 +137,25 @@ impl<S: System<World>> SystemEntry for NamedSpec<'_, S> {
 
     fn validate(&self) -> Result<()> {
         S::validate(self.spec).map_err(|error| error.under(self.name).under(S::KIND))
+    }
+
+    fn validate_colliders(&self, colliders: &[&str]) -> Result<()> {
+        S::validate_colliders(self.spec, colliders).map_err(|error| error.under(self.name).under(S::KIND))
+    }
+
+    fn validate_seeded(&self, seed: u64) -> Result<()> {
+        let checked = S::validate_seeded(self.spec, Stream::new(seed, self.name));
+        checked.map_err(|error| error.under(self.name).under(S::KIND))
+    }
+
+    #[cfg(feature = "gpu")]
+    fn bounds(&self, context: &FramingContext) -> Option<Bounds> {
+        S::bounds(self.spec, context)
+    }
+
+    #[cfg(feature = "gpu")]
+    fn vantage(&self) -> Vantage {
+        S::vantage(self.spec)
     }
 
     fn plan(&self, assets: &dyn Assets) -> Result<(Plan, Starter<'_>)> {
@@ -149,7 +186,8 @@ pub(crate) trait RunningSystem: Send {
     fn pulse(&self, specs: &SystemSpecs) -> Option<f64>;
     fn receive_events(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()>;
-    fn apply_order(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>>;
+    fn place(&mut self, specs: &SystemSpecs, world: &World, placement: Placement) -> Result<()>;
+    fn as_any(&mut self) -> &mut dyn Any;
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
     fn events(&self) -> Option<&Columns>;
     fn report(&self, specs: &SystemSpecs) -> Pending<Report>;
@@ -160,6 +198,17 @@ pub(crate) trait RunningSystem: Send {
     fn migrate(&self, specs: &SystemSpecs, state: State, from: LegacyFormat) -> Result<State>;
     fn display_state(&self) -> Option<Pending<State>>;
     fn restore_display_state(&mut self, traces: Option<&State>) -> Result<()>;
+}
+
+impl dyn RunningSystem {
+    /// The system and its parameters, if it is of the kind `S`.
+    pub(crate) fn downcast<'a, S: System<World>>(
+        &'a mut self,
+        specs: &'a SystemSpecs,
+    ) -> Option<(&'a mut S, &'a S::Spec)> {
+        let SystemInstance { name, system, table, .. } = self.as_any().downcast_mut::<SystemInstance<S>>()?;
+        Some((system, &table(specs)[name.as_str()]))
+    }
 }
 
 /// Its name is always in its table, since the names of systems are structural.
@@ -211,9 +260,13 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
         )
     }
 
-    fn apply_order(&mut self, specs: &SystemSpecs, world: &World, order: Order) -> Result<Range<u64>> {
-        let born = self.system.apply_order(&(self.table)(specs)[&self.name], world, order);
-        born.map_err(|error| error.under(&self.name).under(S::KIND))
+    fn place(&mut self, specs: &SystemSpecs, world: &World, placement: Placement) -> Result<()> {
+        let placed = self.system.place(&(self.table)(specs)[&self.name], world, placement);
+        placed.map_err(|error| error.under(&self.name).under(S::KIND))
+    }
+
+    fn as_any(&mut self) -> &mut dyn Any {
+        self
     }
 
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>> {

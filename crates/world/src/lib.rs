@@ -56,9 +56,9 @@ pub struct World {
     ground: Option<usize>,
     /// The user's pointer, while it is held.
     pub pointer: Option<Pointer>,
-    /// The user's hold on a cloth.
-    pub grip: Option<Grip>,
-    /// Triangles that cut cloth in the coming step, in meters from the origin.
+    /// The user's hold on one element of a system.
+    pub hold: Option<Hold>,
+    /// Triangles that cut any surface which crosses them in the coming step, in meters from the origin.
     pub blades: Vec<[glam::Vec3; 3]>,
 }
 
@@ -92,18 +92,18 @@ fn to_f32(value: Float<Scalar>) -> f32 {
     f32::from_bits(Scalar::to_array(value.as_word())[0])
 }
 
-/// See [`Command::grab`](teem_core::Command::grab).
+/// The user's hold on one element of a system, which draws it toward a position.
 #[derive(Clone)]
-pub struct Grip {
-    /// The cloth's name.
+pub struct Hold {
+    /// The system's name.
     pub system: String,
-    /// The vertex's id.
-    pub vertex: u32,
-    /// Where the vertex is drawn to, in meters from the origin.
+    /// The element's id.
+    pub element: u32,
+    /// Where the element is drawn to, in meters from the origin.
     pub position: glam::Vec3,
 }
 
-/// The user's hand in the scene. See [`Command::pointer`](teem_core::Command::pointer).
+/// The user's hand in the scene. It attracts or repels the elements near it.
 #[derive(Clone, Copy, Default)]
 pub struct Pointer {
     /// Where it is, in meters from the origin.
@@ -143,7 +143,7 @@ impl World {
             colliders: IndexMap::new(),
             ground: None,
             pointer: None,
-            grip: None,
+            hold: None,
             blades: Vec::new(),
         }
     }
@@ -223,8 +223,8 @@ impl World {
     }
 
     /// The user's hold, if it is on the system that is being stepped.
-    pub fn own_grip(&self) -> Option<&Grip> {
-        self.grip.as_ref().filter(|grip| grip.system == self.current_system)
+    pub fn own_hold(&self) -> Option<&Hold> {
+        self.hold.as_ref().filter(|hold| hold.system == self.current_system)
     }
 
     /// The collider of this name.

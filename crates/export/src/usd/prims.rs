@@ -3,7 +3,7 @@
 use std::io::Result;
 
 use glam::{DAffine3, DMat4, DVec3, Vec3};
-use teem_core::view::{Drawing, Element, Elements};
+use teem_core::view::{ARROWHEAD, Drawing, Element, Elements, Instances};
 use teem_geometry::{Bounds, built_in};
 
 use super::layer::{Layer, List, Names};
@@ -127,8 +127,8 @@ fn system(
     let points = List(positions().map(<[f32; 3]>::from));
     let ids = List(elements.iter().map(|element| element.id));
     let kind = match elements.drawing() {
-        Drawing::Points(_) => "Points",
-        Drawing::Fabric(_) => "Mesh",
+        Drawing::Sprites(_) => "Points",
+        Drawing::Mesh(_) => "Mesh",
         _ => "PointInstancer",
     };
     layer.prim(kind, name, label, |layer| {
@@ -175,7 +175,8 @@ fn cloth(layer: &mut Layer, ClothTriangles { fabric, vertices, corners }: &Cloth
 
 fn instances(layer: &mut Layer, name: &str, elements: &Elements, palette: &Palette) -> Result<()> {
     let drawing = elements.drawing();
-    let scale = |element: Element| if *drawing == Drawing::Walkers { 1.0 } else { element.radius };
+    let is_life_size = matches!(drawing, Drawing::Instances(shape) if shape.is_life_size);
+    let scale = |element: Element| if is_life_size { 1.0 } else { element.radius };
     let real_first = |[x, y, z, w]: [f32; 4]| [w, x, y, z];
     layer.animated(
         "int[] protoIndices",
@@ -207,27 +208,21 @@ fn instances(layer: &mut Layer, name: &str, elements: &Elements, palette: &Palet
     Ok(())
 }
 
-/// The mesh to instance: a person at life size, and anything else for a radius of one. A ball has none.
+/// The mesh to instance, at life size or for a radius of one. A custom drawing has none.
 fn prototype(drawing: &Drawing) -> Option<Triangles> {
-    let standing = |name| {
-        let model = built_in::model(name)?;
-        Some(Triangles { points: model.pose(None, 0.0).positions, corners: model.topology().triangles })
-    };
-    match drawing {
-        Drawing::Walkers => standing("person"),
-        Drawing::Birds => standing("bird").map(|mut bird| {
-            let bounds = Bounds::of(bird.points.iter().copied());
-            bird.points
-                .iter_mut()
-                .for_each(|point| *point = (*point - bounds.center()) * 2.0 / bounds.size().y);
-            bird
-        }),
-        Drawing::Arrowheads => Some(Triangles {
-            points: [[1.0, 0.0, 0.0], [-1.0, 0.6, 0.0], [-0.5, 0.0, 0.0], [-1.0, -0.6, 0.0]]
-                .map(Vec3::from)
-                .into(),
+    let Drawing::Instances(Instances { shape, is_life_size }) = *drawing else { return None };
+    if shape == ARROWHEAD {
+        let points = [[1.0, 0.0, 0.0], [-1.0, 0.6, 0.0], [-0.5, 0.0, 0.0], [-1.0, -0.6, 0.0]];
+        return Some(Triangles {
+            points: points.map(Vec3::from).into(),
             corners: vec![[0, 1, 2], [0, 2, 3]],
-        }),
-        _ => None,
+        });
     }
+    let model = built_in::model(shape)?;
+    let mut points = model.pose(None, 0.0).positions;
+    if !is_life_size {
+        let bounds = Bounds::of(points.iter().copied());
+        points.iter_mut().for_each(|point| *point = (*point - bounds.center()) * 2.0 / bounds.size().y);
+    }
+    Some(Triangles { points, corners: model.topology().triangles })
 }

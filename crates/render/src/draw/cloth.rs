@@ -10,7 +10,7 @@ use teem_compute::lane::Word;
 use teem_compute::lane::trace::Tracer;
 use teem_compute::wgpu::{self, BufferUsages};
 use teem_core::Result;
-use teem_core::view::{FabricStyle, NORMAL, POSITION, TORN};
+use teem_core::view::{DeformedMesh, NORMAL, POSITION, TORN};
 use teem_geometry::{ClothSurface, Pose};
 use teem_world::colliders::SolidMaterial;
 
@@ -40,7 +40,7 @@ struct ClothMesh {
 
 /// The cloths' meshes, cached by drape with the color and roughness left out.
 #[derive(Default)]
-pub struct Cloths(FrameCache<FabricStyle, Option<Arc<ClothMesh>>>);
+pub struct Cloths(FrameCache<DeformedMesh, Option<Arc<ClothMesh>>>);
 
 impl Cloths {
     /// Updates a cloth's mesh from the elements in `page`. Only the GPU knows where those are, so the caller gives
@@ -49,13 +49,13 @@ impl Cloths {
         &mut self,
         gpu: &Gpu,
         materials: &Materials,
-        drape: &FabricStyle,
+        drape: &DeformedMesh,
         page: &Page,
         bounds: Bounds,
     ) -> Result<Option<Drawable>> {
         let cloth =
-            self.0.get(FabricStyle { color: [1.0; 3], roughness: None, ..drape.clone() }, |drape| {
-                drape.fabric.downcast_ref().map_or(Ok(None), |fabric| ClothMesh::new(gpu, materials, fabric))
+            self.0.get(DeformedMesh { color: [1.0; 3], roughness: None, ..drape.clone() }, |drape| {
+                drape.surface.downcast_ref().map_or(Ok(None), |fabric| ClothMesh::new(gpu, materials, fabric))
             })?;
         Ok(cloth.map(|cloth| {
             cloth.write_buffers(gpu, page);

@@ -61,7 +61,7 @@ impl Collector {
             buildings::add(&mut self.meshes, building, stage, eye, runs, &mut drawables)?;
         }
         for run in runs {
-            if let Drawing::Fabric(drape) = &run.drawing {
+            if let Drawing::Mesh(drape) = &run.drawing {
                 drawables.extend(self.cloths.update(
                     &self.gpu,
                     &self.meshes.materials,
@@ -191,7 +191,7 @@ impl Collector {
             let instances = |run: &ElementRun| {
                 let kind = if run.is_oriented { InstanceKind::Oriented } else { InstanceKind::Unoriented };
                 let spin =
-                    if let Drawing::Points(sprites) = &run.drawing { sprites.spin_rates() } else { None };
+                    if let Drawing::Sprites(sprites) = &run.drawing { sprites.spin_rates() } else { None };
                 let instances = Some(Instances {
                     page: run.page.clone(),
                     len: run.len,

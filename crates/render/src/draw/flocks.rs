@@ -33,10 +33,11 @@ impl Flocks {
 
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, runs: &[ElementRun]) {
         for run in runs {
-            let (pipeline, vertex, corners) = match run.drawing {
-                Drawing::Arrowheads | Drawing::Walkers => (&mut self.arrowheads, "arrowhead", 6),
-                Drawing::Birds => (&mut self.birds, "bird", 24),
-                _ => continue,
+            let Drawing::Instances(instances) = run.drawing else { continue };
+            let (pipeline, vertex, corners) = match instances.shape {
+                "bird" => (&mut self.birds, "bird", 24),
+                // An arrowhead stands in for any shape that has no vertex shader of its own.
+                _ => (&mut self.arrowheads, "arrowhead", 6),
             };
             pass.set_pipeline(pipeline.get_or_insert_with(|| {
                 let pipeline = Pipeline {

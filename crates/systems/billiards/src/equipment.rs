@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::{DQuat, DVec2, DVec3, DVec4};
 use indexmap::IndexMap;
 use teem_compute::random::Stream;
-use teem_core::tabletop::TableShape;
 use teem_core::{Error, Result, text};
 
 use crate::spec::{BilliardsSpec, CUE};
+use crate::tabletop::TableShape;
 use crate::{Ball, BallLocation, CUSHION_DEPTH, Pocket, PocketSide, Preset, Rng, Table};
 
 /// The first id of a ball that is neither the cue ball nor numbered.

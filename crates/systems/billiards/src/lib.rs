@@ -22,6 +22,7 @@ mod stick;
 mod strike;
 mod system;
 mod table;
+pub mod tabletop;
 
 pub use ball::Ball;
 pub use batch::{Outcome, Outcomes, Simulator};

@@ -1,8 +1,8 @@
 //! A shot as it is seen: the balls turn with their spin, and swirl down their pockets.
 
 use glam::{DQuat, DVec2, DVec3};
-use teem_core::tabletop::BallPose;
 
+use crate::tabletop::BallPose;
 use crate::{Equipment, Motion, Phase, Shot};
 
 /// How long a ball is seen in its pocket, in seconds.

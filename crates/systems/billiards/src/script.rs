@@ -9,7 +9,7 @@ use crate::{BallLocation, Equipment, Shot, Strike};
 impl BilliardsSpec {
     /// Refuses balls and shots that cannot be. Whether a shot can be played depends on how the earlier ones
     /// ended, and so on the system's random numbers.
-    pub fn validate_shots(&self, stream: Stream) -> Result<()> {
+    pub(crate) fn validate_shots(&self, stream: Stream) -> Result<()> {
         let equipment = Equipment::new(self, stream)?;
         let mut layout = equipment.start.clone();
         for (index, spec) in self.shots.iter().enumerate() {

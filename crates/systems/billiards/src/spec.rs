@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_core::Reflect;
-use teem_core::tabletop::Decor;
 
+use crate::tabletop::Decor;
 use crate::{Ball, Preset, Rack, Strike};
 
 /// The name of the ball that is struck unless a shot says otherwise.

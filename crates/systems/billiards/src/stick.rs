@@ -1,8 +1,8 @@
 //! Where the cue is drawn as it addresses a ball and strokes through it. This is for the eye alone.
 
 use glam::DVec2;
-use teem_core::tabletop::CuePose;
 
+use crate::tabletop::CuePose;
 use crate::{BallLocation, Equipment, Strike};
 
 /// The gap between the tip and the ball as the player aims, in meters.

@@ -3,17 +3,21 @@
 //! A shot is played to its end as soon as it is known, and a step only moves the clock. So all the state
 //! that the scene does not hold is when each shot became known: one that a command adds starts no earlier.
 
+use std::sync::Arc;
+
 use glam::{DVec2, Vec3};
 use serde_json::{Map, json};
 use teem_compute::Pending;
 use teem_compute::columns::{Columns, HostColumns};
 use teem_compute::random::Stream;
+use teem_core::bounds::Bounds;
 use teem_core::events::{self, EVENTS};
-use teem_core::tabletop::{BallPose, Tabletop};
+use teem_core::framing::FramingContext;
 use teem_core::view::{self, Drawing, EMPTY, ORIENTED, View};
 use teem_core::{Assets, Origin, Plan, Report, Result, Setup, State, Step, System};
 
 use crate::spec::{BilliardsSpec, CUE};
+use crate::tabletop::{BallPose, Tabletop};
 use crate::{BallLocation, Equipment, Playback, Shot, Stick, Strike, Touched};
 
 /// A pool table and its shots.
@@ -63,16 +67,23 @@ impl ScheduledShot {
 
 impl<World> System<World> for Billiards {
     const KIND: &'static str = "billiards";
+    const HAS_EVENTS: bool = true;
+    const HAS_SEEDED_CHECKS: bool = true;
+
     type Spec = BilliardsSpec;
     type Loaded = ();
 
-    /// The scene calls [`BilliardsSpec::validate_shots`], for which it takes its seed.
-    fn validate(_: &BilliardsSpec) -> Result<()> {
-        Ok(())
+    fn validate_seeded(spec: &BilliardsSpec, stream: Stream) -> Result<()> {
+        spec.validate_shots(stream)
     }
 
     fn ends(spec: &BilliardsSpec) -> bool {
         !spec.shots.is_empty()
+    }
+
+    fn bounds(spec: &BilliardsSpec, context: &FramingContext) -> Option<Bounds> {
+        let [width, length] = spec.preset.size();
+        Bounds::around([[0.0; 3], [width, length, 0.0]].map(|corner| context.origin.local(corner)))
     }
 
     fn plan(spec: &BilliardsSpec, _: &dyn Assets) -> Result<(Plan, ())> {
@@ -134,7 +145,7 @@ impl<World> System<World> for Billiards {
         };
         self.view = Columns::Host(self.columns_at(time)?);
         Ok(View {
-            drawing: Drawing::Table(tabletop.into()),
+            drawing: Drawing::Custom(Arc::new(tabletop)),
             origin: Origin::default(),
             columns: &self.view,
             len: self.view.len(),

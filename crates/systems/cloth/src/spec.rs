@@ -230,7 +230,7 @@ impl ClothSpec {
     }
 
     /// Refuses a clamp on a collider that is none of the scene's.
-    pub fn check_colliders(&self, colliders: &[&str]) -> Result<()> {
+    pub(crate) fn check_colliders(&self, colliders: &[&str]) -> Result<()> {
         self.clamps.iter().try_for_each(|(name, clamp)| match clamp.collider.as_deref() {
             Some(wanted) if !colliders.contains(&wanted) => {
                 let remedy = teem_core::text::suggest(wanted, colliders);

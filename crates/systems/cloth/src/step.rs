@@ -64,10 +64,10 @@ impl Cloth {
     /// Sets the velocities of held vertices, and updates the solvers' gains if needed. Returns whether any clamp may
     /// move.
     fn drive_held_vertices(&mut self, spec: &ClothSpec, world: &World) -> bool {
-        let grip = world.own_grip().filter(|grip| (grip.vertex as usize) < self.mesh.len());
-        let grab = grip.map(|grip| Grab {
-            slot: self.mesh.slot(grip.vertex),
-            position: grip.position - self.center,
+        let hold = world.own_hold().filter(|hold| (hold.element as usize) < self.mesh.len());
+        let grab = hold.map(|hold| Grab {
+            slot: self.mesh.slot(hold.element),
+            position: hold.position - self.center,
             radius: GRAB_RADIUS * self.mesh.spacing,
             tears: spec.tears_at.is_some(),
         });

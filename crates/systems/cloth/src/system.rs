@@ -1,14 +1,16 @@
 //! The cloth as the engine sees it.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use teem_compute::columns::{Columns, HostColumns};
 use teem_compute::lane::Table;
 use teem_compute::{Backend, Pending};
-use teem_core::order::{Order, edit_on_host, slots_of};
-use teem_core::view::{Drawing, FABRIC_VERTEX, FabricStyle, View};
+use teem_core::bounds::{Bounds, around_box};
+use teem_core::framing::FramingContext;
+use teem_core::order::{Placement, edit_on_host, slots_of};
+use teem_core::params::rotation;
+use teem_core::view::{DeformedMesh, Drawing, MESH_VERTEX, View};
 use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System};
 use teem_geometry::ClothSurface;
 use teem_world::World;
@@ -40,7 +42,7 @@ pub struct Cloth {
     pub(crate) serial: Backend,
     pub(crate) mesh: Arc<ClothMesh>,
     /// The cloth's `position` from the scene's origin, in meters.
-    pub(crate) center: glam::Vec3,
+    pub(crate) center: Vec3,
     pub(crate) steps: u32,
 
     pub(crate) vertices: Columns,
@@ -82,13 +84,28 @@ pub struct Loaded(ClothMesh, RenderMesh);
 
 impl System<World> for Cloth {
     const KIND: &'static str = "cloth";
-    const HAS_EVENTS: bool = false;
 
     type Spec = ClothSpec;
     type Loaded = Loaded;
 
     fn validate(spec: &ClothSpec) -> Result<()> {
         spec.validate()
+    }
+
+    fn validate_colliders(spec: &ClothSpec, colliders: &[&str]) -> Result<()> {
+        spec.check_colliders(colliders)
+    }
+
+    fn bounds(spec: &ClothSpec, context: &FramingContext) -> Option<Bounds> {
+        let [width, height] = spec.sides().map(|side| side as f32);
+        let own = match &spec.mesh {
+            Some(mesh) => Bounds::around(mesh.load(context.assets).ok()?.pose(0.0).positions)?,
+            None => around_box(Vec3::ZERO, [width, height, 0.0], [0.0; 3]),
+        };
+        let position = context.origin.local(spec.position);
+        let laid = own.transformed(Affine3A::from_mat3_translation(rotation(spec.rotation), position));
+        // It may come to hang down by as much as it is wide.
+        Some(Bounds { low: laid.low - Vec3::Z * laid.size().y, ..laid })
     }
 
     fn plan(spec: &ClothSpec, assets: &dyn Assets) -> Result<(Plan, Loaded)> {
@@ -170,21 +187,20 @@ impl System<World> for Cloth {
         Ok(())
     }
 
-    fn apply_order(&mut self, _: &ClothSpec, _: &World, order: Order) -> Result<Range<u64>> {
-        let Order::Place(order) = order else { return Err(order.refusal()) };
-        let slots = slots_of(order.ids, self.mesh.vertices().map(|(id, slot)| (id.into(), slot)))?;
+    fn place(&mut self, _: &ClothSpec, _: &World, placement: Placement) -> Result<()> {
+        let slots = slots_of(placement.ids, self.mesh.vertices().map(|(id, slot)| (id.into(), slot)))?;
         edit_on_host(&mut self.vertices, |vertices| {
-            for (slot, position) in slots.iter().zip(order.positions.unwrap_or_default()) {
+            for (slot, position) in slots.iter().zip(placement.positions.unwrap_or_default()) {
                 vertices.set_value(
                     POSITION,
                     *slot,
                     (self.setup.origin.local(*position) - self.center).into(),
                 );
             }
-            for (slot, velocity) in slots.iter().zip(order.velocities.unwrap_or_default()) {
+            for (slot, velocity) in slots.iter().zip(placement.velocities.unwrap_or_default()) {
                 vertices.set_value(VELOCITY, *slot, *velocity);
             }
-            Ok(0..0)
+            Ok(())
         })
     }
 
@@ -192,23 +208,19 @@ impl System<World> for Cloth {
         let (len, color) = (self.mesh.len(), spec.dress.color.linear());
         let time = ((f64::from(self.steps) - f64::from(rewind)) * self.setup.dt) as f32;
         let kernel = ClothViewKernel { center: self.center, radius: spec.thickness, color, time, rewind };
-        let columns = self.serial.columns_on_demand(&mut self.view, FABRIC_VERTEX, len)?;
+        let columns = self.serial.columns_on_demand(&mut self.view, MESH_VERTEX, len)?;
         self.serial.map(
             &kernel,
             len,
             &[&self.vertices, &self.before, &self.constants, &self.corners, &self.triangles],
             columns,
         );
-        let drawing = Drawing::Fabric(FabricStyle {
-            fabric: self.fabric.clone(),
+        let drawing = Drawing::Mesh(DeformedMesh {
+            surface: self.fabric.clone(),
             color,
             roughness: spec.dress.roughness,
         });
         Ok(View { drawing, origin: self.setup.origin, columns, len, trails: None })
-    }
-
-    fn events(&self) -> Option<&Columns> {
-        None
     }
 
     fn report(&self, _: &ClothSpec) -> Pending<Report> {
@@ -311,7 +323,7 @@ impl Cloth {
 
 /// Reports the vertices that are left, the triangles that are torn, and the greatest strain in the sides of the others.
 fn measure(mesh: &ClothMesh, motion: &HostColumns, torn: &[u32]) -> Report {
-    let place = |id: u32| glam::Vec3::from(motion.value(POSITION, mesh.slot(id) as usize)).as_dvec3();
+    let place = |id: u32| Vec3::from(motion.value(POSITION, mesh.slot(id) as usize)).as_dvec3();
     let whole = mesh.sheet.triangles.iter().zip(torn).filter(|(_, is_torn)| **is_torn == 0);
     let sides = whole.flat_map(|(&[a, b, c], _)| [(a, b), (b, c), (c, a)]);
     let strains =

@@ -27,6 +27,10 @@ use crate::vec2::Vec2;
 pub(crate) struct OrderExecutor<'a> {
     pub spawner: Spawner<'a>,
     pub people: &'a mut HostColumns,
+    /// The id of whoever is added next.
+    pub next_id: &'a mut u32,
+    /// Those who arrived, and whose slots others have taken since.
+    pub departed: &'a mut Departed,
     /// The random stream that the first people were drawn from.
     pub stream: Stream,
     /// How many steps have been taken.
@@ -35,20 +39,14 @@ pub(crate) struct OrderExecutor<'a> {
 
 impl OrderExecutor<'_> {
     /// Adds people to a group, in the slots of those who have gone. Returns their ids.
-    pub fn add(
-        &mut self,
-        group: &str,
-        places: &[Point],
-        next_id: &mut u32,
-        departed: &mut Departed,
-    ) -> Result<Range<u64>> {
+    pub fn add(&mut self, group: &str, places: &[Point]) -> Result<Range<u64>> {
         let groups = &self.spawner.site.groups;
         let group = index_of_name("group", group, groups.iter().map(|group| group.name.as_str()))?;
         let locations = places.iter().map(|place| self.find_layer(*place, groups[group].floor as u32));
         let locations = locations.collect::<Result<Vec<_>>>()?;
         let is_free = |slot: &usize| matches!(self.stage(*slot), Stage::Gone | Stage::Vacant);
         let slots: Vec<usize> = (0..self.people.len()).filter(is_free).take(places.len()).collect();
-        let ids = *next_id..next_id.saturating_add(places.len() as u32);
+        let ids = *self.next_id..self.next_id.saturating_add(places.len() as u32);
         if slots.len() < places.len() || ids.end == u32::MAX {
             let cause = format!("the crowd has room for {} more, and not for {}", slots.len(), places.len());
             return Err(Error::input(cause, "raise its `spare`, or remove some people").under("spare"));
@@ -56,7 +54,7 @@ impl OrderExecutor<'_> {
         let (leg, attributes) =
             (self.spawner.routes.itineraries[group].first_leg, self.spawner.attributes(group, self.stream));
         for ((slot, id), (floor, position)) in slots.into_iter().zip(ids.clone()).zip(locations) {
-            departed.note(self.people, slot);
+            self.departed.note(self.people, slot);
             (0..self.people.layout().words()).for_each(|column| self.people.column_mut(column)[slot] = 0);
             let start = Start { floor: floor as usize, position, velocity: [0.0; 2] };
             attributes.of(id).store(self.people, slot, start, self.spawner.spec.chosen_model());
@@ -64,7 +62,7 @@ impl OrderExecutor<'_> {
             self.set_position(slot, floor, position);
             self.assign_leg(slot, leg);
         }
-        *next_id = ids.end;
+        *self.next_id = ids.end;
         Ok(ids.start.into()..ids.end.into())
     }
 

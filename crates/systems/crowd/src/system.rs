@@ -6,9 +6,12 @@ use teem_compute::Pending;
 use teem_compute::columns::{Columns, Layout};
 use teem_compute::grid::{Exclusion, Grid};
 use teem_compute::lane::Table;
+use teem_core::bounds::Bounds;
 use teem_core::events::EVENTS;
-use teem_core::order::{Order, edit_on_host};
-use teem_core::view::{Drawing, ORIENTED, View};
+use teem_core::framing::{FramingContext, Vantage};
+use teem_core::order::{Placement, edit_on_host};
+use teem_core::params::Point;
+use teem_core::view::{Drawing, Instances, ORIENTED, View};
 use teem_core::{Assets, Error, LegacyFormat, Plan, Report, Result, Setup, State, Step, System};
 use teem_world::World;
 
@@ -57,6 +60,7 @@ pub struct Crowd {
 
 impl System<World> for Crowd {
     const KIND: &'static str = "crowd";
+    const HAS_EVENTS: bool = true;
 
     type Spec = CrowdSpec;
     type Loaded = SiteMap;
@@ -75,6 +79,14 @@ impl System<World> for Crowd {
 
     fn validate(spec: &CrowdSpec) -> Result<()> {
         spec.validate()
+    }
+
+    fn bounds(spec: &CrowdSpec, context: &FramingContext) -> Option<Bounds> {
+        Some(Site::load(spec, context.assets).ok()?.extent(context.origin))
+    }
+
+    fn vantage(_: &CrowdSpec) -> Vantage {
+        Vantage::Overlook
     }
 
     fn plan(spec: &CrowdSpec, assets: &dyn Assets) -> Result<(Plan, SiteMap)> {
@@ -142,40 +154,8 @@ impl System<World> for Crowd {
         Ok(())
     }
 
-    fn apply_order(&mut self, spec: &CrowdSpec, world: &World, order: Order) -> Result<Range<u64>> {
-        let (origin, time, mut send_targets) =
-            (self.setup.origin, Some(self.mid_step_time()), self.send_targets.clone());
-        self.map.update(spec, world, &send_targets, origin, time)?;
-        if let Order::Send { to, .. } = order {
-            let Site { goals, exits, .. } = &self.map.site;
-            let goals = goals.iter().map(|goal| goal.name.as_str());
-            index_of_name("goal", to, goals.chain(exits.iter().map(|exit| exit.name.as_str())))?;
-            send_targets.extend(
-                Some(SendTarget::named(to)).filter(|send_target| !self.send_targets.contains(send_target)),
-            );
-            self.map.update(spec, world, &send_targets, origin, time)?;
-        }
-        let born = edit_on_host(&mut self.people, |people| {
-            let (spawner, stream) = (self.map.spawner(spec), self.setup.stream.branch("start"));
-            let mut executor = OrderExecutor { spawner, people, stream, step: self.steps };
-            match order {
-                Order::Add { group, places } => {
-                    return executor.add(group, places, &mut self.next_id, &mut self.departed);
-                }
-                Order::Remove { ids } => executor.remove(ids)?,
-                Order::Place(placement) => executor.place(placement)?,
-                Order::Send { ids, to } => executor.send(
-                    ids,
-                    send_targets.iter().take_while(|known| **known != SendTarget::named(to)).count(),
-                    to,
-                )?,
-                Order::Steer { ids, velocities } => executor.steer(ids, velocities)?,
-                Order::Burst { .. } => return Err(order.refusal()),
-            }
-            Ok(0..0)
-        })?;
-        self.send_targets = send_targets;
-        Ok(born)
+    fn place(&mut self, spec: &CrowdSpec, world: &World, placement: Placement) -> Result<()> {
+        self.execute(spec, world, None, |executor| executor.place(placement))
     }
 
     fn view(&mut self, spec: &CrowdSpec, rewind: f32) -> Result<View<'_>> {
@@ -196,7 +176,8 @@ impl System<World> for Crowd {
         let len = self.people.len();
         let columns = backend.columns_on_demand(&mut self.view, ORIENTED, len)?;
         backend.map(&appearance, len, &[&self.people, self.grid.previous()], columns);
-        Ok(View { drawing: Drawing::Walkers, origin, columns, len, trails: None })
+        let drawing = Drawing::Instances(Instances { shape: "person", is_life_size: true });
+        Ok(View { drawing, origin, columns, len, trails: None })
     }
 
     fn events(&self) -> Option<&Columns> {
@@ -244,6 +225,77 @@ impl System<World> for Crowd {
 
     fn migrate(&self, spec: &CrowdSpec, state: State, from: LegacyFormat) -> Result<State> {
         migration::from_first(spec, state, from, self.setup.dt)
+    }
+}
+
+/// A program's orders. One that is refused changes nobody.
+impl Crowd {
+    /// Adds a person like those of `group` at each of `places`, in meters. Returns their ids.
+    pub fn add(
+        &mut self,
+        spec: &CrowdSpec,
+        world: &World,
+        group: &str,
+        places: &[Point],
+    ) -> Result<Range<u64>> {
+        self.execute(spec, world, None, |executor| executor.add(group, places))
+    }
+
+    /// Takes people away.
+    pub fn remove(&mut self, spec: &CrowdSpec, world: &World, ids: &[u64]) -> Result<()> {
+        self.execute(spec, world, None, |executor| executor.remove(ids))
+    }
+
+    /// Has people find their way to the goal or exit of this name.
+    pub fn send(&mut self, spec: &CrowdSpec, world: &World, ids: &[u64], to: &str) -> Result<()> {
+        // A new target goes after those that are known.
+        let index = self.send_targets.iter().take_while(|known| **known != SendTarget::named(to)).count();
+        self.execute(spec, world, Some(to), |executor| executor.send(ids, index, to))
+    }
+
+    /// Has people walk straight on, each at a velocity in m/s.
+    pub fn steer(
+        &mut self,
+        spec: &CrowdSpec,
+        world: &World,
+        ids: &[u64],
+        velocities: &[[f32; 2]],
+    ) -> Result<()> {
+        self.execute(spec, world, None, |executor| executor.steer(ids, velocities))
+    }
+
+    /// Brings the map up to date, with routes to the goal or exit `send_to` if one is named, and runs an order.
+    fn execute<T>(
+        &mut self,
+        spec: &CrowdSpec,
+        world: &World,
+        send_to: Option<&str>,
+        order: impl FnOnce(&mut OrderExecutor) -> Result<T>,
+    ) -> Result<T> {
+        let (origin, time, mut send_targets) =
+            (self.setup.origin, Some(self.mid_step_time()), self.send_targets.clone());
+        self.map.update(spec, world, &send_targets, origin, time)?;
+        if let Some(to) = send_to {
+            let Site { goals, exits, .. } = &self.map.site;
+            let goals = goals.iter().map(|goal| goal.name.as_str());
+            index_of_name("goal", to, goals.chain(exits.iter().map(|exit| exit.name.as_str())))?;
+            send_targets.extend(
+                Some(SendTarget::named(to)).filter(|send_target| !self.send_targets.contains(send_target)),
+            );
+            self.map.update(spec, world, &send_targets, origin, time)?;
+        }
+        let outcome = edit_on_host(&mut self.people, |people| {
+            order(&mut OrderExecutor {
+                spawner: self.map.spawner(spec),
+                people,
+                next_id: &mut self.next_id,
+                departed: &mut self.departed,
+                stream: self.setup.stream.branch("start"),
+                step: self.steps,
+            })
+        })?;
+        self.send_targets = send_targets;
+        Ok(outcome)
     }
 }
 

@@ -1,12 +1,12 @@
 //! The flock as the engine sees it.
 
-use std::ops::Range;
-
 use teem_compute::Pending;
 use teem_compute::columns::Columns;
 use teem_compute::grid::{Exclusion, Grid, Pass, Space, Wrap};
-use teem_core::order::{Order, edit_on_host};
-use teem_core::view::{Drawing, ORIENTED, View};
+use teem_core::bounds::{Bounds, around_box};
+use teem_core::framing::{FramingContext, Vantage};
+use teem_core::order::{Placement, edit_on_host};
+use teem_core::view::{ARROWHEAD, Drawing, Instances, ORIENTED, View};
 use teem_core::{Assets, Error, Origin, Plan, Report, Result, Setup, Start, State, Step, System};
 use teem_world::World;
 
@@ -62,13 +62,21 @@ impl FlockSpec {
 
 impl System<World> for Flock {
     const KIND: &'static str = "flock";
-    const HAS_EVENTS: bool = false;
 
     type Spec = FlockSpec;
     type Loaded = Start;
 
     fn validate(spec: &FlockSpec) -> Result<()> {
         spec.validate()
+    }
+
+    fn bounds(spec: &FlockSpec, context: &FramingContext) -> Option<Bounds> {
+        let size = [0, 1, 2].map(|axis| spec.size.get(axis).copied().unwrap_or(0.0));
+        Some(around_box(context.origin.local(spec.position), size, [0.0; 3]))
+    }
+
+    fn vantage(spec: &FlockSpec) -> Vantage {
+        if spec.size.len() == 2 { Vantage::Above } else { Vantage::Front }
     }
 
     fn plan(spec: &FlockSpec, assets: &dyn Assets) -> Result<(Plan, Start)> {
@@ -128,9 +136,8 @@ impl System<World> for Flock {
         Ok(())
     }
 
-    fn apply_order(&mut self, spec: &FlockSpec, _: &World, order: Order) -> Result<Range<u64>> {
-        let Order::Place(placement) = order else { return Err(order.refusal()) };
-        edit_on_host(&mut self.birds, |birds| place(birds, spec, self.setup.origin, placement)).map(|()| 0..0)
+    fn place(&mut self, spec: &FlockSpec, _: &World, placement: Placement) -> Result<()> {
+        edit_on_host(&mut self.birds, |birds| place(birds, spec, self.setup.origin, placement))
     }
 
     fn view(&mut self, spec: &FlockSpec, rewind: f32) -> Result<View<'_>> {
@@ -148,16 +155,15 @@ impl System<World> for Flock {
         let columns = backend.columns_on_demand(&mut self.view, ORIENTED, len)?;
         backend.map(&kernel, len, &[&self.birds, self.grid.previous()], columns);
         Ok(View {
-            drawing: if spec.dimensions().is_flat { Drawing::Arrowheads } else { Drawing::Birds },
+            drawing: Drawing::Instances(Instances {
+                shape: if spec.dimensions().is_flat { ARROWHEAD } else { "bird" },
+                is_life_size: false,
+            }),
             origin,
             columns,
             len,
             trails: None,
         })
-    }
-
-    fn events(&self) -> Option<&Columns> {
-        None
     }
 
     fn report(&self, _: &FlockSpec) -> Pending<Report> {

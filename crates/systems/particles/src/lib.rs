@@ -12,6 +12,7 @@
 //! `spawn`, `update` and `look` are lane code. The loop around them exists twice: `pool_cpu.rs`, and
 //! `pool_gpu.rs` with `pool.wgsl`.
 
+mod framing;
 mod look;
 mod occupancy;
 mod orders;

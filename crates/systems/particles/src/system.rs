@@ -6,8 +6,10 @@ use std::sync::Arc;
 use teem_compute::columns::{Columns, HostColumns, Layout, Write};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
+use teem_core::bounds::Bounds;
 use teem_core::events::EVENTS;
-use teem_core::order::{Order, edit_on_host};
+use teem_core::framing::FramingContext;
+use teem_core::order::{Placement, edit_on_host};
 use teem_core::params::Point;
 use teem_core::view::{Drawing, SPRITE, View};
 use teem_core::{
@@ -18,7 +20,6 @@ use teem_world::World;
 use crate::ParticlesSpec;
 use crate::look::{ParticleViewKernel, TrailHistory};
 use crate::occupancy::PoolStats;
-use crate::orders;
 use crate::pointer::PointerForce;
 use crate::pool_cpu::CpuPool;
 #[cfg(feature = "gpu")]
@@ -34,6 +35,7 @@ use crate::surface::{AnimatedSurface, Surface};
 use crate::target::TargetAttractor;
 use crate::trigger::{Occasion, TriggerEvents};
 use crate::update::{ParticleUpdate, RadiusDistribution};
+use crate::{framing, orders};
 
 const DEFAULT_CAPACITY: u64 = 100_000;
 
@@ -114,6 +116,8 @@ fn capacity(spec: &ParticlesSpec, start: &Start) -> u64 {
 
 impl System<World> for Particles {
     const KIND: &'static str = "particles";
+    const HAS_EVENTS: bool = true;
+    const SOURCE_KEY: &'static [&'static str] = &["emitter", "trigger", "system"];
 
     type Spec = ParticlesSpec;
     type Loaded = (Start, Surfaces);
@@ -132,6 +136,10 @@ impl System<World> for Particles {
 
     fn validate(spec: &ParticlesSpec) -> Result<()> {
         spec.validate()
+    }
+
+    fn bounds(spec: &ParticlesSpec, context: &FramingContext) -> Option<Bounds> {
+        framing::bounds(spec, context)
     }
 
     fn plan(spec: &ParticlesSpec, assets: &dyn Assets) -> Result<(Plan, Self::Loaded)> {
@@ -280,16 +288,9 @@ impl System<World> for Particles {
         Ok(())
     }
 
-    fn apply_order(&mut self, spec: &ParticlesSpec, _: &World, order: Order) -> Result<Range<u64>> {
+    fn place(&mut self, _: &ParticlesSpec, _: &World, placement: Placement) -> Result<()> {
         let (step, origin) = (self.last_step.number, self.setup.origin);
-        match order {
-            Order::Place(placement) => {
-                edit_on_host(&mut self.columns.state, |state| orders::place(state, step, origin, placement))
-                    .map(|()| 0..0)
-            }
-            Order::Burst { places, count } => self.burst(spec, places, count),
-            _ => Err(order.refusal()),
-        }
+        edit_on_host(&mut self.columns.state, |state| orders::place(state, step, origin, placement))
     }
 
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
@@ -315,7 +316,7 @@ impl System<World> for Particles {
         let columns = backend.columns_on_demand(&mut self.view, SPRITE, self.columns.state.len())?;
         backend.map(&look, len, &inputs, columns);
         let trails = self.trails.as_ref().and_then(|history| history.view(spec.look.trail, len, now, dt));
-        Ok(View { drawing: Drawing::Points(spec.look.sprites.clone()), origin, columns, len, trails })
+        Ok(View { drawing: Drawing::Sprites(spec.look.sprites.clone()), origin, columns, len, trails })
     }
 
     fn events(&self) -> Option<&Columns> {
@@ -386,7 +387,7 @@ impl System<World> for Particles {
 
 impl Particles {
     /// Spawns `count` particles at each of `places`, as if at the end of the last step. Returns their ids.
-    fn burst(&mut self, spec: &ParticlesSpec, places: &[Point], count: u32) -> Result<Range<u64>> {
+    pub fn burst(&mut self, spec: &ParticlesSpec, places: &[Point], count: u32) -> Result<Range<u64>> {
         let is_plain = |emitter: &&EmitterSpec| emitter.trigger.is_none() && emitter.rest.is_none();
         let emitter = spec.emitter.as_ref().filter(is_plain).ok_or_else(|| {
             let cause = "a burst needs an emitter, with no `trigger` and no `rest`";

@@ -4,10 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use teem_core::Command;
 use teem_core::text::key_path;
 
 use super::{Entry, Setting, Settings};
+use crate::Command;
 use crate::scene::text::to_toml;
 
 /// Names a table or a key of a scene whose value is a `T`. It prints as the dotted path, which a driver takes.

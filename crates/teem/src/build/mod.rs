@@ -29,9 +29,9 @@ mod macros;
 mod tables;
 mod values;
 
-use teem_core::{Command, Error, Result};
+use teem_core::{Error, Result};
 
-use crate::Scene;
+use crate::{Command, Scene};
 pub use handle::Handle;
 pub use tables::*;
 pub use values::{Color, DriverValue, Interval, Setting, Spread};

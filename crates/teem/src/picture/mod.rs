@@ -6,7 +6,7 @@ mod guides;
 
 use std::sync::Arc;
 
-use teem_core::tabletop::Tabletop;
+use teem_billiards::tabletop::Tabletop;
 use teem_core::view::Drawing;
 use teem_render::{Camera, Overlay, Stage};
 
@@ -182,8 +182,9 @@ impl Renderer {
             .map_err(|error| scene.locate(error))?;
         let mut views: Vec<_> = names.into_iter().zip(moment.views).collect();
         for (_, view) in &mut views {
-            if let (Drawing::Table(own), Some(table)) = (&mut view.drawing, &self.overrides.table) {
-                *own = table.clone();
+            let is_table = matches!(&view.drawing, Drawing::Custom(custom) if custom.is::<Tabletop>());
+            if let Some(table) = self.overrides.table.as_ref().filter(|_| is_table) {
+                view.drawing = Drawing::Custom(table.clone());
             }
         }
         let stage = Stage {

@@ -1,10 +1,11 @@
 //! Carrying commands out on a scene's TOML, keeping its comments and order.
 
-use teem_core::{Command, Error, Result};
+use teem_core::{Error, Result};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::document::split_path;
 use super::shots;
+use crate::Command;
 
 pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()> {
     match command {

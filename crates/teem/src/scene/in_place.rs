@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use teem_core::{Command, Result, reflect};
+use teem_core::{Result, reflect};
 use teem_world::colliders::{ColliderSpec, ShapeSpec, Stroke};
 use teem_world::forces::ForceSpec;
 
@@ -16,6 +16,7 @@ use super::param::{Kind, Param};
 use super::small_value::SmallValue;
 use super::spec::SceneSpec;
 use super::{Scene, document, edit, validate};
+use crate::Command;
 
 /// What an edit has changed in place.
 #[derive(Clone, Copy)]

@@ -28,10 +28,11 @@ use std::sync::Arc;
 use serde_json::Value;
 use teem_audio::Soundtrack;
 use teem_core::text::key_path;
-use teem_core::{AssetCache, Assets, Command, Error, Files, Folder, Overlay, Result, Stamp};
+use teem_core::{AssetCache, Assets, Error, Files, Folder, Overlay, Result, Stamp};
 use teem_crowd::{CrowdSpec, Model};
 use toml_edit::DocumentMut;
 
+use crate::Command;
 use crate::gallery;
 use content::Content;
 pub use outline::{Outline, SystemOutline};

@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use teem_compute::random::Stream;
 use teem_core::{Error, Reflect, Result};
 use teem_render::spec::StageSpec;
 use teem_world::colliders::ColliderSpec;
@@ -93,8 +92,6 @@ impl SceneSpec {
         match section.as_str() {
             "forces" | "colliders" | "sky" | "sun" | "lamps" | "guides" => Some(Ok(())),
             "camera" => Some(self.stage.camera.validate().map_err(|error| error.under("camera"))),
-            // Its shots are played through with the scene's seed.
-            "billiards" => None,
             kind => self.systems.validate(kind, name),
         }
     }
@@ -113,9 +110,7 @@ impl SceneSpec {
         }
         couplings::check(self, &names, &[])?;
         let colliders: Vec<_> = self.colliders.keys().map(String::as_str).collect();
-        for (name, cloth) in &self.systems.cloth {
-            cloth.check_colliders(&colliders).map_err(|error| error.under(name).under("cloth"))?;
-        }
+        entries.iter().try_for_each(|entry| entry.validate_colliders(&colliders))?;
         for (index, entry) in entries.iter().enumerate() {
             entry.validate()?;
             if let Some(other) = entries[..index].iter().find(|other| other.name() == entry.name()) {
@@ -125,11 +120,7 @@ impl SceneSpec {
                     .under(entry.kind()));
             }
         }
-        for (name, table) in &self.systems.billiards {
-            table
-                .validate_shots(Stream::new(self.seed, name))
-                .map_err(|error| error.under(name).under("billiards"))?;
-        }
+        entries.iter().try_for_each(|entry| entry.validate_seeded(self.seed))?;
         step_order(&entries).map(drop)
     }
 }

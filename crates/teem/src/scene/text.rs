@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use serde_json::Value;
-use teem_core::Command;
 use teem_core::text::key_path;
 use toml_edit::DocumentMut;
 
 use super::edit;
 use super::param::{Kind, Param};
+use crate::Command;
 use crate::build::{Color, Setting};
 
 #[derive(Clone)]

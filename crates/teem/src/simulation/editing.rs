@@ -1,14 +1,14 @@
 //! Changing a scene while it runs.
 
-use teem_core::{Command, Error, Result};
-use teem_world::{Grip, Pointer, World};
+use teem_core::{Error, Result};
+use teem_world::{Hold, Pointer, World};
 
 use super::{Backend, Simulation, couplings, options};
-use crate::Scene;
 use crate::build::{Handle, Setting};
 use crate::scene::driven::DrivenSpec;
 use crate::scene::in_place::{Change, Follower};
 use crate::scene::spec::SceneSpec;
+use crate::{Command, Scene};
 
 impl Simulation {
     /// Sets a live key from the next step on. For a number, a vector, a color or a switch, that takes the same
@@ -45,12 +45,12 @@ impl Simulation {
                     return Err(Error::input(cause, "name a cloth, and the id of one of its elements"));
                 }
                 self.point_at([position], |world, [position]| {
-                    world.grip = Some(Grip { system: cloth.clone(), vertex: vertex as u32, position });
+                    world.hold = Some(Hold { system: cloth.clone(), element: vertex as u32, position });
                 })?;
             }
             Command::Cut { blade, .. } => self.point_at(blade, |world, blade| world.blades.push(blade))?,
             Command::ReleasePointer { .. } => {
-                self.point_at([], |world, []| (world.pointer, world.grip) = (None, None))?
+                self.point_at([], |world, []| (world.pointer, world.hold) = (None, None))?
             }
             _ => self.edit_scene(&command)?,
         }

@@ -21,14 +21,14 @@ use teem_compute::columns::Columns;
 use teem_compute::random::Stream;
 use teem_core::events::{self, Event};
 use teem_core::view::Elements;
-use teem_core::{Command, Error, Origin, Result, Setup, Step, text};
+use teem_core::{Error, Origin, Result, Setup, Step, text};
 use teem_world::World;
 use teem_world::colliders::Meshes;
 
 use crate::scene::driven::DrivenSpec;
 use crate::scene::spec::SceneSpec;
 use crate::systems::RunningSystem;
-use crate::{Pending, Scene};
+use crate::{Command, Pending, Scene};
 use couplings::Couplings;
 pub use moment::Moment;
 pub use options::{Backend, Options};

@@ -39,8 +39,8 @@ impl Simulation {
         for (system, [room, trail_room]) in self.systems.iter_mut().zip(&mut self.shifted_views) {
             let mut view = system.view(&spec.systems, self.rewind as f32)?;
             let shift = origin.local(view.origin.0.into());
-            // A table says itself where its balls are.
-            if shift != glam::Vec3::ZERO && !matches!(view.drawing, Drawing::Table(_)) {
+            // A custom drawing says itself where things are.
+            if shift != glam::Vec3::ZERO && !matches!(view.drawing, Drawing::Custom(_)) {
                 (view.columns, view.origin) =
                     (shifted(&self.backend, view.columns, view.len, shift, room)?, origin);
                 if let Some(trails) = &mut view.trails {

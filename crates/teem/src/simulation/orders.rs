@@ -2,11 +2,19 @@
 
 use std::ops::Range;
 
-use teem_core::order::Order;
-use teem_core::{Error, Result};
+use teem_core::{Error, Result, System};
+use teem_crowd::Crowd;
+use teem_particles::Particles;
+use teem_world::World;
 
 use super::Simulation;
 use super::placing::Quantity;
+
+/// The cause and the remedy for an order that is given to a system of the wrong kind.
+type Refusal = [&'static str; 2];
+
+const NOT_PARTICLES: Refusal = ["only particles come in bursts", "name a particle system"];
+const NOT_A_CROWD: Refusal = ["only a crowd has people", "name a crowd"];
 
 /// Positions and velocities are those of the [`time`](Self::time) that is shown; the others act after the last
 /// step. One that is refused changes nothing.
@@ -32,38 +40,53 @@ impl Simulation {
     /// ids, which are fewer if the pool is full.
     pub fn burst(&mut self, particles: &str, places: &[[f64; 3]], count: u32) -> Result<Range<u64>> {
         check_vectors("place", None, places)?;
-        self.give(particles, Order::Burst { places, count })
+        self.give(particles, NOT_PARTICLES, |particles: &mut Particles, spec, _| {
+            particles.burst(spec, places, count)
+        })
     }
 
     /// Adds a person at each of `places`, who is like those of `group` and goes their way. Returns their ids. The
     /// crowd's `spare` key makes the room.
     pub fn add_people(&mut self, crowd: &str, group: &str, places: &[[f64; 3]]) -> Result<Range<u64>> {
         check_vectors("place", None, places)?;
-        self.give(crowd, Order::Add { group, places })
+        self.give(crowd, NOT_A_CROWD, |crowd: &mut Crowd, spec, world| crowd.add(spec, world, group, places))
     }
 
     /// Takes people away at once. They do not count as arrived.
     pub fn remove_people(&mut self, crowd: &str, ids: &[u64]) -> Result<()> {
-        self.give(crowd, Order::Remove { ids }).map(drop)
+        self.give(crowd, NOT_A_CROWD, |crowd: &mut Crowd, spec, world| crowd.remove(spec, world, ids))
     }
 
     /// Has people find their way to the goal or exit of this name. They stay at a goal, and leave by an exit.
     ///
     /// The first time that a name is used, and whenever a goal is moved, the crowd's map is made anew.
     pub fn send_people(&mut self, crowd: &str, ids: &[u64], to: &str) -> Result<()> {
-        self.give(crowd, Order::Send { ids, to }).map(drop)
+        self.give(crowd, NOT_A_CROWD, |crowd: &mut Crowd, spec, world| crowd.send(spec, world, ids, to))
     }
 
     /// Has people try to keep these velocities, in meters a second, until told otherwise. They still make way for
     /// others and stop at walls, and go no faster than the fastest of any group.
     pub fn steer_people(&mut self, crowd: &str, ids: &[u64], velocities: &[[f32; 2]]) -> Result<()> {
         check_vectors("velocity", Some(ids), velocities)?;
-        self.give(crowd, Order::Steer { ids, velocities }).map(drop)
+        self.give(crowd, NOT_A_CROWD, |crowd: &mut Crowd, spec, world| {
+            crowd.steer(spec, world, ids, velocities)
+        })
     }
 
-    pub(super) fn give(&mut self, system: &str, order: Order) -> Result<Range<u64>> {
-        let index = self.find(system)?;
-        self.systems[index].apply_order(&self.spec.systems, self.worlds.select_system(index, system), order)
+    /// Gives an order to the system of this name, which must be of the kind `S`.
+    fn give<S: System<World>, T>(
+        &mut self,
+        name: &str,
+        [cause, remedy]: Refusal,
+        order: impl FnOnce(&mut S, &S::Spec, &World) -> Result<T>,
+    ) -> Result<T> {
+        let index = self.find(name)?;
+        let (kind, world) = (self.systems[index].kind(), self.worlds.select_system(index, name));
+        let outcome = match self.systems[index].downcast::<S>(&self.spec.systems) {
+            Some((system, spec)) => order(system, spec, world),
+            None => Err(Error::input(cause, remedy)),
+        };
+        outcome.map_err(|error| error.under(name).under(kind))
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use teem_core::Result;
-use teem_core::order::{Order, Placement};
+use teem_core::order::Placement;
 use teem_core::view::{Element, Elements};
 
 use super::Simulation;
@@ -89,6 +89,7 @@ impl Simulation {
                 placement.velocities = Some(&velocities);
             }
         }
-        self.give(system, Order::Place(placement)).map(drop)
+        let index = self.find(system)?;
+        self.systems[index].place(&self.spec.systems, self.worlds.select_system(index, system), placement)
     }
 }

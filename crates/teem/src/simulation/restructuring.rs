@@ -1,14 +1,14 @@
 //! Adding and removing forces, colliders and whole systems while a scene runs.
 
 use teem_compute::random::Stream;
-use teem_core::{Command, Origin, Result, Setup};
+use teem_core::{Origin, Result, Setup};
 
 use super::couplings::{self, Couplings};
 use super::worlds::Worlds;
 use super::{Backend, Simulation, new_world, options, step_order};
-use crate::Scene;
 use crate::build::{Entry, Handle};
 use crate::scene::driven::DrivenSpec;
+use crate::{Command, Scene};
 
 impl Simulation {
     /// Adds a force, a collider, a system or any other named table, from the next step on.

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use teem_core::{Command, Error, Result, State};
+use teem_core::{Error, Result, State};
 
 use super::Simulation;
 use super::worlds::Worlds;
-use crate::{Pending, Scene};
+use crate::{Command, Pending, Scene};
 
 /// A simulation's whole state after some step, in this process's memory.
 pub struct Snapshot {

@@ -16,7 +16,7 @@ pub(crate) struct ScheduledSystem {
 /// Refuses a source that is not there, and a ring of them.
 pub(crate) fn step_order(entries: &[Box<dyn SystemEntry + '_>]) -> Result<Vec<ScheduledSystem>> {
     let refuse = |entry: &dyn SystemEntry, cause: String, remedy: String| {
-        let path = [entry.kind(), entry.name(), "emitter", "trigger", "system"];
+        let path = [&[entry.kind(), entry.name()], entry.source_key()].concat();
         path.iter().rev().fold(Error::input(cause, remedy), Error::under)
     };
     let find = |entry: &dyn SystemEntry, name: &str| {

@@ -18,6 +18,7 @@ mod frames;
 mod looks;
 mod mesh_colliders;
 mod orders;
+mod own_system;
 mod paint;
 mod picture;
 mod scenes;

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use eframe::egui::{Color32, Painter, Stroke};
 use glam::DVec2;
-use teem::internal::core::tabletop::BallPose;
+use teem_billiards::tabletop::BallPose;
 use teem_billiards::{Ball, Contact, Shot, Touched};
 use teem_ten_ball::{CUE_BALL, Call};
 

@@ -3,8 +3,8 @@
 use eframe::egui::{self, Event, Key};
 use glam::DVec2;
 use teem::Result;
-use teem::internal::core::tabletop::Room;
 use teem_billiards::Rack;
+use teem_billiards::tabletop::Room;
 use teem_ten_ball::{Call, Skill};
 
 use super::camera::CameraMode;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glam::{DQuat, DVec2};
 use teem::Result;
-use teem::internal::core::tabletop::{Decor, Tabletop};
+use teem_billiards::tabletop::{Decor, Tabletop};
 use teem_billiards::{BallLocation, Equipment, Playback, Rng, Shot, Stick, Strike};
 use teem_ten_ball::{CUE_BALL, Call, Computer, Decision, Game, Plan, Skill};
 use web_time::Instant;

@@ -19,9 +19,9 @@ mod sounds;
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{self, Sense, Ui, WidgetInfo};
-use teem::internal::core::tabletop::Decor;
 use teem::{Result, Scene};
 use teem_billiards::Strike;
+use teem_billiards::tabletop::Decor;
 use teem_ten_ball::Game;
 
 use crate::action::Action;

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 use teem::internal::compute::random::Stream;
-use teem::internal::core::tabletop::Decor;
 use teem::internal::core::text::key_path;
 use teem::internal::render::Camera;
 use teem::{Command, Result, Scene};
+use teem_billiards::tabletop::Decor;
 use teem_billiards::{BallLocation, BilliardsSpec, Equipment, Rack, Rng, ball_name};
 use teem_ten_ball::{BALLS, Game, Match, Practice, Rules, Skill};
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
 use teem::internal::GuidesSpec;
-use teem::internal::core::tabletop::Tabletop;
 use teem::internal::render::Camera;
 use teem::{Gpu, Pending, Picture, Renderer, Result, wgpu};
+use teem_billiards::tabletop::Tabletop;
 
 use crate::session::Timeline;
 

@@ -13,9 +13,9 @@ use std::sync::Arc;
 use eframe::egui::{self, Color32, CursorIcon, Event, Modifiers, PointerButton, Pos2, Rect, Sense, Ui, pos2};
 use serde_json::{Value, json};
 use teem::internal::GuidesSpec;
-use teem::internal::core::tabletop::Tabletop;
 use teem::internal::render::Camera;
 use teem::{Command, Result};
+use teem_billiards::tabletop::Tabletop;
 
 use crate::chrome;
 use crate::inspector::to_toml;

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Color32, Pos2, Rect, Ui, pos2};
 use teem::Result;
-use teem::internal::core::tabletop::Tabletop;
+use teem_billiards::tabletop::Tabletop;
 
 use super::{DrawSettings, Projection, Viewport};
 use crate::session::Timeline;

@@ -151,8 +151,8 @@ trait Prepare {
         0.0
     }
 
-    /// About the highest rate at which the rest of its law turns or reverses a motion, in 1/s. Particles take
-    /// substeps that are short beside it.
+    /// About the highest rate at which the rest of its law turns or reverses a motion, in 1/s. Substeps
+    /// are kept short beside it.
     fn frequency(&self) -> f32 {
         0.0
     }

@@ -41,7 +41,7 @@ impl SpriteSheets {
     /// Reads all the textures again if any is new.
     pub fn load(&mut self, runs: &[ElementRun], assets: &dyn Assets) -> Result<()> {
         let textures = runs.iter().filter_map(|run| match &run.drawing {
-            Drawing::Points(Sprites { texture: Some(texture), .. }) => Some((run.system, texture)),
+            Drawing::Sprites(Sprites { texture: Some(texture), .. }) => Some((run.system, texture)),
             _ => None,
         });
         if textures.clone().all(|(_, texture)| self.find(texture).is_some()) {

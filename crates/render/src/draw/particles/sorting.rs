@@ -78,7 +78,7 @@ impl Sorter {
         eye: &Viewpoint,
     ) -> Vec<Batch<'a>> {
         let parts = runs.iter().filter(|run| !run.is_modeled).filter_map(|run| {
-            let Drawing::Points(look) = &run.drawing else { return None };
+            let Drawing::Sprites(look) = &run.drawing else { return None };
             let is_thinned = eye.is_mirrored != 0;
             let thinning = if is_thinned { (run.page.len as u32 / ENOUGH_IN_MIRROR).clamp(1, 4) } else { 1 };
             Some(Part { run, look, thinning })

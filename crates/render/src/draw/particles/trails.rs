@@ -48,7 +48,7 @@ impl Strips {
     }
 
     pub fn draw(&mut self, pass: &mut wgpu::RenderPass, run: &ElementRun, depth: &TextureView) {
-        let (Drawing::Points(sprites), Some((trails, waypoints))) = (&run.drawing, &run.trails) else {
+        let (Drawing::Sprites(sprites), Some((trails, waypoints))) = (&run.drawing, &run.trails) else {
             return;
         };
         let look = trails.look;

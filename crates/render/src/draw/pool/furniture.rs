@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use glam::{Vec3, Vec4};
+use teem_billiards::tabletop::{Room, TableShape};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BufferUsages};
-use teem_core::tabletop::{Room, TableShape};
 
 use super::mesh_builder::{Finish, MeshBuilder};
 use super::{casino, library, room, table};

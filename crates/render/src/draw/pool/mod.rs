@@ -15,10 +15,10 @@ mod table;
 
 use std::sync::Arc;
 
+use teem_billiards::tabletop::{Room, TableShape, Tabletop};
 use teem_compute::gpu::Gpu;
 use teem_compute::wgpu::{self, BindingResource, BufferUsages};
 use teem_core::Result;
-use teem_core::tabletop::{Room, TableShape, Tabletop};
 use teem_core::view::Drawing;
 
 use super::device::GpuExt;
@@ -65,8 +65,9 @@ impl Pool {
     pub fn prepare(&mut self, stage: &Stage) -> Result<()> {
         self.tables.clear();
         for (_, view) in stage.views {
-            if let Drawing::Table(table) = &view.drawing {
-                let prepared = self.prepare_one(table, stage)?;
+            let Drawing::Custom(custom) = &view.drawing else { continue };
+            if let Ok(table) = custom.clone().downcast::<Tabletop>() {
+                let prepared = self.prepare_one(&table, stage)?;
                 self.tables.push(prepared);
             }
         }

@@ -1,8 +1,8 @@
 //! What the shaders know of a table and its lights in one frame.
 
 use glam::{Vec2, Vec3, Vec4};
+use teem_billiards::tabletop::{BallPose, Room, Tabletop};
 use teem_core::params::Color;
-use teem_core::tabletop::{BallPose, Room, Tabletop};
 
 use super::room::{LAMP_HEIGHT, LAMP_PLACES};
 use crate::draw::globals::Lamp;

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
-use teem_core::tabletop::TableShape;
+use teem_billiards::tabletop::TableShape;
 
 use super::mesh_builder::{Finish, MeshBuilder, ring};
 

@@ -2,6 +2,7 @@
 
 mod checks;
 mod exits;
+mod extent;
 mod openings;
 mod resolve;
 mod sources;

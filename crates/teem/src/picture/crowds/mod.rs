@@ -8,11 +8,10 @@ mod prisms;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::Vec3;
 use teem_core::params::Color;
 use teem_core::{Assets, Origin, Result};
 use teem_crowd::{CrowdSpec, Site};
-use teem_render::{Bounds, Building, SharedMesh};
+use teem_render::{Building, SharedMesh};
 use teem_world::colliders::ShapeSpec;
 
 use crate::Scene;
@@ -87,7 +86,7 @@ impl BuildingCache {
                 walls: walls.clone(),
                 marks: marks.clone(),
                 ground: (!std::mem::replace(&mut has_ground, true)).then_some(ground),
-                bounds: (!is_open).then(|| bounds(site, origin)),
+                bounds: (!is_open).then(|| site.extent(origin)),
                 grid_cell: crowd.look.show_grid.then(|| crowd.grid_cell(scene.dt())),
                 ceiling: crowd.look.hide_above.map(height),
             });
@@ -125,13 +124,4 @@ impl CachedBuilding {
             shut,
         })
     }
-}
-
-/// The box around every floor of a site.
-pub fn bounds(site: &Site, origin: Origin) -> Bounds {
-    let corners = site.floors.iter().enumerate().flat_map(|(number, floor)| {
-        let rect = site.bounds(number);
-        [rect.min(), rect.max()].map(|corner| origin.local([corner.x, corner.y, floor.elevation]))
-    });
-    Bounds::around(corners).unwrap_or(Bounds::centered(Vec3::ZERO, Vec3::ONE))
 }

@@ -9,12 +9,12 @@ use std::path::Path;
 use serde_json::Value;
 use teem_core::text::key_path;
 use teem_core::view::WAYPOINTS;
-use teem_core::{Command, Error, Folder, LegacyFormat, Origin, Result};
+use teem_core::{Error, Folder, LegacyFormat, Origin, Result};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Simulation, Snapshot};
-use crate::Scene;
 use crate::scene::param::{Kind, Param};
+use crate::{Command, Scene};
 use format::{Header, Part, Reader};
 
 /// Above the state of any scene that fits in memory.
@@ -165,7 +165,7 @@ impl Simulation {
         });
         let (mut worlds, colliders) = (self.worlds.clone(), colliders.collect());
         for world in &mut worlds.all {
-            (world.pointer, world.grip, world.blades, world.element_indices) = Default::default();
+            (world.pointer, world.hold, world.blades, world.element_indices) = Default::default();
             world.update(&stepped.forces, &colliders);
         }
         let starts = (0..self.systems.len())

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use crate::Reflect;
-use crate::params::Color;
+use teem_core::Reflect;
+use teem_core::params::Color;
 
 /// A table, its balls and its surroundings.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,8 @@
 
 use glam::{Affine3A, BVec3, Vec3};
 
+use crate::params::rotation;
+
 /// An axis-aligned bounding box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
@@ -58,4 +60,10 @@ impl Bounds {
     pub fn distance_to(self, point: Vec3) -> f32 {
         point.distance(point.max(self.low).min(self.high))
     }
+}
+
+/// The bounds of a box with sides of `size`, turned about its center by these angles in degrees.
+pub fn around_box(center: Vec3, size: [f32; 3], degrees: [f32; 3]) -> Bounds {
+    Bounds::centered(Vec3::ZERO, Vec3::from(size) / 2.0)
+        .transformed(Affine3A::from_mat3_translation(rotation(degrees), center))
 }
