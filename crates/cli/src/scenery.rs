@@ -5,14 +5,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 use teem::internal::AutoFraming;
-use teem::internal::core::params::{axes_around, rotation};
 use teem::internal::render::strokes;
-use teem::internal::world::colliders::ShapeSpec;
+use teem::internal::world::colliders::{Primitive, ShapeSpec};
 use teem::{Result, Simulation};
 use teem_export::{Collider, ColliderShape, Scenery, Triangles};
-
-/// Half the side of the square that stands for an endless plane, in meters.
-const PLANE_HALF_SIZE: f32 = 500.0;
 
 /// Builds each frame's camera and colliders, and caches the meshes between frames.
 #[derive(Default)]
@@ -33,36 +29,32 @@ impl SceneryBuilder {
                 }
                 Ok(ColliderShape::Mesh(self.meshes[name].clone()))
             };
-            let (shape, axes) = match &collider.shape {
-                ShapeSpec::Plane { normal } => (mesh(&|| Ok(square()))?, axes_around(*normal)),
-                ShapeSpec::Sphere { radius, rotation: turn } => {
-                    (ColliderShape::Sphere(*radius), rotation(*turn))
-                }
-                ShapeSpec::Box { size, rotation: turn } => {
-                    (ColliderShape::Cube, rotation(*turn) * Mat3::from_diagonal(Vec3::from(*size)))
-                }
-                ShapeSpec::Capsule { radius, length, rotation: turn } => {
-                    (ColliderShape::Capsule { radius: *radius, length: *length }, rotation(*turn))
-                }
-                ShapeSpec::Painted(paint) => {
-                    let make = || {
-                        let strokes = strokes(paint);
-                        Ok(Triangles { points: strokes.positions, corners: strokes.triangles })
-                    };
-                    let [across, along, _] = paint.plane.axes().map(|axis| Vec3::AXES[axis]);
-                    (mesh(&make)?, Mat3::from_cols(across, along, across.cross(along)))
-                }
-                ShapeSpec::Mesh(spec) => {
-                    let make = || {
-                        let loaded = spec.model.load(&**scene.assets())?;
-                        Ok(Triangles {
-                            points: loaded.pose(0.0).positions,
-                            corners: loaded.model.topology().triangles,
-                        })
-                    };
-                    (mesh(&make)?, rotation(spec.rotation))
-                }
+            let mut axes = collider.shape.axes();
+            let shape = match &collider.shape {
+                ShapeSpec::Painted(paint) => mesh(&|| {
+                    let strokes = strokes(paint);
+                    Ok(Triangles { points: strokes.positions, corners: strokes.triangles })
+                })?,
+                ShapeSpec::Mesh(spec) => mesh(&|| {
+                    let loaded = spec.model.load(&**scene.assets())?;
+                    Ok(Triangles {
+                        points: loaded.pose(0.0).positions,
+                        corners: loaded.model.topology().triangles,
+                    })
+                })?,
                 ShapeSpec::Elements(_) => continue,
+                analytic => match analytic.primitive() {
+                    Some(Primitive::Sphere { radius }) => ColliderShape::Sphere(radius),
+                    Some(Primitive::Box { size }) => {
+                        axes *= Mat3::from_diagonal(Vec3::from(size));
+                        ColliderShape::Cube
+                    }
+                    Some(Primitive::Capsule { radius, length }) => ColliderShape::Capsule { radius, length },
+                    _ => mesh(&|| {
+                        let surface = analytic.triangles();
+                        Ok(Triangles { points: surface.positions, corners: surface.triangles })
+                    })?,
+                },
             };
             let place = DAffine3::from_mat3_translation(axes.as_dmat3(), DVec3::from(collider.position));
             colliders.push(Collider {
@@ -80,13 +72,5 @@ impl SceneryBuilder {
             slope: camera.slope(),
             colliders,
         })
-    }
-}
-
-fn square() -> Triangles {
-    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
-    Triangles {
-        points: corners.map(|[x, y]| Vec3::new(x, y, 0.0) * PLANE_HALF_SIZE).into(),
-        corners: vec![[0, 1, 2], [0, 2, 3]],
     }
 }

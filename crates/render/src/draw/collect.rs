@@ -1,11 +1,11 @@
 //! Collects one frame's drawables from a scene's colliders, models, buildings and cloths.
 
-use glam::{Affine3A, Mat3, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use teem_compute::gpu::{DeviceColumns, Gpu, Page};
 use teem_core::Result;
-use teem_core::params::{axes_around, rotation};
+use teem_core::params::rotation;
 use teem_core::view::Drawing;
-use teem_world::colliders::{ColliderSpec, ShapeSpec, SolidMaterial, Surface};
+use teem_world::colliders::{ColliderSpec, Placement, Primitive, ShapeSpec, SolidMaterial, Surface};
 
 use super::buildings;
 use super::cloth::Cloths;
@@ -45,7 +45,7 @@ impl Collector {
     pub fn gather(&mut self, stage: &Stage, eye: &Viewpoint, runs: &[ElementRun]) -> Result<Vec<Drawable>> {
         let mut drawables = Vec::new();
         for (name, spec) in stage.colliders {
-            if spec.visible && (!stage.hide_obstacles || matches!(spec.shape, ShapeSpec::Plane { .. })) {
+            if spec.visible && (!stage.hide_obstacles || matches!(spec.shape, ShapeSpec::Plane(_))) {
                 drawables.extend(
                     self.collider(name, spec, stage, eye)
                         .map_err(|error| error.under(name).under("colliders"))?,
@@ -92,32 +92,28 @@ impl Collector {
         let rock_seed = rock_seed(name, &spec.look);
         let rounded = |core, radius| MeshSource::Block(Block { core, radius, rock_seed });
         let (mut center, mut color) = (anchor, Vec3::from(spec.color.linear()));
-        let (source, axes) = match &spec.shape {
-            ShapeSpec::Plane { normal } => {
-                let axes = axes_around(*normal);
-                let height = axes.z_axis.dot(eye.position - anchor);
-                center = eye.position - height * axes.z_axis;
-                (MeshSource::Ground, axes * height.abs().max(0.1))
-            }
-            ShapeSpec::Sphere { radius, rotation: degrees } => {
-                (rounded(Vec3::ZERO, *radius), rotation(*degrees))
-            }
-            ShapeSpec::Capsule { radius, length, rotation: degrees } => {
-                (rounded(Vec3::Z * length / 2.0, *radius), rotation(*degrees))
-            }
-            ShapeSpec::Box { size, rotation: degrees } => {
-                (MeshSource::Block(Block::sized((*size).into(), rock_seed)), rotation(*degrees))
-            }
+        let mut axes = spec.shape.axes();
+        let source = match &spec.shape {
             ShapeSpec::Mesh(mesh) => {
                 let is_repainted = spec.is_colored();
                 color = if is_repainted { color } else { Vec3::ONE };
-                (MeshSource::Still { model: mesh.model.clone(), is_repainted }, rotation(mesh.rotation))
+                MeshSource::Still { model: mesh.model.clone(), is_repainted }
             }
             ShapeSpec::Elements(_) => return Ok(None),
-            ShapeSpec::Painted(paint) => {
-                let [x, y, _] = paint.plane.axes().map(|axis| Vec3::AXES[axis]);
-                (MeshSource::Strokes(paint.clone()), Mat3::from_cols(x, y, x.cross(y)))
-            }
+            ShapeSpec::Painted(paint) => MeshSource::Strokes(paint.clone()),
+            analytic => match analytic.primitive() {
+                Some(Primitive::Plane) => {
+                    let height = axes.z_axis.dot(eye.position - anchor);
+                    center = eye.position - height * axes.z_axis;
+                    axes *= height.abs().max(0.1);
+                    MeshSource::Ground
+                }
+                Some(Primitive::Sphere { radius }) => rounded(Vec3::ZERO, radius),
+                Some(Primitive::Capsule { radius, length }) => rounded(Vec3::Z * length / 2.0, radius),
+                Some(Primitive::Box { size }) => MeshSource::Block(Block::sized(size.into(), rock_seed)),
+                // The rotation is left out, so that a shape that turns keeps its cached mesh.
+                None => MeshSource::Analytic(spec.placed(Placement::default()).shape),
+            },
         };
         let (is_endless, transform) =
             (source == MeshSource::Ground, Affine3A::from_mat3_translation(axes, center));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use teem_compute::gpu::Gpu;
 use teem_core::Result;
 use teem_geometry::ModelSpec;
-use teem_world::colliders::PaintSpec;
+use teem_world::colliders::{PaintSpec, ShapeSpec};
 
 use super::frame_cache::FrameCache;
 use super::gpu_mesh::GpuMesh;
@@ -19,6 +19,7 @@ pub enum MeshSource {
     Ground,
     SharedMesh(SharedMesh),
     Block(Block),
+    Analytic(ShapeSpec),
     Strokes(PaintSpec),
     Model { model: ModelSpec, is_repainted: bool },
     Still { model: ModelSpec, is_repainted: bool },
@@ -57,6 +58,7 @@ impl MeshCache {
                 MeshSource::Ground => meshes::ground().into(),
                 MeshSource::SharedMesh(mesh) => (*mesh.0).clone().into(),
                 MeshSource::Block(block) => block.mesh().into(),
+                MeshSource::Analytic(shape) => shape.triangles().into(),
                 MeshSource::Strokes(paint) => meshes::strokes(paint).into(),
                 MeshSource::Model { model, is_repainted } => {
                     MeshData::baked(&model.load(&**stage.assets)?, *is_repainted)

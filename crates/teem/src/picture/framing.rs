@@ -154,7 +154,8 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
     };
     // A floor or a wall comes in where it is nearest.
     for collider in spec.colliders.values() {
-        if let ShapeSpec::Plane { normal } = collider.shape {
+        if let ShapeSpec::Plane(plane) = &collider.shape {
+            let normal = plane.normal;
             let height = (bounds.center() - origin.local(collider.position)).dot(unit(normal));
             bounds = bounds.union(Bounds::centered(bounds.center() - height * unit(normal), Vec3::ZERO));
         }
@@ -165,16 +166,11 @@ fn bounds(spec: &SceneSpec, origin: Origin, assets: &dyn Assets) -> Bounds {
 fn around_collider(collider: &ColliderSpec, origin: Origin, assets: &dyn Assets) -> Option<Bounds> {
     let center = origin.local(collider.position);
     match &collider.shape {
-        ShapeSpec::Plane { .. } | ShapeSpec::Painted(_) | ShapeSpec::Elements(_) => None,
         ShapeSpec::Mesh(mesh) => {
             let own = Bounds::around(mesh.model.load(assets).ok()?.pose(0.0).positions)?;
             Some(own.transformed(Affine3A::from_mat3_translation(rotation(mesh.rotation), center)))
         }
-        ShapeSpec::Sphere { radius, .. } => Some(Bounds::centered(center, Vec3::splat(*radius))),
-        ShapeSpec::Box { size, rotation } => Some(around_box(center, *size, *rotation)),
-        ShapeSpec::Capsule { radius, length, rotation } => {
-            Some(around_box(center, [2.0 * radius, 2.0 * radius, 2.0 * radius + length], *rotation))
-        }
+        shape => shape.bounding_box().map(|bounds| around_box(center, bounds.size, bounds.rotation)),
     }
 }
 

@@ -105,8 +105,8 @@ fn aim(at: Pos2, context: &ToolContext) -> Option<(DVec3, DVec3)> {
     if systems(scene, "flock").any(|flock| flock["size"].get(2).is_none()) {
         return hit((DVec3::ZERO, DVec3::Z));
     }
-    let walls = scene.spec().colliders.values().filter_map(|collider| match collider.shape {
-        ShapeSpec::Plane { normal } => Some((collider.position.into(), params::unit(normal).as_dvec3())),
+    let walls = scene.spec().colliders.values().filter_map(|collider| match &collider.shape {
+        ShapeSpec::Plane(plane) => Some((collider.position.into(), params::unit(plane.normal).as_dvec3())),
         _ => None,
     });
     let facing =

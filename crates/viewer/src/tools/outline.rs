@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec3;
 use serde_json::Value;
 use teem::internal::core::params;
+use teem::internal::world::colliders::BoundingBox;
 
 const CIRCLE_SEGMENTS: u32 = 48;
 
@@ -23,8 +24,9 @@ pub fn circle(center: DVec3, normal: DVec3, radius: f64) -> Vec<DVec3> {
     (0..=CIRCLE_SEGMENTS).map(point).collect()
 }
 
-/// The lines that show the shape in `table`. Of an endless plane they show `patch` meters all round.
-pub fn lines(table: &Value, center: DVec3, patch: f64) -> Vec<Vec<DVec3>> {
+/// The lines that show the shape in `table`. Of an endless plane they show `patch` meters all round. A shape
+/// that has no outline of its own is shown by its `bounds`.
+pub fn lines(table: &Value, bounds: Option<BoundingBox>, center: DVec3, patch: f64) -> Vec<Vec<DVec3>> {
     let turn = params::rotation(vector(&table["rotation"]).unwrap_or_default().as_vec3().into()).as_dmat3();
     let axes = [turn.x_axis, turn.y_axis, turn.z_axis];
     let normal = vector(&table["normal"]).unwrap_or_default().normalize_or(DVec3::Z);
@@ -44,7 +46,10 @@ pub fn lines(table: &Value, center: DVec3, patch: f64) -> Vec<Vec<DVec3>> {
             let sides = [axes[0], axes[1], -axes[0], -axes[1]].map(side);
             ball(center - half).into_iter().chain(ball(center + half)).chain(sides).collect()
         }
-        _ => Vec::new(),
+        _ => bounds.map_or_else(Vec::new, |BoundingBox { size, rotation }| {
+            let turn = params::rotation(rotation).as_dmat3();
+            box_edges(center, [0, 1, 2].map(|axis| turn.col(axis) * f64::from(size[axis]) / 2.0))
+        }),
     }
 }
 

@@ -9,6 +9,7 @@ use eframe::egui::{
 use glam::DVec3;
 use serde_json::{Value, json};
 use teem::internal::core::text::key_path;
+use teem::internal::world::colliders::BoundingBox;
 use teem::internal::{Kind, Param};
 use teem::{Command, Scene};
 
@@ -38,6 +39,8 @@ struct Movable<'a> {
     keys: Keys,
     table: &'a Value,
     position: DVec3,
+    /// The box around it, if it is a collider that has one.
+    bounds: Option<BoundingBox>,
 }
 
 struct Drag {
@@ -130,7 +133,7 @@ fn movables(scene: &Scene) -> Vec<Movable<'_>> {
             param.keys(table).and_then(|keys| keys.get("position")).filter(|param| !param.structural);
         let position = position.and_then(|param| table.get("position").or(param.default.as_ref()));
         if let Some(position) = position.and_then(outline::vector) {
-            found.push(Movable { keys: keys.clone(), table, position });
+            found.push(Movable { keys: keys.clone(), table, position, bounds: None });
         }
         for (key, member) in table.as_object().into_iter().flatten().filter(|(_, member)| member.is_object())
         {
@@ -145,6 +148,10 @@ fn movables(scene: &Scene) -> Vec<Movable<'_>> {
     let mut found = Vec::new();
     collect(Vec::new(), Param::scene(), scene.values(), &mut found);
     found.retain(|movable| !is_driven(scene, &movable.position_key()));
+    for movable in found.iter_mut().filter(|movable| movable.keys[0] == "colliders") {
+        let collider = scene.spec().colliders.get(&movable.keys[1]);
+        movable.bounds = collider.and_then(|collider| collider.shape.bounding_box());
+    }
     found
 }
 
@@ -203,7 +210,12 @@ impl Movable<'_> {
     }
 
     fn outline(&self, projection: &Projection) -> Vec<Vec<DVec3>> {
-        outline::lines(self.table, self.position, ARROW_LENGTH * projection.scale_at(self.position))
+        outline::lines(
+            self.table,
+            self.bounds,
+            self.position,
+            ARROW_LENGTH * projection.scale_at(self.position),
+        )
     }
 
     /// An axis arrow's ends on the screen, unless it points nearly at the camera.

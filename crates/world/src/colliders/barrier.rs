@@ -49,7 +49,7 @@ impl World {
         };
         let (mut first, mut second, mut free_distance) = (none, none, none.gap);
         for collider in self.colliders() {
-            let is_flat = matches!(collider.shape, Shape::Plane { .. });
+            let is_flat = matches!(collider.shape, Shape::Plane(_));
             let radius = Float::param(if is_flat { clearance.flat } else { clearance.curved });
             let (offset, at_rest) = collider.relative(position, zero, dt);
             let reach = (velocity + at_rest).length() * dt * 1.5 + radius + MARGIN;

@@ -2,8 +2,7 @@
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3};
 
-use super::shapes::{Paint, Shape};
-use super::{Collider, Normal};
+use super::{Collider, Normal, Paint, Shape};
 
 /// A ball leaves at least at this share of its speed, so that rounding cannot make it touch again.
 const SEPARATION: f32 = 1e-5;

@@ -9,6 +9,7 @@ mod distance_field;
 mod elements;
 mod mesh;
 mod normal;
+mod paint;
 mod shapes;
 mod spec;
 mod sweep;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 
 use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
-use teem_core::params::{rotation, unit};
+use teem_core::params::rotation;
 
 use crate::coupling::IndexedElements;
 use crate::spin::Spin;
@@ -29,10 +30,10 @@ use elements::ElementSolids;
 use mesh::Mesh;
 pub use mesh::Meshes;
 pub(crate) use normal::{Normal, Up};
-use shapes::{Paint, Shape};
-pub use spec::{
-    ColliderSpec, MeshSpec, PaintSpec, Placement, Plane, ShapeSpec, SolidMaterial, Stroke, Surface,
-};
+use paint::Paint;
+use shapes::Shape;
+pub use shapes::{BoundingBox, Primitive, ShapeSpec};
+pub use spec::{ColliderSpec, MeshSpec, PaintSpec, Placement, Plane, SolidMaterial, Stroke, Surface};
 pub use sweep::{Hit, Path};
 
 /// The distance in meters that stands for no surface at all. Its square still fits an `f32`.
@@ -76,16 +77,6 @@ impl Collider {
         let center =
             if spec.index_request().is_some() { Origin::default() } else { origin }.local(spec.position);
         let shape = match &spec.shape {
-            ShapeSpec::Plane { normal } => Shape::Plane { normal: unit(*normal) },
-            ShapeSpec::Sphere { radius, rotation: degrees } => {
-                Shape::Sphere { radius: *radius, axes: rotation(*degrees) }
-            }
-            ShapeSpec::Box { size, rotation: degrees } => {
-                Shape::Box { half_size: glam::Vec3::from(*size) / 2.0, axes: rotation(*degrees) }
-            }
-            ShapeSpec::Capsule { radius, length, rotation: degrees } => {
-                Shape::Capsule { radius: *radius, half_length: length / 2.0, axes: rotation(*degrees) }
-            }
             ShapeSpec::Painted(paint) => {
                 let unchanged =
                     previous.and_then(Self::field).filter(|field| field.strokes() == paint.strokes);
@@ -104,6 +95,7 @@ impl Collider {
                 elements: elements.cloned(),
                 belong_to_current_system: false,
             })),
+            analytic => Shape::analytic(analytic).expect("every other shape is analytic"),
         };
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
         let turn = previous.and_then(|previous| shape.rotation_from(&previous.shape));
@@ -160,7 +152,7 @@ impl Collider {
 
     /// Whether it is a level plane at rest.
     pub fn is_floor(&self) -> bool {
-        matches!(self.shape, Shape::Plane { normal } if normal == glam::Vec3::Z) && !self.is_moving
+        matches!(&self.shape, Shape::Plane(plane) if plane.normal == glam::Vec3::Z) && !self.is_moving
     }
 
     /// A distance from `position` within which it will not come in the `dt` seconds of the step.

@@ -6,6 +6,7 @@ use teem_core::Reflect;
 use teem_core::params::{self, Color, Point};
 use teem_geometry::ModelSpec;
 
+use super::ShapeSpec;
 use crate::coupling::IndexRequest;
 
 /// A solid that every system bounces off or steers round.
@@ -84,13 +85,7 @@ pub type Placement = (Point, [f32; 3]);
 impl ColliderSpec {
     /// Where it is. A shape that cannot turn has no rotation.
     pub fn placement(&self) -> Placement {
-        match self.shape {
-            ShapeSpec::Sphere { rotation, .. }
-            | ShapeSpec::Box { rotation, .. }
-            | ShapeSpec::Capsule { rotation, .. }
-            | ShapeSpec::Mesh(MeshSpec { rotation, .. }) => (self.position, rotation),
-            _ => (self.position, [0.0; 3]),
-        }
+        (self.position, self.shape.rotation())
     }
 
     /// The same collider elsewhere.
@@ -117,59 +112,6 @@ fn default_restitution() -> f32 {
 
 fn default_color() -> Color {
     Color::hex(0x6B_7280)
-}
-
-/// A collider's form.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
-#[serde(tag = "shape", rename_all = "kebab-case")]
-pub enum ShapeSpec {
-    /// Everything behind an endless plane.
-    Plane {
-        /// The direction that its open side faces.
-        #[serde(default = "params::up")]
-        #[schemars(extend("direction" = true))]
-        normal: [f32; 3],
-    },
-    /// A ball.
-    Sphere {
-        /// From its center to its surface.
-        #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0))]
-        radius: f32,
-        /// About x, then y, then z. As it changes, the surface carries things along.
-        #[serde(default)]
-        #[schemars(extend("unit" = "degrees"))]
-        rotation: [f32; 3],
-    },
-    /// A box.
-    Box {
-        /// The full length of its sides.
-        #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0))]
-        size: [f32; 3],
-        /// About x, then y, then z.
-        #[serde(default)]
-        #[schemars(extend("unit" = "degrees"))]
-        rotation: [f32; 3],
-    },
-    /// A cylinder with round ends, upright until it is rotated.
-    Capsule {
-        /// Of the cylinder and its ends.
-        #[schemars(extend("unit" = "m", "exclusiveMinimum" = 0))]
-        radius: f32,
-        /// Between the centers of its ends.
-        #[schemars(extend("unit" = "m", "minimum" = 0))]
-        length: f32,
-        /// About x, then y, then z.
-        #[serde(default)]
-        #[schemars(extend("unit" = "degrees"))]
-        rotation: [f32; 3],
-    },
-    /// Brush strokes on a plane, which reach through the scene's whole depth.
-    Painted(PaintSpec),
-    /// The triangles of a model, solid from both sides, so that it may be open or thin. It has no inside.
-    Mesh(MeshSpec),
-    /// A solid at each element of a system, for all the other systems to meet. It is not drawn, and its
-    /// `position` is an offset from the element.
-    Elements(ElementsSpec),
 }
 
 /// A solid at each element of a system.

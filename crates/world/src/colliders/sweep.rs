@@ -64,19 +64,11 @@ impl<L: Lane> Hit<L> {
 }
 
 impl Collider {
-    /// [`sweep`](Self::sweep) for a plane, which needs no loop. Other shapes are taken to be level ones.
-    #[inline(always)]
-    pub(crate) fn sweep_plane<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
-        let normal = if let Shape::Plane { normal } = self.shape { normal } else { glam::Vec3::Z };
-        path.hit_plane(Vec3::param(normal), active)
-    }
-
     /// The first touch of each `active` element's path. A ball that is inside touches at once if it is
     /// heading deeper.
     #[inline(always)]
     pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
         match &self.shape {
-            Shape::Plane { .. } => self.sweep_plane(path, active),
             Shape::Mesh(mesh) => mesh.sweep(path, active),
             Shape::ElementSolids(members) => members.sweep(path, active),
             _ => self.sweep_solid(path, active),
@@ -138,15 +130,18 @@ impl Collider {
         let path = Path { offset, velocity: push, radius, duration: share };
         let hit = match &self.shape {
             Shape::Mesh(mesh) => return mesh.safe_share(offset, push, active).min(share),
-            Shape::Plane { .. } => self.sweep_plane(path, active),
             Shape::ElementSolids(members) => members.sweep(path, active),
             _ => self.sweep_solid(path, active),
         };
         (hit.found & !hit.buried).select(hit.time, share)
     }
 
+    /// The shape's own sweep if it has one, and otherwise conservative advancement.
     #[inline(always)]
     fn sweep_solid<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
+        if let Some(hit) = self.shape.exact_sweep(path, active) {
+            return hit;
+        }
         let (hit, unfinished) = repeat(
             MAX_ADVANCES,
             active,

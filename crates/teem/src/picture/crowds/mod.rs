@@ -66,7 +66,7 @@ impl BuildingCache {
         }
         self.source = Some((scene.assets().clone(), scene.structure().clone(), origin));
 
-        let is_ground = |shape: &ShapeSpec| matches!(shape, ShapeSpec::Plane { normal } if normal[0] == 0.0 && normal[1] == 0.0);
+        let is_ground = |shape: &ShapeSpec| matches!(shape, ShapeSpec::Plane(plane) if plane.normal[0] == 0.0 && plane.normal[1] == 0.0);
         let mut has_ground =
             spec.colliders.values().any(|collider| collider.visible && is_ground(&collider.shape));
         let mut buildings = Vec::new();
