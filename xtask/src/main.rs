@@ -29,7 +29,7 @@ Usage: cargo xtask CHORE
   full                   Run the slow tests, the Blender test and the checks of the packages
   python [OPTION...]     Run the Python package's tests, which also read the exports back; pytest gets the options
   packages               Install from git, from the crates and from the wheel, and run the gallery with each
-  docs [--check]         Regenerate docs/scene-reference.md, or fail if it is stale
+  docs [--check]         Regenerate the scene reference and the types of teem::build, or fail if stale
   validation [--check]   Run the crowd's validation cases; regenerate docs/validation.md, or fail if it is stale
   pedpy                  Read the trajectory files with PedPy
   guards                 Count instructions, to catch a lost inlining or a quadratic path

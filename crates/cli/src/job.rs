@@ -72,6 +72,8 @@ pub(crate) fn execute(
         .map(|path| Checkpointer::begin(path, &simulation, &mut outputs))
         .transpose()?;
     let mut stepper = Stepper::new(simulation, plan.end, interrupt);
+    stepper
+        .warn(plan.trajectory_source.as_ref().and_then(|source| source.warning).map(String::from).as_slice());
     let mut end = plan.end;
     let mut write_frames = || loop {
         let frame = outputs.next_time();

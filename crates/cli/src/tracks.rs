@@ -6,14 +6,14 @@ use teem::{Error, Result, Scene};
 use teem_export::WalkableArea;
 use teem_geometry::plan::{connected, to_wkt};
 
-use crate::terminal;
-
 /// An exit may be drawn this many meters beyond the floor that it serves.
 const EXIT_TOLERANCE: f64 = 0.6;
 
 pub(crate) struct TrajectorySource {
     pub(crate) system: String,
     pub(crate) ground: Option<WalkableArea>,
+    /// What a reader of the files should know.
+    pub(crate) warning: Option<&'static str>,
 }
 
 impl TrajectorySource {
@@ -30,15 +30,12 @@ impl TrajectorySource {
             return Err(Error::input(cause, "write `.csv`, or make several crowds the groups of one"));
         };
         let site = crowds.contains_key(system).then(|| scene.site(system)).transpose()?;
-        if site
-            .as_ref()
-            .is_some_and(|site| site.floors.iter().any(|floor| floor.elevation != site.floors[0].elevation))
-        {
-            terminal::warn(
-                "PedPy ignores height and would lay the floors over one another; select rows by `z` or `pos_z` first",
-            );
-        }
-        Ok(Self { system: system.clone(), ground: site.as_ref().and_then(ground) })
+        let has_levels =
+            |site: &Site| site.floors.iter().any(|floor| floor.elevation != site.floors[0].elevation);
+        let warning = site.as_ref().is_some_and(has_levels).then_some(
+            "PedPy ignores height and would lay the floors over one another; select rows by `z` or `pos_z` first",
+        );
+        Ok(Self { system: system.clone(), ground: site.as_ref().and_then(ground), warning })
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) struct OutputPlan<'a> {
     frames: FrameSchedule,
     pub(super) pictures: Option<&'a Pictures>,
     /// The system that trajectory files are written from, if any are asked for.
-    pub(super) trajectory_source: Option<TrajectorySource>,
+    pub(crate) trajectory_source: Option<TrajectorySource>,
 }
 
 impl<'a> OutputPlan<'a> {

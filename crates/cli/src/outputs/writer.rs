@@ -30,7 +30,7 @@ impl Writer {
     pub fn open(plan: &OutputPlan, destination: &Destination, schedule: &FrameSchedule) -> Result<Self> {
         let fps = schedule.fps();
         Ok(match (destination.format(), &plan.trajectory_source, plan.pictures) {
-            (Format::Txt | Format::Sqlite, Some(TrajectorySource { system, ground }), _) => {
+            (Format::Txt | Format::Sqlite, Some(TrajectorySource { system, ground, .. }), _) => {
                 Self::Tracks(Box::new(TrackWriter::create(destination, fps, ground.clone())?), system.clone())
             }
             (format, _, Some(&Pictures { size, transparent, .. })) if format.is_drawn() => {

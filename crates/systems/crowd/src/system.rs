@@ -214,12 +214,17 @@ impl System<World> for Crowd {
         State { columns, registers }: &State,
         number: u32,
     ) -> Result<()> {
+        let [fingerprint, next_id, departed_count, last_departure, ref send_targets @ ..] = registers[..]
+        else {
+            return Err(teem_core::Error::input(
+                "this is not the state of a crowd",
+                "resume from another checkpoint",
+            ));
+        };
         self.people = self.setup.backend.upload(columns.copy_first(columns.len())?)?;
-        let (fingerprint, next_id, departed_count, last_departure) =
-            (registers[0], registers[1], registers[2], registers[3]);
         (self.terrain_fingerprint, self.next_id, self.steps) = (fingerprint, next_id as u32, number);
         self.departed = Departed { count: departed_count, last: last_departure as u32 };
-        self.send_targets = registers[4..].iter().copied().map(SendTarget).collect();
+        self.send_targets = send_targets.iter().copied().map(SendTarget).collect();
         Ok(())
     }
 

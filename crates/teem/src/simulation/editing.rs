@@ -49,7 +49,7 @@ impl Simulation {
                 })?;
             }
             Command::Cut { blade, .. } => self.point_at(blade, |world, blade| world.blades.push(blade))?,
-            Command::ReleasePointer { .. } => {
+            Command::ReleasePointer => {
                 self.point_at([], |world, []| (world.pointer, world.hold) = (None, None))?
             }
             _ => self.edit_scene(&command)?,
