@@ -48,9 +48,9 @@ impl Layout {
 /// teem_compute::columns! {
 ///     /// A bead on a wire.
 ///     pub BEAD {
-/// The position, in meters.
+///         /// The position, in meters.
 ///         POSITION: [f32; 3],
-/// An id that is never reused.
+///         /// An id that is never reused.
 ///         ID: u64,
 ///     }
 /// }
