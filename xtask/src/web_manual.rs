@@ -34,6 +34,13 @@ fn page(markdown: &str, site: &Path) -> Result<String> {
             Event::Start(Tag::Heading { id, .. }) => *id = Some(anchor(rest)),
             Event::Start(Tag::Link { dest_url, .. }) => *dest_url = link_target(dest_url).into(),
             Event::Start(Tag::Image { dest_url, .. }) => *dest_url = picture(dest_url, site)?.into(),
+            Event::Html(html) | Event::InlineHtml(html) => {
+                let mut moved = html.to_string();
+                for link in html.split("src=\"").skip(1).filter_map(|rest| rest.split('"').next()) {
+                    moved = moved.replace(link, &picture(link, site)?);
+                }
+                *html = moved.into();
+            }
             _ => {}
         }
     }

@@ -84,10 +84,16 @@ def test_a_model_dropped_on_the_gallery_stands_large_and_a_link_to_it_says_what_
     visitor: Visitor,
 ) -> None:
     visitor.go()
+    visitor.page.click("#backend >> text=CPU")
     # Five times as tall as it is wide, along the y that is up in an OBJ file.
     visitor.drop({"spire.obj": WEDGE.replace(b"v 0 1 0", b"v 0 5 0")})
-    visitor.wait_until(lambda: visitor.state()["steps"] > 90)
-    visitor.click("Play or pause")
+    # Seeking draws none of the frames on the way.
+    visitor.page.keyboard.press("Space")
+    visitor.drag([visitor.place_in("Time", across=0.2)])
+    steps = 0
+    while steps != (steps := visitor.state()["steps"]):
+        visitor.settle()
+    assert steps > 90
     left, top, right, bottom = visitor.picture().convert("L").point(lambda it: it > 130).getbbox() or (0,) * 4
     assert bottom - top > 0.55 * visitor.widget("Viewport")["height"] > 2 * (right - left)
     visitor.click("File", "Copy a link")
