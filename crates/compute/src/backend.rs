@@ -67,6 +67,25 @@ impl Backend {
         })
     }
 
+    /// Like [`columns_on_demand`](Self::columns_on_demand), for a pool of which the first `used` elements are in use.
+    /// On the CPU the others take no memory.
+    pub fn sparse_columns_on_demand<'a>(
+        &self,
+        place: &'a mut Option<Columns>,
+        layout: Layout,
+        (used, len): (usize, usize),
+    ) -> Result<&'a mut Columns, ComputeError> {
+        if self.cpu().is_none() {
+            return self.columns_on_demand(place, layout, len);
+        }
+        let columns = match place {
+            Some(columns) => columns,
+            None => place.insert(Columns::Host(HostColumns::sparse(layout, len)?)),
+        };
+        columns.host_mut().expect_use(used);
+        Ok(columns)
+    }
+
     /// Moves columns to where this backend works on them.
     pub fn upload(&self, host: HostColumns) -> Result<Columns, ComputeError> {
         match self {

@@ -7,8 +7,8 @@
 pub mod colliders;
 mod collision;
 pub mod coupling;
-mod fast_path;
 pub mod forces;
+mod free_flight;
 mod integrator;
 pub mod noise;
 pub mod region;
@@ -22,12 +22,12 @@ use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, ProbeField, 
 use teem_compute::random::Stream;
 use teem_core::Origin;
 
-use colliders::{Collider, ColliderSpec, Meshes};
-pub use collision::{Body, MoveResult};
+use colliders::{BroadPhase, Collider, ColliderSpec, Meshes};
+pub use collision::{Body, MAX_BOUNCES, MoveResult};
 use coupling::ElementIndices;
-pub use fast_path::Surroundings;
 use forces::{ActiveForces, Force, ForceContext, ForceSpec, PreparedForce};
-pub use integrator::{Integrator, Kick};
+pub use free_flight::Flight;
+pub use integrator::{Integration, Integrator, Kick};
 pub use weather::Weather;
 
 /// The forces and colliders during one step.
@@ -47,13 +47,13 @@ pub struct World {
     coarse_forces: ActiveForces,
     /// The shares of an acceleration in a whole step's mean velocity and in its last, under that damping.
     decay: [f32; 2],
+    has_stiff_attractor: bool,
     /// The meshes of the mesh colliders. Set them before the first [`update`](Self::update).
     pub meshes: Meshes,
     /// The elements that forces and colliders are made of. Set them before each [`update`](Self::update).
     pub element_indices: ElementIndices,
     colliders: IndexMap<String, Collider>,
-    /// The first collider that is a level plane at rest.
-    ground: Option<usize>,
+    broad_phase: BroadPhase,
     /// The user's pointer, while it is held.
     pub pointer: Option<Pointer>,
     /// The user's hold on one element of a system.
@@ -138,10 +138,11 @@ impl World {
             fine_forces: ActiveForces::default(),
             coarse_forces: ActiveForces::default(),
             decay: [0.5, 1.0],
+            has_stiff_attractor: false,
             element_indices: ElementIndices::default(),
             meshes: Meshes::default(),
             colliders: IndexMap::new(),
-            ground: None,
+            broad_phase: BroadPhase::new(&IndexMap::new()),
             pointer: None,
             hold: None,
             blades: Vec::new(),
@@ -194,7 +195,7 @@ impl World {
             Collider::new(spec, self.colliders.get(name), parts, self.origin, self.dt)
         };
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
-        self.ground = self.colliders().position(Collider::is_floor);
+        self.broad_phase = BroadPhase::new(&self.colliders);
     }
 
     /// Returns the world as the system of this name meets it: without the forces that are limited to others, and
@@ -213,6 +214,7 @@ impl World {
         self.coarse_forces = ActiveForces::of(self.current_forces().map(|entry| &entry.coarse));
         let decay = integrator::Decay::over(Float::splat(self.fine_forces.damping * self.dt));
         self.decay = [decay.in_path, decay.mean].map(to_f32);
+        self.has_stiff_attractor = self.fine_forces.attractors.iter().any(|attractor| attractor.is_stiff);
     }
 
     /// The forces on the system that is being stepped.

@@ -7,8 +7,12 @@ use teem_compute::random::mix;
 /// x⁴ = x + 1, whose multiples fall far apart.
 const STRIDES: [u32; 3] = [0xD1B5_4A33, 0xABC9_8389, 0x8CB9_2BA7];
 
-/// Makes the root mean square of [`curl`] one. It is measured, over 200,000 random points.
-const CURL_SCALE: f32 = 32.67;
+/// Makes the root mean square of [`curl`] one. It follows from the integral of an eddy's square, at two lattice points to
+/// a unit of volume.
+const CURL_SCALE: f32 = 239.93;
+
+/// What brings a word, taken as signed, to the range from -1 to 1.
+const UNIT: f32 = 1.0 / 2_147_483_648.0;
 
 /// Three independent values from -1 to 1 that vary smoothly, each with a mean of zero.
 #[inline(always)]
@@ -25,9 +29,9 @@ pub fn smooth<L: Lane>(place: Vec3<L>, salt: Word<L>) -> Vec3<L> {
                 _ => (weight * far[axis], number + stride),
             };
         }
-        sum = sum + unpack(mix(number)).0 * weight;
+        sum = sum + unpack(mix(number), 10) * weight;
     }
-    sum
+    sum * Float::splat(UNIT)
 }
 
 /// The exact curl of a vector of simplex noise (after Perlin). It repeats as `phase` grows by one.
@@ -42,30 +46,30 @@ pub fn curl<L: Lane>(place: Vec3<L>, phase: Float<L>, salt: Word<L>) -> Vec3<L> 
     let (xy, yz, xz) = (offset.x.ge(offset.y), offset.y.ge(offset.z), offset.x.ge(offset.z));
     let (none, all) = ([Mask::splat(false); 3], [Mask::splat(true); 3]);
     let corners = [none, [xy & xz, !xy & yz, !xz & !yz], [xy | xz, !xy | yz, !xz | !yz], all];
-    let mut sum = Vec3::zero();
+    let (mut sum, phase) = (Vec3::zero(), ((phase - phase.floor()) * 16_777_216.0).to_word() << 8);
     for (count, [x, y, z]) in corners.into_iter().enumerate() {
         let one = Float::splat(1.0);
         let from_corner =
             offset - Vec3::new(x.keep(one), y.keep(one), z.keep(one)) + Vec3::splat([count as f32 / 6.0; 3]);
-        let number = first + x.to_word() * STRIDES[0] + y.to_word() * STRIDES[1] + z.to_word() * STRIDES[2];
+        let mut number = first;
+        for (is_stepped, stride) in [x, y, z].into_iter().zip(STRIDES) {
+            number = is_stepped.select(number + stride, number);
+        }
         sum = sum + eddy(from_corner, mix(number), phase);
     }
-    sum * Float::splat(CURL_SCALE)
+    sum * Float::splat(CURL_SCALE * UNIT * UNIT)
 }
 
-/// The curl of one lattice point's `w⁴ G d`, where `d` is the offset, `w = ½ - |d|²`, and `G` a random matrix.
+/// The curl of one lattice point's `w⁴ (g · d) a`, where `d` is the offset, `w = ½ - |d|²`, and `g` and `a` are random.
+/// It swells and reverses as the `phase` goes once through the range of a word.
 #[inline(always)]
-fn eddy<L: Lane>(offset: Vec3<L>, hash: Word<L>, phase: Float<L>) -> Vec3<L> {
-    let other = mix(hash + 1);
-    let ((x, zx), (y, zy)) = (unpack(hash), unpack(other));
-    // A trace would add no curl.
-    let z = Vec3::new(zx, zy, -x.x - y.y);
-    let potential = Vec3::new(x.dot(offset), y.dot(offset), z.dot(offset));
-    let its_curl = Vec3::new(z.y - y.z, x.z - z.x, y.x - x.y);
-
+fn eddy<L: Lane>(offset: Vec3<L>, hash: Word<L>, phase: Word<L>) -> Vec3<L> {
+    let (slope, axis) = (unpack(hash, 5), unpack(hash << 15, 5));
     let fade = (0.5 - offset.length_squared()).max(0.0);
-    let swell = (phase + ((hash ^ other) >> 16).to_float() * (1.0 / 65_536.0)).sin_turns();
-    (its_curl * fade - offset.cross(potential) * Float::splat(8.0)) * (fade * fade * fade * swell)
+    // Two parabolas make a wave that is as smooth as the eye needs.
+    let turn = (phase + hash * STRIDES[0]).to_float() * UNIT;
+    let swell = turn * (1.0 - turn.abs());
+    (slope * fade - offset * (slope.dot(offset) * 8.0)).cross(axis) * ((fade * fade) * (fade * swell))
 }
 
 #[inline(always)]
@@ -73,13 +77,38 @@ fn number<L: Lane>(cell: Vec3<L>, salt: Word<L>) -> Word<L> {
     cell.x.to_word() * STRIDES[0] + cell.y.to_word() * STRIDES[1] + cell.z.to_word() * STRIDES[2] + salt
 }
 
-/// A word's four bytes, as numbers from -1 to 1.
+/// Three signed numbers from a word, whose leading digits lie `bits` apart. [`UNIT`] brings them to within one.
 #[inline(always)]
-fn unpack<L: Lane>(word: Word<L>) -> (Vec3<L>, Float<L>) {
-    (Vec3::new(signed(word), signed(word >> 8), signed(word >> 16)), signed(word >> 24))
+fn unpack<L: Lane>(word: Word<L>, bits: u32) -> Vec3<L> {
+    Vec3::new(word.to_float(), (word << bits).to_float(), (word << (2 * bits)).to_float())
 }
 
-#[inline(always)]
-fn signed<L: Lane>(word: Word<L>) -> Float<L> {
-    (word & 255).to_float() * (1.0 / 127.5) - 1.0
+#[cfg(test)]
+mod tests {
+    use teem_compute::lane::Scalar;
+    use teem_compute::random::Stream;
+
+    use super::*;
+
+    #[test]
+    fn a_curl_has_no_mean_no_divergence_and_a_mean_square_of_one() {
+        const COUNT: u32 = 50_000;
+        let (mut sum, mut squares, mut divergence, mut slopes) =
+            (glam::Vec3::ZERO, glam::Vec3::ZERO, 0.0, 0.0);
+        for number in 0..COUNT {
+            let mut dice = Stream::new(1, "curl").dice::<Scalar>((Word::splat(number), Word::splat(0)));
+            let (place, phase) = (dice.in_cube() * Float::splat(30.0), dice.unit());
+            let at = |shift| {
+                glam::Vec3::from(<[f32; 3]>::from(curl(place + Vec3::splat(shift), phase, Word::splat(7))))
+            };
+            let value = at(glam::Vec3::ZERO);
+            let changes = glam::Vec3::AXES.map(|axis| (at(axis * 0.005) - at(axis * -0.005)).dot(axis));
+            (sum, squares) = (sum + value, squares + value * value);
+            (divergence, slopes) =
+                (divergence + changes.iter().sum::<f32>().abs(), slopes + changes[0].abs());
+        }
+        assert!(sum.length() < 0.02 * COUNT as f32, "{sum}");
+        assert!((squares / COUNT as f32).abs_diff_eq(glam::Vec3::splat(1.0 / 3.0), 0.02), "{squares}");
+        assert!(divergence < 0.01 * slopes, "{divergence} against {slopes}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::zeroed::Zeroed;
+use super::zeroed::{Pages, Zeroed};
 use super::{Column, Layout, MAX_WORDS, Read, Stored, Write};
 use crate::ComputeError;
 use crate::lane::{HostLane, MAX_WIDTH, Word};
@@ -12,6 +12,12 @@ pub const BLOCK: usize = 4096;
 
 const WORDS_IN_CACHE_LINE: usize = 16;
 
+/// The words in a small page of memory.
+const WORDS_IN_PAGE: usize = 1024;
+
+/// With this many elements in use, huge pages of 2 MiB waste less than seven times what a column holds.
+const FILLS_HUGE_PAGES: usize = 65_536;
+
 /// All columns lie end to end in one allocation:
 ///
 /// ```text
@@ -19,24 +25,44 @@ const WORDS_IN_CACHE_LINE: usize = 16;
 /// ```
 ///
 /// Each starts on a cache line and is padded to whole vectors. The stride is an odd number of cache
-/// lines, so the columns of one element fall in different cache sets. Memory that is never written is
-/// never committed, so unused capacity is free.
+/// lines, so the columns of one element fall in different cache sets.
 pub struct HostColumns {
     layout: Layout,
     len: usize,
     stride: usize,
     words: Zeroed,
+    pages: Pages,
 }
 
 impl HostColumns {
     /// Columns for `len` elements, all zero.
     pub fn new(layout: Layout, len: usize) -> Result<Self, ComputeError> {
+        Self::with_pages(layout, len, Pages::Huge)
+    }
+
+    /// Like [`new`](Self::new), for a pool that may use few of its elements. The others take no memory, nor do they in
+    /// a copy.
+    pub fn sparse(layout: Layout, len: usize) -> Result<Self, ComputeError> {
+        Self::with_pages(layout, len, Pages::Small)
+    }
+
+    /// Tells sparse columns that their first `len` elements are in use. If those are many, they move to huge pages.
+    pub fn expect_use(&mut self, len: usize) {
+        if self.pages == Pages::Small
+            && len >= FILLS_HUGE_PAGES
+            && let Ok(moved) = self.copy_to(self.layout, self.len, Pages::Huge)
+        {
+            *self = moved;
+        }
+    }
+
+    fn with_pages(layout: Layout, len: usize, pages: Pages) -> Result<Self, ComputeError> {
         let refusal = ComputeError::OutOfMemory((len as u64).saturating_mul(layout.bytes() as u64));
         // The spare lines let a vector be read from any element.
         let lines = (len.saturating_add(MAX_WIDTH).div_ceil(WORDS_IN_CACHE_LINE)) | 1;
         let stride = lines.saturating_mul(WORDS_IN_CACHE_LINE);
-        let words = Zeroed::new(stride.saturating_mul(layout.words())).ok_or(refusal)?;
-        Ok(Self { layout, len, stride, words })
+        let words = Zeroed::new(stride.saturating_mul(layout.words()), pages).ok_or(refusal)?;
+        Ok(Self { layout, len, stride, words, pages })
     }
 
     /// Returns the layout of an element.
@@ -111,9 +137,24 @@ impl HostColumns {
 
     /// Copies the first `len` elements, keeping only the fields of `layout`, which this layout must extend.
     pub fn copy_as(&self, layout: Layout, len: usize) -> Result<Self, ComputeError> {
-        let mut copy = Self::new(layout, len)?;
-        for column in 0..layout.words() {
-            copy.column_mut(column).copy_from_slice(&self.column(column)[..len]);
+        self.copy_to(layout, len, self.pages)
+    }
+
+    /// A [sparse](Self::sparse) copy, with the fields of `layout`. Those that these columns lack are zero.
+    pub fn sparse_copy(&self, layout: Layout) -> Result<Self, ComputeError> {
+        self.copy_to(layout, self.len, Pages::Small)
+    }
+
+    fn copy_to(&self, layout: Layout, len: usize, pages: Pages) -> Result<Self, ComputeError> {
+        let mut copy = Self::with_pages(layout, len, pages)?;
+        for column in 0..layout.words().min(self.layout.words()) {
+            let source = self.column(column)[..len].chunks(WORDS_IN_PAGE);
+            for (to, from) in copy.column_mut(column).chunks_mut(WORDS_IN_PAGE).zip(source) {
+                // Writing zeros would commit the page.
+                if *from != [0; WORDS_IN_PAGE][..from.len()] {
+                    to.copy_from_slice(from);
+                }
+            }
         }
         Ok(copy)
     }

@@ -11,20 +11,32 @@ type Storage = memmap2::MmapMut;
 #[cfg(target_family = "wasm")]
 type Storage = Vec<u32>;
 
+/// How memory is committed as it is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pages {
+    /// A few kilobytes at a time.
+    Small,
+    /// Megabytes at a time, where the system allows. The processor prefetches only within a page, so small pages stall
+    /// a loop over many columns.
+    Huge,
+}
+
 impl Zeroed {
     /// Returns `None` if the memory cannot be allocated.
     #[cfg(not(target_family = "wasm"))]
-    pub fn new(words: usize) -> Option<Self> {
+    pub fn new(words: usize, _pages: Pages) -> Option<Self> {
         let map = memmap2::MmapMut::map_anon(words.checked_mul(4)?).ok()?;
-        // The processor prefetches only within a page, so small pages stall a loop over many columns.
-        // A refusal only costs that speed.
+        // A refusal only costs speed or memory.
         #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
+        let _ = map.advise(match _pages {
+            Pages::Small => memmap2::Advice::NoHugePage,
+            Pages::Huge => memmap2::Advice::HugePage,
+        });
         Some(Self(map))
     }
 
     #[cfg(target_family = "wasm")]
-    pub fn new(words: usize) -> Option<Self> {
+    pub fn new(words: usize, _: Pages) -> Option<Self> {
         bytemuck::try_zeroed_vec(words).ok().map(Self)
     }
 }

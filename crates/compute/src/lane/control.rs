@@ -77,6 +77,33 @@ pub fn fold_range<L: Lane, S: Lanes<L>>(
     sum
 }
 
+/// Folds over `count` items, such as forces, by their indices. A shader holds `body` once for each kind of item, and
+/// reads what it gives to `param` from the item's row of a table. So the shader does not follow their number.
+#[inline(always)]
+pub fn fold_items<L: Lane, S: Lanes<L>>(
+    count: usize,
+    mut state: S,
+    mut body: impl FnMut(S, usize) -> S,
+) -> S {
+    if L::IS_TRACER && count > 0 {
+        let end = Word::param(count as u32);
+        return fold_range(Word::splat(0), end, state, |state, index| {
+            L::with_item(count, index, state, &mut body)
+        });
+    }
+    for index in 0..count {
+        state = body(state, index);
+    }
+    state
+}
+
+/// Runs `body` in a function of its own, which has the lane's instructions. It then does not share registers with its
+/// caller, and is compiled once however many call it.
+#[inline(always)]
+pub fn out_of_line<L: Lane, R>(body: impl FnOnce() -> R) -> R {
+    L::out_of_line(body)
+}
+
 /// Declares a struct of per-element values, generic over a lane `L`, that implements [`Lanes`].
 #[macro_export]
 macro_rules! lanes {

@@ -1,12 +1,14 @@
 //! Lane code behind a pointer. It is compiled once, out of line, so a loop that may call it does not grow,
 //! and a program can bring a force of its own.
 //!
-//! A generic method cannot be called through `dyn`. So a host lane hands a block of elements over in
-//! memory, and the callee picks the same instruction set again; the tracer has a method to itself.
+//! A generic method cannot be called through `dyn`. So a host lane hands its samples over as `dyn Any`, and the callee
+//! picks the same instruction set again, and so the same type. The tracer has a method to itself.
+
+use std::any::Any;
 
 #[cfg(feature = "gpu")]
 use super::trace::Tracer;
-use super::{Float, HostLane, Lane, MAX_WIDTH, Vec3, Word};
+use super::{Float, HostLane, Lane, Vec3, Word, when};
 use crate::{Simd, Task};
 
 /// A vector that depends on an element's position and velocity, and on the time.
@@ -15,21 +17,22 @@ pub trait Field: Send + Sync + 'static {
     fn at<L: Lane>(&self, position: Vec3<L>, velocity: Vec3<L>, time: Float<L>) -> Vec3<L>;
 }
 
-/// All that a force may know of an element.
-#[derive(Clone, Copy)]
-pub struct Probe<L: Lane> {
-    /// The position, in meters.
-    pub position: Vec3<L>,
-    /// The velocity, in m/s.
-    pub velocity: Vec3<L>,
-    /// The scene's time, in seconds.
-    pub time: Float<L>,
-    /// The length of the step or substep over which the force will be applied, in seconds.
-    pub duration: Float<L>,
-    /// How long before the position the velocity was sampled, in seconds.
-    pub lag: Float<L>,
-    /// A number that identifies the element, for random forces.
-    pub key: Word<L>,
+crate::lanes! {
+    /// All that a force may know of an element.
+    pub struct Probe<L> {
+        /// The position, in meters.
+        pub position: Vec3<L>,
+        /// The velocity, in m/s.
+        pub velocity: Vec3<L>,
+        /// The scene's time, in seconds.
+        pub time: Float<L>,
+        /// The length of the step or substep over which the force will be applied, in seconds.
+        pub duration: Float<L>,
+        /// How long before the position the velocity was sampled, in seconds.
+        pub lag: Float<L>,
+        /// A number that identifies the element, for random forces.
+        pub key: Word<L>,
+    }
 }
 
 /// A [`Field`] that may depend on the whole [`Probe`].
@@ -45,22 +48,43 @@ impl<F: Field> ProbeField for F {
     }
 }
 
-/// A probe in memory, one row a word. The result comes back in place of the position.
-type Block = [[u32; MAX_WIDTH]; BLOCK_ROWS];
+crate::lanes! {
+    /// A probe, and the sum of the fields that have been evaluated at it.
+    pub struct Sample<L> {
+        /// Where the fields are evaluated.
+        pub probe: Probe<L>,
+        /// The factor on the next field. Where it is zero, that is not evaluated.
+        pub weight: Float<L>,
+        /// The weighted sum so far.
+        pub sum: Vec3<L>,
+        /// The weighted sum of the fields' damping rates, in 1/s, which the caller keeps.
+        pub damping: Float<L>,
+    }
+}
 
-// The first row of each of the probe's fields.
-const POSITION: usize = 0;
-const VELOCITY: usize = 3;
-const TIME: usize = 6;
-const DURATION: usize = 7;
-const KEY: usize = 8;
-const LAG: usize = 9;
-const BLOCK_ROWS: usize = 10;
+impl<L: Lane> Sample<L> {
+    /// A sample to which nothing has been added.
+    #[inline(always)]
+    pub fn new(probe: Probe<L>) -> Self {
+        Self { probe, weight: Float::splat(1.0), sum: Vec3::zero(), damping: Float::splat(0.0) }
+    }
+
+    /// Adds a field's value times the weight.
+    #[inline(always)]
+    pub fn add(&mut self, field: impl FnOnce(Probe<L>) -> Vec3<L>) {
+        self.sum = when(
+            self.weight.gt(0.0),
+            self.sum,
+            #[inline(always)]
+            || self.sum + field(self.probe) * self.weight,
+        );
+    }
+}
 
 /// An object-safe [`ProbeField`], which can be called through `dyn`.
 pub trait ErasedField: Send + Sync {
-    /// Evaluates a block of elements on the CPU.
-    fn on_host(&self, simd: Simd, block: &mut Block);
+    /// Adds the field to a [`Sample`], or to a `Vec` of them, of the lane that `simd` names.
+    fn on_host(&self, simd: Simd, samples: &mut dyn Any);
 
     /// Adds the field to the shader that is being traced.
     #[cfg(feature = "gpu")]
@@ -68,8 +92,8 @@ pub trait ErasedField: Send + Sync {
 }
 
 impl<F: ProbeField> ErasedField for F {
-    fn on_host(&self, simd: Simd, block: &mut Block) {
-        simd.run(Evaluation { field: self, block });
+    fn on_host(&self, simd: Simd, samples: &mut dyn Any) {
+        simd.run(Evaluation { field: self, samples });
     }
 
     #[cfg(feature = "gpu")]
@@ -84,11 +108,17 @@ impl dyn ErasedField {
     pub fn evaluate<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
         L::call(self, probe)
     }
+
+    /// Adds the field to a batch of samples, in one call.
+    #[inline(always)]
+    pub fn add_to<L: Lane>(&self, samples: &mut Vec<Sample<L>>) {
+        L::call_each(self, samples);
+    }
 }
 
 struct Evaluation<'a, F> {
     field: &'a F,
-    block: &'a mut Block,
+    samples: &'a mut dyn Any,
 }
 
 impl<F: ProbeField> Task for Evaluation<'_, F> {
@@ -96,39 +126,22 @@ impl<F: ProbeField> Task for Evaluation<'_, F> {
 
     #[inline(always)]
     fn run<L: HostLane>(self) {
-        let probe = Probe {
-            position: load::<L>(&self.block[POSITION..VELOCITY]),
-            velocity: load(&self.block[VELOCITY..]),
-            time: L::load(&self.block[TIME]).as_float(),
-            duration: L::load(&self.block[DURATION]).as_float(),
-            key: L::load(&self.block[KEY]),
-            lag: L::load(&self.block[LAG]).as_float(),
+        let samples = match self.samples.is::<Sample<L>>() {
+            true => self.samples.downcast_mut::<Sample<L>>().map(std::slice::from_mut),
+            false => self.samples.downcast_mut::<Vec<Sample<L>>>().map(Vec::as_mut_slice),
         };
-        store(self.field.on(probe), &mut self.block[POSITION..VELOCITY]);
+        for sample in samples.expect("the caller names its own lane") {
+            sample.add(
+                #[inline(always)]
+                |probe| self.field.on(probe),
+            );
+        }
     }
 }
 
 #[inline(always)]
 pub(super) fn call_on_host<L: HostLane>(field: &dyn ErasedField, probe: Probe<L>) -> Vec3<L> {
-    let mut block = [[0; MAX_WIDTH]; BLOCK_ROWS];
-    store(probe.position, &mut block[POSITION..VELOCITY]);
-    store(probe.velocity, &mut block[VELOCITY..]);
-    L::store(probe.time.as_word(), &mut block[TIME]);
-    L::store(probe.duration.as_word(), &mut block[DURATION]);
-    L::store(probe.lag.as_word(), &mut block[LAG]);
-    L::store(probe.key, &mut block[KEY]);
-    field.on_host(L::SIMD, &mut block);
-    load(&block)
-}
-
-#[inline(always)]
-fn load<L: HostLane>(rows: &[[u32; MAX_WIDTH]]) -> Vec3<L> {
-    Vec3::new(L::load(&rows[0]).as_float(), L::load(&rows[1]).as_float(), L::load(&rows[2]).as_float())
-}
-
-#[inline(always)]
-fn store<L: HostLane>(value: Vec3<L>, rows: &mut [[u32; MAX_WIDTH]]) {
-    L::store(value.x.as_word(), &mut rows[0]);
-    L::store(value.y.as_word(), &mut rows[1]);
-    L::store(value.z.as_word(), &mut rows[2]);
+    let mut sample = Sample::new(probe);
+    field.on_host(L::SIMD, &mut sample);
+    sample.sum
 }

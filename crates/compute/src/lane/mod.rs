@@ -13,21 +13,29 @@
 //! - A bare `f32` is a constant of the shader. Pass a value that can change while the scene runs
 //!   through `param`, and branch on it with [`when_set`], so that a slider never recompiles.
 
+mod batch;
+mod box_tree;
 mod control;
 mod erased;
 mod math;
+mod packer;
 mod per_element;
 mod scalar;
 pub(crate) mod simd;
 mod table;
 #[cfg(feature = "gpu")]
 pub mod trace;
+#[cfg(feature = "gpu")]
+mod trace_items;
 mod twice;
 mod values;
 mod vec3;
 
-pub use control::{Lanes, Merge, fold_range, repeat, skip_unless, when, when_set};
-pub use erased::{ErasedField, Field, Probe, ProbeField};
+pub use batch::{any_in_batch, batch_through_items, repeat_batch};
+pub use box_tree::{Aabb, BoxTree};
+pub use control::{Lanes, Merge, fold_items, fold_range, out_of_line, repeat, skip_unless, when, when_set};
+pub use erased::{ErasedField, Field, Probe, ProbeField, Sample};
+pub use packer::Packer;
 pub use per_element::{Routine, per_element};
 pub use scalar::Scalar;
 pub use table::Table;
@@ -47,13 +55,16 @@ impl<L: Primitives> Lane for L {}
 pub(crate) use primitives::Primitives;
 
 mod primitives {
-    use super::{ErasedField, Float, Lanes, Mask, Probe, Routine, Table, Vec3};
+    use super::{ErasedField, Float, Lanes, Mask, Probe, Routine, Sample, Table, Vec3, Word};
 
     /// What a lane supplies. The value types give these their operators and their documentation.
     pub trait Primitives: Copy + 'static {
         type F: Copy;
         type W: Copy;
         type M: Copy;
+
+        /// Whether it prints a shader, where a value holds one element and every branch is a real one.
+        const IS_TRACER: bool = false;
 
         fn constant(bits: u32) -> Self::W;
         fn param(bits: u32) -> Self::W;
@@ -109,6 +120,33 @@ mod primitives {
         }
 
         fn call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self>;
+
+        #[inline(always)]
+        fn call_each(field: &dyn ErasedField, samples: &mut Vec<Sample<Self>>) {
+            for sample in samples {
+                sample.add(
+                    #[inline(always)]
+                    |probe| Self::call(field, probe),
+                );
+            }
+        }
+
+        #[inline(always)]
+        fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+
+        /// Applies `body` to the item, among `count`, that each element's `index` names. Only the tracer does this,
+        /// since a host lane takes all its elements through one item at a time.
+        fn with_item<S: Lanes<Self>>(
+            _count: usize,
+            _index: Word<Self>,
+            _state: S,
+            _body: impl FnMut(S, usize) -> S,
+        ) -> S {
+            unreachable!("a host lane loops over the items")
+        }
+
         fn per_element<const IN: usize, const OUT: usize>(
             routine: &impl Routine<IN, OUT>,
             active: Mask<Self>,

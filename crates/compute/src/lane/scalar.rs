@@ -1,6 +1,6 @@
 //! One element at a time: the reference that the other lanes must match.
 
-use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Table, Vec3, Word, erased};
+use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Sample, Table, Vec3, Word, erased};
 use crate::Simd;
 
 /// The lane of a single `f32`. It also evaluates lane code outside any kernel.
@@ -24,6 +24,11 @@ impl Primitives for Scalar {
     type M = bool;
 
     super::per_element::per_element_on_host!();
+
+    #[inline(never)]
+    fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
 
     primitives! {
         constant(bits: u32) -> u32 = bits;
@@ -64,6 +69,7 @@ impl Primitives for Scalar {
 
         gather(table: &Table, index: u32) -> f32 = Self::gather_words(table.words(), Word(index)).as_float().0;
         call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> = erased::call_on_host(field, probe);
+        call_each(field: &dyn ErasedField, samples: &mut Vec<Sample<Self>>) -> () = field.on_host(Simd::Scalar, samples);
     }
 }
 

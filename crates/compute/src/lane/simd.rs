@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 
 use super::scalar::primitives;
-use super::{ErasedField, HostLane, Mask, Primitives, Probe, Table, Vec3, Word, erased};
+use super::{ErasedField, HostLane, Mask, Primitives, Probe, Sample, Table, Vec3, Word, erased};
 use crate::Task;
 
 /// An instruction set whose proof of support can be had anywhere, so that constants need no context.
@@ -85,6 +85,17 @@ impl<S: Level> Primitives for Vector<S> {
 
     super::per_element::per_element_on_host!();
 
+    #[inline(never)]
+    fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
+        S::proof().vectorize(
+            #[inline(always)]
+            || {
+                align_stack();
+                body()
+            },
+        )
+    }
+
     // Only x86's instructions treat NaN and signed zeros as the defining selection does.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     primitives! {
@@ -131,6 +142,7 @@ impl<S: Level> Primitives for Vector<S> {
 
         gather(table: &Table, index: Self::W) -> Self::F = Self::gather_words(table.words(), Word(index)).as_float().0;
         call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> = erased::call_on_host(field, probe);
+        call_each(field: &dyn ErasedField, samples: &mut Vec<Sample<Self>>) -> () = field.on_host(S::NAME, samples);
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) enum Kind {
     Mask,
 }
 
-#[derive(Clone, Copy, Hash)]
+#[derive(Clone, Copy, Hash, PartialEq)]
 pub(crate) enum Instruction {
     Constant(u32),
     /// An entry of the uniform array.
@@ -51,10 +51,15 @@ pub struct Program {
     pub(crate) params: Vec<u32>,
     /// The tables that it reads, in the order in which they lie in the `tables` binding.
     pub(crate) tables: Vec<Table>,
+    /// The serial of each table that has been read, and the slot of `params` that holds its start. The next slot holds its
+    /// last index.
+    pub(super) table_slots: Vec<(u64, usize)>,
+    /// While the code for an item is traced: the index of its row in `tables`, and the slot that the row starts with.
+    pub(super) row: Option<(Value, usize)>,
 }
 
 thread_local! {
-    static RECORDING: RefCell<Program> = RefCell::default();
+    pub(super) static RECORDING: RefCell<Program> = RefCell::default();
 }
 
 impl Program {
@@ -111,6 +116,39 @@ impl Tracer {
     }
 }
 
+impl Tracer {
+    /// The value in a slot of the parameters: from the uniform array, or from the row of the item that is being traced.
+    fn read_slot(slot: usize) -> Word<Self> {
+        match RECORDING.with_borrow(|program| program.row) {
+            Some((row, first_slot)) => Self::load("tables", Word::<Self>(row) + (slot - first_slot) as u32),
+            None => Word(record(Instruction::Param(slot as u32))),
+        }
+    }
+
+    /// The index in the `tables` binding at which a table starts.
+    pub(super) fn table_start(table: &Table) -> Word<Self> {
+        Self::read_slot(Self::table_slot(table))
+    }
+
+    /// Adds the table to the program if it is new, and returns the slot that holds its start.
+    fn table_slot(table: &Table) -> usize {
+        RECORDING.with_borrow_mut(|program| {
+            if let Some((_, slot)) = program.table_slots.iter().find(|(serial, _)| *serial == table.serial())
+            {
+                return *slot;
+            }
+            if program.tables.iter().all(|known| known.serial() != table.serial()) {
+                program.tables.push(table.clone());
+            }
+            let before = program.tables.iter().take_while(|known| known.serial() != table.serial());
+            let (start, slot) = (before.map(Table::len).sum::<usize>(), program.params.len());
+            program.params.extend([start as u32, table.len() as u32 - 1]);
+            program.table_slots.push((table.serial(), slot));
+            slot
+        })
+    }
+}
+
 macro_rules! expressions {
     ($($kind:ident: $($name:ident($($operand:ident),*) $wgsl:literal),*;)*) => {$($(
         fn $name($($operand: Value),*) -> Value {
@@ -123,6 +161,8 @@ impl Primitives for Tracer {
     type F = Value;
     type W = Value;
     type M = Value;
+
+    const IS_TRACER: bool = true;
 
     expressions! {
         Float: from_bits(a) "bitcast<f32>($0)", from_signed(a) "f32(bitcast<i32>($0))";
@@ -149,7 +189,7 @@ impl Primitives for Tracer {
             program.params.push(bits);
             program.params.len() - 1
         });
-        record(Instruction::Param(index as u32))
+        Self::read_slot(index).0
     }
 
     fn gather(table: &Table, index: Value) -> Value {
@@ -157,15 +197,17 @@ impl Primitives for Tracer {
     }
 
     fn gather_word(table: &Table, index: Value) -> Value {
-        let start: usize = RECORDING.with_borrow_mut(|program| {
-            if program.tables.iter().all(|known| known.serial() != table.serial()) {
-                program.tables.push(table.clone());
-            }
-            let before = program.tables.iter().take_while(|known| known.serial() != table.serial());
-            before.map(Table::len).sum()
-        });
-        let index = Word::<Self>(index).min(Word::param(table.len() as u32 - 1));
-        Self::load("tables", index + Word::param(start as u32)).0
+        let slot = Self::table_slot(table);
+        Self::load("tables", Word::<Self>(index).min(Self::read_slot(slot + 1)) + Self::read_slot(slot)).0
+    }
+
+    fn with_item<S: Lanes<Self>>(
+        count: usize,
+        index: Word<Self>,
+        state: S,
+        body: impl FnMut(S, usize) -> S,
+    ) -> S {
+        super::trace_items::with_item(count, index, state, body)
     }
 
     fn per_element<const IN: usize, const OUT: usize>(
@@ -217,7 +259,7 @@ impl Primitives for Tracer {
 }
 
 /// Applies one function to values of every kind.
-struct Each<F: FnMut(Kind, Value, Value) -> Value>(F);
+pub(super) struct Each<F: FnMut(Kind, Value, Value) -> Value>(pub F);
 
 impl<F: FnMut(Kind, Value, Value) -> Value> Merge<Tracer> for Each<F> {
     fn floats(&mut self, a: Float<Tracer>, b: Float<Tracer>) -> Float<Tracer> {

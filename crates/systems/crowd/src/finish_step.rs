@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
-use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
+use teem_compute::lane::{Aabb, Float, Lane, Mask, Word, when};
 use teem_world::World;
 
 use crate::pedestrian::{BEND, Yielding, doorway};
@@ -167,17 +167,25 @@ impl FinishStep<'_> {
                 Body { position, room: Float::splat(0.0), ..body }
             },
         );
-        for collider in self.world.colliders() {
-            push = when_set(
-                collider.is_moving() && !is_reroute,
-                push,
-                #[inline(always)]
-                || {
-                    let nearest = collider.nearest(body.position.with_z(own.get(HEIGHT) + HIP));
-                    push + Vec2::below(nearest.normal) * (own.get(RADIUS) - nearest.distance).max(0.0)
-                },
-            );
-        }
+        let (hip, radius) = (body.position.with_z(own.get(HEIGHT) + HIP), own.get(RADIUS));
+        push = self.world.fold_near(
+            Mask::param(!is_reroute),
+            push,
+            #[inline(always)]
+            |_| Aabb::swept(hip, hip, radius),
+            #[inline(always)]
+            |push, (_, collider), is_near| {
+                when(
+                    is_near & Mask::param(collider.is_moving()),
+                    push,
+                    #[inline(always)]
+                    || {
+                        let nearest = collider.nearest(hip);
+                        push + Vec2::below(nearest.normal) * (radius - nearest.distance).max(0.0)
+                    },
+                )
+            },
+        );
         terrain.slide(own, body, push, must_check | stage.is_present() & push.length_squared().gt(0.0))
     }
 

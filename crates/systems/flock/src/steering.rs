@@ -2,9 +2,10 @@
 //! avoidance.
 
 use teem_compute::grid::{AllElements, Slots};
-use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when, when_set};
-use teem_world::colliders::Path;
+use teem_compute::lane::{Float, Lane, Vec3, Word, when, when_set};
+use teem_world::colliders::{Hit, Path};
 
+use crate::state::Bird;
 use crate::step::{Agent, FlockStep};
 
 /// The most prey that a predator watches. Of more, it watches some that are spread through the flock.
@@ -154,17 +155,9 @@ impl FlockStep<'_> {
             return desired;
         }
         let look_ahead = Float::param(self.spec.look_ahead);
-        let (mut found, mut time, mut normal) = (Mask::splat(false), look_ahead, Vec3::zero());
-        for collider in self.world.colliders() {
-            let (offset, velocity) =
-                collider.relative(agent.bird.position, agent.bird.velocity, Float::param(self.dt));
-            let hit = collider.sweep(
-                Path { offset, velocity, radius: agent.params.radius * CLEARANCE, duration: time },
-                look_ahead.gt(0.0),
-            );
-            (time, normal) = hit.found.select((hit.time, hit.normal), (time, normal));
-            found = found | hit.found;
-        }
+        let (Bird { position, velocity, .. }, radius) = (agent.bird, agent.params.radius * CLEARANCE);
+        let Hit { found, time, normal, .. } =
+            self.world.look_ahead(Path { offset: position, velocity, radius, duration: look_ahead });
         when(
             found,
             desired,

@@ -9,9 +9,10 @@
 //!    Beside the world's forces, `target` draws them to a `surface` and `pointer` to the user's pointer;
 //! 4. `rest` releases those that have been waiting on their emitter.
 //!
-//! `spawn`, `update` and `look` are lane code. The loop around them exists twice: `pool_cpu.rs`, and
-//! `pool_gpu.rs` with `pool.wgsl`.
+//! `spawn`, `update` and `look` are lane code. The loop around them exists twice: `pool_cpu.rs` with
+//! `block_step.rs`, and `pool_gpu.rs` with `pool.wgsl`.
 
+mod block_step;
 mod framing;
 mod look;
 mod occupancy;
@@ -22,6 +23,7 @@ mod pool_cpu;
 mod pool_gpu;
 mod rest;
 mod schedule;
+mod sleep;
 mod spawn;
 mod spec;
 mod state;

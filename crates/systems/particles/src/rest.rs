@@ -67,21 +67,38 @@ impl<'a> ReleaseKernel<'a> {
 
     /// A resting particle's position and velocity, and whether it is released.
     #[inline(always)]
-    fn follow<L: Lane>(&self, id: (Word<L>, Word<L>), was: Vec3<L>) -> (Vec3<L>, Vec3<L>, Mask<L>) {
+    fn follow<L: Lane>(
+        &self,
+        id: (Word<L>, Word<L>),
+        was: Vec3<L>,
+        rests: Mask<L>,
+    ) -> (Vec3<L>, Vec3<L>, Mask<L>) {
         let Some(emitter) = self.emitter else { return (was, Vec3::zero(), Mask::splat(true)) };
-        let (offset, launch) = emitter.sample_launch(id);
+        let offset = emitter.birthplace(id);
         let position = Vec3::param(emitter.path[1]) + offset;
-
-        let patch = noise::smooth(offset * Float::param(1.0 / self.patch_size), self.stream.salt()).x;
-        let release_level =
-            (0.5 + 0.6 * patch).smoothstep().lerp(self.stream.dice(id).unit(), Float::splat(GRAIN));
         let mut threshold = Float::param(self.threshold);
         if let Some(region) = &self.region {
             threshold = threshold.max(region.weight(position));
         }
-        let is_released = release_level.min(0.999_999).lt(threshold);
+        let is_released = when(
+            rests & threshold.gt(0.0),
+            Mask::splat(false),
+            #[inline(always)]
+            || {
+                let patch = noise::smooth(offset * Float::param(1.0 / self.patch_size), self.stream.salt()).x;
+                let level =
+                    (0.5 + 0.6 * patch).smoothstep().lerp(self.stream.dice(id).unit(), Float::splat(GRAIN));
+                level.min(0.999_999).lt(threshold)
+            },
+        );
         let carried = (position - was) * Float::param(1.0 / self.initializer.clock.dt);
-        (position, is_released.select(carried + launch, carried), is_released)
+        let velocity = when(
+            is_released,
+            carried,
+            #[inline(always)]
+            || carried + emitter.sample_launch(id).1,
+        );
+        (position, velocity, is_released)
     }
 }
 
@@ -94,12 +111,18 @@ impl MapKernel for ReleaseKernel<'_> {
             rests,
             (was, was, Mask::splat(false)),
             #[inline(always)]
-            || self.follow(id, was),
+            || self.follow(id, was, rests),
         );
         state.set_where(rests, POSITION, position);
         state.set_where(rests, VELOCITY, velocity);
         // At an age of one step, it is there for every time within the step.
         state.set_where(rests, BORN, self.initializer.clock.before(Float::splat(1.0)));
-        state.set_where(is_released, EXPIRES, self.initializer.expiry(id, Float::splat(0.0)));
+        let expiry = when(
+            is_released,
+            Word::splat(0),
+            #[inline(always)]
+            || self.initializer.expiry(id, Float::splat(0.0)),
+        );
+        state.set_where(is_released, EXPIRES, expiry);
     }
 }

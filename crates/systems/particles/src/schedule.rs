@@ -108,3 +108,35 @@ fn bursts(size: u32, start: f64, stop: f64, interval: Option<f64>) -> BirthSerie
         spacing: spacing.min(1.0) as f32,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stream_is_evenly_spaced_in_time_at_any_step() {
+        for per_step in [0.3, 1.0, 7.77] {
+            let (mut schedule, mut born) = (Schedule::default(), 0.0);
+            for step in 0..100 {
+                let BirthSeries { count, first, spacing } = schedule.stream(per_step, 0.0, 1.0);
+                for index in 0..count {
+                    born += 1.0;
+                    let time = f64::from(step) + f64::from(first + spacing * index as f32);
+                    assert!(
+                        (time - born / per_step).abs() < 1e-4,
+                        "{per_step} a step: birth {born} at {time}"
+                    );
+                }
+            }
+            assert_eq!(born, (100.0 * per_step + SLACK).floor());
+        }
+    }
+
+    #[test]
+    fn each_burst_falls_in_one_step_until_the_emitter_stops() {
+        let in_step = |step: u32| bursts(5, 1.5 - f64::from(step), 9.0 - f64::from(step), Some(2.5));
+        let counts: Vec<u32> = (0..12).map(|step| in_step(step).count).collect();
+        assert_eq!(counts, [0, 5, 0, 5, 0, 0, 5, 0, 5, 0, 0, 0]);
+        assert_eq!([in_step(1).first, in_step(3).first], [0.5, 1.0]);
+    }
+}

@@ -147,6 +147,15 @@ impl<'a> Emitter<'a> {
         (1.0 - moment) * Float::param(dt)
     }
 
+    /// The first part of [`sample_launch`](Self::sample_launch), which on a surface costs far less alone.
+    #[inline(always)]
+    pub fn birthplace<L: Lane>(&self, id: (Word<L>, Word<L>)) -> Vec3<L> {
+        match &self.surface {
+            Some(surface) => surface.spot(key(id)).0,
+            None => self.sample_launch(id).0,
+        }
+    }
+
     /// Where a particle is born, from the emitter's center, and the velocity that the emitter gives it.
     #[inline(always)]
     pub fn sample_launch<L: Lane>(&self, id: (Word<L>, Word<L>)) -> (Vec3<L>, Vec3<L>) {

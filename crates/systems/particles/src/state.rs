@@ -1,6 +1,7 @@
-//! What is stored for each particle: 48 bytes, of which the last four are touched only if it spins. Radius and color
-//! are derived when they are needed.
+//! What is stored for each particle: 52 bytes, of which the last eight are touched only if it spins or falls asleep.
+//! Radius and color are derived when they are needed.
 
+use teem_compute::columns::Write;
 use teem_compute::lane::{Float, Lane, Word};
 
 teem_compute::columns! {
@@ -26,6 +27,8 @@ teem_compute::columns! {
     pub(crate) PARTICLE extends PLAIN_PARTICLE {
         /// The steps for which it has lain or slid on a surface, and so not turned.
         STEPS_ON_SURFACE: u32,
+        /// The [`sleep_hash`](crate::sleep::sleep_hash) with which it last fell asleep.
+        SLEEP: u32,
     }
 }
 
@@ -58,6 +61,20 @@ pub(crate) struct ColumnSets<T> {
     pub events: Option<T>,
 }
 
+impl<T> ColumnSets<T> {
+    /// Saves the position and velocity that the step starts from, if the view will interpolate.
+    #[inline(always)]
+    pub fn keep_previous<L: Lane>(&mut self)
+    where
+        T: Write<L>,
+    {
+        if let Some(previous) = &mut self.previous {
+            previous.set(PREVIOUS_POSITION, self.state.get(POSITION));
+            previous.set(PREVIOUS_VELOCITY, self.state.get(VELOCITY));
+        }
+    }
+}
+
 /// Time in 256ths of a step, in a word that wraps. Unlike an `f32` it is as exact after a day as at the
 /// start. Ages are right up to 2²³ steps, which is 38 hours at 60 a second.
 #[derive(Clone, Copy)]
@@ -86,5 +103,20 @@ impl Clock {
     #[inline(always)]
     pub fn since<L: Lane>(self, reading: Word<L>) -> Float<L> {
         (self.now() - reading).min(i32::MAX as u32).to_float() * (1.0 / Self::TICKS_IN_STEP as f32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use teem_compute::lane::Scalar;
+
+    use super::*;
+
+    #[test]
+    fn an_age_is_exact_across_the_wrap_of_the_clock() {
+        for step in [0, 1000, (1 << 24) - 1, u32::MAX - 200] {
+            let born = Clock { step, dt: 0.01 }.before(Float::<Scalar>::splat(0.25));
+            assert_eq!(f32::from(Clock { step: step + 100, dt: 0.01 }.since(born)), 100.25);
+        }
     }
 }

@@ -18,11 +18,13 @@ use crate::state::GOLDEN_RATIO;
 const MAX_SPOTS: u64 = 1 << 20;
 /// With this many, the vertices and spots of an emitter and a target fit a GPU binding of 128 MiB.
 const MAX_VERTICES: usize = 2_000_000;
-/// The words of a spot in its table: three vertex indices, two barycentric weights and a packed color.
-const SPOT_WORDS: u32 = 6;
-/// The offsets of the weights and of the color within those words.
-const SPOT_WEIGHTS: [u32; 2] = [3, 4];
-const SPOT_COLOR: u32 = 5;
+/// The words of a spot in its table. The first is its packed color. On a model that is animated, three vertex indices and
+/// two barycentric weights follow. On one that is not, the position and the normal do, which spares most of the lookups.
+const SPOT_WORDS: u32 = 7;
+const SPOT_CORNERS: u32 = 1;
+const SPOT_WEIGHTS: [u32; 2] = [4, 5];
+const SPOT_POSITION: u32 = 1;
+const SPOT_NORMAL: u32 = 4;
 
 /// The keys that name a surface. Other tables flatten them in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -127,7 +129,13 @@ impl Surface {
         let words = spots.iter().flat_map(|&ScatterPoint { corners: [a, b, c], weights: [u, v], color }| {
             // A square root spends the eight bits of a channel about as sRGB does.
             let [red, green, blue] = color.map(|channel| (channel.sqrt() * 255.0).round() as u8);
-            [a as f32, b as f32, c as f32, u, v, u32::from_le_bytes([red, green, blue, 0]) as f32]
+            let color = u32::from_le_bytes([red, green, blue, 0]) as f32;
+            if scatter.figure.clip.is_some() {
+                return [color, a as f32, b as f32, c as f32, u, v, 0.0];
+            }
+            let [a, b, c] = [a, b, c].map(|corner| pose.positions[corner as usize]);
+            let (point, normal) = (a + (b - a) * u + (c - a) * v, (b - a).cross(c - a).normalize_or_zero());
+            [color, point.x, point.y, point.z, normal.x, normal.y, normal.z]
         });
         Ok(Self {
             spots: Table::new(&words.collect::<Vec<_>>()),
@@ -192,7 +200,7 @@ impl AnimatedSurface {
         };
         PosedSurface {
             spots: spots.clone(),
-            vertices,
+            vertices: self.surface.loaded.clip.is_some().then_some(vertices),
             shift,
             pivot: spec.size.map_or(glam::Vec3::ZERO, |_| bounds.center()),
             axes: params::rotation(spec.rotation),
@@ -204,7 +212,8 @@ impl AnimatedSurface {
 /// A surface at one moment.
 pub(crate) struct PosedSurface {
     spots: Table,
-    vertices: Table,
+    /// The vertices, if the model is animated.
+    vertices: Option<Table>,
     shift: u32,
     /// The point of the model that lies at its `position`.
     pivot: glam::Vec3,
@@ -217,19 +226,28 @@ impl PosedSurface {
     #[inline(always)]
     pub fn spot<L: Lane>(&self, key: Word<L>) -> (Vec3<L>, Vec3<L>) {
         let (first, axes) = (self.first_word(key), Basis::param(&self.axes));
-        let corner = self.vertex(first);
-        let sides = (self.vertex(first + 1) - corner, self.vertex(first + 2) - corner);
-        let point = corner
-            + sides.0 * Float::gather(&self.spots, first + SPOT_WEIGHTS[0])
-            + sides.1 * Float::gather(&self.spots, first + SPOT_WEIGHTS[1]);
-        let normal = sides.0.cross(sides.1).direction_or(Vec3::zero()).0;
+        let (point, normal) = match &self.vertices {
+            None => (vector(&self.spots, first + SPOT_POSITION), vector(&self.spots, first + SPOT_NORMAL)),
+            Some(vertices) => {
+                let indices = vector(&self.spots, first + SPOT_CORNERS);
+                let corner = vector(vertices, indices.x.to_word() * 3);
+                let sides = (
+                    vector(vertices, indices.y.to_word() * 3) - corner,
+                    vector(vertices, indices.z.to_word() * 3) - corner,
+                );
+                let point = corner
+                    + sides.0 * Float::gather(&self.spots, first + SPOT_WEIGHTS[0])
+                    + sides.1 * Float::gather(&self.spots, first + SPOT_WEIGHTS[1]);
+                (point, sides.0.cross(sides.1).direction_or(Vec3::zero()).0)
+            }
+        };
         (axes.to_world((point - Vec3::param(self.pivot)) * Float::param(self.scale)), axes.to_world(normal))
     }
 
     /// The color at a particle's spot, in linear light.
     #[inline(always)]
     pub fn color<L: Lane>(&self, key: Word<L>) -> Vec3<L> {
-        let packed = Float::gather(&self.spots, self.first_word(key) + SPOT_COLOR).to_word();
+        let packed = Float::gather(&self.spots, self.first_word(key)).to_word();
         let bytes =
             Vec3::new((packed & 255).to_float(), ((packed >> 8) & 255).to_float(), (packed >> 16).to_float());
         bytes * bytes * Float::splat(1.0 / (255.0 * 255.0))
@@ -241,15 +259,10 @@ impl PosedSurface {
         let count = self.spots.values().len() as u32 / SPOT_WORDS;
         ((key + Word::param(self.shift)) & Word::param(count - 1)) * SPOT_WORDS
     }
+}
 
-    /// The position of the vertex whose index is at `word` in `spots`.
-    #[inline(always)]
-    fn vertex<L: Lane>(&self, word: Word<L>) -> Vec3<L> {
-        let (table, first) = (&self.vertices, Float::gather(&self.spots, word).to_word() * 3);
-        Vec3::new(
-            Float::gather(table, first),
-            Float::gather(table, first + 1),
-            Float::gather(table, first + 2),
-        )
-    }
+/// The three entries of a table from `first` on.
+#[inline(always)]
+fn vector<L: Lane>(table: &Table, first: Word<L>) -> Vec3<L> {
+    Vec3::new(Float::gather(table, first), Float::gather(table, first + 1), Float::gather(table, first + 2))
 }

@@ -174,7 +174,7 @@ impl System<World> for Particles {
         setup: Setup,
     ) -> Result<Self> {
         let (capacity, rows) = (capacity(spec, &start) as usize, start.positions.len());
-        let mut host = HostColumns::new(PARTICLE, capacity)?;
+        let mut host = HostColumns::sparse(PARTICLE, capacity)?;
         place(&mut host, &start, spec, &setup);
         let pool = Pool::new(
             &setup.backend,
@@ -271,10 +271,13 @@ impl System<World> for Particles {
         let len = state.len();
         // A GPU goes on keeping the previous state once it has begun, since stopping would change the shader.
         let keep_previous = step.keep_previous || (previous.is_some() && !matches!(self.pool, Pool::Cpu(_)));
-        let previous =
-            keep_previous.then(|| backend.columns_on_demand(previous, PREVIOUS, len)).transpose()?;
-        let events =
-            step.record_events.then(|| backend.columns_on_demand(events, EVENTS, len)).transpose()?;
+        let previous = keep_previous
+            .then(|| backend.sparse_columns_on_demand(previous, PREVIOUS, (0, len)))
+            .transpose()?;
+        let events = step
+            .record_events
+            .then(|| backend.sparse_columns_on_demand(events, EVENTS, (0, len)))
+            .transpose()?;
         let columns = ColumnSets { state, previous, events };
         match &mut self.pool {
             Pool::Cpu(pool) => pool.step(columns, &update, emitter.as_ref()),
@@ -313,7 +316,8 @@ impl System<World> for Particles {
             target.map(|(target, animated)| TargetAttractor::at_end(target, animated, origin, clock));
         let (len, now) = (self.slots_in_use(), f64::from(self.last_step.number) - f64::from(rewind));
         let inputs: Vec<_> = std::iter::once(&self.columns.state).chain(&self.columns.previous).collect();
-        let columns = backend.columns_on_demand(&mut self.view, SPRITE, self.columns.state.len())?;
+        let columns =
+            backend.sparse_columns_on_demand(&mut self.view, SPRITE, (len, self.columns.state.len()))?;
         backend.map(&look, len, &inputs, columns);
         let trails = self.trails.as_ref().and_then(|history| history.view(spec.look.trail, len, now, dt));
         Ok(View { drawing: Drawing::Sprites(spec.look.sprites.clone()), origin, columns, len, trails })
@@ -351,7 +355,7 @@ impl System<World> for Particles {
         number: u32,
     ) -> Result<()> {
         let backend = &self.setup.backend;
-        self.columns.state = backend.upload(columns.copy_first(columns.len())?)?;
+        self.columns.state = backend.upload(columns.sparse_copy(PARTICLE)?)?;
         self.pool =
             Pool::new(backend, columns.len(), columns.column(EXPIRES.offset()), number, PoolStats::default());
         self.any_resting = columns.column(EXPIRES.offset()).contains(&RESTING);
@@ -369,10 +373,7 @@ impl System<World> for Particles {
         State { columns: earlier, registers }: State,
         _: LegacyFormat,
     ) -> Result<State> {
-        let mut columns = HostColumns::new(PARTICLE, earlier.len())?;
-        (0..PLAIN_PARTICLE.words())
-            .for_each(|column| columns.column_mut(column).copy_from_slice(earlier.column(column)));
-        Ok(State { columns, registers })
+        Ok(State { columns: earlier.sparse_copy(PARTICLE)?, registers })
     }
 
     fn display_state(&self) -> Option<Pending<State>> {

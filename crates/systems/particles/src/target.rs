@@ -138,3 +138,24 @@ impl<'a> TargetAttractor<'a> {
             - probe.velocity * Float::param(self.spring.damping)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spring_closes_in_without_overshoot_at_any_step() {
+        for dt in [0.001, 1.0 / 60.0, 1.0] {
+            let (Spring { stiffness, damping }, steps) = (Spring::new(4.0, dt), (2.0 / dt).round());
+            let (mut offset, mut speed) = (1.0, 0.0);
+            for _ in 0..steps as u32 {
+                speed -= (stiffness * offset + damping * speed) * dt;
+                offset += speed * dt;
+                assert!(offset > 0.0 && speed < 0.0);
+            }
+            // A double root λ gives (1 + n (1 - λ)) λⁿ after n steps.
+            let expected = (1.0 + steps * (1.0 - (-4.0 * dt).exp())) * (-8.0f32).exp();
+            assert!((offset / expected - 1.0).abs() < 0.01, "{offset} with dt = {dt}");
+        }
+    }
+}

@@ -1,19 +1,18 @@
 //! A particle's update in one step: forces, motion, contacts and death.
 //!
-//! `advance` handles any particle. The CPU first tries one of two fast paths, which give up on the particles that may
-//! touch a collider other than the ground.
+//! Each part is lane code for one vector. A GPU takes a particle through them all in `advance`. The CPU takes a batch
+//! through each in turn, in `block_step.rs`.
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};
 use teem_compute::random::Stream;
 use teem_core::events;
 use teem_core::params::Interval;
-use teem_world::{Body, Integrator, Kick, MoveResult, Surroundings, World};
+use teem_world::{Body, Integrator, Kick, MoveResult, World};
 
 use crate::pointer::PointerForce;
 use crate::state::{
-    Clock, ColumnSets, EXPIRES, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, RESTING,
-    STEPS_ON_SURFACE, TOUCHED, VELOCITY, key,
+    Clock, ColumnSets, EXPIRES, ID, POSITION, RESTING, STEPS_ON_SURFACE, TOUCHED, VELOCITY, key,
 };
 use crate::target::TargetAttractor;
 
@@ -77,16 +76,6 @@ impl ParticleUpdate<'_> {
         Word::param(self.clock.step.saturating_sub(1)).lt(state.get(EXPIRES))
     }
 
-    /// Whether a step is only one leapfrog step in the world's forces, as [`try_plain_step`](Self::try_plain_step)
-    /// needs.
-    pub fn is_plain(&self) -> bool {
-        self.integrator == Integrator::Euler
-            && self.world.is_smooth()
-            && self.attractor.is_none()
-            && !self.pointer.is_active
-            && !self.any_resting
-    }
-
     /// What the forces see of a particle that has `step` seconds to go.
     #[inline(always)]
     pub fn probe<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> Probe<L> {
@@ -102,67 +91,39 @@ impl ParticleUpdate<'_> {
     }
 
     /// Takes the `occupied` slots through the last `step` seconds of the step.
-    #[inline(always)]
+    #[cfg(feature = "gpu")]
     pub fn advance<L: Lane>(
         &self,
         rows: &mut ColumnSets<impl Write<L>>,
         occupied: Mask<L>,
         step: Float<L>,
     ) -> Outcome<L> {
-        begin_step(rows);
+        rows.keep_previous::<L>();
         let moving = occupied & step.gt(0.0) & !self.rests(&rows.state);
-        let journey = self.world.move_and_collide(self.apply_forces(&rows.state, step, moving), moving);
-        let lost = moving & !is_finite(journey.position);
-        rows.state.set_where(lost, EXPIRES, Word::splat(0));
-        Outcome { alive: self.finish_step(rows, journey, occupied, moving & !lost), lost }
+        let (probe, mut batch) = (self.probe(&rows.state, step), teem_world::Integration::default());
+        self.world
+            .integrate(self.integrator, &mut batch, 1, |_| Probe { duration: moving.keep(step), ..probe });
+        let body = self.body(&rows.state, step, self.guided(probe, batch.kicks[0]));
+        let journey = self.world.move_and_collide(body, moving);
+        rows.state.set_where(moving, POSITION, journey.position);
+        rows.state.set_where(moving, VELOCITY, journey.velocity);
+        self.finish_checked(rows, journey, occupied, moving)
     }
 
-    /// The fast path for a plain step: takes the `occupied` slots through all of it. Returns which took it and are
-    /// alive after it, and which could not and are left for [`advance`](Self::advance).
+    /// Whether a slot's particle waits on its emitter.
     #[inline(always)]
-    pub fn try_plain_step<L: Lane>(
-        &self,
-        rows: &mut ColumnSets<impl Write<L>>,
-        survey: &Surroundings<L>,
-        occupied: Mask<L>,
-    ) -> (Mask<L>, Mask<L>) {
-        let (journey, is_valid) = self.world.fast_step(
-            survey,
-            begin_step(rows),
-            self.radius.of(&rows.state),
-            Float::param(self.elapsed),
-        );
-        let stepped = occupied & Mask::param(self.elapsed > 0.0) & is_valid;
-        (self.finish_step(rows, journey, stepped, stepped), occupied & !stepped)
-    }
-
-    /// The fast path for any other step, with the same results. `survey` need only cover the colliders.
-    #[inline(always)]
-    pub fn try_general_step<L: Lane>(
-        &self,
-        rows: &mut ColumnSets<impl Write<L>>,
-        survey: &Surroundings<L>,
-        occupied: Mask<L>,
-    ) -> (Mask<L>, Mask<L>) {
-        begin_step(rows);
-        let rests = self.rests(&rows.state);
-        let body = self.apply_forces(&rows.state, Float::param(self.elapsed), occupied & !rests);
-        let (journey, is_valid) = self.world.fast_move(survey, body);
-        let stepped = occupied & !rests & Mask::param(self.elapsed > 0.0) & is_valid;
-        (self.finish_step(rows, journey, stepped | rests, stepped), occupied & !(stepped | rests))
-    }
-
-    #[inline(always)]
-    fn rests<L: Lane>(&self, state: &impl Read<L>) -> Mask<L> {
+    pub fn rests<L: Lane>(&self, state: &impl Read<L>) -> Mask<L> {
         if self.any_resting { state.get(EXPIRES).is(RESTING) } else { Mask::splat(false) }
     }
 
-    /// Integrates the forces on each `moving` particle, which gives the body to move through the colliders.
+    /// Whether a target or the pointer has a say in [`guided`](Self::guided).
+    pub fn is_guided(&self) -> bool {
+        self.attractor.is_some() || self.pointer.is_active
+    }
+
+    /// Adds the pull of the target and of the pointer to the kick of the world's forces.
     #[inline(always)]
-    fn apply_forces<L: Lane>(&self, state: &impl Read<L>, step: Float<L>, moving: Mask<L>) -> Body<L> {
-        let probe = self.probe(state, step);
-        let Kick { to_mean, to_end } =
-            self.world.integrate(self.integrator, Probe { duration: moving.keep(step), ..probe });
+    pub fn guided<L: Lane>(&self, probe: Probe<L>, Kick { to_mean, to_end }: Kick<L>) -> Kick<L> {
         let free = (Vec3::zero(), Float::splat(1.0));
         let (pull, exposure) = match &self.attractor {
             Some(attractor) => when(
@@ -173,20 +134,46 @@ impl ParticleUpdate<'_> {
             ),
             None => free,
         };
-        let guidance = pull + self.pointer.acceleration(probe);
+        let guidance = (pull + self.pointer.acceleration(probe)) * probe.duration;
+        Kick { to_mean: to_mean * exposure + guidance, to_end: to_end * exposure + guidance }
+    }
+
+    /// The body to move through the colliders for `step` seconds, after a kick.
+    #[inline(always)]
+    pub fn body<L: Lane>(
+        &self,
+        state: &impl Read<L>,
+        step: Float<L>,
+        Kick { to_mean, to_end }: Kick<L>,
+    ) -> Body<L> {
         Body {
-            position: probe.position,
-            velocity: probe.velocity + to_mean * exposure + guidance * step,
-            gain: (to_end - to_mean) * exposure,
-            acceleration: to_end * (exposure / step.max(1e-20)) + guidance,
+            position: state.get(POSITION),
+            velocity: state.get(VELOCITY) + to_mean,
+            gain: to_end - to_mean,
+            acceleration: to_end * (1.0 / step.max(1e-20)),
             radius: self.radius.of(state),
             step,
         }
     }
 
-    /// Stores the results for the particles that `moved`, and returns which of the `occupied` slots live on.
+    /// Like [`finish`](Self::finish), and removes the particles whose positions have overflowed.
     #[inline(always)]
-    fn finish_step<L: Lane>(
+    pub fn finish_checked<L: Lane>(
+        &self,
+        rows: &mut ColumnSets<impl Write<L>>,
+        journey: MoveResult<L>,
+        occupied: Mask<L>,
+        moved: Mask<L>,
+    ) -> Outcome<L> {
+        let lost = moved & !is_finite(journey.position);
+        rows.state.set_where(lost, EXPIRES, Word::splat(0));
+        Outcome { alive: self.finish(rows, journey, occupied, moved & !lost), lost }
+    }
+
+    /// Notes the contacts and deaths of the particles that have `moved`, whose positions and velocities are stored
+    /// already. Returns which of the `occupied` slots live on.
+    #[inline(always)]
+    pub fn finish<L: Lane>(
         &self,
         rows: &mut ColumnSets<impl Write<L>>,
         journey: MoveResult<L>,
@@ -194,12 +181,6 @@ impl ParticleUpdate<'_> {
         moved: Mask<L>,
     ) -> Mask<L> {
         let (state, touched) = (&mut rows.state, moved & journey.touched);
-        let (position, velocity) =
-            moved.select((journey.position, journey.velocity), (state.get(POSITION), state.get(VELOCITY)));
-        // Without this the compiler makes masked stores of these, which AMD's cores before Zen 4 are very slow at.
-        std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
-        state.set(POSITION, position);
-        state.set(VELOCITY, velocity);
         let mut struck = touched;
         if self.remembers_contacts {
             struck = touched & self.clock.since(state.get(TOUCHED)).gt(1.0);
@@ -221,16 +202,6 @@ impl ParticleUpdate<'_> {
         }
         alive
     }
-}
-
-/// Returns the position and velocity that the step starts from, and saves them if the view will interpolate.
-#[inline(always)]
-fn begin_step<L: Lane>(rows: &mut ColumnSets<impl Write<L>>) -> (Vec3<L>, Vec3<L>) {
-    if let Some(previous) = &mut rows.previous {
-        previous.set(PREVIOUS_POSITION, rows.state.get(POSITION));
-        previous.set(PREVIOUS_VELOCITY, rows.state.get(VELOCITY));
-    }
-    (rows.state.get(POSITION), rows.state.get(VELOCITY))
 }
 
 #[inline(always)]

@@ -16,6 +16,7 @@ mod flocks;
 mod forces;
 mod frames;
 mod looks;
+mod many_colliders;
 mod mesh_colliders;
 mod orders;
 mod own_system;

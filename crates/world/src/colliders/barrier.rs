@@ -1,12 +1,15 @@
 //! The colliders as flat walls, for a solver that moves a point many times within one step.
 
-use teem_compute::lane::{Float, Lane, Mask, Vec3};
+use teem_compute::lane::{Aabb, Float, Lane, Mask, Vec3};
 
 use super::{FAR_AWAY, Shape};
 use crate::World;
 
 /// A wall is put up this many meters beyond where a point is expected to get.
 const MARGIN: f32 = 0.01;
+
+/// Colliders are looked at this many meters beyond that, since the solver may move a point farther than expected.
+const SURVEY: f32 = 1.0;
 
 teem_compute::lanes! {
     /// A plane that touches a collider where that is nearest to a point, as the step begins.
@@ -47,36 +50,46 @@ impl World {
             velocity: zero,
             friction: Float::splat(0.0),
         };
-        let (mut first, mut second, mut free_distance) = (none, none, none.gap);
-        for collider in self.colliders() {
-            let is_flat = matches!(collider.shape, Shape::Plane(_));
-            let radius = Float::param(if is_flat { clearance.flat } else { clearance.curved });
-            let (offset, at_rest) = collider.relative(position, zero, dt);
-            let reach = (velocity + at_rest).length() * dt * 1.5 + radius + MARGIN;
-            let at_least = collider.shape.nearest(offset).distance;
-            let (mut is_near, mut earlier) = (at_least.lt(reach) | Mask::splat(is_flat), zero);
-            // In a hollow, a second query from a little way out finds the other side.
-            for query in 0..if collider.is_convex() { 1 } else { 2 } {
-                let nearest = collider.nearest_to_offset(offset + earlier * radius, is_near);
-                let (normal, alike) = (nearest.normal, nearest.normal.dot(earlier));
-                let distance = nearest.distance - alike * radius;
-                if query == 0 {
-                    free_distance =
-                        free_distance.min(is_near.select(distance, at_least) - at_rest.length() * dt);
+        let speed = velocity.length() + Float::param(self.broad_phase.greatest_speed);
+        let survey = speed * dt * 1.5 + Float::param(clearance.flat.max(clearance.curved) + SURVEY);
+        self.fold_near(
+            Mask::splat(true),
+            ([none; 2], survey),
+            #[inline(always)]
+            |_| Aabb::swept(position, position, survey),
+            #[inline(always)]
+            |before @ ([mut first, mut second], mut free_distance), (_, collider), is_surveyed| {
+                let is_flat = matches!(collider.shape, Shape::Plane(_));
+                let radius = Float::param(if is_flat { clearance.flat } else { clearance.curved });
+                let (offset, at_rest) = collider.relative(position, zero, dt);
+                let reach = (velocity + at_rest).length() * dt * 1.5 + radius + MARGIN;
+                let at_least = collider.shape.nearest(offset).distance;
+                let (mut is_near, mut earlier) =
+                    (is_surveyed & (at_least.lt(reach) | Mask::splat(is_flat)), zero);
+                // In a hollow, a second query from a little way out finds the other side.
+                for query in 0..if collider.is_convex() { 1 } else { 2 } {
+                    let nearest = collider.nearest_to_offset(offset + earlier * radius, is_near);
+                    let (normal, alike) = (nearest.normal, nearest.normal.dot(earlier));
+                    let distance = nearest.distance - alike * radius;
+                    if query == 0 {
+                        free_distance =
+                            free_distance.min(is_near.select(distance, at_least) - at_rest.length() * dt);
+                    }
+                    is_near = is_near & (distance.lt(reach) | Mask::splat(is_flat));
+                    let wall = Barrier {
+                        normal,
+                        gap: distance - radius,
+                        velocity: -at_rest,
+                        friction: Float::param(collider.friction),
+                    };
+                    let wall =
+                        (is_near & alike.lt(0.95) & normal.length_squared().gt(0.5)).select(wall, none);
+                    second = wall.gap.lt(second.gap).select(wall, second);
+                    (first, second) = second.gap.lt(first.gap).select((second, first), (first, second));
+                    (is_near, earlier) = (is_near & wall.gap.lt(radius), normal);
                 }
-                is_near = is_near & (distance.lt(reach) | Mask::splat(is_flat));
-                let wall = Barrier {
-                    normal,
-                    gap: distance - radius,
-                    velocity: -at_rest,
-                    friction: Float::param(collider.friction),
-                };
-                let wall = (is_near & alike.lt(0.95) & normal.length_squared().gt(0.5)).select(wall, none);
-                second = wall.gap.lt(second.gap).select(wall, second);
-                (first, second) = second.gap.lt(first.gap).select((second, first), (first, second));
-                (is_near, earlier) = (is_near & wall.gap.lt(radius), normal);
-            }
-        }
-        ([first, second], free_distance)
+                is_surveyed.select(([first, second], free_distance), before)
+            },
+        )
     }
 }

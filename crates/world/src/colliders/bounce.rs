@@ -25,32 +25,47 @@ pub(crate) struct Impact<L: Lane, N> {
     pub resting_restitution: Float<L>,
 }
 
+teem_compute::lanes! {
+    /// How a surface returns a ball.
+    pub(crate) struct Material<L> {
+        restitution: Float<L>,
+        /// Coulomb's coefficient.
+        friction: Float<L>,
+        /// The greatest speed off the surface, in m/s.
+        max_rebound: Float<L>,
+    }
+}
+
 impl Collider {
-    /// The change in the ball's velocity, and whether it only rests on the surface. The change then includes the
-    /// gain, since the surface bears that too.
     #[inline(always)]
-    pub(crate) fn bounce<L: Lane>(&self, impact: Impact<L, Vec3<L>>) -> (Vec3<L>, Mask<L>) {
-        let paint = if let Shape::Painted(paint) = &self.shape { Some(paint) } else { None };
-        let (change, rests) = self.rebound(
-            impact,
-            paint.map(
-                #[inline(always)]
-                |paint| paint.max_rebound,
-            ),
-        );
-        match paint {
-            Some(paint) => (paint.nudged(impact.velocity + change, impact.normal) - impact.velocity, rests),
-            None => (change, rests),
+    pub(crate) fn material<L: Lane>(&self) -> Material<L> {
+        let max_rebound = if let Shape::Painted(paint) = &self.shape { paint.max_rebound } else { f32::MAX };
+        Material {
+            restitution: Float::param(self.restitution),
+            friction: Float::param(self.friction),
+            max_rebound: Float::param(max_rebound),
         }
     }
 
-    /// Like [`bounce`](Self::bounce), without paint's nudge. The speed off the surface is at most `limit`.
+    /// A ball's velocity after a bounce, from the collider's view, once paint has nudged it on.
     #[inline(always)]
-    pub(crate) fn rebound<L: Lane>(
-        &self,
-        impact: Impact<L, impl Normal<L>>,
-        limit: Option<f32>,
-    ) -> (Vec3<L>, Mask<L>) {
+    pub(crate) fn nudged<L: Lane>(&self, velocity: Vec3<L>, normal: Vec3<L>) -> Vec3<L> {
+        if let Shape::Painted(paint) = &self.shape { paint.nudged(velocity, normal) } else { velocity }
+    }
+}
+
+impl<L: Lane> Material<L> {
+    /// A stand-in for as long as nothing is touched.
+    #[inline(always)]
+    pub fn none() -> Self {
+        let zero = Float::splat(0.0);
+        Self { restitution: zero, friction: zero, max_rebound: zero }
+    }
+
+    /// The change in the ball's velocity, and whether it only rests on the surface. The change then includes the
+    /// gain, since the surface bears that too.
+    #[inline(always)]
+    pub fn rebound(self, impact: Impact<L, impl Normal<L>>) -> (Vec3<L>, Mask<L>) {
         let (Impact { normal, step, .. }, pressing) = (impact, -impact.normal.along(impact.acceleration));
         // Speed that the forces gave within the last two steps is weight, and does not bounce.
         let is_resting = (-normal.along(impact.velocity)).max(0.0).le(pressing * step * 1.5);
@@ -63,14 +78,12 @@ impl Collider {
         // A step's velocity is the true one at its middle. Shifting it to the moment of impact, and the
         // rebound back again, makes bounce heights exact to second order in the step.
         let shift = pressing * (step * 0.5 - impact.time_left);
-        let bouncing = Float::param(self.restitution) * (approach + shift) + shift;
-        let mut rebound = is_resting.select(impact.resting_restitution * approach, bouncing);
-        if let Some(limit) = limit {
-            rebound = rebound.min(Float::param(limit));
-        }
+        let bouncing = self.restitution * (approach + shift) + shift;
+        let rebound =
+            is_resting.select(impact.resting_restitution * approach, bouncing).min(self.max_rebound);
 
         let impulse = approach + rebound.max((approach + slide) * SEPARATION);
-        let braking = (impulse * (Float::param(self.friction) / slide.max(1e-20))).min(1.0);
+        let braking = (impulse * (self.friction / slide.max(1e-20))).min(1.0);
         (normal.added_to(absorbed_gain - tangent * braking, impulse), is_resting)
     }
 }

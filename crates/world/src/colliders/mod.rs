@@ -5,6 +5,7 @@
 
 mod barrier;
 mod bounce;
+mod broad_phase;
 mod distance_field;
 mod elements;
 mod mesh;
@@ -14,17 +15,18 @@ mod shapes;
 mod spec;
 mod sweep;
 
-use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
+use teem_compute::lane::{Aabb, Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
 use teem_core::params::rotation;
 
 use crate::coupling::IndexedElements;
 use crate::spin::Spin;
 pub use barrier::{Barrier, Clearance};
-pub(crate) use bounce::Impact;
+pub(crate) use bounce::{Impact, Material};
+pub(crate) use broad_phase::BroadPhase;
+use broad_phase::Extent;
 pub use distance_field::DistanceField;
 use elements::ElementSolids;
 use mesh::Mesh;
@@ -61,7 +63,12 @@ pub struct Collider {
     velocity: glam::Vec3,
     /// The spin that takes it to its rotation from the one that it had.
     spin: Spin,
+    /// Whether it moves in this step, or may in another.
     is_moving: bool,
+    /// Whether it stays just as it is through this step.
+    pub(crate) is_still: bool,
+    /// The space that it passes through during the step.
+    extent: Extent,
     restitution: f32,
     friction: f32,
 }
@@ -100,15 +107,16 @@ impl Collider {
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
         let turn = previous.and_then(|previous| shape.rotation_from(&previous.shape));
         let spin = turn.map_or(Spin::default(), |turn| Spin::from_rotation(turn, dt));
-        let is_moving =
-            velocity != glam::Vec3::ZERO || spin.rate != 0.0 || spec.mobile || spec.index_request().is_some();
+        let is_still = velocity == glam::Vec3::ZERO && spin.rate == 0.0 && spec.index_request().is_none();
         Self {
+            extent: Extent::of(&shape, spec.shape.bounding_box()).swept(center, velocity * dt, spin),
             shape,
             placement: spec.placement(),
             center,
             velocity,
             spin,
-            is_moving,
+            is_moving: !is_still || spec.mobile,
+            is_still,
             restitution: spec.restitution,
             friction: spec.friction,
         }
@@ -155,18 +163,19 @@ impl Collider {
         matches!(&self.shape, Shape::Plane(plane) if plane.normal == glam::Vec3::Z) && !self.is_moving
     }
 
-    /// A distance from `position` within which it will not come in the `dt` seconds of the step.
+    /// Whether a ball may touch it anywhere in a box that overlaps its [`Extent`]. Only a plane can tell more, and needs
+    /// to: unless it lies along two axes, its extent is all of space.
     #[inline(always)]
-    pub(crate) fn free_distance<L: Lane>(&self, position: Vec3<L>, dt: f32) -> Float<L> {
-        let offset = self.offset_of(position);
-        let distance =
-            self.shape.nearest(offset).distance - Float::param(self.velocity.length() * dt + sweep::SKIN);
-        when_set(
-            self.spin.rate != 0.0,
-            distance,
-            #[inline(always)]
-            || distance - (offset.length() + distance.abs()) * Float::param(self.spin.rate * TAU * dt),
-        )
+    pub(crate) fn may_reach<L: Lane>(&self, bounds: Aabb<L>) -> Mask<L> {
+        match &self.shape {
+            Shape::Plane(plane) if self.is_still => {
+                let (middle, size) =
+                    (bounds.low.lerp(bounds.high, Float::splat(0.5)), bounds.high - bounds.low);
+                let reach = size.dot(Vec3::param(plane.normal.abs() * 0.5)) + sweep::SKIN;
+                self.offset_of(middle).dot(Vec3::param(plane.normal)).lt(reach)
+            }
+            _ => Mask::splat(true),
+        }
     }
 
     /// The surface nearest to `position`, at the end of the step.

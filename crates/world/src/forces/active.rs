@@ -1,11 +1,14 @@
 //! The forces that act on one system, in the form that the hot loops take.
 //!
-//! The simplest are inlined into those loops. The others are long enough for a call not to count, and are compiled
-//! out of line, so they cost a scene that lacks them nothing.
+//! The simplest are inlined into those loops. The others are fields that are compiled out of line, each as a loop over a
+//! batch of samples, so they cost a scene that lacks them nothing.
 
 use std::sync::Arc;
 
-use teem_compute::lane::{ErasedField, Field, Float, Lane, Probe, ProbeField, Vec3, when, when_set};
+use teem_compute::lane::{
+    ErasedField, Field, Float, Lane, Lanes, Mask, Probe, ProbeField, Sample, Vec3, batch_through_items,
+    fold_items, when_set,
+};
 
 use super::attractor::Attractor;
 use super::drag::Drag;
@@ -41,35 +44,54 @@ pub(crate) struct PreparedForce {
     pub damping: f32,
     /// See [`Prepare::frequency`](super::Prepare::frequency).
     pub frequency: f32,
+    /// See [`Prepare::is_noise`](super::Prepare::is_noise).
+    pub is_noise: bool,
 }
 
 impl From<Force> for PreparedForce {
     fn from(force: Force) -> Self {
-        Self { force, region: None, damping: 0.0, frequency: 0.0 }
+        Self { force, region: None, damping: 0.0, frequency: 0.0, is_noise: false }
     }
 }
 
-struct Confined {
-    force: Force,
-    region: Region,
+/// A force that is called through a pointer.
+#[derive(Clone)]
+pub(crate) struct DynamicField {
+    field: Arc<dyn ErasedField>,
+    /// Where it acts, and its damping there in 1/s.
+    region: Option<(Region, f32)>,
 }
 
-impl ProbeField for Confined {
+/// Adds the fields to the samples, each in a loop of its own. `is_active` tells which elements of a sample need them.
+#[inline(always)]
+pub(crate) fn add_fields<L: Lane>(
+    fields: &[DynamicField],
+    samples: &mut Vec<Sample<L>>,
+    is_active: impl Fn(usize) -> Mask<L>,
+) {
+    batch_through_items(
+        fields.len(),
+        samples,
+        #[inline(always)]
+        |samples, item| {
+            for (index, sample) in samples.iter_mut().enumerate() {
+                fields[item].weigh(sample, is_active(index));
+            }
+            fields[item].field.add_to(samples);
+        },
+    );
+}
+
+impl DynamicField {
+    /// Gives a sample the field's weight at its place, and adds the field's damping there.
     #[inline(always)]
-    fn on<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        let weight = self.region.weight(probe.position);
-        when(
-            weight.gt(0.0),
-            Vec3::zero(),
-            #[inline(always)]
-            || match &self.force {
-                Force::Uniform(force) => force.on(probe) * weight,
-                Force::Drag(force) => force.on(probe) * weight,
-                Force::Attractor(force) => force.on(probe) * weight,
-                Force::Spiral(_) => unreachable!("spirals are added up before they turn anything"),
-                Force::Dynamic(force) => force.evaluate(probe) * weight,
-            },
-        )
+    fn weigh<L: Lane>(&self, sample: &mut Sample<L>, is_active: Mask<L>) {
+        let mut weight = Float::splat(1.0);
+        if let Some((region, damping)) = &self.region {
+            weight = region.weight(sample.probe.position);
+            sample.damping = sample.damping + Float::param(*damping) * weight;
+        }
+        sample.weight = is_active.keep(weight);
     }
 }
 
@@ -83,44 +105,62 @@ pub(crate) struct ActiveForces {
     /// The attractors that act everywhere, and so have a potential.
     pub attractors: Vec<Attractor>,
     spirals: Vec<(glam::Vec3, Option<Region>)>,
-    pub others: Vec<Arc<dyn ErasedField>>,
+    /// All other forces, with those that are noise first.
+    pub fields: Vec<DynamicField>,
+    /// How many of those are noise.
+    pub noises: usize,
     /// The total damping of the forces that act everywhere, in 1/s.
     pub damping: f32,
-    /// The damping of each force that is confined to a region, in 1/s.
-    confined_damping: Vec<(f32, Region)>,
+    /// The total damping of the forces that are confined to regions, in 1/s.
+    confined_damping: f32,
     /// The sum of all the forces' frequencies, in 1/s.
     pub frequency: f32,
+    /// The part of that sum which is due to noise.
+    pub noise_frequency: f32,
 }
 
 impl ActiveForces {
     pub fn of<'a>(forces: impl Iterator<Item = &'a PreparedForce>) -> Self {
         let mut active = Self::default();
-        for PreparedForce { force, region, damping, frequency } in forces.cloned() {
+        for PreparedForce { force, region, damping, frequency, is_noise } in forces.cloned() {
             active.frequency += frequency;
-            match &region {
-                Some(region) if damping > 0.0 => active.confined_damping.push((damping, region.clone())),
-                _ => active.damping += damping,
-            }
-            match (force, region) {
-                (Force::Spiral(spin), region) => active.spirals.push((spin, region)),
-                (force, Some(region)) => active.others.push(Arc::new(Confined { force, region })),
-                (Force::Uniform(uniform), None) => active.uniform.add(&uniform),
-                (Force::Drag(drag), None) => active.drag.add(&drag),
-                (Force::Attractor(attractor), None) => active.attractors.push(attractor),
-                (Force::Dynamic(other), None) => active.others.push(other),
+            *(if region.is_some() { &mut active.confined_damping } else { &mut active.damping }) += damping;
+            let Some(field) = active.inline(force, region.as_ref()) else { continue };
+            let field = DynamicField { field, region: region.map(|region| (region, damping)) };
+            if is_noise {
+                active.fields.insert(active.noises, field);
+                active.noises += 1;
+                active.noise_frequency += frequency;
+            } else {
+                active.fields.push(field);
             }
         }
         active
     }
 
+    /// Takes in a force that the loops have inlined, and returns any other as a field.
+    fn inline(&mut self, force: Force, region: Option<&Region>) -> Option<Arc<dyn ErasedField>> {
+        match (force, region) {
+            (Force::Spiral(spin), region) => self.spirals.push((spin, region.cloned())),
+            (Force::Uniform(uniform), None) => self.uniform.add(&uniform),
+            (Force::Drag(drag), None) => self.drag.add(&drag),
+            (Force::Attractor(attractor), None) => self.attractors.push(attractor),
+            (Force::Uniform(force), Some(_)) => return Some(Arc::new(force)),
+            (Force::Drag(force), Some(_)) => return Some(Arc::new(force)),
+            (Force::Attractor(force), Some(_)) => return Some(Arc::new(force)),
+            (Force::Dynamic(field), _) => return Some(field),
+        }
+        None
+    }
+
     /// Whether there are no spirals, and the damping is the same everywhere.
     pub fn is_simple(&self) -> bool {
-        self.spirals.is_empty() && self.confined_damping.is_empty()
+        self.spirals.is_empty() && self.confined_damping == 0.0
     }
 
     /// The greatest damping anywhere, in 1/s.
     pub fn greatest_damping(&self) -> f32 {
-        self.confined_damping.iter().fold(self.damping, |sum, (damping, _)| sum + damping)
+        self.damping + self.confined_damping
     }
 
     /// The fastest that the spirals can turn anything, in rad/s.
@@ -131,41 +171,72 @@ impl ActiveForces {
     /// The total acceleration in m/s². It is the mean over the probe's step, so that no damping overshoots.
     #[inline(always)]
     pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        let sum = self.attraction(probe.position) + self.all_but_attraction(probe, probe.duration);
+        let (fields, damping) = fold_items(
+            self.fields.len(),
+            (Vec3::zero(), Float::param(self.damping)),
+            #[inline(always)]
+            |(sum, damping), item| {
+                let (mut sample, entry) = (Sample { sum, damping, ..Sample::new(probe) }, &self.fields[item]);
+                entry.weigh(&mut sample, Mask::splat(true));
+                sample.add(
+                    #[inline(always)]
+                    |probe| entry.field.evaluate(probe),
+                );
+                (sample.sum, sample.damping)
+            },
+        );
+        let sum =
+            self.attraction(probe.position) + self.with_linear_and_spirals(fields, probe, probe.duration);
         when_set(
-            self.damping > 0.0 || !self.confined_damping.is_empty(),
+            self.greatest_damping() > 0.0,
             sum,
             #[inline(always)]
-            || sum * Decay::over(self.damping_at(probe.position) * probe.duration).mean,
+            || sum * Decay::over(damping * probe.duration).mean,
+        )
+    }
+
+    /// Folds over the attractors.
+    #[inline(always)]
+    pub fn fold_attractors<L: Lane, S: Lanes<L>>(&self, start: S, add: impl Fn(S, &Attractor) -> S) -> S {
+        fold_items(
+            self.attractors.len(),
+            start,
+            #[inline(always)]
+            |sum, item| add(sum, &self.attractors[item]),
         )
     }
 
     /// The acceleration from the attractors, in m/s².
     #[inline(always)]
     pub fn attraction<L: Lane>(&self, position: Vec3<L>) -> Vec3<L> {
-        let mut sum = Vec3::zero();
-        for attractor in &self.attractors {
-            sum = sum + attractor.at(position, position, Float::splat(0.0));
-        }
-        sum
+        self.fold_attractors(
+            Vec3::zero(),
+            #[inline(always)]
+            |sum, attractor| sum + attractor.at(position, position, Float::splat(0.0)),
+        )
     }
 
-    /// The acceleration from all other forces, in m/s². That of the spirals is its mean over `turning` seconds.
+    /// Adds the linear forces and the spirals to an acceleration. That of the spirals is its mean over `turning` seconds.
     #[inline(always)]
-    pub fn all_but_attraction<L: Lane>(&self, probe: Probe<L>, turning: Float<L>) -> Vec3<L> {
-        let mut sum = self.linear(probe.velocity);
-        for other in &self.others {
-            sum = sum + other.evaluate(probe);
-        }
+    pub fn with_linear_and_spirals<L: Lane>(
+        &self,
+        sum: Vec3<L>,
+        probe: Probe<L>,
+        turning: Float<L>,
+    ) -> Vec3<L> {
+        let sum = sum + self.linear(probe.velocity);
         if self.spirals.is_empty() {
             return sum;
         }
-        let mut spin = Vec3::zero();
-        for (own, region) in &self.spirals {
-            let weight =
-                if let Some(region) = region { region.weight(probe.position) } else { Float::splat(1.0) };
-            spin = spin + Vec3::param(*own) * weight;
-        }
+        let spin = fold_items(
+            self.spirals.len(),
+            Vec3::zero(),
+            #[inline(always)]
+            |spin, item| match &self.spirals[item] {
+                (own, Some(region)) => spin + Vec3::param(*own) * region.weight(probe.position),
+                (own, None) => spin + Vec3::param(*own),
+            },
+        );
         sum + spiral::turning(spin, probe.velocity, turning)
     }
 
@@ -174,15 +245,5 @@ impl ActiveForces {
     pub fn linear<L: Lane>(&self, velocity: Vec3<L>) -> Vec3<L> {
         let (anywhere, any_time) = (Vec3::zero(), Float::splat(0.0));
         self.uniform.at(anywhere, velocity, any_time) + self.drag.at(anywhere, velocity, any_time)
-    }
-
-    /// The total damping at `position`, in 1/s.
-    #[inline(always)]
-    pub fn damping_at<L: Lane>(&self, position: Vec3<L>) -> Float<L> {
-        let mut sum = Float::param(self.damping);
-        for (damping, region) in &self.confined_damping {
-            sum = sum + Float::param(*damping) * region.weight(position);
-        }
-        sum
     }
 }

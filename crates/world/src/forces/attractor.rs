@@ -53,14 +53,19 @@ impl Prepare for Spec {
             Falloff::Inverse => at_fastest.sqrt(),
             Falloff::None => at_fastest,
         };
-        Force::Attractor(Attractor {
+        let attractor = Attractor {
             center: context.origin.local(self.position),
             strength: self.strength,
             falloff: self.falloff,
             softening_squared: self.softening * self.softening,
             // A micrometer keeps an element finite that is exactly on an attractor of no strength.
             core_squared: (core * core).max(1e-12),
-        })
+            is_stiff: true,
+        };
+        // With a gentler falloff, things that fall from afar have any speed.
+        let is_stiff =
+            self.falloff != Falloff::InverseSquare || attractor.greatest_frequency() * context.dt > 0.32;
+        Force::Attractor(Attractor { is_stiff, ..attractor })
     }
 
     fn position(&self) -> Option<Point> {
@@ -76,6 +81,8 @@ pub(crate) struct Attractor {
     softening_squared: f32,
     /// Within this `r²`, in m², the pull is in proportion to the offset.
     core_squared: f32,
+    /// Whether whole steps would gain or lose energy as they pass it.
+    pub is_stiff: bool,
 }
 
 impl Attractor {
@@ -83,12 +90,6 @@ impl Attractor {
     pub fn greatest_frequency(&self) -> f32 {
         let square = Float::<Scalar>::splat(self.softening_squared);
         crate::to_f32(self.stiffness(square).abs().sqrt())
-    }
-
-    /// Whether whole steps of `dt` seconds would gain or lose energy as they pass it. With a gentler falloff,
-    /// things that fall from afar have any speed.
-    pub fn is_stiff(&self, dt: f32) -> bool {
-        self.falloff != Falloff::InverseSquare || self.greatest_frequency() * dt > 0.32
     }
 
     /// How fast its pull changes for something that passes, in 1/s.

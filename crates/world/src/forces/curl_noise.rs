@@ -48,6 +48,10 @@ impl Prepare for Spec {
     fn frequency(&self) -> f32 {
         (self.strength * self.octaves as f32 / self.size).sqrt()
     }
+
+    fn is_noise(&self) -> bool {
+        true
+    }
 }
 
 struct CurlNoise {

@@ -26,7 +26,7 @@ use teem_core::{Error, Origin, Reflect, Result, text};
 
 use crate::coupling::IndexRequest;
 use crate::region::{Region, RegionSpec};
-pub(crate) use active::{ActiveForces, Force, PreparedForce};
+pub(crate) use active::{ActiveForces, Force, PreparedForce, add_fields};
 
 macro_rules! forces {
     ($($(#[doc = $doc:literal])* $name:ident in $module:ident,)*) => {
@@ -126,7 +126,8 @@ impl ForceSpec {
             Force::Attractor(attractor) if region.is_some() => 3.0 * attractor.greatest_frequency(),
             _ => spec.frequency(),
         };
-        PreparedForce { force, region, damping: context.cap_damping(spec.damping()), frequency }
+        let damping = context.cap_damping(spec.damping());
+        PreparedForce { force, region, damping, frequency, is_noise: spec.is_noise() }
     }
 
     /// For a wind, a force whose effect on something at rest is the air's velocity. Other forces give `None`.
@@ -155,6 +156,12 @@ trait Prepare {
     /// are kept short beside it.
     fn frequency(&self) -> f32 {
         0.0
+    }
+
+    /// Whether it is noise that does not follow the velocity. That is dear and has no energy to keep, so the leapfrog
+    /// method evaluates it only as often as its own frequency asks, however many substeps other forces need.
+    fn is_noise(&self) -> bool {
+        false
     }
 
     fn position(&self) -> Option<Point> {

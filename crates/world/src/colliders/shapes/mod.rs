@@ -106,6 +106,11 @@ macro_rules! shapes {
                 }
             }
 
+            /// The place of its kind in the list of analytic shapes.
+            pub fn kind(&self) -> usize {
+                [$(matches!(self, Self::$name(_)),)*].iter().take_while(|is_it| !**is_it).count()
+            }
+
             /// The rotation that made it out of `earlier`, if there is one.
             pub fn rotation_from(&self, earlier: &Self) -> Option<glam::Quat> {
                 match (earlier, self) {

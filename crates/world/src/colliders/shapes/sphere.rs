@@ -2,11 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use teem_compute::lane::{Float, Lane, Vec3};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, when};
 use teem_core::{Reflect, params};
 
 use super::{AnalyticShape, BoundingBox, Convex, Primitive};
-use crate::colliders::Nearest;
+use crate::colliders::sweep::SKIN;
+use crate::colliders::{Hit, Nearest, Path};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
@@ -50,6 +51,28 @@ impl Convex for Solid {
     #[inline(always)]
     fn nearest<L: Lane>(&self, offset: Vec3<L>) -> Nearest<L> {
         ball(offset, self.radius, Vec3::splat(params::up()))
+    }
+
+    /// The nearer root of a quadratic. Its discriminant comes from the closest approach, which keeps its digits on a
+    /// path from afar (Haines and others, "Precision Improvements for Ray/Sphere Intersection", 2019).
+    #[inline(always)]
+    fn exact_sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Option<Hit<L>> {
+        let Path { offset, velocity, radius, duration } = path;
+        let (reach, distance) = (Float::param(self.radius) + radius, offset.length());
+        let (gap, closing) = (distance - reach, -offset.dot(velocity));
+        let discriminant =
+            reach * reach * velocity.length_squared() - offset.cross(velocity).length_squared();
+        let root = gap * (distance + reach) / (closing + discriminant.max(0.0).sqrt()).max(1e-20);
+        let touches_now = gap.le(SKIN);
+        let time = (!touches_now).keep(root);
+        let found = active & closing.gt(0.0) & (touches_now | discriminant.gt(0.0) & time.lt(duration));
+        let normal = when(
+            found,
+            Vec3::zero(),
+            #[inline(always)]
+            || self.nearest(offset + velocity * time).normal,
+        );
+        Some(Hit { found, time, normal, buried: active & gap.lt(-SKIN) })
     }
 
     fn axes(&self) -> glam::Mat3 {
