@@ -30,6 +30,9 @@ pub enum ComputeError {
 
 /// Computes each element of one set of columns from others.
 pub trait MapKernel: Sync {
+    /// Whether the CPU runs it on [wide lanes](HostLane::Wide). That suits a long chain of operations with few branches.
+    const IS_WIDE: bool = false;
+
     /// The work for the elements numbered `slot`. Mark it `#[inline(always)]`.
     fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>);
 }
@@ -153,7 +156,14 @@ impl<K: MapKernel> Task for MapTask<'_, K> {
     type Output = ();
 
     #[inline(always)]
-    fn run<L: HostLane>(mut self) {
+    fn run<L: HostLane>(self) {
+        if K::IS_WIDE { self.map::<L::Wide>() } else { self.map::<L>() }
+    }
+}
+
+impl<K: MapKernel> MapTask<'_, K> {
+    #[inline(always)]
+    fn map<L: HostLane>(mut self) {
         let first = self.output.first();
         let mut inputs: Vec<_> = self.inputs.iter().map(|columns| Input::new(columns)).collect();
         for offset in (0..self.output.len().min(self.len - first)).step_by(L::WIDTH) {

@@ -11,23 +11,22 @@ use crate::colliders::{Impact, Material, Path};
 /// Bounces in one step. A ball that has used them all waits at the last for the next step.
 pub const MAX_BOUNCES: u32 = 16;
 
-teem_compute::lanes! {
-    /// A ball at the start of its step.
-    pub struct Body<L> {
-        /// The position of its center, in meters.
-        pub position: Vec3<L>,
-        /// Its mean velocity over the step if nothing is in its way, in m/s.
-        pub velocity: Vec3<L>,
-        /// What its final velocity then has beyond that mean, in m/s.
-        pub gain: Vec3<L>,
-        /// The mean acceleration from the forces, in m/s².
-        pub acceleration: Vec3<L>,
-        /// The radius, in meters.
-        pub radius: Float<L>,
-        /// The length of its step, in seconds. It ends with the scene's step, and is shorter for a ball that was born
-        /// within it.
-        pub step: Float<L>,
-    }
+/// A ball at the start of its step.
+#[derive(Clone, Copy)]
+pub struct Body<L: Lane> {
+    /// The position of its center, in meters.
+    pub position: Vec3<L>,
+    /// Its mean velocity over the step if nothing is in its way, in m/s.
+    pub velocity: Vec3<L>,
+    /// What its final velocity then has beyond that mean, in m/s.
+    pub gain: Vec3<L>,
+    /// The mean acceleration from the forces, in m/s².
+    pub acceleration: Vec3<L>,
+    /// The radius, in meters.
+    pub radius: Float<L>,
+    /// The length of its step, in seconds. It ends with the scene's step, and is shorter for a ball that was born
+    /// within it.
+    pub step: Float<L>,
 }
 
 teem_compute::lanes! {

@@ -26,7 +26,7 @@ use colliders::{BroadPhase, Collider, ColliderSpec, Meshes};
 pub use collision::{Body, MAX_BOUNCES, MoveResult};
 use coupling::ElementIndices;
 use forces::{ActiveForces, Force, ForceContext, ForceSpec, PreparedForce};
-pub use free_flight::Flight;
+pub use free_flight::{Flight, Ground, Reach};
 pub use integrator::{Integration, Integrator, Kick};
 pub use weather::Weather;
 

@@ -44,26 +44,28 @@ pub fn curl<L: Lane>(place: Vec3<L>, phase: Float<L>, salt: Word<L>) -> Vec3<L> 
 
     // The simplex's corners are reached by a step along each axis, the one with the greatest offset first.
     let (xy, yz, xz) = (offset.x.ge(offset.y), offset.y.ge(offset.z), offset.x.ge(offset.z));
-    let (none, all) = ([Mask::splat(false); 3], [Mask::splat(true); 3]);
-    let corners = [none, [xy & xz, !xy & yz, !xz & !yz], [xy | xz, !xy | yz, !xz | !yz], all];
-    let (mut sum, phase) = (Vec3::zero(), ((phase - phase.floor()) * 16_777_216.0).to_word() << 8);
-    for (count, [x, y, z]) in corners.into_iter().enumerate() {
-        let one = Float::splat(1.0);
-        let from_corner =
-            offset - Vec3::new(x.keep(one), y.keep(one), z.keep(one)) + Vec3::splat([count as f32 / 6.0; 3]);
-        let mut number = first;
-        for (is_stepped, stride) in [x, y, z].into_iter().zip(STRIDES) {
-            number = is_stepped.select(number + stride, number);
-        }
-        sum = sum + eddy(from_corner, mix(number), phase);
-    }
+    let phase = ((phase - phase.floor()) * 16_777_216.0).to_word() << 8;
+    let second = step([xy & xz, !xy & yz, !xz & !yz], offset + Vec3::splat([1.0 / 6.0; 3]), first);
+    let third = step([xy | xz, !xy | yz, !xz | !yz], offset + Vec3::splat([1.0 / 3.0; 3]), first);
+    let last = (offset - Vec3::splat([0.5; 3]), first + STRIDES.into_iter().fold(0, u32::wrapping_add));
+    let sum = eddy((offset, first), phase) + eddy(second, phase) + eddy(third, phase) + eddy(last, phase);
     sum * Float::splat(CURL_SCALE * UNIT * UNIT)
+}
+
+/// The offset from the lattice point that lies a step along some `axes` from another, and its number.
+#[inline(always)]
+fn step<L: Lane>(axes: [Mask<L>; 3], Vec3 { x, y, z }: Vec3<L>, number: Word<L>) -> (Vec3<L>, Word<L>) {
+    let (x, number) = axes[0].select((x - 1.0, number + STRIDES[0]), (x, number));
+    let (y, number) = axes[1].select((y - 1.0, number + STRIDES[1]), (y, number));
+    let (z, number) = axes[2].select((z - 1.0, number + STRIDES[2]), (z, number));
+    (Vec3::new(x, y, z), number)
 }
 
 /// The curl of one lattice point's `w⁴ (g · d) a`, where `d` is the offset, `w = ½ - |d|²`, and `g` and `a` are random.
 /// It swells and reverses as the `phase` goes once through the range of a word.
 #[inline(always)]
-fn eddy<L: Lane>(offset: Vec3<L>, hash: Word<L>, phase: Word<L>) -> Vec3<L> {
+fn eddy<L: Lane>((offset, number): (Vec3<L>, Word<L>), phase: Word<L>) -> Vec3<L> {
+    let hash = mix(number);
     let (slope, axis) = (unpack(hash, 5), unpack(hash << 15, 5));
     let fade = (0.5 - offset.length_squared()).max(0.0);
     // Two parabolas make a wave that is as smooth as the eye needs.

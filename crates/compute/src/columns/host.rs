@@ -236,6 +236,14 @@ impl<'a> Span<'a> {
         }
     }
 
+    /// Asks the cache for one element of some columns.
+    #[inline(always)]
+    pub fn prefetch_slot(&self, columns: std::ops::Range<usize>, offset: usize) {
+        for column in &self.columns[columns] {
+            prefetch(column.as_ptr().wrapping_add(offset));
+        }
+    }
+
     /// The vector of elements that starts `offset` into the span.
     #[inline(always)]
     pub fn at(&mut self, offset: usize) -> Row<&mut Self> {

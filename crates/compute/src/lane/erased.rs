@@ -83,7 +83,8 @@ impl<L: Lane> Sample<L> {
 
 /// An object-safe [`ProbeField`], which can be called through `dyn`.
 pub trait ErasedField: Send + Sync {
-    /// Adds the field to a [`Sample`], or to a `Vec` of them, of the lane that `simd` names.
+    /// Adds the field to a [`Sample`] of the lane that `simd` names, or to a `Vec` of samples of its
+    /// [wide lane](HostLane::Wide).
     fn on_host(&self, simd: Simd, samples: &mut dyn Any);
 
     /// Adds the field to the shader that is being traced.
@@ -109,7 +110,7 @@ impl dyn ErasedField {
         L::call(self, probe)
     }
 
-    /// Adds the field to a batch of samples, in one call.
+    /// Adds the field to a batch of samples, in one call. On the CPU their lane must be [wide](HostLane::Wide).
     #[inline(always)]
     pub fn add_to<L: Lane>(&self, samples: &mut Vec<Sample<L>>) {
         L::call_each(self, samples);
@@ -126,17 +127,26 @@ impl<F: ProbeField> Task for Evaluation<'_, F> {
 
     #[inline(always)]
     fn run<L: HostLane>(self) {
-        let samples = match self.samples.is::<Sample<L>>() {
-            true => self.samples.downcast_mut::<Sample<L>>().map(std::slice::from_mut),
-            false => self.samples.downcast_mut::<Vec<Sample<L>>>().map(Vec::as_mut_slice),
-        };
-        for sample in samples.expect("the caller names its own lane") {
-            sample.add(
-                #[inline(always)]
-                |probe| self.field.on(probe),
-            );
+        if let Some(sample) = self.samples.downcast_mut::<Sample<L>>() {
+            return add_to_each(self.field, std::slice::from_mut(sample));
         }
+        let batch = self.samples.downcast_mut::<Vec<Sample<L::Wide>>>();
+        add_to_each(self.field, batch.expect("the caller names its own lane"));
     }
+}
+
+fn add_to_each<L: HostLane>(field: &impl ProbeField, samples: &mut [Sample<L>]) {
+    L::out_of_line(
+        #[inline(always)]
+        || {
+            for sample in samples {
+                sample.add(
+                    #[inline(always)]
+                    |probe| field.on(probe),
+                );
+            }
+        },
+    );
 }
 
 #[inline(always)]

@@ -18,7 +18,6 @@ mod box_tree;
 mod control;
 mod erased;
 mod math;
-mod packer;
 mod per_element;
 mod scalar;
 pub(crate) mod simd;
@@ -35,7 +34,6 @@ pub use batch::{any_in_batch, batch_through_items, repeat_batch};
 pub use box_tree::{Aabb, BoxTree};
 pub use control::{Lanes, Merge, fold_items, fold_range, out_of_line, repeat, skip_unless, when, when_set};
 pub use erased::{ErasedField, Field, Probe, ProbeField, Sample};
-pub use packer::Packer;
 pub use per_element::{Routine, per_element};
 pub use scalar::Scalar;
 pub use table::Table;
@@ -195,6 +193,10 @@ pub trait HostLane: Lane {
     const WIDTH: usize;
     /// The instruction set that evaluates it.
     const SIMD: crate::Simd;
+
+    /// The lane of batches. Where there are registers enough it is [`Twice`] this one, whose chains of operations
+    /// overlap.
+    type Wide: HostLane;
 
     /// Reads the first `WIDTH` words.
     fn load(words: &[u32]) -> Word<Self>;

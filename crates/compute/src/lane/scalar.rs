@@ -77,6 +77,8 @@ impl HostLane for Scalar {
     const WIDTH: usize = 1;
     const SIMD: Simd = Simd::Scalar;
 
+    type Wide = Self;
+
     primitives! {
         load(words: &[u32]) -> Word<Self> = Word(words[0]);
         store(value: Word<Self>, words: &mut [u32]) -> () = words[0] = value.0;

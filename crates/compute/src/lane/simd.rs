@@ -9,22 +9,25 @@ use super::{ErasedField, HostLane, Mask, Primitives, Probe, Sample, Table, Vec3,
 use crate::Task;
 
 /// An instruction set whose proof of support can be had anywhere, so that constants need no context.
-trait Level: Simd {
+pub trait Level: Simd {
     const NAME: crate::Simd;
+    /// See [`HostLane::Wide`].
+    type Wide: HostLane;
     fn proof() -> Self;
 }
 
 macro_rules! levels {
-    ($($target:meta => $token:ty: $name:ident, $detect:ident;)*) => {
+    ($($target:meta => $token:ty: $name:ident, $detect:ident, $wide:ty;)*) => {
         $(
             #[cfg($target)]
             impl Level for $token {
                 const NAME: crate::Simd = crate::Simd::$name;
+                type Wide = $wide;
 
                 #[inline(always)]
                 #[allow(unsafe_code, unused_unsafe, reason = "see the safety comment; some targets need no check")]
                 fn proof() -> Self {
-                    // SAFETY: only `Vector<Self>` calls this. Both are private to this module, and `run`
+                    // SAFETY: only `Vector<Self>` calls this. No other module names either, and `run`
                     // names that type to a task only after detecting the instructions on this machine.
                     unsafe { <$token>::assume_supported() }
                 }
@@ -60,11 +63,11 @@ macro_rules! levels {
 }
 
 levels! {
-    x86_level = "avx512" => fearless_simd::Avx512: Avx512, as_avx512;
-    x86_level = "avx2" => fearless_simd::Avx2: Avx2, as_avx2;
-    x86_level = "sse" => fearless_simd::Sse4_2: Sse, as_sse4_2;
-    target_arch = "aarch64" => fearless_simd::Neon: Neon, as_neon;
-    all(target_arch = "wasm32", target_feature = "simd128") => fearless_simd::WasmSimd128: Wasm, as_wasm_simd128;
+    x86_level = "avx512" => fearless_simd::Avx512: Avx512, as_avx512, super::Twice<Vector<Self>>;
+    x86_level = "avx2" => fearless_simd::Avx2: Avx2, as_avx2, super::Twice<Vector<Self>>;
+    x86_level = "sse" => fearless_simd::Sse4_2: Sse, as_sse4_2, Vector<Self>;
+    target_arch = "aarch64" => fearless_simd::Neon: Neon, as_neon, super::Twice<Vector<Self>>;
+    all(target_arch = "wasm32", target_feature = "simd128") => fearless_simd::WasmSimd128: Wasm, as_wasm_simd128, Vector<Self>;
 }
 
 /// Makes the compiler align the calling function's frame. It otherwise spills vectors across cache lines.
@@ -76,7 +79,7 @@ fn align_stack() {
 }
 
 #[derive(Clone, Copy)]
-struct Vector<S>(PhantomData<S>);
+pub struct Vector<S>(PhantomData<S>);
 
 impl<S: Level> Primitives for Vector<S> {
     type F = S::f32s;
@@ -149,6 +152,8 @@ impl<S: Level> Primitives for Vector<S> {
 impl<S: Level> HostLane for Vector<S> {
     const WIDTH: usize = S::u32s::LEN;
     const SIMD: crate::Simd = S::NAME;
+
+    type Wide = S::Wide;
 
     primitives! {
         load(words: &[u32]) -> Word<Self> = Word(S::u32s::from_slice(S::proof(), &words[..Self::WIDTH]));

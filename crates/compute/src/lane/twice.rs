@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::scalar::primitives;
-use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Table, Vec3, Word};
+use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Sample, Table, Vec3, Word};
 use crate::Simd;
 
 /// Two vectors side by side. Their chains of operations overlap in the processor, and they share the
@@ -49,6 +49,12 @@ impl<L: HostLane> Primitives for Twice<L> {
         word_shr(a: Self::W, bits: u32) -> Self::W = (L::word_shr(a.0, bits), L::word_shr(a.1, bits));
         open(mask: Self::M) -> bool = L::open(L::mask_or(mask.0, mask.1));
         gather(table: &Table, index: Self::W) -> Self::F = (L::gather(table, index.0), L::gather(table, index.1));
+        call_each(field: &dyn ErasedField, samples: &mut Vec<Sample<Self>>) -> () = field.on_host(L::SIMD, samples);
+    }
+
+    #[inline(always)]
+    fn out_of_line<R>(body: impl FnOnce() -> R) -> R {
+        L::out_of_line(body)
     }
 
     #[inline(always)]
@@ -84,6 +90,8 @@ fn halves<L: HostLane>(Vec3 { x, y, z }: Vec3<Twice<L>>) -> (Vec3<L>, Vec3<L>) {
 impl<L: HostLane> HostLane for Twice<L> {
     const WIDTH: usize = 2 * L::WIDTH;
     const SIMD: Simd = L::SIMD;
+
+    type Wide = Self;
 
     primitives! {
         load(words: &[u32]) -> Word<Self> = Word((L::load(words).0, L::load(&words[L::WIDTH..]).0));

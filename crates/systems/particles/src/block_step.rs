@@ -1,14 +1,19 @@
 //! The step of one block of slots on the CPU.
 //!
-//! A batch that fits the first-level cache goes through one short loop for each force, and then through one that moves
-//! its particles where they lie. Those that come near a collider are packed into full vectors, and so are the newborn.
-//! Vectors cost as much as their slowest element, so the few particles that bounce again and again are packed once more.
+//! A batch that fits the first-level cache goes through one short loop for each force, one that moves its particles
+//! where they lie, and one for each obstacle. The particles that come near an obstacle are put back and queued, with the
+//! newborn, and go through the colliders in full vectors once the block is done. A vector costs as much as its slowest
+//! element, so the few that bounce again and again wait for a second try.
+
+use std::any::Any;
+use std::cell::Cell;
 
 use teem_compute::Task;
-use teem_compute::columns::{BLOCK, Read, Span, Write};
-use teem_compute::lane::{Float, HostLane, MAX_WIDTH, Mask, Packer, Probe, Vec3, Word, out_of_line, when};
-use teem_world::{Body, Integration, MAX_BOUNCES};
+use teem_compute::columns::{Read, Span, Write};
+use teem_compute::lane::{Float, HostLane, Mask, Probe, Vec3, Word, out_of_line, when};
+use teem_world::{Flight, Integration, MAX_BOUNCES, MoveResult, Reach};
 
+use crate::contact_queue::{ContactQueue, Entry, Indices};
 use crate::sleep::{is_at_rest, sleep_hash, sleeping_step};
 use crate::spawn::Emitter;
 use crate::state::{BORN, ColumnSets, EXPIRES, PARTICLE, PLAIN_PARTICLE, POSITION, SLEEP, VELOCITY};
@@ -16,13 +21,13 @@ use crate::trigger::GatheredEvents;
 use crate::update::ParticleUpdate;
 
 /// The slots in a batch.
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 
 /// How many slots ahead of the loop memory is prefetched.
-const PREFETCH_DISTANCE: usize = 2 * BATCH;
+const PREFETCH_DISTANCE: usize = BATCH + BATCH / 2;
 
-/// The most segments of a path at the first try. That is one bounce, and the flight after it.
-const FIRST_TRY: u32 = 2;
+/// The most segments of a path in each try. The first is for one bounce and the flight after it.
+const TRIES: [u32; 2] = [2, MAX_BOUNCES];
 
 /// The step of one block of slots. It fills `quota` free slots with the births from number `first_rank` on.
 pub(crate) struct BlockStep<'a> {
@@ -35,26 +40,57 @@ pub(crate) struct BlockStep<'a> {
     pub alive: &'a mut u32,
 }
 
-teem_compute::lanes! {
-    /// A particle that has yet to be moved through the colliders.
-    struct Packed<L> {
-        body: Body<L>,
-        /// Its slot in the block.
-        offset: Word<L>,
-        /// Whether it was at rest as the step began, and so may fall asleep.
-        was_at_rest: Mask<L>,
+/// What a flight leaves for the loops after it.
+#[derive(Clone, Copy)]
+struct Flown<L: HostLane> {
+    /// The position that it started from, in meters.
+    position: Vec3<L>,
+    /// The velocity that it started with, in m/s.
+    velocity: Vec3<L>,
+    radius: Float<L>,
+    /// See [`MoveResult`] for these three.
+    touched: Mask<L>,
+    contact: Vec3<L>,
+    since_contact: Float<L>,
+    is_moving: Mask<L>,
+    is_valid: Mask<L>,
+}
+
+/// The memory that the loops over a block work in. Each thread keeps it from one block to the next.
+struct Scratch<L: HostLane> {
+    integration: Integration<L>,
+    flown: Vec<Flown<L>>,
+    reaches: Vec<Reach<L>>,
+    /// The slots that the births take.
+    vacancies: Indices,
+    /// The newborn as they start, each vector with the slots that it has.
+    newborn: Vec<(Probe<L>, (Word<L>, Mask<L>))>,
+    newborn_integration: Integration<L>,
+    queue: ContactQueue,
+    /// The places in the queue that wait for each of the [`TRIES`].
+    waiting: [Indices; 2],
+    lost_some: bool,
+}
+
+impl<L: HostLane> Scratch<L> {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self {
+            integration: Integration::default(),
+            flown: Vec::new(),
+            reaches: Vec::new(),
+            vacancies: Indices::EMPTY,
+            newborn: Vec::new(),
+            newborn_integration: Integration::default(),
+            queue: ContactQueue::EMPTY,
+            waiting: [Indices::EMPTY; _],
+            lost_some: false,
+        })
     }
 }
 
-/// What the loops over a block share.
-struct Scratch<L: HostLane> {
-    integration: Integration<L>,
-    first_try: Packer<L, Packed<L>>,
-    second_try: Packer<L, Packed<L>>,
-    /// A bit for each slot that was occupied as the step began.
-    occupied: [u64; BLOCK / 64],
-    alive: u32,
-    lost_some: bool,
+thread_local! {
+    static SCRATCH: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
 }
 
 /// Takes the same rows from each set of spans.
@@ -80,42 +116,73 @@ impl Task for BlockStep<'_> {
 
     #[inline(always)]
     fn run<L: HostLane>(mut self) -> bool {
-        let pattern = Packed { body: blank_body(), offset: Word::splat(0), was_at_rest: Mask::splat(false) };
-        let mut scratch = Scratch::<L> {
-            integration: Integration::default(),
-            first_try: Packer::new(pattern),
-            second_try: Packer::new(pattern),
-            occupied: [0; _],
-            alive: 0,
-            lost_some: false,
+        let mut scratch: Box<Scratch<L::Wide>> = match SCRATCH.take().map(Box::<dyn Any>::downcast) {
+            Some(Ok(scratch)) => scratch,
+            _ => Scratch::new(),
         };
-        let len = if *self.alive > 0 { self.spans.state.len() } else { 0 };
-        for first in (0..len).step_by(BATCH) {
-            let count = BATCH.min(len - first).div_ceil(L::WIDTH);
-            if self.note_occupied::<L>(&mut scratch, first, count) {
-                self.apply_forces(&mut scratch.integration, first, count);
-                self.fly(&mut scratch, first);
-                self.collide(&mut scratch, false);
-            }
-        }
-        if let Some(emitter) = self.emitter.filter(|_| self.quota > 0) {
-            self.spawn(&mut scratch, emitter);
-        }
-        self.collide(&mut scratch, true);
-        *self.alive = scratch.alive;
-        scratch.lost_some
+        self.step(&mut scratch);
+        let lost_some = std::mem::take(&mut scratch.lost_some);
+        SCRATCH.set(Some(scratch));
+        lost_some
     }
 }
 
 impl BlockStep<'_> {
-    /// Notes which slots of a batch are occupied, and returns whether any is.
     #[inline(always)]
-    fn note_occupied<L: HostLane>(&self, scratch: &mut Scratch<L>, first: usize, count: usize) -> bool {
+    fn step<L: HostLane>(&mut self, scratch: &mut Scratch<L>) {
+        let (update, len) = (self.update, self.spans.state.len());
+        let has_outcomes = update.has_outcomes() || self.spans.events.is_some();
+        let has_more = has_outcomes || update.world.has_obstacles();
+        self.find_vacancies::<L>(&mut scratch.vacancies);
+        for first in (0..if *self.alive > 0 { len } else { 0 }).step_by(BATCH) {
+            let count = BATCH.min(len - first).div_ceil(L::WIDTH);
+            if !self.begin_batch::<L>(first, count) {
+                continue;
+            }
+            self.apply_forces(&mut scratch.integration, first, count);
+            if self.fly(scratch, first, has_more) {
+                self.settle(scratch, first, has_outcomes);
+            }
+        }
+        if let Some(emitter) = self.emitter.filter(|_| self.quota > 0) {
+            self.spawn(scratch, emitter);
+        }
+        self.collide(scratch);
+        let (state, mut alive) = (self.spans.state.narrowed(PARTICLE.words()), 0);
+        for offset in (0..len).step_by(L::WIDTH) {
+            alive += L::bitmask(update.is_alive(&state.at_shared(offset))).count_ones();
+        }
+        *self.alive = alive;
+    }
+
+    /// Lists the lowest free slots, one for each birth.
+    #[inline(always)]
+    fn find_vacancies<L: HostLane>(&self, slots: &mut Indices) {
+        let (state, quota) = (&self.spans.state, self.quota as usize);
+        slots.truncate(0);
+        for offset in (0..state.len()).step_by(L::WIDTH) {
+            if slots.as_slice().len() >= quota {
+                break;
+            }
+            slots.push(L::count_from(offset as u32), !self.update.is_occupied(&state.at_shared(offset)));
+        }
+        slots.truncate(quota);
+        for offset in slots.as_slice().iter().take(BATCH) {
+            state.prefetch_slot(BORN.offset()..PLAIN_PARTICLE.words(), *offset as usize);
+        }
+    }
+
+    /// Returns whether the `count` vectors from slot `first` on hold any particle, and keeps their state for the view.
+    #[inline(always)]
+    fn begin_batch<L: HostLane>(&mut self, first: usize, count: usize) -> bool {
         let mut any = 0;
         for offset in (first..).step_by(L::WIDTH).take(count) {
-            let bits = L::bitmask(self.update.is_occupied(&self.spans.state.at_shared(offset)));
-            scratch.occupied[offset / 64] |= u64::from(bits) << (offset % 64);
-            any |= bits;
+            any |= L::bitmask(self.update.is_occupied(&self.spans.state.at_shared(offset)));
+        }
+        if any != 0 && self.spans.previous.is_some() {
+            for offset in (first..).step_by(L::WIDTH).take(count) {
+                rows!(self.spans, at(offset)).keep_previous::<L>();
+            }
         }
         any != 0
     }
@@ -123,20 +190,16 @@ impl BlockStep<'_> {
     /// Leaves the kicks of the `count` vectors from slot `first` on in `batch`.
     #[inline(always)]
     fn apply_forces<L: HostLane>(&mut self, batch: &mut Integration<L>, first: usize, count: usize) {
-        let (update, state) = (self.update, &self.spans.state);
+        let (update, state) = (self.update, &mut self.spans.state);
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                let (row, step) = (
-                    #[inline(always)]
-                    |index: usize| state.at_shared(first + index * L::WIDTH),
-                    Float::param(update.elapsed),
-                );
+                let (state, step) = (state.narrowed(PARTICLE.words()), Float::param(update.elapsed));
                 let (probe, is_moving) = (
                     #[inline(always)]
-                    |index| update.probe(&row(index), step),
+                    |index: usize| update.probe(&state.at_shared(first + index * L::WIDTH), step),
                     #[inline(always)]
-                    |index| update.is_occupied(&row(index)) & !update.rests(&row(index)),
+                    |index: usize| update.is_moving(&state.at_shared(first + index * L::WIDTH), step),
                 );
                 if update.world.is_smooth(update.integrator) {
                     update.world.leapfrog(batch, count, probe, is_moving);
@@ -158,216 +221,223 @@ impl BlockStep<'_> {
         );
     }
 
-    /// Moves the batch's particles that are free or asleep, and packs the others.
+    /// Moves the batch's particles as if there were no obstacles. Returns whether [`settle`](Self::settle) must follow,
+    /// as it does in any case if there is `more` to do.
     #[inline(always)]
-    fn fly<L: HostLane>(&mut self, scratch: &mut Scratch<L>, first: usize) {
+    fn fly<L: HostLane>(&mut self, scratch: &mut Scratch<L>, first: usize, more: bool) -> bool {
+        let (update, state) = (self.update, &mut self.spans.state);
+        out_of_line::<L, _>(
+            #[inline(always)]
+            || {
+                let (mut state, kicks) = (state.narrowed(PARTICLE.words()), &scratch.integration.kicks[..]);
+                let (step, ground) = (Float::param(update.elapsed), update.world.ground());
+                if scratch.flown.len() != kicks.len() {
+                    scratch.flown.resize(kicks.len(), Flown::blank());
+                    scratch.reaches.resize(kicks.len(), Reach::blank());
+                }
+                let (mut must_settle, mut offset) = (more, first);
+                for ((kick, flown), reach) in kicks.iter().zip(&mut scratch.flown).zip(&mut scratch.reaches) {
+                    state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
+                    let mut row = state.at(offset);
+                    let (is_moving, velocity) = (update.is_moving(&row, step), row.get(VELOCITY));
+                    let body = update.body(&row, step, *kick);
+                    let Flight { result, is_valid } = ground.fly(body, is_moving);
+                    let moved =
+                        is_moving.select((result.position, result.velocity), (body.position, velocity));
+                    // Without this the compiler makes masked stores of these, which AMD's cores before Zen 4 are very
+                    // slow at.
+                    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
+                    row.set(POSITION, moved.0);
+                    row.set(VELOCITY, moved.1);
+                    flown.is_moving = Mask::splat(false);
+                    if more || L::bitmask(is_moving & !is_valid) != 0 {
+                        let (MoveResult { touched, contact, since_contact, .. }, position, radius) =
+                            (result, body.position, body.radius);
+                        *flown = Flown {
+                            position,
+                            velocity,
+                            radius,
+                            touched,
+                            contact,
+                            since_contact,
+                            is_moving,
+                            is_valid,
+                        };
+                        (*reach, must_settle) = (Reach::of(&body, &result), true);
+                    }
+                    offset += L::WIDTH;
+                }
+                must_settle
+            },
+        )
+    }
+
+    /// Puts back the batch's particles that came near an obstacle, and queues those that do not sleep. Finishes the
+    /// others' step.
+    #[inline(always)]
+    fn settle<L: HostLane>(&mut self, scratch: &mut Scratch<L>, first: usize, has_outcomes: bool) {
         let (update, spans) = (self.update, &mut self.spans);
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                let (step, mut alive) = (Float::param(update.elapsed), 0);
-                for (offset, kick) in (first..).step_by(L::WIDTH).zip(&scratch.integration.kicks) {
-                    spans.state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
+                update.world.find_obstacles(&mut scratch.reaches);
+                let step = Float::param(update.elapsed);
+                let vectors = scratch.flown.iter().zip(&scratch.reaches).zip(&scratch.integration.kicks);
+                for (offset, ((flown, reach), kick)) in (first..).step_by(L::WIDTH).zip(vectors) {
                     let mut rows = rows!(spans, at(offset));
-                    let (occupied, velocity) = (update.is_occupied(&rows.state), rows.state.get(VELOCITY));
-                    if L::bitmask(occupied) == 0 {
-                        continue;
-                    }
-                    rows.keep_previous::<L>();
-                    let moving = occupied & step.gt(0.0) & !update.rests(&rows.state);
-                    let body = update.body(&rows.state, step, *kick);
-                    let flight = update.world.fly(body, moving);
-                    let (mut journey, mut packed) = (flight.result, moving & !flight.is_free);
-                    if L::bitmask(packed) != 0 {
-                        let was_at_rest = is_at_rest(velocity, &body) & !flight.is_disturbed;
-                        let is_asleep = when(
-                            packed & was_at_rest,
-                            Mask::splat(false),
+                    let is_obstructed = flown.is_moving & !(reach.obstacle.is(0) & flown.is_valid);
+                    let mut is_asleep = Mask::splat(false);
+                    if L::bitmask(is_obstructed) != 0 {
+                        let may_sleep =
+                            is_obstructed & is_at_rest(flown.velocity, kick) & !reach.is_disturbed;
+                        is_asleep = when(
+                            may_sleep,
+                            is_asleep,
                             #[inline(always)]
-                            || rows.state.get(SLEEP).is(sleep_hash(body.position, &body, update.world)),
+                            || {
+                                rows.state.get(SLEEP).is(sleep_hash(
+                                    flown.position,
+                                    flown.radius,
+                                    kick,
+                                    update.world,
+                                ))
+                            },
                         );
-                        (journey, packed) =
-                            (is_asleep.select(sleeping_step(&body), journey), packed & !is_asleep);
-                        let offset = L::count_from(offset as u32);
-                        scratch.first_try.push(Packed { body, offset, was_at_rest }, packed);
+                        rows.state.set_masked(is_obstructed, POSITION, flown.position);
+                        rows.state.set_masked(
+                            is_obstructed,
+                            VELOCITY,
+                            is_asleep.select(Vec3::zero(), flown.velocity),
+                        );
+                        let entry =
+                            Entry { offset: L::count_from(offset as u32), kick: *kick, step, may_sleep };
+                        scratch.queue.push(entry, reach.obstacle, is_obstructed & !is_asleep);
                     }
-                    let moved = moving & !packed;
-                    let (position, velocity) =
-                        moved.select((journey.position, journey.velocity), (body.position, velocity));
-                    // Without this the compiler makes masked stores of these, which AMD's cores before Zen 4 are very
-                    // slow at.
-                    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
-                    rows.state.set(POSITION, position);
-                    rows.state.set(VELOCITY, velocity);
-                    alive +=
-                        L::bitmask(update.finish(&mut rows, journey, occupied & !packed, moved)).count_ones();
+                    if has_outcomes {
+                        let (Flown { touched, contact, since_contact, .. }, is_done) =
+                            (*flown, is_asleep | !is_obstructed);
+                        let (position, velocity) = (rows.state.get(POSITION), rows.state.get(VELOCITY));
+                        let flight = MoveResult { position, velocity, touched, contact, since_contact };
+                        let journey = is_asleep.select(sleeping_step(position, step), flight);
+                        let occupied = update.is_occupied(&rows.state) & is_done;
+                        let lost = update.finish(&mut rows, journey, occupied, flown.is_moving & is_done);
+                        scratch.lost_some |= L::bitmask(lost) != 0;
+                    }
                 }
-                scratch.alive += alive;
             },
         );
     }
 
-    /// Fills the lowest free slots with the block's births, and packs those that move.
+    /// Fills the vacancies with the block's births, and queues those that move.
+    #[inline(always)]
     fn spawn<L: HostLane>(&mut self, scratch: &mut Scratch<L>, emitter: &Emitter) {
         let (update, quota) = (self.update, self.quota as usize);
-        let vacancies = lowest_vacancies(&scratch.occupied, quota);
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                for offset in &vacancies[..quota] {
-                    self.spans.state.prefetch::<L>(BORN.offset()..PLAIN_PARTICLE.words(), *offset as usize);
-                }
-                let mut newborn = Vec::with_capacity(BATCH.min(quota).div_ceil(L::WIDTH));
                 for first in (0..quota).step_by(BATCH) {
-                    newborn.clear();
+                    scratch.newborn.clear();
                     for first in (first..quota.min(first + BATCH)).step_by(L::WIDTH) {
-                        // The last vector is filled up with copies of its last birth.
-                        let numbers = L::count_from(first as u32);
-                        let (rank, offset) =
-                            (numbers.min(quota as u32 - 1) + self.first_rank, L::load(&vacancies[first..]));
+                        let (offset, counts) = scratch.vacancies.vector(first);
+                        let rank = L::count_from(first as u32).min(quota as u32 - 1) + self.first_rank;
                         let event = emitter.trigger_events.map(
                             #[inline(always)]
                             |events| GatheredEvents(events, emitter.trigger_event_index(rank)),
                         );
-                        let mut row = Newborn { words: [Word::splat(0); _], written: 0 };
-                        let step = emitter.spawn(&mut row, rank, event);
                         let offsets = L::to_array(offset);
                         let mut rows = rows!(self.spans, scattered(&offsets));
-                        row.copy_to(&mut rows.state);
+                        let step = emitter.spawn(&mut rows.state, rank, event);
+                        let is_moving = step.gt(0.0) & !update.rests(&rows.state);
                         rows.keep_previous::<L>();
-                        let (counts, moving) = (numbers.lt(quota as u32), step.gt(0.0) & !update.rests(&row));
-                        if L::bitmask(!moving) != 0 {
-                            let journey = sleeping_step(&blank_body());
-                            let alive = update.finish(&mut rows, journey, !moving, Mask::splat(false));
-                            scratch.alive += L::bitmask(alive & counts).count_ones();
+                        if rows.events.is_some() {
+                            update.finish(
+                                &mut rows,
+                                sleeping_step(Vec3::zero(), step),
+                                !is_moving,
+                                Mask::splat(false),
+                            );
                         }
-                        newborn.push((row, moving.keep(step), offset, counts & moving));
+                        scratch.newborn.push((
+                            update.probe(&rows.state, is_moving.keep(step)),
+                            (offset, is_moving & counts),
+                        ));
                     }
+                    let (newborn, batch) = (&scratch.newborn, &mut scratch.newborn_integration);
                     update.world.integrate(
                         update.integrator,
-                        &mut scratch.integration,
+                        batch,
                         newborn.len(),
                         #[inline(always)]
-                        |index| update.probe(&newborn[index].0, newborn[index].1),
+                        |index| newborn[index].0,
                     );
-                    for ((row, step, offset, moving), kick) in newborn.iter().zip(&scratch.integration.kicks)
-                    {
-                        let body = update.body(row, *step, update.guided(update.probe(row, *step), *kick));
-                        scratch
-                            .first_try
-                            .push(Packed { body, offset: *offset, was_at_rest: Mask::splat(false) }, *moving);
+                    for ((probe, (offset, is_moving)), kick) in newborn.iter().zip(&batch.kicks) {
+                        let (kick, may_sleep) = (update.guided(*probe, *kick), Mask::splat(false));
+                        scratch.queue.push(
+                            Entry { offset: *offset, kick, step: probe.duration, may_sleep },
+                            Word::splat(0),
+                            *is_moving,
+                        );
                     }
-                    self.collide(scratch, false);
                 }
             },
         );
     }
 
-    /// Moves the packed particles through the colliders: those in full vectors, or `all` of them.
+    /// Moves the queue's particles through the colliders.
     #[inline(always)]
-    fn collide<L: HostLane>(&mut self, scratch: &mut Scratch<L>, all: bool) {
-        if all {
-            scratch.first_try.flush();
-        }
-        if !scratch.first_try.ready.is_empty() {
-            self.try_colliding(scratch, FIRST_TRY);
-        }
-        if all {
-            scratch.second_try.flush();
-        }
-        if !scratch.second_try.ready.is_empty() {
-            self.try_colliding(scratch, MAX_BOUNCES);
-        }
-    }
-
-    /// Moves the particles that are ready for the try of so many `segments`.
-    fn try_colliding<L: HostLane>(&mut self, scratch: &mut Scratch<L>, segments: u32) {
+    fn collide<L: HostLane>(&mut self, scratch: &mut Scratch<L>) {
         let (update, spans) = (self.update, &mut self.spans);
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                let packer =
-                    if segments == FIRST_TRY { &mut scratch.first_try } else { &mut scratch.second_try };
-                let mut ready = std::mem::take(&mut packer.ready);
-                for (packed @ Packed { body, offset, was_at_rest }, counts) in &ready {
-                    let (journey, given_up) =
-                        update.world.try_move_and_collide(*body, Mask::splat(true), segments);
-                    scratch.second_try.push(*packed, given_up & *counts);
-                    let offsets = L::to_array(*offset);
-                    let mut rows = rows!(spans, scattered(&offsets));
-                    let falls_asleep =
-                        *was_at_rest & !given_up & journey.touched & is_at_rest(journey.velocity, body);
-                    if L::bitmask(falls_asleep) != 0 {
-                        rows.state.set_masked(
-                            falls_asleep,
-                            SLEEP,
-                            sleep_hash(journey.position, body, update.world),
-                        );
+                let [mut now, mut later] = scratch.waiting.each_mut();
+                scratch.queue.drain_sorted::<L>(update.world.colliders().len(), now);
+                for segments in TRIES {
+                    for first in (0..now.as_slice().len()).step_by(L::WIDTH) {
+                        let (places, counts) = now.vector(first);
+                        let Entry { offset, kick, step, may_sleep } = scratch.queue.get(places);
+                        let offsets = L::to_array(offset);
+                        let mut rows = rows!(spans, scattered(&offsets));
+                        let (position, velocity) = (rows.state.get(POSITION), rows.state.get(VELOCITY));
+                        let body = kick.body(position, velocity, update.radius.of(&rows.state), step);
+                        let (journey, given_up) =
+                            update.world.try_move_and_collide(body, Mask::splat(true), segments);
+                        later.push(places, given_up & counts);
+                        rows.state.set(POSITION, given_up.select(position, journey.position));
+                        rows.state.set(VELOCITY, given_up.select(velocity, journey.velocity));
+                        let falls_asleep =
+                            may_sleep & !given_up & journey.touched & is_at_rest(journey.velocity, &kick);
+                        if L::bitmask(falls_asleep) != 0 {
+                            rows.state.set_masked(
+                                falls_asleep,
+                                SLEEP,
+                                sleep_hash(journey.position, body.radius, &kick, update.world),
+                            );
+                        }
+                        scratch.lost_some |=
+                            L::bitmask(update.finish(&mut rows, journey, !given_up, !given_up)) != 0;
                     }
-                    // The second try overwrites these for the particles that were given up on.
-                    rows.state.set(POSITION, journey.position);
-                    rows.state.set(VELOCITY, journey.velocity);
-                    let outcome = update.finish_checked(&mut rows, journey, !given_up, !given_up);
-                    scratch.alive += L::bitmask(outcome.alive & *counts).count_ones();
-                    scratch.lost_some |= L::bitmask(outcome.lost) != 0;
+                    now.truncate(0);
+                    (now, later) = (later, now);
                 }
-                ready.clear();
-                let packer =
-                    if segments == FIRST_TRY { &mut scratch.first_try } else { &mut scratch.second_try };
-                packer.ready = ready;
             },
         );
     }
 }
 
-#[inline(always)]
-fn blank_body<L: HostLane>() -> Body<L> {
-    let (zero, none) = (Vec3::zero(), Float::splat(0.0));
-    Body { position: zero, velocity: zero, gain: zero, acceleration: zero, radius: none, step: none }
-}
-
-/// The `count` lowest slots that are not `occupied`, and then copies of the last to fill a vector.
-fn lowest_vacancies(occupied: &[u64], count: usize) -> Vec<u32> {
-    let mut slots = Vec::with_capacity(count + MAX_WIDTH);
-    for (word, mut occupied) in (0..).zip(occupied.iter().copied()) {
-        while occupied != u64::MAX && slots.len() < count {
-            slots.push(64 * word + occupied.trailing_ones());
-            occupied |= occupied + 1;
+impl<L: HostLane> Flown<L> {
+    #[inline(always)]
+    fn blank() -> Self {
+        let (zero, none, never) = (Vec3::zero(), Float::splat(0.0), Mask::splat(false));
+        Self {
+            position: zero,
+            velocity: zero,
+            radius: none,
+            touched: never,
+            contact: zero,
+            since_contact: none,
+            is_moving: never,
+            is_valid: never,
         }
-    }
-    slots.resize(count + MAX_WIDTH, slots[count - 1]);
-    slots
-}
-
-/// The state of new particles, kept at hand so that it need not be gathered from their slots again.
-struct Newborn<L: HostLane> {
-    words: [Word<L>; PARTICLE.words()],
-    /// A bit for each column that has been set.
-    written: u32,
-}
-
-impl<L: HostLane> Newborn<L> {
-    #[inline(always)]
-    fn copy_to(&self, state: &mut impl Write<L>) {
-        for (column, word) in self.words.iter().enumerate() {
-            if self.written >> column & 1 == 1 {
-                state.set_word(column, *word);
-            }
-        }
-    }
-}
-
-impl<L: HostLane> Read<L> for Newborn<L> {
-    #[inline(always)]
-    fn word(&self, column: usize) -> Word<L> {
-        self.words[column]
-    }
-}
-
-impl<L: HostLane> Write<L> for Newborn<L> {
-    #[inline(always)]
-    fn set_word(&mut self, column: usize, value: Word<L>) {
-        self.words[column] = value;
-        self.written |= 1 << column;
     }
 }

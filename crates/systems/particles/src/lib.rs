@@ -13,6 +13,7 @@
 //! `block_step.rs`, and `pool_gpu.rs` with `pool.wgsl`.
 
 mod block_step;
+mod contact_queue;
 mod framing;
 mod look;
 mod occupancy;

@@ -103,6 +103,8 @@ impl<'a> ReleaseKernel<'a> {
 }
 
 impl MapKernel for ReleaseKernel<'_> {
+    const IS_WIDE: bool = true;
+
     /// It has no inputs, and works on the state in place.
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, _: &[impl Read<L>], state: &mut impl Write<L>) {

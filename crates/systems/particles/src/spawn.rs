@@ -2,7 +2,7 @@
 
 use glam::Mat3;
 use teem_compute::columns::{Read, Write};
-use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, Word};
+use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3, Word, when_set};
 use teem_compute::random::{Dice, Stream};
 use teem_core::params;
 
@@ -166,7 +166,14 @@ impl<'a> Emitter<'a> {
         match (&self.surface, &self.spec.shape) {
             (Some(surface), EmitterShape::Mesh { outward, .. }) => {
                 let (offset, normal) = surface.spot(key(id));
-                (offset, velocity + normal * dice.between(outward.0))
+                let speed = dice.between(outward.0);
+                let velocity = when_set(
+                    outward.0 != [0.0; 2],
+                    velocity,
+                    #[inline(always)]
+                    || velocity + normal * speed,
+                );
+                (offset, velocity)
             }
             _ => (self.offset(&mut dice, direction), velocity),
         }

@@ -18,13 +18,10 @@ use crate::state::GOLDEN_RATIO;
 const MAX_SPOTS: u64 = 1 << 20;
 /// With this many, the vertices and spots of an emitter and a target fit a GPU binding of 128 MiB.
 const MAX_VERTICES: usize = 2_000_000;
-/// The words of a spot in its table. The first is its packed color. On a model that is animated, three vertex indices and
-/// two barycentric weights follow. On one that is not, the position and the normal do, which spares most of the lookups.
+/// The table of spots has three parts, so that a step reads only what it needs: three words for each spot, three more,
+/// and its packed color. On a model that is animated, those are its triangle's vertex indices and its barycentric
+/// weights. On one that is not, they are its position and its normal, which spares most of the lookups.
 const SPOT_WORDS: u32 = 7;
-const SPOT_CORNERS: u32 = 1;
-const SPOT_WEIGHTS: [u32; 2] = [4, 5];
-const SPOT_POSITION: u32 = 1;
-const SPOT_NORMAL: u32 = 4;
 
 /// The keys that name a surface. Other tables flatten them in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
@@ -126,17 +123,20 @@ impl Surface {
             ids.sort_unstable_by_key(|id| id.wrapping_mul(GOLDEN_RATIO));
             ids.into_iter().zip(scatter.vertices()).for_each(|(id, vertex)| spots[id as usize] = vertex);
         }
-        let words = spots.iter().flat_map(|&ScatterPoint { corners: [a, b, c], weights: [u, v], color }| {
-            // A square root spends the eight bits of a channel about as sRGB does.
-            let [red, green, blue] = color.map(|channel| (channel.sqrt() * 255.0).round() as u8);
-            let color = u32::from_le_bytes([red, green, blue, 0]) as f32;
+        let vectors = |&ScatterPoint { corners, weights: [u, v], .. }: &ScatterPoint| {
             if scatter.figure.clip.is_some() {
-                return [color, a as f32, b as f32, c as f32, u, v, 0.0];
+                return [corners.map(|corner| corner as f32), [u, v, 0.0]];
             }
-            let [a, b, c] = [a, b, c].map(|corner| pose.positions[corner as usize]);
-            let (point, normal) = (a + (b - a) * u + (c - a) * v, (b - a).cross(c - a).normalize_or_zero());
-            [color, point.x, point.y, point.z, normal.x, normal.y, normal.z]
+            let [a, b, c] = corners.map(|corner| pose.positions[corner as usize]);
+            [a + (b - a) * u + (c - a) * v, (b - a).cross(c - a).normalize_or_zero()].map(Into::into)
+        };
+        let (firsts, seconds): (Vec<_>, Vec<_>) = spots.iter().map(|spot| vectors(spot).into()).unzip();
+        let colors = spots.iter().map(|spot| {
+            // A square root spends the eight bits of a channel about as sRGB does.
+            let [red, green, blue] = spot.color.map(|channel| (channel.sqrt() * 255.0).round() as u8);
+            u32::from_le_bytes([red, green, blue, 0]) as f32
         });
+        let words = firsts.into_iter().chain(seconds).flatten().chain(colors);
         Ok(Self {
             spots: Table::new(&words.collect::<Vec<_>>()),
             first_pose: Table::new(bytemuck::cast_slice(&pose.positions)),
@@ -200,6 +200,7 @@ impl AnimatedSurface {
         };
         PosedSurface {
             spots: spots.clone(),
+            count: spots.values().len() as u32 / SPOT_WORDS,
             vertices: self.surface.loaded.clip.is_some().then_some(vertices),
             shift,
             pivot: spec.size.map_or(glam::Vec3::ZERO, |_| bounds.center()),
@@ -212,6 +213,8 @@ impl AnimatedSurface {
 /// A surface at one moment.
 pub(crate) struct PosedSurface {
     spots: Table,
+    /// The number of spots, which is a power of two.
+    count: u32,
     /// The vertices, if the model is animated.
     vertices: Option<Table>,
     shift: u32,
@@ -225,19 +228,20 @@ impl PosedSurface {
     /// The offset from its `position` to a particle's spot, and the unit normal there.
     #[inline(always)]
     pub fn spot<L: Lane>(&self, key: Word<L>) -> (Vec3<L>, Vec3<L>) {
-        let (first, axes) = (self.first_word(key), Basis::param(&self.axes));
+        let (word, axes) = (self.index(key) * 3, Basis::param(&self.axes));
+        let (first, second) = (vector(&self.spots, word), word + Word::param(3 * self.count));
         let (point, normal) = match &self.vertices {
-            None => (vector(&self.spots, first + SPOT_POSITION), vector(&self.spots, first + SPOT_NORMAL)),
+            None => (first, vector(&self.spots, second)),
             Some(vertices) => {
-                let indices = vector(&self.spots, first + SPOT_CORNERS);
+                let indices = first;
                 let corner = vector(vertices, indices.x.to_word() * 3);
                 let sides = (
                     vector(vertices, indices.y.to_word() * 3) - corner,
                     vector(vertices, indices.z.to_word() * 3) - corner,
                 );
                 let point = corner
-                    + sides.0 * Float::gather(&self.spots, first + SPOT_WEIGHTS[0])
-                    + sides.1 * Float::gather(&self.spots, first + SPOT_WEIGHTS[1]);
+                    + sides.0 * Float::gather(&self.spots, second)
+                    + sides.1 * Float::gather(&self.spots, second + 1);
                 (point, sides.0.cross(sides.1).direction_or(Vec3::zero()).0)
             }
         };
@@ -247,17 +251,16 @@ impl PosedSurface {
     /// The color at a particle's spot, in linear light.
     #[inline(always)]
     pub fn color<L: Lane>(&self, key: Word<L>) -> Vec3<L> {
-        let packed = Float::gather(&self.spots, self.first_word(key)).to_word();
+        let packed = Float::gather(&self.spots, self.index(key) + Word::param(6 * self.count)).to_word();
         let bytes =
             Vec3::new((packed & 255).to_float(), ((packed >> 8) & 255).to_float(), (packed >> 16).to_float());
         bytes * bytes * Float::splat(1.0 / (255.0 * 255.0))
     }
 
-    /// The index in `spots` at which a particle's spot begins.
+    /// The number of a particle's spot.
     #[inline(always)]
-    fn first_word<L: Lane>(&self, key: Word<L>) -> Word<L> {
-        let count = self.spots.values().len() as u32 / SPOT_WORDS;
-        ((key + Word::param(self.shift)) & Word::param(count - 1)) * SPOT_WORDS
+    fn index<L: Lane>(&self, key: Word<L>) -> Word<L> {
+        (key + Word::param(self.shift)) & Word::param(self.count - 1)
     }
 }
 

@@ -63,6 +63,7 @@ pub(crate) struct ParticleUpdate<'a> {
 }
 
 /// How the step ended for each slot.
+#[cfg(feature = "gpu")]
 pub(crate) struct Outcome<L: Lane> {
     pub alive: Mask<L>,
     /// Whether the particle's position overflowed, so that it was removed.
@@ -107,13 +108,20 @@ impl ParticleUpdate<'_> {
         let journey = self.world.move_and_collide(body, moving);
         rows.state.set_where(moving, POSITION, journey.position);
         rows.state.set_where(moving, VELOCITY, journey.velocity);
-        self.finish_checked(rows, journey, occupied, moving)
+        let lost = self.finish(rows, journey, occupied, moving);
+        Outcome { alive: self.is_alive(&rows.state), lost }
     }
 
     /// Whether a slot's particle waits on its emitter.
     #[inline(always)]
     pub fn rests<L: Lane>(&self, state: &impl Read<L>) -> Mask<L> {
         if self.any_resting { state.get(EXPIRES).is(RESTING) } else { Mask::splat(false) }
+    }
+
+    /// Whether a slot holds a particle that has a `step` of some seconds to take.
+    #[inline(always)]
+    pub fn is_moving<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> Mask<L> {
+        self.is_occupied(state) & step.gt(0.0) & !self.rests(state)
     }
 
     /// Whether a target or the pointer has a say in [`guided`](Self::guided).
@@ -140,38 +148,23 @@ impl ParticleUpdate<'_> {
 
     /// The body to move through the colliders for `step` seconds, after a kick.
     #[inline(always)]
-    pub fn body<L: Lane>(
-        &self,
-        state: &impl Read<L>,
-        step: Float<L>,
-        Kick { to_mean, to_end }: Kick<L>,
-    ) -> Body<L> {
-        Body {
-            position: state.get(POSITION),
-            velocity: state.get(VELOCITY) + to_mean,
-            gain: to_end - to_mean,
-            acceleration: to_end * (1.0 / step.max(1e-20)),
-            radius: self.radius.of(state),
-            step,
-        }
+    pub fn body<L: Lane>(&self, state: &impl Read<L>, step: Float<L>, kick: Kick<L>) -> Body<L> {
+        kick.body(state.get(POSITION), state.get(VELOCITY), self.radius.of(state), step)
     }
 
-    /// Like [`finish`](Self::finish), and removes the particles whose positions have overflowed.
+    /// Whether [`finish`](Self::finish) has anything to do for a particle that stays finite.
+    pub fn has_outcomes(&self) -> bool {
+        self.remembers_contacts || self.dies_on_contact || self.bounds.is_some()
+    }
+
+    /// Whether a slot holds a particle after the step.
     #[inline(always)]
-    pub fn finish_checked<L: Lane>(
-        &self,
-        rows: &mut ColumnSets<impl Write<L>>,
-        journey: MoveResult<L>,
-        occupied: Mask<L>,
-        moved: Mask<L>,
-    ) -> Outcome<L> {
-        let lost = moved & !is_finite(journey.position);
-        rows.state.set_where(lost, EXPIRES, Word::splat(0));
-        Outcome { alive: self.finish(rows, journey, occupied, moved & !lost), lost }
+    pub fn is_alive<L: Lane>(&self, state: &impl Read<L>) -> Mask<L> {
+        Word::param(self.clock.step).lt(state.get(EXPIRES))
     }
 
-    /// Notes the contacts and deaths of the particles that have `moved`, whose positions and velocities are stored
-    /// already. Returns which of the `occupied` slots live on.
+    /// Notes the contacts and deaths among the `occupied` slots. Those that have `moved` have their positions and
+    /// velocities stored already. Returns the particles that are lost because their positions overflowed.
     #[inline(always)]
     pub fn finish<L: Lane>(
         &self,
@@ -180,10 +173,15 @@ impl ParticleUpdate<'_> {
         occupied: Mask<L>,
         moved: Mask<L>,
     ) -> Mask<L> {
-        let (state, touched) = (&mut rows.state, moved & journey.touched);
+        let lost = moved & !is_finite(journey.position);
+        let (state, moved) = (&mut rows.state, moved & !lost);
+        state.set_where(lost, EXPIRES, Word::splat(0));
+        let touched = moved & journey.touched;
         let mut struck = touched;
         if self.remembers_contacts {
-            struck = touched & self.clock.since(state.get(TOUCHED)).gt(1.0);
+            if self.spins || rows.events.is_some() {
+                struck = touched & self.clock.since(state.get(TOUCHED)).gt(1.0);
+            }
             state.set_where(touched, TOUCHED, self.clock.now());
         }
         if self.spins {
@@ -196,11 +194,10 @@ impl ParticleUpdate<'_> {
         if let Some(bounds) = self.bounds {
             state.set_where(moved & is_outside(bounds, journey.position), EXPIRES, Word::splat(0));
         }
-        let alive = occupied & Word::param(self.clock.step).lt(state.get(EXPIRES));
         if let Some(row) = &mut rows.events {
-            record_events(row, state, journey, [touched, struck, occupied & !alive]);
+            record_events(row, state, journey, [touched, struck, occupied & !self.is_alive(state)]);
         }
-        alive
+        lost
     }
 }
 

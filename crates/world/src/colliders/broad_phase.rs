@@ -15,6 +15,9 @@ use crate::spin::Spin;
 /// Boxes are grown by this share of their coordinates, which is well above what an `f32` rounds away.
 const ROUNDING: f32 = 16.0 * f32::EPSILON;
 
+/// Up to this many colliders, a vector of scattered elements is near most of their boxes.
+const FEW: usize = 16;
+
 /// A box along the world's axes that holds a collider, in meters. It may be endless, or empty.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
@@ -83,6 +86,8 @@ pub(crate) struct BroadPhase {
     tree: BoxTree,
     /// The first collider that is a level plane at rest.
     pub ground: Option<usize>,
+    /// The other colliders that are there at all, if they are so few that testing each beats walking the tree.
+    pub few_obstacles: Option<Vec<usize>>,
     /// The colliders that are paint.
     pub paints: Vec<usize>,
     /// The colliders that are meshes.
@@ -107,9 +112,15 @@ impl BroadPhase {
         };
         let words =
             all().filter(|collider| collider.is_still).flat_map(Collider::defining_numbers).map(f32::to_bits);
+        let ground = all().position(Collider::is_floor);
+        let is_there = |Extent { low, high }| low.x <= high.x;
+        let obstacles = || {
+            (0..colliders.len()).filter(|index| Some(*index) != ground && is_there(colliders[*index].extent))
+        };
         Self {
             tree: BoxTree::new(&all().map(|it| [it.extent.low, it.extent.high]).collect::<Vec<_>>()),
-            ground: all().position(Collider::is_floor),
+            ground,
+            few_obstacles: (obstacles().count() <= FEW).then(|| obstacles().collect()),
             paints: indices(|shape| matches!(shape, Shape::Painted(_))),
             meshes: indices(|shape| matches!(shape, Shape::Mesh(_))),
             is_one_convex: colliders.len() <= 1 && all().all(Collider::is_convex),

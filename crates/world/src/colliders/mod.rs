@@ -15,9 +15,10 @@ mod shapes;
 mod spec;
 mod sweep;
 
+use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use teem_compute::lane::{Aabb, Float, Lane, Mask, Vec3, when_set};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use teem_core::Origin;
 use teem_core::params::rotation;
 
@@ -36,6 +37,7 @@ use paint::Paint;
 use shapes::Shape;
 pub use shapes::{BoundingBox, Primitive, ShapeSpec};
 pub use spec::{ColliderSpec, MeshSpec, PaintSpec, Placement, Plane, SolidMaterial, Stroke, Surface};
+pub(crate) use sweep::SKIN;
 pub use sweep::{Hit, Path};
 
 /// The distance in meters that stands for no surface at all. Its square still fits an `f32`.
@@ -58,7 +60,7 @@ pub struct Collider {
     /// The position and rotation as the scene gave them, for checkpoints.
     pub(crate) placement: Placement,
     /// The center at the end of the step.
-    center: glam::Vec3,
+    pub(crate) center: glam::Vec3,
     /// The velocity that takes it there from where it was, in m/s.
     velocity: glam::Vec3,
     /// The spin that takes it to its rotation from the one that it had.
@@ -163,19 +165,16 @@ impl Collider {
         matches!(&self.shape, Shape::Plane(plane) if plane.normal == glam::Vec3::Z) && !self.is_moving
     }
 
-    /// Whether a ball may touch it anywhere in a box that overlaps its [`Extent`]. Only a plane can tell more, and needs
-    /// to: unless it lies along two axes, its extent is all of space.
+    /// Whether it may come within `reach` of `position` in the `dt` seconds of the step.
     #[inline(always)]
-    pub(crate) fn may_reach<L: Lane>(&self, bounds: Aabb<L>) -> Mask<L> {
-        match &self.shape {
-            Shape::Plane(plane) if self.is_still => {
-                let (middle, size) =
-                    (bounds.low.lerp(bounds.high, Float::splat(0.5)), bounds.high - bounds.low);
-                let reach = size.dot(Vec3::param(plane.normal.abs() * 0.5)) + sweep::SKIN;
-                self.offset_of(middle).dot(Vec3::param(plane.normal)).lt(reach)
-            }
-            _ => Mask::splat(true),
+    pub(crate) fn may_reach<L: Lane>(&self, position: Vec3<L>, reach: Float<L>, dt: f32) -> Mask<L> {
+        let offset = self.offset_of(position);
+        let mut distance = self.shape.nearest(offset).distance;
+        if !self.is_still {
+            let swing = (offset.length() + reach) * Float::param(self.spin.rate * TAU * dt);
+            distance = distance - Float::param(self.velocity.length() * dt) - swing;
         }
+        distance.lt(reach)
     }
 
     /// The surface nearest to `position`, at the end of the step.

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use teem_compute::lane::{Float, Lane, Probe, Vec3};
 use teem_core::Reflect;
 
+use crate::Body;
+
 /// How forces are turned into motion.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
@@ -62,6 +64,22 @@ pub struct Kick<L: Lane> {
     pub to_mean: Vec3<L>,
     /// The change that gives the final velocity.
     pub to_end: Vec3<L>,
+}
+
+impl<L: Lane> Kick<L> {
+    /// The ball that this kick sends on its `step` of some seconds, from a position and a velocity.
+    #[inline(always)]
+    pub fn body(self, position: Vec3<L>, velocity: Vec3<L>, radius: Float<L>, step: Float<L>) -> Body<L> {
+        let acceleration = self.to_end * (1.0 / step.max(1e-20));
+        Body {
+            position,
+            velocity: velocity + self.to_mean,
+            gain: self.to_end - self.to_mean,
+            acceleration,
+            radius,
+            step,
+        }
+    }
 }
 
 /// What the attractors do in a substep.

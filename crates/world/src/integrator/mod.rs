@@ -150,7 +150,9 @@ impl World {
             add_fields(&forces.fields, &mut batch.samples, active);
         }
         let [to_mean, to_end] = [self.dt * self.decay[0], self.dt * self.decay[1]];
-        batch.kicks.resize(count, Kick { to_mean: Vec3::zero(), to_end: Vec3::zero() });
+        if batch.kicks.len() != count {
+            batch.kicks.resize(count, Kick { to_mean: Vec3::zero(), to_end: Vec3::zero() });
+        }
         for (index, kick) in batch.kicks.iter_mut().enumerate() {
             let Probe { position, velocity, .. } = halfway(start(index));
             let mut acceleration = forces.attraction(position) + forces.linear(velocity);
@@ -207,8 +209,10 @@ impl World {
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                samples.resize(progress.len(), Sample::new(progress[0].probe(Float::splat(0.0))));
-                stage_sums.resize(progress.len(), StageSums::zero());
+                if samples.len() != progress.len() || stage_sums.len() != progress.len() {
+                    samples.resize(progress.len(), Sample::new(progress[0].probe(Float::splat(0.0))));
+                    stage_sums.resize(progress.len(), StageSums::zero());
+                }
                 let noises = if integrator == Integrator::Euler { self.fine_forces.noises } else { 0 };
                 repeat_batch(
                     MOST_SUBSTEPS + EVEN_SUBSTEPS as u32 + 2,
