@@ -146,3 +146,65 @@ fn hinges(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
     };
     edges.iter().flat_map(|(edge, faces)| faces.windows(2).map(|pair| hinge(*edge, pair))).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::fixtures::{self, assert_near};
+
+    const STRETCH: usize = 0;
+    const SHEAR: usize = 1;
+    const BENDING: usize = 2;
+
+    /// Twice a family's energy at a unit of one stiffness, once each point has been moved by `deform`.
+    fn energy(sheet: &Sheet, family: &ConstraintFamily, stiffness: usize, deform: fn(DVec3) -> DVec3) -> f64 {
+        let of_stencil = |stencil: &Stencil| {
+            let points = stencil.vertices.map(|id| deform(sheet.point(id)));
+            let last = family.arity - 1;
+            let terms =
+                (0..last).map(|index| (points[index] - points[last]) * f64::from(stencil.factors[index]));
+            let error = terms.sum::<DVec3>().length() - f64::from(stencil.rest);
+            f64::from(stencil.shares[stiffness]) * error * error
+        };
+        family.stencils.iter().map(of_stencil).sum()
+    }
+
+    #[test]
+    fn a_grid_has_the_energy_of_an_elastic_sheet_at_any_resolution() {
+        for counts in [[3, 3], [9, 4], [12, 20]] {
+            let (sheet, area) = (fixtures::grid(counts, [2.0, 1.5]), 3.0);
+            let [links, bends] = build_constraints(&sheet);
+            let stretched = energy(&sheet, &links, STRETCH, |point| point.with_x(1.1 * point.x));
+            assert_near(stretched / (0.1 * 0.1), area, 1e-4);
+            let skewed = energy(&sheet, &links, SHEAR, |point| point.with_x(point.x + 0.01 * point.y));
+            assert_near(skewed / (0.01 * 0.01), area, 1e-2);
+            // At a curvature of 1/m. Half a cell at each end does not bend.
+            let bent = energy(&sheet, &bends, BENDING, |point| point.with_z(point.x * point.x / 2.0));
+            assert_near(bent, area * (1.0 - 1.0 / f64::from(counts[0] - 1)), 1e-4);
+        }
+    }
+
+    #[test]
+    fn a_flat_mesh_resists_bending_but_not_stretching_with_its_hinges() {
+        let sheet = fixtures::irregular(8);
+        let [_, hinges] = build_constraints(&sheet);
+        // One for each inner edge: a diagonal in each cell, and the sides between cells.
+        assert_eq!(hinges.stencils.len(), 7 * 7 + 2 * 7 * 6);
+        let affine =
+            |point: DVec3| DVec3::new(2.0 * point.x + point.y, 0.5 * point.y + 3.0, point.x - point.y);
+        assert_near(energy(&sheet, &hinges, BENDING, affine), 0.0, 1e-9);
+        assert!(energy(&sheet, &hinges, BENDING, |point| point.with_z(point.x * point.x / 2.0)) > 0.5);
+    }
+
+    #[test]
+    fn a_folded_hinge_rests_at_its_edge_times_the_chord_of_its_angle() {
+        // The wing leaves the plane by an angle whose cosine is 0.6, so half of it has a sine of the root of 0.2.
+        let points = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.3, -0.7, 0.0], [1.4, 0.6, 0.8]].map(DVec3::from);
+        let sheet = Sheet { points: points.into(), triangles: vec![[0, 2, 1], [0, 1, 3]], lattice: None };
+        let [_, hinges] = build_constraints(&sheet);
+        assert_eq!(hinges.stencils.len(), 1);
+        assert_near(hinges.stencils[0].rest.into(), 2.0 * 2.0 * 0.2_f64.sqrt(), 1e-6);
+    }
+}

@@ -11,6 +11,8 @@
 mod appearance;
 mod collision;
 mod constraints;
+#[cfg(test)]
+mod fixtures;
 mod forces;
 mod integrate;
 mod kinematic;

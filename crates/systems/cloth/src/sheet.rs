@@ -214,3 +214,64 @@ pub(crate) struct Corner {
     /// The ids of the other two vertices, counterclockwise.
     pub others: [u32; 2],
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use teem_core::Files;
+
+    use super::*;
+    use crate::fixtures::{self, assert_near};
+    use crate::state::ClothMesh;
+
+    #[test]
+    fn a_grid_covers_its_rectangle_once_and_faces_up() {
+        let sheet = fixtures::grid([7, 5], [3.0, 1.0]);
+        assert_eq!((sheet.points.len(), sheet.triangles.len()), (35, 48));
+        assert_eq!(
+            [sheet.point(0), sheet.point(34)],
+            [DVec3::new(-1.5, -0.5, 0.0), DVec3::new(1.5, 0.5, 0.0)]
+        );
+        for triangle in &sheet.triangles {
+            let [a, b, c] = triangle.map(|id| sheet.point(id));
+            assert_near((b - a).cross(c - a).z / 2.0, 3.0 / 48.0, 1e-12);
+        }
+        assert_near(sheet.spacing(), 0.5, 1e-12);
+    }
+
+    #[test]
+    fn welding_joins_the_pairs_that_a_search_of_all_pairs_finds() {
+        // Each point comes three times: as it is, within the tolerance, and well beyond it.
+        let points = fixtures::irregular(9).points;
+        let shifted = |shift: f32| points.iter().map(move |point| point.as_vec3() + Vec3::splat(shift));
+        let positions = Vec::from_iter([0.0, 1e-6, 1e-5].into_iter().flat_map(shifted));
+        let bounds = Bounds::of(positions.clone());
+        let (welded, ids) = weld(&positions, bounds);
+        assert_eq!(welded.len(), 2 * points.len());
+        for (one, one_id) in positions.iter().zip(&ids) {
+            for (other, other_id) in positions.iter().zip(&ids) {
+                assert_eq!(one_id == other_id, one.distance(*other) < WELD as f32 * bounds.size().length());
+            }
+        }
+    }
+
+    #[test]
+    fn a_model_loses_its_seams_and_its_repeated_and_degenerate_triangles() {
+        let vertices = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 0 0\nv 1 1 0\nv 0 1 0\n";
+        let text = format!("{vertices}f 1 2 3\nf 4 5 6\nf 2 5 4\nf 1 4 2\n");
+        let files = Files([("square.obj".to_owned(), text.as_bytes().into())].into());
+        let (sheet, drawn) = from_model(&ModelSpec::named("square.obj"), &files).unwrap();
+        assert_eq!((sheet.points.len(), sheet.triangles.len(), drawn.topology.triangles.len()), (4, 2, 2));
+        assert_near(sheet.triangles.iter().map(|triangle| sheet.area(*triangle)).sum(), 1.0, 1e-6);
+    }
+
+    #[test]
+    fn every_vertex_has_a_slot_of_its_own() {
+        for counts in [[2, 2], [4, 4], [7, 5], [16, 9]] {
+            let mesh = ClothMesh::new(fixtures::grid(counts, [1.0; 2]));
+            let mut slots = Vec::from_iter(mesh.vertices().map(|(_, slot)| slot));
+            slots.sort_unstable();
+            assert!(slots.into_iter().eq(0..mesh.len()), "{counts:?}");
+        }
+    }
+}

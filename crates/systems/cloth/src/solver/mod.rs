@@ -215,3 +215,35 @@ impl MapKernel for UpdateGains {
         stencil.set(GAIN, is_active.keep(stiffness / (1.0 + stiffness * weight)));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use teem_compute::lane::Scalar;
+
+    use super::*;
+    use crate::fixtures::assert_near;
+
+    fn along_x(x: f32) -> Vec3<Scalar> {
+        Vec3::splat(glam::Vec3::X * x)
+    }
+
+    #[test]
+    fn the_shortfall_is_as_near_to_the_true_one_as_it_says() {
+        for (length, tolerance) in [(1.001, 0.0025), (1.05, 0.0025), (1.1, 0.0025), (2.0, 0.08)] {
+            let found = f32::from(shortfall(Float::splat(1.0), along_x(length)));
+            assert_near((found / (1.0 / length - 1.0)).into(), 1.0, tolerance);
+        }
+    }
+
+    #[test]
+    fn a_rigid_link_returns_to_its_length_about_its_center_of_mass() {
+        let mut link = HostColumns::new(STENCIL, 1).unwrap();
+        link.set_value(REST, 0, 1.0);
+        link.set_value(GAIN, 0, 1.0 / (1.0 + 3.0));
+        let points = [(0.0, 1.0), (1.04, 3.0)]
+            .map(|(x, weight)| Point { position: along_x(x), weight: Float::splat(weight) });
+        let [heavy, light] = relax(points, &link.at(0), false).map(|moved| f64::from(f32::from(moved.x)));
+        assert_near(light - heavy, 1.0, 1e-4);
+        assert_near(3.0 * heavy + light, 1.04, 1e-6);
+    }
+}

@@ -102,3 +102,59 @@ fn colored(family: &ConstraintFamily, mut groups: Vec<Group>, len: usize) -> Vec
     }
     colors
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+    use crate::constraints::build_constraints;
+    use crate::fixtures;
+    use crate::sheet::Sheet;
+    use crate::state::ClothMesh;
+
+    /// Checks the order of both of a sheet's families stencil by stencil, and gives the share that is in runs.
+    fn check(sheet: Sheet) -> f64 {
+        let (mesh, mut in_runs, mut total) = (ClothMesh::new(sheet), 0, 0);
+        for mut family in build_constraints(&mesh.sheet) {
+            family.stencils.iter_mut().for_each(|it| it.vertices = it.vertices.map(|id| mesh.slot(id)));
+            let (order, places) = Order::new(&family, mesh.len());
+            assert_eq!(
+                HashSet::<&usize>::from_iter(&places).len(),
+                places.len(),
+                "two stencils share a place"
+            );
+            let mut used = HashSet::new();
+            for (stencil, place) in family.stencils.iter().zip(places) {
+                let holds = |color: &Color| (color.first..color.gathered.end).contains(&place);
+                let number = order.colors.iter().position(holds).expect("each place is in a color");
+                let (color, slots) = (&order.colors[number], &stencil.vertices[..family.arity]);
+                assert!(slots.iter().all(|slot| used.insert((number, *slot))), "a color has a vertex twice");
+                if !color.gathered.contains(&place) {
+                    let (run, lane) = (color.runs[(place - color.first) / BUNDLE], (place % BUNDLE) as u32);
+                    assert_eq!(slots, &run.map(|first| first + lane)[..family.arity]);
+                    in_runs += 1;
+                }
+                total += 1;
+            }
+        }
+        f64::from(in_runs) / f64::from(total)
+    }
+
+    #[test]
+    fn no_color_moves_a_vertex_twice_and_a_grid_is_solved_in_runs() {
+        assert!(check(fixtures::grid([48, 48], [1.0; 2])) > 0.95);
+        for sheet in
+            [fixtures::grid([2, 2], [1.0; 2]), fixtures::grid([13, 7], [1.0; 2]), fixtures::irregular(15)]
+        {
+            check(sheet);
+        }
+    }
+
+    #[test]
+    fn a_vertex_may_have_more_constraints_than_one_pass_has_colors() {
+        let rim = (0..100).map(|step| glam::DVec2::from_angle(0.06 * f64::from(step)).extend(0.0));
+        let points = [glam::DVec3::ZERO].into_iter().chain(rim).collect();
+        check(Sheet { points, triangles: (1..100).map(|id| [0, id, id + 1]).collect(), lattice: None });
+    }
+}

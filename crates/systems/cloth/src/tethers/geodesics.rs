@@ -166,3 +166,59 @@ fn unfolded([base, second_to_third, third_to_first]: [f64; 3], to_first: f64, to
     let crossing = source.x + (third.x - source.x) * -source.y / (third.y - source.y);
     (0.0..=base).contains(&crossing).then(|| source.distance(third))
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::fixtures::{self, assert_near};
+
+    fn pinned(mesh: &ClothMesh, pins: &[u32]) -> Vec<u32> {
+        (0..mesh.len() as u32).map(|id| if pins.contains(&id) { PINNED } else { FREE }).collect()
+    }
+
+    #[test]
+    fn distances_on_a_pleated_sheet_are_those_on_the_flat_one() {
+        let (flat, mut pleated) = (fixtures::grid([11, 8], [1.0, 0.7]), fixtures::grid([11, 8], [1.0, 0.7]));
+        // Each cell of 0.1 m now spans 0.06 m along x, and rises or falls by 0.08 m.
+        for (id, point) in pleated.points.iter_mut().enumerate() {
+            *point = DVec3::new(0.6 * point.x, point.y, 0.08 * (id % 11 % 2) as f64);
+        }
+        let (mesh, pin) = (ClothMesh::new(pleated), 25);
+        let geodesics = Geodesics::new(&mesh, &pinned(&mesh, &[pin])).unwrap();
+        for (id, slot) in mesh.vertices() {
+            let [one, other] = geodesics.attachments.value(DISTANCES, slot);
+            assert_near(one.min(other).into(), flat.distance(pin, id), 1e-5);
+        }
+    }
+
+    #[test]
+    fn routes_are_as_short_as_relaxing_every_edge_makes_them() {
+        let (mesh, pins, unit) = (ClothMesh::new(fixtures::irregular(9)), [3, 77], 1e-5);
+        let from_each_pin = pins.map(|pin| {
+            let mut lengths = vec![f64::INFINITY; mesh.len()];
+            lengths[pin as usize] = 0.0;
+            for id in (0..mesh.len()).flat_map(|_| 0..mesh.len() as u32) {
+                let ways =
+                    neighbors(&mesh, id).map(|via| lengths[via as usize] + mesh.sheet.distance(via, id));
+                lengths[id as usize] = ways.fold(lengths[id as usize], f64::min);
+            }
+            lengths
+        });
+        for (id, route) in routes(&mesh, &pins, unit).into_iter().enumerate() {
+            // Each edge of a route is rounded up to a whole unit.
+            let (length, rounding) = (f64::from(route >> PIN_BITS) * f64::from(unit), 16.0 * f64::from(unit));
+            assert_near(length, from_each_pin[0][id].min(from_each_pin[1][id]), rounding);
+            assert_near(length, from_each_pin[(route & PIN_MASK) as usize][id], rounding);
+        }
+    }
+
+    #[test]
+    fn pins_that_touch_share_a_set_and_the_next_group_takes_the_other() {
+        let mesh = ClothMesh::new(fixtures::grid([6, 6], [1.0; 2]));
+        let mut sets = pin_sets(&mesh, &pinned(&mesh, &[0, 1, 35]));
+        sets.iter_mut().for_each(|set| set.sort_unstable());
+        assert_eq!(sets, [vec![0, 1], vec![35]]);
+    }
+}

@@ -163,3 +163,34 @@ impl MapKernel for Reroute {
         next.set(ROUTES, best);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use teem_compute::columns::HostColumns;
+    use teem_compute::lane::{HostLane, Scalar};
+
+    use super::*;
+    use crate::fixtures::assert_near;
+
+    #[test]
+    fn a_tether_pulls_a_vertex_back_to_its_length_and_never_pushes() {
+        let mut tethers = HostColumns::new(TETHERS, 1).unwrap();
+        tethers.set_value(FIRST_PIN, 0, [0.0, 0.0, 3.0]);
+        tethers.set_value(LENGTHS, 0, [2.0, SLACK_LENGTH]);
+        let height_from = |z: f32| {
+            let position = project_tethers(Vec3::<Scalar>::splat(glam::Vec3::Z * z), &tethers.at(0));
+            f64::from(f32::from(position.z))
+        };
+        assert_eq!(height_from(1.5), 1.5);
+        assert_near(height_from(0.9), 1.0, 1e-4);
+        // From 300 m away it comes two thirds of the way, which is exact only in the limit.
+        assert_near(height_from(-297.0), -97.0, 0.02);
+    }
+
+    #[test]
+    fn a_route_keeps_its_pin_as_it_grows_and_is_lost_when_it_overflows() {
+        let extend = |route: u32| Scalar::to_array(extended(Word::splat(route), Float::splat(2.5), 1.0))[0];
+        assert_eq!(extend(10 << PIN_BITS | 7), 13 << PIN_BITS | 7);
+        assert_eq!([extend(NO_ROUTE - (1 << PIN_BITS)), extend(NO_ROUTE)], [NO_ROUTE; 2]);
+    }
+}
