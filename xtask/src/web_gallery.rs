@@ -7,9 +7,6 @@ use std::process::Command;
 
 use crate::{Result, shell};
 
-/// The tables that hold systems. A card says which its scene has.
-const SYSTEMS: [&str; 5] = ["particles", "flock", "crowd", "cloth", "billiards"];
-
 /// In pixels.
 const CARD_WIDTH: u32 = 560;
 const BANNER_WIDTH: u32 = 1280;
@@ -17,7 +14,8 @@ const BANNER_WIDTH: u32 = 1280;
 struct Card {
     name: String,
     description: String,
-    systems: Vec<&'static str>,
+    /// The kinds of system that its scene has.
+    systems: Vec<String>,
 }
 
 /// Writes the pictures into `site`, and returns the HTML.
@@ -42,7 +40,7 @@ pub fn write(site: &Path) -> Result<String> {
 /// In the gallery's order. They are read from the source, so that the site needs no build for this machine.
 fn cards() -> Result<Vec<Card>> {
     let list = fs::read_to_string("crates/teem/src/gallery.rs")?;
-    let mut cards = Vec::new();
+    let (kinds, mut cards) = (system_kinds()?, Vec::new());
     for file in fs::read_dir("crates/teem/gallery")? {
         let path = file?.path();
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
@@ -50,11 +48,19 @@ fn cards() -> Result<Vec<Card>> {
         let toml = fs::read_to_string(&path)?;
         let description = toml.lines().find_map(|line| line.strip_prefix("description = "));
         let description = serde_json::from_str(description.ok_or(format!("{name} has no description"))?)?;
-        let systems = SYSTEMS.into_iter().filter(|table| toml.contains(&format!("\n[{table}."))).collect();
+        let systems = kinds.iter().filter(|kind| toml.contains(&format!("\n[{kind}."))).cloned().collect();
         cards.push((place, Card { name, description, systems }));
     }
     cards.sort_by_key(|(place, _)| *place);
     Ok(cards.into_iter().map(|(_, card)| card).collect())
+}
+
+/// The tables that hold systems, from the engine's own list of them.
+fn system_kinds() -> Result<Vec<String>> {
+    let source = fs::read_to_string("crates/teem/src/systems.rs")?;
+    let (_, list) = source.split_once("\nsystems! {").ok_or("systems.rs has no list of systems")?;
+    let entries = list.lines().take_while(|line| *line != "}").filter(|line| !line.contains("//"));
+    Ok(entries.filter_map(|line| Some(line.split_once(": ")?.0.trim().to_owned())).collect())
 }
 
 /// Writes a picture of the docs at this width.
