@@ -18,6 +18,7 @@ pub struct Clip {
 
 impl Clip {
     /// A sound of this length, whose `wave` gives the sample from -1 to 1 at each time in turn.
+    #[doc(hidden)]
     pub fn synthesize(seconds: f32, mut wave: impl FnMut(f32) -> f32) -> Self {
         let rate = GENERATED_RATE as f32;
         let frames =
@@ -53,6 +54,7 @@ pub(crate) fn quantize(sample: f32) -> i16 {
 
 /// A clip, laid along a scene's time.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Soundtrack {
     /// The clip that plays.
     pub clip: Clip,
@@ -63,6 +65,11 @@ pub struct Soundtrack {
 }
 
 impl Soundtrack {
+    /// Plays `clip` from `start` seconds into it.
+    pub fn new(clip: Clip, start: f64, repeats: bool) -> Self {
+        Self { clip, start, repeats }
+    }
+
     /// How often the clip has started again by `time`, and how many seconds into it that is. One that does
     /// not repeat runs past its end.
     pub fn place(&self, time: f64) -> (u64, f64) {

@@ -22,6 +22,7 @@ const REMEDY: &str = "save it as WAV, MP3, FLAC or Ogg Vorbis";
 
 impl Clip {
     /// Decodes a file. It also gives a warning, if part of the file is damaged or missing.
+    #[doc(hidden)]
     pub fn read(assets: &dyn Assets, path: &str) -> Result<(Self, Option<String>)> {
         let name = assets.describe(path);
         let bytes = assets.read(path, FILE_LIMIT)?;

@@ -1,15 +1,14 @@
 //! `teem scenes`.
 
 use serde_json::json;
-use teem::internal::core::text;
-use teem::{Error, Result, Scene, gallery};
+use teem::{Result, Scene, gallery};
 
 use crate::terminal;
 
 /// Lists the gallery, or prints the scene called `name`.
 pub(crate) fn show(name: Option<&str>, as_json: bool) -> Result<()> {
     let Some(name) = name else { return list(as_json) };
-    let source = source(name)?;
+    let source = gallery::find(name)?;
     if as_json {
         terminal::print(json!({ "name": name, "toml": source }))
     } else {
@@ -20,7 +19,7 @@ pub(crate) fn show(name: Option<&str>, as_json: bool) -> Result<()> {
 fn list(as_json: bool) -> Result<()> {
     let mut scenes = Vec::new();
     for name in gallery::names() {
-        scenes.push((name, Scene::parse(source(name)?)?.description().unwrap_or_default().to_owned()));
+        scenes.push((name, Scene::parse(gallery::find(name)?)?.description().unwrap_or_default().to_owned()));
     }
     if as_json {
         let scenes =
@@ -29,11 +28,4 @@ fn list(as_json: bool) -> Result<()> {
     }
     let width = gallery::names().map(str::len).max().unwrap_or(0);
     scenes.iter().try_for_each(|(name, description)| terminal::print(format!("{name:width$}  {description}")))
-}
-
-fn source(name: &str) -> Result<&'static str> {
-    gallery::source(name).ok_or_else(|| {
-        let remedy = text::suggest(name, &gallery::names().collect::<Vec<_>>());
-        Error::input(format!("the gallery has no scene `{name}`"), remedy)
-    })
 }

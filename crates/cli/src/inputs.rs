@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use teem::internal::core::Assets;
+use teem::assets::Assets;
 use teem::{Error, Result, Scene};
 use teem_export::Destination;
 

@@ -12,14 +12,16 @@ use crate::{AssetCache, Error, Result};
 /// well be built in, dropped on a web page or sent to a worker.
 pub trait Assets: Send + Sync {
     /// The content of the file at `path`, which is relative to the scene, unless it is over `limit` bytes.
+    /// Make its errors with [`Error::input`].
     fn read(&self, path: &str, limit: u64) -> Result<Arc<[u8]>>;
 
-    /// How to name that file to a user.
+    /// How to name that file to a user. For a file on disk that is its path from the current folder.
     fn describe(&self, path: &str) -> String {
         path.to_owned()
     }
 
     /// The cache for things that are made from these files, if there is one.
+    #[doc(hidden)]
     fn cache(&self) -> Option<&AssetCache> {
         None
     }
@@ -67,7 +69,7 @@ impl Assets for Folder {
     }
 }
 
-/// Files held in memory, by path.
+/// Files held in memory, by the paths that a scene has for them.
 #[derive(Clone, Default)]
 pub struct Files(pub BTreeMap<String, Arc<[u8]>>);
 

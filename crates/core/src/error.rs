@@ -87,8 +87,7 @@ impl Error {
     }
 }
 
-/// Making errors is for Teem's own crates.
-#[doc(hidden)]
+/// A program can report its own faults in the same form, as a source of files has to.
 impl Error {
     /// Makes an error for a fault in what the user gave.
     pub fn input(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
@@ -110,23 +109,27 @@ impl Error {
         }))
     }
 
+    /// Says what to do about it, in place of any earlier remedy.
     pub fn with_remedy(mut self, remedy: impl Into<String>) -> Self {
         self.0.remedy = Some(remedy.into());
         self
     }
 
     /// Puts `key` in front of the key's path, as the error passes out of a table.
+    #[doc(hidden)]
     pub fn under(mut self, key: impl ToString) -> Self {
         self.0.key.insert(0, key.to_string());
         self
     }
 
     /// Drops the key's path, for a caller whose own key is at fault.
+    #[doc(hidden)]
     pub fn without_key(mut self) -> Self {
         self.0.key.clear();
         self
     }
 
+    #[doc(hidden)]
     pub fn key_segments(&self) -> &[String] {
         &self.0.key
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use teem::Command;
-use teem::internal::core::Files;
+use teem::assets::Files;
 
 use crate::Result;
 

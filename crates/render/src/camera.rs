@@ -4,6 +4,7 @@ use glam::{DVec3, Vec2};
 
 /// Where a picture is taken from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Camera {
     /// The camera's position, in meters.
     pub eye: DVec3,
@@ -29,6 +30,7 @@ impl Camera {
     }
 
     /// Half the picture's height at a depth of one.
+    #[doc(hidden)]
     pub fn slope(&self) -> f64 {
         (f64::from(self.field_of_view).to_radians() / 2.0).tan()
     }

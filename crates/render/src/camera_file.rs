@@ -5,6 +5,7 @@ use teem_core::{Assets, Error, Result};
 use teem_geometry::{Lens, Model, ModelSpec};
 
 use crate::Camera;
+use crate::spec::CameraSpec;
 
 /// How many meters ahead such a camera is taken to look, since the file does not say.
 const FOCUS: f64 = 10.0;
@@ -19,8 +20,14 @@ pub struct CameraFile {
 }
 
 impl CameraFile {
+    /// The camera in the `file` of a scene's `camera` table, if that names one.
+    pub fn named_by(spec: &CameraSpec, assets: &dyn Assets) -> Result<Option<Self>> {
+        let read = |file: &String| Self::read(file, spec.name.as_deref(), assets);
+        spec.file.as_ref().map(read).transpose().map_err(|error| error.under("camera"))
+    }
+
     /// The camera of this name, or else the file's first. An error names the key at fault.
-    pub fn read(file: &str, name: Option<&str>, assets: &dyn Assets) -> Result<Self> {
+    fn read(file: &str, name: Option<&str>, assets: &dyn Assets) -> Result<Self> {
         let model =
             ModelSpec::named(file).load(assets).map_err(|error| error.without_key().under("file"))?.model;
         let names: Vec<&str> = model.cameras.iter().map(|camera| camera.name.as_str()).collect();

@@ -7,6 +7,7 @@ mod camera;
 mod camera_file;
 #[cfg(feature = "gpu")]
 mod draw;
+mod files;
 #[cfg(feature = "gpu")]
 mod meshes;
 mod panorama;
@@ -17,6 +18,7 @@ pub use camera::Camera;
 pub use camera_file::CameraFile;
 #[cfg(feature = "gpu")]
 pub use draw::{Building, Overlay, Renderer, SharedMesh, Stage};
+pub use files::check_files;
 #[cfg(feature = "gpu")]
 pub use meshes::strokes;
 pub use sheet::read_sheet;

@@ -15,4 +15,5 @@
 //! # Ok::<(), teem::Error>(())
 //! ```
 
+pub use teem_billiards::tabletop::{BallPose, CuePose};
 pub use teem_billiards::{Ball, Contact, Outcome, Outcomes, Pocket, Preset, Simulator, Strike, Touched};

@@ -20,48 +20,54 @@
 //! A game calls [`Simulation::advance`] once a frame, and reaches in with such calls as [`Simulation::burst`] and
 //! [`Simulation::send_people`]. The crate's `game` example has a whole one.
 //!
+//! An editor finds every key with its unit and its range in [`schema`], reads them with [`Scene::get`], and undoes with
+//! [`Simulation::continue_as`]. Teem's own window is built on this documentation alone.
+//!
 //! The `gpu` feature, which is on by default, brings the GPU backend and the renderer.
 //!
 //! What this documentation shows keeps working in later releases. What it hides is internal.
 
+pub mod assets;
 pub mod billiards;
 pub mod build;
 mod command;
+pub mod crowd;
 pub mod custom;
 pub mod gallery;
 #[cfg(feature = "gpu")]
 mod picture;
 mod scene;
+pub mod schema;
 mod simulation;
 mod systems;
 
 pub use command::Command;
 #[cfg(feature = "gpu")]
-pub use picture::{Picture, Renderer};
-pub use scene::{Outline, Scene, SystemOutline};
+pub use picture::{Picture, Renderer, TableView, ViewOverrides};
+pub use scene::{BoundingBox, Outline, Scene, SystemOutline};
 pub use simulation::{Backend, Options, Simulation, Snapshot, Summary, SystemSummary};
+pub use teem_audio::{Clip, Soundtrack};
 pub use teem_compute::Simd;
 #[cfg(feature = "gpu")]
 pub use teem_compute::{gpu::Gpu, wgpu};
 pub use teem_core::events::{Event, EventKind};
 pub use teem_core::view::{Element, Elements};
 pub use teem_core::{Error, Place, Result};
+pub use teem_render::Camera;
+pub use {glam, serde_json};
 
 /// A result that may still be on its way back from a GPU: `poll` it once a frame, or `wait` for it.
 pub type Pending<T> = teem_compute::Pending<T, Error>;
 
-/// For Teem's own window and command line. Anything here may change in any release.
+/// For Teem's own command line, Python package and tests. Anything here may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use {
-        teem_audio as audio, teem_compute as compute, teem_core as core, teem_crowd as crowd,
-        teem_geometry as geometry, teem_render as render, teem_world as world,
+        teem_audio as audio, teem_core as core, teem_crowd as crowd, teem_geometry as geometry,
+        teem_render as render, teem_world as world,
     };
 
     #[cfg(feature = "gpu")]
-    pub use crate::picture::{AutoFraming, ViewOverrides};
-    pub use crate::scene::param::{Kind, Limits, Param};
-    pub use crate::scene::spec::{GuidesSpec, SceneSpec};
-    pub use crate::scene::text::to_toml;
-    pub use crate::simulation::Moment;
+    pub use crate::picture::AutoFraming;
+    pub use crate::scene::spec::SceneSpec;
 }

@@ -5,8 +5,8 @@
 
 use std::path::{Path, PathBuf};
 
-use teem::internal::audio::VideoAudioMixer;
 use teem::{Pending, Picture, Result};
+use teem_audio::VideoAudioMixer;
 
 use crate::platform::{Encoder, Sound};
 use crate::session::Timeline;

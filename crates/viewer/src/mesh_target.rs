@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use eframe::egui;
 use serde_json::{Value, json};
-use teem::internal::core::text::key_path;
-use teem::internal::geometry::{is_logo, is_mesh_file};
+use teem::assets::FileKind;
+use teem::schema::key_path;
 use teem::{Command, Error, Result};
 
 use crate::inspector::to_toml;
@@ -31,8 +31,7 @@ pub struct MeshTargetLoader {
 impl MeshTargetLoader {
     /// Whether particles can gather on this file.
     pub fn accepts(file: &Path) -> bool {
-        let path = file.to_string_lossy();
-        is_mesh_file(&path) || is_logo(&path)
+        matches!(FileKind::of(&file.to_string_lossy()), Some(FileKind::Model | FileKind::Logo))
     }
 
     pub fn begin_file(&mut self, file: &Path, session: &Session, projection: &Projection) -> Result<()> {

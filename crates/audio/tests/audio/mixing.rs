@@ -19,7 +19,7 @@ fn last(mixer: &mut Mixer, seconds: f64) -> f64 {
 
 /// Each sample is a tenth of its own time.
 fn clock(start: f64, repeats: bool) -> Soundtrack {
-    Soundtrack { clip: Clip::synthesize(4.0, |time| time / 10.0), start, repeats }
+    Soundtrack::new(Clip::synthesize(4.0, |time| time / 10.0), start, repeats)
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_soundtrack_that_gets_no_cues_stops() {
 
 #[test]
 fn a_dub_is_the_clip_sample_for_sample_at_any_frame_rate_and_then_silence() {
-    let track = Soundtrack { clip: tone(3.0, 777.0, 0.9), start: 0.5, repeats: false };
+    let track = Soundtrack::new(tone(3.0, 777.0, 0.9), 0.5, false);
     for fps in [23.976, 60.0, 0.7] {
         let (mut dub, pictures) = (VideoAudioMixer::new(&track, fps), (3.0_f64 * fps).ceil() as u32);
         let cue = |picture| Some(Cue { track: &track, time: f64::from(picture) / fps, speed: 1.0 });

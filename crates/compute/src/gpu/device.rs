@@ -78,9 +78,8 @@ impl Gpu {
         self.0.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// Takes over the device's error handlers, so that a failure is reported by [`check`](Self::check)
+    /// Takes over the device's error handlers, so that a failure is reported by [`failure`](Self::failure)
     /// and by every readback instead of by a panic.
-    #[doc(hidden)]
     pub fn catch_errors(&self) {
         let failure = self.0.failure.clone();
         self.device().on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
@@ -92,7 +91,12 @@ impl Gpu {
         });
     }
 
-    /// The first failure that the device has reported, if any.
+    /// The first failure that the device has reported since [`catch_errors`](Self::catch_errors). Nothing works after it.
+    pub fn failure(&self) -> Option<&str> {
+        self.0.failure.get().map(String::as_str)
+    }
+
+    /// That failure as an error.
     #[doc(hidden)]
     pub fn check(&self) -> Result<(), ComputeError> {
         self.0.failure.get().map_or(Ok(()), |failure| Err(ComputeError::Device(failure.clone())))

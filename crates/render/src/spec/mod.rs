@@ -7,9 +7,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use teem_core::params::Point;
-use teem_core::{Assets, Error, Reflect, Result};
+use teem_core::{Error, Reflect, Result};
 
-use crate::{CameraFile, panorama};
 pub use light::{Backdrop, LampSpec, SkySpec, SunSpec};
 pub use model::{Copies, PlacedModel};
 
@@ -43,21 +42,6 @@ impl StageSpec {
             model.validate(systems).map_err(|error| error.under(name).under("models"))?;
         }
         self.camera.validate().map_err(|error| error.under("camera"))
-    }
-
-    /// Reads every file that it names, and returns warnings about faults that leave them usable.
-    pub fn check_files(&self, assets: &dyn Assets) -> Result<Vec<String>> {
-        self.camera.read_file(assets)?;
-        if let Some(sky) = &self.sky {
-            panorama::read(&sky.backdrop, assets).map_err(|error| error.under("sky"))?;
-        }
-        let mut warnings = Vec::new();
-        for (name, model) in self.models.iter().filter(|(_, model)| model.block().is_none()) {
-            warnings.extend(
-                model.source.load(assets).map_err(|error| error.under(name).under("models"))?.warnings,
-            );
-        }
-        Ok(warnings)
     }
 }
 
@@ -101,12 +85,6 @@ impl Default for CameraSpec {
 }
 
 impl CameraSpec {
-    /// The camera in `file`, if there is one.
-    pub fn read_file(&self, assets: &dyn Assets) -> Result<Option<CameraFile>> {
-        let read = |file: &String| CameraFile::read(file, self.name.as_deref(), assets);
-        self.file.as_ref().map(read).transpose().map_err(|error| error.under("camera"))
-    }
-
     /// Refuses keys that make no sense together.
     pub fn validate(&self) -> Result<()> {
         let (key, cause, remedy) = match self {

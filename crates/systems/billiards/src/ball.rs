@@ -26,7 +26,7 @@ impl Default for Ball {
 }
 
 impl Ball {
-    #[doc(hidden)]
+    /// A pool ball of 2¼ inches and 6 ounces.
     pub const STANDARD: Self = Self {
         mass: 0.170097,
         radius: 0.028575,

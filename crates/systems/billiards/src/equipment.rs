@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3, DVec4};
 use indexmap::IndexMap;
-use teem_compute::random::Stream;
 use teem_core::{Error, Result, text};
 
 use crate::spec::{BilliardsSpec, CUE};
@@ -37,7 +36,7 @@ pub struct Equipment {
 
 impl Equipment {
     /// Builds the table and places the balls. An error's key is relative to `spec`.
-    pub fn new(spec: &BilliardsSpec, stream: Stream) -> Result<Self> {
+    pub fn new(spec: &BilliardsSpec, rng: impl Into<Rng>) -> Result<Self> {
         let table = spec.preset.table();
         let mut places = IndexMap::new();
         if spec.rack.is_some() || spec.balls.is_empty() {
@@ -47,7 +46,7 @@ impl Equipment {
             let radius =
                 |number: usize| spec.properties.get(&number.to_string()).copied().unwrap_or_default().radius;
             let largest = (1..=rack.count()).map(radius).fold(0.0, f64::max);
-            let racked = rack.positions(&table, largest, &mut stream.into());
+            let racked = rack.positions(&table, largest, &mut rng.into());
             places.extend((1..).map(|number: u32| number.to_string()).zip(racked));
         }
         // Those that are written come last, so that an overlap is blamed on one of them.

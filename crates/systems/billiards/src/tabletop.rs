@@ -37,7 +37,7 @@ pub struct TableShape {
     pub holes: [(Vec2, f32); 6],
 }
 
-/// One ball.
+/// One ball as it is drawn, in meters from the corner of the bed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BallPose {
     /// 0 is the cue ball, 1 to 15 are numbered, and the rest are plain.
@@ -52,6 +52,7 @@ pub struct BallPose {
 
 impl BallPose {
     /// The usual color of the ball with this id.
+    #[doc(hidden)]
     pub fn color(id: u32) -> Color {
         const SUITS: [u32; 8] =
             [0xf7b500, 0x0b3fb5, 0xd81410, 0x4b1a8c, 0xf75c03, 0x06703a, 0x74160f, 0x0b0b0d];
@@ -63,7 +64,7 @@ impl BallPose {
     }
 }
 
-/// A stick.
+/// A cue as it is drawn, in meters from the corner of the bed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CuePose {
     /// The middle of its tip.

@@ -38,7 +38,7 @@ impl<T> Handle<T> {
         self.child(&[])
     }
 
-    pub(super) fn of_entry(name: &str) -> Self
+    pub(crate) fn of_entry(name: &str) -> Self
     where
         T: Entry,
     {

@@ -68,6 +68,16 @@ macro_rules! table {
             fn to_value(&self) -> serde_json::Value {
                 self.0.clone()
             }
+
+            fn from_value(value: &serde_json::Value) -> Option<Self> {
+                Self::is_own_variant(value).then(|| Self(value.clone()))
+            }
+
+            $(
+                fn is_own_variant(table: &serde_json::Value) -> bool {
+                    table[$tag] == $word
+                }
+            )?
         }
 
         $(
@@ -91,6 +101,10 @@ macro_rules! family {
             fn to_value(&self) -> serde_json::Value {
                 self.0.clone()
             }
+
+            fn from_value(value: &serde_json::Value) -> Option<Self> {
+                Some(Self(value.clone()))
+            }
         }
     };
 }
@@ -105,9 +119,23 @@ macro_rules! choice {
             $(#[doc = concat!("`\"", $word, "\"`")] $variant,)*
         }
 
+        /// It prints as the word that a scene has for it.
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str(match self { $(Self::$variant => $word,)* })
+            }
+        }
+
         impl Setting for $name {
             fn to_value(&self) -> serde_json::Value {
-                serde_json::Value::from(match self { $(Self::$variant => $word,)* })
+                self.to_string().into()
+            }
+
+            fn from_value(value: &serde_json::Value) -> Option<Self> {
+                match value.as_str()? {
+                    $($word => Some(Self::$variant),)*
+                    _ => None,
+                }
             }
         }
     };

@@ -29,8 +29,10 @@ mod macros;
 mod tables;
 mod values;
 
+use teem_core::text::suggest;
 use teem_core::{Error, Result};
 
+use crate::schema::{Kind, Param};
 use crate::{Command, Scene};
 pub use handle::Handle;
 pub use tables::*;
@@ -69,20 +71,39 @@ impl Scene {
 
     /// Sets a key, structural ones included.
     pub fn put<T: Setting>(&mut self, key: &Handle<T>, value: impl Into<T>) -> Result<()> {
+        self.check_handle(key)?;
         self.edit(&[key.command(&value.into())])
     }
 
-    /// The handle of a table that it has, as one from a file does.
+    /// The handle of a table that it has, as one from a file does. The table must be of that type.
     pub fn handle<T: Entry>(&self, name: &str) -> Result<Handle<T>> {
-        let section = &self.values()[T::SECTION];
-        if section.get(name).is_none() {
-            let names = Vec::from_iter(
-                section.as_object().into_iter().flat_map(|tables| tables.keys()).map(String::as_str),
-            );
-            let cause = format!("the scene has no `{name}` under `{}`", T::SECTION);
-            return Err(Error::input(cause, teem_core::text::suggest(name, &names)));
+        if !T::is_own_variant(self.entry(T::SECTION, name)?) {
+            let wanted = std::any::type_name::<T>().rsplit("::").next().unwrap_or_default();
+            let cause = format!("it is not a `{wanted}`");
+            return Err(Error::input(cause, "ask for its own type").under(name).under(T::SECTION));
         }
         Ok(Handle::of_entry(name))
+    }
+
+    /// Refuses a key of a named table that has been removed, which setting it would bring back in part.
+    pub(crate) fn check_handle<T>(&self, key: &Handle<T>) -> Result<()> {
+        let is_named = |section: &str| {
+            Param::scene().child(self.values(), section).is_some_and(|it| matches!(it.kind, Kind::Named(_)))
+        };
+        match &key.keys()[..] {
+            [section, name, _, ..] if is_named(section) => self.entry(section, name).map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    fn entry(&self, section: &str, name: &str) -> Result<&serde_json::Value> {
+        let tables = &self.values()[section];
+        tables.get(name).ok_or_else(|| {
+            let names =
+                Vec::from_iter(tables.as_object().into_iter().flatten().map(|(name, _)| name.as_str()));
+            let remedy = if names.is_empty() { "add it first".to_owned() } else { suggest(name, &names) };
+            Error::input(format!("the scene has no `{name}` under `{section}`"), remedy)
+        })
     }
 
     pub(crate) fn unused_handle<T: Entry>(&self, name: &str) -> Result<Handle<T>> {

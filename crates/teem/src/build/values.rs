@@ -6,12 +6,22 @@ use teem_core::params;
 use crate::scene::small_value::SmallValue;
 
 /// The type of a key's value. Only Teem's own types are.
-pub trait Setting {
+pub trait Setting: Sized {
     /// As a scene would have it.
     #[doc(hidden)]
     fn to_value(&self) -> Value;
 
-    /// The same on the stack, in the spelling that a checked scene has, if it is small enough.
+    /// From a value of a checked scene, or a default of the schema.
+    #[doc(hidden)]
+    fn from_value(value: &Value) -> Option<Self>;
+
+    /// Whether a table is of this variant, if this is one of several.
+    #[doc(hidden)]
+    fn is_own_variant(_table: &Value) -> bool {
+        true
+    }
+
+    /// Its value on the stack, in the spelling that a checked scene has, if it is small enough.
     #[doc(hidden)]
     fn to_small(&self) -> Option<SmallValue> {
         None
@@ -21,6 +31,10 @@ pub trait Setting {
 impl Setting for bool {
     fn to_value(&self) -> Value {
         json!(self)
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_bool()
     }
 
     fn to_small(&self) -> Option<SmallValue> {
@@ -33,6 +47,10 @@ impl Setting for f64 {
         json!(self)
     }
 
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_f64()
+    }
+
     fn to_small(&self) -> Option<SmallValue> {
         Some(SmallValue::Number(*self))
     }
@@ -42,17 +60,29 @@ impl Setting for u64 {
     fn to_value(&self) -> Value {
         json!(self)
     }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_u64()
+    }
 }
 
 impl Setting for String {
     fn to_value(&self) -> Value {
         json!(self)
     }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_str().map(str::to_owned)
+    }
 }
 
 impl<T: Setting, const N: usize> Setting for [T; N] {
     fn to_value(&self) -> Value {
         self.iter().map(T::to_value).collect()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        Vec::<T>::from_value(value)?.try_into().ok()
     }
 
     fn to_small(&self) -> Option<SmallValue> {
@@ -65,6 +95,10 @@ impl<T: Setting, const N: usize> Setting for [T; N] {
 impl<T: Setting> Setting for Vec<T> {
     fn to_value(&self) -> Value {
         self.iter().map(T::to_value).collect()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_array()?.iter().map(T::from_value).collect()
     }
 }
 
@@ -85,10 +119,20 @@ impl From<[f32; 3]> for Color {
     }
 }
 
+impl From<Color> for [f32; 3] {
+    fn from(color: Color) -> Self {
+        color.0.0
+    }
+}
+
 impl Setting for Color {
     fn to_value(&self) -> Value {
         let hex = self.0.to_hex();
         if params::Color::parse(&hex) == Some(self.0) { json!(hex) } else { json!(self.0.0) }
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        serde_json::from_value(value.clone()).ok().map(Self)
     }
 
     fn to_small(&self) -> Option<SmallValue> {
@@ -112,9 +156,19 @@ impl From<[f64; 2]> for Interval {
     }
 }
 
+impl From<Interval> for [f64; 2] {
+    fn from(interval: Interval) -> Self {
+        interval.0
+    }
+}
+
 impl Setting for Interval {
     fn to_value(&self) -> Value {
         if self.0[0] == self.0[1] { json!(self.0[0]) } else { json!(self.0) }
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_f64().map(Self::from).or_else(|| Setting::from_value(value).map(Self))
     }
 
     fn to_small(&self) -> Option<SmallValue> {
@@ -148,6 +202,10 @@ impl Setting for Spread {
     fn to_value(&self) -> Value {
         self.0.clone()
     }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(Self(value.clone()))
+    }
 }
 
 /// One of the values that a driver gives its key.
@@ -164,5 +222,9 @@ impl DriverValue {
 impl Setting for DriverValue {
     fn to_value(&self) -> Value {
         self.0.clone()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(Self(value.clone()))
     }
 }

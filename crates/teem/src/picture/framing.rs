@@ -76,7 +76,7 @@ impl AutoFraming {
         let (camera, assets) = (&scene.camera_at(time)?, &**scene.assets());
         let names = [camera.file.clone(), camera.name.clone()];
         if self.file.as_ref().is_none_or(|(known, _)| *known != names) {
-            self.file = Some((names, camera.read_file(assets)?));
+            self.file = Some((names, CameraFile::named_by(camera, assets)?));
         }
         if let Some((_, Some(file))) = &self.file {
             return Ok(file.at(time));

@@ -3,18 +3,15 @@
 mod crowds;
 mod framing;
 mod guides;
+mod overrides;
 
-use std::sync::Arc;
-
-use teem_billiards::tabletop::Tabletop;
-use teem_core::view::Drawing;
 use teem_render::{Camera, Overlay, Stage};
 
 use crowds::BuildingCache;
 pub use framing::AutoFraming;
 use guides::Guides;
+pub use overrides::{TableView, ViewOverrides};
 
-use crate::scene::spec::GuidesSpec;
 use crate::{Gpu, Pending, Result, Simulation, wgpu};
 
 /// Draws simulations, into a texture of yours or into memory. Both give the same picture.
@@ -40,21 +37,6 @@ pub struct Renderer {
     overrides: ViewOverrides,
     framing: AutoFraming,
     buildings: BuildingCache,
-}
-
-/// How a window departs from the scene's own picture.
-#[derive(Clone, Debug, Default)]
-pub struct ViewOverrides {
-    /// Stands in for the scene's camera.
-    pub camera: Option<Camera>,
-    /// Whether to leave out all colliders but planes.
-    pub hide_obstacles: bool,
-    /// The guides to draw beside the scene's own.
-    pub guides: GuidesSpec,
-    /// Stands in for what the scene's pool table shows.
-    pub table: Option<Arc<Tabletop>>,
-    /// Lines to draw over the picture.
-    pub overlay: Overlay,
 }
 
 /// Pixels in memory.
@@ -113,20 +95,18 @@ impl Renderer {
         self.capture_as(simulation, size, wgpu::TextureFormat::Rgba32Float)
     }
 
-    /// What a window changes about the picture.
-    #[doc(hidden)]
+    /// How its pictures depart from the scene's own, such as by a camera of yours. They hold until they are changed.
     pub fn overrides_mut(&mut self) -> &mut ViewOverrides {
         &mut self.overrides
     }
 
-    /// Frames the next scene that it is shown, and keeps that view through every edit and restart.
-    #[doc(hidden)]
+    /// Fits a camera that the scene leaves open to the next scene that it is shown, and keeps that view through every
+    /// edit and restart. Without this, each new simulation is framed anew.
     pub fn reframe_and_hold(&mut self) {
         self.framing = AutoFraming::held();
     }
 
-    /// The scene's own camera at the time that is shown.
-    #[doc(hidden)]
+    /// The scene's own camera at the time that is shown, with its drivers and its framing applied.
     pub fn scene_camera(&mut self, simulation: &Simulation) -> Result<Camera> {
         self.framing.camera(simulation).map_err(|error| simulation.scene().locate(error))
     }
@@ -156,10 +136,10 @@ impl Renderer {
         let spec = simulation.shown_spec();
         let mut guides =
             Guides { overlay: &mut overlay, camera, size: size.map(|side| side.max(1) as f32).into() };
-        if spec.guides.field || self.overrides.guides.field {
+        if spec.guides.field || self.overrides.show_field {
             guides.field(&simulation.forces_of(&spec), time);
         }
-        if spec.guides.forces || self.overrides.guides.forces {
+        if spec.guides.forces || self.overrides.mark_forces {
             spec.forces.values().for_each(|force| guides.force(force));
         }
         Ok(overlay)
@@ -181,11 +161,8 @@ impl Renderer {
             .at(&scene, &moment.spec, moment.time, moment.origin)
             .map_err(|error| scene.locate(error))?;
         let mut views: Vec<_> = names.into_iter().zip(moment.views).collect();
-        for (_, view) in &mut views {
-            let is_table = matches!(&view.drawing, Drawing::Custom(custom) if custom.is::<Tabletop>());
-            if let Some(table) = self.overrides.table.as_ref().filter(|_| is_table) {
-                view.drawing = Drawing::Custom(table.clone());
-            }
+        if let Some(table) = &self.overrides.table {
+            views.iter_mut().for_each(|(_, view)| table.apply(&mut view.drawing));
         }
         let stage = Stage {
             time: moment.time,

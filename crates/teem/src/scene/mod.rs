@@ -13,6 +13,7 @@ pub(crate) mod in_place;
 mod json_schema;
 mod outline;
 pub(crate) mod param;
+mod reading;
 mod shots;
 pub(crate) mod small_value;
 mod sound;
@@ -36,6 +37,7 @@ use crate::Command;
 use crate::gallery;
 use content::Content;
 pub use outline::{Outline, SystemOutline};
+pub use reading::BoundingBox;
 use sound::Sound;
 use spec::SceneSpec;
 
@@ -76,8 +78,7 @@ impl Scene {
         Self::from_bytes("scene", toml.as_bytes(), Arc::new(Folder(Default::default())))
     }
 
-    /// Reads a scene whose files come from anywhere.
-    #[doc(hidden)]
+    /// Reads a scene from the bytes of its TOML, with its files from any [`assets`](crate::assets). Errors call it `name`.
     pub fn from_bytes(name: &str, bytes: &[u8], assets: Arc<dyn Assets>) -> Result<Self> {
         teem_core::formats::refuse_as_scene(name)?;
         let source = teem_core::text::decode(bytes).map_err(|error| error.in_file(name, None))?;
@@ -141,14 +142,13 @@ impl Scene {
         &self.content.spec
     }
 
-    /// The keys that are written, in one spelling. [`Param`] has the defaults of the rest.
-    #[doc(hidden)]
+    /// The keys that are written, as JSON. Counts are integers, colors and ranges are lists, and a table of several
+    /// variants states its own. [`get`](Self::get) and the [`schema`](crate::schema) have the defaults of the rest.
     pub fn values(&self) -> &Value {
         &self.content.values
     }
 
     /// Where its files come from.
-    #[doc(hidden)]
     pub fn assets(&self) -> &Arc<dyn Assets> {
         &self.assets
     }
@@ -161,6 +161,7 @@ impl Scene {
     }
 
     /// Supplies a file from memory, under the path by which the scene names it. It hides any such file on disk.
+    /// A simulation has the files that its scene had at the start, so supply those of later tables beforehand.
     pub fn add_file(&mut self, path: &str, content: impl Into<Arc<[u8]>>) {
         let file = Overlay { path: path.to_owned(), content: content.into(), below: self.assets.clone() };
         self.assets = Arc::new(AssetCache::new(Arc::new(file)));
@@ -179,7 +180,6 @@ impl Scene {
     }
 
     /// Every file that it needs, to send along with its text.
-    #[doc(hidden)]
     pub fn files(&self) -> Result<Files> {
         // A new cache, so that files which only earlier versions named stay behind.
         let scene = self.clone().with_assets(self.assets.clone());
@@ -195,10 +195,15 @@ impl Scene {
         Ok(Self { content, ..self.clone() })
     }
 
-    /// Whether a simulation of this scene can go on as `other` without a restart.
-    #[doc(hidden)]
+    /// Whether a simulation of this scene can go on as `other` without a restart, by
+    /// [`continue_as`](crate::Simulation::continue_as).
     pub fn has_structure_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(self.structure(), other.structure()) || self.structure() == other.structure()
+    }
+
+    /// Whether one is a clone of the other, and neither has been edited since. It takes no time in any scene.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.content, &other.content) && Arc::ptr_eq(&self.assets, &other.assets)
     }
 
     /// Its structural parameters. Edits that are made in place keep the same allocation.
@@ -228,8 +233,7 @@ impl Scene {
         }
     }
 
-    /// Its sound, if it has any. The file is read when that is first needed.
-    #[doc(hidden)]
+    /// Its sound, if it has any, for a program to play. The file is read when that is first needed.
     pub fn soundtrack(&self) -> Result<Option<Soundtrack>> {
         Ok(self.sound()?.map(|sound| sound.track))
     }

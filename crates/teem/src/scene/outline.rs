@@ -69,8 +69,8 @@ impl Scene {
             teem_render::read_sheet(texture, &*self.assets)
                 .map_err(|error| self.locate(error.under("texture").under(name).under("particles")))?;
         }
-        let mut warnings =
-            self.spec().stage.check_files(&*self.assets).map_err(|error| self.locate(error))?;
+        let mut warnings = teem_render::check_files(&self.spec().stage, &*self.assets)
+            .map_err(|error| self.locate(error))?;
         warnings.extend(self.sound()?.and_then(|sound| sound.recording.warning.clone()));
         Ok(warnings)
     }

@@ -12,8 +12,9 @@ use super::spec::SceneSpec;
 
 /// One key of a scene.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Param {
-    /// Its doc comment, on one line.
+    /// What it means, on one line.
     pub description: String,
     /// Its unit, which is empty for a pure number.
     pub unit: String,
@@ -29,6 +30,7 @@ pub struct Param {
 
 /// What a key takes.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Kind {
     /// `true` or `false`.
     Switch,
@@ -47,6 +49,7 @@ pub enum Kind {
     /// One of some words, each with its description.
     Choice(IndexMap<String, String>),
     /// A list.
+    #[non_exhaustive]
     List {
         /// What it holds.
         item: Box<Param>,
@@ -58,6 +61,7 @@ pub enum Kind {
     /// A table with known keys.
     Table(IndexMap<String, Param>),
     /// A table whose keys depend on the word under `tag`.
+    #[non_exhaustive]
     Variants {
         /// The key that picks the variant.
         tag: String,
@@ -74,6 +78,7 @@ pub enum Kind {
 
 /// The range of a number.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Limits {
     /// The least value.
     pub min: f64,
@@ -85,7 +90,7 @@ pub struct Limits {
 
 impl Limits {
     /// Far above any real quantity, and low enough that products of a few stay within an `f32`.
-    pub const DEFAULT: Self = Self { min: -1e9, excludes_min: false, max: 1e9 };
+    const DEFAULT: Self = Self { min: -1e9, excludes_min: false, max: 1e9 };
 
     /// Whether a number is high enough. A positive one that an `f32` rounds to zero is zero to the simulation.
     pub(super) fn is_reached_by(self, number: f64) -> bool {

@@ -62,7 +62,7 @@ impl SoundSpec {
             let cause = format!("the sound is only {:.2} s long", clip.duration());
             return Err(Error::input(cause, "start earlier").under("start"));
         }
-        Ok(Sound { track: Soundtrack { clip, start: self.start, repeats: self.repeat }, recording })
+        Ok(Sound { track: Soundtrack::new(clip, self.start, self.repeat), recording })
     }
 }
 

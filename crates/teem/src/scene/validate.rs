@@ -191,7 +191,7 @@ fn describe(value: &Value) -> String {
 
 impl Kind {
     /// What it takes, in words.
-    pub fn expected(&self) -> String {
+    fn expected(&self) -> String {
         match self {
             Self::Switch => "`true` or `false`".to_owned(),
             Self::Number(_) => "a number".to_owned(),

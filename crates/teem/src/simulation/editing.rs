@@ -21,6 +21,7 @@ impl Simulation {
         }) {
             return Ok(());
         }
+        self.scene.check_handle(key)?;
         self.apply(key.command(&value))
     }
 
@@ -104,8 +105,8 @@ impl Simulation {
         })
     }
 
-    /// Goes on as `scene`, which has the same structure. The [`history`](Self::history) does not note it.
-    #[doc(hidden)]
+    /// Goes on as another version of its scene from the next step on, as after an undo or a reload. That must
+    /// [have the same structure](Scene::has_structure_of). The [`history`](Self::history) does not note it.
     pub fn continue_as(&mut self, scene: Scene) -> Result<()> {
         if !scene.has_structure_of(&self.scene) {
             let remedy = "make the change in the scene and start a new simulation";

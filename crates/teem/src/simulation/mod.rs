@@ -30,7 +30,6 @@ use crate::scene::spec::SceneSpec;
 use crate::systems::RunningSystem;
 use crate::{Command, Pending, Scene};
 use couplings::Couplings;
-pub use moment::Moment;
 pub use options::{Backend, Options};
 pub use snapshot::Snapshot;
 use step_order::ScheduledSystem;

@@ -37,7 +37,6 @@ pub struct SystemSummary {
 
 impl SystemSummary {
     /// Its entry in the summary that `teem run --json` prints.
-    #[doc(hidden)]
     pub fn to_json(&self) -> Value {
         let mut entry = json!({ "kind": self.kind, "count": self.count });
         for (name, value) in &self.measures {

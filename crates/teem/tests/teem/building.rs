@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 use teem::build::*;
-use teem::internal::core::text::key_path;
-use teem::internal::{SceneSpec, to_toml};
+use teem::internal::SceneSpec;
+use teem::schema::key_path;
+use teem::schema::to_toml;
 use teem::{Command, Scene, Simulation, gallery};
 
 use crate::support::{GRAVITY, assert_near, cpu, elements, elements_at, hash, on_both, scene, start};
@@ -181,4 +182,58 @@ fn a_mesh_comes_from_memory_and_joins_a_running_scene() {
     simulation.add("tray", MeshCollider::new("tray.obj").restitution(0.0)).unwrap();
     simulation.step(60).unwrap();
     assert_near(elements(&mut simulation)[0].position[2], 0.01, 1e-3);
+}
+
+#[test]
+fn a_key_reads_as_it_was_written_or_else_as_its_default() {
+    let mut scene = scene(&[
+        "colliders.floor.shape = 'plane'",
+        "colliders.crate = { shape = 'box', size = [1, 2, 3], rotation = [0, 0, 30], color = '#ff0000' }",
+        "crowd.people.groups.all = {}",
+    ]);
+    let puff = scene.add("puff", puff()).unwrap();
+    let boxes = Vec::from_iter(scene.handles::<BoxCollider>());
+    assert_eq!((boxes.len(), boxes[0].key(), scene.handles::<Collider>().count()), (1, "crate", 2));
+    assert_eq!(scene.get(&boxes[0].color()), Some(Color::hex(0xFF_0000)));
+    assert_eq!(scene.get(&puff.lifetime()), Some(1.0.into()));
+    assert_eq!(scene.get(&boxes[0].position()), Some([0.0; 3]));
+    scene.put(&boxes[0].position(), [4.0, 5.0, 6.0]).unwrap();
+    let bounds = scene.collider_bounds("crate").unwrap();
+    assert_eq!(
+        [bounds.center, bounds.size, bounds.rotation],
+        [[4.0, 5.0, 6.0], [1.0, 2.0, 3.0], [0.0, 0.0, 30.0]]
+    );
+    assert_eq!(scene.collider_bounds("floor"), None);
+    assert!(scene.handle::<SphereCollider>("crate").is_err());
+    scene.remove(&puff).unwrap();
+    assert!(scene.put(&puff.radius(), 0.1).unwrap_err().cause().contains("has no `puff`"));
+
+    let crowd = scene.handle::<Crowd>("people").unwrap();
+    assert_eq!(scene.get(&crowd.model()), Some(CrowdModel::Weiss));
+    assert_eq!(
+        [crowd.groups("all"), crowd.groups("absent")].map(|it| scene.get(&it.count())),
+        [Some(100), None]
+    );
+    assert_eq!(scene.get(&crowd.hide_above()), None);
+    assert_eq!(scene.get(&Handle::settings().dt()), Some(scene.dt()));
+}
+
+#[test]
+fn a_crowds_layout_follows_its_scene() {
+    let mut scene = scene(&[
+        "crowd.people.plan = 'POLYGON ((0 0, 9 0, 9 5, 0 5, 0 0))'",
+        "crowd.people.elevation = 3",
+        "crowd.people.goals.desk.position = [8, 1]",
+        "crowd.people.groups.all = { count = 2, area = 'POLYGON ((1 1, 3 1, 3 3, 1 3, 1 1))', goals = ['desk'] }",
+    ]);
+    let mut layout = scene.crowd_layout("people").unwrap();
+    assert!(layout.start_areas().map(|area| (area.group, area.outline.len())).eq([("all", 5)]));
+    assert!(layout.is_on_floor(0, [5.5, 1.5]) && !layout.is_in_wall(0, [5.5, 1.5]));
+    scene.set("crowd.people.goals.desk.position", "[8, 4]").unwrap();
+    scene.set("crowd.people.walls.pillar", "'POLYGON ((5 1, 6 1, 6 2, 5 2, 5 1))'").unwrap();
+    layout.update(&scene).unwrap();
+    assert!(
+        layout.goals().map(|goal| goal.position).eq([[8.0, 4.0, 3.0]]) && layout.is_in_wall(0, [5.5, 1.5])
+    );
+    assert!(scene.crowd_layout("poeple").is_err_and(|error| error.to_string().contains("`people`")));
 }

@@ -381,9 +381,8 @@ fn pins_and_clamps_that_name_nothing_are_refused() {
         ("clamps.a = {}", "clamps.a"),
         ("grid = [9999, 9999]", "grid"),
     ] {
-        let files = teem::internal::core::Files(
-            [("sheet.obj".to_owned(), obj([2; 2], [1.0; 2]).as_bytes().into())].into(),
-        );
+        let files =
+            teem::assets::Files([("sheet.obj".to_owned(), obj([2; 2], [1.0; 2]).as_bytes().into())].into());
         let scene = Scene::from_bytes(
             "scene",
             format!("version = 1\n{}", cloth(keys)).as_bytes(),

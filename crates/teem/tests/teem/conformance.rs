@@ -1,7 +1,7 @@
 //! What holds for every scene in the gallery, so for every force and system that one shows.
 
 use serde_json::Value;
-use teem::internal::{Kind, Param};
+use teem::schema::{Kind, Param};
 use teem::{Command, Gpu, Scene, Simd, Simulation, gallery};
 
 use crate::support::*;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::{Value, json};
-use teem::internal::{Kind, Limits, Param};
+use teem::schema::{Kind, Limits, Param};
 use teem::{Command, Options, Renderer, Result, Scene, Simulation, wgpu};
 
 use crate::support::*;
@@ -91,7 +91,7 @@ impl Dice {
                 value
             }
             Kind::Named(entry) => json!({ self.one_of(["a", "b"]): self.value(entry) }),
-            Kind::Any => self.one_of([json!([0, 0, 1e9]), json!(1)]),
+            _ => self.one_of([json!([0, 0, 1e9]), json!(1)]),
         }
     }
 

@@ -17,7 +17,7 @@ fn with_song(lines: &[&str], wave: impl Fn(f64) -> f64) -> teem::Result<Scene> {
     let [whole, data] = [36 + 4 * RATE, 4 * RATE].map(u32::to_le_bytes);
     let mut wav = [&b"RIFF"[..], &whole, b"WAVEfmt ", format.as_flattened(), b"data", &data].concat();
     wav.extend(samples.flat_map(i16::to_le_bytes));
-    let files = teem::internal::core::Files([("song.wav".to_owned(), wav.into())].into());
+    let files = teem::assets::Files([("song.wav".to_owned(), wav.into())].into());
     let toml = format!("version = 1\n{}", lines.join("\n"));
     Scene::from_bytes("scene", toml.as_bytes(), std::sync::Arc::new(files))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use teem::internal::core::Files;
+use teem::assets::Files;
 use teem::{Backend, Element, Gpu, Options, Scene, Simulation};
 
 pub const GRAVITY: &str = "forces.gravity = { type = 'uniform', acceleration = [0, 0, -9.81] }";

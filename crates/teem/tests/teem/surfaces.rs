@@ -1,7 +1,7 @@
 //! Particles that are born on, rest on and gather on models and logos.
 
 use glam::DVec3;
-use teem::internal::core::Files;
+use teem::assets::Files;
 use teem::internal::geometry::{ModelSpec, Scatter};
 use teem::{Command, Element, Scene};
 

@@ -117,7 +117,7 @@ impl Viewer {
 
     /// Why the window's device no longer works, if it does not. The window then closes itself.
     pub fn device_failure(&self) -> Option<Error> {
-        self.gpu.check().err().map(Error::from)
+        self.gpu.failure().map(|failure| Error::failure(format!("the GPU failed: {failure}")))
     }
 
     /// Shows why the document's file did not open, and opens it once it is fixed.

@@ -1,7 +1,7 @@
 //! Doing what the menus, the keys and the file dialogs ask for.
 
 use eframe::egui::{self, ViewportCommand};
-use teem::internal::core::text::key_path;
+use teem::schema::key_path;
 use teem::{Command, Result};
 
 use super::Viewer;

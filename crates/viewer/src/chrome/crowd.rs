@@ -6,10 +6,9 @@ use eframe::egui::{
     self, Align2, Area, CollapsingHeader, ComboBox, Frame, Grid, Margin, Rect, ScrollArea, Slider, Ui, vec2,
 };
 use serde_json::{Value, json};
-use teem::internal::core::text::key_path;
-use teem::internal::crowd::spec::{CrowdSpec, GroupSpec, Model};
+use teem::build::{Crowd, CrowdColorBy, CrowdModel, Handle};
+use teem::crowd::Layout;
 use teem::{Command, Scene};
-use teem_geometry::plan;
 
 use super::{Controls, theme};
 use crate::inspector::to_toml;
@@ -22,14 +21,15 @@ const LEAST_WIDTH: f32 = 440.0;
 /// The largest grid cell, in meters. One cell of this size holds any crowd.
 const LARGEST_CELL: f64 = 10_000.0;
 
-const COLORINGS: [&str; 4] = ["group", "speed", "density", "cell"];
+const COLORINGS: [CrowdColorBy; 4] =
+    [CrowdColorBy::Group, CrowdColorBy::Speed, CrowdColorBy::Density, CrowdColorBy::Cell];
 
 impl Controls<'_> {
     pub(super) fn crowd_panel(&mut self, ui: &Ui, picture: Rect, glass: Frame) {
         let scene = self.session.scene().clone();
         let crowd = tools::crowd(&scene, self.session.selection.as_deref());
-        let Some((name, spec)) = crowd.filter(|_| picture.width() > LEAST_WIDTH) else { return };
-        let mut panel = Panel { scene: &scene, name, spec, commands: Vec::new() };
+        let Some(crowd) = crowd.filter(|_| picture.width() > LEAST_WIDTH) else { return };
+        let mut panel = Panel { scene: &scene, crowd: &crowd, commands: Vec::new() };
         let area = Area::new(egui::Id::unique("crowd")).pivot(Align2::RIGHT_TOP).constrain(false);
         area.fixed_pos(picture.right_top() + vec2(-12.0, 12.0)).show(ui, |ui| {
             ui.shrink_clip_rect(picture);
@@ -62,14 +62,13 @@ impl Controls<'_> {
 
 struct Panel<'a> {
     scene: &'a Scene,
-    name: &'a str,
-    spec: &'a CrowdSpec,
+    crowd: &'a Handle<Crowd>,
     commands: Vec<Command>,
 }
 
-impl Panel<'_> {
+impl<'a> Panel<'a> {
     fn walking(&mut self, ui: &mut Ui) {
-        let count: f64 = self.counts().map(|(_, count)| count).sum();
+        let count: f64 = self.counts().iter().map(|(_, count)| count).sum();
         if count > 0.0
             && let Some(wanted) = deferred_slider(ui, "People", count, 1.0..=1e6, "", 0)
         {
@@ -78,126 +77,125 @@ impl Panel<'_> {
         if let Some(dt) = deferred_slider(ui, "Step", self.scene.dt(), 0.005..=0.1, " s", 3) {
             self.commands.push(Command::set("dt", dt));
         }
-        if self.spec.chosen_model() == Model::Weiss {
-            let weiss = &self.spec.weiss;
-            self.number(ui, "Look-ahead", &["weiss", "look_ahead"], weiss.look_ahead.into(), 0.0..=8.0, " m");
-            self.number(ui, "Cohesion", &["weiss", "cohesion"], weiss.cohesion.into(), 0.0..=10.0, " /s");
-            self.switch(ui, "Avoidance", self.key(&["weiss", "avoidance"]), weiss.avoidance);
+        if self.scene.get(&self.crowd.model()) == Some(CrowdModel::Weiss) {
+            let weiss = self.crowd.weiss();
+            self.number(ui, "Look-ahead", weiss.look_ahead(), 0.0..=8.0, " m");
+            self.number(ui, "Cohesion", weiss.cohesion(), 0.0..=10.0, " /s");
+            self.switch(ui, "Avoidance", weiss.avoidance());
         }
-        let cell = self.spec.grid_cell(self.scene.dt());
-        self.number(ui, "Cell size", &["cell_size"], cell.into(), 0.5..=LARGEST_CELL, " m");
+        self.number(ui, "Cell size", self.crowd.cell_size(), 0.5..=LARGEST_CELL, " m");
     }
 
     fn picture(&mut self, ui: &mut Ui) {
-        let (look, coloring) = (&self.spec.look, json!(self.spec.color_by));
+        let (scene, crowd) = (self.scene, self.crowd);
+        let coloring = scene.get(&crowd.color_by()).unwrap_or(CrowdColorBy::Group);
         ui.colored_label(theme::MUTED, "Color by");
-        let list = ComboBox::from_id_salt("coloring")
-            .selected_text(coloring.as_str().unwrap_or_default())
-            .show_ui(ui, |ui| {
-                COLORINGS
-                    .into_iter()
-                    .filter(|word| ui.selectable_label(coloring == *word, *word).clicked())
-                    .last()
-            });
+        let list = ComboBox::from_id_salt("coloring").selected_text(coloring.to_string()).show_ui(ui, |ui| {
+            COLORINGS
+                .into_iter()
+                .filter(|option| ui.selectable_label(coloring == *option, option.to_string()).clicked())
+                .last()
+        });
         list.response.accessible_name("Crowd coloring");
-        list.inner.flatten().into_iter().for_each(|word| self.set(&["color_by"], word.into()));
+        if let Some(chosen) = list.inner.flatten() {
+            self.set(crowd.color_by(), chosen.to_string());
+        }
         ui.end_row();
 
-        let elevations =
-            self.spec.floors.values().map(|floor| floor.elevation).chain([self.spec.ground.elevation]);
+        let keys = self.names("floors").map(|name| crowd.floors(name).elevation()).chain([crowd.elevation()]);
+        let elevations = keys.filter_map(|key| scene.get(&key));
         let (lowest, highest) =
-            (elevations.clone().fold(f64::MAX, f64::min), elevations.fold(f64::MIN, f64::max));
+            elevations.fold((f64::MAX, f64::MIN), |(lowest, highest), z| (z.min(lowest), z.max(highest)));
         if highest > lowest {
-            self.number(
-                ui,
-                "Hide above",
-                &["hide_above"],
-                look.hide_above.unwrap_or(highest + 1.0),
-                lowest + 0.1..=highest + 1.0,
-                " m",
-            );
+            self.number(ui, "Hide above", crowd.hide_above(), lowest + 0.1..=highest + 1.0, " m");
         }
-        self.switch(ui, "Grid", self.key(&["show_grid"]), look.show_grid);
-        if !self.spec.goals.is_empty() {
-            self.switch(ui, "Goals", self.key(&["show_goals"]), look.show_goals);
+        self.switch(ui, "Grid", crowd.show_grid());
+        if self.names("goals").next().is_some() {
+            self.switch(ui, "Goals", crowd.show_goals());
         }
-        self.switch(ui, "Shadows", "sun.shadows".into(), self.scene.spec().stage.sun.shadows);
+        self.switch(ui, "Shadows", Handle::settings().sun().shadows());
+    }
+
+    fn names(&self, table: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        tools::names_in(self.scene, self.crowd, table)
     }
 
     /// The name and count of each group that has no `initial` file to fix its size.
-    fn counts(&self) -> impl Iterator<Item = (&String, f64)> {
-        let groups = self.spec.groups.iter().filter(|(_, group)| group.initial.is_none());
-        groups.map(|(name, group)| (name, group.count.unwrap_or(GroupSpec::DEFAULT_COUNT).into()))
+    fn counts(&self) -> Vec<(&'a str, f64)> {
+        let groups = self.names("groups").map(|name| (name, self.crowd.groups(name)));
+        let free = groups.filter(|(_, group)| self.scene.get(&group.initial()).is_none());
+        free.filter_map(|(name, group)| Some((name, self.scene.get(&group.count())? as f64))).collect()
     }
 
     /// Multiplies the groups' counts by `factor`. On ground with nothing on it, the layout grows with them, so that
     /// they always fit.
     fn resize(&mut self, factor: f64) {
-        let counts: Vec<_> =
-            self.counts().map(|(name, count)| (name.clone(), (count * factor).round().max(1.0))).collect();
-        let ground = &self.spec.ground;
-        let is_bare = ground.plan.is_none()
-            && ground.walls.is_empty()
-            && ground.exits.is_empty()
-            && self.spec.floors.is_empty();
-        for (name, count) in counts {
-            self.set(&["groups", &name, "count"], count.into());
-            let group = &self.spec.groups[&name];
-            if let Some(circle) = group.circle.filter(|_| is_bare) {
-                self.set(
-                    &["groups", &name, "circle", "radius"],
-                    round_to((circle.radius * factor).max(1.0), 0.01).into(),
-                );
-            }
-            if let Some(area) = group.area.as_ref().filter(|area| is_bare && plan::is_inline(area)) {
-                let scaled = plan::area(&**self.scene.assets(), area).map(|area| {
-                    geo::MapCoords::map_coords(&area, |corner| {
-                        [corner.x, corner.y].map(|value| scale_length(value, factor)).into()
-                    })
-                });
-                scaled
-                    .into_iter()
-                    .for_each(|area| self.set(&["groups", &name, "area"], plan::to_wkt(&area).into()));
-            }
+        for (name, count) in self.counts() {
+            self.set(self.crowd.groups(name).count(), (count * factor).round().max(1.0));
         }
-        for (name, goal) in self.spec.goals.iter().filter(|_| is_bare) {
-            self.set(
-                &["goals", name, "position"],
-                json!(goal.position.map(|value| scale_length(value, factor))),
-            );
-            self.set(&["goals", name, "radius"], scale_length(goal.radius, factor).max(0.5).into());
+        let is_bare = self.scene.get(&self.crowd.plan()).is_none()
+            && ["walls", "exits", "floors"].iter().all(|table| self.names(table).next().is_none());
+        if is_bare {
+            self.scale_layout(factor);
         }
     }
 
-    fn number(
-        &mut self,
-        ui: &mut Ui,
-        label: &str,
-        keys: &[&str],
-        value: f64,
-        range: RangeInclusive<f64>,
-        unit: &str,
-    ) {
-        let mut changed = value;
-        if slider(ui, label, &mut changed, range, unit, 1).changed() {
-            self.set(keys, changed.into());
+    fn scale_layout(&mut self, factor: f64) {
+        let (scene, crowd) = (self.scene, self.crowd);
+        let layout = scene.crowd_layout(crowd.key()).ok();
+        for (name, _) in self.counts() {
+            let group = crowd.groups(name);
+            if let Some(radius) = scene.get(&group.circle().radius()) {
+                self.set(group.circle().radius(), round_to((radius * factor).max(1.0), 0.01));
+            }
+            let layout = layout.as_ref().filter(|_| scene.get(&group.area()).is_some());
+            if let Some(area) = layout.and_then(|layout| scaled_start_area(layout, name, factor)) {
+                self.set(group.area(), area);
+            }
+        }
+        for goal in self.names("goals").map(|name| crowd.goals(name)) {
+            if let Some((position, radius)) = scene.get(&goal.position()).zip(scene.get(&goal.radius())) {
+                self.set(goal.position(), json!(position.map(|value| scale_length(value, factor))));
+                self.set(goal.radius(), scale_length(radius, factor).max(0.5));
+            }
         }
     }
 
-    fn switch(&mut self, ui: &mut Ui, label: &str, path: String, mut is_on: bool) {
+    /// Shows a slider. That of a key with no value stands at its high end.
+    fn number(&mut self, ui: &mut Ui, label: &str, key: Handle<f64>, range: RangeInclusive<f64>, unit: &str) {
+        let mut value = self.scene.get(&key).unwrap_or(*range.end());
+        if slider(ui, label, &mut value, range, unit, 1).changed() {
+            self.set(key, value);
+        }
+    }
+
+    fn switch(&mut self, ui: &mut Ui, label: &str, key: Handle<bool>) {
+        let mut is_on = self.scene.get(&key).unwrap_or_default();
         ui.colored_label(theme::MUTED, label);
         if ui.checkbox(&mut is_on, "").accessible_name(format!("Crowd {}", label.to_lowercase())).changed() {
-            self.commands.push(Command::set(path, is_on));
+            self.set(key, is_on);
         }
         ui.end_row();
     }
 
-    fn set(&mut self, keys: &[&str], value: Value) {
-        self.commands.push(Command::set(self.key(keys), to_toml(&value)));
+    fn set<T>(&mut self, key: Handle<T>, value: impl Into<Value>) {
+        self.commands.push(Command::set(key, to_toml(&value.into())));
     }
+}
 
-    fn key(&self, keys: &[&str]) -> String {
-        key_path(&[&["crowd", self.name], keys].concat())
+/// A group's start area for `factor` times as many people, as WKT.
+fn scaled_start_area(layout: &Layout, group: &str, factor: f64) -> Option<String> {
+    fn list(items: impl Iterator<Item = String>) -> String {
+        format!("({})", Vec::from_iter(items).join(", "))
+    }
+    let corner = |&[x, y]: &[f64; 2]| format!("{} {}", scale_length(x, factor), scale_length(y, factor));
+    let polygons = layout.start_areas().filter(|area| area.group == group).map(|area| {
+        list([&area.outline].into_iter().chain(&area.holes).map(|ring| list(ring.iter().map(corner))))
+    });
+    match &Vec::from_iter(polygons)[..] {
+        [] => None,
+        [only] => Some(format!("POLYGON {only}")),
+        several => Some(format!("MULTIPOLYGON ({})", several.join(", "))),
     }
 }
 

@@ -8,7 +8,8 @@ use eframe::egui::{
     Align, Button, FontId, Label, Layout, MenuBar, Pos2, RichText, ScrollArea, Stroke, TextFormat,
     TextWrapMode, Ui, WidgetInfo, vec2,
 };
-use teem::internal::geometry::built_in;
+use teem::assets::built_in_models;
+use teem::build::Particles;
 use teem::{Backend, Scene, gallery};
 
 use super::{Controls, Icon, is_narrow, theme};
@@ -79,9 +80,9 @@ impl Controls<'_> {
                 self.actions.extend((is_force && !self.viewport.guides.forces).then_some(MarkForces));
             }
         });
-        if !self.session.scene().spec().systems.particles.is_empty() {
+        if self.session.scene().handles::<Particles>().next().is_some() {
             ui.menu_button("Mesh", |ui| {
-                let models: Vec<_> = built_in::names().into_iter().map(TargetModel).collect();
+                let models: Vec<_> = built_in_models().map(TargetModel).collect();
                 self.items(ui, &[&[ClearTarget], &models, &[TargetFile]]);
             });
         }

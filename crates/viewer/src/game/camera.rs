@@ -1,7 +1,7 @@
 //! The pool game's camera, which eases from one view to the next.
 
 use glam::{DVec2, DVec3};
-use teem::internal::render::Camera;
+use teem::Camera;
 use teem_ten_ball::{BALLS, CUE_BALL, Game};
 
 use super::gameplay::Gameplay;
@@ -104,9 +104,10 @@ impl CameraController {
             CameraMode::Overhead => {
                 let height = ((size.y + 1.0) / aspect).max(size.x + 0.75);
                 let above = height / 2.0 / f64::from(OVERHEAD_FIELD_OF_VIEW / 2.0).to_radians().tan();
-                let camera =
+                let mut camera =
                     Camera::new((size / 2.0).extend(above), (size / 2.0).extend(0.0), OVERHEAD_FIELD_OF_VIEW);
-                Camera { up: DVec3::NEG_X, ..camera }
+                camera.up = DVec3::NEG_X;
+                camera
             }
         }
     }

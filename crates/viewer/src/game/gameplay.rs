@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use glam::{DQuat, DVec2};
 use teem::Result;
-use teem_billiards::tabletop::{Decor, Tabletop};
+use teem::{TableView, build};
+use teem_billiards::tabletop::{Decor, Room};
 use teem_billiards::{BallLocation, Equipment, Playback, Rng, Shot, Stick, Strike};
 use teem_ten_ball::{CUE_BALL, Call, Computer, Decision, Game, Plan, Skill};
 use web_time::Instant;
@@ -236,7 +237,7 @@ impl Gameplay {
         self.note_move(ball);
     }
 
-    pub fn tabletop(&self, decor: Decor) -> Tabletop {
+    pub fn table_view(&self, decor: Decor) -> TableView {
         let Position { game, strike, orientations } = &self.now;
         let (balls, cue) = match self.watched() {
             Some((played, time)) => (
@@ -251,6 +252,13 @@ impl Gameplay {
                 (still.poses(&self.equipment, 0.0), stick.map(|stick| stick.drawn_back(1.0)))
             }
         };
-        Tabletop { cut: self.equipment.cut.clone(), decor, balls, cue }
+        let room = match decor.room {
+            Room::Quiet => build::Room::Quiet,
+            Room::Casino => build::Room::Casino,
+            Room::None => build::Room::None,
+        };
+        let mut view = TableView::default();
+        (view.balls, view.cue, view.room, view.party) = (balls, cue, Some(room), Some(decor.party));
+        view
     }
 }

@@ -70,12 +70,13 @@ impl PoolGame {
         viewport: &mut Viewport,
     ) -> Result<()> {
         let wanted = game_in(session.document.scene());
-        current.take_if(|pool_game| wanted.is_none_or(|(_, spec)| *spec != pool_game.setup.spec));
+        current.take_if(|pool_game| wanted.is_none_or(|(_, table)| *table != pool_game.setup.written));
         if current.is_none() {
             session.audio_output.set_music(None, 0.0);
         }
-        let (None, Some((name, spec))) = (&current, wanted) else { return Ok(()) };
-        let mut setup = Setup::new(name, spec, session.scene().spec().seed)?;
+        let (None, Some((name, table))) = (&current, wanted) else { return Ok(()) };
+        let mut setup = Setup::new(name, table, session.scene())?;
+        let (decor, size) = (setup.spec.decor, setup.spec.preset.size());
         let settings = Settings { level: 1, early_ten_wins: false };
         *current = Some(Self {
             gameplay: setup.begin(Mode::Practice, &settings),
@@ -83,11 +84,11 @@ impl PoolGame {
             settings,
             mode: None,
             shows_menu: true,
-            decor: spec.decor,
+            decor,
             aids: AimAids { aim_line: true, preview: false, markers: false },
             camera_controller: CameraController::new(
                 viewport.canvas.scene_camera(&session.timeline)?,
-                spec.preset.size().into(),
+                size.into(),
             ),
             held: None,
             clock: 0.0,
@@ -158,7 +159,7 @@ impl PoolGame {
             ui,
             &mut session.timeline,
             projection.clone(),
-            self.gameplay.tabletop(self.decor),
+            self.gameplay.table_view(self.decor),
         )?;
         if self.shows_menu {
             self.opening_screen(ui, rect);

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use teem::internal::compute::random::Stream;
-use teem::internal::core::text::key_path;
-use teem::internal::render::Camera;
-use teem::{Command, Result, Scene};
+use teem::Camera;
+use teem::build::Handle;
+use teem::schema::key_path;
+use teem::{Command, Error, Result, Scene};
 use teem_billiards::tabletop::Decor;
 use teem_billiards::{BallLocation, BilliardsSpec, Equipment, Rack, Rng, ball_name};
 use teem_ten_ball::{BALLS, Game, Match, Practice, Rules, Skill};
@@ -29,6 +29,8 @@ pub struct Settings {
 /// A scene's table and balls, from which games are started.
 pub struct Setup {
     name: String,
+    /// The keys that the scene has for the table. A change to them ends the game.
+    pub written: Value,
     pub spec: BilliardsSpec,
     equipment: Rc<Equipment>,
     /// Where the scene puts each ball.
@@ -39,13 +41,16 @@ pub struct Setup {
 }
 
 /// The first table that is a game, and its name.
-pub fn game_in(scene: &Scene) -> Option<(&String, &BilliardsSpec)> {
-    scene.spec().systems.billiards.iter().find(|(_, table)| table.game)
+pub fn game_in(scene: &Scene) -> Option<(&String, &Value)> {
+    scene.values()["billiards"].as_object()?.iter().find(|(_, table)| table["game"] == true)
 }
 
 impl Setup {
-    pub fn new(name: &str, spec: &BilliardsSpec, seed: u64) -> Result<Self> {
-        let written = Equipment::new(spec, Stream::new(seed, name))?;
+    pub fn new(name: &str, table: &Value, scene: &Scene) -> Result<Self> {
+        let spec: BilliardsSpec =
+            serde_json::from_value(table.clone()).map_err(|error| Error::failure(error.to_string()))?;
+        let seed = scene.get(&Handle::settings().seed()).unwrap_or_default();
+        let written = Equipment::new(&spec, Rng::new(seed, name))?;
         let ball = |number| spec.properties.get(&ball_name(number)).copied().unwrap_or_default().into();
         let equipment = Equipment::numbered(spec.preset, (0..BALLS).map(ball).collect());
         let lie = |number| {
@@ -53,8 +58,9 @@ impl Setup {
         };
         Ok(Self {
             name: name.to_owned(),
-            spec: spec.clone(),
+            written: table.clone(),
             layout: std::array::from_fn(lie),
+            spec,
             equipment: equipment.into(),
             rng: Rng::new(seed, "games"),
             matches: 0,

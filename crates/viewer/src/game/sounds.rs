@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use teem::internal::audio::{self, Clip, pool};
+use teem_audio::{Clip, pool};
 use teem_billiards::Touched;
 
 use super::gameplay::PlayedShot;
@@ -21,7 +21,7 @@ const POCKET: usize = 3;
 static IMPACTS: LazyLock<[Clip; 4]> =
     LazyLock::new(|| [pool::cue(), pool::ball(), pool::cushion(), pool::pocket()]);
 static LOUNGE: LazyLock<Clip> = LazyLock::new(pool::lounge);
-static DANCE: LazyLock<Clip> = LazyLock::new(audio::tune);
+static DANCE: LazyLock<Clip> = LazyLock::new(teem_audio::tune);
 
 pub fn play_music(audio_output: &mut AudioOutput, is_party: bool) {
     audio_output.set_music(Some(if is_party { &DANCE } else { &LOUNGE }), 0.2);

@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 use teem::Command;
-use teem::internal::core::text::key_path;
-use teem::internal::{Kind, Param};
+use teem::schema::key_path;
+use teem::schema::{Kind, Param};
 
 use super::templates::{Placement, blank_keys, free_name};
 use super::{sections, title, to_toml};

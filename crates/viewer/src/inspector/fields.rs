@@ -2,10 +2,9 @@
 //! user has changed it.
 
 use eframe::egui::style::ScrollAnimation;
-use eframe::egui::{self, ComboBox, DragValue, TextEdit, Ui, vec2};
+use eframe::egui::{self, Color32, ComboBox, DragValue, TextEdit, Ui, vec2};
 use serde_json::{Value, json};
-use teem::internal::core::params::Color;
-use teem::internal::{Kind, Limits, Param};
+use teem::schema::{Kind, Limits, Param};
 
 use super::to_toml;
 
@@ -177,7 +176,9 @@ fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Va
 
 /// Edits a normal distribution's mean and standard deviation.
 fn normal(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
-    let kind = Kind::Number(Limits { min: 0.0, ..limits });
+    let mut from_zero = limits;
+    from_zero.min = 0.0;
+    let kind = Kind::Number(from_zero);
     let changed = numbers(ui, name, &kind, &[value["mean"].clone(), value["sd"].clone()])?;
     let mut value = value.clone();
     (value["mean"], value["sd"]) = (json!(changed[0].as_f64()?.max(limits.min)), changed[1].clone());
@@ -185,12 +186,18 @@ fn normal(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Valu
 }
 
 fn color(ui: &mut Ui, value: &Value) -> Option<Value> {
-    let Color(channels) = serde_json::from_value(value.clone()).ok()?;
-    let before = channels.map(|channel| (channel * 255.0).round() as u8);
+    // A default is in hexadecimal, and what the scene states is a list.
+    let before = match value.as_str() {
+        Some(hex) => Color32::from_hex(hex).map(|color| [color.r(), color.g(), color.b()]).ok()?,
+        None => serde_json::from_value::<[f32; 3]>(value.clone())
+            .ok()?
+            .map(|channel| (channel * 255.0).round() as u8),
+    };
     let mut bytes = before;
     ui.spacing_mut().interact_size.x = ui.available_width();
     ui.color_edit_button_srgb(&mut bytes);
-    (bytes != before).then(|| Color(bytes.map(|byte| f32::from(byte) / 255.0)).to_hex().into())
+    let [red, green, blue] = bytes;
+    (bytes != before).then(|| format!("#{red:02x}{green:02x}{blue:02x}").into())
 }
 
 /// Edits text. What is typed counts once the field loses focus.

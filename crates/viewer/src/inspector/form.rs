@@ -2,8 +2,8 @@
 
 use eframe::egui::{self, Align, Label, Layout, RichText, Sense, Ui, text::LayoutJob, vec2};
 use serde_json::Value;
-use teem::internal::core::text::key_path;
-use teem::internal::{Kind, Param};
+use teem::schema::key_path;
+use teem::schema::{Kind, Param};
 use teem::{Command, Scene};
 
 use super::fields::{self, Edited};

@@ -11,9 +11,9 @@ mod templates;
 use eframe::egui::collapsing_header::CollapsingState;
 use eframe::egui::{self, Align2, FontId, Frame, Margin, Rect, ScrollArea, Sense, Stroke, Ui, vec2};
 use serde_json::Value;
-use teem::internal::core::text::key_path;
-pub use teem::internal::to_toml;
-use teem::internal::{Kind, Param};
+use teem::schema::key_path;
+pub use teem::schema::to_toml;
+use teem::schema::{Kind, Param};
 use teem::{Command, Scene};
 
 use crate::chrome::{Icon, icon_button, theme};

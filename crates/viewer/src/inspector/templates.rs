@@ -4,8 +4,8 @@
 
 use glam::DVec3;
 use serde_json::{Map, Value, json};
-use teem::internal::core::text::key_path;
-use teem::internal::{Kind, Limits, Param};
+use teem::schema::key_path;
+use teem::schema::{Kind, Limits, Param};
 use teem::{Command, Scene};
 
 use super::to_toml;
@@ -48,7 +48,7 @@ impl Placement {
     /// A new table, of the given variant if it has variants.
     pub fn table(&self, param: &Param, variant: Option<&str>) -> Value {
         let mut table = Map::new();
-        if let Kind::Variants { tag, default, tables } = &param.kind {
+        if let Kind::Variants { tag, default, tables, .. } = &param.kind {
             table.insert(
                 tag.clone(),
                 json!(variant.or(default.as_deref()).or(tables.keys().next().map(String::as_str))),
@@ -130,11 +130,11 @@ impl Placement {
                 within(1.0, *limits)
             }
             Kind::Color => json!("#ffffff"),
-            Kind::Text | Kind::Any => json!(""),
             Kind::Choice(words) => json!(words.keys().next()),
             Kind::List { len: Some(3), is_direction: true, .. } => json!([0, 0, 1]),
             Kind::List { item, len, .. } => json!(vec![self.plain(item); len.unwrap_or(1)]),
             Kind::Table(_) | Kind::Variants { .. } | Kind::Named(_) => self.table(param, None),
+            _ => json!(""),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use teem::internal::audio::{Clip, Cue, Mixer};
+use teem_audio::{Clip, Cue, Mixer};
 
 use crate::platform::SoundDevice;
 

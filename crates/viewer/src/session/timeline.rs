@@ -8,8 +8,8 @@
 
 use std::time::Duration;
 
-use teem::internal::audio::{Cue, Soundtrack};
 use teem::{Backend, Command, Options, Result, Scene, Simulation};
+use teem_audio::{Cue, Soundtrack};
 
 use super::snapshots::Snapshots;
 use super::step_budget::StepBudget;

@@ -5,8 +5,7 @@
 use eframe::egui::{CursorIcon, Painter, PointerButton, Pos2, Stroke};
 use glam::DVec3;
 use serde_json::Value;
-use teem::internal::core::params;
-use teem::internal::world::colliders::ShapeSpec;
+use teem::build::PlaneCollider;
 use teem::{Command, Scene};
 
 use super::{Tool, ToolContext, draw_polyline, outline};
@@ -105,9 +104,11 @@ fn aim(at: Pos2, context: &ToolContext) -> Option<(DVec3, DVec3)> {
     if systems(scene, "flock").any(|flock| flock["size"].get(2).is_none()) {
         return hit((DVec3::ZERO, DVec3::Z));
     }
-    let walls = scene.spec().colliders.values().filter_map(|collider| match &collider.shape {
-        ShapeSpec::Plane(plane) => Some((collider.position.into(), params::unit(plane.normal).as_dvec3())),
-        _ => None,
+    let walls = scene.handles::<PlaneCollider>().filter_map(|plane| {
+        Some((
+            scene.get(&plane.position())?.into(),
+            DVec3::from(scene.get(&plane.normal())?).try_normalize()?,
+        ))
     });
     let facing =
         walls.filter(|(point, normal): &(DVec3, DVec3)| (projection.camera.eye - *point).dot(*normal) > 0.0);

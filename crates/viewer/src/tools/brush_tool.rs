@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use eframe::egui::{Color32, CursorIcon, Painter, PointerButton, Pos2, Stroke};
 use glam::DVec3;
 use serde_json::json;
-use teem::internal::world::colliders::{Plane, ShapeSpec};
+use teem::build::{ColliderPlane, PaintedCollider};
 use teem::{Command, Scene};
 
 use super::{Tool, ToolContext, draw_polyline, outline};
@@ -43,7 +43,7 @@ struct OpenStroke {
 /// A painted collider's plane.
 pub(super) struct PaintPlane {
     name: String,
-    plane: Plane,
+    plane: ColliderPlane,
     position: DVec3,
 }
 
@@ -146,11 +146,9 @@ impl Tool for Brush {
 }
 
 pub(super) fn painted_colliders(scene: &Scene) -> impl Iterator<Item = PaintPlane> {
-    scene.spec().colliders.iter().filter_map(|(name, collider)| match &collider.shape {
-        ShapeSpec::Painted(paint) => {
-            Some(PaintPlane { name: name.clone(), plane: paint.plane, position: collider.position.into() })
-        }
-        _ => None,
+    scene.handles::<PaintedCollider>().filter_map(|collider| {
+        let (plane, position) = (scene.get(&collider.plane())?, scene.get(&collider.position())?.into());
+        Some(PaintPlane { name: collider.key().to_owned(), plane, position })
     })
 }
 
@@ -164,8 +162,8 @@ impl PaintPlane {
         }
         let (name, position) =
             (free_name(scene, "colliders", "paint"), projection.round(projection.camera.target));
-        let [first, second, third] =
-            [Plane::Xz, Plane::Xy, Plane::Yz].map(|plane| Self { name: name.clone(), plane, position });
+        let [first, second, third] = [ColliderPlane::Xz, ColliderPlane::Xy, ColliderPlane::Yz]
+            .map(|plane| Self { name: name.clone(), plane, position });
         (better(better(first, second), third), true)
     }
 
@@ -174,7 +172,7 @@ impl PaintPlane {
     fn add_to_scene(&self, radius: f64) -> Command {
         let table = json!({
             "shape": "painted",
-            "plane": self.plane,
+            "plane": self.plane.to_string(),
             "position": self.position.to_array(),
             "drawn_depth": 4.0 * radius,
         });
@@ -190,8 +188,17 @@ impl PaintPlane {
         commands.is_empty() || context.session.edit(commands)
     }
 
+    /// The numbers of its two axes, then of the one through it.
+    fn axes(&self) -> [usize; 3] {
+        match self.plane {
+            ColliderPlane::Xy => [0, 1, 2],
+            ColliderPlane::Yz => [1, 2, 0],
+            _ => [0, 2, 1],
+        }
+    }
+
     fn normal(&self) -> DVec3 {
-        DVec3::AXES[self.plane.axes()[2]]
+        DVec3::AXES[self.axes()[2]]
     }
 
     fn place(&self, at: Pos2, projection: &Projection) -> Option<DVec3> {
@@ -200,7 +207,7 @@ impl PaintPlane {
 
     /// Converts a world position to the plane's own two coordinates, as a stroke stores them.
     fn point(&self, place: DVec3, projection: &Projection) -> [f32; 2] {
-        let [first, second, _] = self.plane.axes();
+        let [first, second, _] = self.axes();
         [first, second].map(|axis| round_to((place - self.position)[axis], projection.scale_at(place)) as f32)
     }
 }

@@ -3,7 +3,8 @@
 //! Pins are edits to the scene. Grabs and cuts are replayed by the timeline, but the scene does not keep them.
 
 use eframe::egui::{CursorIcon, Painter, PointerButton, Pos2, Stroke};
-use teem::internal::core::text::key_path;
+use teem::build::Cloth;
+use teem::schema::key_path;
 use teem::{Command, Scene};
 
 use super::vertex_readback::{Vertex, VertexReadback};
@@ -19,7 +20,7 @@ const TIE_DISTANCE: f32 = 4.0;
 const BLADE_LENGTH: f64 = 8.0;
 
 pub(super) fn is_applicable(scene: &Scene) -> bool {
-    !scene.spec().systems.cloth.is_empty()
+    scene.handles::<Cloth>().next().is_some()
 }
 
 /// Picks the vertex nearest to `at` on the screen. Of near ties it picks the one nearest to the camera.
@@ -88,13 +89,12 @@ pub struct PinTool {
     readback: VertexReadback,
 }
 
+fn pins<'a>(cloth: &str, scene: &'a Scene) -> impl Iterator<Item = u64> + use<'a> {
+    scene.values()["cloth"][cloth]["pins"].as_array().into_iter().flatten().filter_map(|id| id.as_u64())
+}
+
 fn is_pinned(vertex: &Vertex, scene: &Scene) -> bool {
-    scene
-        .spec()
-        .systems
-        .cloth
-        .get(&vertex.cloth)
-        .is_some_and(|cloth| cloth.pins.contains(&(vertex.id as u32)))
+    pins(&vertex.cloth, scene).any(|id| id == vertex.id)
 }
 
 impl Tool for PinTool {
@@ -114,11 +114,11 @@ impl Tool for PinTool {
         let Some(vertex) = pick(pinned, at, context).or_else(|| pick(vertices.iter(), at, context)) else {
             return false;
         };
-        let mut pins = scene.spec().systems.cloth[&vertex.cloth].pins.clone();
+        let mut pins = Vec::from_iter(pins(&vertex.cloth, &scene));
         if is_pinned(vertex, &scene) {
-            pins.retain(|id| u64::from(*id) != vertex.id);
+            pins.retain(|id| *id != vertex.id);
         } else {
-            pins.push(vertex.id as u32);
+            pins.push(vertex.id);
         }
         context
             .session

@@ -16,7 +16,7 @@ use teem::Scene;
 use crate::session::Session;
 use crate::viewport::Projection;
 pub use brush_tool::Brush;
-pub use crowd_tool::{CrowdEdit, crowd};
+pub use crowd_tool::{CrowdEdit, crowd, names_in};
 
 /// The session that a tool edits, and the view through which the mouse points.
 pub struct ToolContext<'a> {
@@ -90,7 +90,10 @@ impl ToolKind {
         match (attract_tool::is_default_for(scene), brush_tool::painted_colliders(scene).next()) {
             (true, _) => Self::Attract,
             (false, Some(_)) => Self::Brush,
-            (false, None) if crowd(scene, None).is_some_and(|(_, crowd)| !crowd.goals.is_empty()) => {
+            (false, None)
+                if crowd(scene, None)
+                    .is_some_and(|crowd| names_in(scene, &crowd, "goals").next().is_some()) =>
+            {
                 Self::Crowd(CrowdEdit::Goal)
             }
             (false, None) if cloth_tool::is_applicable(scene) => Self::Grab,

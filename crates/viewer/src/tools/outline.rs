@@ -2,10 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3, EulerRot};
 use serde_json::Value;
-use teem::internal::core::params;
-use teem::internal::world::colliders::BoundingBox;
+use teem::BoundingBox;
 
 const CIRCLE_SEGMENTS: u32 = 48;
 
@@ -27,7 +26,7 @@ pub fn circle(center: DVec3, normal: DVec3, radius: f64) -> Vec<DVec3> {
 /// The lines that show the shape in `table`. Of an endless plane they show `patch` meters all round. A shape
 /// that has no outline of its own is shown by its `bounds`.
 pub fn lines(table: &Value, bounds: Option<BoundingBox>, center: DVec3, patch: f64) -> Vec<Vec<DVec3>> {
-    let turn = params::rotation(vector(&table["rotation"]).unwrap_or_default().as_vec3().into()).as_dmat3();
+    let turn = rotation(vector(&table["rotation"]).unwrap_or_default().into());
     let axes = [turn.x_axis, turn.y_axis, turn.z_axis];
     let normal = vector(&table["normal"]).unwrap_or_default().normalize_or(DVec3::Z);
     let radius = table["radius"].as_f64().unwrap_or_default();
@@ -46,11 +45,17 @@ pub fn lines(table: &Value, bounds: Option<BoundingBox>, center: DVec3, patch: f
             let sides = [axes[0], axes[1], -axes[0], -axes[1]].map(side);
             ball(center - half).into_iter().chain(ball(center + half)).chain(sides).collect()
         }
-        _ => bounds.map_or_else(Vec::new, |BoundingBox { size, rotation }| {
-            let turn = params::rotation(rotation).as_dmat3();
-            box_edges(center, [0, 1, 2].map(|axis| turn.col(axis) * f64::from(size[axis]) / 2.0))
+        _ => bounds.map_or_else(Vec::new, |bounds| {
+            let turn = rotation(bounds.rotation);
+            box_edges(center, [0, 1, 2].map(|axis| turn.col(axis) * bounds.size[axis] / 2.0))
         }),
     }
+}
+
+/// The rotation that a scene writes as degrees about the world's x, then y, then z.
+fn rotation(degrees: [f64; 3]) -> DMat3 {
+    let [x, y, z] = degrees.map(f64::to_radians);
+    DMat3::from_euler(EulerRot::ZYX, z, y, x)
 }
 
 /// `arms` lead from the center to three of the faces.

@@ -8,9 +8,9 @@ use eframe::egui::{
 };
 use glam::DVec3;
 use serde_json::{Value, json};
-use teem::internal::core::text::key_path;
-use teem::internal::world::colliders::BoundingBox;
-use teem::internal::{Kind, Param};
+use teem::BoundingBox;
+use teem::schema::key_path;
+use teem::schema::{Kind, Param};
 use teem::{Command, Scene};
 
 use super::{Tool, ToolContext, draw_polyline, outline};
@@ -149,8 +149,7 @@ fn movables(scene: &Scene) -> Vec<Movable<'_>> {
     collect(Vec::new(), Param::scene(), scene.values(), &mut found);
     found.retain(|movable| !is_driven(scene, &movable.position_key()));
     for movable in found.iter_mut().filter(|movable| movable.keys[0] == "colliders") {
-        let collider = scene.spec().colliders.get(&movable.keys[1]);
-        movable.bounds = collider.and_then(|collider| collider.shape.bounding_box());
+        movable.bounds = scene.collider_bounds(&movable.keys[1]);
     }
     found
 }

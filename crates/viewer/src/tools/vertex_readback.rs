@@ -4,6 +4,7 @@
 //! the copy is fetched over and over while such a tool is in hand, and a click picks from the latest.
 
 use glam::DVec3;
+use teem::build::Cloth;
 use teem::{Backend, Elements, Pending};
 
 use super::ToolContext;
@@ -51,9 +52,9 @@ impl VertexReadback {
             };
             self.latest = asked.into_iter().filter_map(arrived).collect();
         }
-        let cloths = &context.session.scene().spec().systems.cloth;
+        let cloths = &context.session.scene().values()["cloth"];
         let mut vertices = Vec::new();
-        for (cloth, elements) in self.latest.iter().filter(|(cloth, _)| cloths.contains_key(cloth)) {
+        for (cloth, elements) in self.latest.iter().filter(|(cloth, _)| cloths.get(cloth).is_some()) {
             vertices.extend(elements.iter().map(|element| Vertex {
                 cloth: cloth.clone(),
                 id: element.id,
@@ -69,7 +70,7 @@ fn can_wait(context: &ToolContext) -> bool {
 }
 
 fn request_vertices(context: &mut ToolContext) -> Vec<(String, Pending<Elements>)> {
-    let names: Vec<String> = context.session.scene().spec().systems.cloth.keys().cloned().collect();
+    let cloths = Vec::from_iter(context.session.scene().handles::<Cloth>());
     let simulation = context.session.timeline.simulation_to_draw();
-    names.into_iter().map(|cloth| (cloth.clone(), simulation.elements(&cloth))).collect()
+    cloths.iter().map(|cloth| (cloth.key().to_owned(), simulation.elements(cloth.key()))).collect()
 }

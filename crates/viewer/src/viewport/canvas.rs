@@ -1,13 +1,9 @@
 //! The texture that the scene is drawn into, by the same renderer that draws to files.
 
-use std::sync::Arc;
-
 use eframe::egui::TextureId;
 use eframe::egui_wgpu::RenderState;
-use teem::internal::GuidesSpec;
-use teem::internal::render::Camera;
-use teem::{Gpu, Pending, Picture, Renderer, Result, wgpu};
-use teem_billiards::tabletop::Tabletop;
+use teem::Camera;
+use teem::{Gpu, Pending, Picture, Renderer, Result, TableView, wgpu};
 
 use crate::session::Timeline;
 
@@ -34,11 +30,18 @@ pub struct DrawSettings {
     /// A camera that overrides the scene's.
     pub camera: Option<Camera>,
     pub hide_obstacles: bool,
-    pub guides: GuidesSpec,
+    pub guides: Guides,
     /// A pool table that overrides the scene's.
-    pub table: Option<Arc<Tabletop>>,
+    pub table: Option<TableView>,
     /// Whether nothing moves but scenery, which a software renderer leaves still.
     pub is_resting: bool,
+}
+
+/// The guides that the window draws beside the scene's own.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Guides {
+    pub forces: bool,
+    pub field: bool,
 }
 
 impl Canvas {
@@ -75,7 +78,8 @@ impl Canvas {
         let view = self.target(settings.size);
         let overrides = self.renderer.overrides_mut();
         (overrides.camera, overrides.hide_obstacles) = (settings.camera, settings.hide_obstacles);
-        (overrides.guides, overrides.table) = (settings.guides, settings.table.clone());
+        (overrides.mark_forces, overrides.show_field) = (settings.guides.forces, settings.guides.field);
+        overrides.table.clone_from(&settings.table);
         let size = settings.size;
         self.drawn = Some((settings, timeline.revision()));
         self.renderer.draw(timeline.simulation_to_draw(), &view, size)
@@ -97,7 +101,8 @@ impl Canvas {
 
     /// Captures the present view, without the tools' marks or the window's guides.
     pub fn capture(&mut self, timeline: &mut Timeline, size: [u32; 2]) -> Pending<Picture> {
-        self.renderer.overrides_mut().guides = GuidesSpec::default();
+        let overrides = self.renderer.overrides_mut();
+        (overrides.mark_forces, overrides.show_field) = (false, false);
         self.renderer.capture(timeline.simulation_to_draw(), size)
     }
 

@@ -8,21 +8,17 @@ pub mod navigation;
 mod projection;
 mod table;
 
-use std::sync::Arc;
-
 use eframe::egui::{self, Color32, CursorIcon, Event, Modifiers, PointerButton, Pos2, Rect, Sense, Ui, pos2};
 use serde_json::{Value, json};
-use teem::internal::GuidesSpec;
-use teem::internal::render::Camera;
-use teem::{Command, Result};
-use teem_billiards::tabletop::Tabletop;
+use teem::Camera;
+use teem::{Command, Result, TableView};
 
 use crate::chrome;
 use crate::inspector::to_toml;
 use crate::session::Session;
 use crate::tools::{ToolContext, Toolbox};
 pub use canvas::Canvas;
-use canvas::DrawSettings;
+use canvas::{DrawSettings, Guides};
 pub use projection::{Projection, round_to};
 
 /// The zoom for each point scrolled, as a logarithm.
@@ -35,7 +31,7 @@ pub struct Viewport {
     pub canvas: Canvas,
     pub is_locked: bool,
     pub hides_obstacles: bool,
-    pub guides: GuidesSpec,
+    pub guides: Guides,
     /// The camera that overrides the scene's, once the user has moved it.
     moved_camera: Option<Camera>,
     /// The scene's `camera` table. When that is edited, the view follows it again.
@@ -43,7 +39,7 @@ pub struct Viewport {
     projection: Projection,
     drag: Option<Drag>,
     /// The pool table that was last shown, and since when on egui's clock it has looked like that.
-    table: Option<(Arc<Tabletop>, f64)>,
+    table: Option<(TableView, f64)>,
 }
 
 struct Drag {
@@ -69,7 +65,7 @@ impl Viewport {
             canvas,
             is_locked: false,
             hides_obstacles: false,
-            guides: GuidesSpec::default(),
+            guides: Guides::default(),
             moved_camera: None,
             written_camera: Value::Null,
             projection,

@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use eframe::egui::{MultiTouchInfo, Vec2};
 use glam::DQuat;
-use teem::internal::render::Camera;
+use teem::Camera;
 
 use super::Projection;
 
@@ -53,7 +53,8 @@ pub fn zoom(projection: &Projection, factor: f32) -> Camera {
 }
 
 /// The view for a picture that is taller than wide. It shows as much across as `camera` does from bottom to top.
-pub fn widen(camera: Camera, aspect_ratio: f32) -> Camera {
+pub fn widen(mut camera: Camera, aspect_ratio: f32) -> Camera {
     let half_height = (camera.field_of_view.to_radians() / 2.0).tan() / aspect_ratio.max(NARROWEST);
-    Camera { field_of_view: 2.0 * half_height.atan().to_degrees(), ..camera }
+    camera.field_of_view = 2.0 * half_height.atan().to_degrees();
+    camera
 }

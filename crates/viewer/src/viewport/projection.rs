@@ -2,7 +2,7 @@
 
 use eframe::egui::{Pos2, Rect, vec2};
 use glam::{DVec3, Vec2};
-use teem::internal::render::Camera;
+use teem::Camera;
 
 /// A ray that meets a plane at a smaller sine than this lands too far away to be meant.
 const GRAZING: f64 = 0.05;

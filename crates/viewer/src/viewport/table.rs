@@ -1,8 +1,7 @@
 //! The picture for a game of pool, which brings its own camera and takes the mouse itself.
 
 use eframe::egui::{Color32, Pos2, Rect, Ui, pos2};
-use teem::Result;
-use teem_billiards::tabletop::Tabletop;
+use teem::{Result, TableView};
 
 use super::{DrawSettings, Projection, Viewport};
 use crate::session::Timeline;
@@ -17,16 +16,16 @@ impl Viewport {
         ui: &Ui,
         timeline: &mut Timeline,
         projection: Projection,
-        table: Tabletop,
+        table: TableView,
     ) -> Result<()> {
         let Projection { camera, rect } = projection;
-        self.table.take_if(|(shown, _)| **shown != table || camera != self.projection.camera);
-        let (table, since) = self.table.get_or_insert_with(|| (table.into(), ui.time()));
+        self.table.take_if(|(shown, _)| *shown != table || camera != self.projection.camera);
+        let (table, since) = self.table.get_or_insert_with(|| (table, ui.time()));
         let settings = DrawSettings {
             size: [rect.width(), rect.height()].map(|side| (side * ui.pixels_per_point()).round() as u32),
             camera: Some(camera),
             table: Some(table.clone()),
-            is_resting: ui.time() > *since + SETTLING && !table.decor.party,
+            is_resting: ui.time() > *since + SETTLING && table.party != Some(true),
             ..DrawSettings::default()
         };
         self.projection = projection;

@@ -7,6 +7,7 @@ mod effects;
 mod files;
 mod flock;
 mod pool;
+mod public_api;
 mod sound;
 mod timeline;
 mod user;

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use eframe::egui::Key;
-use teem::internal::audio::tune;
+use teem_audio::tune;
 
 use crate::user::*;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use image::{DynamicImage, ImageFormat, Rgb32FImage, RgbImage, RgbaImage};
-use teem::internal::core::Files;
+use teem::assets::Files;
 
 use super::*;
 

@@ -16,7 +16,7 @@ mod trails;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use glam::{DVec3, Vec2, Vec3, Vec4};
-use teem::internal::render::Camera;
+use teem::Camera;
 use teem::{Picture, Renderer, Scene, Simulation, wgpu};
 
 use crate::support::*;

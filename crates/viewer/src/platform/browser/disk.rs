@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use teem::internal::core::{Assets, Files, text};
+use teem::assets::{Assets, Files};
 use teem::{Error, Result, Scene, gallery};
 
 /// The largest scene file in bytes, as on a desktop.
@@ -42,16 +42,15 @@ pub fn keep_file(name: &str, content: &[u8]) {
 /// Opens a gallery scene, or a file that has been imported.
 pub fn load(path_or_name: &Path) -> Result<Scene> {
     let name = path_or_name.to_string_lossy();
-    match gallery::source(&name) {
-        Some(source) => read_scene(&name, source.as_bytes()),
-        None if files().contains_key(&*name) => read_scene(&name, &ImportedAssets.read(&name, SCENE_LIMIT)?),
-        None if path_or_name.extension().is_some() => {
+    match gallery::find(&name) {
+        Ok(source) => read_scene(&name, source.as_bytes()),
+        Err(_) if files().contains_key(&*name) => {
+            read_scene(&name, &ImportedAssets.read(&name, SCENE_LIMIT)?)
+        }
+        Err(_) if path_or_name.extension().is_some() => {
             Err(Error::input(format!("this page does not have the scene {name}"), "drop that file on it"))
         }
-        None => {
-            let remedy = text::suggest(&name, &gallery::names().collect::<Vec<_>>());
-            Err(Error::input(format!("`{name}` is no gallery scene"), remedy))
-        }
+        Err(unknown) => Err(unknown),
     }
 }
 

@@ -2,15 +2,11 @@
 
 use std::path::Path;
 
-use teem::internal::geometry::is_mesh_file;
-use teem::internal::geometry::plan::is_plan_file;
+use teem::assets::FileKind;
 use teem::{Error, Result, Scene};
 
 use super::disk;
 use crate::inspector::to_toml;
-use crate::mesh_target::MeshTargetLoader;
-
-const SOUND_EXTENSIONS: [&str; 5] = ["wav", "mp3", "flac", "ogg", "oga"];
 
 /// The number of people in the crowd that is made for a dropped floor plan.
 const PEOPLE: u32 = 50;
@@ -28,16 +24,16 @@ pub enum ImportedFile {
 impl ImportedFile {
     /// Picks the main one of files that have been [stored](super::keep_file).
     pub fn of(names: &[String]) -> Result<Self> {
-        let find = |is_wanted: &dyn Fn(&str) -> bool| names.iter().find(|name| is_wanted(name)).cloned();
-        if let Some(name) = find(&|name| ends_in(name, &["toml"])) {
+        let find = |kind: FileKind| names.iter().find(|name| FileKind::of(name) == Some(kind)).cloned();
+        if let Some(name) = find(FileKind::Scene) {
             disk::load(name.as_ref()).map(Self::Scene)
-        } else if let Some(name) = find(&is_mesh_file) {
+        } else if let Some(name) = find(FileKind::Model) {
             Ok(Self::Mesh(name))
-        } else if let Some(name) = find(&is_plan_file) {
+        } else if let Some(name) = find(FileKind::FloorPlan) {
             crowd_on(&name).map(Self::Scene)
-        } else if let Some(name) = find(&|name| ends_in(name, &SOUND_EXTENSIONS)) {
+        } else if let Some(name) = find(FileKind::Sound) {
             Ok(Self::Sound(name))
-        } else if let Some(name) = find(&|name| MeshTargetLoader::accepts(name.as_ref())) {
+        } else if let Some(name) = find(FileKind::Logo) {
             Ok(Self::Mesh(name))
         } else {
             let remedy = "drop a TOML scene, a model, a logo, a DXF, GeoJSON or WKT floor plan, or a tune";
@@ -61,11 +57,6 @@ impl ImportedFile {
 
 fn stem(name: &str) -> String {
     Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-fn ends_in(name: &str, extensions: &[&str]) -> bool {
-    let extension = Path::new(name).extension().unwrap_or_default();
-    extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Makes a crowd scene for a floor plan. Its people take the plan's exits, or stand until the user draws one.

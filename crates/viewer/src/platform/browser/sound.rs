@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use teem::internal::audio::Mixer;
+use teem_audio::Mixer;
 use wasm_bindgen::closure::Closure;
 
 use super::page::Speaker;

@@ -93,8 +93,7 @@ impl Tab {
         let (scene, backend) =
             (self.viewer.document().scene(), self.viewer.timeline().simulation().backend());
         match &self.address {
-            // Clones of a scene share their values until one is edited.
-            Some((written, on, _)) if std::ptr::eq(written.values(), scene.values()) && *on == backend => {}
+            Some((written, on, _)) if written.is_clone_of(scene) && *on == backend => {}
             _ if context.input(|input| input.pointer.any_down()) => {}
             Some((.., since)) if context.time() < since + ADDRESS_PERIOD => {
                 context.request_repaint_after_secs(ADDRESS_PERIOD as f32);

@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use serde_json::Value;
-use teem::internal::core::text::key_path;
-use teem::internal::{Kind, Param};
+use teem::schema::key_path;
+use teem::schema::{Kind, Param};
 use teem::{Command, Result, Scene};
 
 use crate::inspector::to_toml;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use maudio::audio::sample_rate::SampleRate;
 use maudio::device::Device;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
-use teem::internal::audio::Mixer;
+use teem_audio::Mixer;
 
 /// Plays a mixer on the system's default device until it is dropped.
 pub struct SoundDevice {

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
 use eframe::{AppCreator, NativeOptions, egui};
-use teem::internal::compute::ComputeError;
 use teem::{Error, Options, Result, Scene, wgpu};
 
 use super::disk;
@@ -97,7 +96,10 @@ fn explain(error: eframe::Error) -> Error {
         eframe::Error::AppCreation(error) => {
             error.downcast::<Error>().map_or_else(|other| Error::failure(other.to_string()), |error| *error)
         }
-        eframe::Error::Wgpu(error) => ComputeError::NoAdapter(error.to_string()).into(),
+        eframe::Error::Wgpu(error) => Error::failure(format!("no GPU adapter was found: {error}")).with_remedy(
+            "install a graphics driver (on Debian or Ubuntu: `apt-get install mesa-vulkan-drivers libvulkan1`); \
+             `teem run` on the CPU backend needs none",
+        ),
         error => {
             // winit's messages begin with a place in its own source.
             let message = error.to_string();

@@ -8,7 +8,8 @@ mod editor;
 use eframe::egui::{Color32, CursorIcon, Painter, PointerButton, Pos2, Stroke, Vec2};
 use glam::DVec3;
 use teem::Scene;
-use teem::internal::crowd::{CrowdSpec, Site};
+use teem::build::{Crowd, Handle};
+use teem::crowd::Layout;
 
 use super::{Tool, ToolContext, draw_polyline, outline};
 use crate::chrome::theme;
@@ -33,8 +34,8 @@ pub enum CrowdEdit {
 pub struct CrowdTool {
     pub(super) edit: CrowdEdit,
     drag: Option<Drag>,
-    /// The site of the crowd that is worked on, and the scene that it was read from.
-    cached: Option<(Scene, Site)>,
+    /// The layout of the crowd that is worked on.
+    layout: Option<Layout>,
 }
 
 enum Drag {
@@ -44,12 +45,20 @@ enum Drag {
     Sketch(usize, Vec<DVec3>),
 }
 
-/// The selected crowd, or else the first, with its name.
-pub fn crowd<'a>(scene: &'a Scene, selection: Option<&[String]>) -> Option<(&'a String, &'a CrowdSpec)> {
-    let crowds = &scene.spec().systems.crowd;
-    let selected =
-        selection.filter(|keys| keys[0] == "crowd").and_then(|keys| crowds.get_key_value(&keys[1]));
-    selected.or_else(|| crowds.first())
+/// The selected crowd, or else the first.
+pub fn crowd(scene: &Scene, selection: Option<&[String]>) -> Option<Handle<Crowd>> {
+    let is_selected = |crowd: &Handle<Crowd>| selection.is_some_and(|keys| keys == ["crowd", crowd.key()]);
+    scene.handles().min_by_key(|crowd| !is_selected(crowd))
+}
+
+/// The names in one of a crowd's tables, such as `groups`.
+pub fn names_in<'a>(
+    scene: &'a Scene,
+    crowd: &Handle<Crowd>,
+    table: &str,
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let entries = scene.values()["crowd"][crowd.key()][table].as_object();
+    entries.into_iter().flatten().map(|(name, _)| name.as_str())
 }
 
 impl Tool for CrowdTool {
@@ -64,20 +73,16 @@ impl Tool for CrowdTool {
 
     fn prepare(&mut self, context: &mut ToolContext) {
         let scene = context.session.scene();
-        let Some((name, spec)) = crowd(scene, context.session.selection.as_deref()) else { return };
-        let is_same = |cached: &Scene| cached.spec().systems.crowd.get(name) == Some(spec);
-        self.cached = match self.cached.take() {
-            Some((cached, site)) if is_same(&cached) => Some((cached, site)),
-            Some((cached, site)) if self.drag.is_some() && cached.has_structure_of(scene) => {
-                Some((scene.clone(), site.edited(spec).unwrap_or(site)))
-            }
-            _ => scene.site(name).ok().map(|site| (scene.clone(), site)),
+        let Some(crowd) = crowd(scene, context.session.selection.as_deref()) else { return };
+        self.layout = match self.layout.take().filter(|layout| layout.crowd() == crowd.key()) {
+            Some(mut layout) => (layout.update(scene).is_ok() || self.drag.is_some()).then_some(layout),
+            None => scene.crowd_layout(crowd.key()).ok(),
         };
     }
 
     fn press(&mut self, at: Pos2, button: PointerButton, context: &mut ToolContext) -> bool {
         let Some(editor) =
-            CrowdEditor::find(&self.cached, context).filter(|_| button == PointerButton::Primary)
+            CrowdEditor::find(self.layout.as_ref(), context).filter(|_| button == PointerButton::Primary)
         else {
             return false;
         };
@@ -89,7 +94,8 @@ impl Tool for CrowdTool {
     }
 
     fn drag(&mut self, path: &[Pos2], context: &mut ToolContext) {
-        let (Some(editor), Some(last)) = (CrowdEditor::find(&self.cached, context), path.last()) else {
+        let (Some(editor), Some(last)) = (CrowdEditor::find(self.layout.as_ref(), context), path.last())
+        else {
             return;
         };
         match &mut self.drag {
@@ -107,7 +113,7 @@ impl Tool for CrowdTool {
 
     fn release(&mut self, context: &mut ToolContext) {
         if let (Some(Drag::Sketch(floor, places)), Some(editor)) =
-            (self.drag.take(), CrowdEditor::find(&self.cached, context))
+            (self.drag.take(), CrowdEditor::find(self.layout.as_ref(), context))
             && let Some(command) = editor.add(self.edit, floor, &places)
         {
             context.session.edit(vec![command]);
@@ -115,7 +121,9 @@ impl Tool for CrowdTool {
     }
 
     fn draw_overlay(&self, painter: &Painter, hover: Option<Pos2>, context: &ToolContext) -> CursorIcon {
-        let Some(editor) = CrowdEditor::find(&self.cached, context) else { return CursorIcon::NotAllowed };
+        let Some(editor) = CrowdEditor::find(self.layout.as_ref(), context) else {
+            return CursorIcon::NotAllowed;
+        };
         if self.edit == CrowdEdit::Goal {
             let held = if let Some(Drag::Goal(number, _)) = self.drag { Some(number) } else { None };
             let lit = held.or_else(|| Some(editor.goal_near(hover?)?.0));
