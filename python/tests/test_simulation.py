@@ -210,3 +210,23 @@ def test_drawing_frame_after_frame_takes_no_more_memory():
 
     before = megabytes_after(10)
     assert megabytes_after(30) - before < 60
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells its peak memory this simply")
+def test_unused_capacity_takes_no_memory():
+    program = """
+import re, teem
+def peak():
+    return int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) * 1024
+def run(capacity):
+    pools = (f"particles.p{number} = {{ capacity = {capacity}, emitter.burst = 100 }}" for number in range(50))
+    simulation = teem.Simulation(teem.Scene.parse("\\n".join(["version = 1", *pools])), backend="cpu")
+    simulation.step(5)
+    assert all(len(simulation[f"p{number}"].positions) == 100 for number in range(50))
+    simulation.summary()
+    return peak()
+small = run(200)
+print(run(100_000) - small)
+"""
+    # The fifty pools have room for 260 MB.
+    assert int(subprocess.check_output([sys.executable, "-c", program])) < 25e6

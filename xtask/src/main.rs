@@ -37,8 +37,9 @@ Usage: cargo xtask CHORE
   web [--serve [PORT]]   Build the site in target/site; with the option, serve it on 127.0.0.1
   web --test [--teem FILE] [PYTEST ARGUMENTS]
                          Build it, and test it in Chromium; FILE is a `teem` command that is built already
-  bench [particles|boids|cloth|cloth-mesh|crowd|billiards|gpu] [--rounds N] [--binary FILE]
-                         Time Teem beside its peer; FILE is another build of the `bench` example";
+  bench [particles|effects|boids|cloth|cloth-mesh|crowd|billiards|edits|gpu] [--rounds N] [--binary FILE] [--baseline FILE]
+                         Time Teem beside its peer; each FILE is another build of the `bench` example, and the
+                         baseline is the peer of the effects";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

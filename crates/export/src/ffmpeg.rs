@@ -16,7 +16,9 @@ use crate::{Destination, PictureSettings};
 
 /// Frames are sRGB, which has the primaries of BT.709. Left to itself, ffmpeg would use the matrix of
 /// BT.601 and not say so, and players would shift the colors.
-const TO_YUV: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int";
+/// Without `full_chroma_inp`, the last pixel of a row of odd width takes half its color from the next row.
+const TO_YUV: &str =
+    "scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int+full_chroma_inp";
 const COLOR_TAGS: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
 
 #[derive(Clone, Copy, PartialEq)]

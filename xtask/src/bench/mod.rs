@@ -5,6 +5,7 @@
 
 mod billiards;
 mod crowds;
+mod effects;
 mod workloads;
 
 use std::collections::BTreeMap;
@@ -41,7 +42,7 @@ struct Runner {
 }
 
 pub fn run(mut options: &[&str]) -> Result {
-    let (mut chosen, mut rounds, mut binary) = (None, 5, None);
+    let (mut chosen, mut rounds, mut binary, mut baseline) = (None, 5, None, None);
     while !options.is_empty() {
         options = match options {
             ["--rounds", count, rest @ ..] => {
@@ -53,8 +54,12 @@ pub fn run(mut options: &[&str]) -> Result {
                 binary = Some(PathBuf::from(path));
                 rest
             }
+            ["--baseline", path, rest @ ..] => {
+                baseline = Some(Path::new(*path));
+                rest
+            }
             [name, rest @ ..]
-                if [billiards::NAME, crowds::NAME, GPU, EDITS].contains(name)
+                if [billiards::NAME, crowds::NAME, effects::NAME, GPU, EDITS].contains(name)
                     || WORKLOADS.iter().any(|workload| workload.name == *name) =>
             {
                 chosen = Some(*name);
@@ -82,7 +87,10 @@ pub fn run(mut options: &[&str]) -> Result {
     if chosen.is_none_or(|name| name == crowds::NAME) {
         crowds::compare(&teem, rounds)?;
     }
-    if chosen == Some(crowds::NAME) {
+    if chosen.is_none_or(|name| name == effects::NAME) {
+        effects::compare(&teem, baseline, rounds)?;
+    }
+    if chosen.is_some_and(|name| [crowds::NAME, effects::NAME].contains(&name)) {
         return Ok(());
     }
     let runner = Runner { python: install_peers("peers", "requirements.txt", &[])?, teem };

@@ -76,9 +76,9 @@ pub const WORKLOADS: &[Workload] = &[
             target(
                 "speed over the peer's (floor for AVX-512)",
                 Figure::Ratio(PEER, BEST),
-                Limit::AtLeast(0.75),
+                Limit::AtLeast(1.0),
             ),
-            target("speed over the peer's, AVX2", Figure::Ratio(PEER, AVX2), Limit::AtLeast(0.45)),
+            target("speed over the peer's, AVX2", Figure::Ratio(PEER, AVX2), Limit::AtLeast(0.65)),
             target("two threads over one", Figure::Ratio(SMALL, SMALL_TWO_THREADS), Limit::AtLeast(1.6)),
             target("bytes a particle", Figure::BytesEach(BEST, SMALL), Limit::AtMost(64.0)),
         ],

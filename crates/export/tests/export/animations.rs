@@ -64,7 +64,7 @@ fn a_video_has_its_frames_its_rate_and_its_colors() {
         // With the matrix of BT.601 in place of the tagged one, green is ten levels off.
         let decoded = decode(&path);
         let is_off = |pixel: &&[u8]| pixel.iter().zip(orange).any(|(got, wanted)| got.abs_diff(wanted) > 3);
-        assert!(decoded.chunks(4).filter(is_off).count() < decoded.len() / 4 / 20, "{name}");
+        assert_eq!(decoded.chunks(4).filter(is_off).count(), 0, "{name}");
     }
 }
 

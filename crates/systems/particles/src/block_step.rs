@@ -121,6 +121,9 @@ impl Task for BlockStep<'_> {
             _ => Scratch::new(),
         };
         self.step(&mut scratch);
+        // Paths through the colliders diverge and need every register, which wide lanes would make worse.
+        self.collide::<L>(&mut scratch);
+        self.count_alive::<L>();
         let lost_some = std::mem::take(&mut scratch.lost_some);
         SCRATCH.set(Some(scratch));
         lost_some
@@ -128,6 +131,7 @@ impl Task for BlockStep<'_> {
 }
 
 impl BlockStep<'_> {
+    /// All of the step but the queue's way through the colliders.
     #[inline(always)]
     fn step<L: HostLane>(&mut self, scratch: &mut Scratch<L>) {
         let (update, len) = (self.update, self.spans.state.len());
@@ -147,10 +151,13 @@ impl BlockStep<'_> {
         if let Some(emitter) = self.emitter.filter(|_| self.quota > 0) {
             self.spawn(scratch, emitter);
         }
-        self.collide(scratch);
+    }
+
+    #[inline(always)]
+    fn count_alive<L: HostLane>(&mut self) {
         let (state, mut alive) = (self.spans.state.narrowed(PARTICLE.words()), 0);
-        for offset in (0..len).step_by(L::WIDTH) {
-            alive += L::bitmask(update.is_alive(&state.at_shared(offset))).count_ones();
+        for offset in (0..state.len()).step_by(L::WIDTH) {
+            alive += L::bitmask(self.update.is_alive(&state.at_shared(offset))).count_ones();
         }
         *self.alive = alive;
     }
@@ -385,7 +392,7 @@ impl BlockStep<'_> {
 
     /// Moves the queue's particles through the colliders.
     #[inline(always)]
-    fn collide<L: HostLane>(&mut self, scratch: &mut Scratch<L>) {
+    fn collide<L: HostLane>(&mut self, scratch: &mut Scratch<L::Wide>) {
         let (update, spans) = (self.update, &mut self.spans);
         out_of_line::<L, _>(
             #[inline(always)]

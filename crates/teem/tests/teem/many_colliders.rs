@@ -95,7 +95,7 @@ fn a_sleeping_particle_moves_as_soon_as_anything_should_move_it() {
     };
     for slab in slabs {
         for (changes, acceleration) in [
-            (vec![Command::remove("colliders.slab")], [0.0, 0.0, -9.81]),
+            (vec![Command::set("colliders.slab.position", "[0, 0, -100]")], [0.0, 0.0, -9.81]),
             (vec![sideways(4.0)], [0.0; 3]),
             (vec![sideways(6.0)], [6.0 - 0.5 * 9.81, 0.0, 0.0]),
             (vec![sideways(0.01), Command::set("colliders.slab.friction", 0)], [0.01, 0.0, 0.0]),

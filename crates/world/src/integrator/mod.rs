@@ -284,8 +284,10 @@ impl World {
         let (stages, is_leapfrog) = (integrator.stages(), integrator == Integrator::Euler);
         for (now, sample) in progress.iter().zip(samples.iter_mut()) {
             let start = now.probe(self.substep_length(now));
-            *sample =
-                Sample { sum: now.noise, ..Sample::new(if is_leapfrog { halfway(start) } else { start }) };
+            // The sample has its key already, and gets a weight for each field. Stores are what limits this loop.
+            sample.probe =
+                Probe { key: sample.probe.key, ..if is_leapfrog { halfway(start) } else { start } };
+            (sample.sum, sample.damping) = (now.noise, Float::splat(0.0));
         }
         for (number, stage) in stages.iter().enumerate() {
             add_fields(
