@@ -137,15 +137,17 @@ impl BlockStep<'_> {
         let (update, len) = (self.update, self.spans.state.len());
         let has_outcomes = update.has_outcomes() || self.spans.events.is_some();
         let has_more = has_outcomes || update.world.has_obstacles();
-        self.find_vacancies::<L>(&mut scratch.vacancies);
-        for first in (0..if *self.alive > 0 { len } else { 0 }).step_by(BATCH) {
+        scratch.vacancies.clear();
+        for first in (0..len).step_by(BATCH) {
             let count = BATCH.min(len - first).div_ceil(L::WIDTH);
-            if !self.begin_batch::<L>(first, count) {
+            if !self.begin_batch::<L>(first, count, &mut scratch.vacancies) {
                 continue;
             }
             self.apply_forces(&mut scratch.integration, first, count);
-            if self.fly(scratch, first, has_more) {
-                self.settle(scratch, first, has_outcomes);
+            let done = if has_more { 0 } else { self.fly::<L, false>(scratch, first, 0) };
+            if done < count {
+                self.fly::<L, true>(scratch, first, done);
+                self.settle(scratch, first, done, has_outcomes);
             }
         }
         if let Some(emitter) = self.emitter.filter(|_| self.quota > 0) {
@@ -162,29 +164,21 @@ impl BlockStep<'_> {
         *self.alive = alive;
     }
 
-    /// Lists the lowest free slots, one for each birth.
+    /// Returns whether the `count` vectors from slot `first` on hold any particle, and keeps their state for the view. Their
+    /// free slots go to the births that still need one.
     #[inline(always)]
-    fn find_vacancies<L: HostLane>(&self, slots: &mut Indices) {
-        let (state, quota) = (&self.spans.state, self.quota as usize);
-        slots.truncate(0);
-        for offset in (0..state.len()).step_by(L::WIDTH) {
-            if slots.as_slice().len() >= quota {
-                break;
-            }
-            slots.push(L::count_from(offset as u32), !self.update.is_occupied(&state.at_shared(offset)));
-        }
-        slots.truncate(quota);
-        for offset in slots.as_slice().iter().take(BATCH) {
-            state.prefetch_slot(BORN.offset()..PLAIN_PARTICLE.words(), *offset as usize);
-        }
-    }
-
-    /// Returns whether the `count` vectors from slot `first` on hold any particle, and keeps their state for the view.
-    #[inline(always)]
-    fn begin_batch<L: HostLane>(&mut self, first: usize, count: usize) -> bool {
-        let mut any = 0;
+    fn begin_batch<L: HostLane>(&mut self, first: usize, count: usize, vacancies: &mut Indices) -> bool {
+        let (state, earlier, mut any) = (&self.spans.state, vacancies.as_slice().len(), 0);
         for offset in (first..).step_by(L::WIDTH).take(count) {
-            any |= L::bitmask(self.update.is_occupied(&self.spans.state.at_shared(offset)));
+            let is_occupied = self.update.is_occupied(&state.at_shared(offset));
+            any |= L::bitmask(is_occupied);
+            if earlier < self.quota as usize {
+                vacancies.push(L::count_from(offset as u32), !is_occupied);
+            }
+        }
+        vacancies.truncate(self.quota as usize);
+        for offset in &vacancies.as_slice()[earlier..] {
+            state.prefetch_slot(BORN.offset()..PLAIN_PARTICLE.words(), *offset as usize);
         }
         if any != 0 && self.spans.previous.is_some() {
             for offset in (first..).step_by(L::WIDTH).take(count) {
@@ -228,39 +222,36 @@ impl BlockStep<'_> {
         );
     }
 
-    /// Moves the batch's particles as if there were no obstacles. Returns whether [`settle`](Self::settle) must follow,
-    /// as it does in any case if there is `more` to do.
+    /// Moves the batch's particles as if there were no obstacles, after the vectors that are `done`, and returns how many
+    /// are done then. Unless it `KEEPS` what [`settle`](Self::settle) needs, it stops at a vector that would need that.
     #[inline(always)]
-    fn fly<L: HostLane>(&mut self, scratch: &mut Scratch<L>, first: usize, more: bool) -> bool {
+    fn fly<L: HostLane, const KEEPS: bool>(
+        &mut self,
+        scratch: &mut Scratch<L>,
+        first: usize,
+        done: usize,
+    ) -> usize {
         let (update, state) = (self.update, &mut self.spans.state);
         out_of_line::<L, _>(
             #[inline(always)]
             || {
                 let (mut state, kicks) = (state.narrowed(PARTICLE.words()), &scratch.integration.kicks[..]);
                 let (step, ground) = (Float::param(update.elapsed), update.world.ground());
-                if scratch.flown.len() != kicks.len() {
+                if KEEPS && scratch.flown.len() != kicks.len() {
                     scratch.flown.resize(kicks.len(), Flown::blank());
                     scratch.reaches.resize(kicks.len(), Reach::blank());
                 }
-                let (mut must_settle, mut offset) = (more, first);
-                for ((kick, flown), reach) in kicks.iter().zip(&mut scratch.flown).zip(&mut scratch.reaches) {
+                for (index, kick) in kicks.iter().enumerate().skip(done) {
+                    let offset = first + index * L::WIDTH;
                     state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
                     let mut row = state.at(offset);
                     let (is_moving, velocity) = (update.is_moving(&row, step), row.get(VELOCITY));
                     let body = update.body(&row, step, *kick);
                     let Flight { result, is_valid } = ground.fly(body, is_moving);
-                    let moved =
-                        is_moving.select((result.position, result.velocity), (body.position, velocity));
-                    // Without this the compiler makes masked stores of these, which AMD's cores before Zen 4 are very
-                    // slow at.
-                    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
-                    row.set(POSITION, moved.0);
-                    row.set(VELOCITY, moved.1);
-                    flown.is_moving = Mask::splat(false);
-                    if more || L::bitmask(is_moving & !is_valid) != 0 {
+                    if KEEPS {
                         let (MoveResult { touched, contact, since_contact, .. }, position, radius) =
                             (result, body.position, body.radius);
-                        *flown = Flown {
+                        scratch.flown[index] = Flown {
                             position,
                             velocity,
                             radius,
@@ -270,27 +261,41 @@ impl BlockStep<'_> {
                             is_moving,
                             is_valid,
                         };
-                        (*reach, must_settle) = (Reach::of(&body, &result), true);
+                        scratch.reaches[index] = Reach::of(&body, &result);
+                    } else if L::bitmask(is_moving & !is_valid) != 0 {
+                        return index;
                     }
-                    offset += L::WIDTH;
+                    let moved =
+                        is_moving.select((result.position, result.velocity), (body.position, velocity));
+                    // Without this the compiler makes masked stores of these, which AMD's cores before Zen 4 are very
+                    // slow at.
+                    std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
+                    row.set(POSITION, moved.0);
+                    row.set(VELOCITY, moved.1);
                 }
-                must_settle
+                kicks.len()
             },
         )
     }
 
     /// Puts back the batch's particles that came near an obstacle, and queues those that do not sleep. Finishes the
-    /// others' step.
+    /// others' step, after the vectors that are `done`.
     #[inline(always)]
-    fn settle<L: HostLane>(&mut self, scratch: &mut Scratch<L>, first: usize, has_outcomes: bool) {
+    fn settle<L: HostLane>(
+        &mut self,
+        scratch: &mut Scratch<L>,
+        first: usize,
+        done: usize,
+        has_outcomes: bool,
+    ) {
         let (update, spans) = (self.update, &mut self.spans);
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                update.world.find_obstacles(&mut scratch.reaches);
+                update.world.find_obstacles(&mut scratch.reaches[done..]);
                 let step = Float::param(update.elapsed);
                 let vectors = scratch.flown.iter().zip(&scratch.reaches).zip(&scratch.integration.kicks);
-                for (offset, ((flown, reach), kick)) in (first..).step_by(L::WIDTH).zip(vectors) {
+                for (offset, ((flown, reach), kick)) in (first..).step_by(L::WIDTH).zip(vectors).skip(done) {
                     let mut rows = rows!(spans, at(offset));
                     let is_obstructed = flown.is_moving & !(reach.obstacle.is(0) & flown.is_valid);
                     let mut is_asleep = Mask::splat(false);
@@ -424,7 +429,7 @@ impl BlockStep<'_> {
                         scratch.lost_some |=
                             L::bitmask(update.finish(&mut rows, journey, !given_up, !given_up)) != 0;
                     }
-                    now.truncate(0);
+                    now.clear();
                     (now, later) = (later, now);
                 }
             },

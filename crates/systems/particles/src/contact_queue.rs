@@ -99,6 +99,10 @@ impl Indices {
         &self.indices[..self.len]
     }
 
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
     /// Keeps no more than the first `len`.
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);

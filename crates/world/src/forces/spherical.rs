@@ -99,12 +99,22 @@ impl Spherical {
             (axes.to_local(outward), time * Float::param(self.spec.speed / self.spec.radius));
         let (mut latitude, mut gradient) = (outward.z, Vec3::splat(params::up()));
         for (wave, pace) in WAVES {
-            let phase = outward.dot(Vec3::splat(wave)) + travel * pace;
-            latitude = latitude + height * phase.sin_turns();
-            gradient = gradient + Vec3::splat(wave) * (height * TAU * phase.cos_turns());
+            let (sine, cosine) = rough_sine_and_cosine(outward.dot(Vec3::splat(wave)) + travel * pace);
+            latitude = latitude + height * sine;
+            gradient = gradient + Vec3::splat(wave) * (height * TAU * cosine);
         }
         (latitude, axes.to_world(gradient))
     }
+}
+
+/// The sine and the cosine of an angle in whole turns, to within 0.002, from minimax polynomials for half the angle.
+#[inline(always)]
+fn rough_sine_and_cosine<L: Lane>(turns: Float<L>) -> (Float<L>, Float<L>) {
+    let turn = turns - (turns + 0.5).floor();
+    let square = turn * turn;
+    let sine = turn * (3.140_64 + square * (-5.136_91 + square * 2.299_19));
+    let cosine = 0.9994 + square * (-4.8912 + square * 3.584_27);
+    (sine * (cosine + cosine), 1.0 - sine * (sine + sine))
 }
 
 impl ProbeField for Spherical {
