@@ -144,9 +144,10 @@ pub(crate) struct Check {
 #[derive(Args)]
 #[command(next_help_heading = "Resources")]
 pub(crate) struct Setup {
-    /// `auto` takes a hardware GPU, else the CPU. `gpu` accepts a software adapter, and never falls back
-    #[arg(long, value_name = "auto|cpu|gpu", default_value = "auto")]
-    backend: Backend,
+    /// `auto` takes a hardware GPU for a scene that gains from it, else the CPU. `gpu` accepts a software adapter, and
+    /// never falls back [default: auto, and cpu for a report]
+    #[arg(long, value_name = "auto|cpu|gpu")]
+    backend: Option<Backend>,
     /// The CPU backend's threads [default: one for each core]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     threads: Option<usize>,
@@ -162,7 +163,12 @@ type Level = Option<Simd>;
 
 impl Setup {
     pub(crate) fn options(&self) -> Options {
-        let options = Options::default().backend(self.backend);
+        self.options_or(Backend::Auto)
+    }
+
+    /// The options, with this backend unless one is named.
+    pub(crate) fn options_or(&self, backend: Backend) -> Options {
+        let options = Options::default().backend(self.backend.unwrap_or(backend));
         let options = self.threads.into_iter().fold(options, Options::threads);
         self.simd.into_iter().fold(options, Options::simd)
     }

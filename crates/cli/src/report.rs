@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use teem::internal::crowd::Model;
-use teem::{Error, Result, Scene, Simulation};
+use teem::{Backend, Error, Result, Scene, Simulation};
 use teem_study::{Input, Provenance, Run, Study};
 
 use crate::arguments::Report;
@@ -41,7 +41,8 @@ pub(crate) fn run(report: &Report) -> Result<Status> {
     for seed in (0..report.runs).map(|run| scene.spec().seed.wrapping_add(run.into()) % (1 << 63)) {
         let mut seeded = scene.clone();
         seeded.set("seed", seed)?;
-        let simulation = Simulation::new(seeded, report.setup.options())?;
+        // The CPU's results repeat on any machine.
+        let simulation = Simulation::new(seeded, report.setup.options_or(Backend::Cpu))?;
         device = format!("{} ({})", simulation.device(), simulation.backend());
         let mut stepper = Stepper::new(simulation, end(&scene), interrupt.clone());
         stepper.mark_as_warned(&warned);

@@ -20,6 +20,14 @@ pub enum ComputeError {
     OutOfMemory(u64),
     #[error("a GPU can find the neighbors of at most {0} elements")]
     TooManyForGpu(usize),
+    #[error(
+        "the maps, meshes and coupled elements that one system meets take {} MiB, and this GPU binds {} MiB at once",
+        .bytes.div_ceil(1 << 20),
+        .limit >> 20
+    )]
+    TablesTooLargeForGpu { bytes: u64, limit: u64 },
+    #[error("the forces and colliders have more parameters than a shader can take")]
+    TooManyValuesForGpu,
     #[error("no GPU adapter was found: {0}")]
     NoAdapter(String),
     #[error("the GPU failed: {0}")]
@@ -91,7 +99,24 @@ impl Backend {
                 cpu.run_all(spans.map(|output| MapTask { kernel, len, inputs: &inputs, output }).collect());
             }
             #[cfg(feature = "gpu")]
-            Self::Gpu(gpu) => gpu.map(kernel, len, inputs, output.device()),
+            Self::Gpu(gpu) => {
+                let inputs: Vec<_> = inputs.iter().map(|columns| columns.device()).collect();
+                gpu.for_each_row(len, &inputs, &[output.device()], |slot, inputs, outputs| {
+                    kernel.run(slot, inputs, &mut outputs[0]);
+                });
+            }
+        }
+    }
+
+    /// Makes one submit of a GPU's work from now until the result is dropped. A readback cuts it in two.
+    pub fn defer_submits(&self) -> DeferredSubmits {
+        match self {
+            Self::Cpu(_) => DeferredSubmits(None),
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => {
+                gpu.defer_submits();
+                DeferredSubmits(Some(self.clone()))
+            }
         }
     }
 
@@ -113,12 +138,35 @@ impl Backend {
         }
     }
 
+    /// The most bytes of tables that one of a GPU's kernels reads at present. It is zero on the CPU, which copies none.
+    pub fn largest_tables(&self) -> u64 {
+        match self {
+            Self::Cpu(_) => 0,
+            #[cfg(feature = "gpu")]
+            Self::Gpu(gpu) => gpu.largest_tables(),
+        }
+    }
+
     /// Returns a result that arrives when all the work submitted so far is done.
     pub fn finished(&self) -> Pending<()> {
         match self {
             Self::Cpu(_) => Pending::ready(Ok(())),
             #[cfg(feature = "gpu")]
             Self::Gpu(gpu) => gpu.finished(),
+        }
+    }
+}
+
+/// See [`Backend::defer_submits`].
+#[must_use = "the work is submitted when this is dropped"]
+pub struct DeferredSubmits(Option<Backend>);
+
+impl Drop for DeferredSubmits {
+    fn drop(&mut self) {
+        match &self.0 {
+            #[cfg(feature = "gpu")]
+            Some(Backend::Gpu(gpu)) => gpu.end_deferral(),
+            Some(Backend::Cpu(_)) | None => {}
         }
     }
 }

@@ -14,7 +14,7 @@ pub mod lane;
 mod pending;
 pub mod random;
 
-pub use backend::{Backend, ComputeError, MapKernel};
+pub use backend::{Backend, ComputeError, DeferredSubmits, MapKernel};
 pub use cpu::{Cpu, Simd, Task};
 pub use pending::Pending;
 #[cfg(feature = "gpu")]

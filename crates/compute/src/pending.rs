@@ -50,6 +50,19 @@ impl<T: Send + 'static, E: From<ComputeError> + Send + 'static> Pending<T, E> {
         Pending::new(move |poll_mode| Some(self.0(poll_mode)?.map(convert.take()?).map_err(F::from)))
     }
 
+    /// Both results.
+    #[doc(hidden)]
+    pub fn zip<U: Send + 'static>(mut self, mut other: Pending<U, E>) -> Pending<(T, U), E> {
+        let mut first = None;
+        Pending::new(move |poll_mode| {
+            if first.is_none() {
+                first = Some(self.0(poll_mode)?);
+            }
+            let second = other.0(poll_mode)?;
+            Some(first.take()?.and_then(|first| Ok((first, second?))))
+        })
+    }
+
     /// All the results, in order.
     #[doc(hidden)]
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Pending<Vec<T>, E> {

@@ -165,6 +165,9 @@ impl From<ComputeError> for Error {
             ComputeError::ThreadCount(_) => Self::input(cause, "or leave the number out to use every core"),
             ComputeError::OutOfMemory(_) => Self::input(cause, "lower the scene's counts and capacities"),
             ComputeError::TooManyForGpu(_) => Self::input(cause, "lower the count, or use the CPU backend"),
+            ComputeError::TablesTooLargeForGpu { .. } | ComputeError::TooManyValuesForGpu => {
+                Self::input(cause, "use the CPU backend, or fewer or smaller ones")
+            }
             ComputeError::NoAdapter(_) => Self::failure(cause).with_remedy(
                 "install a graphics driver (on Debian or Ubuntu: `apt-get install mesa-vulkan-drivers libvulkan1`); \
                  simulating on the CPU backend needs none",

@@ -14,6 +14,8 @@ pub mod framing;
 mod initial;
 pub mod memory;
 pub mod order;
+#[cfg(feature = "gpu")]
+pub mod order_gpu;
 pub mod params;
 pub mod reflect;
 pub mod sprites;
@@ -27,4 +29,4 @@ pub use assets::{Assets, Files, Folder, Overlay};
 pub use error::{Error, Place, Result};
 pub use initial::Start;
 pub use reflect::Reflect;
-pub use system::{LegacyFormat, Origin, Plan, Report, Setup, State, Step, System};
+pub use system::{LegacyFormat, Origin, Plan, Report, Setup, State, Step, System, Workload};

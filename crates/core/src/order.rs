@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use teem_compute::columns::{Columns, HostColumns};
-
 use crate::params::Point;
 use crate::{Error, Result};
 
@@ -17,6 +15,9 @@ pub struct Placement<'a> {
     pub positions: Option<&'a [Point]>,
     /// A new velocity for each element, in m/s.
     pub velocities: Option<&'a [[f32; 3]]>,
+    /// The share of a step by which those values lie before the state. It is zero but on a GPU, where only the system
+    /// can add the rest of the step's motion without a readback.
+    pub rewind: f32,
 }
 
 /// The slot of each of `ids`, given the id and the slot of every element.
@@ -25,22 +26,14 @@ pub fn slots_of(ids: &[u64], elements: impl Iterator<Item = (u64, usize)>) -> Re
     for (id, slot) in elements {
         slots.entry(id).and_modify(|found| *found = Some(slot));
     }
-    let missing =
-        |id| Error::input(format!("no element has the id {id}"), "give ids of those that are there now");
-    ids.iter().map(|id| slots[id].ok_or_else(|| missing(id))).collect()
+    ids.iter().map(|id| slots[id].ok_or_else(|| missing(*id))).collect()
 }
 
-/// Changes columns in this process. Those on a GPU are fetched, waited for, and sent back.
-pub fn edit_on_host<T>(
-    columns: &mut Columns,
-    change: impl FnOnce(&mut HostColumns) -> Result<T>,
-) -> Result<T> {
-    match columns {
-        Columns::Host(host) => change(host),
-        #[cfg(feature = "gpu")]
-        Columns::Device(_) => {
-            let mut host = columns.read(columns.len()).wait()?;
-            change(&mut host).inspect(|_| columns.overwrite(&host))
-        }
-    }
+/// Refuses an id from `end` on. That is all that the host can tell of elements on a GPU.
+pub fn check_ids(ids: &[u64], end: u64) -> Result<()> {
+    ids.iter().find(|id| **id >= end).map_or(Ok(()), |id| Err(missing(*id)))
+}
+
+fn missing(id: u64) -> Error {
+    Error::input(format!("no element has the id {id}"), "give ids of those that are there now")
 }

@@ -165,6 +165,20 @@ pub struct Plan {
     pub anchor: Point,
     /// What its positions should be measured from. It follows from the system alone.
     pub origin: Origin,
+    /// What a step costs.
+    pub workload: Workload,
+}
+
+/// A rough estimate of one step's work, from which a backend is chosen. It is zero for a system that runs on the CPU
+/// with either backend.
+#[derive(Clone, Copy, Default)]
+pub struct Workload {
+    /// The time that it takes on one thread of the CPU, in nanoseconds.
+    pub cpu_nanoseconds: f64,
+    /// Whether the CPU's threads share that.
+    pub is_threaded: bool,
+    /// The number of dispatches that it takes on a GPU.
+    pub dispatches: u32,
 }
 
 /// What a system is given once.

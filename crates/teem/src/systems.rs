@@ -261,6 +261,8 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
     }
 
     fn place(&mut self, specs: &SystemSpecs, world: &World, placement: Placement) -> Result<()> {
+        let placement =
+            Placement { rewind: if self.has_stepped { placement.rewind } else { 0.0 }, ..placement };
         let placed = self.system.place(&(self.table)(specs)[&self.name], world, placement);
         placed.map_err(|error| error.under(&self.name).under(S::KIND))
     }

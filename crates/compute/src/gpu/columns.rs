@@ -120,8 +120,7 @@ impl DeviceColumns {
     /// Overwrites the first `len` elements with those of `host`, whose layout theirs may extend.
     pub fn write(&self, host: &HostColumns, len: usize) {
         for (page, column, slots) in self.runs(len).filter(|(_, column, _)| *column < host.layout().words()) {
-            let words = bytemuck::cast_slice(&host.column(column)[slots]);
-            self.gpu.queue().write_buffer(&page.buffer, 4 * (column * page.len) as u64, words);
+            self.gpu.write(&page.buffer, column * page.len, &host.column(column)[slots]);
         }
     }
 
@@ -132,18 +131,31 @@ impl DeviceColumns {
 
     /// Like [`read`](Self::read), but copies only the fields of `layout`, which this layout must extend.
     pub fn read_as(&self, layout: Layout, len: usize) -> Pending<HostColumns> {
-        let runs = || self.runs(len).filter(|(_, column, _)| *column < layout.words());
         let mut host = match HostColumns::new(layout, len) {
             Ok(host) => host,
             Err(error) => return Pending::ready(Err(error)),
         };
-        let places: Vec<_> = runs().map(|(_, column, slots)| (column, slots)).collect();
-        let parts = runs().map(|(page, column, slots)| {
-            self.gpu.read_words(&page.buffer, column * page.len..column * page.len + slots.len())
+        let pages = self.pages.iter().filter(|page| page.first < len);
+        let parts = pages.map(|page| {
+            let (used, stride) = (4 * page.len.min(len - page.first) as u64, 4 * page.len as u64);
+            self.gpu.read_back(used * layout.words() as u64, |encoder, staging| {
+                for column in 0..layout.words() as u64 {
+                    encoder.copy_buffer_to_buffer(
+                        &page.buffer,
+                        column * stride,
+                        staging,
+                        column * used,
+                        used,
+                    );
+                }
+            })
         });
+        let page_len = page_len(self.layout);
         Pending::all(parts).map(move |parts| {
-            for ((column, slots), words) in places.into_iter().zip(parts) {
-                host.column_mut(column)[slots].copy_from_slice(&words);
+            for (first, words) in (0..).step_by(page_len).zip(parts) {
+                for (column, run) in words.chunks_exact(words.len() / layout.words()).enumerate() {
+                    host.column_mut(column)[first..first + run.len()].copy_from_slice(run);
+                }
             }
             host
         })
@@ -155,5 +167,12 @@ impl DeviceColumns {
             (0..self.layout.words())
                 .map(move |column| (page, column, page.first..len.min(page.first + page.len)))
         })
+    }
+}
+
+impl Drop for DeviceColumns {
+    /// Cached bind groups would keep the pages alive, and the buffers that their owner drops with them.
+    fn drop(&mut self) {
+        self.gpu.recorder().release_buffers();
     }
 }

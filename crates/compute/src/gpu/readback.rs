@@ -8,7 +8,7 @@ use crate::pending::PollMode;
 use crate::{ComputeError, Pending};
 
 impl Gpu {
-    /// A range of a storage buffer's words, as they are after all the work submitted so far.
+    /// A range of a storage buffer's words, as they are after all the work so far.
     #[doc(hidden)]
     pub fn read_words(&self, buffer: &wgpu::Buffer, words: Range<usize>) -> Pending<Vec<u32>> {
         let size = 4 * words.len() as u64;
@@ -30,9 +30,14 @@ impl Gpu {
             usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        let mut batch = self.batch();
-        copy(batch.encoder(), &staging);
-        batch.submit();
+        self.count(|work| {
+            (work.submits, work.buffers, work.readbacks) =
+                (work.submits + 1, work.buffers + 1, work.readbacks + 1);
+        });
+        let mut encoder = self.device().create_command_encoder(&Default::default());
+        copy(&mut encoder, &staging);
+        self.recorder().submit(self);
+        self.queue().submit([encoder.finish()]);
         let (sender, mapped) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
         let mut staging = Some(staging);
@@ -43,9 +48,10 @@ impl Gpu {
         })
     }
 
-    /// Returns a result that arrives when all the work submitted so far is done.
+    /// Returns a result that arrives when all the work so far is done.
     #[doc(hidden)]
     pub fn finished(&self) -> Pending<()> {
+        self.recorder().submit(self);
         let (sender, done) = mpsc::channel();
         self.queue().on_submitted_work_done(move || sender.send(()).unwrap_or_default());
         self.when_received(done, Ok)
@@ -56,12 +62,16 @@ impl Gpu {
         receiver: mpsc::Receiver<M>,
         mut finish: impl FnMut(M) -> Result<T, ComputeError> + Send + 'static,
     ) -> Pending<T> {
-        let gpu = self.clone();
+        if let Err(error) = self.check() {
+            return Pending::ready(Err(error));
+        }
+        // A result that outlives its simulation must not keep that one's recorder, with its buffers.
+        let gpu = self.shared.clone();
         Pending::new(move |poll_mode| {
             loop {
                 let wait = poll_mode == PollMode::Blocking && !cfg!(target_family = "wasm");
                 let mode = if wait { wgpu::PollType::wait_indefinitely() } else { wgpu::PollType::Poll };
-                if let Err(error) = gpu.check().and_then(|()| gpu.device().poll(mode).map_err(device_error)) {
+                if let Err(error) = gpu.check().and_then(|()| gpu.device.poll(mode).map_err(device_error)) {
                     return Some(Err(error));
                 }
                 match receiver.try_recv() {

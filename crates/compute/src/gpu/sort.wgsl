@@ -28,6 +28,10 @@ fn main(
     @builtin(num_workgroups) groups: vec3<u32>,
 ) {
     kernel();
+    for (var word = 0u; word < MASK_WORDS; word++) {
+        atomicStore(&holders[word * WORKGROUP + invocation], 0u);
+    }
+    workgroupBarrier();
     let exists = id.x < len;
     let key = keys[min(id.x, len - 1u)];
     let digit = (key >> shift) % WORKGROUP;

@@ -5,18 +5,22 @@ use std::fmt::{self, Write};
 use crate::lane::trace::{Instruction, Kind, Value};
 
 pub(super) fn print(instructions: &[Instruction], out: &mut String) -> fmt::Result {
-    let escapes = escaping_values(instructions);
-    writeln!(out, "fn kernel() {{")?;
-    for (value, instruction) in instructions.iter().enumerate().filter(|(value, _)| escapes[*value]) {
-        let kind = match instruction {
-            Instruction::Expression(kind, ..) | Instruction::Variable(kind, _) => *kind,
-            _ => Kind::Word,
-        };
-        writeln!(out, "  var v{value}: {};", type_name(kind))?;
+    let declared_before = declarations(instructions);
+    let mut declared_at = vec![Vec::new(); instructions.len()];
+    for (value, block) in declared_before.iter().enumerate() {
+        block.iter().for_each(|block| declared_at[*block].push(value));
     }
+    writeln!(out, "fn kernel() {{")?;
     for (value, instruction) in instructions.iter().enumerate() {
+        for escaping in &declared_at[value] {
+            let kind = match instructions[*escaping] {
+                Instruction::Expression(kind, ..) | Instruction::Variable(kind, _) => kind,
+                _ => Kind::Word,
+            };
+            writeln!(out, "  var v{escaping}: {};", type_name(kind))?;
+        }
         let keyword = match instruction {
-            _ if escapes[value] => "",
+            _ if declared_before[value].is_some() => "",
             Instruction::Variable(..) => "var ",
             _ => "let ",
         };
@@ -39,16 +43,20 @@ pub(super) fn print(instructions: &[Instruction], out: &mut String) -> fmt::Resu
     writeln!(out, "}}")
 }
 
-/// Which values are used after the block that made them has ended. They are declared at the top.
-fn escaping_values(instructions: &[Instruction]) -> Vec<bool> {
-    let mut escapes = vec![false; instructions.len()];
-    let mut block_of = Vec::with_capacity(instructions.len());
+/// For each value that is used after the block that made it has ended, the block that it is declared just before: the
+/// outermost one that it leaves. Declared outside a loop that holds all its uses, it would keep a register through
+/// every round.
+fn declarations(instructions: &[Instruction]) -> Vec<Option<usize>> {
+    let mut declared_before = vec![None; instructions.len()];
+    // A block is known by the instruction that opens it.
+    let mut block_of: Vec<Option<usize>> = Vec::with_capacity(instructions.len());
     let mut open_blocks = Vec::new();
     for (value, instruction) in instructions.iter().enumerate() {
         block_of.push(open_blocks.last().copied());
         for used in operands_of(instruction).into_iter().flatten() {
-            escapes[used as usize] |=
-                block_of[used as usize].is_some_and(|block| !open_blocks.contains(&block));
+            let around = std::iter::successors(block_of[used as usize], |block| block_of[*block]);
+            // Blocks only ever close, so the last use leaves the most of them.
+            declared_before[used as usize] = around.take_while(|block| !open_blocks.contains(block)).last();
         }
         match instruction {
             Instruction::If(_) | Instruction::Loop(..) => open_blocks.push(value),
@@ -56,7 +64,7 @@ fn escaping_values(instructions: &[Instruction]) -> Vec<bool> {
             _ => {}
         }
     }
-    escapes
+    declared_before
 }
 
 fn operands_of(instruction: &Instruction) -> [Option<Value>; 3] {
@@ -79,5 +87,33 @@ fn type_name(kind: Kind) -> &'static str {
         Kind::Float => "f32",
         Kind::Word => "u32",
         Kind::Mask => "bool",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Instruction::*;
+
+    #[test]
+    fn a_value_is_declared_in_the_innermost_block_that_holds_its_uses() {
+        let instructions = [
+            Constant(0),
+            Loop(9, 0),
+            If(0),
+            If(0),
+            Constant(4),
+            Constant(5),
+            Constant(6),
+            Constant(7),
+            Store("out", 0, 4),
+            End,
+            Store("out", 5, 6),
+            End,
+            Store("out", 0, 6),
+            End,
+            Store("out", 0, 7),
+        ];
+        assert_eq!(declarations(&instructions)[4..8], [None, Some(3), Some(2), Some(1)]);
     }
 }

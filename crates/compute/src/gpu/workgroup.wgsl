@@ -1,5 +1,6 @@
 // What every skeleton may call.
 
+// Each invocation writes its entry before any is read, so it needs no zeroing.
 var<workgroup> running_sums: array<u32, WORKGROUP>;
 
 // The sum of `value` over the invocations before this one, and over all of them (Hillis and Steele).

@@ -11,6 +11,10 @@ use crate::lane::{Float, Lanes, Mask, Vec3, Word, fold_range, repeat, when};
 /// Of WebGPU's eight storage buffers, a kernel needs four for other things.
 pub(super) const MAX_PAGES: usize = 4;
 
+/// The most candidates that an element meets, shared equally among the cells around it. Of a cell with more than its
+/// share it meets an even sample. Without a limit, a clump would take so long that the driver resets the device.
+const MAX_CANDIDATES: u32 = 12_288;
+
 const PAGE_NAMES: [&str; MAX_PAGES] = ["page0", "page1", "page2", "page3"];
 
 pub(super) struct GpuGrid {
@@ -82,6 +86,7 @@ impl GpuGrid {
                 &with_pages(sorted, others),
                 || {
                     let slot = Tracer::input("slot");
+                    Tracer::output("atomicStore(&sums[$0 % 4u], 0u); workgroupBarrier()", slot);
                     let exists = slot.lt(Word::param(page.len as u32));
                     Tracer::output("group += $0", Word::param((page.first / WORKGROUP) as u32));
                     Tracer::only_if(exists, || {
@@ -90,6 +95,7 @@ impl GpuGrid {
                             cells,
                             sorted,
                             own,
+                            own_slot: slot + Word::param(page.first as u32),
                             position: position(&own, cells.space.is_flat),
                         };
                         let mut next =
@@ -172,6 +178,7 @@ struct GpuNeighborhood<'a> {
     cells: &'a Cells,
     sorted: &'a DeviceColumns,
     own: DeviceRow,
+    own_slot: Word<Tracer>,
     position: Vec3<Tracer>,
 }
 
@@ -179,6 +186,27 @@ impl GpuNeighborhood<'_> {
     fn offset_to(&self, other: &AnyPage) -> Vec3<Tracer> {
         let offset = position(other, self.cells.space.is_flat) - self.position;
         self.cells.space.wrap.map_or(offset, |wrap| wrap.shortest(offset))
+    }
+
+    /// Folds over the slots from `first` up to `end`, or over every second, fourth and so on if that is over a
+    /// cell's share of [`MAX_CANDIDATES`]. The sample holds the element's own slot if the range does.
+    fn fold_sample<S: Lanes<Tracer>>(
+        &self,
+        [first, end]: [Word<Tracer>; 2],
+        start: S,
+        mut add: impl FnMut(S, Word<Tracer>) -> S,
+    ) -> S {
+        // The exponent of a float is the power of two below it.
+        const EXPONENT_BITS: u32 = 0x7F80_0000;
+        let [along_y, along_z] = self.cells.rows_around();
+        let limit = MAX_CANDIDATES / (along_y.max(3) * along_y * along_z);
+        let excess = (end - first).to_float() * Float::param(2.0 / (limit as f32 + 0.5));
+        let stride = (excess.as_word() & EXPONENT_BITS).as_float().max(1.0).to_word();
+        let first = first + ((self.own_slot - first) & (stride - 1));
+        let ((sum, _), _) = repeat(u32::MAX, first.lt(end), (start, first), |_, (sum, slot)| {
+            ((add(sum, slot), slot + stride), (slot + stride).lt(end))
+        });
+        sum
     }
 
     /// The key of the cell that is `steps` along each axis from the first in reach of `cell`.
@@ -209,6 +237,22 @@ impl Neighborhood<Tracer> for GpuNeighborhood<'_> {
         start: S,
         mut add: impl FnMut(S, Neighbor<Tracer>, &AnyPage) -> S,
     ) -> S {
+        self.fold_keys(start, |sum, key| {
+            self.fold_sample(
+                [Tracer::load("starts", key), Tracer::load("starts", key + 1)],
+                sum,
+                |sum, slot| {
+                    let other = AnyPage { columns: self.sorted, slot };
+                    add(sum, Neighbor::at::<FLAT>(self.offset_to(&other), radius * radius), &other)
+                },
+            )
+        })
+    }
+}
+
+impl GpuNeighborhood<'_> {
+    /// Folds over the keys of the cells in reach.
+    fn fold_keys<S: Lanes<Tracer>>(&self, start: S, mut add: impl FnMut(S, Word<Tracer>) -> S) -> S {
         let (cell, own_key) = (self.cells.cell(self.position), self.cells.key(&self.own));
         let is_excluded = own_key.is(Word::param(self.cells.keys));
         let [along_y, along_z] = self.cells.rows_around();
@@ -221,16 +265,7 @@ impl Neighborhood<Tracer> for GpuNeighborhood<'_> {
         fold_range(zero, along_z, start, |sum, z| {
             fold_range(zero, along_y, sum, |sum, y| {
                 fold_range(zero, along_x, sum, |sum, x| {
-                    let key = is_excluded.select(own_key, self.key_beside(cell, [x, y, z]));
-                    fold_range(
-                        Tracer::load("starts", key),
-                        Tracer::load("starts", key + 1),
-                        sum,
-                        |sum, slot| {
-                            let other = AnyPage { columns: self.sorted, slot };
-                            add(sum, Neighbor::at::<FLAT>(self.offset_to(&other), radius * radius), &other)
-                        },
-                    )
+                    add(sum, is_excluded.select(own_key, self.key_beside(cell, [x, y, z])))
                 })
             })
         })

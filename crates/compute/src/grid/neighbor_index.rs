@@ -3,7 +3,12 @@
 use super::cells::Cells;
 use super::{Engine, Exclusion, Grid, Space};
 use crate::columns::{Columns, Read};
-use crate::lane::{Float, Lane, Lanes, Table, Vec3, Word, fold_range};
+use crate::lane::{Float, Lane, Lanes, Table, Vec3, Word, fold_range, repeat};
+
+/// The most rows of cells that a search on a GPU looks at, and about the most elements. Of more it meets an even
+/// sample. Without a limit, a clump would take so long that the driver resets the device.
+#[cfg(feature = "gpu")]
+const MAX_GPU_CANDIDATES: u32 = 2048;
 
 /// A sorted grid's elements and cell starts, as tables. On a GPU they stay on the device, and are valid until the
 /// grid sorts again.
@@ -15,6 +20,8 @@ pub struct NeighborIndex {
     stride: u32,
     /// For each key, the slot of its first element.
     starts: Table,
+    /// The most candidates in one search, if there is a limit.
+    limit: Option<u32>,
 }
 
 /// One element of a [`NeighborIndex`].
@@ -40,12 +47,12 @@ impl Grid {
             Cells::new(Space { is_flat, radius: cell, wrap: None }, Some(exclusion), elements.len(), 1);
         self.sort_copy(&cells, elements);
         let (elements, stride) = self.sorted.as_table();
-        let starts = match &self.engine {
-            Engine::Cpu { starts, .. } => Table::transient(bytemuck::cast_slice(starts)),
+        let (starts, limit) = match &self.engine {
+            Engine::Cpu { starts, .. } => (Table::transient(bytemuck::cast_slice(starts)), None),
             #[cfg(feature = "gpu")]
-            Engine::Gpu(grid) => Table::on_device(&grid.starts),
+            Engine::Gpu(grid) => (Table::on_device(&grid.starts), Some(MAX_GPU_CANDIDATES)),
         };
-        NeighborIndex { cells, elements, stride: stride as u32, starts }
+        NeighborIndex { cells, elements, stride: stride as u32, starts, limit }
     }
 }
 
@@ -58,12 +65,41 @@ impl NeighborIndex {
         start: S,
         mut add: impl FnMut(S, &IndexEntry<L>) -> S,
     ) -> S {
+        let Some(limit) = self.limit else {
+            return self.fold_rows([low, high], start, |sum, row| {
+                fold_range(Word::splat(0), row.len, sum, |sum, index| {
+                    add(sum, &IndexEntry(self, row.slot(index)))
+                })
+            });
+        };
+        // Rows may share keys, so their sum can exceed what converts to a float.
+        let count = self.fold_rows([low, high], Word::splat(0), |count, row| (count + row.len).min(1 << 30));
+        let stride = (count.to_float() * (1.0 / (limit as f32 + 0.5))).to_word() + 1;
+        // Each row passes on how far the stride has overshot its end.
+        let (sum, _) = self.fold_rows([low, high], (start, Word::splat(0)), |(sum, index), row| {
+            let ((sum, index), _) = repeat(u32::MAX, index.lt(row.len), (sum, index), |_, (sum, index)| {
+                let sum = add(sum, &IndexEntry(self, row.slot(index)));
+                ((sum, index + stride), (index + stride).lt(row.len))
+            });
+            (sum, index - row.len)
+        });
+        sum
+    }
+
+    /// Folds over the rows of cells that cover a box.
+    fn fold_rows<L: Lane, S: Lanes<L>>(
+        &self,
+        [low, high]: [Vec3<L>; 2],
+        start: S,
+        mut add: impl FnMut(S, Row<L>) -> S,
+    ) -> S {
         let (cells, zero, one) = (&self.cells, Word::splat(0), Word::splat(1));
         let (keys, first_slot) = (Word::param(cells.keys), |key| Word::gather(&self.starts, key));
         let size = (high - low) * Float::param(1.0 / cells.space.cell_size()) + Vec3::splat([2.0; 3]);
         let rows = if cells.space.is_flat { size.y } else { size.y * size.z };
         // With more rows of cells than there are elements, it is quicker to go through them all as one row.
-        let is_small = size.x.lt(keys.to_float()) & rows.lt(first_slot(keys).to_float());
+        let most_rows = self.limit.map_or(first_slot(keys), |limit| first_slot(keys).min(limit));
+        let is_small = size.x.lt(keys.to_float()) & rows.lt(most_rows.to_float());
         let (corner, far) = (cells.cell(low), cells.cell(high));
         let count = |axis: usize, otherwise| is_small.select(far[axis] - corner[axis] + 1, otherwise);
         let (along_x, along_y, along_z) = (count(0, keys), count(1, one), count(2, one));
@@ -74,10 +110,23 @@ impl NeighborIndex {
                 // A row that passes the end of the table goes on at its start.
                 let (straight, wrapped) =
                     (first_slot(last_key) - first, first_slot(key + along_x - last_key));
-                fold_range(zero, straight + wrapped, sum, |sum, index| {
-                    add(sum, &IndexEntry(self, index.lt(straight).select(first + index, index - straight)))
-                })
+                add(sum, Row { first, straight, len: straight + wrapped })
             })
         })
+    }
+}
+
+/// The elements in a row of cells: `straight` slots from `first` on, and the rest from slot zero on.
+#[derive(Clone, Copy)]
+struct Row<L: Lane> {
+    first: Word<L>,
+    straight: Word<L>,
+    len: Word<L>,
+}
+
+impl<L: Lane> Row<L> {
+    #[inline(always)]
+    fn slot(self, index: Word<L>) -> Word<L> {
+        index.lt(self.straight).select(self.first + index, index - self.straight)
     }
 }

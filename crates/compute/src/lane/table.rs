@@ -46,6 +46,23 @@ impl Table {
         self.buffer.as_ref().map_or(self.words.len(), |buffer| buffer.size() as usize / 4)
     }
 
+    /// The number of words that it takes among a kernel's tables on a GPU. A transient one has some to spare, so that
+    /// the next fits the same buffer though its length differs.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn room(&self) -> usize {
+        const MIN_ROOM: usize = 1024;
+        match self.is_transient && self.buffer.is_none() {
+            true => self.len().next_multiple_of((self.len().next_power_of_two() / 4).max(MIN_ROOM)),
+            false => self.len(),
+        }
+    }
+
+    /// A reference to the words that tells when the table and its clones are gone.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn downgrade(&self) -> std::sync::Weak<[u32]> {
+        Arc::downgrade(&self.words)
+    }
+
     /// Whether it was made by [`transient`](Self::transient).
     pub fn is_transient(&self) -> bool {
         self.is_transient

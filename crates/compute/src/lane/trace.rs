@@ -162,7 +162,7 @@ impl Primitives for Tracer {
                 program.tables.push(table.clone());
             }
             let before = program.tables.iter().take_while(|known| known.serial() != table.serial());
-            before.map(Table::len).sum()
+            before.map(Table::room).sum()
         });
         let index = Word::<Self>(index).min(Word::param(table.len() as u32 - 1));
         Self::load("tables", index + Word::param(start as u32)).0

@@ -185,7 +185,7 @@ fn corner_cases_have_their_brute_force_neighbors() {
         check(10.0, &[]);
         check(10.0, &[Point::ONE.with_z(0.0)]);
         // Everything in one cell, and a world narrower than one.
-        check(10.0, &scatter(700, Point::splat(0.25), 0.0625, is_flat, 0));
+        check(10.0, &scatter(450, Point::splat(0.25), 0.0625, is_flat, 0));
         check(0.5, &scatter(33, Point::splat(0.5), 0.0625, is_flat, 0));
         // More than one thread's share.
         check(24.0, &scatter(4500, Point::splat(24.0), 0.25, is_flat, 0));
@@ -225,4 +225,15 @@ fn a_gpu_finds_neighbors_across_its_pages() {
         pairs
     };
     assert!(by_id(&on_cpu) == by_id(&on_gpu));
+}
+
+#[test]
+fn a_gpu_meets_an_even_sample_of_a_clump_that_holds_the_element_itself() {
+    // Each of the 27 cells has a share of 455 candidates, so of 2,048 every eighth is met.
+    let (dots, [neighbors, ..]) = search(gpu(), space(false, 1.0, None), &[Point::ONE; 2048], u32::MAX);
+    assert_eq!(neighbors, 2048 * 256);
+    for slot in 0..2048 {
+        let sample = (slot % 8..2048).step_by(8);
+        assert_eq!(dots.value(WHO, slot), sample.fold(0u32, |sum, id| sum.wrapping_add(mark(id))));
+    }
 }

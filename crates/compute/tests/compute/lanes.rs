@@ -142,7 +142,7 @@ fn the_gpus_scan_is_the_running_sum() {
     for len in [1, 255, 4096, 4097, 70_001] {
         let values: Vec<u32> = (0..len as u32).map(|index| index * index % 13).collect();
         let buffer = gpu.storage("values", len);
-        gpu.queue().write_buffer(&buffer, 0, bytemuck::cast_slice(&values));
+        gpu.write(&buffer, 0, &values);
         let mut batch = gpu.batch();
         Scan::new(gpu, len).run(&mut batch, &buffer);
         batch.submit();

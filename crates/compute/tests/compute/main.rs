@@ -2,6 +2,7 @@
 
 mod grid;
 mod lanes;
+mod recorder;
 
 use std::sync::LazyLock;
 

@@ -98,6 +98,7 @@ impl<World> System<World> for Billiards {
                 bytes_each: ORIENTED.bytes() as u64,
                 anchor: [0.0; 3],
                 origin: Default::default(),
+                workload: Default::default(),
             },
             (),
         ))

@@ -8,10 +8,10 @@ use teem_compute::lane::Table;
 use teem_compute::{Backend, Pending};
 use teem_core::bounds::{Bounds, around_box};
 use teem_core::framing::FramingContext;
-use teem_core::order::{Placement, edit_on_host, slots_of};
+use teem_core::order::{Placement, slots_of};
 use teem_core::params::rotation;
 use teem_core::view::{DeformedMesh, Drawing, MESH_VERTEX, View};
-use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System};
+use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System, Workload};
 use teem_geometry::ClothSurface;
 use teem_world::World;
 
@@ -119,6 +119,7 @@ impl System<World> for Cloth {
             bytes_each: BYTES_EACH,
             anchor: spec.position,
             origin: teem_core::Origin::near(spec.position, teem_core::Origin::GRID),
+            workload: workload(spec, mesh.len()),
         };
         Ok((plan, Loaded(mesh, render_mesh)))
     }
@@ -187,21 +188,25 @@ impl System<World> for Cloth {
         Ok(())
     }
 
-    fn place(&mut self, _: &ClothSpec, _: &World, placement: Placement) -> Result<()> {
+    fn place(&mut self, _spec: &ClothSpec, _: &World, placement: Placement) -> Result<()> {
         let slots = slots_of(placement.ids, self.mesh.vertices().map(|(id, slot)| (id.into(), slot)))?;
-        edit_on_host(&mut self.vertices, |vertices| {
-            for (slot, position) in slots.iter().zip(placement.positions.unwrap_or_default()) {
-                vertices.set_value(
-                    POSITION,
-                    *slot,
-                    (self.setup.origin.local(*position) - self.center).into(),
-                );
+        match &mut self.vertices {
+            Columns::Host(vertices) => {
+                for (slot, position) in slots.iter().zip(placement.positions.unwrap_or_default()) {
+                    vertices.set_value(
+                        POSITION,
+                        *slot,
+                        (self.setup.origin.local(*position) - self.center).into(),
+                    );
+                }
+                for (slot, velocity) in slots.iter().zip(placement.velocities.unwrap_or_default()) {
+                    vertices.set_value(VELOCITY, *slot, *velocity);
+                }
+                Ok(())
             }
-            for (slot, velocity) in slots.iter().zip(placement.velocities.unwrap_or_default()) {
-                vertices.set_value(VELOCITY, *slot, *velocity);
-            }
-            Ok(())
-        })
+            #[cfg(feature = "gpu")]
+            Columns::Device(_) => self.place_on_gpu(_spec, placement),
+        }
     }
 
     fn view(&mut self, spec: &ClothSpec, rewind: f32) -> Result<View<'_>> {
@@ -292,6 +297,30 @@ impl System<World> for Cloth {
 }
 
 impl Cloth {
+    #[cfg(feature = "gpu")]
+    fn place_on_gpu(&mut self, spec: &ClothSpec, placement: Placement) -> Result<()> {
+        use teem_compute::columns::{Read, Write};
+
+        let len = self.view(spec, placement.rewind)?.len;
+        let Some(view) = &self.view else { return Ok(()) };
+        let states = [self.vertices.device(), self.before.device()];
+        teem_core::order_gpu::place(
+            placement,
+            self.setup.origin,
+            (view.device(), len),
+            &states,
+            |new, row| {
+                if new.is_position {
+                    let center = teem_compute::lane::Vec3::param(self.center);
+                    row.set(POSITION, new.applied_to(row.get(POSITION) + center) - center);
+                } else {
+                    row.set(VELOCITY, new.applied_to(row.get(VELOCITY)));
+                }
+            },
+        );
+        Ok(())
+    }
+
     /// Attaches the cloth anew if its `pins` have changed.
     pub(crate) fn update_pins(&mut self, spec: &ClothSpec) -> Result<()> {
         if spec.pins == self.pinned {
@@ -318,6 +347,16 @@ impl Cloth {
         (self.pins, self.route_unit, self.gains_key) = (pins, route_unit, None);
         self.pinned.clone_from(&spec.pins);
         Ok(())
+    }
+}
+
+fn workload(spec: &ClothSpec, vertices: usize) -> Workload {
+    // The cost of one substep: in nanoseconds for each vertex, and in dispatches for a large cloth.
+    let (nanoseconds, dispatches) = if spec.self_collision { (40.0, 22) } else { (10.0, 18) };
+    Workload {
+        cpu_nanoseconds: nanoseconds * vertices as f64 * f64::from(spec.substeps),
+        is_threaded: false,
+        dispatches: dispatches * spec.substeps,
     }
 }
 

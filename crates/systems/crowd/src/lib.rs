@@ -11,7 +11,7 @@
 //! | `pedestrian` or `weiss`, with `contact` | Where each person gets to |
 //! | `finish_step`, with `wayfinding` | Entering, arriving, and the way on |
 //!
-//! Between steps, `orders` carries out what a program asks, and `outcome` tells who has arrived or is stuck.
+//! Between steps, `orders` or `orders_gpu` carries out what a program asks, and `outcome` tells who has arrived or is stuck.
 //! `migration` reads earlier checkpoints.
 
 mod appearance;
@@ -24,6 +24,8 @@ mod migration;
 mod model_settings;
 mod names;
 mod orders;
+#[cfg(feature = "gpu")]
+mod orders_gpu;
 mod outcome;
 mod pedestrian;
 mod routes;

@@ -23,6 +23,23 @@ use crate::state::*;
 use crate::terrain::VIA_SHUT_DOOR;
 use crate::vec2::Vec2;
 
+/// A program's orders, which each backend carries out in its own way.
+pub(crate) trait Orders {
+    /// Adds people to a group, in the slots of those who have gone. Returns their ids.
+    fn add(&mut self, group: &str, places: &[Point]) -> Result<Range<u64>>;
+
+    fn remove(&mut self, ids: &[u64]) -> Result<()>;
+
+    fn place(&mut self, order: Placement) -> Result<()>;
+
+    /// Sends people to the send target of this index, which is called `name`, at their desired speeds.
+    fn send(&mut self, ids: &[u64], send_target: usize, name: &str) -> Result<()>;
+
+    /// Gives people a bearing and a speed. Nobody goes faster than the fastest of any group, since the search for
+    /// neighbors reaches no farther.
+    fn steer(&mut self, ids: &[u64], velocities: &[[f32; 2]]) -> Result<()>;
+}
+
 /// Applies a program's orders to the people, on the host. An order that is refused changes nobody.
 pub(crate) struct OrderExecutor<'a> {
     pub spawner: Spawner<'a>,
@@ -37,9 +54,8 @@ pub(crate) struct OrderExecutor<'a> {
     pub step: u32,
 }
 
-impl OrderExecutor<'_> {
-    /// Adds people to a group, in the slots of those who have gone. Returns their ids.
-    pub fn add(&mut self, group: &str, places: &[Point]) -> Result<Range<u64>> {
+impl Orders for OrderExecutor<'_> {
+    fn add(&mut self, group: &str, places: &[Point]) -> Result<Range<u64>> {
         let groups = &self.spawner.site.groups;
         let group = index_of_name("group", group, groups.iter().map(|group| group.name.as_str()))?;
         let locations = places.iter().map(|place| self.find_layer(*place, groups[group].floor as u32));
@@ -66,14 +82,14 @@ impl OrderExecutor<'_> {
         Ok(ids.start.into()..ids.end.into())
     }
 
-    pub fn remove(&mut self, ids: &[u64]) -> Result<()> {
+    fn remove(&mut self, ids: &[u64]) -> Result<()> {
         for slot in self.slots(ids)? {
             Stage::Vacant.store(self.people, slot);
         }
         Ok(())
     }
 
-    pub fn place(&mut self, order: Placement) -> Result<()> {
+    fn place(&mut self, order: Placement) -> Result<()> {
         let slots = self.slots(order.ids)?;
         let find_layer = |(slot, place): (&usize, &Point)| self.find_layer(*place, self.layer(*slot));
         let locations = slots.iter().zip(order.positions.unwrap_or_default()).map(find_layer);
@@ -90,8 +106,7 @@ impl OrderExecutor<'_> {
         Ok(())
     }
 
-    /// Sends people to the send target of this index, which is called `name`, at their desired speeds.
-    pub fn send(&mut self, ids: &[u64], send_target: usize, name: &str) -> Result<()> {
+    fn send(&mut self, ids: &[u64], send_target: usize, name: &str) -> Result<()> {
         let (slots, (leg, field)) = (self.slots(ids)?, self.spawner.routes.send_targets[send_target]);
         for slot in &slots {
             let position = glam::Vec2::from(self.people.value(POSITION, *slot)).as_dvec2();
@@ -117,20 +132,26 @@ impl OrderExecutor<'_> {
         Ok(())
     }
 
-    /// Gives people a bearing and a speed. Nobody goes faster than the fastest of any group, since the search for
-    /// neighbors reaches no farther.
-    pub fn steer(&mut self, ids: &[u64], velocities: &[[f32; 2]]) -> Result<()> {
+    fn steer(&mut self, ids: &[u64], velocities: &[[f32; 2]]) -> Result<()> {
         for (slot, velocity) in self.slots(ids)?.into_iter().zip(velocities) {
-            let velocity = glam::Vec2::from(*velocity);
-            let speed = velocity.length().min(self.spawner.spec.greatest_speed());
-            self.people.set_value(BEARING, slot, libm::atan2f(velocity.y, velocity.x) / TAU);
+            let (bearing, speed, heading) = self.course(*velocity);
+            self.people.set_value(BEARING, slot, bearing);
             if speed > 0.0 {
                 self.people.set_value(DESIRED, slot, speed);
             }
-            self.people.set_value(HEADING, slot, velocity.normalize_or_zero().into());
+            self.people.set_value(HEADING, slot, heading);
             self.assign_leg(slot, if speed > 0.0 { STEERED_LEG } else { STANDING_LEG });
         }
         Ok(())
+    }
+}
+
+impl OrderExecutor<'_> {
+    /// The bearing in turns, the speed in m/s and the heading of someone who is steered at this velocity.
+    pub fn course(&self, velocity: [f32; 2]) -> (f32, f32, [f32; 2]) {
+        let velocity = glam::Vec2::from(velocity);
+        let speed = velocity.length().min(self.spawner.spec.greatest_speed());
+        (libm::atan2f(velocity.y, velocity.x) / TAU, speed, velocity.normalize_or_zero().into())
     }
 
     fn set_position(&mut self, slot: usize, layer: u32, position: DVec2) {
@@ -156,7 +177,7 @@ impl OrderExecutor<'_> {
     }
 
     /// The layer that a place is on, which is `preferred` if that has its height, and the place from the origin.
-    fn find_layer(&self, place: Point, preferred: u32) -> Result<(u32, DVec2)> {
+    pub fn find_layer(&self, place: Point, preferred: u32) -> Result<(u32, DVec2)> {
         let Spawner { site, terrain, origin, .. } = self.spawner;
         let local = origin.local(place);
         let position = local.truncate().as_dvec2();

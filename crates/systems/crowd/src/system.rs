@@ -9,10 +9,10 @@ use teem_compute::lane::Table;
 use teem_core::bounds::Bounds;
 use teem_core::events::EVENTS;
 use teem_core::framing::{FramingContext, Vantage};
-use teem_core::order::{Placement, edit_on_host};
+use teem_core::order::Placement;
 use teem_core::params::Point;
 use teem_core::view::{Drawing, Instances, ORIENTED, View};
-use teem_core::{Assets, Error, LegacyFormat, Plan, Report, Result, Setup, State, Step, System};
+use teem_core::{Assets, Error, LegacyFormat, Plan, Report, Result, Setup, State, Step, System, Workload};
 use teem_world::World;
 
 use crate::appearance::{Appearance, group_words};
@@ -20,7 +20,9 @@ use crate::finish_step::{FACING_TIME, FinishStep};
 use crate::footsteps::Footsteps;
 use crate::map::SiteMap;
 use crate::names::index_of_name;
-use crate::orders::OrderExecutor;
+use crate::orders::{OrderExecutor, Orders};
+#[cfg(feature = "gpu")]
+use crate::orders_gpu::{Admissions, GpuOrderExecutor};
 use crate::outcome::{Departed, OutcomeClassifier};
 use crate::routes::SendTarget;
 use crate::site::Site;
@@ -33,9 +35,6 @@ use crate::{migration, pedestrian, weiss};
 /// The longest time step, in seconds. In a longer one, people would pass through one another.
 const LONGEST_STEP: f64 = 0.2;
 
-/// What WebGPU lets a shader bind, less room for the tables of colliders and routes.
-const GPU_TERRAIN_BYTES: usize = 112 << 20;
-
 /// A crowd of people.
 pub struct Crowd {
     setup: Setup,
@@ -46,6 +45,9 @@ pub struct Crowd {
     /// The id of whoever is added next.
     next_id: u32,
     departed: Departed,
+    /// On a GPU, it is made when someone is first added.
+    #[cfg(feature = "gpu")]
+    admissions: Option<Admissions>,
     /// The goals and exits that a program has sent people to, in the order of their legs.
     send_targets: Vec<SendTarget>,
     grid: Grid,
@@ -98,6 +100,7 @@ impl System<World> for Crowd {
             bytes_each: 2 * spec.chosen_model().layout().bytes() as u64 + 4,
             anchor: site.anchor(),
             origin: site.origin(),
+            workload: workload(spec, site.count()),
         };
         // Checking where people start takes memory for each of them.
         teem_core::memory::check(plan.capacity * plan.bytes_each)
@@ -123,6 +126,8 @@ impl System<World> for Crowd {
             setup,
             next_id: map.site.count(),
             departed: Departed::default(),
+            #[cfg(feature = "gpu")]
+            admissions: None,
             send_targets: Vec::new(),
             map,
             terrain_fingerprint: 0,
@@ -155,6 +160,10 @@ impl System<World> for Crowd {
     }
 
     fn place(&mut self, spec: &CrowdSpec, world: &World, placement: Placement) -> Result<()> {
+        if self.setup.backend.cpu().is_none() {
+            // The device works the changes out from the view.
+            self.view(spec, placement.rewind)?;
+        }
         self.execute(spec, world, None, |executor| executor.place(placement))
     }
 
@@ -185,9 +194,12 @@ impl System<World> for Crowd {
     }
 
     fn report(&self, spec: &CrowdSpec) -> Pending<Report> {
-        let (classifier, departed, warnings) = (self.classifier(spec), self.departed, self.warnings.clone());
-        self.people.inspect(PROGRESS, move |people| {
-            classifier.report(classifier.count_outcomes(people), departed, warnings)
+        let (classifier, mut warnings) = (self.classifier(spec), self.warnings.clone());
+        let counts = self.people.inspect(PROGRESS, move |people| classifier.count_outcomes(people));
+        counts.zip(self.departed()).map(move |(counts, (departed, was_full))| {
+            let full = "the crowd was full, so some people were not added; raise its `spare`";
+            warnings.extend(was_full.then(|| full.to_owned()));
+            classifier.report(counts, departed, warnings)
         })
     }
 
@@ -197,14 +209,13 @@ impl System<World> for Crowd {
     }
 
     fn state(&self) -> Pending<State> {
-        let mut registers = vec![
-            self.terrain_fingerprint,
-            self.next_id.into(),
-            self.departed.count,
-            self.departed.last.into(),
-        ];
-        registers.extend(self.send_targets.iter().map(|send_target| send_target.0));
-        self.people.read(self.people.len()).map(|columns| State { columns, registers })
+        let (fingerprint, next_id, send_targets) =
+            (self.terrain_fingerprint, self.next_id, self.send_targets.clone());
+        self.people.read(self.people.len()).zip(self.departed()).map(move |(columns, (departed, _))| {
+            let mut registers = vec![fingerprint, next_id.into(), departed.count, departed.last.into()];
+            registers.extend(send_targets.iter().map(|send_target| send_target.0));
+            State { columns, registers }
+        })
     }
 
     fn restore(
@@ -224,6 +235,8 @@ impl System<World> for Crowd {
         self.people = self.setup.backend.upload(columns.copy_first(columns.len())?)?;
         (self.terrain_fingerprint, self.next_id, self.steps) = (fingerprint, next_id as u32, number);
         self.departed = Departed { count: departed_count, last: last_departure as u32 };
+        #[cfg(feature = "gpu")]
+        drop(self.admissions.take());
         self.send_targets = send_targets.iter().copied().map(SendTarget).collect();
         Ok(())
     }
@@ -275,7 +288,7 @@ impl Crowd {
         spec: &CrowdSpec,
         world: &World,
         send_to: Option<&str>,
-        order: impl FnOnce(&mut OrderExecutor) -> Result<T>,
+        order: impl FnOnce(&mut dyn Orders) -> Result<T>,
     ) -> Result<T> {
         let (origin, time, mut send_targets) =
             (self.setup.origin, Some(self.mid_step_time()), self.send_targets.clone());
@@ -289,22 +302,39 @@ impl Crowd {
             );
             self.map.update(spec, world, &send_targets, origin, time)?;
         }
-        let outcome = edit_on_host(&mut self.people, |people| {
-            order(&mut OrderExecutor {
-                spawner: self.map.spawner(spec),
-                people,
-                next_id: &mut self.next_id,
-                departed: &mut self.departed,
-                stream: self.setup.stream.branch("start"),
-                step: self.steps,
-            })
-        })?;
+        let (spawner, stream, step) = (self.map.spawner(spec), self.setup.stream.branch("start"), self.steps);
+        let (next_id, departed) = (&mut self.next_id, &mut self.departed);
+        let outcome = match &mut self.people {
+            Columns::Host(people) => {
+                order(&mut OrderExecutor { spawner, people, next_id, departed, stream, step })
+            }
+            #[cfg(feature = "gpu")]
+            Columns::Device(people) => {
+                let newcomers = &mut teem_compute::columns::HostColumns::new(people.layout(), 0)?;
+                order(&mut GpuOrderExecutor {
+                    host: OrderExecutor { spawner, people: newcomers, next_id, departed, stream, step },
+                    people,
+                    previous: self.grid.previous().device(),
+                    view: self.view.as_ref(),
+                    admissions: &mut self.admissions,
+                })
+            }
+        }?;
         self.send_targets = send_targets;
         Ok(outcome)
     }
 }
 
 impl Crowd {
+    /// Those who arrived and whose slots others have taken, and whether a GPU has had to turn anyone away.
+    fn departed(&self) -> Pending<(Departed, bool)> {
+        #[cfg(feature = "gpu")]
+        if let Some(admissions) = &self.admissions {
+            return admissions.departed(self.departed);
+        }
+        Pending::ready(Ok((self.departed, false)))
+    }
+
     fn classifier(&self, spec: &CrowdSpec) -> OutcomeClassifier {
         OutcomeClassifier::new(spec, &self.map.site, self.setup.origin, self.setup.dt, self.steps)
     }
@@ -319,12 +349,11 @@ impl Crowd {
         self.map.update(spec, world, &self.send_targets, self.setup.origin, Some(self.mid_step_time()))?;
         self.map.terrain.free_tree();
         if self.terrain_fingerprint != self.map.terrain.fingerprint {
-            if self.setup.backend.cpu().is_none() && self.map.terrain.bytes() > GPU_TERRAIN_BYTES {
-                let cause = format!(
-                    "the site's map takes {} MB, which is more than a shader can bind",
-                    self.map.terrain.bytes() >> 20
-                );
-                return Err(Error::input(cause, "use the CPU backend, or fewer goals and exits"));
+            #[cfg(feature = "gpu")]
+            if let teem_compute::Backend::Gpu(gpu) = &self.setup.backend {
+                gpu.check_tables(self.map.terrain.bytes() as u64).map_err(|error| {
+                    Error::input(error.to_string(), "use the CPU backend, or fewer goals and exits")
+                })?;
             }
             self.terrain_fingerprint = self.map.terrain.fingerprint;
             self.sweep(spec, world, true);
@@ -367,4 +396,13 @@ impl Crowd {
         let last_contacts = (model == Model::Pedestrian).then(|| pedestrian::Yielding::new(spec, &context));
         sweeps.run(ranges.contact, &FinishStep { spec, world, wayfinding, last_contacts, turning });
     }
+}
+
+fn workload(spec: &CrowdSpec, people: u32) -> Workload {
+    // The cost of one step: in nanoseconds for each person, and in dispatches.
+    let (nanoseconds, dispatches) = match spec.chosen_model() {
+        Model::Pedestrian => (300.0, 16),
+        Model::Weiss => (500.0, 20),
+    };
+    Workload { cpu_nanoseconds: nanoseconds * f64::from(people), is_threaded: true, dispatches }
 }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use teem_compute::columns::HostColumns;
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_core::order::{Placement, slots_of};
-use teem_core::{Error, Origin, Result, Setup, Start};
+use teem_core::{Origin, Result, Setup, Start};
 
 use crate::FlockSpec;
 use crate::species::Species;
@@ -55,11 +55,6 @@ pub(crate) fn place(
     order: Placement,
 ) -> Result<()> {
     let (dimensions, wrap) = (spec.dimensions(), spec.wrap(origin));
-    let has_height = order.positions.unwrap_or_default().iter().any(|[.., z]| *z != 0.0)
-        || order.velocities.unwrap_or_default().iter().any(|[.., z]| *z != 0.0);
-    if dimensions.is_flat && has_height {
-        return Err(Error::input("this leaves the plane z = 0, and the flock is flat", "make each z zero"));
-    }
     let slots =
         slots_of(order.ids, (0..birds.len()).map(|slot| (birds.value(dimensions.id(), slot).into(), slot)))?;
     let Some(mut span) = birds.spans(usize::MAX / 2).next() else { return Ok(()) };

@@ -5,9 +5,9 @@ use teem_compute::columns::Columns;
 use teem_compute::grid::{Exclusion, Grid, Pass, Space, Wrap};
 use teem_core::bounds::{Bounds, around_box};
 use teem_core::framing::{FramingContext, Vantage};
-use teem_core::order::{Placement, edit_on_host};
+use teem_core::order::Placement;
 use teem_core::view::{ARROWHEAD, Drawing, Instances, ORIENTED, View};
-use teem_core::{Assets, Error, Origin, Plan, Report, Result, Setup, Start, State, Step, System};
+use teem_core::{Assets, Error, Origin, Plan, Report, Result, Setup, Start, State, Step, System, Workload};
 use teem_world::World;
 
 use crate::FlockSpec;
@@ -19,6 +19,9 @@ use crate::step::{FlockStep, TALLY_SCALE};
 use crate::view::BirdViewKernel;
 
 const DEFAULT_COUNT: u32 = 1000;
+
+/// About what a bird's step costs on one thread, in nanoseconds.
+const NANOSECONDS_EACH: f64 = 50.0;
 
 /// A flock of birds.
 pub struct Flock {
@@ -107,13 +110,19 @@ impl System<World> for Flock {
             .unwrap_or(spec.position);
         // The state, its sorted copy, and up to one cell.
         let bytes_each = 2 * spec.dimensions().layout().bytes() as u64 + 4;
+        let total = Species::new(spec, count).total;
         Ok((
             Plan {
-                capacity: Species::new(spec, count).total.into(),
+                capacity: total.into(),
                 capacity_key: "count",
                 bytes_each,
                 anchor,
                 origin: teem_core::Origin::near(anchor, teem_core::Origin::GRID),
+                workload: Workload {
+                    cpu_nanoseconds: NANOSECONDS_EACH * f64::from(total),
+                    is_threaded: true,
+                    dispatches: 12,
+                },
             },
             start,
         ))
@@ -137,7 +146,19 @@ impl System<World> for Flock {
     }
 
     fn place(&mut self, spec: &FlockSpec, _: &World, placement: Placement) -> Result<()> {
-        edit_on_host(&mut self.birds, |birds| place(birds, spec, self.setup.origin, placement))
+        let has_height = placement.positions.unwrap_or_default().iter().any(|[.., z]| *z != 0.0)
+            || placement.velocities.unwrap_or_default().iter().any(|[.., z]| *z != 0.0);
+        if spec.dimensions().is_flat && has_height {
+            return Err(Error::input(
+                "this leaves the plane z = 0, and the flock is flat",
+                "make each z zero",
+            ));
+        }
+        match &mut self.birds {
+            Columns::Host(birds) => place(birds, spec, self.setup.origin, placement),
+            #[cfg(feature = "gpu")]
+            Columns::Device(_) => self.place_on_gpu(spec, placement),
+        }
     }
 
     fn view(&mut self, spec: &FlockSpec, rewind: f32) -> Result<View<'_>> {
@@ -198,6 +219,25 @@ impl System<World> for Flock {
 }
 
 impl Flock {
+    #[cfg(feature = "gpu")]
+    fn place_on_gpu(&mut self, spec: &FlockSpec, placement: Placement) -> Result<()> {
+        teem_core::order::check_ids(placement.ids, self.birds.len() as u64)?;
+        let (len, origin) = (self.view(spec, placement.rewind)?.len, self.setup.origin);
+        let Some(view) = &self.view else { return Ok(()) };
+        let states = [self.birds.device(), self.grid.previous().device()];
+        teem_core::order_gpu::place(placement, origin, (view.device(), len), &states, |new, row| {
+            let mut bird = spec.dimensions().read(row);
+            if new.is_position {
+                let position = new.applied_to(bird.position);
+                bird.position = spec.wrap(origin).map_or(position, |wrap| wrap.inside(position));
+            } else {
+                bird.velocity = new.applied_to(bird.velocity);
+            }
+            spec.dimensions().write(row, bird);
+        });
+        Ok(())
+    }
+
     /// Takes the next step if `commits` is set, and otherwise only measures the flock.
     fn pass(&mut self, spec: &FlockSpec, world: &World, commits: bool) {
         let Setup { stream, origin, dt, .. } = self.setup;

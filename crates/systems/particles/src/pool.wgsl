@@ -20,6 +20,10 @@ fn rank_vacancies(vacant: u32) {
     // Every invocation has read this before the scan's barriers let any overwrite it.
     let before_group = free[group];
     storageBarrier();
+    // Those barriers also put this before every addition to it.
+    if invocation == 0u {
+        atomicStore(&vacancies, 0u);
+    }
     let sums = workgroup_scan(invocation, vacant);
     rank = before_group + sums.x;
     free_so_far = before_group + sums.y;

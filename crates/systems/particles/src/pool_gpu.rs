@@ -3,16 +3,17 @@
 //! Each workgroup leaves the number of its free slots behind. A scan turns those into the rank of each
 //! group's first free slot, and one dispatch a page then does births, motion and deaths.
 
-use teem_compute::columns::Columns;
+use teem_compute::columns::{Columns, HostColumns, Read};
 use teem_compute::gpu::{Binding, Gpu, Scan, WORKGROUP};
 use teem_compute::lane::trace::Tracer;
 use teem_compute::lane::{Float, Mask, Word, when};
 use teem_compute::{Pending, wgpu};
 use teem_core::events;
+use teem_core::order_gpu::NewRows;
 
 use crate::occupancy::{PoolStats, count_by_group};
 use crate::spawn::Emitter;
-use crate::state::ColumnSets;
+use crate::state::{ColumnSets, EXPIRES};
 use crate::update::ParticleUpdate;
 
 pub(crate) struct GpuPool {
@@ -32,12 +33,8 @@ impl GpuPool {
         let sizes = (0..capacity).step_by(WORKGROUP).map(|first| WORKGROUP.min(capacity - first) as u32);
         let counts: Vec<u32> = sizes.zip(alive).map(|(size, alive)| size - alive).collect();
         let (free, trouble) = (gpu.storage("free slots", counts.len()), gpu.storage("pool trouble", 2));
-        gpu.queue().write_buffer(&free, 0, bytemuck::cast_slice(&counts));
-        gpu.queue().write_buffer(
-            &trouble,
-            0,
-            bytemuck::cast_slice(&[stats.overflowed, stats.lost_some].map(u32::from)),
-        );
+        gpu.write(&free, 0, &counts);
+        gpu.write(&trouble, 0, &[stats.overflowed, stats.lost_some].map(u32::from));
         Self { gpu: gpu.clone(), capacity, free, scan: Scan::new(gpu, counts.len()), trouble }
     }
 
@@ -52,6 +49,40 @@ impl GpuPool {
                 lost_some: flags[1] != 0,
             }
         })
+    }
+
+    /// Gives `particles` the lowest slots that are free after `step`, as far as they go. `some_left_out` says that there
+    /// were more than the pool can ever hold.
+    pub fn insert(&self, state: &Columns, step: u32, particles: &HostColumns, some_left_out: bool) {
+        let mut batch = self.gpu.batch();
+        for part in NewRows::parts(particles) {
+            self.scan.run(&mut batch, &self.free);
+            for page in state.device().pages() {
+                let bindings = [
+                    Binding::write("state", &page.buffer),
+                    Binding::write("free", &self.free),
+                    Binding::atomic("trouble", &self.trouble),
+                ];
+                batch.dispatch(include_str!("pool.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {
+                    let slot = Tracer::input("slot");
+                    let mut row = page.row("state", slot);
+                    let exists = slot.lt(Word::param(page.len as u32));
+                    let vacant = when(exists, Mask::splat(false), || !Word::param(step).lt(row.get(EXPIRES)));
+                    Tracer::output("group += $0", Word::param((page.first / WORKGROUP) as u32));
+                    Tracer::output("rank_vacancies($0)", vacant.to_word());
+                    Tracer::output(
+                        "note_overflow($0)",
+                        Word::param(if some_left_out { u32::MAX } else { part.len }),
+                    );
+                    let rank = Tracer::input("rank");
+                    Tracer::only_if(vacant & rank.lt(Word::param(part.len)), || part.copy(rank, &mut row));
+                    let is_vacant =
+                        when(exists, Mask::splat(false), || !Word::param(step).lt(row.get(EXPIRES)));
+                    Tracer::output("count_vacancies($0)", is_vacant.to_word());
+                });
+            }
+        }
+        batch.submit();
     }
 
     pub fn step(
@@ -83,12 +114,8 @@ impl GpuPool {
                 ]);
             }
             if let Some(page) = events {
-                let bytes = 4 * page.len as u64;
-                batch.encoder().clear_buffer(
-                    &page.buffer,
-                    events::HAPPENED.offset() as u64 * bytes,
-                    Some(bytes),
-                );
+                let first = events::HAPPENED.offset() * page.len;
+                batch.clear(&page.buffer, first..first + page.len);
             }
 
             batch.dispatch(include_str!("pool.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {

@@ -9,11 +9,11 @@ use teem_compute::{Backend, Pending};
 use teem_core::bounds::Bounds;
 use teem_core::events::EVENTS;
 use teem_core::framing::FramingContext;
-use teem_core::order::{Placement, edit_on_host};
+use teem_core::order::Placement;
 use teem_core::params::Point;
 use teem_core::view::{Drawing, SPRITE, View};
 use teem_core::{
-    Assets, Error, LegacyFormat, Origin, Plan, Report, Result, Setup, Start, State, Step, System,
+    Assets, Error, LegacyFormat, Origin, Plan, Report, Result, Setup, Start, State, Step, System, Workload,
 };
 use teem_world::World;
 
@@ -38,6 +38,9 @@ use crate::update::{ParticleUpdate, RadiusDistribution};
 use crate::{framing, orders};
 
 const DEFAULT_CAPACITY: u64 = 100_000;
+
+/// About what a particle's step costs on one thread among a few forces and colliders, in nanoseconds.
+const NANOSECONDS_EACH: f64 = 10.0;
 
 /// A pool of particles.
 pub struct Particles {
@@ -114,6 +117,22 @@ fn capacity(spec: &ParticlesSpec, start: &Start) -> u64 {
     spec.capacity.map_or(DEFAULT_CAPACITY.max(at_once), u64::from)
 }
 
+/// The work of a step, for about as many particles as will be alive at once.
+fn workload(spec: &ParticlesSpec, capacity: u64, rows: usize) -> Workload {
+    let lifetime = spec.lifetime.map_or(f64::MAX, |ends| f64::from(ends.0[0] + ends.0[1]) / 2.0);
+    let emitted = spec.emitter.as_ref().map_or(0.0, |emitter| {
+        let (burst, span) =
+            (f64::from(emitter.burst), emitter.stop.map_or(f64::MAX, |stop| stop - emitter.start));
+        let rate = emitter.rate + emitter.burst_interval.map_or(0.0, |interval| burst / interval);
+        if emitter.trigger.is_some() { f64::MAX } else { burst + rate * lifetime.min(span.max(0.0)) }
+    });
+    Workload {
+        cpu_nanoseconds: NANOSECONDS_EACH * (rows as f64 + emitted).min(capacity as f64),
+        is_threaded: true,
+        dispatches: if spec.trigger().is_some() { 6 } else { 3 },
+    }
+}
+
 impl System<World> for Particles {
     const KIND: &'static str = "particles";
     const HAS_EVENTS: bool = true;
@@ -162,6 +181,7 @@ impl System<World> for Particles {
                 bytes_each: PARTICLE.bytes() as u64,
                 anchor,
                 origin: Origin::near(anchor, Origin::GRID),
+                workload: workload(spec, capacity, rows),
             },
             (start, surfaces),
         ))
@@ -288,9 +308,12 @@ impl System<World> for Particles {
         Ok(())
     }
 
-    fn place(&mut self, _: &ParticlesSpec, _: &World, placement: Placement) -> Result<()> {
-        let (step, origin) = (self.last_step.number, self.setup.origin);
-        edit_on_host(&mut self.columns.state, |state| orders::place(state, step, origin, placement))
+    fn place(&mut self, _spec: &ParticlesSpec, _: &World, placement: Placement) -> Result<()> {
+        match &mut self.columns.state {
+            Columns::Host(state) => orders::place(state, self.last_step.number, self.setup.origin, placement),
+            #[cfg(feature = "gpu")]
+            Columns::Device(_) => self.place_on_gpu(_spec, placement),
+        }
     }
 
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
@@ -395,23 +418,68 @@ impl Particles {
         })?;
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
-        let (initializer, mut stats) = (Initializer::new(clock, dt, stream, spec), self.pool.stats().wait()?);
+        let initializer = Initializer::new(clock, dt, stream, spec);
         let mut emitter = Emitter::new(emitter, Births::default(), initializer, stream, Default::default());
         let surface = emitter.spec.surface().zip(self.emitter_surface.as_mut());
         emitter.surface = surface.map(|(surface, animated)| animated.emitting(surface, clock.step, stream));
         let first_id = self.schedule.next_id;
-        edit_on_host(&mut self.columns.state, |state| {
+        // Returns whether some found no room.
+        let mut spawn = |state: &mut HostColumns| {
             let mut cursor = 0;
             for place in places {
                 emitter.births = Births::at_end(self.schedule.next_id, count);
                 emitter.path = [origin.local(*place); 2];
-                let born = orders::spawn_burst(state, clock.step, &emitter, &mut cursor);
-                stats.overflowed |= born.end - born.start < count.into();
-                self.schedule.next_id = born.end;
+                self.schedule.next_id = orders::spawn_burst(state, clock.step, &emitter, &mut cursor).end;
             }
-            self.pool = Pool::new(backend, state.len(), state.column(EXPIRES.offset()), clock.step, stats);
-            Ok(first_id..self.schedule.next_id)
-        })
+            self.schedule.next_id - first_id < places.len() as u64 * u64::from(count)
+        };
+        match &self.pool {
+            Pool::Cpu(pool) => {
+                let (state, mut stats) = (self.columns.state.host_mut(), pool.stats());
+                stats.overflowed |= spawn(state);
+                self.pool =
+                    Pool::new(backend, state.len(), state.column(EXPIRES.offset()), clock.step, stats);
+            }
+            #[cfg(feature = "gpu")]
+            Pool::Gpu(pool) => {
+                let len = places.len().saturating_mul(count as usize).min(self.columns.state.len());
+                let mut particles = HostColumns::new(PARTICLE, len)?;
+                let some_left_out = spawn(&mut particles);
+                pool.insert(&self.columns.state, clock.step, &particles, some_left_out);
+            }
+        }
+        Ok(first_id..self.schedule.next_id)
+    }
+
+    #[cfg(feature = "gpu")]
+    fn place_on_gpu(&mut self, spec: &ParticlesSpec, placement: Placement) -> Result<()> {
+        use teem_compute::columns::Read;
+        use teem_core::{order, order_gpu};
+
+        use crate::state::{PREVIOUS_POSITION, PREVIOUS_VELOCITY};
+
+        // The previous state is written through the same columns as the present one.
+        const _: () = assert!(
+            PREVIOUS_POSITION.offset() == POSITION.offset()
+                && PREVIOUS_VELOCITY.offset() == VELOCITY.offset()
+        );
+        // Only the device knows how many ids a trigger has handed out in the last step.
+        let unknown = if spec.trigger().is_some() { 1 << 32 } else { 0 };
+        order::check_ids(placement.ids, self.schedule.next_id + unknown)?;
+        let len = self.view(spec, placement.rewind)?.len;
+        let Some(view) = &self.view else { return Ok(()) };
+        let states = [&self.columns.state].into_iter().chain(&self.columns.previous).map(Columns::device);
+        order_gpu::place(
+            placement,
+            self.setup.origin,
+            (view.device(), len),
+            &Vec::from_iter(states),
+            |new, row| {
+                let column = if new.is_position { POSITION } else { VELOCITY };
+                row.set(column, new.applied_to(row.get(column)));
+            },
+        );
+        Ok(())
     }
 
     fn set_surfaces(&mut self, surfaces: Surfaces) {

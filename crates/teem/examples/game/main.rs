@@ -65,7 +65,9 @@ impl Screen {
         let surface = instance.create_surface(window.clone())?;
         let wishes = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
         let adapter = pollster::block_on(instance.request_adapter(&wishes))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
+        let needs =
+            wgpu::DeviceDescriptor { required_limits: Gpu::limits_for(&adapter), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&needs))?;
         let configuration =
             surface.get_default_config(&adapter, 1, 1).ok_or("this GPU cannot draw to the window")?;
         surface.configure(&device, &configuration);

@@ -41,6 +41,31 @@ pub(crate) fn check(spec: &SceneSpec, names: &[&str], capacities: &[u64]) -> Res
     })
 }
 
+/// Refuses forces and colliders whose neighbor indices a GPU cannot bind together with `other_bytes` of tables.
+#[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "the CPU has no such limit"))]
+pub(super) fn check_room(
+    backend: &Backend,
+    spec: &SceneSpec,
+    names: &[&str],
+    capacities: &[u64],
+    other_bytes: u64,
+) -> Result<()> {
+    #[cfg(feature = "gpu")]
+    if let Backend::Gpu(gpu) = backend {
+        /// An element takes seven words, and its cell's start another.
+        const BYTES_EACH: u64 = 32;
+        /// The starts of the least number of cells, and the range of the velocities.
+        const BYTES_BESIDES: u64 = 9 << 10;
+        let mut bytes = other_bytes;
+        for (table, name, IndexRequest { system, .. }) in index_requests(spec) {
+            let capacity = names.iter().zip(capacities).find(|(known, _)| **known == system);
+            bytes += capacity.map_or(0, |(_, capacity)| BYTES_EACH * capacity + BYTES_BESIDES);
+            gpu.check_tables(bytes).map_err(|error| Error::from(error).under(name).under(table))?;
+        }
+    }
+    Ok(())
+}
+
 /// The room for that, which is kept from step to step.
 pub(super) struct Couplings {
     backend: Backend,
@@ -50,13 +75,21 @@ pub(super) struct Couplings {
     builders: HashMap<(usize, &'static str, String), IndexBuilder>,
     /// Columns for pulse events, by their number of slots.
     pulses: HashMap<usize, Option<Columns>>,
-    /// A copy on the GPU of what a system keeps on the host.
-    upload: Option<Columns>,
+    uploads: Uploads,
 }
+
+/// Copies on the GPU of what systems keep on the host, one for each layout and length.
+type Uploads = Vec<Columns>;
 
 impl Couplings {
     pub fn new(backend: &Backend, dt: f64) -> Self {
-        Self { backend: backend.clone(), dt, builders: HashMap::new(), pulses: HashMap::new(), upload: None }
+        Self {
+            backend: backend.clone(),
+            dt,
+            builders: HashMap::new(),
+            pulses: HashMap::new(),
+            uploads: Vec::new(),
+        }
     }
 
     /// Gives each world the elements that forces and colliders are made of, as the last step left them.
@@ -73,7 +106,7 @@ impl Couplings {
                 continue;
             };
             let view = system.view(&spec.systems, 0.0)?;
-            let view = View { columns: resident(&self.backend, view.columns, &mut self.upload)?, ..view };
+            let view = View { columns: resident(&self.backend, view.columns, &mut self.uploads)?, ..view };
             let slots = view.columns.len();
             for (index, world) in worlds.iter_mut().enumerate().filter(|_| slots > 0) {
                 let key = (index, table, name.clone());
@@ -103,12 +136,12 @@ impl Couplings {
         let Some(interval) = interval.map(|interval| interval.max(self.dt)) else {
             return source
                 .events()
-                .map(|events| resident(&self.backend, events, &mut self.upload))
+                .map(|events| resident(&self.backend, events, &mut self.uploads))
                 .transpose();
         };
         let stream = Stream::new(spec.seed, source.name()).branch("pulses");
         let view = source.view(&spec.systems, 0.0)?;
-        let view = View { columns: resident(&self.backend, view.columns, &mut self.upload)?, ..view };
+        let view = View { columns: resident(&self.backend, view.columns, &mut self.uploads)?, ..view };
         let slots = view.columns.len();
         let pulses = self.backend.columns_on_demand(self.pulses.entry(slots).or_default(), EVENTS, slots)?;
         let turns = [number - 1, number].map(|number| f64::from(number) * (self.dt / interval));
@@ -118,14 +151,16 @@ impl Couplings {
 }
 
 /// The columns where the backend can read them. Billiards keeps its own on the host whatever the backend.
-fn resident<'a>(
-    backend: &Backend,
-    columns: &'a Columns,
-    room: &'a mut Option<Columns>,
-) -> Result<&'a Columns> {
+fn resident<'a>(backend: &Backend, columns: &'a Columns, uploads: &'a mut Uploads) -> Result<&'a Columns> {
     match columns {
         Columns::Host(host) if backend.cpu().is_none() => {
-            Ok(room.insert(backend.upload(host.copy_first(host.len())?)?))
+            let fits = |copy: &Columns| (copy.layout(), copy.len()) == (host.layout(), host.len());
+            let index = uploads.iter().position(fits).unwrap_or(uploads.len());
+            if index == uploads.len() {
+                uploads.push(backend.columns(host.layout(), host.len())?);
+            }
+            uploads[index].overwrite(host);
+            Ok(&uploads[index])
         }
         _ => Ok(columns),
     }

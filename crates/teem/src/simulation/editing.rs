@@ -3,7 +3,7 @@
 use teem_core::{Error, Result};
 use teem_world::{Hold, Pointer, World};
 
-use super::{Backend, Simulation, couplings, options};
+use super::{Simulation, couplings};
 use crate::build::{Handle, Setting};
 use crate::scene::driven::DrivenSpec;
 use crate::scene::in_place::{Change, Follower};
@@ -76,9 +76,7 @@ impl Simulation {
     }
 
     fn edit_scene(&mut self, command: &Command) -> Result<()> {
-        // Whether one more fits a GPU's shader is asked of the whole scene.
-        let has_room = self.backend() != Backend::Gpu || options::has_room_on_gpu(&self.spec);
-        if has_room && self.edit_in_place(|scene, follow| scene.edit_in_place(command, follow)) {
+        if self.edit_in_place(|scene, follow| scene.edit_in_place(command, follow)) {
             return Ok(());
         }
         let mut scene = self.scene.clone();
@@ -114,11 +112,10 @@ impl Simulation {
                 remedy,
             ));
         }
-        if self.backend() == Backend::Gpu {
-            options::fits_gpu(scene.spec())?;
-        }
         scene.check_picture_unless_like(&self.scene)?;
-        couplings::check(scene.spec(), &self.systems().collect::<Vec<_>>(), &self.capacities)?;
+        let names = Vec::from_iter(self.systems());
+        couplings::check(scene.spec(), &names, &self.capacities)?;
+        couplings::check_room(&self.backend, scene.spec(), &names, &self.capacities, 0)?;
         self.adopt(scene, self.steps)
     }
 

@@ -2,6 +2,7 @@
 
 mod advancing;
 mod checkpoint;
+mod cost;
 pub(crate) mod couplings;
 mod crowd_results;
 mod editing;
@@ -92,10 +93,11 @@ impl Simulation {
         let entries = spec.systems.entries();
         let (plans, order) = (scene.plan(&entries)?, step_order::step_order(&entries)?);
         let warnings = scene.check_picture()?;
+        let is_free_to_choose = like.is_none() && options.backend == Backend::Auto;
         let (backend, origins) = match like {
             Some(like) => like,
             None => (
-                options.open_backend(&spec)?,
+                options.open_backend(&Vec::from_iter(plans.iter().map(|(plan, _)| plan.workload)))?,
                 worlds::origins(&Vec::from_iter(plans.iter().map(|(plan, _)| plan)), &order),
             ),
         };
@@ -105,16 +107,29 @@ impl Simulation {
         let meshes = scene.load_meshes()?;
         let mut worlds = Worlds::new(&origins, |own| new_world([own, origin], dt, &options, &spec, &meshes));
 
-        let (mut systems, mut capacities) = (Vec::new(), Vec::new());
-        for (index, (entry, (plan, start))) in entries.iter().zip(plans).enumerate() {
-            let stream = Stream::new(spec.seed, entry.name());
-            let setup = Setup { backend: backend.clone(), stream, origin: origins[index], dt };
-            systems.push(
-                start(worlds.select_system(index, entry.name()), setup)
-                    .map_err(|error| scene.locate(error))?,
-            );
-            capacities.push(plan.capacity);
-        }
+        let names = Vec::from_iter(entries.iter().map(|entry| entry.name()));
+        let capacities = Vec::from_iter(plans.iter().map(|(plan, _)| plan.capacity));
+        let start_systems = || -> Result<_> {
+            let mut systems = Vec::new();
+            for (index, (name, (_, start))) in names.iter().zip(plans).enumerate() {
+                let stream = Stream::new(spec.seed, name);
+                let setup = Setup { backend: backend.clone(), stream, origin: origins[index], dt };
+                systems.push(start(worlds.select_system(index, name), setup)?);
+            }
+            backend.check()?;
+            // The systems' first passes have shown how large their maps and meshes are. No index is built until a step.
+            couplings::check_room(&backend, &spec, &names, &capacities, backend.largest_tables())?;
+            Ok(systems)
+        };
+        let systems = match start_systems() {
+            // Whatever keeps a GPU from holding the scene, the CPU may. If the scene is at fault, it says so too.
+            Err(_) if is_free_to_choose && backend.cpu().is_none() => {
+                drop(backend);
+                let cpu = options.clone().backend(Backend::Cpu).open_backend(&[])?;
+                return Self::start(scene.clone(), options, Some((cpu, origins)));
+            }
+            systems => systems.map_err(|error| scene.locate(error))?,
+        };
         drop(entries);
         Ok(Self {
             couplings: Couplings::new(&backend, dt),
@@ -180,7 +195,7 @@ impl Simulation {
     }
 
     fn take_step(&mut self, keep_previous: bool) -> Result<()> {
-        let number = self.steps + 1;
+        let (number, one_submit) = (self.steps + 1, self.backend.defer_submits());
         self.spec.seek(f64::from(number) * self.dt);
         self.couplings.index_elements(&self.spec, &mut self.systems, &mut self.worlds.all)?;
         self.worlds.all.iter_mut().for_each(|world| world.update(&self.spec.forces, &self.spec.colliders));
@@ -208,6 +223,7 @@ impl Simulation {
         self.worlds.all.iter_mut().for_each(|world| world.blades.clear());
         (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);
         self.changes.clear();
+        drop(one_submit);
         Ok(self.backend.check()?)
     }
 

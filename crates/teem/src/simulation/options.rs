@@ -6,37 +6,16 @@ use std::sync::Arc;
 use teem_compute::gpu::Gpu;
 use teem_compute::lane::{ErasedField, Field};
 use teem_compute::{Cpu, Simd};
-use teem_core::{Error, Result};
+use teem_core::{Error, Result, Workload};
 
-use crate::scene::spec::SceneSpec;
-
-/// Each is written out in the shader, whose parameters must fit WebGPU's 64 KiB of uniforms.
-const MAX_GPU_COLLIDERS: usize = 100;
-const MAX_GPU_FORCES: usize = 100;
-
-/// Refuses a scene whose shader would be too large.
-pub(super) fn fits_gpu(spec: &SceneSpec) -> Result<()> {
-    let tables = [
-        ("colliders", spec.colliders.len(), MAX_GPU_COLLIDERS),
-        ("forces", spec.forces.len(), MAX_GPU_FORCES),
-    ];
-    tables.into_iter().find(|(_, count, limit)| count > limit).map_or(Ok(()), |(table, count, limit)| {
-        let cause = format!("there are {count} {table}, and the GPU backend takes {limit}");
-        Err(Error::input(cause, "use the CPU backend, or fewer; one mesh can stand for many colliders")
-            .under(table))
-    })
-}
-
-/// Whether it would take one more force, and one more collider.
-pub(super) fn has_room_on_gpu(spec: &SceneSpec) -> bool {
-    spec.colliders.len() < MAX_GPU_COLLIDERS && spec.forces.len() < MAX_GPU_FORCES
-}
+use super::cost;
 
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one and it can take the forces and colliders, else the CPU.
+    /// A hardware GPU if there is one, the scene is large enough to gain from it, and it can hold the scene. Otherwise
+    /// the CPU.
     #[default]
     Auto,
     /// SIMD and threads. It needs no graphics driver.
@@ -68,7 +47,7 @@ impl std::str::FromStr for Backend {
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Options {
-    backend: Backend,
+    pub(super) backend: Backend,
     threads: Option<usize>,
     simd: Option<Simd>,
     #[cfg(feature = "gpu")]
@@ -116,18 +95,24 @@ impl Options {
         Self { record_history: true, ..self }
     }
 
-    pub(super) fn open_backend(&self, spec: &SceneSpec) -> Result<teem_compute::Backend> {
+    pub(super) fn open_backend(&self, systems: &[Workload]) -> Result<teem_compute::Backend> {
         // Made first in any case, so that bad CPU options are refused on every machine alike.
-        let cpu = teem_compute::Backend::Cpu(Cpu::new(self.simd, self.threads)?);
-        match self.backend {
-            Backend::Cpu => Ok(cpu),
-            Backend::Gpu => fits_gpu(spec).and_then(|()| self.open_gpu(true)),
-            Backend::Auto => Ok(fits_gpu(spec).and_then(|()| self.open_gpu(false)).unwrap_or(cpu)),
-        }
+        let cpu = Cpu::new(self.simd, self.threads)?;
+        let favors_gpu = |is_discrete| cost::favors_gpu(systems, cpu.threads(), is_discrete);
+        let gpu = match self.backend {
+            Backend::Gpu => self.open_gpu(|_, _| true)?,
+            // Opening a device takes time, which is spared if even a discrete card would be slower.
+            Backend::Auto if favors_gpu(true) => self
+                .open_gpu(|is_software, is_discrete| !is_software && favors_gpu(is_discrete))
+                .unwrap_or(None),
+            Backend::Auto | Backend::Cpu => None,
+        };
+        Ok(gpu.unwrap_or(teem_compute::Backend::Cpu(cpu)))
     }
 
+    /// `accepts` is told whether the adapter is software, and whether it is a discrete card.
     #[cfg(feature = "gpu")]
-    fn open_gpu(&self, accept_software: bool) -> Result<teem_compute::Backend> {
+    fn open_gpu(&self, accepts: impl Fn(bool, bool) -> bool) -> Result<Option<teem_compute::Backend>> {
         let gpu = match &self.gpu {
             Some(gpu) => gpu.clone(),
             None if cfg!(target_family = "wasm") => {
@@ -135,14 +120,12 @@ impl Options {
             }
             None => Gpu::open()?,
         };
-        let is_accepted = accept_software || !gpu.is_software();
-        is_accepted
-            .then_some(teem_compute::Backend::Gpu(gpu))
-            .ok_or_else(|| Error::failure("the adapter is software"))
+        Ok(accepts(gpu.is_software(), gpu.is_discrete())
+            .then(|| teem_compute::Backend::Gpu(gpu.with_own_recorder())))
     }
 
     #[cfg(not(feature = "gpu"))]
-    fn open_gpu(&self, _accept_software: bool) -> Result<teem_compute::Backend> {
+    fn open_gpu(&self, _accepts: impl Fn(bool, bool) -> bool) -> Result<Option<teem_compute::Backend>> {
         Err(Error::failure("this build of Teem has no GPU backend").with_remedy("turn on its `gpu` feature"))
     }
 }

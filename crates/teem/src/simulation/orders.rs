@@ -20,8 +20,11 @@ const NOT_A_CROWD: Refusal = ["only a crowd has people", "name a crowd"];
 /// step. One that is refused changes nothing.
 ///
 /// They are no [`Command`](crate::Command)s: the [`history`](Self::history) leaves them out, so they can be
-/// called every frame without end. Snapshots and checkpoints hold their effect. On the GPU backend each waits for
-/// the system's state to come back, which a browser cannot do.
+/// called every frame without end. Snapshots and checkpoints hold their effect.
+///
+/// None waits for a GPU, so there they cannot be refused for what only the elements could tell. An element that has
+/// died or left is passed over, and so is a person who cannot get where they are sent. Particles and people that find
+/// no room use up their ids, and the [`summary`](Self::summary) warns of them.
 impl Simulation {
     /// Puts particles, birds, people or a cloth's vertices at other positions, in meters.
     pub fn set_positions(&mut self, system: &str, ids: &[u64], positions: &[[f64; 3]]) -> Result<()> {
@@ -37,7 +40,7 @@ impl Simulation {
     }
 
     /// Fires `count` particles from each of `places`, as the system's emitter would if it stood there. Returns their
-    /// ids, which are fewer if the pool is full.
+    /// ids, which on the CPU are fewer if the pool is full.
     pub fn burst(&mut self, particles: &str, places: &[[f64; 3]], count: u32) -> Result<Range<u64>> {
         check_vectors("place", None, places)?;
         self.give(particles, NOT_PARTICLES, |particles: &mut Particles, spec, _| {
@@ -82,10 +85,12 @@ impl Simulation {
     ) -> Result<T> {
         let index = self.find(name)?;
         let (kind, world) = (self.systems[index].kind(), self.worlds.select_system(index, name));
+        let _one_submit = self.backend.defer_submits();
         let outcome = match self.systems[index].downcast::<S>(&self.spec.systems) {
             Some((system, spec)) => order(system, spec, world),
             None => Err(Error::input(cause, remedy)),
         };
+        self.backend.check()?;
         outcome.map_err(|error| error.under(name).under(kind))
     }
 }

@@ -1,7 +1,7 @@
 //! Setting positions and velocities at the time that is shown, which may lie before the state.
 //!
 //! What differs from the shown value is added to the state, so the rest of the step's motion is kept, and
-//! assigning what was just read changes nothing.
+//! assigning what was just read changes nothing. On a GPU each system does that itself, so that nothing is read back.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use teem_core::Result;
 use teem_core::order::Placement;
 use teem_core::view::{Element, Elements};
 
-use super::Simulation;
+use super::{Backend, Simulation};
 
 /// What was added to a system's positions and velocities since the last step, by id.
 pub(super) type Changes = Arc<HashMap<u64, [Vec3; 2]>>;
@@ -50,6 +50,9 @@ impl Simulation {
         quantity: Quantity,
         rows: impl Iterator<Item = (u64, DVec3)>,
     ) -> Result<()> {
+        if self.backend() == Backend::Gpu {
+            return self.overwrite(system, quantity, &Vec::from_iter(rows));
+        }
         let index = self.find(system)?;
         let shown = quantity.by_id(&self.elements(system).wait()?);
         let rows: Vec<(u64, DVec3)> = rows.filter(|(id, value)| shown.get(id) != Some(value)).collect();
@@ -76,8 +79,11 @@ impl Simulation {
 
     fn overwrite(&mut self, system: &str, quantity: Quantity, rows: &[(u64, DVec3)]) -> Result<()> {
         let ids: Vec<u64> = rows.iter().map(|row| row.0).collect();
-        let (mut placement, values) =
-            (Placement { ids: &ids, positions: None, velocities: None }, rows.iter().map(|row| row.1));
+        let rewind = if self.backend() == Backend::Gpu { self.rewind as f32 } else { 0.0 };
+        let (mut placement, values) = (
+            Placement { ids: &ids, positions: None, velocities: None, rewind },
+            rows.iter().map(|row| row.1),
+        );
         let (positions, velocities): (Vec<[f64; 3]>, Vec<[f32; 3]>);
         match quantity {
             Quantity::Position => {
@@ -90,6 +96,8 @@ impl Simulation {
             }
         }
         let index = self.find(system)?;
-        self.systems[index].place(&self.spec.systems, self.worlds.select_system(index, system), placement)
+        let _one_submit = self.backend.defer_submits();
+        self.systems[index].place(&self.spec.systems, self.worlds.select_system(index, system), placement)?;
+        Ok(self.backend.check()?)
     }
 }

@@ -5,7 +5,7 @@ use teem_core::{Origin, Result, Setup};
 
 use super::couplings::{self, Couplings};
 use super::worlds::Worlds;
-use super::{Backend, Simulation, new_world, options, step_order};
+use super::{Simulation, new_world, step_order};
 use crate::build::{Entry, Handle};
 use crate::scene::driven::DrivenSpec;
 use crate::{Command, Scene};
@@ -42,9 +42,6 @@ impl Simulation {
         }
         let time = f64::from(self.steps) * self.dt;
         let (spec, shown_spec) = (DrivenSpec::new(&scene, time)?, DrivenSpec::new(&scene, time)?);
-        if self.backend() == Backend::Gpu {
-            options::fits_gpu(&spec)?;
-        }
         let (meshes, warnings, entries) =
             (scene.load_meshes()?, scene.check_picture()?, spec.systems.entries());
         let order = step_order::step_order(&entries)?;
@@ -62,7 +59,9 @@ impl Simulation {
                 }
             };
         }
-        couplings::check(&spec, &Vec::from_iter(entries.iter().map(|entry| entry.name())), &capacities)?;
+        let names = Vec::from_iter(entries.iter().map(|entry| entry.name()));
+        couplings::check(&spec, &names, &capacities)?;
+        couplings::check_room(&self.backend, &spec, &names, &capacities, 0)?;
         let mut worlds = Worlds::new(&origins, |own| {
             let known = self.worlds.all.iter().find(|world| world.origin() == own).cloned();
             let mut world = known

@@ -181,16 +181,6 @@ fn a_scene_in_survey_coordinates_keeps_its_millimeters() {
 }
 
 #[test]
-fn more_colliders_than_a_shader_holds_are_refused_on_the_gpu_alone() {
-    let balls: String =
-        (0..101).map(|index| format!("colliders.b{index} = {{ shape = 'sphere', radius = 1 }}\n")).collect();
-    let crowded = scene(&[&balls, "particles.p.emitter.burst = 1"]);
-    let error = teem::Simulation::new(crowded.clone(), gpu()).err().unwrap();
-    assert!(error.is_bad_input() && error.to_string().contains("use the CPU backend"), "{error}");
-    assert_eq!(start(&crowded, teem::Options::default()).backend(), teem::Backend::Cpu);
-}
-
-#[test]
 fn a_turning_paddle_leaves_nothing_behind_it_or_inside_it() {
     let paddle = "colliders.paddle = { shape = 'box', size = [40, 0.02, 3], restitution = 0, friction = 1 }";
     let swing = "drivers.swing = { path = 'colliders.paddle.rotation', times = [0, 0.2], values = [[0, 0, 0], [0, 0, 80]] }";

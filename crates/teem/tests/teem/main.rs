@@ -15,6 +15,7 @@ mod fields;
 mod flocks;
 mod forces;
 mod frames;
+mod gpu_work;
 mod looks;
 mod mesh_colliders;
 mod orders;

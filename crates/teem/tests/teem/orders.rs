@@ -1,7 +1,7 @@
 //! Reaching into a running simulation.
 
 use glam::{DVec3, Quat, Vec3};
-use teem::{Command, Element, EventKind, Scene, Simulation};
+use teem::{Backend, Command, Element, EventKind, Scene, Simulation};
 
 use crate::support::*;
 
@@ -70,11 +70,13 @@ fn bursts_leave_their_places_as_the_emitter_says_and_free_their_room() {
             assert_near(position(&spark).distance([x, 0.0, 1.0].into()), 0.0, 1e-5);
             assert_near(spark.age.into(), 0.5, 1e-3);
         }
-        assert_eq!(simulation.burst("a", &[[0.0; 3]; 2], 20).unwrap(), 40..50);
+        // A GPU is not asked how many find room, so there the others use up their ids.
+        let end = if simulation.backend() == Backend::Cpu { 50 } else { 80 };
+        assert_eq!(simulation.burst("a", &[[0.0; 3]; 2], 20).unwrap(), 40..end);
         let summary = simulation.summary().wait().unwrap();
         assert!(summary.systems[0].count == 50 && summary.warnings[0].contains("capacity"));
-        assert_eq!(elements_at(&mut simulation, 1.7).len(), 10);
-        assert_eq!(simulation.burst("a", &[[0.0; 3]], 40).unwrap(), 50..90);
+        assert!(elements_at(&mut simulation, 1.7).iter().map(|spark| spark.id).eq(40..50));
+        assert_eq!(simulation.burst("a", &[[0.0; 3]], 40).unwrap(), end..end + 40);
     }
 }
 
@@ -135,18 +137,21 @@ fn people_come_and_go_without_end_under_new_ids() {
             1..3
         );
         assert_eq!(person(&mut simulation, 2).unwrap().position, [18.0, 2.0, 0.0]);
-        assert!(
-            simulation
-                .add_people("people", "staff", &[[3.0, 3.0, 0.0]])
-                .unwrap_err()
-                .to_string()
-                .contains("spare")
-        );
+        let one_more = simulation.add_people("people", "staff", &[[3.0, 3.0, 0.0]]);
+        // A GPU is not asked whether there is room, so there the summary tells.
+        let (complaint, next_id) = match simulation.backend() {
+            Backend::Cpu => (one_more.unwrap_err().to_string(), 3),
+            _ => (simulation.summary().wait().unwrap().warnings.concat(), one_more.unwrap().end),
+        };
+        assert!(complaint.contains("spare") && elements(&mut simulation).len() == 3, "{complaint}");
         simulation.remove_people("people", &[2]).unwrap();
         assert!(elements_at(&mut simulation, 15.0).is_empty());
         assert_eq!(arrived(&simulation), 2.0);
 
-        assert_eq!(simulation.add_people("people", "staff", &[[2.0, 8.0, 0.0]; 3]).unwrap(), 3..6);
+        assert_eq!(
+            simulation.add_people("people", "staff", &[[2.0, 8.0, 0.0]; 3]).unwrap(),
+            next_id..next_id + 3
+        );
         let snapshot = simulation.snapshot().wait().unwrap();
         assert_near(elements_at(&mut simulation, 15.55)[0].age.into(), 0.55, 1e-4);
         assert!(elements_at(&mut simulation, 25.0).is_empty());
@@ -156,6 +161,47 @@ fn people_come_and_go_without_end_under_new_ids() {
         simulation.advance_to(25.0).unwrap();
         assert_eq!(hash(&simulation), end);
     }
+}
+
+#[test]
+fn between_two_steps_the_rest_of_the_motion_is_added_to_what_is_set() {
+    let systems = [
+        "particles.a.emitter = { burst = 5, velocity = [1, 0, 0] }",
+        "flock.a = { count = 5, size = [1000, 1000], boundary = 'wrap' }",
+        "forces.g = { type = 'uniform', acceleration = [0, 0, -1] }\ncloth.a = { grid = [4, 4], position = [3, 0, 3] }",
+        "[crowd.a]\nplan = 'POLYGON ((0 0, 90 0, 90 9, 0 9, 0 0))'\nexits.out = 'LINESTRING (90 0, 90 9)'\n\
+         groups.all = { count = 5, area = 'POLYGON ((2 2, 7 2, 7 7, 2 7, 2 2))' }",
+    ];
+    for mut simulation in systems.iter().flat_map(|system| on_both(&scene(&["dt = 0.1", system]))) {
+        let (shown, before) = (elements_at(&mut simulation, 1.03)[3], hash(&simulation));
+        simulation.set_positions("a", &[3], &[shown.position]).unwrap();
+        simulation.set_velocities("a", &[3], &[shown.velocity]).unwrap();
+        assert_eq!(hash(&simulation), before);
+
+        let end = position(&elements_at(&mut start(simulation.scene(), cpu()), 1.1)[3]);
+        simulation.set_positions("a", &[3], &[(position(&shown) + DVec3::Y).into()]).unwrap();
+        assert_near(position(&elements(&mut simulation)[3]).distance(position(&shown) + DVec3::Y), 0.0, 1e-4);
+        assert_near(position(&elements_at(&mut simulation, 1.1)[3]).distance(end + DVec3::Y), 0.0, 2e-3);
+    }
+}
+
+#[test]
+fn a_gpu_passes_over_those_who_have_left_or_cannot_get_there() {
+    let mut simulation = start(&room(), gpu());
+    simulation.apply(Command::set("crowd.people.goals.moon.position", "[50, 50]")).unwrap();
+    simulation.add_people("people", "staff", &[[2.0, 8.0, 0.0]]).unwrap();
+    simulation.remove_people("people", &[1]).unwrap();
+    assert!(simulation.remove_people("people", &[2]).unwrap_err().to_string().contains("id 2"));
+    let state = |simulation: &Simulation| simulation.snapshot().wait().unwrap();
+    let before = state(&simulation);
+    simulation.steer_people("people", &[1], &[[1.0, 0.0]]).unwrap();
+    simulation.set_positions("people", &[1], &[[3.0, 3.0, 0.0]]).unwrap();
+    let after = hash(&simulation);
+    simulation.restore(&before).unwrap();
+    assert_eq!(hash(&simulation), after);
+    simulation.send_people("people", &[0], "moon").unwrap();
+    simulation.advance_to(15.0).unwrap();
+    assert_eq!(arrived(&simulation), 1.0);
 }
 
 #[test]

@@ -30,7 +30,17 @@ impl System<World> for Stone {
 
     fn plan(_: &StoneSpec, _: &dyn Assets) -> Result<(Plan, ())> {
         let (bytes_each, origin) = (4 * SPRITE.words() as u64, Origin::default());
-        Ok((Plan { capacity: 1, capacity_key: "velocity", bytes_each, anchor: [0.0; 3], origin }, ()))
+        Ok((
+            Plan {
+                capacity: 1,
+                capacity_key: "velocity",
+                bytes_each,
+                anchor: [0.0; 3],
+                origin,
+                workload: Default::default(),
+            },
+            (),
+        ))
     }
 
     fn new(spec: &StoneSpec, (): (), _: &World, setup: Setup) -> Result<Self> {

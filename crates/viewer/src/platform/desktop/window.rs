@@ -82,6 +82,10 @@ fn native_options() -> NativeOptions {
     // The simulation and the renderer need compute shaders and storage buffers, which rules out OpenGL.
     setup.instance_descriptor.backends -= wgpu::Backends::GL;
     setup.instance_descriptor.flags = wgpu::InstanceFlags::empty().with_env();
+    setup.device_descriptor = std::sync::Arc::new(|adapter| wgpu::DeviceDescriptor {
+        required_limits: teem::Gpu::limits_for(adapter),
+        ..Default::default()
+    });
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("teem")
         .with_inner_size([1280.0, 800.0])
