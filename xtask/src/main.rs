@@ -6,7 +6,9 @@ mod bench;
 mod builder;
 mod crowds;
 mod distribution;
+mod gpu_guards;
 mod guards;
+mod idle_gpu;
 mod packages;
 mod pictures;
 mod python;
@@ -32,7 +34,7 @@ Usage: cargo xtask CHORE
   docs [--check]         Regenerate the scene reference and the types of teem::build, or fail if stale
   validation [--check]   Run the crowd's validation cases; regenerate docs/validation.md, or fail if it is stale
   pedpy                  Read the trajectory files with PedPy
-  guards                 Count instructions, to catch a lost inlining or a quadratic path
+  guards [cpu|gpu]       Count instructions, to catch a lost inlining or a quadratic path; count a GPU's calls and registers
   gallery [NAME...]      Regenerate docs/images/NAME.jpg
   web [--serve [PORT]]   Build the site in target/site; with the option, serve it on 127.0.0.1
   web --test [--teem FILE] [PYTEST ARGUMENTS]
@@ -54,7 +56,9 @@ fn main() -> ExitCode {
             ["docs"] => reference::regenerate(),
             ["docs", "--check"] => reference::check(),
             ["validation", options @ ..] => crowds::validate(options),
-            ["guards"] => guards::check(),
+            ["guards"] => guards::check().and_then(|()| gpu_guards::check()),
+            ["guards", "cpu"] => guards::check(),
+            ["guards", "gpu"] => gpu_guards::check(),
             ["pedpy"] => crowds::read_with_pedpy(),
             ["gallery", names @ ..] => pictures::gallery(names),
             ["web", options @ ..] => web::run(options),

@@ -17,6 +17,8 @@ pub struct Need {
 enum Sign {
     Program(&'static str),
     Library(&'static str),
+    /// A file under `/usr`.
+    File(&'static str),
     VulkanDriver,
     PythonVenv,
 }
@@ -66,6 +68,17 @@ pub const BLENDER_LIBRARIES: &[Need] = &[
 ];
 
 pub const VALGRIND: &[Need] = &[need(Sign::Program("valgrind"), ["valgrind"; 3])];
+
+/// A C compiler with Vulkan's headers, lavapipe, and Mesa's driver for AMD's cards with its shader compiler.
+pub const VULKAN_DRIVER_KIT: &[Need] = &[
+    need(Sign::Program("cc"), ["gcc"; 3]),
+    need(Sign::File("include/vulkan/vulkan.h"), ["libvulkan-dev", "vulkan-loader-devel", "vulkan-headers"]),
+    need(Sign::Library("libvulkan_lvp.so"), ["mesa-vulkan-drivers", "mesa-vulkan-drivers", "vulkan-swrast"]),
+    need(
+        Sign::Library("libvulkan_radeon.so"),
+        ["mesa-vulkan-drivers", "mesa-vulkan-drivers", "vulkan-radeon"],
+    ),
+];
 
 pub const FFMPEG: &[Need] = &[need(Sign::Program("ffmpeg"), ["ffmpeg"; 3])];
 
@@ -137,6 +150,7 @@ impl Sign {
             _ if !cfg!(target_os = "linux") => true,
             Self::Program(name) => shell::is_on_path(name),
             Self::Library(name) => has_library(name),
+            Self::File(path) => Path::new("/usr").join(path).exists(),
             Self::VulkanDriver => has_vulkan_driver(),
         }
     }
