@@ -72,12 +72,18 @@ pub(super) fn fingerprint(value: impl Hash) -> u128 {
             self.0.extend_from_slice(bytes);
         }
 
+        /// Only the discriminants of enums come here, and they would be half of an instruction's bytes.
+        #[inline(always)]
+        fn write_isize(&mut self, discriminant: isize) {
+            self.0.push(discriminant as u8);
+        }
+
         fn finish(&self) -> u64 {
             xxhash_rust::xxh3::xxh3_64(&self.0)
         }
     }
 
-    let mut bytes = Bytes(Vec::with_capacity(1024));
+    let mut bytes = Bytes(Vec::with_capacity(64 << 10));
     value.hash(&mut bytes);
     xxhash_rust::xxh3::xxh3_128(&bytes.0)
 }

@@ -65,33 +65,36 @@ impl NeighborIndex {
         start: S,
         mut add: impl FnMut(S, &IndexEntry<L>) -> S,
     ) -> S {
+        let members = Word::gather(&self.starts, Word::param(self.cells.keys));
+        let entry = |slot: Word<L>| IndexEntry(self, slot.lt(members).select(slot, slot - members));
         let Some(limit) = self.limit else {
-            return self.fold_rows([low, high], start, |sum, row| {
-                fold_range(Word::splat(0), row.len, sum, |sum, index| {
-                    add(sum, &IndexEntry(self, row.slot(index)))
-                })
+            return self.fold_rows([low, high], start, |sum, first, end| {
+                fold_range(first, end, sum, |sum, slot| add(sum, &entry(slot)))
             });
         };
         // Rows may share keys, so their sum can exceed what converts to a float.
-        let count = self.fold_rows([low, high], Word::splat(0), |count, row| (count + row.len).min(1 << 30));
+        let count = self
+            .fold_rows([low, high], Word::splat(0), |count, first, end| (count + end - first).min(1 << 30));
         let stride = (count.to_float() * (1.0 / (limit as f32 + 0.5))).to_word() + 1;
         // Each row passes on how far the stride has overshot its end.
-        let (sum, _) = self.fold_rows([low, high], (start, Word::splat(0)), |(sum, index), row| {
-            let ((sum, index), _) = repeat(u32::MAX, index.lt(row.len), (sum, index), |_, (sum, index)| {
-                let sum = add(sum, &IndexEntry(self, row.slot(index)));
-                ((sum, index + stride), (index + stride).lt(row.len))
+        let (sum, _) =
+            self.fold_rows([low, high], (start, Word::splat(0)), |(sum, overshoot), first, end| {
+                let first = first + overshoot;
+                let ((sum, slot), _) = repeat(u32::MAX, first.lt(end), (sum, first), |_, (sum, slot)| {
+                    ((add(sum, &entry(slot)), slot + stride), (slot + stride).lt(end))
+                });
+                (sum, slot - end)
             });
-            (sum, index - row.len)
-        });
         sum
     }
 
-    /// Folds over the rows of cells that cover a box.
+    /// Folds over the rows of cells that cover a box, each as its first slot and its end. A row that passes the last
+    /// element goes on with the first, and its slots count on.
     fn fold_rows<L: Lane, S: Lanes<L>>(
         &self,
         [low, high]: [Vec3<L>; 2],
         start: S,
-        mut add: impl FnMut(S, Row<L>) -> S,
+        mut add: impl FnMut(S, Word<L>, Word<L>) -> S,
     ) -> S {
         let (cells, zero, one) = (&self.cells, Word::splat(0), Word::splat(1));
         let (keys, first_slot) = (Word::param(cells.keys), |key| Word::gather(&self.starts, key));
@@ -103,30 +106,14 @@ impl NeighborIndex {
         let (corner, far) = (cells.cell(low), cells.cell(high));
         let count = |axis: usize, otherwise| is_small.select(far[axis] - corner[axis] + 1, otherwise);
         let (along_x, along_y, along_z) = (count(0, keys), count(1, one), count(2, one));
+        // Keys are linear in the cell, so one register holds the corner through the loops.
+        let corner_key = is_small.select(cells.number(corner), zero);
         fold_range(zero, along_z, start, |sum, z| {
             fold_range(zero, along_y, sum, |sum, y| {
-                let key = is_small.select(cells.number([corner[0], corner[1] + y, corner[2] + z]), zero);
-                let (first, last_key) = (first_slot(key), (key + along_x).min(keys));
-                // A row that passes the end of the table goes on at its start.
-                let (straight, wrapped) =
-                    (first_slot(last_key) - first, first_slot(key + along_x - last_key));
-                add(sum, Row { first, straight, len: straight + wrapped })
+                let key = cells.number([corner_key, y, z]);
+                let last_key = (key + along_x).min(keys);
+                add(sum, first_slot(key), first_slot(last_key) + first_slot(key + along_x - last_key))
             })
         })
-    }
-}
-
-/// The elements in a row of cells: `straight` slots from `first` on, and the rest from slot zero on.
-#[derive(Clone, Copy)]
-struct Row<L: Lane> {
-    first: Word<L>,
-    straight: Word<L>,
-    len: Word<L>,
-}
-
-impl<L: Lane> Row<L> {
-    #[inline(always)]
-    fn slot(self, index: Word<L>) -> Word<L> {
-        index.lt(self.straight).select(self.first + index, index - self.straight)
     }
 }

@@ -66,6 +66,24 @@ fn a_transient_table_of_another_length_needs_no_new_buffer_or_bind_group() {
 }
 
 #[test]
+fn a_table_is_found_behind_the_spare_room_of_a_transient_one() {
+    struct Both([Table; 2]);
+
+    impl MapKernel for Both {
+        #[inline(always)]
+        fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl RandomAccess<L>], number: &mut impl Write<L>) {
+            AppendDigit(&self.0[0]).run(slot, inputs, number);
+            AppendDigit(&self.0[1]).run(slot, inputs, number);
+        }
+    }
+
+    let (_, backend) = own_device();
+    let mut number = backend.columns(NUMBER, 1).unwrap();
+    backend.map(&Both([Table::transient(&[4.0]), Table::new(&[2.0])]), 1, &[], &mut number);
+    assert_eq!(number.read(1).wait().unwrap().value(VALUE, 0), 42.0);
+}
+
+#[test]
 fn a_lasting_table_stays_on_the_device_just_as_long_as_it_lives() {
     let (_, backend) = own_device();
     let (mut number, table) = (backend.columns(NUMBER, 1).unwrap(), Table::new(&[0.0; 5000]));

@@ -351,8 +351,10 @@ impl Cloth {
 }
 
 fn workload(spec: &ClothSpec, vertices: usize) -> Workload {
-    // The cost of one substep: in nanoseconds for each vertex, and in dispatches for a large cloth.
-    let (nanoseconds, dispatches) = if spec.self_collision { (40.0, 22) } else { (10.0, 18) };
+    // The cost of one substep: in nanoseconds for each vertex, and in dispatches.
+    let (nanoseconds, dispatches) = if spec.self_collision { (50.0, 5) } else { (15.0, 1) };
+    // A small cloth's solvers take a dispatch each, and a larger one's a dispatch for each color.
+    let dispatches = dispatches + if vertices < 4000 { 2 } else { 17 };
     Workload {
         cpu_nanoseconds: nanoseconds * vertices as f64 * f64::from(spec.substeps),
         is_threaded: false,

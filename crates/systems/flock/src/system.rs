@@ -21,7 +21,7 @@ use crate::view::BirdViewKernel;
 const DEFAULT_COUNT: u32 = 1000;
 
 /// About what a bird's step costs on one thread, in nanoseconds.
-const NANOSECONDS_EACH: f64 = 50.0;
+const NANOSECONDS_EACH: f64 = 60.0;
 
 /// A flock of birds.
 pub struct Flock {

@@ -6,9 +6,9 @@
 
 use teem_core::Workload;
 
-/// The host's time for a submit and for one dispatch in it, in nanoseconds, as measured with dispatches dropped.
-const SUBMIT_NANOSECONDS: f64 = 50_000.0;
-const DISPATCH_NANOSECONDS: f64 = 15_000.0;
+/// The host's time for a submit and for one dispatch in it, in nanoseconds, about as measured with dispatches dropped.
+const SUBMIT_NANOSECONDS: f64 = 200_000.0;
+const DISPATCH_NANOSECONDS: f64 = 20_000.0;
 
 /// How many times as fast as one thread a discrete card is taken to be, and any other GPU. Neither is measured.
 const DISCRETE_GAIN: f64 = 40.0;

@@ -186,6 +186,7 @@ impl Terrain {
     }
 
     /// The size of its tables, in bytes.
+    #[cfg(feature = "gpu")]
     pub fn bytes(&self) -> usize {
         [&self.layers, &self.nodes, &self.cells, &self.samples, &self.turns]
             .iter()
