@@ -141,7 +141,7 @@ impl Tracer {
                 program.tables.push(table.clone());
             }
             let before = program.tables.iter().take_while(|known| known.serial() != table.serial());
-            let (start, slot) = (before.map(Table::len).sum::<usize>(), program.params.len());
+            let (start, slot) = (before.map(Table::room).sum::<usize>(), program.params.len());
             program.params.extend([start as u32, table.len() as u32 - 1]);
             program.table_slots.push((table.serial(), slot));
             slot

@@ -15,6 +15,7 @@ mod fields;
 mod flocks;
 mod forces;
 mod frames;
+mod gpu_work;
 mod looks;
 mod many_colliders;
 mod mesh_colliders;
