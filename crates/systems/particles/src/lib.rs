@@ -10,10 +10,9 @@
 //! 4. `rest` releases those that have been waiting on their emitter.
 //!
 //! `spawn`, `update` and `look` are lane code. The loop around them exists twice: `pool_cpu.rs` with
-//! `block_step.rs`, and `pool_gpu.rs` with `pool.wgsl`.
+//! `block_step`, and `pool_gpu.rs` with `pool.wgsl`.
 
 mod block_step;
-mod contact_queue;
 mod framing;
 mod look;
 mod occupancy;

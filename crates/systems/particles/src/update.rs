@@ -1,7 +1,7 @@
 //! A particle's update in one step: forces, motion, contacts and death.
 //!
 //! Each part is lane code for one vector. A GPU takes a particle through them all in `advance`. The CPU takes a batch
-//! through each in turn, in `block_step.rs`.
+//! through each in turn, in `block_step`.
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};

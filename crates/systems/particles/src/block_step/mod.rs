@@ -5,20 +5,21 @@
 //! newborn, and go through the colliders in full vectors once the block is done. A vector costs as much as its slowest
 //! element, so the few that bounce again and again wait for a second try.
 
-use std::any::Any;
-use std::cell::Cell;
+mod contact_queue;
+mod scratch;
 
 use teem_compute::Task;
 use teem_compute::columns::{Read, Span, Write};
 use teem_compute::lane::{Float, HostLane, Mask, Probe, Vec3, Word, out_of_line, when};
 use teem_world::{Flight, Integration, MAX_BOUNCES, MoveResult, Reach};
 
-use crate::contact_queue::{ContactQueue, Entry, Indices};
 use crate::sleep::{is_at_rest, sleep_hash, sleeping_step};
 use crate::spawn::Emitter;
 use crate::state::{BORN, ColumnSets, EXPIRES, PARTICLE, PLAIN_PARTICLE, POSITION, SLEEP, VELOCITY};
 use crate::trigger::GatheredEvents;
 use crate::update::ParticleUpdate;
+use contact_queue::{Entry, Indices};
+use scratch::{Flown, Newborn, Scratch};
 
 /// The slots in a batch.
 const BATCH: usize = 256;
@@ -38,59 +39,6 @@ pub(crate) struct BlockStep<'a> {
     pub quota: u32,
     /// Receives the number of its particles that are alive after the step.
     pub alive: &'a mut u32,
-}
-
-/// What a flight leaves for the loops after it.
-#[derive(Clone, Copy)]
-struct Flown<L: HostLane> {
-    /// The position that it started from, in meters.
-    position: Vec3<L>,
-    /// The velocity that it started with, in m/s.
-    velocity: Vec3<L>,
-    radius: Float<L>,
-    /// See [`MoveResult`] for these three.
-    touched: Mask<L>,
-    contact: Vec3<L>,
-    since_contact: Float<L>,
-    is_moving: Mask<L>,
-    is_valid: Mask<L>,
-}
-
-/// The memory that the loops over a block work in. Each thread keeps it from one block to the next.
-struct Scratch<L: HostLane> {
-    integration: Integration<L>,
-    flown: Vec<Flown<L>>,
-    reaches: Vec<Reach<L>>,
-    /// The slots that the births take.
-    vacancies: Indices,
-    /// The newborn as they start, each vector with the slots that it has.
-    newborn: Vec<(Probe<L>, (Word<L>, Mask<L>))>,
-    newborn_integration: Integration<L>,
-    queue: ContactQueue,
-    /// The places in the queue that wait for each of the [`TRIES`].
-    waiting: [Indices; 2],
-    lost_some: bool,
-}
-
-impl<L: HostLane> Scratch<L> {
-    #[cold]
-    fn new() -> Box<Self> {
-        Box::new(Self {
-            integration: Integration::default(),
-            flown: Vec::new(),
-            reaches: Vec::new(),
-            vacancies: Indices::EMPTY,
-            newborn: Vec::new(),
-            newborn_integration: Integration::default(),
-            queue: ContactQueue::EMPTY,
-            waiting: [Indices::EMPTY; _],
-            lost_some: false,
-        })
-    }
-}
-
-thread_local! {
-    static SCRATCH: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) };
 }
 
 /// Takes the same rows from each set of spans.
@@ -116,16 +64,13 @@ impl Task for BlockStep<'_> {
 
     #[inline(always)]
     fn run<L: HostLane>(mut self) -> bool {
-        let mut scratch: Box<Scratch<L::Wide>> = match SCRATCH.take().map(Box::<dyn Any>::downcast) {
-            Some(Ok(scratch)) => scratch,
-            _ => Scratch::new(),
-        };
+        let mut scratch = Scratch::<L::Wide>::take();
         self.step(&mut scratch);
         // Paths through the colliders diverge and need every register, which wide lanes would make worse.
         self.collide::<L>(&mut scratch);
         self.count_alive::<L>();
         let lost_some = std::mem::take(&mut scratch.lost_some);
-        SCRATCH.set(Some(scratch));
+        scratch.put_back();
         lost_some
     }
 }
@@ -369,10 +314,8 @@ impl BlockStep<'_> {
                                 Mask::splat(false),
                             );
                         }
-                        scratch.newborn.push((
-                            update.probe(&rows.state, is_moving.keep(step)),
-                            (offset, is_moving & counts),
-                        ));
+                        let probe = update.probe(&rows.state, is_moving.keep(step));
+                        scratch.newborn.push(Newborn { probe, offset, is_moving: is_moving & counts });
                     }
                     let (newborn, batch) = (&scratch.newborn, &mut scratch.newborn_integration);
                     update.world.integrate(
@@ -380,9 +323,9 @@ impl BlockStep<'_> {
                         batch,
                         newborn.len(),
                         #[inline(always)]
-                        |index| newborn[index].0,
+                        |index| newborn[index].probe,
                     );
-                    for ((probe, (offset, is_moving)), kick) in newborn.iter().zip(&batch.kicks) {
+                    for (Newborn { probe, offset, is_moving }, kick) in newborn.iter().zip(&batch.kicks) {
                         let (kick, may_sleep) = (update.guided(*probe, *kick), Mask::splat(false));
                         scratch.queue.push(
                             Entry { offset: *offset, kick, step: probe.duration, may_sleep },
@@ -434,22 +377,5 @@ impl BlockStep<'_> {
                 }
             },
         );
-    }
-}
-
-impl<L: HostLane> Flown<L> {
-    #[inline(always)]
-    fn blank() -> Self {
-        let (zero, none, never) = (Vec3::zero(), Float::splat(0.0), Mask::splat(false));
-        Self {
-            position: zero,
-            velocity: zero,
-            radius: none,
-            touched: never,
-            contact: zero,
-            since_contact: none,
-            is_moving: never,
-            is_valid: never,
-        }
     }
 }
