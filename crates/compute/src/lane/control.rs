@@ -24,12 +24,7 @@ pub trait Merge<L: Lane> {
 /// `body()` where `mask` holds and `otherwise` elsewhere. The work is skipped when no element needs it.
 #[inline(always)]
 pub fn when<L: Lane, S: Lanes<L>>(mask: Mask<L>, otherwise: S, body: impl FnOnce() -> S) -> S {
-    if !L::open(mask.0) {
-        return otherwise;
-    }
-    let result = body();
-    L::close();
-    mask.select(result, otherwise)
+    L::when(mask, otherwise, body)
 }
 
 /// Like [`when`], for a `body` that gives `otherwise` by itself wherever `mask` does not hold, as a sum does whose

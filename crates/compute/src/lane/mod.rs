@@ -158,6 +158,11 @@ mod primitives {
         fn close() {}
 
         #[inline(always)]
+        fn when<S: Lanes<Self>>(mask: Mask<Self>, otherwise: S, body: impl FnOnce() -> S) -> S {
+            if Self::open(mask.0) { mask.select(body(), otherwise) } else { otherwise }
+        }
+
+        #[inline(always)]
         fn skip_unless<S: Lanes<Self>>(mask: Mask<Self>, otherwise: S, body: impl FnOnce() -> S) -> S {
             if Self::open(mask.0) { body() } else { otherwise }
         }

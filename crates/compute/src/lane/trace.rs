@@ -36,7 +36,7 @@ pub(crate) enum Instruction {
     Load(&'static str, Value),
     /// Writes to the named binding: the index, then the word.
     Store(&'static str, Value, Value),
-    /// A value that a loop may assign to, with its first content.
+    /// A value that a block or a loop may assign to, with its first content.
     Variable(Kind, Value),
     If(Value),
     /// Runs at most so many times, while the variable holds.
@@ -215,10 +215,7 @@ impl Primitives for Tracer {
         active: Mask<Self>,
         inputs: [Float<Self>; IN],
     ) -> [Float<Self>; OUT] {
-        Self::open(active.0);
-        let outputs = routine.run(inputs);
-        Self::close();
-        outputs.map(|output| active.keep(output))
+        when(active, [Float::splat(0.0); OUT], || routine.run(inputs))
     }
 
     fn open(mask: Value) -> bool {
@@ -228,6 +225,15 @@ impl Primitives for Tracer {
 
     fn close() {
         record(Instruction::End);
+    }
+
+    /// The block assigns to variables. A selection after it would hold both sides in registers all through it.
+    fn when<S: Lanes<Self>>(mask: Mask<Self>, otherwise: S, body: impl FnOnce() -> S) -> S {
+        let variables = declare(otherwise);
+        Self::open(mask.0);
+        assign(variables, body());
+        Self::close();
+        variables
     }
 
     fn skip_unless<S: Lanes<Self>>(mask: Mask<Self>, otherwise: S, body: impl FnOnce() -> S) -> S {
@@ -244,18 +250,26 @@ impl Primitives for Tracer {
         state: S,
         mut body: impl FnMut(Mask<Self>, S) -> (S, Mask<Self>),
     ) -> (S, Mask<Self>) {
-        let first = (state, active);
-        let variables = first.merge(first, &mut Each(|kind, a, _| record(Instruction::Variable(kind, a))));
+        let variables = declare((state, active));
         record(Instruction::Loop(limit, variables.1.0));
         // The body works on copies, so that assigning one variable cannot change what the next receives.
         let (state, active) =
             variables.merge(variables, &mut Each(|kind, a, _| expression(kind, "$0", &[a])));
-        let assign =
-            |_, variable, value| record(Instruction::Statement("$0 = $1", operands(&[variable, value])));
-        variables.merge(body(active, state), &mut Each(assign));
+        assign(variables, body(active, state));
         Self::close();
         variables
     }
+}
+
+/// New variables with these first values.
+fn declare<S: Lanes<Tracer>>(first: S) -> S {
+    first.merge(first, &mut Each(|kind, value, _| record(Instruction::Variable(kind, value))))
+}
+
+fn assign<S: Lanes<Tracer>>(variables: S, values: S) {
+    let statement =
+        |_, variable, value| record(Instruction::Statement("$0 = $1", operands(&[variable, value])));
+    variables.merge(values, &mut Each(statement));
 }
 
 /// Applies one function to values of every kind.

@@ -52,9 +52,8 @@ pub(super) fn with_item<S: Lanes<Tracer>>(
     let table = Table::transient(bytemuck::cast_slice(&words));
     let row = Tracer::table_start(&table) + index * Word::param(stride as u32);
     let kind = Tracer::load("tables", row);
-    let before = state;
     for (number, item) in (0..).zip(first_items.into_values()) {
-        state = when(kind.is(number), state, || reading_row(row + 1, || body(before, item)));
+        state = when(kind.is(number), state, || reading_row(row + 1, || body(state, item)));
     }
     state
 }

@@ -59,7 +59,7 @@ impl Mesh {
             per_element(&NearestQuery(&self.hierarchy), active, [point.x, point.y, point.z]);
         Nearest {
             distance: distance - Float::param(self.thickness),
-            normal: axes.to_world(Vec3::new(x, y, z)),
+            normal: self.to_world(Vec3::new(x, y, z)),
         }
     }
 
@@ -70,7 +70,13 @@ impl Mesh {
             Path { offset: axes.to_local(path.offset), velocity: axes.to_local(path.velocity), ..path };
         let walk = SweepQuery { hierarchy: &self.hierarchy, thickness: self.thickness };
         let hit = Hit::from_numbers(per_element(&walk, active, local.to_numbers()));
-        Hit { normal: axes.to_world(hit.normal), ..hit }
+        Hit { normal: self.to_world(hit.normal), ..hit }
+    }
+
+    /// It reads the axes anew, so that a GPU need not hold them in registers through a walk.
+    #[inline(always)]
+    fn to_world<L: Lane>(&self, local: Vec3<L>) -> Vec3<L> {
+        Basis::param(&self.axes).to_world(local)
     }
 
     /// The share of a push that cannot take a ball's center through any triangle, even if the ball is
