@@ -10,6 +10,7 @@ mod layout;
 mod shift;
 mod zeroed;
 
+pub(crate) use host::prefetch;
 pub use host::{BLOCK, HostColumns, Row, ScatteredRow, SharedRow, Span};
 pub use layout::{Column, FieldLayout, GatheredRow, Layout, MAX_WORDS, RandomAccess, Read, Stored, Write};
 pub use shift::shifted;

@@ -6,19 +6,21 @@
 //! on any number of threads and at any lane width. A cell holds any number of elements.
 //!
 //! `cells` maps space to keys. Sorting and the loop over neighbors exist twice: `sort_cpu` and
-//! `visit_cpu`, and `gpu`.
+//! `visit_cpu`, and `gpu`. `sparse` is the CPU's loop for a costly term that few candidates contribute to.
 
 mod cells;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod neighbor_index;
 mod sort_cpu;
+mod sparse;
 mod visit_cpu;
 
 use std::ops::Range;
 
 pub use cells::{Space, Wrap};
 pub use neighbor_index::{IndexEntry, NeighborIndex};
+pub use sparse::{Disc, Interaction};
 
 use crate::columns::{Column, Columns, Layout, Read, Write};
 use crate::lane::{Float, Lane, Lanes, Mask, Vec3, Word};
@@ -55,6 +57,19 @@ pub trait Neighborhood<L: Lane> {
         start: S,
         add: impl FnMut(S, Neighbor<L>, &Self::Other<'_>) -> S,
     ) -> S;
+
+    /// Like [`fold`](Self::fold) in a flat space that does not wrap, for a costly term that few of the candidates
+    /// contribute to. Only the sums of the `active` elements are of use.
+    #[inline(always)]
+    fn fold_sparse<I: Interaction<L>>(
+        &self,
+        radius: Float<L>,
+        _active: Mask<L>,
+        start: I::Sum,
+        interaction: &I,
+    ) -> I::Sum {
+        sparse::fold_all(self, radius, start, interaction)
+    }
 }
 
 /// Access to any of the sorted elements by slot, however far it is from the ones that a kernel is working on.
@@ -92,6 +107,11 @@ pub trait NeighborKernel: Sync {
     /// The columns that are copied to the next state before the update. The CPU does that far faster than a kernel
     /// could.
     fn carried(&self) -> Range<usize> {
+        0..0
+    }
+
+    /// The columns that the CPU prefetches for the update. That pays if the update reads many, and the first stage few.
+    fn prefetched(&self) -> Range<usize> {
         0..0
     }
 

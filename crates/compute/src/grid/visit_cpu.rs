@@ -8,8 +8,9 @@
 use std::ops::Range;
 
 use super::cells::{Cells, Numbering};
+use super::sparse::{self, Interaction};
 use super::{AllElements, ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
-use crate::columns::{HostColumns, Read, Span};
+use crate::columns::{HostColumns, Read, Span, prefetch};
 use crate::lane::{Float, HostLane, Lanes, Mask, Vec3, Word};
 use crate::{Cpu, Task};
 
@@ -24,6 +25,9 @@ const MAX_SPREAD: u32 = 48;
 
 /// The most runs of candidates: nine rows, each of which may wrap at either end.
 const MAX_RUNS: usize = 27;
+
+/// How many keys beyond a run their first slots are prefetched, which is two cache lines.
+const KEYS_AHEAD: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(super) struct Sorted<'a> {
@@ -78,6 +82,7 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
         for batch in (0..len).step_by(BATCH * L::WIDTH) {
             let offsets = (batch..len.min(batch + BATCH * L::WIDTH)).step_by(L::WIDTH);
             for offset in offsets.clone() {
+                columns.prefetch::<L>(self.kernel.prefetched(), first + offset);
                 summaries.push(around.scan_neighbors(
                     self.kernel,
                     first + offset,
@@ -223,6 +228,7 @@ impl<L: HostLane> CpuNeighborhood<'_, L> {
 
     #[inline(always)]
     fn add_run(&mut self, keys: Range<u32>) {
+        prefetch(self.sorted.starts.as_ptr().wrapping_add(keys.end as usize + KEYS_AHEAD));
         self.runs[self.run_count] =
             self.sorted.starts[keys.start as usize]..self.sorted.starts[keys.end as usize];
         self.run_count += 1;
@@ -280,6 +286,22 @@ impl<L: HostLane> Neighborhood<L> for CpuNeighborhood<'_, L> {
         } else {
             self.fold_runs::<FLAT, false, S>(radius, start, add)
         }
+    }
+
+    #[inline(always)]
+    fn fold_sparse<I: Interaction<L>>(
+        &self,
+        radius: Float<L>,
+        active: Mask<L>,
+        start: I::Sum,
+        interaction: &I,
+    ) -> I::Sum {
+        assert!(!self.may_wrap, "a sparse fold needs a space that does not wrap");
+        if L::WIDTH < sparse::MIN_WIDTH {
+            return sparse::fold_all(self, radius, start, interaction);
+        }
+        let slots = self.runs[..self.run_count].iter().cloned();
+        sparse::fold(self.sorted.columns, slots, (self.position, active), radius, start, interaction)
     }
 }
 

@@ -17,6 +17,8 @@ mod control;
 mod erased;
 mod math;
 mod per_element;
+#[cfg(any(x86_level = "avx2", x86_level = "avx512"))]
+mod permute;
 mod scalar;
 pub(crate) mod simd;
 mod table;
@@ -104,6 +106,9 @@ mod primitives {
         fn gather(table: &Table, index: Self::W) -> Self::F;
 
         #[inline(always)]
+        fn prefetch(_table: &Table, _index: Self::W) {}
+
+        #[inline(always)]
         fn gather_word(table: &Table, index: Self::W) -> Self::W {
             Self::to_bits(Self::gather(table, index))
         }
@@ -167,6 +172,8 @@ pub trait HostLane: Lane {
     /// Writes the elements for which the mask holds one after another, and returns their number. The
     /// rest of the first `WIDTH` words may be overwritten.
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize;
+    /// The least of the elements, none of which may be NaN.
+    fn least(value: Float<Self>) -> f32;
 
     /// The elements, followed by zeros.
     #[inline(always)]
@@ -189,6 +196,12 @@ pub trait HostLane: Lane {
             numbers
         };
         Self::load(&COUNTING) + first
+    }
+
+    /// Reads `words[index]` for each element, from among the first `2 * WIDTH` words.
+    #[inline(always)]
+    fn pick(words: &[u32], index: Word<Self>) -> Word<Self> {
+        Self::gather_words(&words[..2 * Self::WIDTH], index)
     }
 
     /// Reads `words[index]` for each element. An index beyond the end reads the last word.

@@ -75,6 +75,7 @@ impl HostLane for Scalar {
         load(words: &[u32]) -> Word<Self> = Word(words[0]);
         store(value: Word<Self>, words: &mut [u32]) -> () = words[0] = value.0;
         bitmask(mask: Mask<Self>) -> u32 = mask.0.into();
+        least(value: Float<Self>) -> f32 = value.0;
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 
 use super::scalar::primitives;
-use super::{ErasedField, HostLane, Mask, Primitives, Probe, Table, Vec3, Word, erased};
+use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Table, Vec3, Word, erased};
 use crate::Task;
 
 /// An instruction set whose proof of support can be had anywhere, so that constants need no context.
@@ -85,6 +85,15 @@ impl<S: Level> Primitives for Vector<S> {
 
     super::per_element::per_element_on_host!();
 
+    /// Neighboring elements mostly read the same cache lines, so four of them speak for all.
+    #[inline(always)]
+    fn prefetch(table: &Table, index: Self::W) {
+        for third in 0..=3 {
+            let entry = index[third * (Self::WIDTH - 1) / 3];
+            crate::columns::prefetch(table.words().as_ptr().wrapping_add(entry as usize));
+        }
+    }
+
     // Only x86's instructions treat NaN and signed zeros as the defining selection does.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     primitives! {
@@ -142,6 +151,16 @@ impl<S: Level> HostLane for Vector<S> {
         load(words: &[u32]) -> Word<Self> = Word(S::u32s::from_slice(S::proof(), &words[..Self::WIDTH]));
         store(value: Word<Self>, words: &mut [u32]) -> () = value.0.store_slice(&mut words[..Self::WIDTH]);
         bitmask(mask: Mask<Self>) -> u32 = mask.0.to_bitmask() as u32;
+        least(value: Float<Self>) -> f32 = value.0.reduce_min();
+    }
+
+    #[cfg(any(x86_level = "avx2", x86_level = "avx512"))]
+    #[inline(always)]
+    fn pick(words: &[u32], index: Word<Self>) -> Word<Self> {
+        match super::permute::pick(S::proof(), words, index.0) {
+            Some(picked) => Word(picked),
+            None => Self::gather_words(&words[..2 * Self::WIDTH], index),
+        }
     }
 
     #[inline(always)]

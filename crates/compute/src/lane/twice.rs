@@ -88,6 +88,7 @@ impl<L: HostLane> HostLane for Twice<L> {
     primitives! {
         load(words: &[u32]) -> Word<Self> = Word((L::load(words).0, L::load(&words[L::WIDTH..]).0));
         bitmask(mask: Mask<Self>) -> u32 = L::bitmask(Mask(mask.0.0)) | L::bitmask(Mask(mask.0.1)) << L::WIDTH;
+        least(value: Float<Self>) -> f32 = L::least(Float(L::min(value.0.0, value.0.1)));
     }
 
     #[inline(always)]

@@ -72,6 +72,13 @@ impl<L: Lane> Float<L> {
         Self(L::gather(table, index.0))
     }
 
+    /// Hints that `table[index]` will be read soon. It changes no result.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefetch(table: &Table, index: Word<L>) {
+        L::prefetch(table, index.0);
+    }
+
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {

@@ -2,6 +2,7 @@
 
 mod grid;
 mod lanes;
+mod sparse;
 
 use std::sync::LazyLock;
 
