@@ -7,11 +7,11 @@ use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
 use teem_compute::lane::{Float, Lane, Mask, Word, when, when_set};
 use teem_world::World;
 
-use crate::pedestrian::{BEND, Yielding, doorway};
+use crate::pedestrian::{BEND, STREAMING, Yielding, doorway};
 use crate::routes::STANDING_LEG;
 use crate::spec::{CrowdSpec, Model};
 use crate::state::*;
-use crate::terrain::Body;
+use crate::terrain::{Body, Leaf};
 use crate::vec2::Vec2;
 use crate::wayfinding::{Journey, RouteUpdate, Wayfinding};
 use crate::weiss::START;
@@ -46,11 +46,16 @@ pub(crate) struct FinishStep<'a> {
 }
 
 impl NeighborKernel for FinishStep<'_> {
-    /// Whether someone is on the place where the person is due to enter, and how far contacts push them.
-    type NeighborSummary<L: Lane> = (Mask<L>, Vec2<L>);
+    /// Whether someone is on the place where the person is due to enter, their body after all pushes, and where
+    /// that is. Finding those two in the first stage gives the cache time to fetch their cell.
+    type NeighborSummary<L: Lane> = (Mask<L>, Body<L>, Leaf<L>);
 
     fn carried(&self) -> Range<usize> {
         if self.wayfinding.is_reroute { all_columns(self.wayfinding.model.layout()) } else { 0..0 }
+    }
+
+    fn prefetched(&self) -> Range<usize> {
+        0..if self.last_contacts.is_some() { STREAMING.offset() + 1 } else { PERSON.words() }
     }
 
     #[inline(always)]
@@ -85,22 +90,24 @@ impl NeighborKernel for FinishStep<'_> {
                 )
             },
         );
-        (is_taken, push)
+        let (terrain, body) = (self.wayfinding.context.terrain, self.apply_pushes(own, push));
+        let leaf = terrain.find_leaf(body.layer, body.position);
+        terrain.prefetch(leaf);
+        (is_taken, body, leaf)
     }
 
     #[inline(always)]
     fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
-        (is_taken, push): Self::NeighborSummary<L>,
+        (is_taken, body, leaf): Self::NeighborSummary<L>,
         outlook: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
         let Wayfinding { context, model, .. } = self.wayfinding;
         let (terrain, now, is_reroute) =
             (context.terrain, Word::param(context.step), Mask::param(self.wayfinding.is_reroute));
-        let (before, body) = (Stages::read(own), self.apply_pushes(own, push));
-        let location = terrain.locate(body.layer, body.position);
+        let (before, location) = (Stages::read(own), terrain.locate_in(leaf));
         let (stage, due) = self.advance_timed_stages(own, is_taken);
         let update = self.wayfinding.update_route(own, stage, location, body.position, outlook);
         let (RouteUpdate { journey: Journey { leg, choices, .. }, guidance, has_reached }, (after, due)) =
@@ -137,10 +144,12 @@ impl NeighborKernel for FinishStep<'_> {
             );
         }
         Body { room: is_leaving.select(Float::splat(NO_WALLS), room), ..body }.write(next);
+        // The old position is read before the new one is written. Their addresses end alike, so a CPU would hold
+        // the load back until the store is done.
+        let (velocity, moved) = self.motion(own, body);
         body.position.write(next, POSITION);
         next.set(HEIGHT, terrain.height(body.layer, body.position));
 
-        let (velocity, moved) = self.motion(own, body);
         (is_reroute | !before.is_present()).select(Vec2::read(own, VELOCITY), velocity).write(next, VELOCITY);
         let facing = velocity + guidance.heading * Float::splat(FACING_SPEED);
         next.set(GAIT, self.gait(own, moved, facing, !before.is_present()).word());

@@ -34,6 +34,8 @@ mod state;
 mod step_context;
 mod system;
 mod terrain;
+#[cfg(test)]
+mod testing;
 mod vec2;
 mod wayfinding;
 mod weiss;

@@ -127,3 +127,18 @@ impl<L: Lane> ops::Mul<Float<L>> for Vec2<L> {
         Self::new(self.x * factor, self.y * factor)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+
+    use crate::testing::{lane, number, scatter};
+
+    #[test]
+    fn the_angle_is_within_a_quarter_of_a_degree_of_the_arctangent() {
+        for vector in scatter(2000, [-3.0; 2], [3.0; 2]) {
+            let error = number(lane(vector).angle()) - vector.to_angle() / TAU;
+            assert!(error.abs() < 0.25 / 360.0, "{error} turns at {vector}");
+        }
+    }
+}

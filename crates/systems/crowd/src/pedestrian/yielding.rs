@@ -2,7 +2,7 @@
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
-use teem_compute::lane::{Float, Lane, Word, when};
+use teem_compute::lane::{Float, Lane, Mask, Word, when};
 
 use super::{CLAIM, Calibration, FIRMNESS, PRECEDENCE, PUSH_SPEED, SQUEEZING, WAS_PUSHED};
 use crate::contact::{self, Contact, ContactResponse};
@@ -35,11 +35,12 @@ impl<'a> Yielding<'a> {
     /// and so sees everyone's firmness and claims as they were a step ago.
     #[inline(always)]
     pub fn second_pass<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Vec2<L> {
+        let was_pushed = own.get(WAS_PUSHED).is(1);
         when(
-            own.get(WAS_PUSHED).is(1),
+            was_pushed,
             Vec2::zero(),
             #[inline(always)]
-            || self.shift(self.scan_neighbors(own, around)),
+            || self.shift(contact::gather(self, self.context.ranges.contact, was_pushed, own, around)),
         )
     }
 }
@@ -50,7 +51,7 @@ impl NeighborKernel for Yielding<'_> {
 
     #[inline(always)]
     fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Vec2<L> {
-        contact::gather(self, self.context.ranges.contact, own, around)
+        contact::gather(self, self.context.ranges.contact, Mask::splat(true), own, around)
     }
 
     #[inline(always)]

@@ -123,3 +123,51 @@ impl Spawner<'_> {
         format_point((place + self.origin.0.truncate()).into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec2, Vec2};
+    use serde_json::json;
+    use teem_compute::random::Stream;
+
+    use crate::state::POSITION;
+    use crate::testing::mapped;
+
+    /// The starts of people of 0.2 m radius in an L of 75 m², which is made of three equal squares.
+    fn starts(count: u32, arrangement: &str) -> Vec<DVec2> {
+        let (spec, map) = mapped(json!({
+            "plan": "POLYGON ((0 0, 10 0, 10 5, 5 5, 5 10, 0 10, 0 0))",
+            "groups": { "all": { "count": count, "radius": 0.2, "arrangement": arrangement } },
+        }));
+        let people = map.spawner(&spec).people(Stream::new(1, "start"), 0.1).unwrap();
+        (0..people.len()).map(|slot| Vec2::from(people.value(POSITION, slot)).as_dvec2()).collect()
+    }
+
+    #[test]
+    fn people_start_clear_of_the_walls_and_of_each_other() {
+        for arrangement in ["random", "rows"] {
+            let places = starts(150, arrangement);
+            for (index, place) in places.iter().enumerate() {
+                let to_notch = (5.0 - *place).max(DVec2::ZERO).length();
+                let to_walls = place.min(10.0 - *place).min_element().min(to_notch);
+                assert!(to_walls > 0.1999, "{arrangement}: {place}");
+                assert!(
+                    places[..index].iter().all(|other| other.distance(*place) > 0.3999),
+                    "{arrangement}: {place}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn equal_areas_get_about_equally_many() {
+        for arrangement in ["random", "rows"] {
+            let places = starts(180, arrangement);
+            for axis in 0..2 {
+                // A third is 60, and chance alone gives that a standard deviation of 6.
+                let in_arm = places.iter().filter(|place| place[axis] > 5.0).count();
+                assert!((45..=75).contains(&in_arm), "{arrangement}: {in_arm}");
+            }
+        }
+    }
+}

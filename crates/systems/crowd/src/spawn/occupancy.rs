@@ -59,3 +59,25 @@ impl OccupancyGrid {
         (cell.x as u32).wrapping_add(row) as usize & (self.last.len() - 1)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::OccupancyGrid;
+    use crate::testing::scatter;
+
+    #[test]
+    fn the_deepest_overlap_is_that_of_comparing_every_pair() {
+        let (mut grid, mut placed) = (OccupancyGrid::new(500, 0.3), Vec::new());
+        for (index, place) in scatter(500, [-6.0; 2], [6.0; 2]).into_iter().enumerate() {
+            let (floor, radius) = (index % 2, [0.1, 0.2, 0.3][index % 3]);
+            let depth = |&(_, other, other_radius): &(usize, _, f32)| {
+                radius + other_radius - place.distance(other) as f32
+            };
+            let deepest =
+                placed.iter().filter(|body: &&(_, _, _)| body.0 == floor).map(depth).fold(0.0, f32::max);
+            assert!((grid.overlap(floor, place, radius) - deepest).abs() < 1e-5, "at {place}");
+            grid.insert(floor, place, radius);
+            placed.push((floor, place, radius));
+        }
+    }
+}

@@ -79,6 +79,15 @@ teem_compute::lanes! {
 }
 
 teem_compute::lanes! {
+    /// The first half of a [`Location`], for which the cell's row of the table has not been read.
+    pub(crate) struct Leaf<L> {
+        cell: Word<L>,
+        /// The point in meters, or the nearest one in the tree if it lies beyond.
+        point: Vec2<L>,
+    }
+}
+
+teem_compute::lanes! {
     pub(crate) struct Wall<L> {
         pub start: Vec2<L>,
         /// The vector from its start to its end.
@@ -99,6 +108,12 @@ impl<L: Lane> Wall<L> {
 impl Terrain {
     #[inline(always)]
     pub fn locate<L: Lane>(&self, layer: Word<L>, point: Vec2<L>) -> Location<L> {
+        self.locate_in(self.find_leaf(layer, point))
+    }
+
+    /// Walks down a layer's tree to a point.
+    #[inline(always)]
+    pub fn find_leaf<L: Lane>(&self, layer: Word<L>, point: Vec2<L>) -> Leaf<L> {
         let (corner, size) =
             (self.layer_pair(layer, LayerWord::Corner), self.layer_word(layer, LayerWord::RootSize, 0));
         let count = self.layer_pair(layer, LayerWord::RootCount);
@@ -120,11 +135,18 @@ impl Terrain {
                 ((child, within - half), child.ge(0.0))
             },
         );
-        let cell = (-1.0 - node).to_word();
-        Location {
-            cell,
-            offset: point + (place - exact) * size - self.cell_pair(cell, CellWord::Center as u32),
-        }
+        Leaf { cell: (-1.0 - node).to_word(), point: point + (place - exact) * size }
+    }
+
+    /// Asks the cache for what [`Self::locate_in`] will read.
+    #[inline(always)]
+    pub fn prefetch<L: Lane>(&self, leaf: Leaf<L>) {
+        Float::prefetch(&self.cells, leaf.cell * CELL_WORDS as u32);
+    }
+
+    #[inline(always)]
+    pub fn locate_in<L: Lane>(&self, Leaf { cell, point }: Leaf<L>) -> Location<L> {
+        Location { cell, offset: point - self.cell_pair(cell, CellWord::Center as u32) }
     }
 
     /// A lower bound on the distance from a location to the nearest wall, in meters.

@@ -13,6 +13,8 @@ mod section;
 mod slide;
 mod stream;
 mod target;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::f32::consts::TAU;
@@ -25,7 +27,7 @@ use teem_world::colliders::Collider;
 use fast_marching::{FastMarching, FieldSample, Graph};
 use layer::Layer;
 use lookup::{ANGLES, CELL_WORDS, LAYER_WORDS, NO_TURN, TURN_UNIT};
-pub(crate) use lookup::{Location, NEAREST_WALL, SECOND_WALL, Wall};
+pub(crate) use lookup::{Leaf, Location, NEAREST_WALL, SECOND_WALL, Wall};
 pub(crate) use quadtree::WIDEST_PASSAGE;
 use quadtree::{Cell, Node, Quadtree, Roots};
 pub(crate) use slide::Body;

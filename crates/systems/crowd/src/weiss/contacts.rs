@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES};
-use teem_compute::lane::{Float, Lane, Word};
+use teem_compute::lane::{Float, Lane, Mask, Word};
 
 use super::{AGENT, START, share};
 use crate::contact::{self, Contact, ContactResponse};
@@ -116,7 +116,7 @@ impl NeighborKernel for ContactPass<'_> {
 
     #[inline(always)]
     fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Corrections<L> {
-        contact::gather(self.friction, self.context.ranges.contact, own, around)
+        contact::gather(self.friction, self.context.ranges.contact, Mask::splat(true), own, around)
     }
 
     #[inline(always)]
@@ -201,7 +201,7 @@ impl NeighborKernel for Stabilize<'_> {
 
     #[inline(always)]
     fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Pressure<L> {
-        contact::gather(self, self.context.ranges.contact, own, around)
+        contact::gather(self, self.context.ranges.contact, Mask::splat(true), own, around)
     }
 
     #[inline(always)]

@@ -42,6 +42,37 @@ teem_compute::lanes! {
     }
 }
 
+/// Two discs that keep their velocities. They meet at the lesser root of `a t² - 2 b t + c`.
+#[derive(Clone, Copy)]
+struct Approach<L: Lane> {
+    a: Float<L>,
+    b: Float<L>,
+    c: Float<L>,
+    discriminant: Float<L>,
+}
+
+impl<L: Lane> Approach<L> {
+    /// One disc is `apart` from the other, and moves at `closing` relative to it. Their radii add up to `bodies`.
+    #[inline(always)]
+    fn new(apart: Vec2<L>, closing: Vec2<L>, bodies: Float<L>) -> Self {
+        let (a, b, c) =
+            (closing.length_squared(), -apart.dot(closing), apart.length_squared() - bodies * bodies);
+        Self { a, b, c, discriminant: b * b - a * c }
+    }
+
+    /// Whether they are apart now, and will touch.
+    #[inline(always)]
+    fn will_collide(self) -> Mask<L> {
+        self.discriminant.min(self.b).min(self.c).min(self.a - SAME_VELOCITY).gt(0.0)
+    }
+
+    /// The seconds until they touch, if they will.
+    #[inline(always)]
+    fn time_to_collision(self) -> Float<L> {
+        (self.b - self.discriminant.sqrt()) / self.a
+    }
+}
+
 pub(super) struct Planning<'a> {
     spec: &'a WeissSpec,
     context: &'a StepContext<'a>,
@@ -136,18 +167,15 @@ impl NeighborKernel for Planning<'_> {
                     },
                 );
 
-                // They meet at the lesser root of `a t² - 2 b t + c`.
                 let apart = closing.left() * Float::splat(-KEEP_RIGHT) - Vec2::below(neighbor.offset);
                 let bodies = radius + other.get(RADIUS);
-                let (a, b, c) =
-                    (closing.length_squared(), -apart.dot(closing), apart.length_squared() - bodies * bodies);
-                let discriminant = b * b - a * c;
+                let approach = Approach::new(apart, closing, bodies);
                 let (correction, collisions) = when(
-                    neighbor.is_near & is_level & discriminant.min(b).min(c).min(a - SAME_VELOCITY).gt(0.0),
+                    neighbor.is_near & is_level & approach.will_collide(),
                     (sums.correction, sums.collisions),
                     #[inline(always)]
                     || {
-                        let time = (b - discriminant.sqrt()) / a;
+                        let time = approach.time_to_collision();
                         let correction = self.long_range(apart, closing, time, bodies) * share(own, other);
                         (
                             sums.correction + correction,
@@ -195,5 +223,35 @@ impl NeighborKernel for Planning<'_> {
             .slide(own, body, planned * Float::param(dt), Stages::read(own).is_present())
             .write(next);
         [Word::splat(0); _]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use teem_compute::lane::Float;
+
+    use super::Approach;
+    use crate::testing::{lane, number, scatter};
+
+    #[test]
+    fn the_time_to_collision_is_when_small_steps_first_touch() {
+        let (bodies, step, mut collisions) = (0.8, 1e-3, 0);
+        for [apart, closing] in scatter(1000, [-2.0; 2], [2.0; 2]).as_chunks().0 {
+            let approach = Approach::new(lane(*apart), lane(*closing), Float::splat(bodies as f32));
+            // By the last of these times they have passed each other.
+            let mut times = (0..(apart.length() / closing.length() / step) as u32 + 2)
+                .map(|count| f64::from(count) * step);
+            let touch =
+                times.find(|time| (apart + closing * time).length() < bodies).filter(|time| *time > 0.0);
+            assert_eq!(bool::from(approach.will_collide()), touch.is_some(), "from {apart} at {closing}");
+            if let Some(time) = touch {
+                assert!(
+                    (number(approach.time_to_collision()) - time).abs() < 1.1 * step,
+                    "from {apart} at {closing}"
+                );
+                collisions += 1;
+            }
+        }
+        assert!(collisions > 40);
     }
 }
