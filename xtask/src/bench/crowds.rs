@@ -28,7 +28,7 @@ const SCENES: [&str; 3] =
     ["bench/scenes/counterflow-10k.toml", "scenes/counterflow.toml", "bench/scenes/counterflow-1m.toml"];
 
 const TARGETS: &[Target] = &[
-    target("speed over ORCA's", Ratio(ORCA, PEDESTRIAN[1]), AtLeast(4.0)),
+    target("speed over ORCA's", Ratio(ORCA, PEDESTRIAN[1]), AtLeast(6.0)),
     target("speed over JuPedSim's", Ratio(JUPEDSIM, PEDESTRIAN[1]), AtLeast(100.0)),
     target("two threads over one", Ratio(PEDESTRIAN[1], TWO_THREADS[0]), AtLeast(1.7)),
     target("cost each, largest over smallest", Ratio(PEDESTRIAN[2], PEDESTRIAN[0]), AtMost(1.5)),
