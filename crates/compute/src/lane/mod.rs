@@ -97,6 +97,11 @@ mod primitives {
         fn word_lt(a: Self::W, b: Self::W) -> Self::M;
         fn word_select(mask: Self::M, yes: Self::W, no: Self::W) -> Self::W;
 
+        #[inline(always)]
+        fn word_keep(mask: Self::M, a: Self::W) -> Self::W {
+            Self::word_select(mask, a, Self::constant(0))
+        }
+
         fn mask_and(a: Self::M, b: Self::M) -> Self::M;
         fn mask_or(a: Self::M, b: Self::M) -> Self::M;
         fn mask_not(a: Self::M) -> Self::M;
@@ -167,6 +172,9 @@ pub trait HostLane: Lane {
     /// Writes the elements for which the mask holds one after another, and returns their number. The
     /// rest of the first `WIDTH` words may be overwritten.
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize;
+    /// Runs `work` as a function of its own, with this lane's instructions. In a very long function the compiler
+    /// gives up on keeping a hot loop's values in registers. Mark the closure `#[inline(always)]`.
+    fn outlined<R>(work: impl FnOnce() -> R) -> R;
 
     /// The elements, followed by zeros.
     #[inline(always)]

@@ -82,6 +82,11 @@ impl HostLane for Scalar {
         words[0] = value.0;
         mask.0.into()
     }
+
+    #[inline(never)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
 }
 
 impl From<Float<Scalar>> for f32 {

@@ -85,6 +85,16 @@ impl<S: Level> Primitives for Vector<S> {
 
     super::per_element::per_element_on_host!();
 
+    #[inline(always)]
+    fn word_keep(mask: Self::M, a: Self::W) -> Self::W {
+        // AVX-512 masks the next operation for free. Elsewhere a mask is a vector, and a selection costs more than this.
+        if S::NAME == crate::Simd::Avx512 {
+            mask.select(a, Self::constant(0))
+        } else {
+            a & mask.to_vector().bitcast::<Self::W>()
+        }
+    }
+
     // Only x86's instructions treat NaN and signed zeros as the defining selection does.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     primitives! {
@@ -148,5 +158,16 @@ impl<S: Level> HostLane for Vector<S> {
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize {
         Self::store(Word(value.0.compress(mask.0)), words);
         Self::bitmask(mask).count_ones() as usize
+    }
+
+    #[inline(never)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        S::proof().vectorize(
+            #[inline(always)]
+            || {
+                align_stack();
+                work()
+            },
+        )
     }
 }

@@ -38,6 +38,7 @@ impl<L: HostLane> Primitives for Twice<L> {
         word_add, word_sub, word_mul, word_and, word_or, word_xor: (a: W, b: W) -> W;
         word_eq, word_lt: (a: W, b: W) -> M;
         word_select: (mask: M, yes: W, no: W) -> W;
+        word_keep: (mask: M, a: W) -> W;
         mask_and, mask_or: (a: M, b: M) -> M;
         mask_not: (a: M) -> M;
     }
@@ -100,5 +101,10 @@ impl<L: HostLane> HostLane for Twice<L> {
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize {
         let low = L::store_packed(Word(value.0.0), Mask(mask.0.0), words);
         low + L::store_packed(Word(value.0.1), Mask(mask.0.1), &mut words[low..])
+    }
+
+    #[inline(always)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        L::outlined(work)
     }
 }

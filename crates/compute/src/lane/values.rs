@@ -229,6 +229,12 @@ impl<L: Lane> Mask<L> {
         self.select(value, Float::splat(0.0))
     }
 
+    /// Like [`keep`](Self::keep), for a word.
+    #[inline(always)]
+    pub fn keep_word(self, value: Word<L>) -> Word<L> {
+        Word(L::word_keep(self.0, value.0))
+    }
+
     /// One where the mask holds and zero elsewhere.
     #[inline(always)]
     pub fn to_word(self) -> Word<L> {
