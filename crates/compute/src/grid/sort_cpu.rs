@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::cells::Cells;
-use crate::columns::{BLOCK, HostColumns, Span};
+use crate::columns::{BLOCK, HostColumns, Span, prefetch};
 use crate::lane::{HostLane, MAX_WIDTH};
 use crate::{Cpu, Task};
 
@@ -17,6 +17,11 @@ const ORDER: usize = 1;
 
 /// Elements whose least and greatest key are noted together.
 const STRETCH: usize = 256;
+
+/// How many slots ahead memory is prefetched. Most of the sort's time goes to waiting for memory, and the processor
+/// does not see a stream in reads that jump between rows of cells. They run further ahead, to cover the next row.
+const READ_AHEAD: usize = 2048;
+const WRITE_AHEAD: usize = 512;
 
 /// Copies `from` to `to` in order of key, and leaves each key's first slot in `starts`.
 pub(super) fn sort(
@@ -39,7 +44,7 @@ pub(super) fn sort(
         ranges.into_iter().map(|range| (rest.split_off_mut(..range.len()).unwrap_or_default(), range));
     let counted = cpu.map(tables.collect(), |(table, range)| {
         table.fill(0);
-        keys.each_within(&range, |_, entry| table[entry] += 1);
+        keys.each_within(range.start, table, |_, count| *count += 1);
         let total = table.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
         (table, range, total)
     });
@@ -50,11 +55,15 @@ pub(super) fn sort(
         (table, range, first - total, order.split_off_mut(..total as usize).unwrap_or_default())
     });
     cpu.map(shares.collect(), |(table, range, first, order)| {
-        keys.each_within(&range, |slot, entry| {
-            order[table[entry] as usize] = slot as u32;
-            table[entry] += 1;
+        keys.each_within(range.start, table, |slot, next_free| {
+            let place = *next_free;
+            *next_free = place + 1;
+            order[place as usize] = slot as u32;
+            prefetch(order.as_ptr().wrapping_add(place as usize + WRITE_AHEAD));
         });
-        table.iter_mut().for_each(|end| *end += first);
+        if first > 0 {
+            table.iter_mut().for_each(|end| *end += first);
+        }
     });
 
     cpu.run_all(to.spans(BLOCK).map(|span| Gather { from, span }).collect());
@@ -77,13 +86,17 @@ struct Keys<'a> {
 }
 
 impl Keys<'_> {
-    /// Calls `found` with the slot of each element whose key is in `range`, and the key's place there.
+    /// Calls `found` with the slot of each element whose key has an entry in `table`, and that entry. The table
+    /// starts at `first_key`.
     #[inline(always)]
-    fn each_within(&self, range: &Range<u32>, mut found: impl FnMut(usize, usize)) {
+    fn each_within(&self, first_key: u32, table: &mut [u32], mut found: impl FnMut(usize, &mut u32)) {
+        let end_key = first_key + table.len() as u32;
         for ((index, keys), [least, greatest]) in self.keys.chunks(STRETCH).enumerate().zip(self.stretches) {
-            if *least < range.end && *greatest >= range.start {
-                for (offset, key) in keys.iter().enumerate().filter(|(_, key)| range.contains(key)) {
-                    found(index * STRETCH + offset, (key - range.start) as usize);
+            if *least < end_key && *greatest >= first_key {
+                for (offset, key) in keys.iter().enumerate() {
+                    if let Some(entry) = table.get_mut(key.wrapping_sub(first_key) as usize) {
+                        found(index * STRETCH + offset, entry);
+                    }
                 }
             }
         }
@@ -103,9 +116,7 @@ impl Task for FindKeys<'_> {
     fn run<L: HostLane>(mut self) -> Self::Output {
         let (first, len) = (self.span.first(), self.span.len());
         let keys = self.span.column(KEYS);
-        for offset in (0..len).step_by(L::WIDTH) {
-            L::store(self.cells.key(&self.from.at(first + offset)), &mut keys[offset..]);
-        }
+        self.cells.store_keys::<L>(self.from, first, len, keys);
         let mut stretches = Vec::with_capacity(BLOCK / STRETCH);
         for stretch in keys[..len].chunks(STRETCH) {
             let (mut least, mut greatest) = (u32::MAX, 0);
@@ -130,39 +141,40 @@ impl Task for Gather<'_> {
     fn run<L: HostLane>(mut self) {
         /// Columns that are copied together.
         const GROUP: usize = 7;
-        let (len, last_column) = (self.span.len(), self.from.layout().words() - 1);
-        let (words, stride) = self.from.raw();
+        let (first, len) = (self.span.first(), self.span.len());
+        let (columns, (words, stride)) = (self.from.layout().words(), self.from.raw());
+        // The source of slot `i` is at `i + 1`, so that each has an entry before it.
         let mut order = [0; BLOCK + MAX_WIDTH + 1];
         order[1..=len].copy_from_slice(&self.span.column(ORDER)[..len]);
 
-        for group in (0..=last_column).step_by(GROUP) {
-            let columns: [usize; GROUP] = std::array::from_fn(|index| (group + index).min(last_column));
-            let from = columns.map(|column| &words[column * stride..][..stride]);
-            for offset in (0..len).step_by(L::WIDTH) {
-                let sources = L::load(&order[offset + 1..]);
-                let mut values = [sources; GROUP];
-                if L::bitmask(sources.lt(L::WIDTH as u32)) != 0 {
-                    for index in 0..GROUP {
-                        values[index] = L::gather_words(from[index], sources);
-                    }
-                } else {
-                    // Most elements follow the same one as before, so a few shifted loads make up a vector.
-                    let mut run_starts = L::bitmask(!(L::load(&order[offset..]) + 1).is(sources)) | 1;
-                    while run_starts != 0 {
-                        let lane = run_starts.trailing_zeros();
-                        let start = (order[offset + 1 + lane as usize] - lane) as usize;
-                        let is_earlier = L::count_from(0).lt(lane);
-                        for index in 0..GROUP {
-                            values[index] = is_earlier
-                                .select(values[index], L::load(&from[index][start..start + L::WIDTH]));
-                        }
-                        run_starts &= run_starts - 1;
-                    }
-                }
-                for index in 0..GROUP {
-                    L::store(values[index], &mut self.span.column(columns[index])[offset..]);
+        // Most elements follow the same one as before, so each vector is a few runs of consecutive sources.
+        let (mut runs, mut count, last_vector) = ([0; BLOCK], 0, (len - 1) / L::WIDTH * L::WIDTH);
+        for offset in (0..last_vector).step_by(L::WIDTH) {
+            let follows = (L::load(&order[offset..]) + 1).is(L::load(&order[offset + 1..]));
+            let starts_run = !follows | L::count_from(0).is(0);
+            count += L::store_packed(L::count_from(offset as u32), starts_run, &mut runs[count..]);
+        }
+        for group in (0..columns).step_by(GROUP) {
+            let group: [usize; GROUP] = std::array::from_fn(|index| (group + index).min(columns - 1));
+            // A whole vector is copied for each run, and later runs overwrite what was too much. That leaves no branch
+            // to mispredict.
+            for place in &runs[..count] {
+                let (place, source) = (*place as usize, order[*place as usize + 1] as usize);
+                let (from, ahead) =
+                    (&words[source..], words.as_ptr().wrapping_add(first + place + READ_AHEAD));
+                for column in group {
+                    let to = &mut self.span.column(column)[place..place + L::WIDTH];
+                    L::store(L::load(&from[column * stride..column * stride + L::WIDTH]), to);
+                    prefetch(ahead.wrapping_add(column * stride));
+                    prefetch(to.as_ptr().wrapping_add(WRITE_AHEAD));
                 }
             }
+        }
+        // Beyond the last vector lies another thread's span.
+        let sources = L::load(&order[last_vector + 1..]);
+        for column in 0..columns {
+            let values = L::gather_words(self.from.column(column), sources);
+            L::store(values, &mut self.span.column(column)[last_vector..]);
         }
     }
 }
