@@ -10,7 +10,7 @@ use crate::lane::{HostLane, MAX_WIDTH, Word};
 /// Elements that a thread takes at a time. A block's hot columns fit the second-level cache.
 pub const BLOCK: usize = 4096;
 
-const WORDS_IN_CACHE_LINE: usize = 16;
+pub(crate) const WORDS_IN_CACHE_LINE: usize = 16;
 
 /// All columns lie end to end in one allocation:
 ///

@@ -54,7 +54,7 @@ impl NeighborKernel for FinishStep<'_> {
         if self.wayfinding.is_reroute { all_columns(self.wayfinding.model.layout()) } else { 0..0 }
     }
 
-    fn prefetched(&self) -> Range<usize> {
+    fn prefetched_inputs(&self) -> Range<usize> {
         0..if self.last_contacts.is_some() { STREAMING.offset() + 1 } else { PERSON.words() }
     }
 

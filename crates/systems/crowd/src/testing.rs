@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde_json::Value;
 use teem_compute::columns::{Column, MAX_WORDS, Read, Write};
-use teem_compute::grid::{Neighbor, Neighborhood};
+use teem_compute::grid::{Neighbor, Neighborhood, Sample, Search};
 use teem_compute::lane::{Float, Lanes, Scalar, Word};
 use teem_compute::random::mix;
 use teem_core::Files;
@@ -109,5 +109,15 @@ impl Neighborhood<Scalar> for AllPairs<'_> {
                 other,
             )
         })
+    }
+
+    fn fold_sampled<const FLAT: bool, A: Lanes<Scalar>, B: Lanes<Scalar>>(
+        &self,
+        _: Search,
+        _: (A, B),
+        _: impl FnMut(A, Sample<Scalar>, &Person) -> A,
+        _: impl FnMut(B, Sample<Scalar>) -> B,
+    ) -> (A, B) {
+        unreachable!("a crowd meets every neighbor")
     }
 }
