@@ -19,6 +19,8 @@ mod control;
 mod erased;
 mod math;
 mod per_element;
+#[cfg(any(x86_level = "avx2", x86_level = "avx512"))]
+mod permute;
 mod scalar;
 pub(crate) mod simd;
 mod table;
@@ -106,11 +108,19 @@ mod primitives {
         fn word_lt(a: Self::W, b: Self::W) -> Self::M;
         fn word_select(mask: Self::M, yes: Self::W, no: Self::W) -> Self::W;
 
+        #[inline(always)]
+        fn word_keep(mask: Self::M, a: Self::W) -> Self::W {
+            Self::word_select(mask, a, Self::constant(0))
+        }
+
         fn mask_and(a: Self::M, b: Self::M) -> Self::M;
         fn mask_or(a: Self::M, b: Self::M) -> Self::M;
         fn mask_not(a: Self::M) -> Self::M;
 
         fn gather(table: &Table, index: Self::W) -> Self::F;
+
+        #[inline(always)]
+        fn prefetch(_table: &Table, _index: Self::W) {}
 
         #[inline(always)]
         fn gather_word(table: &Table, index: Self::W) -> Self::W {
@@ -212,6 +222,11 @@ pub trait HostLane: Lane {
     /// Writes the elements for which the mask holds one after another, and returns their number. The
     /// rest of the first `WIDTH` words may be overwritten.
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize;
+    /// The least of the elements, none of which may be NaN.
+    fn least(value: Float<Self>) -> f32;
+    /// Runs `work` as a function of its own, with this lane's instructions. In a very long function the compiler
+    /// gives up on keeping a hot loop's values in registers. Mark the closure `#[inline(always)]`.
+    fn outlined<R>(work: impl FnOnce() -> R) -> R;
 
     /// The elements, followed by zeros.
     #[inline(always)]
@@ -234,6 +249,12 @@ pub trait HostLane: Lane {
             numbers
         };
         Self::load(&COUNTING) + first
+    }
+
+    /// Reads `words[index]` for each element, from among the first `2 * WIDTH` words.
+    #[inline(always)]
+    fn pick(words: &[u32], index: Word<Self>) -> Word<Self> {
+        Self::gather_words(&words[..2 * Self::WIDTH], index)
     }
 
     /// Reads `words[index]` for each element. An index beyond the end reads the last word.

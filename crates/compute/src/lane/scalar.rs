@@ -83,12 +83,18 @@ impl HostLane for Scalar {
         load(words: &[u32]) -> Word<Self> = Word(words[0]);
         store(value: Word<Self>, words: &mut [u32]) -> () = words[0] = value.0;
         bitmask(mask: Mask<Self>) -> u32 = mask.0.into();
+        least(value: Float<Self>) -> f32 = value.0;
     }
 
     #[inline(always)]
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize {
         words[0] = value.0;
         mask.0.into()
+    }
+
+    #[inline(never)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        work()
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use fearless_simd::prelude::*;
 
 use super::scalar::primitives;
-use super::{ErasedField, HostLane, Mask, Primitives, Probe, Sample, Table, Vec3, Word, erased};
+use super::{ErasedField, Float, HostLane, Mask, Primitives, Probe, Sample, Table, Vec3, Word, erased};
 use crate::Task;
 
 /// An instruction set whose proof of support can be had anywhere, so that constants need no context.
@@ -99,6 +99,25 @@ impl<S: Level> Primitives for Vector<S> {
         )
     }
 
+    /// Neighboring elements mostly read the same cache lines, so four of them speak for all.
+    #[inline(always)]
+    fn prefetch(table: &Table, index: Self::W) {
+        for third in 0..=3 {
+            let entry = index[third * (Self::WIDTH - 1) / 3];
+            crate::columns::prefetch(table.words().as_ptr().wrapping_add(entry as usize));
+        }
+    }
+
+    #[inline(always)]
+    fn word_keep(mask: Self::M, a: Self::W) -> Self::W {
+        // AVX-512 masks the next operation for free. Elsewhere a mask is a vector, and a selection costs more than this.
+        if S::NAME == crate::Simd::Avx512 {
+            mask.select(a, Self::constant(0))
+        } else {
+            a & mask.to_vector().bitcast::<Self::W>()
+        }
+    }
+
     // Only x86's instructions treat NaN and signed zeros as the defining selection does.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     primitives! {
@@ -159,11 +178,32 @@ impl<S: Level> HostLane for Vector<S> {
         load(words: &[u32]) -> Word<Self> = Word(S::u32s::from_slice(S::proof(), &words[..Self::WIDTH]));
         store(value: Word<Self>, words: &mut [u32]) -> () = value.0.store_slice(&mut words[..Self::WIDTH]);
         bitmask(mask: Mask<Self>) -> u32 = mask.0.to_bitmask() as u32;
+        least(value: Float<Self>) -> f32 = value.0.reduce_min();
+    }
+
+    #[cfg(any(x86_level = "avx2", x86_level = "avx512"))]
+    #[inline(always)]
+    fn pick(words: &[u32], index: Word<Self>) -> Word<Self> {
+        match super::permute::pick(S::proof(), words, index.0) {
+            Some(picked) => Word(picked),
+            None => Self::gather_words(&words[..2 * Self::WIDTH], index),
+        }
     }
 
     #[inline(always)]
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize {
         Self::store(Word(value.0.compress(mask.0)), words);
         Self::bitmask(mask).count_ones() as usize
+    }
+
+    #[inline(never)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        S::proof().vectorize(
+            #[inline(always)]
+            || {
+                align_stack();
+                work()
+            },
+        )
     }
 }

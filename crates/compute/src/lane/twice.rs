@@ -38,6 +38,7 @@ impl<L: HostLane> Primitives for Twice<L> {
         word_add, word_sub, word_mul, word_and, word_or, word_xor: (a: W, b: W) -> W;
         word_eq, word_lt: (a: W, b: W) -> M;
         word_select: (mask: M, yes: W, no: W) -> W;
+        word_keep: (mask: M, a: W) -> W;
         mask_and, mask_or: (a: M, b: M) -> M;
         mask_not: (a: M) -> M;
     }
@@ -96,6 +97,7 @@ impl<L: HostLane> HostLane for Twice<L> {
     primitives! {
         load(words: &[u32]) -> Word<Self> = Word((L::load(words).0, L::load(&words[L::WIDTH..]).0));
         bitmask(mask: Mask<Self>) -> u32 = L::bitmask(Mask(mask.0.0)) | L::bitmask(Mask(mask.0.1)) << L::WIDTH;
+        least(value: Float<Self>) -> f32 = L::least(Float(L::min(value.0.0, value.0.1)));
     }
 
     #[inline(always)]
@@ -108,5 +110,10 @@ impl<L: HostLane> HostLane for Twice<L> {
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize {
         let low = L::store_packed(Word(value.0.0), Mask(mask.0.0), words);
         low + L::store_packed(Word(value.0.1), Mask(mask.0.1), &mut words[low..])
+    }
+
+    #[inline(always)]
+    fn outlined<R>(work: impl FnOnce() -> R) -> R {
+        L::outlined(work)
     }
 }

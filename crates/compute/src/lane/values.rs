@@ -72,6 +72,13 @@ impl<L: Lane> Float<L> {
         Self(L::gather(table, index.0))
     }
 
+    /// Hints that `table[index]` will be read soon. It changes no result.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn prefetch(table: &Table, index: Word<L>) {
+        L::prefetch(table, index.0);
+    }
+
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {
@@ -227,6 +234,12 @@ impl<L: Lane> Mask<L> {
     #[inline(always)]
     pub fn keep(self, value: Float<L>) -> Float<L> {
         self.select(value, Float::splat(0.0))
+    }
+
+    /// Like [`keep`](Self::keep), for a word.
+    #[inline(always)]
+    pub fn keep_word(self, value: Word<L>) -> Word<L> {
+        Word(L::word_keep(self.0, value.0))
     }
 
     /// One where the mask holds and zero elsewhere.

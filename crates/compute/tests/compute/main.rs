@@ -3,6 +3,7 @@
 mod grid;
 mod lanes;
 mod recorder;
+mod sparse;
 
 use std::sync::LazyLock;
 
