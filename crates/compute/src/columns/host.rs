@@ -10,7 +10,7 @@ use crate::lane::{HostLane, MAX_WIDTH, Word};
 /// Elements that a thread takes at a time. A block's hot columns fit the second-level cache.
 pub const BLOCK: usize = 4096;
 
-const WORDS_IN_CACHE_LINE: usize = 16;
+pub(crate) const WORDS_IN_CACHE_LINE: usize = 16;
 
 /// All columns lie end to end in one allocation:
 ///
@@ -133,6 +133,20 @@ impl HostColumns {
         SharedRow { words: &self.words[slot..], stride: self.stride }
     }
 
+    /// Asks the cache for a vector of some columns. The slot may lie beyond the end.
+    #[inline(always)]
+    pub fn prefetch<L: HostLane>(&self, columns: std::ops::Range<usize>, slot: usize) {
+        for column in columns {
+            for line in 0..L::WIDTH.div_ceil(WORDS_IN_CACHE_LINE) {
+                prefetch(
+                    self.words
+                        .as_ptr()
+                        .wrapping_add(column * self.stride + slot + line * WORDS_IN_CACHE_LINE),
+                );
+            }
+        }
+    }
+
     /// Cuts the elements into runs of `len`, a multiple of the widest vector, for threads to write.
     pub fn spans(&mut self, len: usize) -> impl Iterator<Item = Span<'_>> {
         let (total, padded) = (self.len, self.len.next_multiple_of(MAX_WIDTH));
@@ -214,8 +228,9 @@ impl<'a> Span<'a> {
     }
 }
 
+/// Asks the cache for the line that holds a word. The address need not be valid.
 #[inline(always)]
-fn prefetch(_address: *const u32) {
+pub(crate) fn prefetch(_address: *const u32) {
     #[cfg(target_arch = "x86_64")]
     #[allow(unsafe_code, reason = "the standard library has no safe prefetch")]
     // SAFETY: a prefetch reads nothing and cannot fault at any address, and every x86-64 has SSE.

@@ -4,8 +4,8 @@
 //! Neighbors along x always have consecutive keys, so three cells make one run of slots.
 
 use super::Exclusion;
-use crate::columns::Read;
-use crate::lane::{Float, Lane, Vec3, Word};
+use crate::columns::{HostColumns, Read};
+use crate::lane::{Float, HostLane, Lane, Vec3, Word};
 
 /// Cells are this much wider than the radius, so that rounding cannot put two neighbors two cells apart.
 /// That holds within 16,000 cells of the origin; beyond, an `f32` position is itself coarser than this.
@@ -141,6 +141,14 @@ impl Cells {
         self.exclusion.is_some_and(|exclusion| exclusion.meet)
     }
 
+    /// How far an element can be from the center of a wrapped box along each axis, in meters, and surely have no
+    /// neighbor across a seam.
+    pub fn interior(&self) -> glam::Vec3 {
+        let Some(Wrap { center, size }) = self.space.wrap else { return glam::Vec3::MAX };
+        let interior = size / 2.0 - 1.01 * self.space.radius - 1e-6 * (size + center.abs());
+        if self.space.is_flat { interior.with_z(f32::INFINITY) } else { interior }
+    }
+
     /// How many rows of cells lie around a cell along y and along z, from the first in reach on.
     /// In a table narrower than three, no row comes twice.
     pub fn rows_around(&self) -> [u32; 2] {
@@ -158,7 +166,8 @@ impl Cells {
         match self.numbering {
             Numbering::Lattice { .. } => [place.x.floor().to_word(), place.y.floor().to_word(), z.to_word()],
             Numbering::Table { size, .. } => {
-                [modulo(place.x.floor(), size[0]), modulo(place.y.floor(), size[1]), modulo(z, size[2])]
+                let z = if self.space.is_flat { Word::splat(0) } else { modulo(z, size[2]) };
+                [modulo(place.x.floor(), size[0]), modulo(place.y.floor(), size[1]), z]
             }
         }
     }
@@ -171,6 +180,16 @@ impl Cells {
                 (x + y * Word::param(strides[0]) + z * Word::param(strides[1])) & Word::param(self.keys - 1)
             }
             Numbering::Table { size, .. } => x + (y + z * Word::param(size[1])) * Word::param(size[0]),
+        }
+    }
+
+    /// Writes the keys of `len` elements from slot `first` on, and perhaps of the rest of their last vector.
+    #[inline(always)]
+    pub fn store_keys<L: HostLane>(&self, columns: &HostColumns, first: usize, len: usize, keys: &mut [u32]) {
+        // No store can reach a local copy, so the compiler prepares the constants once.
+        let cells = self.clone();
+        for offset in (0..len).step_by(L::WIDTH) {
+            L::store(cells.key(&columns.at(first + offset)), &mut keys[offset..]);
         }
     }
 

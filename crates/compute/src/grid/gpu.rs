@@ -1,7 +1,10 @@
 //! The grid on a GPU: a radix sort of keys, and one invocation for each element's neighbors.
 
 use super::cells::{Cells, Numbering};
-use super::{AllElements, ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
+use super::{
+    AllElements, ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Sample, Search, Slots, TALLIES,
+    position,
+};
 use crate::Pending;
 use crate::columns::{Read, Write};
 use crate::gpu::{Batch, Binding, DeviceColumns, DeviceRow, Gpu, RadixSort, WORKGROUP, page_len};
@@ -95,6 +98,7 @@ impl GpuGrid {
                         let mut next =
                             ConditionalRow { row: page.row("next", slot), commits: Mask::param(commits) };
                         kernel.carried().for_each(|column| next.set_word(column, own.word(column)));
+                        kernel.update_alone(&own, &mut next);
                         let outputs = ["tally.x = $0", "tally.y = $0", "tally.z = $0", "tally.w = $0"];
                         outputs
                             .into_iter()
@@ -209,6 +213,39 @@ impl Neighborhood<Tracer> for GpuNeighborhood<'_> {
         start: S,
         mut add: impl FnMut(S, Neighbor<Tracer>, &AnyPage) -> S,
     ) -> S {
+        self.fold_keys(start, |sum, key| {
+            fold_range(Tracer::load("starts", key), Tracer::load("starts", key + 1), sum, |sum, slot| {
+                let other = AnyPage { columns: self.sorted, slot };
+                add(sum, Neighbor::at::<FLAT>(self.offset_to(&other), radius * radius), &other)
+            })
+        })
+    }
+
+    fn fold_sampled<const FLAT: bool, A: Lanes<Tracer>, B: Lanes<Tracer>>(
+        &self,
+        search: Search,
+        start: (A, B),
+        mut add: impl FnMut(A, Sample<Tracer>, &AnyPage) -> A,
+        mut add_inner: impl FnMut(B, Sample<Tracer>) -> B,
+    ) -> (A, B) {
+        self.fold_keys(start, |sums, key| {
+            let (first, end) = (Tracer::load("starts", key), Tracer::load("starts", key + 1));
+            let (skipped, stride) = self.cells.sample(key, end - first, search.round);
+            let first = first + skipped;
+            let ((sums, _), _) = repeat(u32::MAX, first.lt(end), (sums, first), |_, (sums, slot)| {
+                let other = AnyPage { columns: self.sorted, slot };
+                let sample = Sample::at::<FLAT>(-self.offset_to(&other), stride);
+                let sums = (add(sums.0, sample, &other), add_inner(sums.1, sample));
+                ((sums, slot + stride), (slot + stride).lt(end))
+            });
+            sums
+        })
+    }
+}
+
+impl GpuNeighborhood<'_> {
+    /// Folds over the keys of the cells in reach.
+    fn fold_keys<S: Lanes<Tracer>>(&self, start: S, mut add: impl FnMut(S, Word<Tracer>) -> S) -> S {
         let (cell, own_key) = (self.cells.cell(self.position), self.cells.key(&self.own));
         let is_excluded = own_key.is(Word::param(self.cells.keys));
         let [along_y, along_z] = self.cells.rows_around();
@@ -221,16 +258,7 @@ impl Neighborhood<Tracer> for GpuNeighborhood<'_> {
         fold_range(zero, along_z, start, |sum, z| {
             fold_range(zero, along_y, sum, |sum, y| {
                 fold_range(zero, along_x, sum, |sum, x| {
-                    let key = is_excluded.select(own_key, self.key_beside(cell, [x, y, z]));
-                    fold_range(
-                        Tracer::load("starts", key),
-                        Tracer::load("starts", key + 1),
-                        sum,
-                        |sum, slot| {
-                            let other = AnyPage { columns: self.sorted, slot };
-                            add(sum, Neighbor::at::<FLAT>(self.offset_to(&other), radius * radius), &other)
-                        },
-                    )
+                    add(sum, is_excluded.select(own_key, self.key_beside(cell, [x, y, z])))
                 })
             })
         })

@@ -5,13 +5,16 @@
 //! its candidates in an order that only its own cell decides, so sums over neighbors come out the same
 //! on any number of threads and at any lane width. A cell holds any number of elements.
 //!
-//! `cells` maps space to keys. Sorting and the loop over neighbors exist twice: `sort_cpu` and
-//! `visit_cpu`, and `gpu`.
+//! `cells` maps space to keys, and `sampling` bounds the work in a clump for the kernels that ask for that. Sorting and
+//! the loops over neighbors exist twice: in the modules that end in `_cpu`, and in `gpu`.
 
 mod cells;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod neighbor_index;
+mod runs_cpu;
+mod sampled_cpu;
+mod sampling;
 mod sort_cpu;
 mod visit_cpu;
 
@@ -19,6 +22,7 @@ use std::ops::Range;
 
 pub use cells::{Space, Wrap};
 pub use neighbor_index::{IndexEntry, NeighborIndex};
+pub use sampling::{MAX_MET_IN_CELL, Sample, Search};
 
 use crate::columns::{Column, Columns, Layout, Read, Write};
 use crate::lane::{Float, Lane, Lanes, Mask, Vec3, Word};
@@ -55,6 +59,19 @@ pub trait Neighborhood<L: Lane> {
         start: S,
         add: impl FnMut(S, Neighbor<L>, &Self::Other<'_>) -> S,
     ) -> S;
+
+    /// Two folds at once: over the elements within the space's radius, and over those within the search's inner one.
+    /// Each may also meet some beyond its radius, which must add nothing.
+    ///
+    /// Of a cell with over [`MAX_MET_IN_CELL`] elements they meet only a weighted sample, which may lack the element
+    /// itself. So the work for one element is bounded at any density.
+    fn fold_sampled<const FLAT: bool, A: Lanes<L>, B: Lanes<L>>(
+        &self,
+        search: Search,
+        start: (A, B),
+        add: impl FnMut(A, Sample<L>, &Self::Other<'_>) -> A,
+        add_inner: impl FnMut(B, Sample<L>) -> B,
+    ) -> (A, B);
 }
 
 /// Access to any of the sorted elements by slot, however far it is from the ones that a kernel is working on.
@@ -84,7 +101,7 @@ pub struct Slots {
     pub count: u32,
 }
 
-/// Works out each element's next state from its own and its neighbors'. Mark both stages `#[inline(always)]`.
+/// Works out each element's next state from its own and its neighbors'. Mark each stage `#[inline(always)]`.
 pub trait NeighborKernel: Sync {
     /// What an element accumulates from its neighbors.
     type NeighborSummary<L: Lane>: Lanes<L>;
@@ -95,12 +112,22 @@ pub trait NeighborKernel: Sync {
         0..0
     }
 
+    /// The columns of the next state that the CPU fetches during the scan, so that writing them waits for no memory.
+    fn prefetched(&self) -> Range<usize> {
+        0..0
+    }
+
     /// The first stage: accumulates what the element needs from its neighbors.
     fn scan_neighbors<L: Lane>(
         &self,
         own: &impl Read<L>,
         around: &impl Neighborhood<L>,
     ) -> Self::NeighborSummary<L>;
+
+    /// Writes the columns of the next state that follow from the element's own state alone, which `update` then leaves
+    /// out. The CPU does that in a short loop of its own, two vectors at a time.
+    #[inline(always)]
+    fn update_alone<L: Lane>(&self, _own: &impl Read<L>, _next: &mut impl Write<L>) {}
 
     /// The second stage: writes the element's next state. It returns numbers to add up over all elements. Each is an
     /// `i32`, and the sum of any 1,024 must fit an `i32` too.
@@ -281,11 +308,16 @@ fn position<L: Lane>(row: &impl Read<L>, is_flat: bool) -> Vec3<L> {
     Vec3::new(row.word(0).as_float(), row.word(1).as_float(), z)
 }
 
+#[inline(always)]
+fn length_squared<const FLAT: bool, L: Lane>(offset: Vec3<L>) -> Float<L> {
+    let level = offset.x * offset.x + offset.y * offset.y;
+    if FLAT { level } else { level + offset.z * offset.z }
+}
+
 impl<L: Lane> Neighbor<L> {
     #[inline(always)]
     fn at<const FLAT: bool>(offset: Vec3<L>, radius_squared: Float<L>) -> Self {
-        let level = offset.x * offset.x + offset.y * offset.y;
-        let distance_squared = if FLAT { level } else { level + offset.z * offset.z };
+        let distance_squared = length_squared::<FLAT, L>(offset);
         Self { offset, distance_squared, is_near: distance_squared.lt(radius_squared) }
     }
 }

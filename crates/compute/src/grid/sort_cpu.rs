@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::cells::Cells;
-use crate::columns::{BLOCK, HostColumns, Span};
+use crate::columns::{BLOCK, HostColumns, Span, WORDS_IN_CACHE_LINE, prefetch};
 use crate::lane::{HostLane, MAX_WIDTH};
 use crate::{Cpu, Task};
 
@@ -17,6 +17,11 @@ const ORDER: usize = 1;
 
 /// Elements whose least and greatest key are noted together.
 const STRETCH: usize = 256;
+
+/// How many slots ahead memory is prefetched. Most of the sort's time goes to waiting for memory, and the processor
+/// does not see a stream in reads that jump between rows of cells. They run further ahead, to cover the next row.
+const READ_AHEAD: usize = 2048;
+const WRITE_AHEAD: usize = 512;
 
 /// Copies `from` to `to` in order of key, and leaves each key's first slot in `starts`.
 pub(super) fn sort(
@@ -39,7 +44,7 @@ pub(super) fn sort(
         ranges.into_iter().map(|range| (rest.split_off_mut(..range.len()).unwrap_or_default(), range));
     let counted = cpu.map(tables.collect(), |(table, range)| {
         table.fill(0);
-        keys.each_within(&range, |_, entry| table[entry] += 1);
+        keys.each_within(range.start, table, |_, count| *count += 1);
         let total = table.iter_mut().fold(0, |before, count| before + std::mem::replace(count, before));
         (table, range, total)
     });
@@ -50,11 +55,15 @@ pub(super) fn sort(
         (table, range, first - total, order.split_off_mut(..total as usize).unwrap_or_default())
     });
     cpu.map(shares.collect(), |(table, range, first, order)| {
-        keys.each_within(&range, |slot, entry| {
-            order[table[entry] as usize] = slot as u32;
-            table[entry] += 1;
+        keys.each_within(range.start, table, |slot, next_free| {
+            let place = *next_free;
+            *next_free = place + 1;
+            order[place as usize] = slot as u32;
+            prefetch(order.as_ptr().wrapping_add(place as usize + WRITE_AHEAD));
         });
-        table.iter_mut().for_each(|end| *end += first);
+        if first > 0 {
+            table.iter_mut().for_each(|end| *end += first);
+        }
     });
 
     cpu.run_all(to.spans(BLOCK).map(|span| Gather { from, span }).collect());
@@ -77,13 +86,17 @@ struct Keys<'a> {
 }
 
 impl Keys<'_> {
-    /// Calls `found` with the slot of each element whose key is in `range`, and the key's place there.
+    /// Calls `found` with the slot of each element whose key has an entry in `table`, and that entry. The table
+    /// starts at `first_key`.
     #[inline(always)]
-    fn each_within(&self, range: &Range<u32>, mut found: impl FnMut(usize, usize)) {
+    fn each_within(&self, first_key: u32, table: &mut [u32], mut found: impl FnMut(usize, &mut u32)) {
+        let end_key = first_key + table.len() as u32;
         for ((index, keys), [least, greatest]) in self.keys.chunks(STRETCH).enumerate().zip(self.stretches) {
-            if *least < range.end && *greatest >= range.start {
-                for (offset, key) in keys.iter().enumerate().filter(|(_, key)| range.contains(key)) {
-                    found(index * STRETCH + offset, (key - range.start) as usize);
+            if *least < end_key && *greatest >= first_key {
+                for (offset, key) in keys.iter().enumerate() {
+                    if let Some(entry) = table.get_mut(key.wrapping_sub(first_key) as usize) {
+                        found(index * STRETCH + offset, entry);
+                    }
                 }
             }
         }
@@ -103,9 +116,7 @@ impl Task for FindKeys<'_> {
     fn run<L: HostLane>(mut self) -> Self::Output {
         let (first, len) = (self.span.first(), self.span.len());
         let keys = self.span.column(KEYS);
-        for offset in (0..len).step_by(L::WIDTH) {
-            L::store(self.cells.key(&self.from.at(first + offset)), &mut keys[offset..]);
-        }
+        self.cells.store_keys::<L>(self.from, first, len, keys);
         let mut stretches = Vec::with_capacity(BLOCK / STRETCH);
         for stretch in keys[..len].chunks(STRETCH) {
             let (mut least, mut greatest) = (u32::MAX, 0);
@@ -132,6 +143,8 @@ impl Task for Gather<'_> {
         const GROUP: usize = 7;
         let (len, last_column) = (self.span.len(), self.from.layout().words() - 1);
         let (words, stride) = self.from.raw();
+        // Elements as wide as a crowd's are copied more slowly with prefetching than without.
+        let prefetches = last_column < 2 * GROUP;
         let mut order = [0; BLOCK + MAX_WIDTH + 1];
         order[1..=len].copy_from_slice(&self.span.column(ORDER)[..len]);
 
@@ -139,6 +152,14 @@ impl Task for Gather<'_> {
             let columns: [usize; GROUP] = std::array::from_fn(|index| (group + index).min(last_column));
             let from = columns.map(|column| &words[column * stride..][..stride]);
             for offset in (0..len).step_by(L::WIDTH) {
+                if prefetches && offset.is_multiple_of(WORDS_IN_CACHE_LINE) {
+                    for index in 0..GROUP {
+                        prefetch(from[index].as_ptr().wrapping_add(self.span.first() + offset + READ_AHEAD));
+                        prefetch(
+                            self.span.column(columns[index]).as_ptr().wrapping_add(offset + WRITE_AHEAD),
+                        );
+                    }
+                }
                 let sources = L::load(&order[offset + 1..]);
                 let mut values = [sources; GROUP];
                 if L::bitmask(sources.lt(L::WIDTH as u32)) != 0 {

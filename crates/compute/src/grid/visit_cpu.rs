@@ -5,12 +5,18 @@
 //! any is updated: the ends of the loops over candidates are hard to predict, and each misprediction would expose the
 //! update's long chain of operations.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use super::cells::{Cells, Numbering};
-use super::{AllElements, ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Slots, TALLIES, position};
-use crate::columns::{HostColumns, Read, Span};
-use crate::lane::{Float, HostLane, Lanes, Mask, Vec3, Word};
+use super::cells::Cells;
+use super::runs_cpu::Runs;
+use super::sampled_cpu::{SampledFold, Scratch};
+use super::{
+    AllElements, ConditionalRow, Neighbor, NeighborKernel, Neighborhood, Sample, Search, Slots, TALLIES,
+    position,
+};
+use crate::columns::{HostColumns, Read, Span, WORDS_IN_CACHE_LINE};
+use crate::lane::{Float, HostLane, Lanes, Mask, Twice, Vec3, Word};
 use crate::{Cpu, Task};
 
 /// Elements that a thread takes at a time. It is few, since a crowded stretch takes far longer than others.
@@ -18,12 +24,6 @@ const SPAN: usize = 1024;
 
 /// Vectors that go through each stage together.
 const BATCH: usize = 16;
-
-/// The most cells by which a vector's lanes differ. It is below the distance between a lattice's rows.
-const MAX_SPREAD: u32 = 48;
-
-/// The most runs of candidates: nine rows, each of which may wrap at either end.
-const MAX_RUNS: usize = 27;
 
 #[derive(Clone, Copy)]
 pub(super) struct Sorted<'a> {
@@ -62,42 +62,34 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
             self.span.column(column)[..len].copy_from_slice(&columns.column(column)[first..first + len]);
         }
         let mut keys = [0; SPAN];
-        for offset in (0..len).step_by(L::WIDTH) {
-            L::store(cells.key(&columns.at(first + offset)), &mut keys[offset..]);
-        }
+        cells.store_keys::<L>(columns, first, len, &mut keys);
 
         let mut sums = [Word::<L>::splat(0); TALLIES];
         let mut around = CpuNeighborhood {
             sorted: self.sorted,
-            position: Vec3::zero(),
-            runs: [const { 0..0 }; _],
-            run_count: 0,
+            slot: first,
+            runs: Runs::default(),
             may_wrap: false,
+            interior: cells.interior(),
+            scratch: RefCell::default(),
         };
         let mut summaries = Vec::with_capacity(BATCH);
-        for batch in (0..len).step_by(BATCH * L::WIDTH) {
-            let offsets = (batch..len.min(batch + BATCH * L::WIDTH)).step_by(L::WIDTH);
-            for offset in offsets.clone() {
-                summaries.push(around.scan_neighbors(
-                    self.kernel,
-                    first + offset,
-                    &keys[offset..],
-                    L::WIDTH.min(len - offset),
-                ));
-            }
-            for (offset, summary) in offsets.zip(&summaries) {
-                let own = columns.at(first + offset);
-                let all_elements =
-                    CpuAllElements { sorted: self.sorted, position: position(&own, cells.space.is_flat) };
-                let mut next =
-                    ConditionalRow { row: self.span.at(offset), commits: Mask::param(self.commits) };
-                let tallies = self.kernel.update(&own, *summary, &all_elements, &mut next);
-                for index in 0..TALLIES {
-                    sums[index] = L::count_from(offset as u32)
-                        .lt(len as u32)
-                        .select(sums[index] + tallies[index], sums[index]);
+        for start in (0..len).step_by(BATCH * L::WIDTH) {
+            let batch = start..len.min(start + BATCH * L::WIDTH);
+            L::outlined(
+                #[inline(always)]
+                || self.scan::<L>(batch.clone(), &keys, &mut around, &mut summaries),
+            );
+            if self.commits {
+                for offset in batch.clone().step_by(Twice::<L>::WIDTH) {
+                    self.kernel
+                        .update_alone::<Twice<L>>(&columns.at(first + offset), &mut self.span.at(offset));
                 }
             }
+            L::outlined(
+                #[inline(always)]
+                || self.update(batch, &summaries, &mut sums),
+            );
             summaries.clear();
         }
         sums.map(
@@ -107,141 +99,111 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
     }
 }
 
-impl Sorted<'_> {
-    /// The first key that cannot share a vector with `key`.
+impl<K: NeighborKernel> Visit<'_, K> {
+    /// Appends a summary for each vector of a batch. `keys` are the whole span's.
     #[inline(always)]
-    fn end_of_group(&self, key: u32) -> u32 {
-        let end_of_row = match self.cells.numbering {
-            _ if key == self.cells.keys => return key + 1,
-            Numbering::Lattice { .. } => self.cells.keys,
-            Numbering::Table { size, .. } => key - key % size[0] + size[0],
-        };
-        end_of_row.min(key + MAX_SPREAD)
+    fn scan<L: HostLane>(
+        &self,
+        batch: Range<usize>,
+        keys: &[u32],
+        around: &mut CpuNeighborhood,
+        summaries: &mut Vec<K::NeighborSummary<L>>,
+    ) {
+        for offset in batch.clone().step_by(L::WIDTH) {
+            let slot = self.span.first() + offset;
+            if offset.is_multiple_of(WORDS_IN_CACHE_LINE) {
+                self.span.prefetch::<L>(self.kernel.prefetched(), offset);
+            }
+            around.scan_neighbors::<K, L>(
+                self.kernel,
+                slot,
+                &keys[offset..batch.end.min(offset + L::WIDTH)],
+                summaries,
+            );
+        }
+    }
+
+    /// Writes a batch's next state, and adds its tallies to `sums`.
+    #[inline(always)]
+    fn update<L: HostLane>(
+        &mut self,
+        batch: Range<usize>,
+        summaries: &[K::NeighborSummary<L>],
+        sums: &mut [Word<L>; TALLIES],
+    ) {
+        let (sorted, kernel, first) = (self.sorted, self.kernel, self.span.first());
+        for (offset, summary) in batch.clone().step_by(L::WIDTH).zip(summaries) {
+            let own = sorted.columns.at(first + offset);
+            let all_elements =
+                CpuAllElements { sorted, position: position(&own, sorted.cells.space.is_flat) };
+            let mut next = ConditionalRow { row: self.span.at(offset), commits: Mask::param(self.commits) };
+            let tallies = kernel.update(&own, *summary, &all_elements, &mut next);
+            let exists = L::count_from(offset as u32).lt(batch.end as u32);
+            for index in 0..TALLIES {
+                sums[index] = exists.select(sums[index] + tallies[index], sums[index]);
+            }
+        }
     }
 }
 
-struct CpuNeighborhood<'a, L: HostLane> {
+struct CpuNeighborhood<'a> {
     sorted: Sorted<'a>,
-    position: Vec3<L>,
-    /// The slots of the candidates.
-    runs: [Range<u32>; MAX_RUNS],
-    run_count: usize,
+    /// The slot of the vector's first element.
+    slot: usize,
+    runs: Runs,
     /// Whether the offset to a neighbor may cross the periodic boundary.
     may_wrap: bool,
+    /// See [`Cells::interior`].
+    interior: glam::Vec3,
+    scratch: RefCell<Scratch>,
 }
 
-impl<L: HostLane> CpuNeighborhood<'_, L> {
-    /// Scans the neighbors of the vector of `count` elements from `slot` on. Those in different rows of cells take
-    /// turns.
+impl CpuNeighborhood<'_> {
+    /// Appends the summary of the vector from `slot` on, whose elements have these keys. Those in different rows of
+    /// cells take turns.
     #[inline(always)]
-    fn scan_neighbors<K: NeighborKernel>(
+    fn scan_neighbors<K: NeighborKernel, L: HostLane>(
         &mut self,
         kernel: &K,
         slot: usize,
         keys: &[u32],
-        count: usize,
-    ) -> K::NeighborSummary<L> {
-        let own = self.sorted.columns.at(slot);
-        self.position = position(&own, self.sorted.cells.space.is_flat);
-        let (mut done, mut merged) = (0, None);
-        loop {
-            let end_key = self.sorted.end_of_group(keys[done]);
-            let end = if keys[count - 1] < end_key {
-                count
-            } else {
-                keys[..count].partition_point(|key| *key < end_key)
-            };
+        summaries: &mut Vec<K::NeighborSummary<L>>,
+    ) {
+        let (own, mut done) = (self.sorted.columns.at(slot), 0);
+        self.slot = slot;
+        while done < keys.len() {
+            let end = done + self.runs.find(self.sorted, &keys[done..]);
             let active = !L::count_from(0).lt(done as u32) & L::count_from(0).lt(end as u32);
-            self.find_runs(keys[done], keys[end - 1], active);
-            let mut summary = kernel.scan_neighbors(&own, self);
-            if let Some(earlier) = merged {
-                summary = active.select(summary, earlier);
+            if let Some(wrap) = &self.sorted.cells.space.wrap {
+                // In a flat space the third column is no coordinate, but nothing is beyond the interior that way.
+                let beyond = (position::<L>(&own, false) - Vec3::param(wrap.center)).abs()
+                    - Vec3::param(self.interior);
+                self.may_wrap =
+                    L::open((active & (beyond.x.gt(0.0) | beyond.y.gt(0.0) | beyond.z.gt(0.0))).0);
             }
-            if end == count {
-                return summary;
+            let summary = kernel.scan_neighbors(&own, self);
+            match summaries.last_mut() {
+                Some(earlier) if done > 0 => *earlier = active.select(summary, *earlier),
+                _ => summaries.push(summary),
             }
-            (done, merged) = (end, Some(summary));
+            done = end;
         }
     }
 
     #[inline(always)]
-    fn find_runs(&mut self, first_key: u32, last_key: u32, active: Mask<L>) {
-        let cells = self.sorted.cells;
-        self.run_count = 0;
-        if let Some(wrap) = cells.space.wrap {
-            let mut inner =
-                wrap.size / 2.0 - 1.01 * cells.space.radius - 1e-6 * (wrap.size + wrap.center.abs());
-            inner.z = if cells.space.is_flat { f32::MAX } else { inner.z };
-            let beyond = (self.position - Vec3::param(wrap.center)).abs() - Vec3::param(inner);
-
-            self.may_wrap = L::bitmask(active & beyond.max_element().gt(0.0)) != 0;
-        }
-        if first_key == cells.keys {
-            return self.add_run(first_key..first_key + u32::from(cells.excluded_are_neighbors()));
-        }
-        let [along_y, along_z] = cells.rows_around();
-        match cells.numbering {
-            Numbering::Lattice { strides } => {
-                for z in 0..along_z {
-                    for y in 0..along_y {
-                        let row = y
-                            .wrapping_sub(cells.reach)
-                            .wrapping_mul(strides[0])
-                            .wrapping_add(z.wrapping_sub(along_z / 2).wrapping_mul(strides[1]));
-                        let start = first_key.wrapping_add(row).wrapping_sub(cells.reach) & (cells.keys - 1);
-                        let end = start + (last_key - first_key) + 2 * cells.reach + 1;
-                        self.add_run(start..end.min(cells.keys));
-                        if end > cells.keys {
-                            self.add_run(0..end - cells.keys);
-                        }
-                    }
-                }
-            }
-            Numbering::Table { size: [width, height, depth], slices } => {
-                let (own_row, first_x) = (first_key / width, first_key % width);
-                let last_x = first_x + (last_key - first_key);
-                // A row's cells are met in rising order, so a wrapped cell comes before or after the rest.
-                let middle = first_x.saturating_sub(slices)..(last_x + slices + 1).min(width);
-                let before = (last_x + slices + 1).saturating_sub(width).min(middle.start);
-                let after = (first_x + width - slices).max(middle.end);
-                let (own_y, own_z) = (own_row % height, own_row / height);
-                for z in 0..along_z {
-                    for y in 0..along_y {
-                        let row = (beside(own_y, y, height) + beside(own_z, z, depth) * height) * width;
-                        if before > 0 {
-                            self.add_run(row..row + before);
-                        }
-                        self.add_run(row + middle.start..row + middle.end);
-                        if after < width {
-                            self.add_run(row + after..row + width);
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn add_run(&mut self, keys: Range<u32>) {
-        self.runs[self.run_count] =
-            self.sorted.starts[keys.start as usize]..self.sorted.starts[keys.end as usize];
-        self.run_count += 1;
-    }
-
-    #[inline(always)]
-    fn fold_runs<'s, const FLAT: bool, const WRAPS: bool, S>(
+    fn fold_runs<'s, const FLAT: bool, const WRAPS: bool, L: HostLane, S>(
         &'s self,
         radius: Float<L>,
         mut sum: S,
         mut add: impl FnMut(S, Neighbor<L>, &Broadcast<'s>) -> S,
     ) -> S {
         let (words, stride) = self.sorted.columns.raw();
-        let radius_squared = radius * radius;
-        for run in &self.runs[..self.run_count] {
+        let (own, radius_squared) = (position(&self.sorted.columns.at(self.slot), FLAT), radius * radius);
+        for run in self.runs.slots() {
             let (first, len) = (run.start as usize, run.len());
             for index in 0..len {
                 let other = Broadcast { words: &words[first..], stride, len, index };
-                let mut offset = position(&other, FLAT) - self.position;
+                let mut offset = position(&other, FLAT) - own;
                 if WRAPS && let Some(wrap) = &self.sorted.cells.space.wrap {
                     offset = wrap.shortest(offset);
                 }
@@ -252,17 +214,7 @@ impl<L: HostLane> CpuNeighborhood<'_, L> {
     }
 }
 
-/// The index `place + step - 1`, wrapped into a ring of `size`.
-#[inline(always)]
-fn beside(place: u32, step: u32, size: u32) -> u32 {
-    match place + step {
-        0 => size - 1,
-        past if past > size => past - 1 - size,
-        past => past - 1,
-    }
-}
-
-impl<L: HostLane> Neighborhood<L> for CpuNeighborhood<'_, L> {
+impl<L: HostLane> Neighborhood<L> for CpuNeighborhood<'_> {
     type Other<'a>
         = Broadcast<'a>
     where
@@ -276,10 +228,23 @@ impl<L: HostLane> Neighborhood<L> for CpuNeighborhood<'_, L> {
         add: impl FnMut(S, Neighbor<L>, &Broadcast) -> S,
     ) -> S {
         if self.may_wrap {
-            self.fold_runs::<FLAT, true, S>(radius, start, add)
+            self.fold_runs::<FLAT, true, L, S>(radius, start, add)
         } else {
-            self.fold_runs::<FLAT, false, S>(radius, start, add)
+            self.fold_runs::<FLAT, false, L, S>(radius, start, add)
         }
+    }
+
+    #[inline(always)]
+    fn fold_sampled<const FLAT: bool, A: Lanes<L>, B: Lanes<L>>(
+        &self,
+        search: Search,
+        start: (A, B),
+        add: impl FnMut(A, Sample<L>, &Broadcast) -> A,
+        add_inner: impl FnMut(B, Sample<L>) -> B,
+    ) -> (A, B) {
+        let Self { sorted, slot, ref runs, may_wrap, .. } = *self;
+        let fold = SampledFold { sorted, slot, runs, may_wrap, search };
+        fold.run::<FLAT, L, A, B>(&mut self.scratch.borrow_mut(), start, add, add_inner)
     }
 }
 
@@ -319,10 +284,10 @@ impl<L: HostLane> AllElements<L> for CpuAllElements<'_, L> {
 /// One element of a run, the same in every lane.
 pub(super) struct Broadcast<'a> {
     /// The columns' words, from the run's first element on.
-    words: &'a [u32],
-    stride: usize,
-    len: usize,
-    index: usize,
+    pub words: &'a [u32],
+    pub stride: usize,
+    pub len: usize,
+    pub index: usize,
 }
 
 impl<L: HostLane> Read<L> for Broadcast<'_> {

@@ -1,11 +1,12 @@
-//! The grid finds exactly the neighbors that comparing every pair does.
+//! The grid finds exactly the neighbors that comparing every pair does, and samples a clump without bias.
 
 use glam::Vec3 as Point;
 use proptest::prelude::*;
 use teem_compute::Backend;
 use teem_compute::columns::{HostColumns, Read, Write};
 use teem_compute::grid::{
-    AllElements, Exclusion, Grid, NeighborKernel, Neighborhood, Pass, Space, TALLIES, Wrap,
+    AllElements, Exclusion, Grid, MAX_MET_IN_CELL, NeighborKernel, Neighborhood, Pass, Search, Space,
+    TALLIES, Wrap,
 };
 use teem_compute::lane::{Float, Lane, Scalar, Word};
 use teem_compute::random::mix;
@@ -74,11 +75,82 @@ impl NeighborKernel for ListNeighbors {
     }
 }
 
+/// Surveys each element's neighbors by the sampled fold, whose inner radius is half the space's.
+struct Survey {
+    space: Space,
+    round: u32,
+}
+
+/// The weighted number of neighbors, the number of candidates and `ORDER`; and for `WHO`, the weighted sum
+/// of the inner offsets in sixteenths, with the axes packed into one number.
+type Findings<L> = ((Word<L>, Word<L>, Word<L>), Word<L>);
+
+impl Survey {
+    #[inline(always)]
+    fn sample<const FLAT: bool, L: Lane>(&self, around: &impl Neighborhood<L>) -> Findings<L> {
+        let (zero, radius) = (Word::splat(0), Float::param(self.space.radius));
+        around.fold_sampled::<FLAT, _, _>(
+            Search { inner_radius: self.space.radius / 2.0, round: self.round },
+            ((zero, zero, zero), zero),
+            #[inline(always)]
+            |(count, candidates, order), sample, other| {
+                let met = (count + sample.weight, order * 31 + mix(other.get(ID) + 1));
+                let (count, order) = sample.distance_squared.lt(radius * radius).select(met, (count, order));
+                (count, candidates + 1, order)
+            },
+            #[inline(always)]
+            |who, sample| {
+                let [x, y, z] = [sample.away.x, sample.away.y, sample.away.z];
+                let sixteenths = (x * 16.0 + y * 1024.0 + z * 65_536.0).to_word();
+                let is_inner = sample.distance_squared.lt(radius * radius * 0.25);
+                is_inner.select(who + sample.weight * sixteenths, who)
+            },
+        )
+    }
+}
+
+impl NeighborKernel for Survey {
+    type NeighborSummary<L: Lane> = Findings<L>;
+
+    #[inline(always)]
+    fn scan_neighbors<L: Lane>(&self, _: &impl Read<L>, around: &impl Neighborhood<L>) -> Findings<L> {
+        if self.space.is_flat { self.sample::<true, L>(around) } else { self.sample::<false, L>(around) }
+    }
+
+    #[inline(always)]
+    fn update_alone<L: Lane>(&self, own: &impl Read<L>, next: &mut impl Write<L>) {
+        next.set(ID, own.get(ID));
+    }
+
+    #[inline(always)]
+    fn update<L: Lane>(
+        &self,
+        _: &impl Read<L>,
+        ((count, candidates, order), who): Findings<L>,
+        _: &impl AllElements<L>,
+        next: &mut impl Write<L>,
+    ) -> [Word<L>; TALLIES] {
+        next.set(WHO, who);
+        next.set(ORDER, order);
+        [count, candidates, Word::splat(0), Word::splat(0)]
+    }
+}
+
 fn search(
     backend: &Backend,
     space: Space,
     points: &[Point],
     apart_from: u32,
+) -> (HostColumns, [i64; TALLIES]) {
+    run(backend, space, points, apart_from, &ListNeighbors(space))
+}
+
+fn run(
+    backend: &Backend,
+    space: Space,
+    points: &[Point],
+    apart_from: u32,
+    kernel: &impl NeighborKernel,
 ) -> (HostColumns, [i64; TALLIES]) {
     let mut dots = HostColumns::new(DOT, points.len()).unwrap();
     for (slot, point) in points.iter().enumerate() {
@@ -94,7 +166,7 @@ fn search(
             commits: true,
         },
         &mut dots,
-        &ListNeighbors(space),
+        kernel,
     );
     (dots.read(points.len()).wait().unwrap(), grid.tallies().wait().unwrap())
 }
@@ -196,6 +268,84 @@ fn corner_cases_have_their_brute_force_neighbors() {
         });
         check(8000.0, &corners.collect::<Vec<_>>());
     }
+}
+
+/// What `Survey` writes to `WHO` if it meets everyone: the sum of the offsets from those within half a meter.
+fn inner_sum(points: &[Point], own: Point, size: Option<Point>) -> u32 {
+    let aways = points.iter().map(|other| own - *other);
+    let aways = aways.map(|away| size.map_or(away, |size| away - size * (away / size).round()));
+    let inner = aways.filter(|away| away.length_squared() < 0.25);
+    inner.map(|away| away.dot(Point::new(16.0, 1024.0, 65_536.0)) as i32 as u32).fold(0, u32::wrapping_add)
+}
+
+#[test]
+fn a_sampled_fold_meets_everyone_outside_a_clump() {
+    for (is_flat, wraps) in [(true, true), (true, false), (false, true), (false, false)] {
+        let size = Point::new(12.0, 6.0, 4.0);
+        let (space, points) =
+            (space(is_flat, 1.0, wraps.then_some(size)), scatter(1500, size, 0.0625, is_flat, 0));
+        let [neighbors, ..] = search(&cpus()[0], space, &points, u32::MAX).1;
+        let expected: Vec<_> =
+            points.iter().map(|own| inner_sum(&points, *own, wraps.then_some(size))).collect();
+        for backend in cpus().iter().chain([gpu()]) {
+            let (dots, [count, ..]) = run(backend, space, &points, u32::MAX, &Survey { space, round: 5 });
+            assert_eq!(count, neighbors);
+            assert!(
+                (0..points.len())
+                    .all(|slot| dots.value(WHO, slot) == expected[dots.value(ID, slot) as usize])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_clump_costs_each_element_a_bounded_number_of_candidates_and_the_same_on_any_lanes() {
+    for (is_flat, wraps) in [(true, true), (true, false), (false, true), (false, false)] {
+        // The clump lies on the corners of some cells, and has a thin halo.
+        let space = space(is_flat, 1.0, wraps.then_some(Point::splat(6.5)));
+        let mut points = scatter(if is_flat { 3000 } else { 5000 }, Point::splat(0.5), 0.0625, is_flat, 0);
+        let cells = if is_flat { 4 } else { 8 };
+        points.extend(scatter(100, Point::splat(6.0), 0.0625, is_flat, 1 << 20));
+        let survey = |backend| run(backend, space, &points, u32::MAX, &Survey { space, round: 5 });
+        let (reference, [neighbors, ..]) = survey(&cpus()[0]);
+        let [exact, ..] = search(&cpus()[cpus().len() - 1], space, &points, u32::MAX).1;
+        for backend in cpus().iter().chain([gpu()]) {
+            let (dots, [count, candidates, ..]) = survey(backend);
+            assert!(
+                candidates <= points.len() as i64 * i64::from(cells * MAX_MET_IN_CELL + 100),
+                "{candidates}"
+            );
+            assert!((count as f64 / exact as f64 - 1.0).abs() < 0.01, "{count} for {exact}");
+            // A GPU does not slice the cells of a wrapped space, so there its sample is another.
+            if backend.cpu().is_some() || !wraps {
+                assert_eq!((count, dots.column(WHO.offset())), (neighbors, reference.column(WHO.offset())));
+            }
+            if backend.cpu().is_some() {
+                assert_eq!(dots.column(ORDER.offset()), reference.column(ORDER.offset()));
+            }
+        }
+    }
+}
+
+#[test]
+fn samples_of_a_clump_favor_no_direction() {
+    // Two cells hold different numbers, in order of position, so a sample of the first few or without weights would lean.
+    let along =
+        |count: u32, step: f32| (0..count).map(move |index| Point::X * (1 + index * 7 / count) as f32 * step);
+    let points: Vec<_> =
+        [Point::ZERO].into_iter().chain(along(600, 0.0625)).chain(along(1500, -0.0625)).collect();
+    let (space, rounds) = (space(true, 1.0, None), 60);
+    let sums = (0..rounds).map(|round| {
+        let (dots, _) = run(&cpus()[cpus().len() - 1], space, &points, u32::MAX, &Survey { space, round });
+        let slot = dots.column(ID.offset()).iter().position(|id| *id == 0).unwrap();
+        f64::from(dots.value(WHO, slot) as i32)
+    });
+    let (sums, exact): (Vec<_>, _) =
+        (sums.collect(), f64::from(inner_sum(&points, Point::ZERO, None) as i32));
+    assert!(
+        sums.iter().all(|sum| (sum / exact - 1.0).abs() < 0.02) && sums.iter().any(|sum| *sum != sums[0])
+    );
+    assert!((sums.iter().sum::<f64>() / f64::from(rounds) / exact - 1.0).abs() < 0.001);
 }
 
 #[test]
