@@ -1,8 +1,8 @@
 //! Reynolds's three rules: separation, alignment and cohesion.
 
 use teem_compute::columns::Read;
-use teem_compute::grid::Neighborhood;
-use teem_compute::lane::{Float, Lane, Vec3, when, when_set};
+use teem_compute::grid::{Neighborhood, Search};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when, when_set};
 
 use crate::state::Dimensions;
 use crate::step::{Agent, FlockStep};
@@ -11,57 +11,89 @@ use crate::step::{Agent, FlockStep};
 const SAME_POINT: f32 = 1e-12;
 
 teem_compute::lanes! {
-    /// Sums over a bird's neighbors, with `d` the offset to each. They include the bird itself, which spares the loop a
-    /// test.
-    pub(crate) struct NeighborSums<L> {
-        count: Float<L>,
+    /// Sums over the neighbors that a bird sees. They include the bird itself, which spares the loop a test.
+    ///
+    /// The vectors are summed by subtracting. Taking away zero changes no number, where adding it changes minus zero.
+    /// So the compiler may mask either the term or the subtraction, whichever the instruction set does better.
+    struct Flockmates<L> {
+        count: Word<L>,
+        /// The sum of the offsets to them, in meters.
         offset: Vec3<L>,
-        velocity: Vec3<L>,
-        /// The sum of `d / |d|²` over those within the separation radius.
-        separation: Vec3<L>,
-        /// The sum of `1 / |d|²` over the same birds, which tells when another is on the same point.
+        /// Minus the sum of their velocities, in m/s.
+        minus_velocity: Vec3<L>,
+    }
+}
+
+teem_compute::lanes! {
+    /// Sums over the birds within the separation radius, the bird itself included, with `d` the offset to each.
+    struct Crowding<L> {
+        /// The sum of `-d / |d|²`, in 1/m.
+        push: Vec3<L>,
+        /// The sum of `1 / |d|²` over those that were met, which tells when another is on the same point.
         nearness: Float<L>,
     }
 }
 
-impl FlockStep<'_> {
-    /// The acceleration from the three rules, and the number of neighbors.
-    #[inline(always)]
-    pub(crate) fn flock<L: Lane>(&self, agent: &Agent<L>, sums: NeighborSums<L>) -> (Vec3<L>, Float<L>) {
-        let Agent { bird, params, .. } = agent;
-        let neighbors = (sums.count - 1.0).max(0.0);
-        let share = neighbors.gt(0.0).keep(1.0 / neighbors.max(1.0));
-        let cohesion = sums.offset * share;
-        let alignment = (sums.velocity - bird.velocity * sums.count) * share;
-        let rules =
-            cohesion * params.cohesion + alignment * params.alignment - sums.separation * params.separation;
+teem_compute::lanes! {
+    /// What the three rules ask of a bird.
+    pub(crate) struct Flocking<L> {
+        /// The acceleration, in m/s².
+        acceleration: Vec3<L>,
+        /// The number of other birds that it sees.
+        pub neighbors: Float<L>,
+        /// Whether it is on the same point as another, and wants to part from it.
+        shares_point: Mask<L>,
+    }
+}
 
-        // The rule gives no direction to birds on one point, so each picks its own.
-        let shares_point = sums.nearness.gt(1.5 / SAME_POINT) & params.separation.gt(0.0);
-        let acceleration = when(
-            shares_point,
-            rules,
+type NeighborSums<L> = (Flockmates<L>, Crowding<L>);
+
+impl FlockStep<'_> {
+    /// The acceleration from the three rules.
+    #[inline(always)]
+    pub(crate) fn flock<L: Lane>(&self, agent: &Agent<L>, flocking: Flocking<L>) -> Vec3<L> {
+        // The rules give no direction to birds on one point, so each picks its own.
+        when(
+            flocking.shares_point,
+            flocking.acceleration,
             #[inline(always)]
-            || self.random_direction(bird.id, self.step) * params.max_acceleration,
-        );
-        (acceleration, neighbors)
+            || self.random_direction(agent.bird.id, self.step) * agent.params.max_acceleration,
+        )
     }
 
-    /// Sums a bird's neighbors, by the cheaper loop if all of them count. `FLAT` is set for a flock in the plane.
+    /// Applies the three rules to a bird's neighbors. `FLAT` is set for a flock in the plane.
     #[inline(always)]
-    pub(crate) fn sum_neighbors<const FLAT: bool, L: Lane>(
+    pub(crate) fn apply_rules<const FLAT: bool, L: Lane>(
+        &self,
+        own: &impl Read<L>,
+        around: &impl Neighborhood<L>,
+    ) -> Flocking<L> {
+        let (mates, crowding) = self.sum_neighbors::<FLAT, L>(own, around);
+        let dimensions = Dimensions { is_flat: FLAT };
+        let (params, count) = (self.species.params(own.get(dimensions.id())), mates.count.to_float());
+        let neighbors = (count - 1.0).max(0.0);
+        let share = neighbors.gt(0.0).keep(1.0 / neighbors.max(1.0));
+        let excess_velocity = mates.minus_velocity + dimensions.velocity(own) * count;
+        let social = (mates.offset * params.cohesion - excess_velocity * params.alignment) * share;
+        Flocking {
+            acceleration: dimensions.project(social + crowding.push * params.separation),
+            neighbors,
+            shares_point: crowding.nearness.gt(1.5 / SAME_POINT) & params.separation.gt(0.0),
+        }
+    }
+
+    /// Sums a bird's neighbors, by the cheaper loop if all of them count.
+    #[inline(always)]
+    fn sum_neighbors<const FLAT: bool, L: Lane>(
         &self,
         own: &impl Read<L>,
         around: &impl Neighborhood<L>,
     ) -> NeighborSums<L> {
-        let zero = Float::splat(0.0);
-        let nothing = NeighborSums {
-            count: zero,
-            offset: Vec3::zero(),
-            velocity: Vec3::zero(),
-            separation: Vec3::zero(),
-            nearness: zero,
-        };
+        let zero = Vec3::zero();
+        let nothing = (
+            Flockmates { count: Word::splat(0), offset: zero, minus_velocity: zero },
+            Crowding { push: zero, nearness: Float::splat(0.0) },
+        );
         let is_filtered = self.species.are_mixed() || self.view_cosine > -1.0;
         let sums = when_set(
             is_filtered,
@@ -77,7 +109,7 @@ impl FlockStep<'_> {
         )
     }
 
-    /// The innermost loop. `FILTERED` adds the tests of species and field of view.
+    /// The innermost loops. `FILTERED` adds the tests of species and field of view.
     #[inline(always)]
     fn accumulate<const FLAT: bool, const FILTERED: bool, L: Lane>(
         &self,
@@ -87,7 +119,8 @@ impl FlockStep<'_> {
     ) -> NeighborSums<L> {
         let dimensions = Dimensions { is_flat: FLAT };
         let params = self.species.params(own.get(dimensions.id()));
-        let (course, _) = dimensions.velocity(own).direction_or(Vec3::zero());
+        let (backward, _) = (-dimensions.velocity(own)).direction_or(Vec3::zero());
+        let near_squared = params.neighbor_radius * params.neighbor_radius;
         let too_close_squared = params.separation_radius * params.separation_radius;
         let signed_cosine_squared = Float::param(if self.view_cosine > -1.0 {
             self.view_cosine * self.view_cosine.abs()
@@ -95,47 +128,50 @@ impl FlockStep<'_> {
             -2.0
         });
 
-        // A bird's push is added when the next is met, by which time the division is done.
-        let no_push = (Vec3::zero(), Float::splat(0.0));
-        let (sums, last_push) = around.fold::<FLAT, _>(
-            params.neighbor_radius,
-            (nothing, no_push),
+        around.fold_sampled::<FLAT, _, _>(
+            Search { inner_radius: self.separation_radius, round: self.step },
+            nothing,
             #[inline(always)]
-            |(sums, push), neighbor, other| {
-                let (offset, square) = (dimensions.project(neighbor.offset), neighbor.distance_squared);
-                let mut is_seen = neighbor.is_near;
+            |mates, sample, other| {
+                let (away, square) = (sample.away, sample.distance_squared);
+                let mut is_seen = square.lt(near_squared);
                 if FILTERED {
                     // Signed squares compare the cosines without a root.
-                    let ahead = offset.dot(course);
+                    let level = away.x * backward.x + away.y * backward.y;
+                    let ahead = if FLAT { level } else { level + away.z * backward.z };
                     is_seen = is_seen
                         & (ahead * ahead.abs()).ge(signed_cosine_squared * square)
                         & (other.get(dimensions.id()) - params.species_ids.0).lt(params.species_ids.1);
                 }
-                let sums = sums.add_separation(push, dimensions);
-                let seen = NeighborSums {
-                    count: sums.count + 1.0,
-                    offset: dimensions.project(sums.offset + offset),
-                    velocity: dimensions.project(sums.velocity + dimensions.velocity(other)),
-                    ..sums
-                };
-                (
-                    is_seen.select(seen, sums),
-                    (offset, square.lt(too_close_squared).keep(1.0 / square.max(SAME_POINT))),
-                )
+                let weight = sample.weight.to_float();
+                let away = keep(is_seen, away * weight);
+                let velocity = keep(is_seen, dimensions.velocity(other) * weight);
+                Flockmates {
+                    count: mates.count + is_seen.keep_word(sample.weight),
+                    offset: dimensions.project(mates.offset - away),
+                    minus_velocity: dimensions.project(mates.minus_velocity - velocity),
+                }
             },
-        );
-        sums.add_separation(last_push, dimensions)
+            #[inline(always)]
+            |crowding, sample| {
+                let square = sample.distance_squared;
+                let nearness = square.lt(too_close_squared).keep(1.0 / square.max(SAME_POINT));
+                let push = sample.away * (nearness * sample.weight.to_float());
+                Crowding {
+                    push: dimensions.project(crowding.push + push),
+                    nearness: crowding.nearness + nearness,
+                }
+            },
+        )
     }
 }
 
-impl<L: Lane> NeighborSums<L> {
-    /// Adds one neighbor's separation term, from its offset and its `1 / |d|²`, which is zero unless it is too close.
-    #[inline(always)]
-    fn add_separation(self, (offset, weight): (Vec3<L>, Float<L>), dimensions: Dimensions) -> Self {
-        Self {
-            separation: dimensions.project(self.separation + offset * weight),
-            nearness: self.nearness + weight,
-            ..self
-        }
-    }
+/// The vector where the mask holds, and zero elsewhere.
+#[inline(always)]
+fn keep<L: Lane>(mask: Mask<L>, Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
+    Vec3::new(
+        mask.keep_word(x.as_word()).as_float(),
+        mask.keep_word(y.as_word()).as_float(),
+        mask.keep_word(z.as_word()).as_float(),
+    )
 }

@@ -86,6 +86,11 @@ impl Species {
         self.kinds.iter().map(|kind| kind.neighbor_radius.max(kind.separation_radius)).fold(0.0, f32::max)
     }
 
+    /// The greatest distance at which any bird keeps away from another, in meters.
+    pub fn separation_radius(&self) -> f32 {
+        self.kinds.iter().map(|kind| kind.separation_radius).fold(0.0, f32::max)
+    }
+
     #[inline(always)]
     pub fn is_predator<L: Lane>(&self, id: Word<L>) -> Mask<L> {
         !id.lt(Word::param(self.prey))

@@ -46,6 +46,14 @@ pub(crate) struct Dimensions {
     pub is_flat: bool,
 }
 
+/// Where a bird is and how it moves: all of its state that steering needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Motion<L: Lane> {
+    pub position: Vec3<L>,
+    pub velocity: Vec3<L>,
+    pub id: Word<L>,
+}
+
 /// A bird's state, read from either layout.
 #[derive(Clone, Copy)]
 pub(crate) struct Bird<L: Lane> {
@@ -59,6 +67,7 @@ pub(crate) struct Bird<L: Lane> {
 }
 
 impl Dimensions {
+    #[inline(always)]
     pub fn layout(self) -> Layout {
         if self.is_flat { flat::BIRD } else { spatial::BIRD }
     }
@@ -66,6 +75,11 @@ impl Dimensions {
     #[inline(always)]
     pub fn id(self) -> Column<u32> {
         if self.is_flat { flat::ID } else { spatial::ID }
+    }
+
+    #[inline(always)]
+    fn position<L: Lane>(self, row: &impl Read<L>) -> Vec3<L> {
+        if self.is_flat { row.get(flat::POSITION) } else { row.get(spatial::POSITION) }
     }
 
     #[inline(always)]
@@ -77,6 +91,11 @@ impl Dimensions {
     #[inline(always)]
     pub fn project<L: Lane>(self, vector: Vec3<L>) -> Vec3<L> {
         if self.is_flat { Vec3 { z: Float::splat(0.0), ..vector } } else { vector }
+    }
+
+    #[inline(always)]
+    pub fn read_motion<L: Lane>(self, row: &impl Read<L>) -> Motion<L> {
+        Motion { position: self.position(row), velocity: self.velocity(row), id: row.get(self.id()) }
     }
 
     #[inline(always)]
@@ -103,15 +122,34 @@ impl Dimensions {
 
     #[inline(always)]
     pub fn write<L: Lane>(self, row: &mut impl Write<L>, bird: Bird<L>) {
-        row.set(self.id(), bird.id);
+        self.write_motion(row, Motion { position: bird.position, velocity: bird.velocity, id: bird.id });
+        self.write_attitude(row, bird);
+    }
+
+    #[inline(always)]
+    pub fn write_motion<L: Lane>(
+        self,
+        row: &mut impl Write<L>,
+        Motion { position, velocity, id }: Motion<L>,
+    ) {
         if self.is_flat {
-            row.set(flat::POSITION, bird.position);
-            row.set(flat::VELOCITY, bird.velocity);
+            row.set(flat::POSITION, position);
+            row.set(flat::VELOCITY, velocity);
+            row.set(flat::ID, id);
+        } else {
+            row.set(spatial::POSITION, position);
+            row.set(spatial::VELOCITY, velocity);
+            row.set(spatial::ID, id);
+        }
+    }
+
+    /// Writes which way a bird faces and how that changes.
+    #[inline(always)]
+    pub fn write_attitude<L: Lane>(self, row: &mut impl Write<L>, bird: Bird<L>) {
+        if self.is_flat {
             row.set(flat::HEADING, bird.heading);
             row.set(flat::SPIN, bird.spin.z);
         } else {
-            row.set(spatial::POSITION, bird.position);
-            row.set(spatial::VELOCITY, bird.velocity);
             row.set(spatial::FORWARD, bird.forward);
             row.set(spatial::SPIN, bird.spin);
         }

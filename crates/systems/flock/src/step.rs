@@ -1,19 +1,28 @@
 //! One step of the flock: the kernel that sums each bird's neighbors, steers it and integrates its motion.
 
+use std::ops::Range;
+
 use teem_compute::columns::{Read, Write};
 use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES, Wrap};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when};
 use teem_compute::random::Stream;
-use teem_core::Origin;
+use teem_core::{Origin, Setup};
 use teem_world::{Body, World};
 
 use crate::FlockSpec;
-use crate::flocking::NeighborSums;
+use crate::flocking::Flocking;
+use crate::spec::Boundary;
 use crate::species::{BirdParams, Species};
-use crate::state::{Bird, Dimensions};
+use crate::state::{Dimensions, Motion};
 
 /// Directions are summed in fixed point with this scale, so that the order of the sum does not matter.
 pub(crate) const TALLY_SCALE: f32 = 1_048_576.0;
+
+/// The most neighbors that a bird reports, so that the sum over 1,024 birds fits an `i32`.
+const MAX_TALLIED_NEIGHBORS: f32 = 2_000_000.0;
+
+/// A squared speed, in m²/s², above which a velocity surely has a direction.
+const AT_REST: f32 = 1e-12;
 
 /// The kernel of one step, with the parameters that all birds share.
 pub(crate) struct FlockStep<'a> {
@@ -30,6 +39,8 @@ pub(crate) struct FlockStep<'a> {
     pub time: f64,
     /// The length of the step, in seconds.
     pub dt: f32,
+    /// The greatest separation radius of any species, in meters.
+    pub separation_radius: f32,
     /// The cosine of half the field of view.
     pub view_cosine: f32,
     pub wrap: Option<Wrap>,
@@ -41,7 +52,7 @@ pub(crate) struct FlockStep<'a> {
 
 /// A bird as the steering behaviors see it: its state, its species' parameters and its direction of travel.
 pub(crate) struct Agent<L: Lane> {
-    pub bird: Bird<L>,
+    pub bird: Motion<L>,
     pub params: BirdParams<L>,
     pub is_predator: Mask<L>,
     /// The unit vector that it flies along.
@@ -49,15 +60,63 @@ pub(crate) struct Agent<L: Lane> {
     pub speed: Float<L>,
 }
 
+impl<'a> FlockStep<'a> {
+    /// The kernel of the step that follows `steps` others. Unless `commits` is set, it only measures the flock.
+    pub fn new(
+        spec: &'a FlockSpec,
+        species: &'a Species,
+        world: &'a World,
+        &Setup { stream, origin, dt, .. }: &Setup,
+        steps: u32,
+        commits: bool,
+    ) -> Self {
+        Self {
+            spec,
+            species,
+            world,
+            dimensions: spec.dimensions(),
+            origin,
+            stream: stream.branch("flight"),
+            step: steps,
+            time: f64::from(steps) * dt,
+            dt: dt as f32,
+            separation_radius: species.separation_radius(),
+            view_cosine: if spec.field_of_view < 360.0 {
+                libm::cosf(spec.field_of_view.to_radians() / 2.0)
+            } else {
+                -1.0
+            },
+            wrap: spec.wrap(origin),
+            steer_bounds: (spec.boundary == Boundary::Steer)
+                .then(|| [-0.5, 0.5].map(|side| spec.center(origin) + spec.sides() * side)),
+            commits,
+        }
+    }
+}
+
 impl NeighborKernel for FlockStep<'_> {
-    type NeighborSummary<L: Lane> = NeighborSums<L>;
+    type NeighborSummary<L: Lane> = Flocking<L>;
 
     #[inline(always)]
-    fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> NeighborSums<L> {
+    fn prefetched(&self) -> Range<usize> {
+        0..self.dimensions.layout().words()
+    }
+
+    #[inline(always)]
+    fn scan_neighbors<L: Lane>(&self, own: &impl Read<L>, around: &impl Neighborhood<L>) -> Flocking<L> {
         if self.dimensions.is_flat {
-            self.sum_neighbors::<true, L>(own, around)
+            self.apply_rules::<true, L>(own, around)
         } else {
-            self.sum_neighbors::<false, L>(own, around)
+            self.apply_rules::<false, L>(own, around)
+        }
+    }
+
+    #[inline(always)]
+    fn update_alone<L: Lane>(&self, own: &impl Read<L>, next: &mut impl Write<L>) {
+        if self.dimensions.is_flat {
+            self.turn::<true, L>(own, next)
+        } else {
+            self.turn::<false, L>(own, next)
         }
     }
 
@@ -66,12 +125,19 @@ impl NeighborKernel for FlockStep<'_> {
     fn update<L: Lane>(
         &self,
         own: &impl Read<L>,
-        sums: NeighborSums<L>,
+        flocking: Flocking<L>,
         outlook: &impl AllElements<L>,
         next: &mut impl Write<L>,
     ) -> [Word<L>; TALLIES] {
-        let bird = self.dimensions.read(own);
-        let (course, speed) = bird.velocity.direction_or(bird.forward);
+        let bird = self.dimensions.read_motion(own);
+        // A bird at rest takes the way that it faces for its course. That is dear to work out, and seldom needed.
+        let facing = when(
+            bird.velocity.length_squared().lt(AT_REST),
+            Vec3::zero(),
+            #[inline(always)]
+            || self.dimensions.read(own).forward,
+        );
+        let (course, speed) = bird.velocity.direction_or(facing);
         let agent = Agent {
             bird,
             params: self.species.params(bird.id),
@@ -80,10 +146,7 @@ impl NeighborKernel for FlockStep<'_> {
             speed,
         };
 
-        // The turn uses the course from before the step, so it need not wait for the steering.
-        let turned = self.turn(bird, course);
-        let (flocking, neighbors) = self.flock(&agent, sums);
-        let desired = flocking
+        let desired = self.flock(&agent, flocking)
             + self.wander(&agent)
             + self.seek_goals(&agent)
             + self.react_to_pointer(&agent)
@@ -97,10 +160,15 @@ impl NeighborKernel for FlockStep<'_> {
         );
         let steering = self.avoid_colliders(&agent, self.stay_in_box(&agent, desired));
         let (position, velocity, new_course) = self.integrate(&agent, steering);
-        self.dimensions.write(next, Bird { position, velocity, ..turned });
+        self.dimensions.write_motion(next, Motion { position, velocity, ..bird });
 
         let course = Mask::param(self.commits).select(new_course, course) * Float::splat(TALLY_SCALE);
-        [neighbors.to_word(), course.x.to_word(), course.y.to_word(), course.z.to_word()]
+        [
+            flocking.neighbors.min(MAX_TALLIED_NEIGHBORS).to_word(),
+            course.x.to_word(),
+            course.y.to_word(),
+            course.z.to_word(),
+        ]
     }
 }
 
@@ -108,7 +176,7 @@ impl FlockStep<'_> {
     /// The next position, velocity and course. A bird that could not steer clear of a collider bounces off it.
     #[inline(always)]
     fn integrate<L: Lane>(&self, agent: &Agent<L>, steering: Vec3<L>) -> (Vec3<L>, Vec3<L>, Vec3<L>) {
-        let (Bird { position, velocity, .. }, params, step) =
+        let (Motion { position, velocity, .. }, params, step) =
             (agent.bird, &agent.params, Float::param(self.dt));
         let probe = Probe {
             position,
@@ -121,8 +189,13 @@ impl FlockStep<'_> {
         let acceleration = self.dimensions.project(steering + self.world.acceleration(probe));
         let wanted = velocity + acceleration * step;
         // A force beyond the range of numbers is ignored, so that no bird is ever lost.
-        let (mut course, speed) =
-            wanted.length_squared().is_finite().select(wanted, velocity).direction_or(agent.course);
+        let wanted = when(
+            !wanted.length_squared().is_finite(),
+            wanted,
+            #[inline(always)]
+            || velocity,
+        );
+        let (mut course, speed) = wanted.direction_or(agent.course);
         let velocity = course * speed.clamp(params.min_speed, params.max_speed);
 
         let (mut position, mut velocity) = (position + velocity * step, velocity);

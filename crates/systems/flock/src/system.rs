@@ -200,30 +200,9 @@ impl System<World> for Flock {
 impl Flock {
     /// Takes the next step if `commits` is set, and otherwise only measures the flock.
     fn pass(&mut self, spec: &FlockSpec, world: &World, commits: bool) {
-        let Setup { stream, origin, dt, .. } = self.setup;
-        let (dimensions, species, wrap) =
-            (spec.dimensions(), Species::new(spec, self.count), spec.wrap(origin));
-        let kernel = FlockStep {
-            spec,
-            species: &species,
-            world,
-            dimensions,
-            origin,
-            stream: stream.branch("flight"),
-            step: self.steps,
-            time: f64::from(self.steps) * dt,
-            dt: dt as f32,
-            view_cosine: if spec.field_of_view < 360.0 {
-                libm::cosf(spec.field_of_view.to_radians() / 2.0)
-            } else {
-                -1.0
-            },
-            wrap,
-            steer_bounds: (spec.boundary == Boundary::Steer)
-                .then(|| [-0.5, 0.5].map(|side| spec.center(origin) + spec.sides() * side)),
-            commits,
-        };
-        let space = Space { is_flat: dimensions.is_flat, radius: species.search_radius(), wrap };
+        let (dimensions, species) = (spec.dimensions(), Species::new(spec, self.count));
+        let kernel = FlockStep::new(spec, &species, world, &self.setup, self.steps, commits);
+        let space = Space { is_flat: dimensions.is_flat, radius: species.search_radius(), wrap: kernel.wrap };
         let apart = (species.prey < species.total).then_some(Exclusion {
             column: dimensions.id(),
             from: species.prey,

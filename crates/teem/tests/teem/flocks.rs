@@ -145,6 +145,20 @@ fn birds_that_start_on_one_point_separate() {
 }
 
 #[test]
+fn a_clump_that_is_only_sampled_still_counts_its_neighbors_and_spreads_evenly() {
+    let clump = scene(&["[flock.birds]\ncount = 6000\nsize = [1, 1, 1]\nboundary = 'open'"]);
+    // The chance that two points in a unit cube are within one of each other.
+    let near = 8.0 / 5.0 - 1.0 / 6.0 - std::f64::consts::PI / 6.0;
+    for mut simulation in on_both(&clump) {
+        assert_near(measure(&simulation, "mean_neighbors") / 5999.0, near, 0.01);
+        let flock = elements_at(&mut simulation, 6.0 * DT);
+        let drift = flock.iter().map(velocity).sum::<DVec3>() / 6000.0;
+        let outward = mean(flock.iter().map(|bird| velocity(bird).dot(position(bird).normalize())));
+        assert!(outward > 1.5 && drift.length() < 0.05 * outward, "{drift} beside {outward}");
+    }
+}
+
+#[test]
 fn only_alignment_polarizes_a_flock() {
     for (alignment, range) in [(1.0, 0.9..=1.0), (0.0, 0.0..=0.3)] {
         let small_world = scene(&[
