@@ -13,6 +13,8 @@ mod state;
 mod steering;
 mod step;
 mod system;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use spec::FlockSpec;
