@@ -100,7 +100,7 @@ pub const WORKLOADS: &[Workload] = &[
                 Figure::Ratio(PEER, BEST),
                 Limit::AtLeast(2.5),
             ),
-            target("speed over the peer's, AVX2", Figure::Ratio(PEER, AVX2), Limit::AtLeast(1.5)),
+            target("speed over the peer's, AVX2", Figure::Ratio(PEER, AVX2), Limit::AtLeast(1.8)),
             target("two threads over one", Figure::Ratio(BEST, TWO_THREADS), Limit::AtLeast(1.7)),
             target("cost each with ten times as many", Figure::Ratio(LARGE, BEST), Limit::AtMost(1.3)),
             target("bytes a boid", Figure::BytesEach(LARGE, BEST), Limit::AtMost(64.0)),
