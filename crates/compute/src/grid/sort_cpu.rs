@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::cells::Cells;
-use crate::columns::{BLOCK, HostColumns, Span, prefetch};
+use crate::columns::{BLOCK, HostColumns, Span, WORDS_IN_CACHE_LINE, prefetch};
 use crate::lane::{HostLane, MAX_WIDTH};
 use crate::{Cpu, Task};
 
@@ -141,40 +141,49 @@ impl Task for Gather<'_> {
     fn run<L: HostLane>(mut self) {
         /// Columns that are copied together.
         const GROUP: usize = 7;
-        let (first, len) = (self.span.first(), self.span.len());
-        let (columns, (words, stride)) = (self.from.layout().words(), self.from.raw());
-        // The source of slot `i` is at `i + 1`, so that each has an entry before it.
+        let (len, last_column) = (self.span.len(), self.from.layout().words() - 1);
+        let (words, stride) = self.from.raw();
+        // Elements as wide as a crowd's are copied more slowly with prefetching than without.
+        let prefetches = last_column < 2 * GROUP;
         let mut order = [0; BLOCK + MAX_WIDTH + 1];
         order[1..=len].copy_from_slice(&self.span.column(ORDER)[..len]);
 
-        // Most elements follow the same one as before, so each vector is a few runs of consecutive sources.
-        let (mut runs, mut count, last_vector) = ([0; BLOCK], 0, (len - 1) / L::WIDTH * L::WIDTH);
-        for offset in (0..last_vector).step_by(L::WIDTH) {
-            let follows = (L::load(&order[offset..]) + 1).is(L::load(&order[offset + 1..]));
-            let starts_run = !follows | L::count_from(0).is(0);
-            count += L::store_packed(L::count_from(offset as u32), starts_run, &mut runs[count..]);
-        }
-        for group in (0..columns).step_by(GROUP) {
-            let group: [usize; GROUP] = std::array::from_fn(|index| (group + index).min(columns - 1));
-            // A whole vector is copied for each run, and later runs overwrite what was too much. That leaves no branch
-            // to mispredict.
-            for place in &runs[..count] {
-                let (place, source) = (*place as usize, order[*place as usize + 1] as usize);
-                let (from, ahead) =
-                    (&words[source..], words.as_ptr().wrapping_add(first + place + READ_AHEAD));
-                for column in group {
-                    let to = &mut self.span.column(column)[place..place + L::WIDTH];
-                    L::store(L::load(&from[column * stride..column * stride + L::WIDTH]), to);
-                    prefetch(ahead.wrapping_add(column * stride));
-                    prefetch(to.as_ptr().wrapping_add(WRITE_AHEAD));
+        for group in (0..=last_column).step_by(GROUP) {
+            let columns: [usize; GROUP] = std::array::from_fn(|index| (group + index).min(last_column));
+            let from = columns.map(|column| &words[column * stride..][..stride]);
+            for offset in (0..len).step_by(L::WIDTH) {
+                if prefetches && offset.is_multiple_of(WORDS_IN_CACHE_LINE) {
+                    for index in 0..GROUP {
+                        prefetch(from[index].as_ptr().wrapping_add(self.span.first() + offset + READ_AHEAD));
+                        prefetch(
+                            self.span.column(columns[index]).as_ptr().wrapping_add(offset + WRITE_AHEAD),
+                        );
+                    }
+                }
+                let sources = L::load(&order[offset + 1..]);
+                let mut values = [sources; GROUP];
+                if L::bitmask(sources.lt(L::WIDTH as u32)) != 0 {
+                    for index in 0..GROUP {
+                        values[index] = L::gather_words(from[index], sources);
+                    }
+                } else {
+                    // Most elements follow the same one as before, so a few shifted loads make up a vector.
+                    let mut run_starts = L::bitmask(!(L::load(&order[offset..]) + 1).is(sources)) | 1;
+                    while run_starts != 0 {
+                        let lane = run_starts.trailing_zeros();
+                        let start = (order[offset + 1 + lane as usize] - lane) as usize;
+                        let is_earlier = L::count_from(0).lt(lane);
+                        for index in 0..GROUP {
+                            values[index] = is_earlier
+                                .select(values[index], L::load(&from[index][start..start + L::WIDTH]));
+                        }
+                        run_starts &= run_starts - 1;
+                    }
+                }
+                for index in 0..GROUP {
+                    L::store(values[index], &mut self.span.column(columns[index])[offset..]);
                 }
             }
-        }
-        // Beyond the last vector lies another thread's span.
-        let sources = L::load(&order[last_vector + 1..]);
-        for column in 0..columns {
-            let values = L::gather_words(self.from.column(column), sources);
-            L::store(values, &mut self.span.column(column)[last_vector..]);
         }
     }
 }

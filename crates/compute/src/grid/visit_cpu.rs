@@ -77,7 +77,7 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
         let mut summaries = Vec::with_capacity(BATCH);
         for start in (0..len).step_by(BATCH * L::WIDTH) {
             let batch = start..len.min(start + BATCH * L::WIDTH);
-            L::outlined(
+            L::out_of_line(
                 #[inline(always)]
                 || self.scan::<L>(batch.clone(), &keys, &mut around, &mut summaries),
             );
@@ -87,7 +87,7 @@ impl<K: NeighborKernel> Task for Visit<'_, K> {
                         .update_alone::<Twice<L>>(&columns.at(first + offset), &mut self.span.at(offset));
                 }
             }
-            L::outlined(
+            L::out_of_line(
                 #[inline(always)]
                 || self.update(batch, &summaries, &mut sums),
             );

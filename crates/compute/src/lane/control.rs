@@ -92,8 +92,8 @@ pub fn fold_items<L: Lane, S: Lanes<L>>(
     state
 }
 
-/// Runs `body` in a function of its own, which has the lane's instructions. It then does not share registers with its
-/// caller, and is compiled once however many call it.
+/// Runs `body` in a function of its own, which has the lane's instructions. In a very long function the compiler gives
+/// up on keeping a hot loop's values in registers. Mark the closure `#[inline(always)]`.
 #[inline(always)]
 pub fn out_of_line<L: Lane, R>(body: impl FnOnce() -> R) -> R {
     L::out_of_line(body)

@@ -224,9 +224,6 @@ pub trait HostLane: Lane {
     fn store_packed(value: Word<Self>, mask: Mask<Self>, words: &mut [u32]) -> usize;
     /// The least of the elements, none of which may be NaN.
     fn least(value: Float<Self>) -> f32;
-    /// Runs `work` as a function of its own, with this lane's instructions. In a very long function the compiler
-    /// gives up on keeping a hot loop's values in registers. Mark the closure `#[inline(always)]`.
-    fn outlined<R>(work: impl FnOnce() -> R) -> R;
 
     /// The elements, followed by zeros.
     #[inline(always)]

@@ -195,15 +195,4 @@ impl<S: Level> HostLane for Vector<S> {
         Self::store(Word(value.0.compress(mask.0)), words);
         Self::bitmask(mask).count_ones() as usize
     }
-
-    #[inline(never)]
-    fn outlined<R>(work: impl FnOnce() -> R) -> R {
-        S::proof().vectorize(
-            #[inline(always)]
-            || {
-                align_stack();
-                work()
-            },
-        )
-    }
 }

@@ -111,9 +111,4 @@ impl<L: HostLane> HostLane for Twice<L> {
         let low = L::store_packed(Word(value.0.0), Mask(mask.0.0), words);
         low + L::store_packed(Word(value.0.1), Mask(mask.0.1), &mut words[low..])
     }
-
-    #[inline(always)]
-    fn outlined<R>(work: impl FnOnce() -> R) -> R {
-        L::outlined(work)
-    }
 }

@@ -5,7 +5,6 @@ use teem_compute::grid::{AllElements, Slots};
 use teem_compute::lane::{Float, Lane, Vec3, Word, when, when_set};
 use teem_world::colliders::{Hit, Path};
 
-use crate::state::Bird;
 use crate::step::{Agent, FlockStep};
 
 /// The most prey that a predator watches. Of more, it watches some that are spread through the flock.
@@ -155,7 +154,8 @@ impl FlockStep<'_> {
             return desired;
         }
         let look_ahead = Float::param(self.spec.look_ahead);
-        let (Bird { position, velocity, .. }, radius) = (agent.bird, agent.params.radius * CLEARANCE);
+        let (position, velocity, radius) =
+            (agent.bird.position, agent.bird.velocity, agent.params.radius * CLEARANCE);
         let Hit { found, time, normal, .. } =
             self.world.look_ahead(Path { offset: position, velocity, radius, duration: look_ahead });
         when(
