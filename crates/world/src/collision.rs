@@ -185,12 +185,11 @@ impl World {
             material: Material::none(),
             collider: Word::splat(0),
         };
-        let bounds = Aabb::swept(position, position + velocity * time_left, radius);
         self.fold_near(
             active,
             none,
             #[inline(always)]
-            |_| bounds,
+            |first| Aabb::swept(position, position + velocity * first.time, radius),
             #[inline(always)]
             |first, (index, collider), is_near| {
                 let path = Path { offset: position, velocity, radius, duration: first.time };
