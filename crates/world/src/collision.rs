@@ -68,7 +68,6 @@ teem_compute::lanes! {
         normal: Vec3<L>,
         /// The ball's velocity relative to the collider, in m/s.
         velocity: Vec3<L>,
-        material: Material<L>,
         /// The collider's index.
         collider: Word<L>,
     }
@@ -149,17 +148,18 @@ impl World {
             #[inline(always)]
             || {
                 let time_left = segment.time_left - touch.time;
-                let (change, rests) = touch.material.rebound(Impact {
-                    velocity: touch.velocity,
-                    gain: segment.has_rested.select(Vec3::zero(), body.gain),
-                    normal: touch.normal,
-                    acceleration: body.acceleration,
-                    step: body.step,
-                    time_left,
-                    // A ball that is wedged would lose ever smaller parts of its speed to each side in turn and never
-                    // get on. Reflecting it lets it run along the crease.
-                    resting_restitution: segment.bounces.ge(2.0).keep(Float::splat(1.0)),
-                });
+                let (change, rests) =
+                    Material::gather(&self.broad_phase.materials, touch.collider).rebound(Impact {
+                        velocity: touch.velocity,
+                        gain: segment.has_rested.select(Vec3::zero(), body.gain),
+                        normal: touch.normal,
+                        acceleration: body.acceleration,
+                        step: body.step,
+                        time_left,
+                        // A ball that is wedged would lose ever smaller parts of its speed to each side in turn and never
+                        // get on. Reflecting it lets it run along the crease.
+                        resting_restitution: segment.bounces.ge(2.0).keep(Float::splat(1.0)),
+                    });
                 Segment {
                     position: segment.position + segment.velocity * touch.time,
                     velocity: segment.velocity + self.with_nudge(touch, change),
@@ -182,7 +182,6 @@ impl World {
             time: time_left,
             normal: Vec3::zero(),
             velocity,
-            material: Material::none(),
             collider: Word::splat(0),
         };
         self.fold_near(
@@ -204,7 +203,6 @@ impl World {
                         time: hit.time,
                         normal: hit.normal,
                         velocity,
-                        material: collider.material(),
                         collider: Word::param(index as u32),
                         ..first
                     },

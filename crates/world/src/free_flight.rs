@@ -113,7 +113,7 @@ impl World {
     pub fn ground<L: Lane>(&self) -> Ground<L> {
         let Some(index) = self.broad_phase.ground else { return Ground(None) };
         let ground = &self.colliders[index];
-        Ground(Some((Vec3::param(ground.center), ground.material())))
+        Ground(Some((Vec3::param(ground.center), Material::of(ground))))
     }
 
     /// Whether there is any collider but the [`ground`](Self::ground).

@@ -27,6 +27,13 @@ pub struct NeighborIndex {
 /// One element of a [`NeighborIndex`].
 pub struct IndexEntry<'a, L: Lane>(&'a NeighborIndex, Word<L>);
 
+impl<L: Lane> IndexEntry<'_, L> {
+    /// The number by which [`NeighborIndex::entry`] finds it again.
+    pub fn slot(&self) -> Word<L> {
+        self.1
+    }
+}
+
 impl<L: Lane> Read<L> for IndexEntry<'_, L> {
     fn word(&self, column: usize) -> Word<L> {
         Word::gather(&self.0.elements, Word::param(self.0.stride * column as u32) + self.1)
@@ -57,6 +64,11 @@ impl Grid {
 }
 
 impl NeighborIndex {
+    /// An element that a search has met. Keeping its slot takes fewer of a GPU's registers than keeping its values.
+    pub fn entry<L: Lane>(&self, slot: Word<L>) -> IndexEntry<'_, L> {
+        IndexEntry(self, slot)
+    }
+
     /// Folds over the elements in a box, and perhaps over others. If the box is at most two cells wide, none comes
     /// twice. Control flow diverges between elements here, so call it in a [`Routine`](crate::lane::Routine).
     pub fn fold<L: Lane, S: Lanes<L>>(

@@ -1,6 +1,6 @@
 //! How a ball leaves a surface: Newton's restitution and Coulomb's friction.
 
-use teem_compute::lane::{Float, Lane, Mask, Vec3};
+use teem_compute::lane::{Float, Lane, Mask, Table, Vec3, Word};
 
 use super::{Collider, Normal, Paint, Shape};
 
@@ -25,26 +25,22 @@ pub(crate) struct Impact<L: Lane, N> {
     pub resting_restitution: Float<L>,
 }
 
-teem_compute::lanes! {
-    /// How a surface returns a ball.
-    pub(crate) struct Material<L> {
-        restitution: Float<L>,
-        /// Coulomb's coefficient.
-        friction: Float<L>,
-        /// The greatest speed off the surface, in m/s.
-        max_rebound: Float<L>,
-    }
+/// How a surface returns a ball.
+#[derive(Clone, Copy)]
+pub(crate) struct Material<L: Lane> {
+    restitution: Float<L>,
+    /// Coulomb's coefficient.
+    friction: Float<L>,
+    /// The greatest speed off the surface, in m/s.
+    max_rebound: Float<L>,
 }
 
 impl Collider {
+    /// The numbers of its [`Material`], in order.
     #[inline(always)]
-    pub(crate) fn material<L: Lane>(&self) -> Material<L> {
+    pub(crate) fn material(&self) -> [f32; 3] {
         let max_rebound = if let Shape::Painted(paint) = &self.shape { paint.max_rebound } else { f32::MAX };
-        Material {
-            restitution: Float::param(self.restitution),
-            friction: Float::param(self.friction),
-            max_rebound: Float::param(max_rebound),
-        }
+        [self.restitution, self.friction, max_rebound]
     }
 
     /// A ball's velocity after a bounce, from the collider's view, once paint has nudged it on.
@@ -55,11 +51,21 @@ impl Collider {
 }
 
 impl<L: Lane> Material<L> {
-    /// A stand-in for as long as nothing is touched.
     #[inline(always)]
-    pub fn none() -> Self {
-        let zero = Float::splat(0.0);
-        Self { restitution: zero, friction: zero, max_rebound: zero }
+    pub fn of(collider: &Collider) -> Self {
+        let Vec3 { x, y, z } = Vec3::param(collider.material());
+        Self { restitution: x, friction: y, max_rebound: z }
+    }
+
+    /// The material of each element's collider, from a table of them all.
+    #[inline(always)]
+    pub fn gather(materials: &Table, collider: Word<L>) -> Self {
+        let first = collider * 3;
+        Self {
+            restitution: Float::gather(materials, first),
+            friction: Float::gather(materials, first + 1),
+            max_rebound: Float::gather(materials, first + 2),
+        }
     }
 
     /// The change in the ball's velocity, and whether it only rests on the surface. The change then includes the

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use indexmap::IndexMap;
-use teem_compute::lane::{Aabb, BoxTree, Float, Lane, Lanes, Mask, Scalar, Word};
+use teem_compute::lane::{Aabb, BoxTree, Float, Lane, Lanes, Mask, Scalar, Table, Word};
 use teem_compute::random::mix;
 use teem_core::params::rotation;
 
@@ -84,6 +84,8 @@ impl Extent {
 #[derive(Clone)]
 pub(crate) struct BroadPhase {
     tree: BoxTree,
+    /// Each collider's [`material`](Collider::material).
+    pub materials: Table,
     /// The first collider that is a level plane at rest.
     pub ground: Option<usize>,
     /// The other colliders that are there at all, if they are so few that testing each beats walking the tree.
@@ -119,6 +121,7 @@ impl BroadPhase {
         };
         Self {
             tree: BoxTree::new(&all().map(|it| [it.extent.low, it.extent.high]).collect::<Vec<_>>()),
+            materials: Table::transient(&all().flat_map(Collider::material).collect::<Vec<_>>()),
             ground,
             few_obstacles: (obstacles().count() <= FEW).then(|| obstacles().collect()),
             paints: indices(|shape| matches!(shape, Shape::Painted(_))),

@@ -1,11 +1,12 @@
 //! A collider that is many solids: a ball, or an upright capsule, at each element of a system.
 
 use teem_compute::columns::Read;
-use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, per_element, repeat};
+use teem_compute::grid::IndexEntry;
+use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, per_element, repeat, when};
 use teem_core::params::up;
 
 use super::spec::ElementsSpec;
-use super::sweep::SKIN;
+use super::sweep::{Earliest, SKIN};
 use super::{FAR_AWAY, Hit, Nearest, Path};
 use crate::coupling::{IndexRequest, IndexedElements, POSITION, VELOCITY, around};
 
@@ -102,9 +103,15 @@ impl Routine<3, 7> for NearestMember<'_> {
         let search_radius = if self.0.elements().is_some() { (CELL - 1.0) * radius } else { FAR_AWAY };
         let none = (Nearest { distance: Float::param(search_radius), normal: Vec3::zero() }, Vec3::zero());
         let (Nearest { distance, normal }, velocity) = self.0.elements().map_or(none, |elements| {
-            elements.index.fold(around(point, Float::param(CELL * radius)), none, |best, member| {
-                let own = self.0.surface(member.get(POSITION), point);
-                own.distance.lt(best.0.distance).select((own, member.get(VELOCITY)), best)
+            let (bounds, first) =
+                (around(point, Float::param(CELL * radius)), (none.0.distance, Word::splat(0)));
+            let (distance, slot) = elements.index.fold(bounds, first, |best, member| {
+                let distance = self.0.surface(member.get(POSITION), point).distance;
+                distance.lt(best.0).select((distance, member.slot()), best)
+            });
+            when(distance.lt(none.0.distance), none, || {
+                let member = elements.index.entry(slot);
+                (self.0.surface(member.get(POSITION), point), member.get(VELOCITY))
             })
         });
         [distance, normal.x, normal.y, normal.z, velocity.x, velocity.y, velocity.z]
@@ -122,16 +129,24 @@ impl Routine<9, 9> for FirstMember<'_> {
         let path = Path::from_numbers(path);
         let none = (Hit { time: path.duration, ..Hit::none() }, Vec3::zero());
         let (hit, Vec3 { x, y, z }) = self.members.elements().map_or(none, |elements| {
-            elements.index.fold(self.reach(elements, path, time_left), none, |(best, velocity), member| {
-                let own_velocity = if self.are_moving { member.get(VELOCITY) } else { Vec3::zero() };
-                let start = member.get(POSITION) - own_velocity * time_left;
-                let own = self.touch(
-                    start,
-                    Path { velocity: path.velocity - own_velocity, duration: best.time, ..path },
-                );
-                let (first, velocity) = own.found.select((own, own_velocity), (best, velocity));
-                (Hit { buried: own.buried | best.buried, ..first }, velocity)
-            })
+            // The member's position as the path begins, its velocity, and the path as it sees that.
+            let seen_from = |member: &IndexEntry<L>| {
+                let velocity = if self.are_moving { member.get(VELOCITY) } else { Vec3::zero() };
+                let offset = path.offset - (member.get(POSITION) - velocity * time_left);
+                (Path { offset, velocity: path.velocity - velocity, ..path }, velocity)
+            };
+            let bounds = self.reach(elements, path, time_left);
+            let first = elements.index.fold(bounds, Earliest::none(path), |first, member| {
+                first.or(self.touch(Path { duration: first.time, ..seen_from(member).0 }), member.slot())
+            });
+            let (normal, velocity) = when(first.found, (Vec3::zero(), Vec3::zero()), || {
+                let (path, velocity) = seen_from(&elements.index.entry(first.part));
+                (
+                    self.members.surface(Vec3::zero(), path.offset + path.velocity * first.time).normal,
+                    velocity,
+                )
+            });
+            (first.with_normal(normal), velocity)
         });
         let [a, b, c, d, e, f] = hit.to_numbers();
         [a, b, c, d, e, f, x, y, z]
@@ -149,10 +164,10 @@ impl FirstMember<'_> {
         [around(low, margin)[0], around(high, margin)[1]]
     }
 
-    /// The first touch of a path on the member at `position`, in that member's frame.
-    fn touch<L: Lane>(&self, position: Vec3<L>, path: Path<L>) -> Hit<L> {
+    /// The first touch of a path on a member, in that member's frame.
+    fn touch<L: Lane>(&self, path: Path<L>) -> Hit<L> {
         let advance = |_, hit: Hit<L>| {
-            let nearest = self.members.surface(position, path.offset + path.velocity * hit.time);
+            let nearest = self.members.surface(Vec3::zero(), path.offset + path.velocity * hit.time);
             let (gap, approach) = path.closing(nearest);
             let (found, time) = (gap.le(SKIN) & approach.gt(0.0), hit.time + gap / approach.max(1e-20));
             let again = !found & approach.gt(0.0) & time.lt(path.duration);

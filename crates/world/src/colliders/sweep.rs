@@ -5,7 +5,7 @@
 //! the ball may go as far as that plane, which is Newton's method. Paint may curve toward the ball, so
 //! there it goes no farther than the distance itself (sphere tracing).
 
-use teem_compute::lane::{Float, Lane, Mask, Vec3, repeat, when};
+use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, repeat, when};
 
 use super::shapes::Shape;
 use super::{Collider, Nearest};
@@ -60,6 +60,39 @@ impl<L: Lane> Hit<L> {
     #[inline(always)]
     pub(super) fn from_numbers([found, buried, time, x, y, z]: [Float<L>; 6]) -> Self {
         Self { found: found.gt(0.0), buried: buried.gt(0.0), time, normal: Vec3::new(x, y, z) }
+    }
+}
+
+teem_compute::lanes! {
+    /// The earliest hit so far among the parts of a collider. Its normal is found afterward, which spares a GPU registers.
+    pub(super) struct Earliest<L> {
+        pub found: Mask<L>,
+        /// The time of the touch, or else the path's duration, in seconds.
+        pub time: Float<L>,
+        /// The number of the part that is touched.
+        pub part: Word<L>,
+        buried: Mask<L>,
+    }
+}
+
+impl<L: Lane> Earliest<L> {
+    pub fn none(path: Path<L>) -> Self {
+        Self {
+            found: Mask::splat(false),
+            time: path.duration,
+            part: Word::splat(0),
+            buried: Mask::splat(false),
+        }
+    }
+
+    /// Takes in the hit on another `part`, of a path that ends at this one's time.
+    pub fn or(self, hit: Hit<L>, part: Word<L>) -> Self {
+        let (time, part) = hit.found.select((hit.time, part), (self.time, self.part));
+        Self { found: self.found | hit.found, time, part, buried: self.buried | hit.buried }
+    }
+
+    pub fn with_normal(self, normal: Vec3<L>) -> Hit<L> {
+        Hit { found: self.found, time: self.time, normal, buried: self.buried }
     }
 }
 

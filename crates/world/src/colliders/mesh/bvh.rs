@@ -54,9 +54,10 @@ impl Bvh {
         Node { start, min: self.vector(start), max: self.vector(start + MAX_CORNER), link }
     }
 
+    /// The triangle of the leaf that starts at this word.
     #[inline(always)]
-    pub(super) fn triangle<L: Lane>(&self, leaf: Node<L>) -> Triangle<L> {
-        let [a, b, c, normal] = [0, 3, 6, 9].map(|word| self.vector(leaf.start + (NODE + word)));
+    pub(super) fn triangle<L: Lane>(&self, leaf: Word<L>) -> Triangle<L> {
+        let [a, b, c, normal] = [0, 3, 6, 9].map(|word| self.vector(leaf + (NODE + word)));
         Triangle { corners: [a, b, c], normal }
     }
 

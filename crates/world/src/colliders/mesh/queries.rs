@@ -3,7 +3,8 @@
 use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, repeat, when};
 
 use super::bvh::{Bvh, Node};
-use crate::colliders::{Hit, Nearest, Path};
+use crate::colliders::Path;
+use crate::colliders::sweep::Earliest;
 
 /// A loop limit above any hierarchy's number of nodes, so that a walk ends by itself.
 const MAX_NODES: u32 = 1 << 22;
@@ -15,25 +16,27 @@ impl Routine<3, 4> for NearestQuery<'_> {
     fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 4] {
         let (tree, point) = (self.0, Vec3::new(x, y, z));
         // The order of the walk is fixed, so it needs a good first guess to skip much.
-        let guess = tree.triangle(self.descend(point)).nearest(point).0;
-        let ((_, best), _) =
-            repeat(MAX_NODES, Mask::splat(true), (Word::splat(0), guess), |_, (start, best)| {
-                let node = tree.node(start);
-                let is_needed = squared_distance(node, point).lt(best.distance * best.distance);
-                let best: Nearest<L> = when(is_needed & node.is_leaf(), best, || {
-                    let (own, _) = tree.triangle(node).nearest(point);
-                    own.distance.lt(best.distance).select(own, best)
-                });
-                let next = node.next(is_needed);
-                ((next, best), tree.has_node_at(next))
+        let to_leaf = |leaf| tree.triangle(leaf).nearest(point).0;
+        let guess = self.descend(point);
+        let first = (Word::splat(0), (to_leaf(guess).distance, guess));
+        let ((_, (_, leaf)), _) = repeat(MAX_NODES, Mask::splat(true), first, |_, (start, best)| {
+            let node = tree.node(start);
+            let is_needed = squared_distance(node, point).lt(best.0 * best.0);
+            let best = when(is_needed & node.is_leaf(), best, || {
+                let distance = to_leaf(start).distance;
+                distance.lt(best.0).select((distance, start), best)
             });
+            let next = node.next(is_needed);
+            ((next, best), tree.has_node_at(next))
+        });
+        let best = to_leaf(leaf);
         [best.distance, best.normal.x, best.normal.y, best.normal.z]
     }
 }
 
 impl NearestQuery<'_> {
-    /// The leaf that is reached by always taking the nearer child.
-    fn descend<L: Lane>(&self, point: Vec3<L>) -> Node<L> {
+    /// The start of the leaf that is reached by always taking the nearer child.
+    fn descend<L: Lane>(&self, point: Vec3<L>) -> Word<L> {
         let (tree, root) = (self.0, Word::splat(0));
         let (leaf, _) = repeat(MAX_NODES, !tree.node(root).is_leaf(), root, |_, start| {
             let left = tree.node(start).first_child();
@@ -42,7 +45,7 @@ impl NearestQuery<'_> {
             let nearer = to_left.le(to_right).select(left, right);
             (nearer, !tree.node(nearer).is_leaf())
         });
-        tree.node(leaf)
+        leaf
     }
 }
 
@@ -50,7 +53,7 @@ fn squared_distance<L: Lane>(node: Node<L>, point: Vec3<L>) -> Float<L> {
     (point - point.clamp(node.min, node.max)).length_squared()
 }
 
-/// Maps the numbers of a [`Path`] to those of its first [`Hit`].
+/// Maps the numbers of a [`Path`] to those of its first [`Hit`](crate::colliders::Hit).
 pub(super) struct SweepQuery<'a> {
     pub hierarchy: &'a Bvh,
     /// How far each triangle reaches to either side, in meters.
@@ -59,24 +62,28 @@ pub(super) struct SweepQuery<'a> {
 
 impl Routine<8, 6> for SweepQuery<'_> {
     fn run<L: Lane>(&self, numbers: [Float<L>; 8]) -> [Float<L>; 6] {
-        let (path, [x, y, z, vx, vy, vz, radius, duration]) = (Path::from_numbers(numbers), numbers);
+        let (path, [x, y, z, vx, vy, vz, radius, _]) = (Path::from_numbers(numbers), numbers);
         let (tree, thickness) = (self.hierarchy, Float::param(self.thickness));
         let ray = Ray::new(path, radius + thickness * 2.0);
-        let first = (Word::splat(0), Hit { time: duration, ..Hit::none() });
+        let first = (Word::splat(0), Earliest::none(path));
         let ((_, hit), _) =
             repeat(MAX_NODES, (x + y + z + vx + vy + vz).is_finite(), first, |_, (start, best)| {
                 let node = tree.node(start);
                 let (enters, leaves) = ray.crossing(node);
                 let is_needed = enters.le(leaves.min(best.time));
                 let best = when(is_needed & node.is_leaf(), best, || {
-                    let own =
-                        tree.triangle(node).sweep(Path { duration: best.time, ..path }, enters, thickness);
-                    Hit { buried: own.buried | best.buried, ..own.found.select(own, best) }
+                    best.or(
+                        tree.triangle(start).sweep(Path { duration: best.time, ..path }, enters, thickness),
+                        start,
+                    )
                 });
                 let next = node.next(is_needed);
                 ((next, best), tree.has_node_at(next))
             });
-        hit.to_numbers()
+        let normal = when(hit.found, Vec3::zero(), || {
+            tree.triangle(hit.part).nearest(path.offset + path.velocity * hit.time).0.normal
+        });
+        hit.with_normal(normal).to_numbers()
     }
 }
 
