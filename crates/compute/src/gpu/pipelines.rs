@@ -108,10 +108,16 @@ fn compile(device: &wgpu::Device, key: u128, source: &str, bindings: &[Binding])
         bind_group_layouts: &[Some(&layout)],
         immediate_size: 0,
     });
-    let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+    let module = wgpu::ShaderModuleDescriptor {
         label: Some("kernel"),
         source: wgpu::ShaderSource::Wgsl(source.into()),
-    });
+    };
+    let checks =
+        wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+    #[allow(unsafe_code, reason = "wgpu's own counter takes two registers for each loop that a kernel is in")]
+    // SAFETY: no loop is endless. The printer gives each traced loop a counter and a limit, and the skeletons' loops
+    // count up to a bound that their bodies do not change. Every other check stays on.
+    let module = unsafe { device.create_shader_module_trusted(module, checks) };
     let compiled = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some("kernel"),
         layout: Some(&pipeline_layout),
