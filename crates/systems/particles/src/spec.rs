@@ -16,7 +16,7 @@ use crate::trigger::TriggerSpec;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct ParticlesSpec {
-    /// The most that can be alive at once. Each takes 44 bytes, or 48 if it spins. The default is 100,000, or what `initial`
+    /// The most that can be alive at once. Each takes 44 bytes, or up to 52 if it spins or sleeps. The default is 100,000, or what `initial`
     /// and one burst need if that is more.
     #[schemars(extend("minimum" = 1, "maximum" = 2_000_000_000, "structural" = true))]
     pub capacity: Option<u32>,

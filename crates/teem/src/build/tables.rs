@@ -1193,7 +1193,7 @@ table! {
 table! {
     /// A pool of particles.
     Particles new() {
-        /// The most that can be alive at once. Each takes 44 bytes, or 48 if it spins. The default is 100,000, or what `initial` and one burst need if that is more.
+        /// The most that can be alive at once. Each takes 44 bytes, or up to 52 if it spins or sleeps. The default is 100,000, or what `initial` and one burst need if that is more.
         capacity: u64,
         /// A CSV file of particles that are there at the start, with the columns `x,y[,z][,vx,vy[,vz]]`.
         initial: String,

@@ -80,7 +80,7 @@ fn every_thread_count_and_simd_level_gives_the_same_bits() {
 /// A change to this number changes every user's results, and must be meant.
 #[test]
 fn the_fountains_hash_is_pinned() {
-    const PINNED: &str = "620b1270fffb5005";
+    const PINNED: &str = "a4e466ecd8288363";
     let mut fountain = fixed_scene("fountain");
     fountain
         .edit(&[
