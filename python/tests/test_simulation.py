@@ -219,7 +219,7 @@ import re, teem
 def peak():
     return int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) * 1024
 def run(capacity):
-    pools = (f"particles.p{number} = {{ capacity = {capacity}, emitter.burst = 100 }}" for number in range(50))
+    pools = (f"particles.p{n} = {{ capacity = {capacity}, emitter.burst = 100 }}" for n in range(50))
     simulation = teem.Simulation(teem.Scene.parse("\\n".join(["version = 1", *pools])), backend="cpu")
     simulation.step(5)
     assert all(len(simulation[f"p{number}"].positions) == 100 for number in range(50))
