@@ -1,6 +1,6 @@
 //! The choice between CPU and GPU, and what both can do for any kernel.
 
-use crate::columns::{BLOCK, Columns, HostColumns, Layout, RandomAccess, Read, Span, Write};
+use crate::columns::{BLOCK, Columns, HostColumns, InputRow, Layout, RandomAccess, Span, Write};
 #[cfg(feature = "gpu")]
 use crate::gpu::{DeviceColumns, Gpu};
 use crate::lane::{HostLane, Lane, Word};
@@ -40,6 +40,9 @@ pub enum ComputeError {
 pub trait MapKernel: Sync {
     /// Whether the CPU runs it on [wide lanes](HostLane::Wide). That suits a long chain of operations with few branches.
     const IS_WIDE: bool = false;
+
+    /// The elements that a thread takes at a time: a multiple of the widest vector. A costly kernel takes fewer.
+    const GRAIN: usize = BLOCK;
 
     /// The work for the elements numbered `slot`. Mark it `#[inline(always)]`.
     fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>);
@@ -113,11 +116,11 @@ impl Backend {
 
     /// Runs `kernel` on the first `len` elements, and perhaps on the rest of their last vector. There
     /// may be up to six inputs, and all the columns must come from this backend.
-    pub fn map(&self, kernel: &impl MapKernel, len: usize, inputs: &[&Columns], output: &mut Columns) {
+    pub fn map<K: MapKernel>(&self, kernel: &K, len: usize, inputs: &[&Columns], output: &mut Columns) {
         match self {
             Self::Cpu(cpu) => {
                 let inputs: Vec<_> = inputs.iter().map(|columns| columns.host()).collect();
-                let spans = output.host_mut().spans(BLOCK).take(len.div_ceil(BLOCK));
+                let spans = output.host_mut().spans(K::GRAIN).take(len.div_ceil(K::GRAIN));
                 cpu.run_all(spans.map(|output| MapTask { kernel, len, inputs: &inputs, output }).collect());
             }
             #[cfg(feature = "gpu")]
@@ -213,40 +216,12 @@ impl<K: MapKernel> MapTask<'_, K> {
     #[inline(always)]
     fn map<L: HostLane>(mut self) {
         let first = self.output.first();
-        let mut inputs: Vec<_> = self.inputs.iter().map(|columns| Input::new(columns)).collect();
+        let mut inputs: Vec<_> = self.inputs.iter().map(|columns| InputRow::new(columns)).collect();
         for offset in (0..self.output.len().min(self.len - first)).step_by(L::WIDTH) {
             for input in &mut inputs {
                 input.slot = first + offset;
             }
             self.kernel.run(L::count_from((first + offset) as u32), &inputs, &mut self.output.at(offset));
         }
-    }
-}
-
-/// An input of a map kernel: it reads the vector that starts at `slot`, and can gather from any other slot.
-struct Input<'a> {
-    words: &'a [u32],
-    stride: usize,
-    slot: usize,
-}
-
-impl<'a> Input<'a> {
-    fn new(columns: &'a HostColumns) -> Self {
-        let (words, stride) = columns.raw();
-        Self { words, stride, slot: 0 }
-    }
-}
-
-impl<L: HostLane> Read<L> for Input<'_> {
-    #[inline(always)]
-    fn word(&self, column: usize) -> Word<L> {
-        L::load(&self.words[column * self.stride + self.slot..])
-    }
-}
-
-impl<L: HostLane> RandomAccess<L> for Input<'_> {
-    #[inline(always)]
-    fn word_at(&self, column: usize, slot: Word<L>) -> Word<L> {
-        L::gather_words(&self.words[column * self.stride..], slot)
     }
 }

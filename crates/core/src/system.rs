@@ -23,6 +23,9 @@ pub trait System<World>: Send + Sized + 'static {
     /// Whether anything ever happens to its elements that [`events`](Self::events) would tell of.
     const HAS_EVENTS: bool = false;
 
+    /// Whether its view is a mesh that the other systems with such a surface collide with.
+    const HAS_SURFACE: bool = false;
+
     /// The path within its table of the key that names its [`source`](Self::source), for error messages.
     const SOURCE_KEY: &'static [&'static str] = &[];
 

@@ -12,6 +12,8 @@ pub struct ClothSurface {
     pub materials: Vec<Material>,
     /// For each vertex, the slot of the element that it follows.
     pub slots: Vec<u32>,
+    /// Each element's position at rest, in meters from any one point.
+    pub rest: Vec<glam::Vec3>,
     /// For each triangle, a slot and the bit of that element's `TORN` column that hides it.
     pub witnesses: Vec<[u32; 2]>,
 }

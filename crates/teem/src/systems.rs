@@ -179,6 +179,7 @@ impl<S: System<World>> SystemEntry for NamedSpec<'_, S> {
 pub(crate) trait RunningSystem: Send {
     fn name(&self) -> &str;
     fn kind(&self) -> &'static str;
+    fn has_surface(&self) -> bool;
     /// The scene's steps before it was added. Its own clock starts there.
     fn start(&self) -> u32;
     fn set_start(&mut self, steps: u32);
@@ -228,6 +229,10 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
 
     fn kind(&self) -> &'static str {
         S::KIND
+    }
+
+    fn has_surface(&self) -> bool {
+        S::HAS_SURFACE
     }
 
     fn start(&self) -> u32 {

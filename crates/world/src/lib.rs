@@ -15,6 +15,7 @@ pub mod region;
 mod spin;
 mod weather;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -22,7 +23,7 @@ use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, ProbeField, 
 use teem_compute::random::Stream;
 use teem_core::Origin;
 
-use colliders::{BroadPhase, Collider, ColliderSpec, Meshes};
+use colliders::{BroadPhase, Collider, ColliderSpec, Meshes, MovingSurface};
 pub use collision::{Body, MAX_BOUNCES, MoveResult};
 use coupling::ElementIndices;
 use forces::{ActiveForces, Force, ForceContext, ForceSpec, PreparedForce};
@@ -35,6 +36,10 @@ pub use weather::Weather;
 pub struct World {
     origin: Origin,
     dt: f32,
+    /// The times at which the coming step begins and ends, in seconds. Set them before each [`update`](Self::update).
+    pub times: [f64; 2],
+    /// The surfaces of the other systems that have one, for the system that is being stepped.
+    pub surfaces: Vec<MovingSurface>,
     /// The scene's seed, for forces that are random. Set it before the first [`update`](Self::update).
     pub seed: u64,
     forces: Vec<SceneForce>,
@@ -131,6 +136,8 @@ impl World {
         Self {
             origin,
             dt: dt as f32,
+            times: [0.0; 2],
+            surfaces: Vec::new(),
             seed: 0,
             forces: Vec::new(),
             custom_forces: custom_forces.iter().map(shifted).collect(),
@@ -192,7 +199,7 @@ impl World {
         self.gather_forces();
         let prepare = |name: &String, spec| {
             let parts = (&self.meshes, self.element_indices.colliders.get(name));
-            Collider::new(spec, self.colliders.get(name), parts, self.origin, self.dt)
+            Collider::new(spec, self.colliders.get(name), parts, self.origin, (self.times, self.dt))
         };
         self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
         self.broad_phase = BroadPhase::new(&self.colliders);
@@ -207,6 +214,21 @@ impl World {
         }
         self.colliders.values_mut().for_each(|collider| collider.select_system(system));
         self
+    }
+
+    /// The world with its [`surfaces`](Self::surfaces) among the colliders, each with this coefficient of friction.
+    pub fn with_surfaces(&self, friction: f32) -> Cow<'_, Self> {
+        if self.surfaces.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let mut world = self.clone();
+        for (number, surface) in (0..).zip(&self.surfaces) {
+            // No name in a scene is this long.
+            let name = "#".repeat(world.colliders.keys().map(String::len).max().unwrap_or(0) + 1);
+            world.colliders.insert(name, Collider::of_surface(surface, number, friction, self.origin));
+        }
+        world.broad_phase = BroadPhase::new(&world.colliders);
+        Cow::Owned(world)
     }
 
     fn gather_forces(&mut self) {
@@ -232,6 +254,16 @@ impl World {
     /// The collider of this name.
     pub fn collider(&self, name: &str) -> Option<&Collider> {
         self.colliders.get(name)
+    }
+
+    /// The index of the collider of this name among the [`colliders`](Self::colliders).
+    pub fn collider_index(&self, name: &str) -> Option<usize> {
+        self.colliders.get_index_of(name)
+    }
+
+    /// Whether there is a collider other than a plane.
+    pub fn has_solids(&self) -> bool {
+        self.colliders().any(|collider| !collider.is_plane())
     }
 
     /// Each collider's name, and where the last [`update`](Self::update) put it.

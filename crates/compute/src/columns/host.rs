@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::Xxh3;
 
 use super::zeroed::{Pages, Zeroed};
-use super::{Column, Layout, MAX_WORDS, Read, Stored, Write};
+use super::{Column, Layout, MAX_WORDS, RandomAccess, Read, Stored, Write};
 use crate::ComputeError;
 use crate::lane::{HostLane, MAX_WIDTH, Word};
 
@@ -298,6 +298,37 @@ impl<L: HostLane> Read<L> for SharedRow<'_> {
     #[inline(always)]
     fn word(&self, column: usize) -> Word<L> {
         L::load(&self.words[column * self.stride..])
+    }
+}
+
+/// Like a [`SharedRow`], but a kernel can also gather from any other slot.
+#[derive(Clone, Copy)]
+pub struct InputRow<'a> {
+    words: &'a [u32],
+    stride: usize,
+    /// The slot of the vector's first element.
+    pub slot: usize,
+}
+
+impl<'a> InputRow<'a> {
+    /// The first vector of some columns.
+    #[inline(always)]
+    pub fn new(columns: &'a HostColumns) -> Self {
+        Self { words: &columns.words, stride: columns.stride, slot: 0 }
+    }
+}
+
+impl<L: HostLane> Read<L> for InputRow<'_> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        L::load(&self.words[column * self.stride + self.slot..])
+    }
+}
+
+impl<L: HostLane> RandomAccess<L> for InputRow<'_> {
+    #[inline(always)]
+    fn word_at(&self, column: usize, slot: Word<L>) -> Word<L> {
+        L::gather_words(&self.words[column * self.stride..], slot)
     }
 }
 

@@ -10,7 +10,7 @@ mod layout;
 mod shift;
 mod zeroed;
 
-pub use host::{BLOCK, HostColumns, Row, ScatteredRow, SharedRow, Span};
+pub use host::{BLOCK, HostColumns, InputRow, Row, ScatteredRow, SharedRow, Span};
 pub(crate) use host::{WORDS_IN_CACHE_LINE, prefetch};
 pub use layout::{Column, FieldLayout, GatheredRow, Layout, MAX_WORDS, RandomAccess, Read, Stored, Write};
 pub use shift::shifted;

@@ -24,3 +24,4 @@ pub use dispatch::{Batch, Binding, Prepared, WORKGROUP};
 pub use recorder::Work;
 pub use scan::Scan;
 pub use sort::RadixSort;
+pub use wgpu::Buffer;

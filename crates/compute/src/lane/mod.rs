@@ -127,6 +127,11 @@ mod primitives {
             Self::to_bits(Self::gather(table, index))
         }
 
+        #[inline(always)]
+        fn known(_a: Self::F) -> Option<f32> {
+            None
+        }
+
         fn call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self>;
 
         #[inline(always)]

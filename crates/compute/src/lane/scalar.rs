@@ -66,6 +66,7 @@ impl Primitives for Scalar {
         mask_or(a: bool, b: bool) -> bool = a | b;
         mask_not(a: bool) -> bool = !a;
         open(mask: bool) -> bool = mask;
+        known(a: f32) -> Option<f32> = Some(a);
 
         gather(table: &Table, index: u32) -> f32 = Self::gather_words(table.words(), Word(index)).as_float().0;
         call(field: &dyn ErasedField, probe: Probe<Self>) -> Vec3<Self> = erased::call_on_host(field, probe);

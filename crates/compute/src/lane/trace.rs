@@ -93,6 +93,12 @@ impl Tracer {
         Word(expression(Kind::Word, wgsl, &[]))
     }
 
+    /// The value of a `u32` expression in which `$0` and `$1` stand for two words. It is evaluated once, so it may have
+    /// an effect, as an atomic operation does.
+    pub fn evaluate(wgsl: &'static str, [first, second]: [Word<Self>; 2]) -> Word<Self> {
+        Word(expression(Kind::Word, wgsl, &[first.0, second.0]))
+    }
+
     /// A statement in which `$0` stands for `value`.
     pub fn output(wgsl: &'static str, value: Word<Self>) {
         record(Instruction::Statement(wgsl, operands(&[value.0])));

@@ -79,6 +79,13 @@ impl<L: Lane> Float<L> {
         L::prefetch(table, index.0);
     }
 
+    /// The number itself, on the [`Scalar`](super::Scalar) lane. A routine may then take a way that only the CPU has.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn known(self) -> Option<f32> {
+        L::known(self.0)
+    }
+
     /// The square root.
     #[inline(always)]
     pub fn sqrt(self) -> Self {

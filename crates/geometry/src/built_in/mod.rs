@@ -1,12 +1,13 @@
 //! Models that need no file. They face +x, stand on z = 0 and have their real sizes.
 //!
-//! Each is a few dozen [`shape::Loft`]s that a [`builder::ModelBuilder`] colors, joins and animates.
+//! Each but the garments is a few dozen [`shape::Loft`]s that a [`builder::ModelBuilder`] colors, joins and animates.
 //! Lengths are in meters, and +y is a model's left.
 
 mod bird;
 mod builder;
 mod duck;
 mod gait;
+mod garments;
 mod person;
 mod plants;
 mod shape;
@@ -20,7 +21,7 @@ use crate::Model;
 
 type Build = fn() -> Model;
 
-const MODELS: [(&str, Build); 10] = [
+const MODELS: [(&str, Build); 12] = [
     ("person", person::model),
     ("bird", bird::model),
     ("duck", duck::model),
@@ -31,6 +32,8 @@ const MODELS: [(&str, Build); 10] = [
     ("pine", plants::pine),
     ("bush", plants::bush),
     ("torus-knot", torus_knot::model),
+    ("cape", garments::cape),
+    ("skirt", garments::skirt),
 ];
 
 /// The names of all built-in models.

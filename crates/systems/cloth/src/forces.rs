@@ -1,12 +1,14 @@
-//! The external forces on each vertex: the scene's, and the air's on the triangles around it.
+//! The external forces on each vertex: the scene's, and the air's on the cloth around it.
 
 use teem_compute::MapKernel;
 use teem_compute::columns::{RandomAccess, Read, Write};
-use teem_compute::lane::{Float, Lane, Probe, Vec3, Word, fold_range, when_set};
+use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when_set};
 use teem_world::Weather;
 
+use crate::schedule::Schedule;
+use crate::solver::{BASE, KICK, OWN_WEIGHT, opaque};
 use crate::spec::Air;
-use crate::state::{FACE, FAN, IS_TORN, OTHERS, POSITION, VELOCITY, WEIGHT};
+use crate::state::{CROSS, CROSS_SCALE, POSITION, REMAINDER, VELOCITY, WEIGHT};
 
 /// The drag coefficient of air that flows along a face, for both of its sides.
 const SKIN_FRICTION: f32 = 0.02;
@@ -14,44 +16,52 @@ const SKIN_FRICTION: f32 = 0.02;
 /// The density of air at sea level, in kg/m³.
 const AIR_DENSITY: f32 = 1.2;
 
+/// Below this speed in m/s, drag goes with the speed and no longer with its square, so that a swing dies out. A plate that
+/// swings by less than its width has a far greater drag coefficient than in a steady flow (Keulegan and Carpenter, 1958).
+const SLOW_FLOW: f32 = 0.6;
+
+/// That speed is at most this share of the speed at which the cloth would fall, which it therefore leaves as it is.
+const SLOW_SHARE: f32 = 0.45;
+
 /// The cap on acceleration, in m/s², far above what any cloth survives. It keeps the squares of lengths within an
 /// `f32`.
 const MAX_ACCELERATION: f32 = 1e6;
 
-teem_compute::columns! {
-    /// What the external forces do to a vertex.
-    pub(crate) EXTERNAL {
-        /// The acceleration in m/s², which is zero for a vertex that is held.
-        ACCELERATION: [f32; 3],
-    }
-}
+/// While a cloth is being sewn, it feels only a drag at this rate, in 1/s.
+const SEWING_DRAG: f32 = 10.0;
 
-/// Works out each vertex's acceleration. The inputs are the vertices, their constants, the corners and the triangles.
+/// Gives the solver each vertex's start, weight and external kick. The inputs are the vertices and their constants.
 pub(crate) struct ExternalForces<'a> {
     pub weather: &'a Weather,
+    pub schedule: &'a Schedule,
     /// The cloth's `position` from the scene's origin, in meters.
     pub center: glam::Vec3,
+    /// The vertex that the solver measures from.
+    pub reference: u32,
     pub air: Air,
     /// The cloth's density, in kg/m².
     pub density: f32,
     /// The scene's time, in seconds.
     pub time: f32,
-    /// How long the result is used, in seconds.
-    pub held: f32,
+    /// The most that the area around a vertex can have grown by. Across a tear it only seems to grow.
+    pub max_growth: f32,
+    pub is_being_sewn: bool,
 }
 
 impl MapKernel for ExternalForces<'_> {
+    const GRAIN: usize = 2048;
+
     #[inline(always)]
-    fn run<L: Lane>(&self, slot: Word<L>, inputs: &[impl RandomAccess<L>], external: &mut impl Write<L>) {
-        let [vertex, constants, corners, triangles] = inputs else { unreachable!() };
-        let weight = vertex.get(WEIGHT);
+    fn run<L: Lane>(&self, id: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>) {
+        let [vertex, constants] = inputs else { unreachable!() };
+        let (position, weight, interval) = (vertex.get(POSITION), constants.get(WEIGHT), self.schedule.interval());
         let probe = Probe {
-            position: vertex.get(POSITION) + Vec3::param(self.center),
+            position: position + Vec3::param(self.center),
             velocity: vertex.get(VELOCITY),
             time: Float::param(self.time),
-            duration: Float::param(self.held),
+            duration: Float::param(interval),
             lag: Float::splat(0.0),
-            key: slot,
+            key: id,
         };
         let air_density = self.air.density.unwrap_or(if self.weather.is_windy { AIR_DENSITY } else { 0.0 });
         let from_air = when_set(
@@ -59,54 +69,38 @@ impl MapKernel for ExternalForces<'_> {
             Vec3::zero(),
             #[inline(always)]
             || {
-                let (wind, ratio) = (self.weather.wind(probe), air_density / 2.0 / self.density);
-                self.aerodynamic_force([vertex, constants, corners, triangles], wind, ratio) * weight
+                let [a, b, c, d] = constants.get(CROSS);
+                let first = vertex.at(a).get(POSITION) - vertex.at(b).get(POSITION);
+                let second = vertex.at(c).get(POSITION) - vertex.at(d).get(POSITION);
+                let (normal, size) = first.cross(second).direction_or(Vec3::zero());
+                let growth = (size * constants.get(CROSS_SCALE)).min(Float::param(self.max_growth));
+                self.aerodynamic(normal, growth, self.weather.wind(probe) - probe.velocity, air_density / 2.0 / self.density)
             },
         );
-        let sum = self.weather.acceleration(probe) + from_air;
+        let in_hand = probe.velocity * Float::param(-SEWING_DRAG.min(1.0 / interval));
+        let sum = Mask::param(self.is_being_sewn).select(in_hand, self.weather.acceleration(probe) + from_air);
         let is_pushed = weight.gt(0.0) & sum.length_squared().is_finite();
-        external
-            .set(ACCELERATION, is_pushed.select(sum.capped(Float::splat(MAX_ACCELERATION)), Vec3::zero()));
+        let kick = sum.capped(Float::splat(MAX_ACCELERATION)) * Float::param(self.schedule.pass);
+        output.set(KICK, is_pushed.select(kick, Vec3::zero()));
+        output.set(OWN_WEIGHT, weight);
+        output.set(BASE, opaque(position - vertex.at(Word::param(self.reference)).get(POSITION)) + vertex.get(REMAINDER));
     }
 }
 
 impl ExternalForces<'_> {
-    /// A third of the air's force on each triangle around a vertex, over the cloth's density, in m³/s².
+    /// The air's acceleration of cloth whose area has grown by a factor, in m/s².
     ///
     /// A flat plate in a flow `u` feels `ρ A / 2 ((C_D - C_L) (u·n)² û + C_L |u| (u·n) n)`. `ratio` is `ρ / 2` over the
-    /// cloth's density.
+    /// cloth's density, in 1/m.
     #[inline(always)]
-    fn aerodynamic_force<L: Lane>(
-        &self,
-        [vertices, constants, corners, triangles]: [&impl RandomAccess<L>; 4],
-        wind: Vec3<L>,
-        ratio: f32,
-    ) -> Vec3<L> {
-        let ([first, end], Air { drag, lift, .. }) = (constants.get(FAN), self.air);
-        let (position, velocity) = (vertices.get(POSITION), vertices.get(VELOCITY));
-        fold_range(
-            first,
-            end,
-            Vec3::zero(),
-            #[inline(always)]
-            |sum, index| {
-                let corner = corners.at(index);
-                let [next, last] = corner.get(OTHERS);
-                let (next, last) = (vertices.at(next), vertices.at(last));
-                let (normal, double_area) = (next.get(POSITION) - position)
-                    .cross(last.get(POSITION) - position)
-                    .direction_or(Vec3::zero());
-                let flow =
-                    wind - (velocity + next.get(VELOCITY) + last.get(VELOCITY)) * Float::splat(1.0 / 3.0);
-                let ((along, speed), through) = (flow.direction_or(Vec3::zero()), flow.dot(normal));
-                let pressure = along
-                    * (through * through * Float::param(drag - lift) + speed * speed * SKIN_FRICTION)
-                    + normal * (speed * through * Float::param(lift));
-                // At most, the air brings the triangle up to its own speed while the force is held.
-                let overshoot = speed * Float::param(ratio * (drag.max(lift) + SKIN_FRICTION) * self.held);
-                let area = triangles.at(corner.get(FACE)).get(IS_TORN).is(0).keep(double_area * (1.0 / 6.0));
-                sum + pressure * (area * Float::param(ratio) / overshoot.max(1.0))
-            },
-        )
+    fn aerodynamic<L: Lane>(&self, normal: Vec3<L>, growth: Float<L>, flow: Vec3<L>, ratio: f32) -> Vec3<L> {
+        let Air { drag, lift, .. } = self.air;
+        let slow = Float::param(SLOW_FLOW.min(SLOW_SHARE * (9.81 / (ratio * drag)).sqrt()));
+        let ((along, speed), through) = (flow.direction_or(Vec3::zero()), flow.dot(normal));
+        let pressure = along * (through * through * Float::param(drag - lift) + speed * speed * SKIN_FRICTION)
+            + normal * (through * (speed * Float::param(lift) + (slow - speed).max(0.0) * Float::param(drag)));
+        // At most, the air brings the cloth up to its own speed while the force is held.
+        let rate = Float::param(ratio * (drag.max(lift) + SKIN_FRICTION) * self.schedule.interval());
+        pressure * (growth * Float::param(ratio) / (speed.max(slow) * growth * rate).max(1.0))
     }
 }

@@ -1,26 +1,28 @@
 //! Internal to Teem: cloth. It makes no compatibility promise; depend on the `teem` crate.
 //!
-//! Vertices are joined by constraints and solved by XPBD, with one iteration in each of many substeps (Macklin
-//! and others, "Small Steps in Physics Simulation", 2019), and are tethered to their pins (Kim, Chentanez and
-//! Müller, "Long Range Attachments", 2012).
+//! Vertices are joined by springs and hinges that together have the energy of an elastic sheet. They are integrated
+//! explicitly, in passes so short that a wave crosses less than an edge in each, so the material's figures hold as
+//! they are stated.
 //!
-//! The host lays a cloth out once: `sheet` gives its triangles, `constraints` the constraints between their
-//! vertices, `solver` an order for those, and `tethers` the shortest paths to its pins. `step` lists the stages of a
-//! step, each a kernel in a module of its own.
+//! The host lays a cloth out once: `sheet` gives its triangles, `stencils` the springs and hinges, `schedule` the
+//! number of passes, and `solver` each vertex's terms. `step` lists the stages of a step, each a kernel in a module of
+//! its own.
 
 mod appearance;
-mod collision;
-mod constraints;
+mod clamps;
+mod contacts;
+mod curvature;
 #[cfg(test)]
 mod fixtures;
 mod forces;
-mod integrate;
-mod kinematic;
-mod self_collision;
+mod saving;
+mod schedule;
+mod seams;
 mod sheet;
 mod solver;
 mod spec;
 mod state;
+mod stencils;
 mod step;
 mod system;
 mod tear;

@@ -48,7 +48,7 @@ pub(crate) fn load(spec: &ClothSpec, assets: &dyn Assets) -> Result<(Sheet, Rend
     sheet.points.iter_mut().for_each(|point| *point = turn * *point);
     render_mesh.topology.uvs.iter_mut().for_each(|uv| *uv *= Vec2::from(spec.dress.repeat));
     spec.dress.apply(&mut render_mesh.materials, assets)?;
-    spec.check_pins(sheet.points.len() as u64)?;
+    spec.check_ids(sheet.points.len() as u64)?;
     Ok((sheet, render_mesh))
 }
 
@@ -222,7 +222,6 @@ mod tests {
 
     use super::*;
     use crate::fixtures::{self, assert_near};
-    use crate::state::ClothMesh;
 
     #[test]
     fn a_grid_covers_its_rectangle_once_and_faces_up() {
@@ -263,15 +262,5 @@ mod tests {
         let (sheet, drawn) = from_model(&ModelSpec::named("square.obj"), &files).unwrap();
         assert_eq!((sheet.points.len(), sheet.triangles.len(), drawn.topology.triangles.len()), (4, 2, 2));
         assert_near(sheet.triangles.iter().map(|triangle| sheet.area(*triangle)).sum(), 1.0, 1e-6);
-    }
-
-    #[test]
-    fn every_vertex_has_a_slot_of_its_own() {
-        for counts in [[2, 2], [4, 4], [7, 5], [16, 9]] {
-            let mesh = ClothMesh::new(fixtures::grid(counts, [1.0; 2]));
-            let mut slots = Vec::from_iter(mesh.vertices().map(|(_, slot)| slot));
-            slots.sort_unstable();
-            assert!(slots.into_iter().eq(0..mesh.len()), "{counts:?}");
-        }
     }
 }

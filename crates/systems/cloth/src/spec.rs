@@ -35,7 +35,7 @@ pub struct ClothSpec {
     /// Its mass for its area.
     #[schemars(extend("unit" = "kg/m²", "minimum" = 0.0001, "maximum" = 10_000))]
     pub density: Option<f32>,
-    /// The tension that would double its length. At `1e9` its threads are infinitely stiff.
+    /// The tension that would double its length. It counts up to 160,000 times the density.
     #[schemars(extend("unit" = "N/m", "minimum" = 0))]
     pub stretch: Option<f32>,
     /// The stress that would skew its threads by a radian.
@@ -44,7 +44,8 @@ pub struct ClothSpec {
     /// The moment for each meter of width that bends it to a radius of a meter.
     #[schemars(extend("unit" = "N·m", "minimum" = 0))]
     pub bending: Option<f32>,
-    /// The share by which a vertex may get farther from a pin than it is along the cloth at rest.
+    /// The share by which a vertex may get farther from a pin than it is along the cloth at rest. Without it, there
+    /// is no such limit unless `substeps` are too few for the material.
     #[schemars(extend("minimum" = 0, "maximum" = 1000))]
     pub max_stretch: Option<f32>,
     /// The share by which a triangle's side stretches before the triangle tears away. Without it, none does.
@@ -55,22 +56,28 @@ pub struct ClothSpec {
     /// Pins that hold a region, or that move, each under a name of your choice.
     #[schemars(extend("structural" = true))]
     pub clamps: IndexMap<String, Clamp>,
+    /// Rows of vertices that are sewn together, each under a name of your choice.
+    #[schemars(extend("structural" = true))]
+    pub seams: IndexMap<String, Seam>,
+    /// How long the seams take to close. Until then, the cloth feels no force.
+    #[schemars(extend("unit" = "s", "minimum" = 0, "maximum" = 1000))]
+    pub sewing_time: f32,
     /// How the air acts on it.
     pub air: Air,
-    /// The parts of a step that are each solved once. More make it stiffer under load, and cost in proportion.
+    /// The most parts that a step is solved in. Fewer than the material needs are quicker, and make it softer. Without it,
+    /// there are as many as it needs.
     #[schemars(extend("minimum" = 1, "maximum" = 1000))]
-    pub substeps: u32,
+    pub substeps: Option<u32>,
     /// Whether it keeps from passing through itself. Its layers then lie about one edge's length apart.
     #[schemars(extend("structural" = true))]
     pub self_collision: bool,
-    /// Coulomb's coefficient against itself. Against a collider, the collider's holds.
+    /// Coulomb's coefficient against itself and other cloths. Against a collider, the collider's holds.
     #[schemars(extend("minimum" = 0, "maximum" = 100))]
     pub friction: f32,
-    /// How far it keeps from planes.
+    /// How far it keeps from colliders. It keeps twice as far from another cloth.
     #[schemars(extend("unit" = "m", "minimum" = 0))]
     pub thickness: f32,
-    /// How far its vertices keep from other colliders. The default, 0.72 of an edge's length, lets no corner
-    /// poke through between them.
+    /// How far it keeps from colliders other than planes, in place of `thickness`.
     #[schemars(extend("unit" = "m", "minimum" = 0.0001))]
     pub clearance: Option<f32>,
     /// How it is drawn.
@@ -95,8 +102,10 @@ impl Default for ClothSpec {
             tears_at: None,
             pins: Vec::new(),
             clamps: IndexMap::new(),
+            seams: IndexMap::new(),
+            sewing_time: 0.5,
             air: Air::default(),
-            substeps: 20,
+            substeps: None,
             self_collision: false,
             friction: 0.4,
             thickness: 0.002,
@@ -140,7 +149,7 @@ pub struct Clamp {
     /// It also holds those that start in here.
     #[schemars(extend("structural" = true))]
     pub region: Option<RegionSpec>,
-    /// The name of a collider that carries it along.
+    /// The name of a collider that carries it along. On a mesh that plays a clip, it rides on the skin.
     #[schemars(extend("structural" = true))]
     pub collider: Option<String>,
     /// How far it is from where it started, or from where the collider has it. A driver can animate this.
@@ -148,7 +157,18 @@ pub struct Clamp {
     pub offset: [f32; 3],
 }
 
-/// Lift and drag on each triangle. The scene's winds act on cloth through these alone.
+/// Joins each vertex of one row to its partner in another.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
+pub struct Seam {
+    /// The ids along one side.
+    #[schemars(extend("structural" = true))]
+    pub from: Vec<u32>,
+    /// As many along the other side, in the same order.
+    #[schemars(extend("structural" = true))]
+    pub to: Vec<u32>,
+}
+
+/// Lift and drag, as on a flat plate. The scene's winds act on cloth through these alone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
 pub struct Air {
@@ -211,11 +231,16 @@ impl ClothSpec {
             let error = Error::input("the clamp holds nothing", "give it `vertices` or a `region`");
             return Err(error.under(name).under("clamps"));
         }
-        self.lattice().map_or(Ok(()), |[columns, rows]| self.check_pins(u64::from(columns) * u64::from(rows)))
+        if let Some((name, Seam { from, to })) = self.seams.iter().find(|(_, it)| it.from.len() != it.to.len() || it.from.is_empty()) {
+            let cause = format!("the seam has {} vertices in `from` and {} in `to`", from.len(), to.len());
+            let error = Error::input(cause, "list equally many on both sides, and at least one");
+            return Err(error.under("to").under(name).under("seams"));
+        }
+        self.lattice().map_or(Ok(()), |[columns, rows]| self.check_ids(u64::from(columns) * u64::from(rows)))
     }
 
     /// Refuses an id that none of `count` vertices has.
-    pub(crate) fn check_pins(&self, count: u64) -> Result<()> {
+    pub(crate) fn check_ids(&self, count: u64) -> Result<()> {
         let check = |ids: &[u32]| match ids.iter().position(|id| u64::from(*id) >= count) {
             Some(index) => {
                 let cause = format!("the cloth has no vertex {}", ids[index]);
@@ -224,6 +249,11 @@ impl ClothSpec {
             None => Ok(()),
         };
         check(&self.pins).map_err(|error| error.under("pins"))?;
+        for (name, seam) in &self.seams {
+            for (key, ids) in [("from", &seam.from), ("to", &seam.to)] {
+                check(ids).map_err(|error| error.under(key).under(name).under("seams"))?;
+            }
+        }
         self.clamps.iter().try_for_each(|(name, clamp)| {
             check(&clamp.vertices).map_err(|error| error.under("vertices").under(name).under("clamps"))
         })

@@ -1,13 +1,15 @@
-//! What is stored of a cloth. Lengths are in meters, and places are measured from the cloth's own `position`: a
-//! substep moves a vertex by microns, which an `f32` resolves only near zero.
+//! What is stored of a cloth. A vertex's slot is its id. Lengths are in meters, and places are measured from the
+//! cloth's own `position`.
 
 use teem_compute::columns::HostColumns;
 use teem_core::Result;
 
+use crate::schedule::{Inertia, percentile};
 use crate::sheet::{Corner, Sheet};
+use crate::stencils::Stencils;
 
 teem_compute::columns! {
-    /// The part of a vertex's state that is saved.
+    /// Where a vertex is, and how it moves.
     pub(crate) MOTION {
         /// The position, in meters.
         POSITION: [f32; 3],
@@ -17,27 +19,30 @@ teem_compute::columns! {
 }
 
 teem_compute::columns! {
-    /// A vertex during a step.
+    /// A vertex's whole state.
     pub(crate) VERTEX extends MOTION {
-        /// The inverse mass at unit density: one over the area that it stands for, in 1/m². It is zero while the vertex
-        /// is held.
-        WEIGHT: f32,
-        /// The position that this substep predicted, before the constraints were solved.
-        PREDICTED: [f32; 3],
+        /// What rounding has left out of the position, in meters. Stiff threads would feel it far from the start.
+        REMAINDER: [f32; 3],
+        /// Which side of each mesh it belongs on, as `Surroundings::sides` has it.
+        MESH_SIDES: u32,
     }
 }
 
 teem_compute::columns! {
-    /// What never changes about a vertex.
+    /// What changes about a vertex only with the pins.
     pub(crate) VERTEX_CONSTANTS {
         /// The position at rest, where it starts.
         REST: [f32; 3],
-        /// Its `WEIGHT` while nothing holds it, in 1/m².
-        FREE_WEIGHT: f32,
+        /// A typical vertex's mass over its own. It is zero if the vertex is held.
+        WEIGHT: f32,
         /// The range of its rows among the corners: the first, and one past the last.
         FAN: [u32; 2],
-        /// Its number in the grid or the model.
-        ID: u32,
+        /// Its longest edge at rest.
+        LONGEST_EDGE: f32,
+        /// The ends of two lines that cross near it. Their cross product is its normal.
+        CROSS: [u32; 4],
+        /// One over the length of that product at rest, in 1/m².
+        CROSS_SCALE: f32,
     }
 }
 
@@ -46,7 +51,7 @@ teem_compute::columns! {
     pub(crate) CORNER {
         /// The triangle's index.
         FACE: u32,
-        /// The slots of its other two vertices, counterclockwise.
+        /// Its other two vertices, counterclockwise.
         OTHERS: [u32; 2],
         /// The distances to those two at rest.
         EDGE_LENGTHS: [f32; 2],
@@ -64,31 +69,46 @@ teem_compute::columns! {
 teem_compute::columns! {
     /// A triangle.
     pub(crate) TRIANGLE extends TEAR_STATE {
-        /// The slots of its vertices.
+        /// Its vertices.
         CORNERS: [u32; 3],
         /// The distance from each vertex to the next, at rest.
         SIDES: [f32; 3],
+        /// How far it can move in this step before its contact must be looked for again, in meters.
+        FACE_CLEAR: f32,
     }
 }
 
-/// The number of vertices that lie side by side in memory, and that the solver takes together.
-pub(crate) const BUNDLE: usize = 16;
+teem_compute::columns! {
+    /// An edge.
+    pub(crate) EDGE {
+        /// Its vertices.
+        ENDS: [u32; 2],
+        /// The triangles on its two sides, or the same one twice.
+        BETWEEN: [u32; 2],
+        /// As `FACE_CLEAR` is.
+        EDGE_CLEAR: f32,
+    }
+}
 
-/// A sheet, with each vertex's place in memory.
-///
-/// The ids are cut into [`BUNDLE`] equal parts, which are interleaved. Then in a regular mesh the same constraint of
-/// each part joins vertices that lie side by side, so the solver loads whole vectors and needs no gather.
+/// A sheet, and all that follows from its shape at rest.
 pub(crate) struct ClothMesh {
     pub sheet: Sheet,
-    /// The triangles around each vertex, by id.
+    /// The triangles around each vertex.
     pub fans: Vec<Vec<Corner>>,
     /// The typical edge length, in meters. See [`Sheet::spacing`].
     pub spacing: f32,
+    pub stencils: Stencils,
+    pub inertia: Inertia,
+    /// A typical vertex's mass at unit density, in m².
+    pub unit_area: f64,
 }
 
 impl ClothMesh {
     pub fn new(sheet: Sheet) -> Self {
-        Self { fans: sheet.fans(), spacing: sheet.spacing() as f32, sheet }
+        let mut stencils = Stencils::new(&sheet);
+        let inertia = Inertia::new(&sheet, &mut stencils);
+        let unit_area = percentile(inertia.areas.iter().copied().filter(|area| *area > 0.0), 50);
+        Self { fans: sheet.fans(), spacing: sheet.spacing() as f32, sheet, stencils, inertia, unit_area }
     }
 
     /// The number of vertices.
@@ -96,47 +116,71 @@ impl ClothMesh {
         self.sheet.points.len()
     }
 
-    pub fn slot(&self, id: u32) -> u32 {
-        let (parts, each) = (BUNDLE as u32, (self.len() / BUNDLE) as u32);
-        if id < parts * each { id % each * parts + id / each } else { id }
+    /// Each vertex's `WEIGHT`.
+    pub fn weights(&self, is_held: impl Fn(usize) -> bool) -> Vec<f32> {
+        let weight = |(id, area): (usize, &f64)| if is_held(id) || *area == 0.0 { 0.0 } else { self.unit_area / area };
+        self.inertia.areas.iter().enumerate().map(|it| weight(it) as f32).collect()
     }
 
-    /// Each vertex's id and slot.
-    pub fn vertices(&self) -> impl Iterator<Item = (u32, usize)> {
-        (0..self.len() as u32).map(|id| (id, self.slot(id) as usize))
+    /// The vertices' constants.
+    pub fn constants(&self, weights: &[f32]) -> Result<HostColumns> {
+        let (sheet, mut constants, mut next) = (&self.sheet, HostColumns::new(VERTEX_CONSTANTS, self.len())?, 0);
+        for ((id, slot), fan) in (0..).zip(0..).zip(&self.fans) {
+            let mut ring = Vec::from_iter(fan.iter().flat_map(|corner| corner.others).chain([id]));
+            ring.sort_unstable();
+            ring.dedup();
+            let longest = ring.iter().map(|other| sheet.distance(id, *other)).fold(0.0, f64::max);
+            let (cross, size) = widest_cross(sheet, &ring);
+            constants.set_value(REST, slot, sheet.point(id).as_vec3().into());
+            constants.set_value(WEIGHT, slot, weights[slot]);
+            constants.set_value(FAN, slot, [next, next + fan.len() as u32]);
+            constants.set_value(LONGEST_EDGE, slot, longest as f32);
+            constants.set_value(CROSS, slot, cross);
+            constants.set_value(CROSS_SCALE, slot, if size > 0.0 { size.recip() as f32 } else { 0.0 });
+            next += fan.len() as u32;
+        }
+        Ok(constants)
     }
 
-    /// The cloth at rest, in the layouts [`VERTEX`], [`VERTEX_CONSTANTS`], [`CORNER`] and [`TRIANGLE`].
+    /// The cloth at rest, in the layouts [`VERTEX`], [`CORNER`], [`TRIANGLE`] and [`EDGE`].
     pub fn columns(&self) -> Result<[HostColumns; 4]> {
         let sheet = &self.sheet;
-        let (mut vertices, mut constants) =
-            (HostColumns::new(VERTEX, self.len())?, HostColumns::new(VERTEX_CONSTANTS, self.len())?);
-        let (mut corners, mut next) = (HostColumns::new(CORNER, 3 * sheet.triangles.len())?, 0);
-        for (id, slot) in self.vertices() {
-            let (fan, point) = (&self.fans[id as usize], sheet.point(id).as_vec3().into());
-            let area: f64 =
-                fan.iter().map(|corner| sheet.area(sheet.triangles[corner.face as usize]) / 3.0).sum();
-            vertices.set_value(POSITION, slot, point);
-            constants.set_value(REST, slot, point);
-            constants.set_value(FREE_WEIGHT, slot, if area > 0.0 { (1.0 / area) as f32 } else { 0.0 });
-            constants.set_value(FAN, slot, [next as u32, (next + fan.len()) as u32]);
-            constants.set_value(ID, slot, id);
-            for corner in fan {
-                corners.set_value(FACE, next, corner.face);
-                corners.set_value(OTHERS, next, corner.others.map(|other| self.slot(other)));
-                corners.set_value(
-                    EDGE_LENGTHS,
-                    next,
-                    corner.others.map(|other| sheet.distance(id, other) as f32),
-                );
-                next += 1;
-            }
+        let mut vertices = HostColumns::new(VERTEX, self.len())?;
+        for (slot, point) in sheet.points.iter().enumerate() {
+            vertices.set_value(POSITION, slot, point.as_vec3().into());
+            vertices.set_value(REMAINDER, slot, (*point - point.as_vec3().as_dvec3()).as_vec3().into());
+            vertices.set_value(MESH_SIDES, slot, teem_world::colliders::proximity::Side::INSIDE);
+        }
+        let mut corners = HostColumns::new(CORNER, 3 * sheet.triangles.len())?;
+        let all_corners = (0..).zip(&self.fans).flat_map(|(id, fan)| fan.iter().map(move |corner| (id, corner)));
+        for (row, (id, corner)) in all_corners.enumerate() {
+            corners.set_value(FACE, row, corner.face);
+            corners.set_value(OTHERS, row, corner.others);
+            corners.set_value(EDGE_LENGTHS, row, corner.others.map(|other| sheet.distance(id, other) as f32));
         }
         let mut triangles = HostColumns::new(TRIANGLE, sheet.triangles.len())?;
         for (face, triangle) in sheet.triangles.iter().enumerate() {
-            triangles.set_value(CORNERS, face, triangle.map(|id| self.slot(id)));
+            triangles.set_value(CORNERS, face, *triangle);
             triangles.set_value(SIDES, face, sheet.sides(*triangle).map(|side| side as f32));
         }
-        Ok([vertices, constants, corners, triangles])
+        let mut edges = HostColumns::new(EDGE, self.stencils.edges.len())?;
+        for (row, (ends, faces)) in self.stencils.edges.iter().enumerate() {
+            edges.set_value(ENDS, row, *ends);
+            edges.set_value(BETWEEN, row, *faces);
+        }
+        Ok([vertices, corners, triangles, edges])
     }
+}
+
+/// Two long lines between vertices of a ring that are far from parallel, and the length of their cross product in m².
+fn widest_cross(sheet: &Sheet, ring: &[u32]) -> ([u32; 4], f64) {
+    let best = |measure: &dyn Fn(u32) -> f64| {
+        ring.iter().copied().max_by(|one, other| measure(*one).total_cmp(&measure(*other))).unwrap_or_default()
+    };
+    let a = best(&|id| sheet.distance(id, ring[0]));
+    let b = best(&|id| sheet.distance(id, a));
+    let size = |from: u32, to: u32| (sheet.point(a) - sheet.point(b)).cross(sheet.point(from) - sheet.point(to)).length();
+    let c = best(&|id| size(id, a));
+    let d = best(&|id| size(c, id));
+    ([a, b, c, d], size(c, d))
 }

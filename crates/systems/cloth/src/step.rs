@@ -1,176 +1,131 @@
 //! The stages of a step.
 
-use glam::Affine3A;
-use teem_compute::lane::Table;
 use teem_core::Result;
 use teem_world::World;
-use teem_world::colliders::{Clearance, Collider};
+use teem_world::colliders::proximity::{Clearance, Search};
 
-use crate::collision::{FindContactPlanes, Obstacles, SweepVertices};
+use crate::contacts::{FindFeatureContacts, FindPlanes, Hand, Obstacles};
 use crate::forces::ExternalForces;
-use crate::integrate::Integrate;
-use crate::kinematic::{CopyMotion, DriveHeldVertices, Grab};
-use crate::solver::Solver;
+use crate::schedule::Schedule;
+use crate::solver::Pass;
 use crate::tear::Tear;
 use crate::tethers::{Reroute, UpdateTethers};
+use crate::view::CopyMotion;
 use crate::{Cloth, ClothSpec};
-
-/// The number of substeps for which the external forces and the neighbor lists are reused.
-const REFRESH_SUBSTEPS: u32 = 4;
 
 /// The rounds of rerouting in a step. A tear's effect on the routes spreads by one edge a round, and the tethers of a
 /// loose piece grow by as much.
 const REROUTE_ROUNDS: usize = 12;
 
-/// The default clearance, in edges. It is just over half a cell's diagonal.
-const CLEARANCE: f32 = 0.72;
-/// The radius of the user's grab, in edges.
-const GRAB_RADIUS: f32 = 1.6;
+/// The default clearance from a system's elements, in edges. It is just over half a cell's diagonal, so none passes
+/// between the vertices.
+const ELEMENT_CLEARANCE: f32 = 0.72;
+
+/// The least clearance, in meters. An `f32` could not tell the two sides of a triangle apart much closer.
+const LEAST_CLEARANCE: f32 = 2e-4;
+
+/// The search for contacts allows for the strain under this tension over density, in m²/s², up to a strain of 2.
+const GREAT_TENSION: f32 = 2000.0;
 
 impl Cloth {
     pub(crate) fn take_step(&mut self, spec: &ClothSpec, world: &World) -> Result<()> {
-        let dt = self.setup.dt as f32;
-        let clearance = Clearance {
-            flat: spec.thickness,
-            curved: spec.clearance.unwrap_or(CLEARANCE * self.mesh.spacing),
-        };
-        let obstacles = Obstacles { world, center: self.center, clearance, dt };
-        let has_colliders = world.colliders().len() > 0;
-
-        self.serial.map(&CopyMotion, self.mesh.len(), &[&self.vertices], &mut self.before);
+        let (backend, len, dt) = (self.setup.backend.clone(), self.mesh.len(), self.setup.dt);
+        let world = &*world.with_surfaces(spec.friction);
+        backend.map(&CopyMotion, len, &[&self.vertices], &mut self.before);
         self.update_pins(spec)?;
-        let pins_move = self.drive_held_vertices(spec, world);
-        if has_colliders {
-            self.setup.backend.map(
-                &FindContactPlanes(obstacles),
-                self.mesh.len(),
-                &[&self.vertices],
-                &mut self.planes,
-            );
+        if self.holding.reference.is_some() {
+            let drive = self.clamps.drive(spec, &self.mesh, self.center, world, [f64::from(self.steps + 1) * dt, dt]);
+            backend.map(&drive, len, &[&self.holding.attachments], &mut self.vertices);
         }
-        self.take_substeps(spec, world, has_colliders, pins_move);
-        if has_colliders {
-            self.setup.backend.map(
-                &SweepVertices(obstacles),
-                self.mesh.len(),
-                &[&self.before, &self.planes],
-                &mut self.vertices,
-            );
+        let may_touch = world.colliders().len() > 0 || self.self_collision.is_some() || self.seams.is_some();
+        let schedule = Schedule::new(spec, &self.mesh.inertia, dt, may_touch);
+        self.holding.solver.update(&schedule, &self.triangles, self.is_damaged);
+        let weather = world.weather();
+        for done in 0..schedule.intervals {
+            let time = (f64::from(self.steps) + f64::from(done) / f64::from(schedule.intervals)) * dt;
+            let forces = ExternalForces {
+                weather: &weather,
+                schedule: &schedule,
+                center: self.center,
+                reference: self.holding.reference.unwrap_or(0),
+                air: spec.air,
+                density: spec.material_params().density,
+                time: time as f32,
+                max_growth: if self.is_damaged { 1.0 } else { 36.0 },
+                is_being_sewn: self.seams.is_some() && (time as f32) < spec.sewing_time,
+            };
+            backend.map(&forces, len, &[&self.vertices, &self.holding.constants], &mut self.inputs);
+            if let Some(curvature) = &mut self.holding.curvature {
+                curvature.add_forces(&backend, &schedule, [&self.vertices, &self.triangles], &mut self.inputs);
+            }
+            let pass = Pass { schedule, has_tethers: self.update_tethers(spec, &schedule), has_planes: world.colliders().len() > 0 };
+            let has_contacts = self.find_contacts(spec, world, &schedule, time as f32, done)?;
+            let contacts = has_contacts.then_some(&mut self.contacts);
+            self.holding.solver.run(&backend, &pass, &self.inputs, contacts, &mut self.vertices);
         }
         self.tear(spec, world);
         Ok(())
     }
 
-    /// Sets the velocities of held vertices, and updates the solvers' gains if needed. Returns whether any clamp may
-    /// move.
-    fn drive_held_vertices(&mut self, spec: &ClothSpec, world: &World) -> bool {
-        let hold = world.own_hold().filter(|hold| (hold.element as usize) < self.mesh.len());
-        let grab = hold.map(|hold| Grab {
-            slot: self.mesh.slot(hold.element),
-            position: hold.position - self.center,
-            radius: GRAB_RADIUS * self.mesh.spacing,
-            tears: spec.tears_at.is_some(),
-        });
-        let gains_key = Some((spec.material_params(), spec.substeps, grab.map(|grab| grab.slot)));
-        let is_stale = std::mem::replace(&mut self.gains_key, gains_key) != gains_key || self.is_damaged;
-        if is_stale || !spec.clamps.is_empty() {
-            self.update_tethers(spec);
-        }
-        let poses = spec.clamps.values().zip(&self.clamp_frames).flat_map(|(clamp, clamp_frame)| {
-            let carrier = clamp
-                .collider
-                .as_ref()
-                .and_then(|name| world.collider(name))
-                .map_or(Affine3A::IDENTITY, Collider::pose);
-            let shift = Affine3A::from_translation(glam::Vec3::from(clamp.offset) - self.center);
-            (shift * carrier * *clamp_frame).to_cols_array()
-        });
-        let kernel = DriveHeldVertices {
-            poses: Table::transient(&poses.collect::<Vec<_>>()),
-            grab,
-            dt: self.setup.dt as f32,
-        };
-        let inputs = [&self.constants, &self.attachments, &self.before, &self.tethers];
-        self.serial.map(&kernel, self.mesh.len(), &inputs, &mut self.vertices);
-        for solver in self.solvers.iter_mut().filter(|_| is_stale) {
-            let substep = (self.setup.dt / f64::from(spec.substeps)) as f32;
-            solver.update_gains(
-                &self.serial,
-                spec.material_params(),
-                substep,
-                &self.vertices,
-                &self.triangles,
-            );
-        }
-        spec.clamps.values().any(|clamp| clamp.collider.is_some() || clamp.offset != [0.0; 3])
-    }
-
-    fn update_tethers(&mut self, spec: &ClothSpec) {
-        let kernel = UpdateTethers {
-            pins: &self.pins,
-            route_unit: self.route_unit,
-            max_stretch: spec.material_params().max_stretch,
-        };
-        self.serial.map(
-            &kernel,
-            self.mesh.len(),
-            &[&self.routing[0], &self.attachments, &self.vertices],
-            &mut self.tethers,
-        );
-    }
-
-    fn take_substeps(&mut self, spec: &ClothSpec, world: &World, has_colliders: bool, pins_move: bool) {
-        let (weather, len, substep) =
-            (world.weather(), self.mesh.len(), self.setup.dt / f64::from(spec.substeps));
-        for done in 0..=spec.substeps {
-            let is_last = done == spec.substeps;
-            if done > 0 {
-                Solver::relax(&self.solvers, &self.serial, &mut self.vertices);
-                if pins_move {
-                    self.update_tethers(spec);
-                }
-            }
-            if done % REFRESH_SUBSTEPS == 0 && !is_last {
-                let forces = ExternalForces {
-                    weather: &weather,
-                    center: self.center,
-                    air: spec.air,
-                    density: spec.material_params().density,
-                    time: (f64::from(self.steps) * self.setup.dt + f64::from(done) * substep) as f32,
-                    held: REFRESH_SUBSTEPS as f32 * substep as f32,
-                };
-                self.serial.map(
-                    &forces,
-                    len,
-                    &[&self.vertices, &self.constants, &self.corners, &self.triangles],
-                    &mut self.accelerations,
-                );
-                self.self_collision
-                    .iter_mut()
-                    .for_each(|self_collision| self_collision.find_neighbors(&self.serial, &self.vertices));
-            }
-            if let Some(self_collision) = self.self_collision.as_mut().filter(|_| done > 0) {
-                self_collision.separate(&self.serial, &self.vertices, substep as f32, spec.friction);
-            }
-            let integrate = Integrate {
-                substep: substep as f32,
-                done,
-                is_last,
-                has_tethers: !(spec.pins.is_empty() && spec.clamps.is_empty()),
-                has_colliders,
-                has_shifts: self.self_collision.is_some(),
+    /// Gives the solver the tethers, if the cloth needs any. It returns whether it does.
+    fn update_tethers(&mut self, spec: &ClothSpec, schedule: &Schedule) -> bool {
+        let holding = &self.holding;
+        let is_needed = holding.reference.is_some() && (schedule.is_softened || spec.max_stretch.is_some());
+        if is_needed {
+            let kernel = UpdateTethers {
+                pins: &holding.pins,
+                route_unit: holding.route_unit,
+                max_stretch: spec.material_params().max_stretch,
+                interval: schedule.interval(),
             };
-            // Without self-collision the last input is not read.
-            let shifts = self
-                .self_collision
-                .as_ref()
-                .map_or(&self.accelerations, |self_collision| &self_collision.shifts);
-            integrate.apply(
-                &self.serial,
-                [&self.accelerations, &self.tethers, &self.planes, shifts],
-                &mut self.vertices,
-            );
+            let inputs = [&self.routing[0], &holding.attachments, &self.vertices];
+            self.setup.backend.map(&kernel, self.mesh.len(), &inputs, &mut self.inputs);
         }
+        is_needed
+    }
+
+    /// Finds the contact planes and the contacts of the interval that begins at `time`, after `done` others
+    /// of its step. It returns whether there may be any contacts.
+    fn find_contacts(&mut self, spec: &ClothSpec, world: &World, schedule: &Schedule, time: f32, done: u32) -> Result<bool> {
+        let (backend, mesh, constants) = (&self.setup.backend, &*self.mesh, &mut self.holding.constants);
+        let time_left = schedule.interval() * (schedule.intervals - done) as f32;
+        let (vertices, keys, contacts) = (&self.vertices, self.contacts.keys, &mut self.contacts);
+        let clearance = Clearance {
+            planes: spec.thickness,
+            elements: spec.clearance.unwrap_or(ELEMENT_CLEARANCE * mesh.spacing),
+            surfaces: 2.0 * spec.thickness.max(LEAST_CLEARANCE),
+            solids: spec.clearance.unwrap_or(spec.thickness).max(LEAST_CLEARANCE),
+        };
+        let containers = Vec::from_iter(self.containers.iter().filter_map(|name| world.collider_index(name)));
+        let search = Search { clearance, time_left, duration: schedule.interval(), containers: &containers };
+        let stretch = 1.0 + (GREAT_TENSION / (spec.material_params().stretch / spec.material_params().density)).min(2.0);
+        let obstacles = Obstacles { world, search, center: self.center, stretch, is_first: done == 0 };
+        if world.colliders().len() > 0 {
+            backend.map(&FindPlanes(obstacles), mesh.len(), &[vertices, constants], &mut self.inputs);
+        }
+
+        let hold = world.own_hold().filter(|hold| (hold.element as usize) < mesh.len());
+        if !(world.has_solids() || hold.is_some() || self.self_collision.is_some() || self.seams.is_some()) {
+            return Ok(false);
+        }
+        contacts.clear();
+        if world.has_solids() {
+            let (edges, triangles, inputs) = (&mut self.edges, &mut self.triangles, &self.inputs);
+            contacts.find(&FindFeatureContacts::<2> { obstacles, first_key: keys.edges }, edges, &[vertices, inputs, triangles])?;
+            contacts.find(&FindFeatureContacts::<3> { obstacles, first_key: keys.faces }, triangles, &[vertices, inputs])?;
+        }
+        if let Some(self_collision) = &mut self.self_collision {
+            self_collision.find(backend, vertices, schedule.interval(), spec.friction, contacts)?;
+        }
+        if let Some(seams) = &mut self.seams {
+            seams.find(mesh, schedule, spec.sewing_time - time, vertices, contacts)?;
+        }
+        if let Some(hold) = hold {
+            let hand = Hand::new(spec, mesh, schedule, (hold.element, hold.position - self.center), keys.hand);
+            contacts.find(&hand, constants, &[vertices, &self.inputs])?;
+        }
+        contacts.load_springs(schedule, &self.inputs);
+        Ok(true)
     }
 
     /// Tears away the triangles that a blade cuts or that are overstretched, and updates the routes to the pins.
@@ -178,7 +133,7 @@ impl Cloth {
         let blades = world.blades.iter().map(|blade| Some(blade.map(|corner| corner - self.center)));
         for blade in blades.chain(spec.tears_at.map(|_| None)) {
             let tear = Tear { limit: spec.tears_at, blade };
-            self.serial.map(&tear, self.triangles.len(), &[&self.vertices], &mut self.triangles);
+            self.setup.backend.map(&tear, self.triangles.len(), &[&self.vertices], &mut self.triangles);
             self.is_damaged = true;
         }
         if self.is_damaged {
@@ -188,15 +143,14 @@ impl Cloth {
 
     /// Runs up to `rounds` rounds of [`Reroute`].
     pub(crate) fn reroute(&mut self, rounds: usize) {
+        let (backend, holding) = (&self.setup.backend, &self.holding);
         for _ in 0..rounds {
             let [routing, next] = &mut self.routing;
-            let inputs = [&*routing, &self.attachments, &self.constants, &self.corners, &self.triangles];
-            self.serial.map(&Reroute { route_unit: self.route_unit }, self.mesh.len(), &inputs, next);
+            let inputs = [&*routing, &holding.attachments, &holding.constants, &self.corners, &self.triangles];
+            backend.map(&Reroute { route_unit: holding.route_unit }, self.mesh.len(), &inputs, next);
             std::mem::swap(routing, next);
             // Only the CPU can see at no cost that further rounds would change nothing.
-            if self.serial.cpu().is_some()
-                && (0..2).all(|set| routing.host().column(set) == next.host().column(set))
-            {
+            if backend.cpu().is_some() && (0..2).all(|set| routing.host().column(set) == next.host().column(set)) {
                 break;
             }
         }

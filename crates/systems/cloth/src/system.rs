@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
-use teem_compute::columns::{Columns, HostColumns};
+use teem_compute::columns::{Columns, HostColumns, Layout};
 use teem_compute::lane::Table;
 use teem_compute::{Backend, Pending};
 use teem_core::bounds::{Bounds, around_box};
@@ -11,26 +11,28 @@ use teem_core::framing::FramingContext;
 use teem_core::order::{Placement, slots_of};
 use teem_core::params::rotation;
 use teem_core::view::{DeformedMesh, Drawing, MESH_VERTEX, View};
-use teem_core::{Assets, Plan, Report, Result, Setup, State, Step, System, Workload};
+use teem_core::{Assets, LegacyFormat, Plan, Report, Result, Setup, State, Step, System, Workload};
 use teem_geometry::ClothSurface;
 use teem_world::World;
 
 use crate::ClothSpec;
-use crate::collision::CONTACT_PLANES;
-use crate::constraints::build_constraints;
-use crate::forces::EXTERNAL;
-use crate::kinematic::CopyMotion;
-use crate::self_collision::SelfCollision;
+use crate::clamps::Clamps;
+use crate::contacts::{Contacts, SelfCollision};
+use crate::curvature::Curvature;
+use crate::schedule::Schedule;
+use crate::seams::Seams;
 use crate::sheet::{self, RenderMesh};
-use crate::solver::Solver;
-use crate::spec::MaterialParams;
+use crate::solver::{INPUT, Solver};
 use crate::state::{ClothMesh, IS_TORN, MOTION, POSITION, TEAR_STATE, VELOCITY};
-use crate::tethers::{self, ATTACHMENT, Geodesics, NO_ROUTE, ROUTES, ROUTING, TETHERS};
-use crate::view::{self, ClothViewKernel};
+use crate::tethers::{self, FREE, Geodesics, NO_ROUTE, ROUTING};
+use crate::view::{self, ClothViewKernel, CopyMotion};
 
-/// About how many bytes a vertex takes with its share of the triangles and the stencils, on the backend and on the
-/// host.
-const BYTES_EACH: u64 = 1200;
+/// About how many bytes a vertex takes with its share of the triangles, the terms and the contacts, on the backend and on
+/// the host.
+const BYTES_EACH: u64 = 2400;
+
+/// Up to this many vertices, one workgroup of a GPU takes a cloth through its passes.
+pub(crate) const MOST_IN_ONE_WORKGROUP: usize = 4096;
 
 /// The longest step, in seconds. In a longer one, the air's forces would make the cloth fly apart.
 const LONGEST_STEP: f64 = 0.5;
@@ -38,8 +40,6 @@ const LONGEST_STEP: f64 = 0.5;
 /// A cloth.
 pub struct Cloth {
     pub(crate) setup: Setup,
-    /// The backend on one thread, for the passes that are too short to share.
-    pub(crate) serial: Backend,
     pub(crate) mesh: Arc<ClothMesh>,
     /// The cloth's `position` from the scene's origin, in meters.
     pub(crate) center: Vec3,
@@ -48,35 +48,63 @@ pub struct Cloth {
     pub(crate) vertices: Columns,
     /// The vertices' motion as the last step began.
     pub(crate) before: Columns,
-    pub(crate) constants: Columns,
     pub(crate) corners: Columns,
     pub(crate) triangles: Columns,
+    pub(crate) edges: Columns,
     /// Whether any triangle may be torn.
     pub(crate) is_damaged: bool,
-    /// The solver for stretch and shear, and the one for bending.
-    pub(crate) solvers: [Solver; 2],
-    /// The material, the number of substeps and the grabbed slot that the solvers' gains were worked out for.
-    pub(crate) gains_key: Option<(MaterialParams, u32, Option<u32>)>,
-    pub(crate) accelerations: Columns,
-    pub(crate) planes: Columns,
+    /// The solver's input for an interval.
+    pub(crate) inputs: Columns,
+    pub(crate) contacts: Contacts,
     pub(crate) self_collision: Option<SelfCollision>,
+    pub(crate) seams: Option<Seams>,
+    /// The names of the closed meshes that it started wholly inside of, and so stays in.
+    pub(crate) containers: Vec<String>,
 
-    /// The `pins` that the next three fields are for.
-    pinned: Vec<u32>,
-    pub(crate) attachments: Columns,
-    /// The slots of the pins in each of the two sets.
-    pub(crate) pins: [Table; 2],
-    /// The unit of a route's length, in meters.
-    pub(crate) route_unit: f32,
+    pub(crate) clamps: Clamps,
+    pub(crate) holding: Holding,
     /// The current routes, and a buffer for the next round of rerouting.
     pub(crate) routing: [Columns; 2],
-    pub(crate) tethers: Columns,
-    /// For each clamp, the transform from rest to its collider's axes, or to the scene's.
-    pub(crate) clamp_frames: Vec<Affine3A>,
 
     fabric: Arc<ClothSurface>,
     view: Option<Columns>,
     warnings: Vec<String>,
+}
+
+/// All that follows from which vertices are held.
+pub(crate) struct Holding {
+    /// The `pins` that it is for.
+    pub pinned: Vec<u32>,
+    /// A held vertex, if there is one. No tear can take it far from the others.
+    pub reference: Option<u32>,
+    pub constants: Columns,
+    pub attachments: Columns,
+    /// The ids of the pins in each of the two sets.
+    pub pins: [Table; 2],
+    /// The unit of a route's length, in meters.
+    pub route_unit: f32,
+    pub solver: Solver,
+    pub curvature: Option<Curvature>,
+}
+
+impl Holding {
+    /// Also sets `routing` to the routes of a whole cloth.
+    fn new(backend: &Backend, spec: &ClothSpec, mesh: &ClothMesh, routing: &mut Columns) -> Result<Self> {
+        let holders = tethers::holders(spec, mesh)?;
+        let weights = mesh.weights(|id| holders[id] != FREE);
+        let Geodesics { attachments, pins, route_unit } = Geodesics::new(mesh, &holders)?;
+        routing.overwrite(&attachments.copy_as(ROUTING, attachments.len())?);
+        Ok(Self {
+            pinned: spec.pins.clone(),
+            reference: holders.iter().position(|holder| *holder != FREE).map(|id| id as u32),
+            constants: backend.upload(mesh.constants(&weights)?)?,
+            attachments: backend.upload(attachments)?,
+            pins,
+            route_unit,
+            solver: Solver::new(backend, mesh, &weights)?,
+            curvature: Curvature::new(backend, mesh, &weights)?,
+        })
+    }
 }
 
 /// A cloth's meshes, loaded and ready to start.
@@ -85,8 +113,14 @@ pub struct Loaded(ClothMesh, RenderMesh);
 impl System<World> for Cloth {
     const KIND: &'static str = "cloth";
 
+    const HAS_SURFACE: bool = true;
+
     type Spec = ClothSpec;
     type Loaded = Loaded;
+
+    fn earlier_format(spec: &ClothSpec, version: u64) -> Option<(f64, Layout)> {
+        (version == 1).then(|| (Self::preferred_dt(spec), MOTION))
+    }
 
     fn validate(spec: &ClothSpec) -> Result<()> {
         spec.validate()
@@ -119,7 +153,7 @@ impl System<World> for Cloth {
             bytes_each: BYTES_EACH,
             anchor: spec.position,
             origin: teem_core::Origin::near(spec.position, teem_core::Origin::GRID),
-            workload: workload(spec, mesh.len()),
+            workload: workload(spec, &mesh),
         };
         Ok((plan, Loaded(mesh, render_mesh)))
     }
@@ -131,55 +165,44 @@ impl System<World> for Cloth {
         setup: Setup,
     ) -> Result<Self> {
         setup.limit_step("a cloth", LONGEST_STEP)?;
-        let (backend, len, center) =
-            (setup.backend.on_one_thread(), mesh.len(), setup.origin.local(spec.position));
-        let [vertices, constants, corners, triangles] = mesh.columns()?;
-        let (vertices, [links, bends]) = (backend.upload(vertices)?, build_constraints(&mesh.sheet));
-        let clamp_frame = |collider: Option<&String>| {
-            let carrier = collider.and_then(|name| world.collider(name));
-            carrier.map_or(Affine3A::IDENTITY, |it| it.pose().inverse()) * Affine3A::from_translation(center)
+        let (backend, len, center) = (&setup.backend, mesh.len(), setup.origin.local(spec.position));
+        let [vertices, corners, triangles, edges] = mesh.columns()?;
+        let holds_all = |name: &&String| {
+            let encloses = |point: &glam::DVec3| world.collider(name).is_some_and(|it| it.encloses(point.as_vec3() + center));
+            mesh.sheet.points.iter().all(encloses)
         };
+        let containers = Vec::from_iter(world.placements().map(|(name, _)| name).filter(holds_all).cloned());
+        let seams = Seams::new(backend, spec)?;
+        let mut routing = [backend.columns(ROUTING, len)?, backend.columns(ROUTING, len)?];
         let mut cloth = Self {
-            solvers: [
-                Solver::new(&backend, &mesh, links, &vertices)?,
-                Solver::new(&backend, &mesh, bends, &vertices)?,
-            ],
-            self_collision: spec
-                .self_collision
-                .then(|| SelfCollision::new(&backend, &constants, mesh.spacing))
-                .transpose()?,
             center,
             steps: 0,
-            vertices,
+            contacts: Contacts::new(backend, &mesh, spec.self_collision, seams.as_ref().map_or(0, Seams::len))?,
+            vertices: backend.upload(vertices)?,
             before: backend.columns(MOTION, len)?,
-            constants: backend.upload(constants)?,
             corners: backend.upload(corners)?,
             triangles: backend.upload(triangles)?,
+            edges: backend.upload(edges)?,
             is_damaged: false,
-            gains_key: None,
-            accelerations: backend.columns(EXTERNAL, len)?,
-            planes: backend.columns(CONTACT_PLANES, len)?,
-            pinned: Vec::new(),
-            attachments: backend.columns(ATTACHMENT, len)?,
-            pins: [Table::new(&[]), Table::new(&[])],
-            route_unit: 1.0,
-            routing: [backend.columns(ROUTING, len)?, backend.columns(ROUTING, len)?],
-            tethers: backend.columns(TETHERS, len)?,
-            clamp_frames: spec.clamps.values().map(|clamp| clamp_frame(clamp.collider.as_ref())).collect(),
+            inputs: backend.columns(INPUT, len)?,
+            self_collision: spec.self_collision.then(|| SelfCollision::new(backend, &mesh, seams.as_ref())).transpose()?,
+            seams,
+            clamps: Clamps::new(spec, &mesh, &tethers::holders(spec, &mesh)?, center, world, &containers),
+            containers,
+            holding: Holding::new(backend, spec, &mesh, &mut routing[0])?,
+            routing,
             warnings: std::mem::take(&mut render_mesh.warnings),
             fabric: view::fabric(&mesh, render_mesh).into(),
             view: None,
             mesh: mesh.into(),
-            serial: backend,
             setup,
         };
-        cloth.serial.map(&CopyMotion, len, &[&cloth.vertices], &mut cloth.before);
-        cloth.attach(spec)?;
+        cloth.setup.backend.map(&CopyMotion, len, &[&cloth.vertices], &mut cloth.before);
         Ok(cloth)
     }
 
     fn reload(&mut self, spec: &ClothSpec, _: &dyn Assets) -> Result<()> {
-        spec.check_pins(self.mesh.len() as u64)
+        spec.check_ids(self.mesh.len() as u64)
     }
 
     fn step(&mut self, spec: &ClothSpec, world: &World, step: &Step) -> Result<()> {
@@ -189,7 +212,7 @@ impl System<World> for Cloth {
     }
 
     fn place(&mut self, _spec: &ClothSpec, _: &World, placement: Placement) -> Result<()> {
-        let slots = slots_of(placement.ids, self.mesh.vertices().map(|(id, slot)| (id.into(), slot)))?;
+        let slots = slots_of(placement.ids, (0..).zip(0..self.mesh.len()))?;
         match &mut self.vertices {
             Columns::Host(vertices) => {
                 for (slot, position) in slots.iter().zip(placement.positions.unwrap_or_default()) {
@@ -213,11 +236,11 @@ impl System<World> for Cloth {
         let (len, color) = (self.mesh.len(), spec.dress.color.linear());
         let time = ((f64::from(self.steps) - f64::from(rewind)) * self.setup.dt) as f32;
         let kernel = ClothViewKernel { center: self.center, radius: spec.thickness, color, time, rewind };
-        let columns = self.serial.columns_on_demand(&mut self.view, MESH_VERTEX, len)?;
-        self.serial.map(
+        let columns = self.setup.backend.columns_on_demand(&mut self.view, MESH_VERTEX, len)?;
+        self.setup.backend.map(
             &kernel,
             len,
-            &[&self.vertices, &self.before, &self.constants, &self.corners, &self.triangles],
+            &[&self.vertices, &self.before, &self.holding.constants, &self.corners, &self.triangles],
             columns,
         );
         let drawing = Drawing::Mesh(DeformedMesh {
@@ -235,64 +258,17 @@ impl System<World> for Cloth {
         })
     }
 
-    /// The registers hold whether it is damaged, the number of pins, the clamps' frames, the pins that the routes are
-    /// for, the routes, and a bit for each triangle that is torn.
     fn state(&self) -> Pending<State> {
-        let mut registers = vec![self.is_damaged.into(), self.pinned.len() as u64];
-        registers.extend(
-            self.clamp_frames
-                .iter()
-                .flat_map(Affine3A::to_cols_array)
-                .map(|number| u64::from(number.to_bits())),
-        );
-        registers.extend(self.pinned.iter().copied().map(u64::from));
-        let parts = [
-            self.vertices.read_as(MOTION),
-            self.routing[0].read_as(ROUTING),
-            self.triangles.read_as(TEAR_STATE),
-        ];
-        Pending::all(parts).map(move |mut parts| {
-            let (routing, tear_states) = (&parts[1], &parts[2]);
-            let routes = (0..routing.len()).map(|slot| routing.value(ROUTES, slot));
-            registers.extend(routes.map(|[first, second]| u64::from(first) << 32 | u64::from(second)));
-            let bits = |torn: &[u32]| torn.iter().rfold(0, |bits, is_torn| bits << 1 | u64::from(*is_torn));
-            registers.extend(tear_states.column(IS_TORN.offset()).chunks(64).map(bits));
-            State { columns: parts.swap_remove(0), registers }
-        })
+        self.save()
     }
 
-    fn restore(
-        &mut self,
-        spec: &ClothSpec,
-        _: &World,
-        State { columns, registers }: &State,
-        number: u32,
-    ) -> Result<()> {
-        let (clamp_frames, rest) = registers[2..].split_at(12 * self.clamp_frames.len());
-        let (pinned, rest) = rest.split_at(registers[1] as usize);
-        let (routes, torn) = rest.split_at(columns.len());
-        let clamp_frame =
-            |numbers: &[u64; 12]| Affine3A::from_cols_array(&numbers.map(|bits| f32::from_bits(bits as u32)));
-        self.clamp_frames = clamp_frames.as_chunks().0.iter().map(clamp_frame).collect();
-        let pins: Vec<_> = pinned.iter().map(|id| *id as u32).collect();
-        if pins != self.pinned {
-            self.attach(&ClothSpec { pins, ..spec.clone() })?;
-        }
-        let (mut routing, mut tear_states) =
-            (HostColumns::new(ROUTING, columns.len())?, HostColumns::new(TEAR_STATE, self.triangles.len())?);
-        routes
-            .iter()
-            .enumerate()
-            .for_each(|(slot, both)| routing.set_value(ROUTES, slot, [(both >> 32) as u32, *both as u32]));
-        (0..tear_states.len()).for_each(|face| {
-            tear_states.set_value(IS_TORN, face, (torn[face / 64] >> (face % 64)) as u32 & 1)
-        });
-        self.vertices.overwrite(columns);
-        self.before.overwrite(columns);
-        self.routing[0].overwrite(&routing);
-        self.triangles.overwrite(&tear_states);
-        (self.is_damaged, self.gains_key, self.steps) = (registers[0] == 1, None, number);
-        Ok(())
+    fn restore(&mut self, spec: &ClothSpec, _: &World, state: &State, number: u32) -> Result<()> {
+        self.steps = number;
+        self.load(spec, state)
+    }
+
+    fn migrate(&self, spec: &ClothSpec, state: State, _: LegacyFormat) -> Result<State> {
+        self.migrate_first_format(spec, &state)
     }
 }
 
@@ -323,10 +299,10 @@ impl Cloth {
 
     /// Attaches the cloth anew if its `pins` have changed.
     pub(crate) fn update_pins(&mut self, spec: &ClothSpec) -> Result<()> {
-        if spec.pins == self.pinned {
+        if spec.pins == self.holding.pinned {
             return Ok(());
         }
-        spec.check_pins(self.mesh.len() as u64)?;
+        spec.check_ids(self.mesh.len() as u64)?;
         self.attach(spec)?;
         if self.is_damaged {
             // The routes of a whole cloth would pull loose pieces back, so they are grown from nothing.
@@ -339,32 +315,29 @@ impl Cloth {
     }
 
     /// Finds each vertex's holder and its routes to the pins, as on a whole cloth.
-    fn attach(&mut self, spec: &ClothSpec) -> Result<()> {
-        let Geodesics { attachments, pins, route_unit } =
-            Geodesics::new(&self.mesh, &tethers::holders(spec, &self.mesh)?)?;
-        self.routing[0].overwrite(&attachments.copy_as(ROUTING, attachments.len())?);
-        self.attachments.overwrite(&attachments);
-        (self.pins, self.route_unit, self.gains_key) = (pins, route_unit, None);
-        self.pinned.clone_from(&spec.pins);
+    pub(crate) fn attach(&mut self, spec: &ClothSpec) -> Result<()> {
+        self.holding = Holding::new(&self.setup.backend, spec, &self.mesh, &mut self.routing[0])?;
         Ok(())
     }
 }
 
-fn workload(spec: &ClothSpec, vertices: usize) -> Workload {
-    // The cost of one substep: in nanoseconds for each vertex, and in dispatches.
-    let (nanoseconds, dispatches) = if spec.self_collision { (50.0, 5) } else { (15.0, 1) };
-    // A small cloth's solvers take a dispatch each, and a larger one's a dispatch for each color.
-    let dispatches = dispatches + if vertices < 4000 { 2 } else { 17 };
+fn workload(spec: &ClothSpec, mesh: &ClothMesh) -> Workload {
+    let Schedule { intervals, passes, .. } = Schedule::new(spec, &mesh.inertia, Cloth::preferred_dt(spec), true);
+    // The cost of a pass and of the rest of an interval: in nanoseconds for each vertex, and in dispatches.
+    let pass = if spec.mesh.is_some() { 20.0 } else { 4.0 };
+    let (search, dispatches) = if spec.self_collision { (250.0, 22) } else { (150.0, 8) };
+    // A single workgroup takes about as long over a pass as a dispatch does.
+    let in_passes = if mesh.len() <= MOST_IN_ONE_WORKGROUP { passes } else { 2 * passes };
     Workload {
-        cpu_nanoseconds: nanoseconds * vertices as f64 * f64::from(spec.substeps),
-        is_threaded: false,
-        dispatches: dispatches * spec.substeps,
+        cpu_nanoseconds: (pass * f64::from(passes) + search) * f64::from(intervals) * mesh.len() as f64,
+        is_threaded: true,
+        dispatches: (dispatches + in_passes) * intervals,
     }
 }
 
 /// Reports the vertices that are left, the triangles that are torn, and the greatest strain in the sides of the others.
 fn measure(mesh: &ClothMesh, motion: &HostColumns, torn: &[u32]) -> Report {
-    let place = |id: u32| Vec3::from(motion.value(POSITION, mesh.slot(id) as usize)).as_dvec3();
+    let place = |id: u32| Vec3::from(motion.value(POSITION, id as usize)).as_dvec3();
     let whole = mesh.sheet.triangles.iter().zip(torn).filter(|(_, is_torn)| **is_torn == 0);
     let sides = whole.flat_map(|(&[a, b, c], _)| [(a, b), (b, c), (c, a)]);
     let strains =

@@ -8,7 +8,19 @@ use teem_core::view;
 use teem_geometry::ClothSurface;
 
 use crate::sheet::RenderMesh;
-use crate::state::{ClothMesh, FACE, FAN, ID, IS_TORN, OTHERS, POSITION, VELOCITY};
+use crate::state::{ClothMesh, FACE, FAN, IS_TORN, OTHERS, POSITION, VELOCITY};
+
+/// Copies each vertex's position and velocity.
+pub(crate) struct CopyMotion;
+
+impl MapKernel for CopyMotion {
+    #[inline(always)]
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], copy: &mut impl Write<L>) {
+        let [vertex] = inputs else { unreachable!() };
+        copy.set(POSITION, vertex.get(POSITION));
+        copy.set(VELOCITY, vertex.get(VELOCITY));
+    }
+}
 
 /// Writes each vertex's row of the view.
 ///
@@ -28,7 +40,7 @@ pub(crate) struct ClothViewKernel {
 
 impl MapKernel for ClothViewKernel {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, id: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>) {
         let [now, before, constants, corners, triangles] = inputs else { unreachable!() };
         let ([first, end], back) = (constants.get(FAN), Float::param(self.rewind));
         let position = now.get(POSITION);
@@ -55,7 +67,7 @@ impl MapKernel for ClothViewKernel {
         output.set(view::COLOR, Vec3::param(self.color));
         output.set(view::OPACITY, Float::splat(1.0));
         output.set(view::AGE, Float::param(self.time));
-        output.set(view::ID, (constants.get(ID), Word::splat(0)));
+        output.set(view::ID, (id, Word::splat(0)));
         output.set(view::NORMAL, facing.direction_or(Vec3::splat(up())).0);
         output.set(view::TORN, torn);
     }
@@ -66,16 +78,17 @@ pub(crate) fn fabric(mesh: &ClothMesh, render_mesh: RenderMesh) -> ClothSurface 
     // The renderer learns that a triangle is torn from a bit in the `TORN` column of one vertex, its witness. That is
     // the vertex that lists it soonest.
     let mut witnesses = vec![(u32::MAX, 0); mesh.sheet.triangles.len()];
-    for (id, slot) in mesh.vertices() {
-        for (rank, corner) in (0..).zip(&mesh.fans[id as usize]) {
+    for (id, fan) in (0..).zip(&mesh.fans) {
+        for (rank, corner) in (0..).zip(fan) {
             let witness = &mut witnesses[corner.face as usize];
-            *witness = (*witness).min((rank, slot as u32));
+            *witness = (*witness).min((rank, id));
         }
     }
     ClothSurface {
         topology: render_mesh.topology,
         materials: render_mesh.materials,
-        slots: render_mesh.ids.iter().map(|id| mesh.slot(*id)).collect(),
+        slots: render_mesh.ids,
+        rest: mesh.sheet.points.iter().map(|point| point.as_vec3()).collect(),
         witnesses: witnesses
             .iter()
             .map(|(rank, slot)| [*slot, 1u32.checked_shl(*rank).unwrap_or(0)])

@@ -14,6 +14,7 @@ mod restructuring;
 mod snapshot;
 pub(crate) mod step_order;
 mod summary;
+mod surfaces;
 mod worlds;
 
 use std::collections::HashMap;
@@ -35,6 +36,7 @@ pub use options::{Backend, Options};
 pub use snapshot::Snapshot;
 use step_order::ScheduledSystem;
 pub use summary::{Summary, SystemSummary};
+use surfaces::Surfaces;
 use worlds::Worlds;
 
 /// A time within this share of a step of the step's end is taken to be that end. It forgives a `dt`
@@ -61,6 +63,7 @@ pub struct Simulation {
     systems: Vec<Box<dyn RunningSystem>>,
     order: Vec<ScheduledSystem>,
     couplings: Couplings,
+    surfaces: Surfaces,
     capacities: Vec<u64>,
     steps: u32,
     /// The share of a step by which what is shown lies before the state.
@@ -132,6 +135,7 @@ impl Simulation {
         drop(entries);
         Ok(Self {
             couplings: Couplings::new(&backend, dt),
+            surfaces: Surfaces::default(),
             first_scene: scene.clone(),
             shown_spec: DrivenSpec::new(&scene, 0.0)?,
             scene,
@@ -197,7 +201,11 @@ impl Simulation {
         let (number, one_submit) = (self.steps + 1, self.backend.defer_submits());
         self.spec.seek(f64::from(number) * self.dt);
         self.couplings.index_elements(&self.spec, &mut self.systems, &mut self.worlds.all)?;
-        self.worlds.all.iter_mut().for_each(|world| world.update(&self.spec.forces, &self.spec.colliders));
+        self.surfaces.predict(&self.backend, &self.spec, &mut self.systems, self.dt)?;
+        for world in &mut self.worlds.all {
+            world.times = [self.steps, number].map(|steps| f64::from(steps) * self.dt);
+            world.update(&self.spec.forces, &self.spec.colliders);
+        }
         for &ScheduledSystem { system, source, has_listener } in &self.order {
             if let Some(Ok([system, source])) =
                 source.map(|source| self.systems.get_disjoint_mut([system, source]))
@@ -216,8 +224,11 @@ impl Simulation {
                 record_events: self.record_events || has_listener,
                 has_listener,
             };
+            self.worlds.give_surfaces(system, self.surfaces.around(system));
             let world = self.worlds.select_system(system, self.systems[system].name());
             self.systems[system].step(&self.spec.systems, world, &step)?;
+            self.worlds.give_surfaces(system, Vec::new());
+            self.surfaces.correct(&self.backend, &self.spec, (system, &mut *self.systems[system]), self.dt)?;
         }
         self.worlds.all.iter_mut().for_each(|world| world.blades.clear());
         (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);

@@ -64,8 +64,12 @@ impl Simulation {
         couplings::check_room(&self.backend, &spec, &names, &capacities, 0)?;
         let mut worlds = Worlds::new(&origins, |own| {
             let known = self.worlds.all.iter().find(|world| world.origin() == own).cloned();
-            let mut world = known
-                .unwrap_or_else(|| new_world([own, self.origin], self.dt, &self.options, &spec, &meshes));
+            let mut world = known.unwrap_or_else(|| {
+                let mut world = new_world([own, self.origin], self.dt, &self.options, &spec, &meshes);
+                world.times = [time; 2];
+                world.update(&spec.forces, &spec.colliders);
+                world
+            });
             world.meshes = meshes.clone();
             world
         });
@@ -91,6 +95,7 @@ impl Simulation {
         self.changes =
             self.changes.drain().filter_map(|(old, changes)| Some((new_index(old)?, changes))).collect();
         self.shifted_views.clear();
+        self.surfaces = Default::default();
         self.couplings = Couplings::new(&self.backend, self.dt);
         (self.scene, self.spec, self.shown_spec, self.warnings) = (scene, spec, shown_spec, warnings);
         (self.worlds, self.order, self.capacities) = (worlds, order, capacities);

@@ -1,4 +1,4 @@
-//! The order in which systems step. One that receives another's events comes after it; no other order matters.
+//! The order in which systems step. One that receives another's events comes after it; the others keep the scene's order.
 
 use teem_core::{Error, Result, text};
 

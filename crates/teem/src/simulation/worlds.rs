@@ -4,6 +4,7 @@
 
 use teem_core::{Origin, Plan};
 use teem_world::World;
+use teem_world::colliders::MovingSurface;
 
 use super::step_order::ScheduledSystem;
 
@@ -32,6 +33,11 @@ impl Worlds {
     /// The world as a system meets it.
     pub fn select_system(&mut self, system: usize, name: &str) -> &World {
         self.all[self.homes[system]].select_system(name)
+    }
+
+    /// Sets the surfaces that a system meets.
+    pub fn give_surfaces(&mut self, system: usize, surfaces: Vec<MovingSurface>) {
+        self.all[self.homes[system]].surfaces = surfaces;
     }
 
     pub fn origin_of(&self, system: usize) -> Origin {

@@ -110,7 +110,8 @@ impl BroadPhase {
         };
         let speed = |collider: &Collider| {
             let size = (collider.extent.high - collider.extent.low).length();
-            collider.velocity.length() + if size < FAR_AWAY { collider.spin.rate * TAU * size } else { 0.0 }
+            let turning = if size < FAR_AWAY { collider.spin.rate * TAU * size } else { 0.0 };
+            collider.velocity.length() + turning + collider.deformation_speed()
         };
         let words =
             all().filter(|collider| collider.is_still).flat_map(Collider::defining_numbers).map(f32::to_bits);

@@ -3,7 +3,6 @@
 //! A shape has one thing to supply, the [`Nearest`] point of its surface. Sweeping, pushing out and
 //! steering are all built on that. A mesh does the same for each triangle that lies near the ball.
 
-mod barrier;
 mod bounce;
 mod broad_phase;
 mod distance_field;
@@ -11,6 +10,7 @@ mod elements;
 mod mesh;
 mod normal;
 mod paint;
+pub mod proximity;
 mod shapes;
 mod spec;
 mod sweep;
@@ -24,14 +24,13 @@ use teem_core::params::rotation;
 
 use crate::coupling::IndexedElements;
 use crate::spin::Spin;
-pub use barrier::{Barrier, Clearance};
 pub(crate) use bounce::{Impact, Material};
 pub(crate) use broad_phase::BroadPhase;
 use broad_phase::Extent;
 pub use distance_field::DistanceField;
 use elements::ElementSolids;
 use mesh::Mesh;
-pub use mesh::Meshes;
+pub use mesh::{Meshes, MovingSurface, SkinAnchor, SurfaceBuilder};
 pub(crate) use normal::{Normal, Up};
 use paint::Paint;
 use shapes::Shape;
@@ -73,6 +72,8 @@ pub struct Collider {
     extent: Extent,
     restitution: f32,
     friction: f32,
+    /// If it is another system's surface, its number among those.
+    surface_number: Option<u32>,
 }
 
 impl Collider {
@@ -81,7 +82,7 @@ impl Collider {
         previous: Option<&Self>,
         (meshes, elements): (&Meshes, Option<&IndexedElements>),
         origin: Origin,
-        dt: f32,
+        (times, dt): ([f64; 2], f32),
     ) -> Self {
         let center =
             if spec.index_request().is_some() { Origin::default() } else { origin }.local(spec.position);
@@ -95,9 +96,9 @@ impl Collider {
                 Shape::Painted(Paint { plane: paint.plane, field, nudge: paint.nudge, max_rebound })
             }
             ShapeSpec::Mesh(mesh) => {
-                let hierarchy =
-                    meshes.find(&mesh.model).expect("the world was given the meshes of this scene");
-                Shape::Mesh(Mesh::new(hierarchy, rotation(mesh.rotation), center))
+                let model = meshes.find(mesh).expect("the world was given the meshes of this scene");
+                let place = (rotation(mesh.rotation), center);
+                Shape::Mesh(Mesh::new(model, place, (times, dt), previous.and_then(Self::mesh)))
             }
             ShapeSpec::Elements(spec) => Shape::ElementSolids(Box::new(ElementSolids {
                 spec: spec.clone(),
@@ -109,7 +110,8 @@ impl Collider {
         let velocity = previous.map_or(glam::Vec3::ZERO, |previous| (center - previous.center) / dt);
         let turn = previous.and_then(|previous| shape.rotation_from(&previous.shape));
         let spin = turn.map_or(Spin::default(), |turn| Spin::from_rotation(turn, dt));
-        let is_still = velocity == glam::Vec3::ZERO && spin.rate == 0.0 && spec.index_request().is_none();
+        let deforms = matches!(&shape, Shape::Mesh(mesh) if mesh.deforms()) || spec.index_request().is_some();
+        let is_still = velocity == glam::Vec3::ZERO && spin.rate == 0.0 && !deforms;
         Self {
             extent: Extent::of(&shape, spec.shape.bounding_box()).swept(center, velocity * dt, spin),
             shape,
@@ -121,7 +123,57 @@ impl Collider {
             is_still,
             restitution: spec.restitution,
             friction: spec.friction,
+            surface_number: None,
         }
+    }
+
+    /// Another system's surface, for a world that measures from `origin`.
+    pub(crate) fn of_surface(surface: &MovingSurface, number: u32, friction: f32, origin: Origin) -> Self {
+        let shape = Shape::Mesh(surface.mesh.clone());
+        Self {
+            extent: Extent::of(&shape, None),
+            shape,
+            placement: Placement::default(),
+            center: origin.local(surface.origin.0.into()),
+            velocity: glam::Vec3::ZERO,
+            spin: Spin::default(),
+            is_moving: true,
+            is_still: false,
+            restitution: 0.0,
+            friction,
+            surface_number: Some(number),
+        }
+    }
+
+    #[inline(always)]
+    fn mesh(&self) -> Option<&Mesh> {
+        if let Shape::Mesh(mesh) = &self.shape { Some(mesh) } else { None }
+    }
+
+    /// The greatest speed at which a clip or a simulation moves any of its vertices, in m/s.
+    #[inline(always)]
+    fn deformation_speed(&self) -> f32 {
+        self.mesh().map_or(0.0, Mesh::speed)
+    }
+
+    /// Whether it is a mesh whose closed pieces hold `position` at the end of the step.
+    pub fn encloses(&self, position: glam::Vec3) -> bool {
+        self.mesh().is_some_and(|mesh| mesh.encloses(position - self.center))
+    }
+
+    /// If it is a mesh, the shortest move that leaves `position` outside it by `clearance` meters, at the end of the step.
+    pub fn way_out(&self, position: glam::Vec3, clearance: f32) -> glam::Vec3 {
+        self.mesh().map_or(glam::Vec3::ZERO, |mesh| mesh.way_out(position - self.center, clearance))
+    }
+
+    /// If it is a mesh that deforms, ties points along its own axes to its skin.
+    pub fn skin_anchors(&self, points: &[glam::Vec3]) -> Option<Vec<SkinAnchor>> {
+        self.mesh()?.anchors(points)
+    }
+
+    /// Where one of its anchors is at the end of the step, along its own axes.
+    pub fn follow(&self, anchor: &SkinAnchor) -> Option<glam::Vec3> {
+        self.mesh()?.follow(anchor)
     }
 
     /// Prepares it for stepping the system of this name, which must not collide with its own elements.
@@ -158,6 +210,11 @@ impl Collider {
     /// Whether both fill the same space.
     pub fn is_same_solid(&self, other: &Self) -> bool {
         self.center == other.center && self.shape == other.shape
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_plane(&self) -> bool {
+        matches!(self.shape, Shape::Plane(_))
     }
 
     /// Whether it is a level plane at rest.

@@ -128,7 +128,7 @@ pub struct ElementsSpec {
     pub height: Option<f32>,
 }
 
-/// The triangles of a model, as it stands at the start of its clip. Its origin lies at `position`.
+/// The triangles of a model, which move as its clip plays. Its origin lies at `position`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct MeshSpec {
     /// Which model, and how large.
@@ -138,6 +138,10 @@ pub struct MeshSpec {
     #[serde(default)]
     #[schemars(extend("unit" = "degrees"))]
     pub rotation: [f32; 3],
+    /// Whether it plays its model's clip, over and over. Otherwise it keeps the clip's first pose.
+    #[serde(default = "params::on")]
+    #[schemars(extend("structural" = true))]
+    pub animated: bool,
 }
 
 /// Brush strokes on a plane.

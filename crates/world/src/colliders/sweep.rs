@@ -102,7 +102,7 @@ impl Collider {
     #[inline(always)]
     pub fn sweep<L: Lane>(&self, path: Path<L>, active: Mask<L>) -> Hit<L> {
         match &self.shape {
-            Shape::Mesh(mesh) => mesh.sweep(path, active),
+            Shape::Mesh(mesh) => mesh.sweep(path, None, active).0,
             Shape::ElementSolids(members) => members.sweep(path, active),
             _ => self.sweep_solid(path, active),
         }
@@ -125,7 +125,12 @@ impl Collider {
             return (hit, velocity - members);
         }
         let (offset, velocity) = self.relative(path.offset, path.velocity, time_left);
-        (self.sweep(Path { offset, velocity, ..path }, active), velocity)
+        let path = Path { offset, velocity, ..path };
+        if let Shape::Mesh(mesh) = &self.shape {
+            let (hit, skin) = mesh.sweep(path, Some(time_left), active);
+            return (hit, velocity - skin);
+        }
+        (self.sweep_solid(path, active), velocity)
     }
 
     /// Where a ball ends up that waits at `position` for the last `time_left` seconds of the step. A solid
@@ -144,8 +149,9 @@ impl Collider {
             #[inline(always)]
             || {
                 let (offset, velocity) = self.relative(position, Vec3::zero(), time_left);
-                let hit = mesh.sweep(Path { offset, velocity, radius, duration: time_left }, active);
-                position - velocity * hit.found.keep(time_left - hit.time)
+                let path = Path { offset, velocity, radius, duration: time_left };
+                let (hit, skin) = mesh.sweep(path, Some(time_left), active);
+                position + (skin - velocity) * hit.found.keep(time_left - hit.time)
             },
         )
     }

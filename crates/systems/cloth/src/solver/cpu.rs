@@ -1,165 +1,228 @@
-//! The loop over stencils on the CPU. It takes one thread: a color lasts microseconds, which is less than handing
-//! its vertices to another core would.
+//! The loop over passes on the CPU. Each thread takes one run of vertices, the same in every pass.
 
-use std::ops::Range;
+use std::collections::HashMap;
 
-use teem_compute::columns::{HostColumns, Read};
-use teem_compute::lane::{Float, HostLane, Vec3, Word};
-use teem_compute::{Simd, Task};
+use teem_compute::columns::{Column, HostColumns, Read, Span, Write};
+use teem_compute::lane::{Float, HostLane, MAX_WIDTH, Scalar, Vec3, Word};
+use teem_compute::{Cpu, Task};
 
-use super::order::Color;
-use super::{FACTORS, Point, SLOTS, Solver};
-use crate::state::{BUNDLE, WEIGHT};
+use super::matrix::{BUNDLE, COEFFICIENTS, Coefficient, Matrix};
+use super::pass::{Pass, Term, Terms};
+use super::{AHEAD, Buffers, OWN_WEIGHT, PASS_VELOCITY, PUBLISHED, WORK};
+use crate::contacts::{Contacts, summed_impulse};
+use crate::schedule::Schedule;
+use crate::state::{IS_TORN, MOTION};
 
-pub(super) fn relax(simd: Simd, solver: &Solver, vertices: &mut HostColumns) {
-    [relax_all::<2>, relax_all::<3>, relax_all::<4>][solver.arity - 2](simd, solver, vertices);
+/// With fewer entries for each, handing a pass to the threads costs more than it saves.
+const LEAST_ENTRIES_FOR_THREAD: usize = 1000;
+
+/// The start of an entry whose neighbors do not lie side by side.
+const SCATTERED: u32 = u32::MAX;
+
+/// The coefficients of one entry.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(align(64))]
+struct Block([[u32; BUNDLE]; COEFFICIENTS]);
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// The first of its neighbors, or [`SCATTERED`].
+    start: u32,
+    /// The index of its coefficients.
+    block: u32,
 }
 
-fn relax_all<const N: usize>(simd: Simd, solver: &Solver, vertices: &mut HostColumns) {
-    let (stencils, is_flat) = (solver.stencils.host(), solver.is_flat);
-    for Color { first, runs, gathered } in &solver.order.colors {
-        simd.run(Runs::<N> { stencils, vertices, is_flat, first: *first, runs });
-        if !gathered.is_empty() {
-            simd.run(Gathered::<N> { stencils, vertices, is_flat, places: gathered.clone() });
+pub(super) struct Coefficients {
+    cpu: Cpu,
+    /// The vertices that a thread takes.
+    share: usize,
+    bundles: Vec<[u32; 3]>,
+    entries: Vec<Entry>,
+    neighbors: Vec<[u32; BUNDLE]>,
+    /// Entries with equal coefficients share them, so those of a grid fit the first-level cache.
+    blocks: Vec<Block>,
+    /// The number of torn triangles that they are for.
+    torn: u32,
+}
+
+impl Coefficients {
+    pub fn new(cpu: &Cpu, matrix: &Matrix, len: usize) -> Self {
+        let entry = |neighbors: &[u32; BUNDLE]| {
+            let is_run = neighbors.iter().zip(neighbors[0]..).all(|(found, next)| *found == next);
+            Entry { start: if is_run { neighbors[0] } else { SCATTERED }, block: 0 }
+        };
+        let entries = Vec::from_iter(matrix.neighbors.iter().map(entry));
+        // A gather takes about five times as long as a run.
+        let work: usize = entries.iter().map(|entry| if entry.start == SCATTERED { 5 } else { 1 }).sum();
+        let threads = (work / LEAST_ENTRIES_FOR_THREAD).clamp(1, cpu.threads());
+        Self {
+            cpu: cpu.clone(),
+            share: len.div_ceil(threads).next_multiple_of(MAX_WIDTH),
+            bundles: matrix.bundles.clone(),
+            entries,
+            neighbors: matrix.neighbors.clone(),
+            blocks: Vec::new(),
+            torn: 0,
         }
     }
-}
 
-/// The columns x, y and z, and the weights. One length lets the compiler check a vertex's bounds once.
-#[inline(always)]
-fn split(vertices: &mut HostColumns) -> ([&mut [u32]; 3], &[u32]) {
-    let [xs, ys, zs, .., weights] = vertices.first_columns_mut::<{ WEIGHT.offset() + 1 }>();
-    let len = xs.len();
-    ([xs, &mut ys[..len], &mut zs[..len]], &weights[..len])
-}
+    pub fn update(&mut self, matrix: &Matrix, schedule: &Schedule, triangles: &HostColumns, is_stale: bool) {
+        let is_torn = triangles.column(IS_TORN.offset());
+        let torn = is_torn.iter().sum();
+        if std::mem::replace(&mut self.torn, torn) == torn && !is_stale {
+            return;
+        }
+        let mut known = HashMap::new();
+        self.blocks.clear();
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            let mut block = Block([[0; BUNDLE]; COEFFICIENTS]);
+            for lane in 0..BUNDLE {
+                let term = Word::<Scalar>::splat((index * BUNDLE + lane) as u32);
+                let values = matrix.coefficients(term, schedule, |face| Scalar::gather_words(is_torn, face));
+                block.0.iter_mut().zip(values).for_each(|(lanes, value)| lanes[lane] = value.as_word().into());
+            }
+            entry.block = *known.entry(block).or_insert_with(|| {
+                self.blocks.push(block);
+                self.blocks.len() as u32 - 1
+            });
+        }
+    }
 
-/// Solves the stencils of one color that come in bundles, with whole vector loads. `N` is their arity.
-struct Runs<'a, const N: usize> {
-    stencils: &'a HostColumns,
-    vertices: &'a mut HostColumns,
-    is_flat: bool,
-    /// The place of the first stencil.
-    first: usize,
-    runs: &'a [[u32; 4]],
-}
+    pub fn run(&self, pass: &Pass, [vertices, inputs]: [&HostColumns; 2], mut contacts: Option<&mut Contacts>, buffers: &mut Buffers) {
+        let (work, [published, next]) = (buffers.work.host_mut(), &mut buffers.published);
+        let (mut published, mut next) = (published.host_mut(), next.host_mut());
+        let spans = work.spans(self.share).zip(published.spans(self.share));
+        self.cpu.run_all(spans.map(|(work, next)| Start(Run { coefficients: self, pass, source: vertices, inputs, work, next })).collect());
+        for _ in 0..pass.schedule.passes {
+            let sums = contacts.as_mut().and_then(|contacts| contacts.apply_on_cpu(self.cpu.simd(), work, PASS_VELOCITY));
+            let spans = work.spans(self.share).zip(next.spans(self.share));
+            let source = &*published;
+            self.cpu.run_all(spans.map(|(work, next)| Advance(Run { coefficients: self, pass, source, inputs, work, next }, sums)).collect());
+            std::mem::swap(&mut published, &mut next);
+        }
+    }
 
-/// The columns of a vector of stencils that solving them reads.
-struct Loaded<L: HostLane>([Word<L>; FACTORS.offset() + 3]);
-
-impl<L: HostLane> Read<L> for Loaded<L> {
     #[inline(always)]
-    fn word(&self, column: usize) -> Word<L> {
-        self.0[column]
+    fn terms<'a, const N: usize>(&'a self, slot: usize, source: [&'a [u32]; N]) -> HostTerms<'a, N> {
+        HostTerms { coefficients: self, bundle: self.bundles[slot / BUNDLE], lane: slot % BUNDLE, source }
     }
 }
 
-/// How many runs ahead of its correction a link's error is found. The correction then need not wait for the division,
-/// and so does not clog the processor's queues.
-const AHEAD: usize = 4;
+/// One thread's share of a loop.
+struct Run<'a> {
+    coefficients: &'a Coefficients,
+    pass: &'a Pass,
+    /// The columns that the terms read.
+    source: &'a HostColumns,
+    inputs: &'a HostColumns,
+    work: Span<'a>,
+    next: Span<'a>,
+}
 
-type Bundles<'a> = [&'a [[u32; BUNDLE]]; FACTORS.offset() + 3];
+/// The loop before the first pass.
+struct Start<'a>(Run<'a>);
 
-impl<const N: usize> Task for Runs<'_, N> {
+impl Task for Start<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<L: HostLane>(self) {
-        let ([xs, ys, zs], weights) = split(self.vertices);
-        let mut columns: Bundles = [&[]; _];
-        for (index, column) in columns.iter_mut().enumerate() {
-            *column = &self.stencils.column(index)[self.first..].as_chunks().0[..self.runs.len()];
+        let Run { coefficients, pass, source, inputs, mut work, mut next } = self.0;
+        let columns = source.first_columns::<{ MOTION.words() }>(source.len() + MAX_WIDTH);
+        for offset in (0..work.len()).step_by(L::WIDTH) {
+            let (slot, mut row) = (next.first() + offset, work.at(offset));
+            let ahead = pass.start::<L>(&coefficients.terms(slot, columns), [&source.at(slot), &inputs.at(slot)], &mut row);
+            next.at(offset).set(AHEAD, ahead);
         }
-        let (ahead, mut errors) = (if N == 2 { AHEAD } else { 0 }, [[0; BUNDLE]; AHEAD]);
-        for turn in 0..self.runs.len() + ahead {
-            let (index, errors) = (turn.wrapping_sub(ahead), &mut errors[turn % AHEAD]);
-            if let Some(&firsts) = self.runs.get(index) {
-                for vector in 0..BUNDLE / L::WIDTH {
-                    let lane = vector * L::WIDTH;
-                    let (points, stencil) = load::<L, N>([xs, ys, zs, weights], firsts, columns, index, lane);
-                    let error = if ahead > 0 {
-                        L::load(&errors[lane..]).as_float()
-                    } else {
-                        super::error(points, &stencil, self.is_flat)
-                    };
-                    let moved = super::corrected(points, &stencil, error);
-                    for corner in 0..N {
-                        let slots = firsts[corner] as usize..firsts[corner] as usize + BUNDLE;
-                        L::store(moved[corner].x.as_word(), &mut xs[slots.clone()][lane..]);
-                        L::store(moved[corner].y.as_word(), &mut ys[slots.clone()][lane..]);
-                        L::store(moved[corner].z.as_word(), &mut zs[slots][lane..]);
-                    }
-                }
+    }
+}
+
+/// A pass, and the sums of the contacts' impulses if there are any.
+struct Advance<'a>(Run<'a>, Option<&'a HostColumns>);
+
+impl Task for Advance<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: HostLane>(self) {
+        let Self(Run { coefficients, pass, source, inputs, mut work, mut next }, sums) = self;
+        let (pass, mut work, mut next) = (*pass, work.narrowed(WORK.words()), next.narrowed(PUBLISHED.words()));
+        let columns = source.first_columns::<{ PUBLISHED.words() }>(source.len() + MAX_WIDTH);
+        // Two short loops over a batch keep more of the processor busy than one long chain of operations would.
+        const BATCH: usize = 16;
+        for first in (0..work.len()).step_by(BATCH * L::WIDTH) {
+            let mut kicks = [Vec3::<L>::zero(); BATCH];
+            let offsets = (first..work.len()).step_by(L::WIDTH);
+            for (kick, offset) in kicks.iter_mut().zip(offsets.clone()) {
+                let slot = next.first() + offset;
+                *kick = Pass::elastic_kick(&coefficients.terms(slot, columns), Read::<L>::get(&source.at(slot), AHEAD));
             }
-            if ahead > 0
-                && let Some(&firsts) = self.runs.get(turn)
-            {
-                for vector in 0..BUNDLE / L::WIDTH {
-                    let lane = vector * L::WIDTH;
-                    let (points, stencil) = load::<L, N>([xs, ys, zs, weights], firsts, columns, turn, lane);
-                    L::store(super::error(points, &stencil, self.is_flat).as_word(), &mut errors[lane..]);
+            for (mut kick, offset) in kicks.into_iter().zip(offsets) {
+                let slot = next.first() + offset;
+                let (input, mut row) = (inputs.at(slot), work.at(offset));
+                if let Some(sums) = sums {
+                    kick = kick + summed_impulse(&sums.at(slot)) * Read::<L>::get(&input, OWN_WEIGHT);
                 }
+                let ahead = pass.advance(kick, &input, &mut row);
+                next.at(offset).set(AHEAD, ahead);
             }
         }
     }
 }
 
-/// Loads the points and the stencils of one vector: that from `lane` on in the run at `index`, whose vertices start at
-/// `firsts`.
-#[inline(always)]
-fn load<L: HostLane, const N: usize>(
-    [xs, ys, zs, weights]: [&[u32]; 4],
-    firsts: [u32; 4],
-    columns: Bundles,
-    index: usize,
+/// The terms of the vector that starts at `lane` of a bundle, over `N` columns.
+#[derive(Clone, Copy)]
+struct HostTerms<'a, const N: usize> {
+    coefficients: &'a Coefficients,
+    bundle: [u32; 3],
     lane: usize,
-) -> ([Point<L>; N], Loaded<L>) {
-    let mut stencil = Loaded::<L>([Word::splat(0); _]);
-    let mut points = [Point { position: Vec3::zero(), weight: Float::splat(0.0) }; N];
-    for (word, column) in stencil.0.iter_mut().zip(columns) {
-        *word = L::load(&column[index][lane..]);
-    }
-    for corner in 0..N {
-        let slots = firsts[corner] as usize..firsts[corner] as usize + BUNDLE;
-        points[corner].position.x = L::load(&xs[slots.clone()][lane..]).as_float();
-        points[corner].position.y = L::load(&ys[slots.clone()][lane..]).as_float();
-        points[corner].position.z = L::load(&zs[slots.clone()][lane..]).as_float();
-        points[corner].weight = L::load(&weights[slots][lane..]).as_float();
-    }
-    (points, stencil)
+    source: [&'a [u32]; N],
 }
 
-/// Solves the other stencils of one color, by gathering their vertices.
-struct Gathered<'a, const N: usize> {
-    stencils: &'a HostColumns,
-    vertices: &'a mut HostColumns,
-    is_flat: bool,
-    places: Range<usize>,
+struct HostTerm<'a, const N: usize> {
+    block: &'a Block,
+    lane: usize,
+    source: [&'a [u32]; N],
+    /// The first neighbor if they lie side by side, and otherwise all of the entry's.
+    neighbors: Result<usize, &'a [u32; BUNDLE]>,
 }
 
-impl<const N: usize> Task for Gathered<'_, N> {
-    type Output = ();
+impl<'a, L: HostLane, const N: usize> Terms<L> for HostTerms<'a, N> {
+    type Term = HostTerm<'a, N>;
 
     #[inline(always)]
-    fn run<L: HostLane>(self) {
-        let ([xs, ys, zs], weights) = split(self.vertices);
-        for place in self.places.clone().step_by(L::WIDTH) {
-            let stencil = self.stencils.at(place);
-            let slots = Read::<L>::get(&stencil, SLOTS);
-            let mut points = [Point { position: Vec3::zero(), weight: Float::splat(0.0) }; N];
-            for corner in 0..N {
-                points[corner].position.x = L::gather_words(xs, slots[corner]).as_float();
-                points[corner].position.y = L::gather_words(ys, slots[corner]).as_float();
-                points[corner].position.z = L::gather_words(zs, slots[corner]).as_float();
-                points[corner].weight = L::gather_words(weights, slots[corner]).as_float();
-            }
-            for (moved, slots) in super::relax(points, &stencil, self.is_flat).into_iter().zip(slots) {
-                let (x, y) = (L::to_array(moved.x.as_word()), L::to_array(moved.y.as_word()));
-                let (z, slots) = (L::to_array(moved.z.as_word()), L::to_array(slots));
-                for lane in 0..L::WIDTH.min(self.places.end - place) {
-                    let slot = slots[lane] as usize;
-                    (xs[slot], ys[slot], zs[slot]) = (x[lane], y[lane], z[lane]);
-                }
-            }
+    fn sum<const SPRINGS: bool>(&self, mut sum: Vec3<L>, value: impl Fn(&Self::Term) -> Vec3<L>) -> Vec3<L> {
+        let (Self { coefficients, bundle, source, .. }, part) = (*self, usize::from(!SPRINGS));
+        let (first, end) = (bundle[part] as usize, bundle[part + 1] as usize);
+        // This is the lane as it was, but the compiler now sees that a vector from there lies within the bundle.
+        let lane = self.lane / L::WIDTH * L::WIDTH % BUNDLE;
+        for (index, entry) in (first..).zip(&coefficients.entries[first..end]) {
+            let block = &coefficients.blocks[entry.block as usize];
+            sum = sum + match entry.start {
+                SCATTERED => value(&HostTerm { block, lane, source, neighbors: Err(&coefficients.neighbors[index]) }),
+                start => value(&HostTerm { block, lane, source, neighbors: Ok(start as usize + lane) }),
+            };
         }
+        sum
+    }
+}
+
+impl<L: HostLane, const N: usize> Term<L> for HostTerm<'_, N> {
+    #[inline(always)]
+    fn get(&self, coefficient: Coefficient) -> Float<L> {
+        L::load(&self.block.0[coefficient as usize][self.lane..]).as_float()
+    }
+
+    #[inline(always)]
+    fn neighbor(&self, column: Column<[f32; 3]>) -> Vec3<L> {
+        let mut parts = [Float::splat(0.0); 3];
+        for (part, words) in parts.iter_mut().zip(&self.source[column.offset()..]) {
+            *part = match self.neighbors {
+                Ok(start) => L::load(&words[start..start + L::WIDTH]),
+                Err(neighbors) => L::gather_words(words, L::load(&neighbors[self.lane..])),
+            }
+            .as_float();
+        }
+        Vec3::new(parts[0], parts[1], parts[2])
     }
 }

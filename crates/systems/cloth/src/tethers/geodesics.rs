@@ -17,7 +17,7 @@ use crate::state::ClothMesh;
 /// A path may grow to this many times the cloth's size, or the longest path in it, before its tether lets go.
 const LONGEST_DETOUR: f64 = 3.0;
 
-/// What holds each vertex, by id.
+/// What holds each vertex: `FREE`, `PINNED`, or `CLAMPED` plus the clamp's index.
 pub(crate) fn holders(spec: &ClothSpec, mesh: &ClothMesh) -> Result<Vec<u32>> {
     let mut holders = vec![FREE; mesh.len()];
     spec.pins.iter().for_each(|id| holders[*id as usize] = PINNED);
@@ -42,7 +42,7 @@ pub(crate) fn holders(spec: &ClothSpec, mesh: &ClothMesh) -> Result<Vec<u32>> {
 pub(crate) struct Geodesics {
     /// The vertices' rows, in the layout [`ATTACHMENT`].
     pub attachments: HostColumns,
-    /// The slots of each set's pins.
+    /// The ids of each set's pins.
     pub pins: [Table; 2],
     /// The unit of a route's length, in meters.
     pub route_unit: f32,
@@ -64,17 +64,14 @@ impl Geodesics {
         let routes = sets.each_ref().map(|pins| routes(mesh, pins, route_unit));
         let distances = [0, 1].map(|set| distances(mesh, &sets[set], &routes[set]));
         let mut attachments = HostColumns::new(ATTACHMENT, mesh.len())?;
-        for (id, slot) in mesh.vertices() {
-            attachments.set_value(ROUTES, slot, [0, 1].map(|set| routes[set][id as usize]));
-            attachments.set_value(
-                DISTANCES,
-                slot,
-                [0, 1].map(|set| distances[set][id as usize].min(1e18) as f32),
-            );
-            attachments.set_value(HOLDER, slot, holders[id as usize]);
+        let mut clamped = CLAMPED..;
+        for (id, holder) in holders.iter().enumerate() {
+            attachments.set_value(ROUTES, id, [0, 1].map(|set| routes[set][id]));
+            attachments.set_value(DISTANCES, id, [0, 1].map(|set| distances[set][id].min(1e18) as f32));
+            let numbered = if *holder < CLAMPED { None } else { clamped.next() };
+            attachments.set_value(HOLDER, id, numbered.unwrap_or(*holder));
         }
-        let pins =
-            sets.map(|pins| Table::new(&pins.iter().map(|id| mesh.slot(*id) as f32).collect::<Vec<_>>()));
+        let pins = sets.map(|pins| Table::new(&pins.iter().map(|id| *id as f32).collect::<Vec<_>>()));
         Ok(Self { attachments, pins, route_unit })
     }
 }
@@ -187,7 +184,7 @@ mod tests {
         }
         let (mesh, pin) = (ClothMesh::new(pleated), 25);
         let geodesics = Geodesics::new(&mesh, &pinned(&mesh, &[pin])).unwrap();
-        for (id, slot) in mesh.vertices() {
+        for (id, slot) in (0..).zip(0..mesh.len()) {
             let [one, other] = geodesics.attachments.value(DISTANCES, slot);
             assert_near(one.min(other).into(), flat.distance(pin, id), 1e-5);
         }

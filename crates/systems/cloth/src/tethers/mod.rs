@@ -1,8 +1,8 @@
 //! Long-range attachments: a cloth's pins, and each vertex's tethers to them.
 //!
-//! One iteration a substep cannot carry a pin's pull across a fine mesh, which would sag like rubber. So each vertex is
-//! also kept within its distance along the cloth from a pin. The groups of pins are dealt into two sets, and a vertex
-//! has a tether to the nearest pin of each.
+//! A cloth with too few substeps for its stiffness would sag like rubber. So each of its vertices is also kept within its
+//! distance along the cloth from a pin (Kim, Chentanez and Müller, "Long Range Attachments", 2012). The groups of pins are
+//! dealt into two sets, and a vertex has a tether to the nearest pin of each.
 //!
 //! A **route** is a word that holds a path's length along edges and, in its low bits, the pin that it leads to, so the
 //! least is the shortest. `geodesics` finds them on the host, with the true distances, which are a little shorter. When
@@ -14,8 +14,8 @@ use teem_compute::MapKernel;
 use teem_compute::columns::{RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Table, Vec3, Word, fold_range};
 
-use crate::solver::shortfall;
-use crate::state::{EDGE_LENGTHS, FACE, FAN, IS_TORN, OTHERS, POSITION};
+use crate::solver::{FROM_FIRST_PIN, FROM_SECOND_PIN, TETHER_LENGTHS};
+use crate::state::{EDGE_LENGTHS, FACE, FAN, IS_TORN, OTHERS, POSITION, REMAINDER, VELOCITY};
 pub(crate) use geodesics::{Geodesics, holders};
 
 /// The number of low bits of a route that name its pin.
@@ -40,7 +40,7 @@ fn route_length<L: Lane>(route: Word<L>) -> Word<L> {
     route >> PIN_BITS
 }
 
-/// The values of `HOLDER`: a vertex is free, pinned in place, or held by the clamp with the index `HOLDER - CLAMPED`.
+/// The values of `HOLDER`: a vertex is free, pinned in place, or the clamped one with the number `HOLDER - CLAMPED`.
 pub(crate) const FREE: u32 = 0;
 pub(crate) const PINNED: u32 = 1;
 pub(crate) const CLAMPED: u32 = 2;
@@ -58,63 +58,62 @@ teem_compute::columns! {
     pub(crate) ATTACHMENT extends ROUTING {
         /// The geodesic distance to each route's pin, in meters.
         DISTANCES: [f32; 2],
-        /// What holds the vertex: `FREE`, `PINNED`, or `CLAMPED` plus a clamp's index.
+        /// What holds the vertex: `FREE`, `PINNED`, or `CLAMPED` plus its number among the clamped vertices.
         HOLDER: u32,
     }
 }
 
-teem_compute::columns! {
-    /// Two spheres that a vertex stays within.
-    pub(crate) TETHERS {
-        /// The center of the first, in meters.
-        FIRST_PIN: [f32; 3],
-        /// The center of the second, in meters.
-        SECOND_PIN: [f32; 3],
-        /// Their radii, in meters.
-        LENGTHS: [f32; 2],
-    }
-}
-
-/// Draws `position` in by each tether in turn. From far beyond one, it comes only two thirds of the way.
+/// What its tethers add to the `shift` of a vertex since the interval began, in meters. From far beyond one, it comes only
+/// two thirds of the way.
 #[inline(always)]
-pub(crate) fn project_tethers<L: Lane>(mut position: Vec3<L>, tethers: &impl Read<L>) -> Vec3<L> {
-    let lengths = tethers.get(LENGTHS);
-    for (pin, length) in [(tethers.get(FIRST_PIN), lengths.x), (tethers.get(SECOND_PIN), lengths.y)] {
-        let offset = position - pin;
-        position = position + offset * shortfall(length, offset).min(0.0);
-    }
-    position
+pub(crate) fn restrain<L: Lane>(shift: Vec3<L>, input: &impl Read<L>) -> Vec3<L> {
+    let lengths = input.get(TETHER_LENGTHS);
+    let offset = input.get(FROM_FIRST_PIN) + shift;
+    let first = offset * shortfall(lengths.x, offset).min(0.0);
+    let offset = input.get(FROM_SECOND_PIN) + shift + first;
+    first + offset * shortfall(lengths.y, offset).min(0.0)
 }
 
-/// Works the tethers out. The inputs are the current routes, the attachments and the vertices.
+/// `length / |vector| - 1`, by a Padé approximant that needs no square root.
+#[inline(always)]
+fn shortfall<L: Lane>(length: Float<L>, vector: Vec3<L>) -> Float<L> {
+    let (allowed, square) = (length * length, vector.length_squared());
+    (allowed - square) / (square * 1.5 + (allowed * 0.5 + 1e-30))
+}
+
+/// Gives the solver each vertex's tethers. The inputs are the current routes, the attachments and the vertices.
 pub(crate) struct UpdateTethers<'a> {
-    /// The slots of each set's pins.
+    /// The ids of each set's pins.
     pub pins: &'a [Table; 2],
     /// The unit of a route's length, in meters.
     pub route_unit: f32,
     pub max_stretch: f32,
+    /// The length of an interval, in seconds.
+    pub interval: f32,
 }
 
 impl MapKernel for UpdateTethers<'_> {
     #[inline(always)]
-    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], tethers: &mut impl Write<L>) {
+    fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>) {
         let [routing, attachments, vertices] = inputs else { unreachable!() };
         let (routes, whole, distances) =
             (routing.get(ROUTES), attachments.get(ROUTES), attachments.get(DISTANCES));
         let mut lengths = [distances.x, distances.y];
-        for (set, column) in [FIRST_PIN, SECOND_PIN].into_iter().enumerate() {
+        for (set, column) in [FROM_FIRST_PIN, FROM_SECOND_PIN].into_iter().enumerate() {
             let (pin, route_unit) = (route_pin(routes[set]), Float::param(self.route_unit));
             let (path, whole_path) =
                 (route_length(routes[set]).to_float(), route_length(whole[set]).to_float());
             let length = pin
                 .is(route_pin(whole[set]))
                 .select(lengths[set] + (path - whole_path) * route_unit, path * route_unit);
-            lengths[set] = routes[set]
-                .is(NO_ROUTE)
-                .select(Float::splat(SLACK_LENGTH), length * Float::param(1.0 + self.max_stretch));
-            tethers.set(column, vertices.at(Float::gather(&self.pins[set], pin).to_word()).get(POSITION));
+            // A pin that moves is taken to be halfway, and its tether is longer by as much.
+            let pin = vertices.at(Float::gather(&self.pins[set], pin).to_word());
+            let halfway = pin.get(VELOCITY) * Float::param(self.interval / 2.0);
+            lengths[set] = (routes[set].is(NO_ROUTE) | !attachments.get(HOLDER).is(FREE))
+                .select(Float::splat(SLACK_LENGTH), length * Float::param(1.0 + self.max_stretch) + halfway.length());
+            output.set(column, vertices.get(POSITION) - pin.get(POSITION) + (vertices.get(REMAINDER) - halfway));
         }
-        tethers.set(LENGTHS, Vec3::new(lengths[0], lengths[1], Float::splat(0.0)));
+        output.set(TETHER_LENGTHS, Vec3::new(lengths[0], lengths[1], Float::splat(0.0)));
     }
 }
 
@@ -174,12 +173,12 @@ mod tests {
 
     #[test]
     fn a_tether_pulls_a_vertex_back_to_its_length_and_never_pushes() {
-        let mut tethers = HostColumns::new(TETHERS, 1).unwrap();
-        tethers.set_value(FIRST_PIN, 0, [0.0, 0.0, 3.0]);
-        tethers.set_value(LENGTHS, 0, [2.0, SLACK_LENGTH]);
+        let mut input = HostColumns::new(crate::solver::INPUT, 1).unwrap();
+        input.set_value(FROM_FIRST_PIN, 0, [0.0, 0.0, -3.0]);
+        input.set_value(TETHER_LENGTHS, 0, [2.0, SLACK_LENGTH]);
         let height_from = |z: f32| {
-            let position = project_tethers(Vec3::<Scalar>::splat(glam::Vec3::Z * z), &tethers.at(0));
-            f64::from(f32::from(position.z))
+            let change = restrain(Vec3::<Scalar>::splat(glam::Vec3::Z * z), &input.at(0));
+            f64::from(z + f32::from(change.z))
         };
         assert_eq!(height_from(1.5), 1.5);
         assert_near(height_from(0.9), 1.0, 1e-4);

@@ -166,6 +166,7 @@ impl Simulation {
         let (mut worlds, colliders) = (self.worlds.clone(), colliders.collect());
         for world in &mut worlds.all {
             (world.pointer, world.hold, world.blades, world.element_indices) = Default::default();
+            world.times = [f64::from(steps) * self.dt; 2];
             world.update(&stepped.forces, &colliders);
         }
         let starts = (0..self.systems.len())

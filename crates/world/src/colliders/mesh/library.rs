@@ -4,19 +4,18 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use teem_core::{Assets, Error, Result};
-use teem_geometry::ModelSpec;
 
-use super::bvh::Bvh;
-use crate::colliders::{ColliderSpec, ShapeSpec};
+use super::model::CollisionModel;
+use crate::colliders::{ColliderSpec, MeshSpec, ShapeSpec};
 
-/// The most triangles in all the meshes together. Their hierarchies take 104 bytes a triangle, and share a GPU
-/// binding of 128 MiB.
+/// The most triangles in all the meshes together. Their hierarchies take 104 bytes a triangle, or 128 if they deform,
+/// and share a GPU binding of 128 MiB.
 const MAX_TRIANGLES: usize = 1_000_000;
 
 /// Each model that a collider names, once. A model's keys are structural, so this lasts for a whole run.
 #[derive(Clone, Default)]
 pub struct Meshes {
-    hierarchies: Vec<(ModelSpec, Arc<Bvh>)>,
+    models: Vec<(MeshSpec, Arc<CollisionModel>)>,
     triangles: usize,
     warnings: Vec<String>,
 }
@@ -27,9 +26,9 @@ impl Meshes {
         let mut meshes = Self::default();
         for (name, collider) in colliders {
             if let ShapeSpec::Mesh(mesh) = &collider.shape
-                && meshes.find(&mesh.model).is_none()
+                && meshes.find(mesh).is_none()
             {
-                meshes.add(&mesh.model, assets).map_err(|error| error.under(name).under("colliders"))?;
+                meshes.add(mesh, assets).map_err(|error| error.under(name).under("colliders"))?;
             }
         }
         Ok(meshes)
@@ -40,12 +39,13 @@ impl Meshes {
         &self.warnings
     }
 
-    pub(in crate::colliders) fn find(&self, spec: &ModelSpec) -> Option<Arc<Bvh>> {
-        self.hierarchies.iter().find(|(known, _)| known == spec).map(|(_, hierarchy)| hierarchy.clone())
+    pub(in crate::colliders) fn find(&self, spec: &MeshSpec) -> Option<Arc<CollisionModel>> {
+        let is_same = |known: &MeshSpec| known.model == spec.model && known.animated == spec.animated;
+        self.models.iter().find(|(known, _)| is_same(known)).map(|(_, model)| model.clone())
     }
 
-    fn add(&mut self, spec: &ModelSpec, assets: &dyn Assets) -> Result<()> {
-        let loaded = spec.load(assets)?;
+    fn add(&mut self, spec: &MeshSpec, assets: &dyn Assets) -> Result<()> {
+        let mut loaded = spec.model.load(assets)?;
         let refuse = |cause: &str, remedy| Err(Error::input(cause, remedy).under("model"));
         if loaded.model.triangle_count() == 0 {
             return refuse("the model has no triangles to collide with", "name a model with a surface");
@@ -58,11 +58,8 @@ impl Meshes {
             );
             return refuse(&cause, "collide with a simpler copy of the model");
         }
-        let (triangles, pose) = (loaded.model.topology().triangles, loaded.pose(0.0));
-        let corners: Vec<_> =
-            triangles.iter().map(|it| it.map(|corner| pose.positions[corner as usize])).collect();
-        self.hierarchies.push((spec.clone(), Arc::new(Bvh::new(&corners))));
-        self.warnings.extend(loaded.warnings);
+        self.warnings.append(&mut loaded.warnings);
+        self.models.push((spec.clone(), Arc::new(CollisionModel::new(loaded, spec.animated))));
         Ok(())
     }
 }

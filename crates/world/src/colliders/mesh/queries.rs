@@ -1,90 +1,125 @@
-//! The two walks through a hierarchy. Each skips the boxes that cannot beat the best that it has found.
+//! The walks through a hierarchy for a point or a ball. Each skips the boxes that cannot beat the best that it has found.
 
 use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, repeat, when};
 
-use super::bvh::{Bvh, Node};
+use super::bvh::{Bvh, MAX_NODES, Node};
+use super::solidity::Solidity;
 use crate::colliders::Path;
 use crate::colliders::sweep::Earliest;
 
-/// A loop limit above any hierarchy's number of nodes, so that a walk ends by itself.
-const MAX_NODES: u32 = 1 << 22;
-
-/// Maps a point to the distance and normal of the nearest triangle.
+/// Maps a point to the distance and normal of the nearest triangle, at the end of the step.
 pub(super) struct NearestQuery<'a>(pub &'a Bvh);
 
 impl Routine<3, 4> for NearestQuery<'_> {
     fn run<L: Lane>(&self, [x, y, z]: [Float<L>; 3]) -> [Float<L>; 4] {
         let (tree, point) = (self.0, Vec3::new(x, y, z));
-        // The order of the walk is fixed, so it needs a good first guess to skip much.
-        let to_leaf = |leaf| tree.triangle(leaf).nearest(point).0;
-        let guess = self.descend(point);
-        let first = (Word::splat(0), (to_leaf(guess).distance, guess));
-        let ((_, (_, leaf)), _) = repeat(MAX_NODES, Mask::splat(true), first, |_, (start, best)| {
-            let node = tree.node(start);
-            let is_needed = squared_distance(node, point).lt(best.0 * best.0);
-            let best = when(is_needed & node.is_leaf(), best, || {
-                let distance = to_leaf(start).distance;
-                distance.lt(best.0).select((distance, start), best)
-            });
-            let next = node.next(is_needed);
-            ((next, best), tree.has_node_at(next))
-        });
-        let best = to_leaf(leaf);
+        let to_leaf = |leaf| tree.triangle(leaf, Float::splat(0.0)).nearest(point).0;
+        let best = to_leaf(nearest_leaf(tree, point));
         [best.distance, best.normal.x, best.normal.y, best.normal.z]
     }
 }
 
-impl NearestQuery<'_> {
-    /// The start of the leaf that is reached by always taking the nearer child.
-    fn descend<L: Lane>(&self, point: Vec3<L>) -> Word<L> {
-        let (tree, root) = (self.0, Word::splat(0));
-        let (leaf, _) = repeat(MAX_NODES, !tree.node(root).is_leaf(), root, |_, start| {
-            let left = tree.node(start).first_child();
-            let right = tree.node(left).link;
-            let [to_left, to_right] = [left, right].map(|child| squared_distance(tree.node(child), point));
-            let nearer = to_left.le(to_right).select(left, right);
-            (nearer, !tree.node(nearer).is_leaf())
-        });
-        leaf
-    }
+/// The start of the leaf whose triangle is nearest to a point, at the end of the step.
+fn nearest_leaf<L: Lane>(tree: &Bvh, point: Vec3<L>) -> Word<L> {
+    let distance_to = |leaf| tree.triangle(leaf, Float::splat(0.0)).nearest(point).0.distance;
+    // The order of the walk is fixed, so it needs a good first guess to skip much.
+    let guess = descend(tree, point);
+    let (_, leaf) = tree.fold(
+        Mask::splat(true),
+        (distance_to(guess), guess),
+        |(least, _), node| node.squared_distance([point; 2]).lt(least * least),
+        |best, node| {
+            let distance = distance_to(node.start);
+            distance.lt(best.0).select((distance, node.start), best)
+        },
+    );
+    leaf
 }
 
-fn squared_distance<L: Lane>(node: Node<L>, point: Vec3<L>) -> Float<L> {
-    (point - point.clamp(node.min, node.max)).length_squared()
+/// The start of the leaf that is reached by always taking the nearer child.
+fn descend<L: Lane>(tree: &Bvh, point: Vec3<L>) -> Word<L> {
+    let root = Word::splat(0);
+    let (leaf, _) = repeat(MAX_NODES, !tree.node(root).is_leaf, root, |_, start| {
+        let left = tree.first_child(tree.node(start));
+        let right = tree.node(left).link;
+        let [to_left, to_right] = [left, right].map(|child| tree.node(child).squared_distance([point; 2]));
+        let nearer = to_left.le(to_right).select(left, right);
+        (nearer, !tree.node(nearer).is_leaf)
+    });
+    leaf
 }
 
-/// Maps the numbers of a [`Path`] to those of its first [`Hit`](crate::colliders::Hit).
+/// Whether a point lies within the closed pieces, `time_left` seconds before the step ends. A line through it must
+/// leave them more often than it enters them in both directions, so a hole cannot make a point seem inside.
+pub(super) fn encloses<L: Lane>(tree: &Bvh, point: Vec3<L>, time_left: Float<L>) -> Mask<L> {
+    /// It lies along no axis or diagonal, on which a model's edges often do.
+    const DIRECTION: [f32; 3] = [0.831, 0.467, 0.302];
+    let (along, inverse) = (Vec3::splat(DIRECTION), Vec3::splat(DIRECTION.map(f32::recip)));
+    let [ahead, behind] = tree.fold(
+        Mask::splat(true),
+        [Float::splat(0.0); 2],
+        |_, node| {
+            let (enters, leaves) = ((node.min - point) * inverse, (node.max - point) * inverse);
+            enters.max_element().le(-(-leaves).max_element()) & !(node.is_leaf & node.is(Solidity::Sheet))
+        },
+        |[ahead, behind], node| {
+            let triangle = tree.triangle(node.start, time_left);
+            let (meets, climb) = (triangle.meets_line(point, along), along.dot(triangle.normal));
+            let is_ahead = ((triangle.corners[0] - point).dot(triangle.normal) * climb).gt(0.0);
+            let leaves = (meets & climb.abs().gt(0.0)).keep(climb.sign());
+            [ahead + is_ahead.keep(leaves), behind - (!is_ahead).keep(leaves)]
+        },
+    );
+    ahead.min(behind).gt(0.0)
+}
+
+/// Maps the numbers of a [`Path`], and the seconds from its start to the step's end, to the numbers of its first
+/// [`Hit`](crate::colliders::Hit) and the velocity of the triangle there.
 pub(super) struct SweepQuery<'a> {
     pub hierarchy: &'a Bvh,
     /// How far each triangle reaches to either side, in meters.
     pub thickness: f32,
+    /// Whether the triangles move along the path. Otherwise they stay as they are when it starts.
+    pub moves: bool,
 }
 
-impl Routine<8, 6> for SweepQuery<'_> {
-    fn run<L: Lane>(&self, numbers: [Float<L>; 8]) -> [Float<L>; 6] {
+impl Routine<9, 9> for SweepQuery<'_> {
+    fn run<L: Lane>(&self, [numbers @ .., time_left]: [Float<L>; 9]) -> [Float<L>; 9] {
         let (path, [x, y, z, vx, vy, vz, radius, _]) = (Path::from_numbers(numbers), numbers);
         let (tree, thickness) = (self.hierarchy, Float::param(self.thickness));
         let ray = Ray::new(path, radius + thickness * 2.0);
-        let first = (Word::splat(0), Earliest::none(path));
-        let ((_, hit), _) =
-            repeat(MAX_NODES, (x + y + z + vx + vy + vz).is_finite(), first, |_, (start, best)| {
-                let node = tree.node(start);
+        let hit = tree.fold(
+            (x + y + z + vx + vy + vz).is_finite(),
+            Earliest::none(path),
+            |best, node| {
                 let (enters, leaves) = ray.crossing(node);
-                let is_needed = enters.le(leaves.min(best.time));
-                let best = when(is_needed & node.is_leaf(), best, || {
-                    best.or(
-                        tree.triangle(start).sweep(Path { duration: best.time, ..path }, enters, thickness),
-                        start,
-                    )
-                });
-                let next = node.next(is_needed);
-                ((next, best), tree.has_node_at(next))
-            });
-        let normal = when(hit.found, Vec3::zero(), || {
-            tree.triangle(hit.part).nearest(path.offset + path.velocity * hit.time).0.normal
+                enters.le(leaves.min(best.time))
+            },
+            |best, node| {
+                let (path, (enters, _)) = (Path { duration: best.time, ..path }, ray.crossing(node));
+                let triangle = tree.triangle(node.start, time_left);
+                let hit = match self.moves {
+                    true => triangle.sweep_deforming(tree.velocities(node.start), path, enters, thickness),
+                    false => triangle.sweep(path, enters, thickness),
+                };
+                best.or(hit, node.start)
+            },
+        );
+        let [normal, velocity] = when(hit.found, [Vec3::zero(); 2], || {
+            let point = path.offset + path.velocity * hit.time;
+            let time_left = if self.moves { time_left - hit.time } else { time_left };
+            let normal = tree.triangle(hit.part, time_left).nearest(point).0.normal;
+            [normal, if self.moves { tree.velocity_near(hit.part, point, time_left) } else { Vec3::zero() }]
         });
-        hit.with_normal(normal).to_numbers()
+        let [found, buried, time, nx, ny, nz] = hit.with_normal(normal).to_numbers();
+        [found, buried, time, nx, ny, nz, velocity.x, velocity.y, velocity.z]
     }
+}
+
+/// One over each component, which stays finite.
+pub(super) fn reciprocal<L: Lane>(Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
+    let [x, y, z] = [x, y, z].map(|part| 1.0 / part.abs().gt(1e-18).select(part, Float::splat(1e-18)));
+    Vec3::new(x, y, z)
 }
 
 /// A path, ready for the slab test against boxes that are grown by a margin.
@@ -97,16 +132,10 @@ struct Ray<L: Lane> {
 
 impl<L: Lane> Ray<L> {
     fn new(Path { offset, velocity, .. }: Path<L>, margin: Float<L>) -> Self {
-        let inverse_velocity =
-            |speed: Float<L>| 1.0 / speed.abs().gt(1e-18).select(speed, Float::splat(1e-18));
         let margin = Vec3::new(margin, margin, margin);
         Self {
             origins: [offset + margin, offset - margin],
-            inverse_velocity: Vec3::new(
-                inverse_velocity(velocity.x),
-                inverse_velocity(velocity.y),
-                inverse_velocity(velocity.z),
-            ),
+            inverse_velocity: reciprocal(velocity),
         }
     }
 

@@ -34,7 +34,7 @@ macro_rules! shapes {
             $($(#[doc = $doc])* $name($module::Spec),)*
             /// Brush strokes on a plane, which reach through the scene's whole depth.
             Painted(PaintSpec),
-            /// The triangles of a model, solid from both sides, so that it may be open or thin. It has no inside.
+            /// The triangles of a model, solid from both sides, so that it may be open or thin.
             Mesh(MeshSpec),
             /// A solid at each element of a system, for all the other systems to meet. It is not drawn, and its
             /// `position` is an offset from the element.

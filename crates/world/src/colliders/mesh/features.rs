@@ -1,0 +1,258 @@
+//! The walks through a hierarchy for a vertex, an edge or a face of a cloth, within a limited distance.
+
+use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, when};
+
+use super::bvh::{Bvh, Node};
+use super::queries::{encloses, reciprocal};
+use super::solidity::Solidity;
+use super::triangle::Triangle;
+use crate::colliders::FAR_AWAY;
+use crate::colliders::proximity::{Proximity, Side};
+
+/// A direction faces a triangle squarely if its cosine to the normal is above this.
+const SQUARELY: f32 = 0.7;
+
+/// A corner may soon come under a face if none of its barycentric coordinates is below minus this.
+const BESIDE: f32 = 0.5;
+
+/// The start of no leaf.
+const NO_LEAF: u32 = u32::MAX;
+
+/// A mesh at one moment. Points are along its own axes.
+pub(super) struct Search<'a> {
+    pub tree: &'a Bvh,
+    /// The time to the end of the step, in seconds.
+    pub time_left: f32,
+    /// Whether the cloth belongs outside its closed pieces.
+    pub is_solid: bool,
+}
+
+impl Search<'_> {
+    #[inline(always)]
+    fn triangle<L: Lane>(&self, leaf: Word<L>) -> Triangle<L> {
+        self.tree.triangle(leaf, Float::param(self.time_left))
+    }
+
+    fn is_closed<L: Lane>(&self, node: Node<L>) -> Mask<L> {
+        Mask::param(self.is_solid) & !node.is(Solidity::Sheet)
+    }
+
+    /// The distance to the nearest triangle within `limit` that `counts`, and its leaf.
+    fn nearest<L: Lane>(
+        &self,
+        point: Vec3<L>,
+        limit: Float<L>,
+        counts: impl Fn(Node<L>, Triangle<L>, Vec3<L>) -> Mask<L>,
+    ) -> (Float<L>, Word<L>) {
+        self.tree.fold_near(
+            ([point; 2], |(least, _)| least),
+            (limit, Word::splat(NO_LEAF)),
+            |(least, _), node| node.squared_distance([point; 2]).lt(least * least),
+            |best, node| {
+                let triangle = self.triangle(node.start);
+                when(triangle.height(point).abs().lt(best.0), best, || {
+                    let (nearest, _) = triangle.nearest(point);
+                    let is_better = nearest.distance.lt(best.0) & counts(node, triangle, nearest.normal * nearest.distance);
+                    is_better.select((nearest.distance, node.start), best)
+                })
+            },
+        )
+    }
+}
+
+/// Maps a point, a limit to its distance, a plane and the point's last [`Side`] to its [`Proximity`] and its side now.
+///
+/// The plane is a normal and a depth behind the point. If there is one, only what lies in front of it counts.
+pub(super) struct VertexQuery<'a>(pub Search<'a>);
+
+impl Routine<9, 8> for VertexQuery<'_> {
+    fn run<L: Lane>(&self, [x, y, z, limit, nx, ny, nz, depth, side]: [Float<L>; 9]) -> [Float<L>; 8] {
+        let (search, point, plane, side) = (&self.0, Vec3::new(x, y, z), Vec3::new(nx, ny, nz), side.to_word());
+        let time_left = Float::param(search.time_left);
+        let (_, leaf) = search.nearest(point, limit, |_, _, offset| offset.dot(plane).lt(depth));
+        let facing = |leaf| {
+            let triangle = search.triangle(leaf);
+            let (nearest, _) = triangle.nearest(point);
+            (nearest.distance, nearest.normal, nearest.normal.dot(triangle.normal))
+        };
+        let is_behind = when(!leaf.is(NO_LEAF), Mask::splat(false), || {
+            facing(leaf).2.lt(0.0) & search.is_closed(search.tree.node(leaf))
+        });
+        let may_be_inside =
+            Mask::param(search.is_solid) & plane.length_squared().le(0.0) & (is_behind | side.is(Side::INSIDE));
+        let is_inside = when(may_be_inside, Mask::splat(false), || encloses(search.tree, point, time_left));
+        let leaf = when(is_inside, leaf, || {
+            let is_exit = |node: Node<L>, triangle: Triangle<L>, offset: Vec3<L>| {
+                node.is(Solidity::Exposed) & offset.dot(triangle.normal).le(0.0)
+            };
+            search.nearest(point, Float::splat(FAR_AWAY), is_exit).1
+        });
+        let none = (Proximity::none(), Word::splat(Side::UNKNOWN));
+        let (found, side) = when(!leaf.is(NO_LEAF), none, || {
+            let (distance, normal, cosine) = facing(leaf);
+            let seen = cosine.gt(0.0).select(Word::splat(Side::FRONT), Word::splat(Side::BACK));
+            let seen = cosine.abs().gt(SQUARELY).select(seen, Word::splat(Side::UNKNOWN));
+            let has_crossed = (side ^ seen).is(Side::FRONT ^ Side::BACK) & !side.is(Side::INSIDE);
+            let sign = (is_inside | has_crossed).select(Float::splat(-1.0), Float::splat(1.0));
+            let velocity = search.tree.velocity_near(leaf, point, time_left);
+            (
+                Proximity { distance: distance * sign, normal: normal * sign, velocity, ..none.0 },
+                is_inside.select(Word::splat(Side::INSIDE), has_crossed.select(side, seen)),
+            )
+        });
+        let Proximity { distance, normal, velocity, .. } = found;
+        [distance, normal.x, normal.y, normal.z, velocity.x, velocity.y, velocity.z, side.to_float()]
+    }
+}
+
+teem_compute::lanes! {
+    /// The best contact of an edge or a face that a walk has found.
+    struct Candidate<L> {
+        /// Its distance in meters. Where the two cross it is negative, and the more so the better its normal parts them.
+        distance: Float<L>,
+        leaf: Word<L>,
+        /// The point on the cloth, as the shares of its second and its third vertex.
+        shares: [Float<L>; 2],
+        normal: Vec3<L>,
+        /// The distance to the nearest part of the mesh that is a contact, or would be after a small move, in meters.
+        clear: Float<L>,
+    }
+}
+
+impl<L: Lane> Candidate<L> {
+    fn within(limit: Float<L>) -> Self {
+        Self { distance: limit, leaf: Word::splat(NO_LEAF), shares: [Float::splat(0.0); 2], normal: Vec3::zero(), clear: limit }
+    }
+
+    fn or(self, counts: Mask<L>, other: Self) -> Self {
+        (counts & other.distance.lt(self.distance)).select(other, self)
+    }
+
+    /// Takes in a point at which the cloth crosses a triangle, and the direction `out` that would undo that.
+    ///
+    /// A closed piece then pushes it out. An open one has no outside, and lets go so that the cloth can slide free.
+    fn or_crossing(self, crosses: Mask<L>, search: &Search, node: Node<L>, shares: [Float<L>; 2], out: Vec3<L>) -> Self {
+        let ((normal, score), is_closed) = (out.direction_or(Vec3::zero()), search.is_closed(node));
+        let leaf = is_closed.select(node.start, Word::splat(NO_LEAF));
+        self.or(crosses & !(is_closed & node.is(Solidity::Buried)), Self { distance: -score, leaf, shares, normal, clear: Float::splat(0.0) })
+    }
+
+    fn to_numbers(self, search: &Search, [a, b, c]: [Vec3<L>; 3]) -> [Float<L>; 10] {
+        let ([second, third], found) = (self.shares, !self.leaf.is(NO_LEAF));
+        let velocity = when(found, Vec3::zero(), || {
+            let point = a + (b - a) * second + (c - a) * third;
+            search.tree.velocity_near(self.leaf, point, Float::param(search.time_left))
+        });
+        let (distance, normal) = (found.select(self.distance.max(0.0), Float::splat(FAR_AWAY)), self.normal);
+        [distance, normal.x, normal.y, normal.z, velocity.x, velocity.y, velocity.z, second, third, self.clear]
+    }
+}
+
+/// Maps the ends of an edge and a limit to the numbers of its [`Proximity`] to the mesh's edges, and its clear distance.
+pub(super) struct EdgeQuery<'a>(pub Search<'a>);
+
+impl Routine<7, 10> for EdgeQuery<'_> {
+    fn run<L: Lane>(&self, [ax, ay, az, bx, by, bz, limit]: [Float<L>; 7]) -> [Float<L>; 10] {
+        let (search, a, b) = (&self.0, Vec3::new(ax, ay, az), Vec3::new(bx, by, bz));
+        let (along, zero, inverse) = (b - a, Float::splat(0.0), reciprocal(b - a));
+        let visit = |best: Candidate<L>, node: Node<L>| {
+            let triangle = search.triangle(node.start);
+            let (start, end) = (triangle.height(a), triangle.height(b));
+            when(start.min(end).max(-start.max(end)).lt(best.distance.max(1e-9)), best, || {
+                let (crosses, share) = triangle.crossing([a, b]);
+                let mut best = when(crosses, best, || {
+                    let out = triangle.normal - along * ((end - start) / along.length_squared());
+                    best.or_crossing(crosses, search, node, [share, zero], out)
+                });
+                for side in 0..3 {
+                    let (from, to) = (triangle.corners[side], triangle.corners[(side + 1) % 3]);
+                    // Two segments are at least as far apart as their lines.
+                    let (across, limit) = (along.cross(to - from), best.distance * best.distance.abs());
+                    let apart = across.dot(a - from);
+                    best = when((apart * apart).le(limit * across.length_squared()), best, || {
+                        let (share, offset) = between_segments([a, b], [from, to]);
+                        when(offset.length_squared().lt(limit), best, || {
+                            let (normal, distance) = offset.direction_or(triangle.normal);
+                            let best = Candidate { clear: best.clear.min(distance), ..best };
+                            let touch = Candidate { distance, leaf: node.start, shares: [share, zero], normal, ..best };
+                            best.or(share.gt(0.0) & share.lt(1.0), touch)
+                        })
+                    });
+                }
+                best
+            })
+        };
+        // The slab test, against a box that is grown by the best distance so far.
+        let is_needed = |best: Candidate<L>, node: Node<L>| {
+            let margin = best.distance.max(0.0);
+            let margin = Vec3::new(margin, margin, margin);
+            let (low, high) = ((node.min - margin - a) * inverse, (node.max + margin - a) * inverse);
+            let (enters, leaves) = (low.min(high).max_element(), low.max(high));
+            enters.max(0.0).le(leaves.x.min(leaves.y).min(leaves.z).min(1.0))
+        };
+        search.tree.fold_near(([a.min(b), a.max(b)], |best: Candidate<L>| best.distance), Candidate::within(limit), is_needed, visit).to_numbers(search, [a, b, a])
+    }
+}
+
+/// The share along the first segment of its nearest point to the second, and the offset of that point from the second
+/// (Ericson, "Real-Time Collision Detection", 5.1.9).
+fn between_segments<L: Lane>([a, b]: [Vec3<L>; 2], [c, d]: [Vec3<L>; 2]) -> (Float<L>, Vec3<L>) {
+    let (first, second, apart) = (b - a, d - c, a - c);
+    let (first_squared, second_squared) = (first.length_squared().max(1e-24), second.length_squared().max(1e-24));
+    let (both, along_first, along_second) = (first.dot(second), first.dot(apart), second.dot(apart));
+    let skew = first.cross(second).length_squared().max(1e-30);
+    let share = ((both * along_second - along_first * second_squared) / skew).clamp(0.0, 1.0);
+    let other_share = ((both * share + along_second) / second_squared).clamp(0.0, 1.0);
+    let share = ((both * other_share - along_first) / first_squared).clamp(0.0, 1.0);
+    (share, apart + first * share - second * other_share)
+}
+
+/// Maps the corners of a face and a limit to the numbers of its [`Proximity`] to the mesh's vertices, and its clear distance.
+pub(super) struct FaceQuery<'a>(pub Search<'a>);
+
+impl Routine<10, 10> for FaceQuery<'_> {
+    fn run<L: Lane>(&self, [numbers @ .., limit]: [Float<L>; 10]) -> [Float<L>; 10] {
+        let corners @ [a, b, c] = [0, 3, 6].map(|it| Vec3::new(numbers[it], numbers[it + 1], numbers[it + 2]));
+        let (search, face, bounds) = (&self.0, Triangle::new(corners), [a.min(b).min(c), a.max(b).max(c)]);
+        // A point's shares are linear in its offset from the first corner.
+        let per_area = 1.0 / (b - a).cross(c - a).dot(face.normal).max(1e-24);
+        let (to_second, to_third) = ((c - a).cross(face.normal) * per_area, face.normal.cross(b - a) * per_area);
+        let locate = |point: Vec3<L>| {
+            let (second, third) = ((point - a).dot(to_second), (point - a).dot(to_third));
+            (second.min(third).min(1.0 - second - third), [second, third])
+        };
+        let visit = |mut best: Candidate<L>, node: Node<L>| {
+            let corners = search.tree.corners(node.start, Float::param(search.time_left));
+            let heights = [face.height(corners[0]), face.height(corners[1]), face.height(corners[2])];
+            for (corner, next) in [(0, 1), (1, 2), (2, 0)] {
+                let (from, to, height) = (corners[corner], corners[next], heights[corner]);
+                // A side that passes through the face's plane counts where it does so.
+                best = when((height * heights[next]).lt(0.0), best, || {
+                    let (least_share, shares) = locate(from.lerp(to, height / (height - heights[next])));
+                    let crosses = least_share.gt(0.0);
+                    when(crosses, best, || {
+                        let out = face.normal * face.normal.dot(search.triangle(node.start).normal);
+                        best.or_crossing(crosses, search, node, shares, out)
+                    })
+                });
+                best = when(height.abs().lt(best.distance), best, || {
+                    let ((least_share, shares), normal) = (locate(from), face.normal * -height.sign());
+                    let clear = least_share.gt(-BESIDE).select(best.clear.min(height.abs()), best.clear);
+                    let touch = Candidate { distance: height.abs(), leaf: node.start, shares, normal, clear };
+                    Candidate { clear, ..best }.or(least_share.gt(0.0), touch)
+                });
+            }
+            best
+        };
+        let is_needed = |best: Candidate<L>, node: Node<L>| {
+            let limit = best.distance.max(0.0);
+            let is_near = node.squared_distance(bounds).le(limit * limit);
+            when(is_near, is_near, || {
+                let (middle, half_size) = ((node.min + node.max) * Float::splat(0.5), (node.max - node.min) * Float::splat(0.5));
+                face.height(middle).abs().le(half_size.dot(face.normal.abs()) + limit)
+            })
+        };
+        let (none, near) = (Candidate::within(limit), (bounds, |best: Candidate<L>| best.distance));
+        when(face.normal.length_squared().gt(0.0), none, || search.tree.fold_near(near, none, is_needed, visit)).to_numbers(search, corners)
+    }
+}
