@@ -3,8 +3,8 @@
     teem run fireworks --out fireworks.usda
     blender --python tools/blender_import.py -- fireworks.usda
 
-Blender's importer brings the geometry. This adds what it leaves undone: the frame rate, the camera, and
-materials that show each element's own color.
+Blender's importer brings the geometry and a cloth's pattern. This adds what it leaves undone: the frame
+rate, the camera, and materials that show each element's own color.
 """
 
 import re
@@ -36,7 +36,7 @@ def load(path: Path) -> None:
             thing.data.sensor_fit = "VERTICAL"
         elif thing.type == "POINTCLOUD":
             _paint(thing, glowing)
-        elif thing.type == "MESH":
+        elif thing.type == "MESH" and not thing.data.materials:
             _paint(thing, instanced if "tint" in thing.data.attributes else lit)
 
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 use teem::internal::AutoFraming;
+use teem::internal::geometry::Loaded;
 use teem::internal::render::strokes;
 use teem::internal::world::colliders::{Primitive, ShapeSpec};
 use teem::{Result, Simulation};
@@ -15,6 +16,7 @@ use teem_export::{Collider, ColliderShape, Scenery, Triangles};
 pub(crate) struct SceneryBuilder {
     framing: AutoFraming,
     meshes: HashMap<String, Arc<Triangles>>,
+    models: HashMap<String, Loaded>,
 }
 
 impl SceneryBuilder {
@@ -35,13 +37,19 @@ impl SceneryBuilder {
                     let strokes = strokes(paint);
                     Ok(Triangles { points: strokes.positions, corners: strokes.triangles })
                 })?,
-                ShapeSpec::Mesh(spec) => mesh(&|| {
-                    let loaded = spec.model.load(&**scene.assets())?;
-                    Ok(Triangles {
-                        points: loaded.pose(0.0).positions,
-                        corners: loaded.model.topology().triangles,
-                    })
-                })?,
+                ShapeSpec::Mesh(spec) => {
+                    if !self.models.contains_key(name) {
+                        self.models.insert(name.clone(), spec.model.load(&**scene.assets())?);
+                    }
+                    let loaded = &self.models[name];
+                    let first = || Triangles { points: loaded.pose(0.0).positions, corners: loaded.model.topology().triangles };
+                    match mesh(&|| Ok(first()))? {
+                        ColliderShape::Mesh(first) if spec.animated && loaded.clip.is_some() => {
+                            ColliderShape::Deforming(first, loaded.pose(time).positions)
+                        }
+                        still => still,
+                    }
+                }
                 ShapeSpec::Elements(_) => continue,
                 analytic => match analytic.primitive() {
                     Some(Primitive::Sphere { radius }) => ColliderShape::Sphere(radius),

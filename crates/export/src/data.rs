@@ -66,6 +66,8 @@ pub enum ColliderShape {
     },
     /// A mesh, which is the same in every frame.
     Mesh(Arc<Triangles>),
+    /// A mesh, and where its points are in this frame.
+    Deforming(Arc<Triangles>, Vec<Vec3>),
 }
 
 /// An indexed triangle mesh.

@@ -23,6 +23,7 @@ const SCENES: &[(&str, &str)] = scenes![
     "break",
     "boids",
     "murmuration",
+    "cape",
     "flag",
     "drape",
     "curtain",

@@ -40,9 +40,21 @@ impl<'a> Layer<'a> {
         label: &str,
         content: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
+        self.prim_with(kind, name, label, "", content)
+    }
+
+    /// Like [`prim`](Self::prim), with more `metadata`, of which each item begins with a semicolon.
+    pub fn prim_with(
+        &mut self,
+        kind: &str,
+        name: &str,
+        label: &str,
+        metadata: &str,
+        content: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         match self.role {
             Role::Definition => {
-                writeln!(self.file, "def {kind} \"{name}\" (displayName = {})\n{{", quoted(label))?
+                writeln!(self.file, "def {kind} \"{name}\" (displayName = {}{metadata})\n{{", quoted(label))?
             }
             _ => writeln!(self.file, "over \"{name}\"\n{{")?,
         }
@@ -58,6 +70,11 @@ impl<'a> Layer<'a> {
             writeln!(self.file)?;
         }
         Ok(())
+    }
+
+    /// Prims that never change, as USD's own text.
+    pub fn fixed_text(&mut self, text: std::fmt::Arguments) -> Result<()> {
+        if self.defines() { self.file.write_fmt(text) } else { Ok(()) }
     }
 
     /// An attribute with a value in each frame.

@@ -2,6 +2,7 @@
 //! that neither the writer nor a reader holds more than a frame.
 
 mod layer;
+mod materials;
 mod prims;
 
 use std::io::Write;
@@ -12,6 +13,7 @@ use teem_core::view::Elements;
 use teem_core::{Error, Result};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::cloth::ClothTriangles;
 use crate::series::Series;
 use crate::{DataWriter, Destination, Frame};
 use layer::{Layer, Role};
@@ -61,6 +63,9 @@ impl DataWriter for Usd {
             })
         };
         if self.frames.is_none() {
+            for (name, (_, elements)) in prims::system_names(frame).iter().zip(frame.systems) {
+                ClothTriangles::of(elements).map_or(Ok(()), |it| materials::add_textures(&self.series, name, it.fabric))?;
+            }
             add(PRIMS, Role::Definition)?;
             add(MANIFEST, Role::Manifest)?;
         }
@@ -133,5 +138,5 @@ fn clip_name(frame: u64) -> String {
 
 fn is_frame_file(name: &str) -> bool {
     let frame = name.strip_prefix("frame_").and_then(|rest| rest.strip_suffix(".usda")?.parse().ok());
-    [MANIFEST, PRIMS].contains(&name) || frame.is_some_and(|frame| name == clip_name(frame))
+    [MANIFEST, PRIMS].contains(&name) || materials::is_texture_file(name) || frame.is_some_and(|frame| name == clip_name(frame))
 }

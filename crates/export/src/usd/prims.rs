@@ -7,6 +7,7 @@ use teem_core::view::{ARROWHEAD, Drawing, Element, Elements, Instances};
 use teem_geometry::{Bounds, built_in};
 
 use super::layer::{Layer, List, Names};
+use super::materials;
 use crate::cloth::ClothTriangles;
 use crate::{Collider, ColliderShape, Frame, Scenery, Triangles};
 
@@ -82,7 +83,7 @@ fn collider(layer: &mut Layer, name: &str, collider: &Collider, origin: DVec3) -
         ColliderShape::Sphere(_) => "Sphere",
         ColliderShape::Cube => "Cube",
         ColliderShape::Capsule { .. } => "Capsule",
-        ColliderShape::Mesh(_) => "Mesh",
+        ColliderShape::Mesh(_) | ColliderShape::Deforming(..) => "Mesh",
     };
     layer.prim(kind, name, &collider.name, |layer| {
         layer.fixed("color3f[] primvars:displayColor", List([collider.color]))?;
@@ -97,13 +98,21 @@ fn collider(layer: &mut Layer, name: &str, collider: &Collider, origin: DVec3) -
                 layer.animated("double height", *length)
             }
             ColliderShape::Mesh(triangles) => mesh(layer, triangles),
+            ColliderShape::Deforming(triangles, points) => {
+                layer.animated("point3f[] points", List(points.iter().map(Vec3::to_array)))?;
+                faces(layer, &triangles.corners)
+            }
         }
     })
 }
 
 fn mesh(layer: &mut Layer, Triangles { points, corners }: &Triangles) -> Result<()> {
-    flat_and_two_sided(layer)?;
     layer.fixed("point3f[] points", List(points.iter().map(Vec3::to_array)))?;
+    faces(layer, corners)
+}
+
+fn faces(layer: &mut Layer, corners: &[[u32; 3]]) -> Result<()> {
+    flat_and_two_sided(layer)?;
     layer.fixed("int[] faceVertexCounts", List(corners.iter().map(|_| 3u32)))?;
     layer.fixed("int[] faceVertexIndices", List(corners.as_flattened().iter().copied()))
 }
@@ -131,7 +140,9 @@ fn system(
         Drawing::Mesh(_) => "Mesh",
         _ => "PointInstancer",
     };
-    layer.prim(kind, name, label, |layer| {
+    let triangles = ClothTriangles::of(elements);
+    let schemas = if triangles.is_some() { materials::BINDING } else { "" };
+    layer.prim_with(kind, name, label, schemas, |layer| {
         if origin != root {
             layer.fixed("double3 xformOp:translate", (origin - root).to_array())?;
             layer.fixed("uniform token[] xformOpOrder", r#"["xformOp:translate"]"#)?;
@@ -150,8 +161,9 @@ fn system(
         let Bounds { min, max } = Bounds::of(positions().chain(elements.is_empty().then_some(Vec3::ZERO)));
         layer.animated("float3[] extent", List([min - reach, max + reach].map(<[f32; 3]>::from)))?;
         layer.animated("point3f[] points", points)?;
-        if let Some(triangles) = ClothTriangles::of(elements) {
-            return cloth(layer, &triangles);
+        if let Some(triangles) = &triangles {
+            cloth(layer, triangles)?;
+            return materials::write(layer, name, triangles);
         }
         layer.animated("int64[] ids", ids)?;
         layer.per_point("float[] widths", elements.iter().map(|element| 2.0 * element.radius))
@@ -163,7 +175,7 @@ fn short_id(id: u64) -> u32 {
     (id as u32).wrapping_add(((id >> 32) as u32).wrapping_mul(0x9E37_79B9)) & i32::MAX as u32
 }
 
-fn cloth(layer: &mut Layer, ClothTriangles { fabric, vertices, corners }: &ClothTriangles) -> Result<()> {
+fn cloth(layer: &mut Layer, ClothTriangles { fabric, vertices, corners, .. }: &ClothTriangles) -> Result<()> {
     flat_and_two_sided(layer)?;
     layer.animated("int[] faceVertexCounts", List(corners.iter().step_by(3).map(|_| 3u32)))?;
     layer.animated("int[] faceVertexIndices", List(corners.iter().copied()))?;

@@ -97,7 +97,8 @@ impl Collector {
             ShapeSpec::Mesh(mesh) => {
                 let is_repainted = spec.is_colored();
                 color = if is_repainted { color } else { Vec3::ONE };
-                MeshSource::Still { model: mesh.model.clone(), is_repainted }
+                let model = mesh.model.clone();
+                if mesh.animated { MeshSource::Model { model, is_repainted } } else { MeshSource::Still { model, is_repainted } }
             }
             ShapeSpec::Elements(_) => return Ok(None),
             ShapeSpec::Painted(paint) => MeshSource::Strokes(paint.clone()),

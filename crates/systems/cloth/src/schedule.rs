@@ -143,11 +143,11 @@ impl Schedule {
         let demands = wanted * bounds;
         let granted = share_out(demands, STABILITY / (pass * pass));
         let is_softened = granted.x < demands.x;
-        // Damping is applied once an interval, and is stable up to a product of 2. A softened cloth has more than this
-        // from its look-ahead.
+        // Damping is applied once an interval, and is stable up to a product of 2. A softened cloth with nothing to
+        // lie on has about as much from its look-ahead.
         let viscosity = VISCOSITY.min(1.2 / (interval * (bounds.x + bounds.y)));
         let damping = DVec3::splat(viscosity).with_z((BENDING_LAG * wanted.z).min(0.6 / (interval * bounds.z)));
-        let is_damped = f64::from(LOOK_AHEAD) * pass * granted.x / bounds.x < viscosity || !is_softened;
+        let is_damped = may_touch || !is_softened;
         Self {
             intervals,
             passes,

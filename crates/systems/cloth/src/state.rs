@@ -73,8 +73,8 @@ teem_compute::columns! {
         CORNERS: [u32; 3],
         /// The distance from each vertex to the next, at rest.
         SIDES: [f32; 3],
-        /// How far it can move in this step before its contact must be looked for again, in meters.
-        FACE_CLEAR: f32,
+        /// Its last search for a contact; see `contacts::colliders`.
+        FACE_SEARCH: [u32; 11],
     }
 }
 
@@ -85,8 +85,8 @@ teem_compute::columns! {
         ENDS: [u32; 2],
         /// The triangles on its two sides, or the same one twice.
         BETWEEN: [u32; 2],
-        /// As `FACE_CLEAR` is.
-        EDGE_CLEAR: f32,
+        /// As `FACE_SEARCH` is.
+        EDGE_SEARCH: [u32; 11],
     }
 }
 

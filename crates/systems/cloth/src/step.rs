@@ -24,6 +24,10 @@ const ELEMENT_CLEARANCE: f32 = 0.72;
 /// The least clearance, in meters. An `f32` could not tell the two sides of a triangle apart much closer.
 const LEAST_CLEARANCE: f32 = 2e-4;
 
+/// What a search has found is kept over a travel of this many edges, and at most of so many meters.
+const SLACK: f32 = 0.15;
+const MAX_SLACK: f32 = 0.008;
+
 /// The search for contacts allows for the strain under this tension over density, in m²/s², up to a strain of 2.
 const GREAT_TENSION: f32 = 2000.0;
 
@@ -97,11 +101,11 @@ impl Cloth {
             solids: spec.clearance.unwrap_or(spec.thickness).max(LEAST_CLEARANCE),
         };
         let containers = Vec::from_iter(self.containers.iter().filter_map(|name| world.collider_index(name)));
-        let search = Search { clearance, time_left, duration: schedule.interval(), containers: &containers };
+        let search = Search { clearance, time_left, duration: schedule.interval(), slack: (SLACK * mesh.spacing).min(MAX_SLACK), containers: &containers };
         let stretch = 1.0 + (GREAT_TENSION / (spec.material_params().stretch / spec.material_params().density)).min(2.0);
         let obstacles = Obstacles { world, search, center: self.center, stretch, is_first: done == 0 };
         if world.colliders().len() > 0 {
-            backend.map(&FindPlanes(obstacles), mesh.len(), &[vertices, constants], &mut self.inputs);
+            backend.map(&FindPlanes(obstacles), mesh.len(), &[vertices, constants, self.holding.solver.work()], &mut self.inputs);
         }
 
         let hold = world.own_hold().filter(|hold| (hold.element as usize) < mesh.len());

@@ -32,7 +32,7 @@ use crate::view::{self, ClothViewKernel, CopyMotion};
 const BYTES_EACH: u64 = 2400;
 
 /// Up to this many vertices, one workgroup of a GPU takes a cloth through its passes.
-pub(crate) const MOST_IN_ONE_WORKGROUP: usize = 4096;
+pub(crate) const MOST_IN_ONE_WORKGROUP: usize = 2560;
 
 /// The longest step, in seconds. In a longer one, the air's forces would make the cloth fly apart.
 const LONGEST_STEP: f64 = 0.5;

@@ -8,7 +8,7 @@ use teem_compute::{Cpu, Task};
 
 use super::matrix::{BUNDLE, COEFFICIENTS, Coefficient, Matrix};
 use super::pass::{Pass, Term, Terms};
-use super::{AHEAD, Buffers, OWN_WEIGHT, PASS_VELOCITY, PUBLISHED, WORK};
+use super::{AHEAD, Buffers, EXPECTED_MOVE, OWN_WEIGHT, PASS_VELOCITY, PUBLISHED, WORK};
 use crate::contacts::{Contacts, summed_impulse};
 use crate::schedule::Schedule;
 use crate::state::{IS_TORN, MOTION};
@@ -148,18 +148,19 @@ impl Task for Advance<'_> {
         let Self(Run { coefficients, pass, source, inputs, mut work, mut next }, sums) = self;
         let (pass, mut work, mut next) = (*pass, work.narrowed(WORK.words()), next.narrowed(PUBLISHED.words()));
         let columns = source.first_columns::<{ PUBLISHED.words() }>(source.len() + MAX_WIDTH);
+        let inputs = inputs.first_columns::<{ EXPECTED_MOVE.offset() }>(source.len() + MAX_WIDTH);
         // Two short loops over a batch keep more of the processor busy than one long chain of operations would.
         const BATCH: usize = 16;
+        let mut kicks = [Vec3::<L>::zero(); BATCH];
         for first in (0..work.len()).step_by(BATCH * L::WIDTH) {
-            let mut kicks = [Vec3::<L>::zero(); BATCH];
             let offsets = (first..work.len()).step_by(L::WIDTH);
             for (kick, offset) in kicks.iter_mut().zip(offsets.clone()) {
                 let slot = next.first() + offset;
                 *kick = Pass::elastic_kick(&coefficients.terms(slot, columns), Read::<L>::get(&source.at(slot), AHEAD));
             }
-            for (mut kick, offset) in kicks.into_iter().zip(offsets) {
+            for (mut kick, offset) in kicks.iter().copied().zip(offsets) {
                 let slot = next.first() + offset;
-                let (input, mut row) = (inputs.at(slot), work.at(offset));
+                let (input, mut row) = (SliceRow(&inputs, slot), work.at(offset));
                 if let Some(sums) = sums {
                     kick = kick + summed_impulse(&sums.at(slot)) * Read::<L>::get(&input, OWN_WEIGHT);
                 }
@@ -170,8 +171,17 @@ impl Task for Advance<'_> {
     }
 }
 
+/// Reads the vector at a slot from columns of one length, which lets the compiler check its bounds once.
+struct SliceRow<'a>(&'a [&'a [u32]], usize);
+
+impl<L: HostLane> Read<L> for SliceRow<'_> {
+    #[inline(always)]
+    fn word(&self, column: usize) -> Word<L> {
+        L::load(&self.0[column][self.1..self.1 + L::WIDTH])
+    }
+}
+
 /// The terms of the vector that starts at `lane` of a bundle, over `N` columns.
-#[derive(Clone, Copy)]
 struct HostTerms<'a, const N: usize> {
     coefficients: &'a Coefficients,
     bundle: [u32; 3],
@@ -183,8 +193,14 @@ struct HostTerm<'a, const N: usize> {
     block: &'a Block,
     lane: usize,
     source: [&'a [u32]; N],
-    /// The first neighbor if they lie side by side, and otherwise all of the entry's.
-    neighbors: Result<usize, &'a [u32; BUNDLE]>,
+    neighbors: Neighbors<'a>,
+}
+
+enum Neighbors<'a> {
+    /// They lie side by side from this slot on.
+    From(usize),
+    /// All of the entry's.
+    Scattered(&'a [u32; BUNDLE]),
 }
 
 impl<'a, L: HostLane, const N: usize> Terms<L> for HostTerms<'a, N> {
@@ -192,18 +208,34 @@ impl<'a, L: HostLane, const N: usize> Terms<L> for HostTerms<'a, N> {
 
     #[inline(always)]
     fn sum<const SPRINGS: bool>(&self, mut sum: Vec3<L>, value: impl Fn(&Self::Term) -> Vec3<L>) -> Vec3<L> {
-        let (Self { coefficients, bundle, source, .. }, part) = (*self, usize::from(!SPRINGS));
-        let (first, end) = (bundle[part] as usize, bundle[part + 1] as usize);
-        // This is the lane as it was, but the compiler now sees that a vector from there lies within the bundle.
-        let lane = self.lane / L::WIDTH * L::WIDTH % BUNDLE;
-        for (index, entry) in (first..).zip(&coefficients.entries[first..end]) {
-            let block = &coefficients.blocks[entry.block as usize];
-            sum = sum + match entry.start {
-                SCATTERED => value(&HostTerm { block, lane, source, neighbors: Err(&coefficients.neighbors[index]) }),
-                start => value(&HostTerm { block, lane, source, neighbors: Ok(start as usize + lane) }),
-            };
+        let part = usize::from(!SPRINGS);
+        let (first, end) = (self.bundle[part] as usize, self.bundle[part + 1] as usize);
+        for (index, entry) in (first..).zip(&self.coefficients.entries[first..end]) {
+            sum = sum + value(&self.term::<L>(index, entry));
         }
         sum
+    }
+
+    #[inline(always)]
+    fn sum_pairs(&self, value: impl Fn([&Self::Term; 2]) -> Vec3<L>) -> Vec3<L> {
+        let (first, end, mut sum) = (self.bundle[0] as usize, self.bundle[1] as usize, Vec3::zero());
+        for (index, [one, other]) in (first..).step_by(2).zip(self.coefficients.entries[first..end].as_chunks().0) {
+            sum = sum + value([&self.term::<L>(index, one), &self.term::<L>(index + 1, other)]);
+        }
+        sum
+    }
+}
+
+impl<'a, const N: usize> HostTerms<'a, N> {
+    #[inline(always)]
+    fn term<L: HostLane>(&self, index: usize, entry: &Entry) -> HostTerm<'a, N> {
+        // This is the lane as it was, but the compiler now sees that a vector from there lies within the bundle.
+        let lane = self.lane / L::WIDTH * L::WIDTH % BUNDLE;
+        let neighbors = match entry.start {
+            SCATTERED => Neighbors::Scattered(&self.coefficients.neighbors[index]),
+            start => Neighbors::From(start as usize + lane),
+        };
+        HostTerm { block: &self.coefficients.blocks[entry.block as usize], lane, source: self.source, neighbors }
     }
 }
 
@@ -215,14 +247,17 @@ impl<L: HostLane, const N: usize> Term<L> for HostTerm<'_, N> {
 
     #[inline(always)]
     fn neighbor(&self, column: Column<[f32; 3]>) -> Vec3<L> {
-        let mut parts = [Float::splat(0.0); 3];
-        for (part, words) in parts.iter_mut().zip(&self.source[column.offset()..]) {
-            *part = match self.neighbors {
-                Ok(start) => L::load(&words[start..start + L::WIDTH]),
-                Err(neighbors) => L::gather_words(words, L::load(&neighbors[self.lane..])),
+        let [x, y, z] = [self.source[column.offset()], self.source[column.offset() + 1], self.source[column.offset() + 2]];
+        let [x, y, z] = match self.neighbors {
+            Neighbors::From(start) => {
+                let end = start + L::WIDTH;
+                [L::load(&x[start..end]), L::load(&y[start..end]), L::load(&z[start..end])]
             }
-            .as_float();
-        }
-        Vec3::new(parts[0], parts[1], parts[2])
+            Neighbors::Scattered(neighbors) => {
+                let slots = L::load(&neighbors[self.lane..]);
+                [L::gather_words(x, slots), L::gather_words(y, slots), L::gather_words(z, slots)]
+            }
+        };
+        Vec3::new(x.as_float(), y.as_float(), z.as_float())
     }
 }

@@ -153,10 +153,21 @@ impl Terms<Tracer> for DeviceTerms {
 
     fn sum<const SPRINGS: bool>(&self, start: Vec3<Tracer>, value: impl Fn(&DeviceTerm) -> Vec3<Tracer>) -> Vec3<Tracer> {
         let [first, end] = [0, 1].map(|word| Tracer::load("terms", self.bundle + (word + u32::from(!SPRINGS))));
-        fold_range(first, end, start, |sum, entry| {
-            let first = entry * ENTRY_WORDS as u32 + self.lane;
-            sum + value(&DeviceTerm { first, neighbor: Tracer::load("terms", first), source: self.source })
+        fold_range(first, end, start, |sum, entry| sum + value(&self.term(entry)))
+    }
+
+    fn sum_pairs(&self, value: impl Fn([&DeviceTerm; 2]) -> Vec3<Tracer>) -> Vec3<Tracer> {
+        let [first, end] = [0, 1].map(|word| Tracer::load("terms", self.bundle + word));
+        fold_range(Word::splat(0), (end - first) >> 1, Vec3::zero(), |sum, pair| {
+            sum + value([&self.term(first + pair * 2), &self.term(first + pair * 2 + 1)])
         })
+    }
+}
+
+impl DeviceTerms {
+    fn term(&self, entry: Word<Tracer>) -> DeviceTerm {
+        let first = entry * ENTRY_WORDS as u32 + self.lane;
+        DeviceTerm { first, neighbor: Tracer::load("terms", first), source: self.source }
     }
 }
 

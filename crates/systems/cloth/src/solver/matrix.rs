@@ -36,7 +36,7 @@ pub(super) enum Coefficient {
 pub(super) const COEFFICIENTS: usize = 5;
 
 pub(super) struct Matrix {
-    /// For each bundle: its first entry, the first that has no spring, and the end of them.
+    /// For each bundle: its first entry, the first that has no spring, and the end of them. The springs come in pairs.
     pub bundles: Vec<[u32; 3]>,
     /// Each entry's neighbors. A term that is empty may name a vertex just beyond the last.
     pub neighbors: Vec<[u32; BUNDLE]>,
@@ -86,8 +86,10 @@ impl Matrix {
             let terms = own.chunk_by(|one, other| (one.vertex, one.neighbor) == (other.vertex, other.neighbor));
             let (springs, others): (Vec<_>, Vec<_>) = terms.partition(|term| (term[0].stencil as usize) < links.len());
             let mut bundle = [neighbors.len() as u32; 3];
-            for (end, terms) in bundle[1..].iter_mut().zip([springs, others]) {
-                for entry in entries(&terms, first) {
+            let mut springs = entries(&springs, first);
+            springs.resize(springs.len().next_multiple_of(2), [&[]; BUNDLE]);
+            for (end, entries) in bundle[1..].iter_mut().zip([springs, entries(&others, first)]) {
+                for entry in entries {
                     neighbors.push(entry_neighbors(&entry, first));
                     for term in entry {
                         starts.push(f32::from_bits(contributions.len() as u32 / 2));
@@ -159,7 +161,7 @@ fn entries<'a>(terms: &[&'a [Contribution]], first: u32) -> Vec<Entry<'a>> {
 /// An entry's neighbors. The empty terms continue a run if the others make one, and otherwise name the bundle's first vertex.
 fn entry_neighbors(entry: &Entry, first: u32) -> [u32; BUNDLE] {
     let mut starts = (0..).zip(entry).filter_map(|(lane, term)| Some(term.first()?.neighbor.checked_sub(lane)));
-    let start = starts.next().flatten().filter(|start| starts.all(|other| other == Some(*start)));
+    let start = starts.next().unwrap_or(Some(first)).filter(|start| starts.all(|other| other == Some(*start)));
     std::array::from_fn(|lane| match start {
         Some(start) => start + lane as u32,
         None => entry[lane].first().map_or(first, |it| it.neighbor),

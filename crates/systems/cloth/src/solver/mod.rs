@@ -8,6 +8,7 @@ mod cpu;
 mod gpu;
 mod matrix;
 mod pass;
+mod plane;
 
 use teem_compute::columns::{Columns, RandomAccess, Write};
 use teem_compute::lane::{Lane, Mask, Vec3, Word};
@@ -19,7 +20,8 @@ use crate::schedule::Schedule;
 use crate::state::{ClothMesh, MESH_SIDES, POSITION, REMAINDER, VELOCITY};
 use matrix::Matrix;
 pub(crate) use matrix::stiffening;
-pub(crate) use pass::{Pass, Plane};
+pub(crate) use pass::Pass;
+pub(crate) use plane::Plane;
 
 /// No vertex is faster than this, in m/s. It keeps the squares of lengths within an `f32` under any force.
 const MAX_SPEED: f32 = 1000.0;
@@ -47,8 +49,10 @@ teem_compute::columns! {
         EXPECTED_MOVE: [f32; 3],
         /// At most its gap to any collider but a plane, in meters. It is far below zero if the vertex is trapped.
         SOLID_GAP: f32,
-        /// How far its edges and faces may close in on a collider, in meters. It is negative if they can reach none.
-        REACH: f32,
+        /// How far it may move relative to a collider, in meters. It is negative if its edges and faces can reach none.
+        TRAVEL: f32,
+        /// How much farther it can travel before its planes are looked for again, in meters.
+        RANGE: f32,
         /// The `MESH_SIDES` that it has found.
         NEW_MESH_SIDES: u32,
     }
@@ -56,7 +60,7 @@ teem_compute::columns! {
 
 teem_compute::columns! {
     /// What a pass changes.
-    WORK {
+    pub(crate) WORK {
         /// The velocity, in m/s.
         PASS_VELOCITY: [f32; 3],
         /// How far the vertex has moved in this interval, in meters. A pass may move it less than its position resolves.
@@ -117,6 +121,11 @@ impl Solver {
             #[cfg(feature = "gpu")]
             Coefficients::Gpu(own) => own.update(&self.matrix, schedule, triangles.device()),
         }
+    }
+
+    /// The vertices as the last pass left them, in the layout [`WORK`].
+    pub fn work(&self) -> &Columns {
+        &self.buffers.work
     }
 
     /// Makes the next [`update`](Self::update) work all the coefficients out.

@@ -4,7 +4,7 @@ use teem_compute::columns::{Column, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, skip_unless, when, when_set};
 
 use super::matrix::Coefficient;
-use super::{BASE, FIRST_PLANE, GAPS, KICK, PASS_VELOCITY, SECOND_PLANE, SHIFT};
+use super::{BASE, GAPS, KICK, PASS_VELOCITY, Plane, SHIFT};
 use crate::contacts::exit_speed;
 use crate::schedule::{LOOK_AHEAD, Schedule};
 use crate::state::{POSITION, VELOCITY};
@@ -17,39 +17,15 @@ const NO_PLANE: f32 = 1e9;
 /// that it slips out before an arm that swings through a hip closes on it.
 const PINCHED: f32 = -0.5;
 
-/// The columns of one contact plane, given by the offset of the first.
-#[derive(Clone, Copy)]
-pub(crate) struct Plane(usize);
-
-impl Plane {
-    pub const BOTH: [Self; 2] = [Self(FIRST_PLANE.offset()), Self(SECOND_PLANE.offset())];
-
-    /// The unit normal out of the collider, or zero if there is none.
-    pub const fn normal(self) -> Column<[f32; 3]> {
-        Column::at(self.0)
-    }
-
-    /// The gap to it as the interval begins, in meters.
-    pub const fn gap(self) -> Column<f32> {
-        Column::at(self.0 + 3)
-    }
-
-    /// The velocity of the collider's surface, in m/s.
-    pub const fn velocity(self) -> Column<[f32; 3]> {
-        Column::at(self.0 + 4)
-    }
-
-    pub const fn friction(self) -> Column<f32> {
-        Column::at(self.0 + 7)
-    }
-}
-
 /// The terms of some vertices, as a backend's loop finds them.
 pub(super) trait Terms<L: Lane> {
     type Term: Term<L>;
 
     /// Adds up the terms that have a spring, or the others.
     fn sum<const SPRINGS: bool>(&self, start: Vec3<L>, value: impl Fn(&Self::Term) -> Vec3<L>) -> Vec3<L>;
+
+    /// Adds up the terms that have a spring, two at a time.
+    fn sum_pairs(&self, value: impl Fn([&Self::Term; 2]) -> Vec3<L>) -> Vec3<L>;
 }
 
 pub(super) trait Term<L: Lane> {
@@ -110,13 +86,16 @@ impl Pass {
     /// published positions.
     #[inline(always)]
     pub(super) fn elastic_kick<L: Lane>(terms: &impl Terms<L>, own: Vec3<L>) -> Vec3<L> {
-        let by_springs = terms.sum::<true>(
-            Vec3::zero(),
+        let by_springs = terms.sum_pairs(
             #[inline(always)]
-            |term| {
-                let offset = term.neighbor(super::AHEAD) - own;
-                let relief = term.get(Coefficient::Relief) / (offset.length_squared() + term.get(Coefficient::Softening));
-                offset * (term.get(Coefficient::Gain) - relief)
+            |[one, other]| {
+                let (to_one, to_other) = (one.neighbor(super::AHEAD) - own, other.neighbor(super::AHEAD) - own);
+                let first = to_one.length_squared() + one.get(Coefficient::Softening);
+                let second = to_other.length_squared() + other.get(Coefficient::Softening);
+                // A division is the slowest operation here, and one serves both.
+                let inverse = 1.0 / (first * second);
+                to_one * (one.get(Coefficient::Gain) - one.get(Coefficient::Relief) * second * inverse)
+                    + to_other * (other.get(Coefficient::Gain) - other.get(Coefficient::Relief) * first * inverse)
             },
         );
         terms.sum::<false>(

@@ -3,7 +3,7 @@
 use teem_compute::lane::{Float, Lane, Mask, Routine, Vec3, Word, when};
 
 use super::bvh::{Bvh, Node};
-use super::queries::{encloses, reciprocal};
+use super::queries::{SKEW, encloses, reciprocal};
 use super::solidity::Solidity;
 use super::triangle::Triangle;
 use crate::colliders::FAR_AWAY;
@@ -11,9 +11,6 @@ use crate::colliders::proximity::{Proximity, Side};
 
 /// A direction faces a triangle squarely if its cosine to the normal is above this.
 const SQUARELY: f32 = 0.7;
-
-/// A corner may soon come under a face if none of its barycentric coordinates is below minus this.
-const BESIDE: f32 = 0.5;
 
 /// The start of no leaf.
 const NO_LEAF: u32 = u32::MAX;
@@ -114,14 +111,12 @@ teem_compute::lanes! {
         /// The point on the cloth, as the shares of its second and its third vertex.
         shares: [Float<L>; 2],
         normal: Vec3<L>,
-        /// The distance to the nearest part of the mesh that is a contact, or would be after a small move, in meters.
-        clear: Float<L>,
     }
 }
 
 impl<L: Lane> Candidate<L> {
     fn within(limit: Float<L>) -> Self {
-        Self { distance: limit, leaf: Word::splat(NO_LEAF), shares: [Float::splat(0.0); 2], normal: Vec3::zero(), clear: limit }
+        Self { distance: limit, leaf: Word::splat(NO_LEAF), shares: [Float::splat(0.0); 2], normal: Vec3::zero() }
     }
 
     fn or(self, counts: Mask<L>, other: Self) -> Self {
@@ -134,48 +129,50 @@ impl<L: Lane> Candidate<L> {
     fn or_crossing(self, crosses: Mask<L>, search: &Search, node: Node<L>, shares: [Float<L>; 2], out: Vec3<L>) -> Self {
         let ((normal, score), is_closed) = (out.direction_or(Vec3::zero()), search.is_closed(node));
         let leaf = is_closed.select(node.start, Word::splat(NO_LEAF));
-        self.or(crosses & !(is_closed & node.is(Solidity::Buried)), Self { distance: -score, leaf, shares, normal, clear: Float::splat(0.0) })
+        self.or(crosses & !(is_closed & node.is(Solidity::Buried)), Self { distance: -score, leaf, shares, normal })
     }
 
-    fn to_numbers(self, search: &Search, [a, b, c]: [Vec3<L>; 3]) -> [Float<L>; 10] {
+    fn to_numbers(self, search: &Search, [a, b, c]: [Vec3<L>; 3]) -> [Float<L>; 9] {
         let ([second, third], found) = (self.shares, !self.leaf.is(NO_LEAF));
         let velocity = when(found, Vec3::zero(), || {
             let point = a + (b - a) * second + (c - a) * third;
             search.tree.velocity_near(self.leaf, point, Float::param(search.time_left))
         });
         let (distance, normal) = (found.select(self.distance.max(0.0), Float::splat(FAR_AWAY)), self.normal);
-        [distance, normal.x, normal.y, normal.z, velocity.x, velocity.y, velocity.z, second, third, self.clear]
+        [distance, normal.x, normal.y, normal.z, velocity.x, velocity.y, velocity.z, second, third]
     }
 }
 
-/// Maps the ends of an edge and a limit to the numbers of its [`Proximity`] to the mesh's edges, and its clear distance.
+/// Maps the ends of an edge and a limit to the numbers of its [`Proximity`] to the mesh's edges.
 pub(super) struct EdgeQuery<'a>(pub Search<'a>);
 
-impl Routine<7, 10> for EdgeQuery<'_> {
-    fn run<L: Lane>(&self, [ax, ay, az, bx, by, bz, limit]: [Float<L>; 7]) -> [Float<L>; 10] {
+impl Routine<7, 9> for EdgeQuery<'_> {
+    fn run<L: Lane>(&self, [ax, ay, az, bx, by, bz, limit]: [Float<L>; 7]) -> [Float<L>; 9] {
         let (search, a, b) = (&self.0, Vec3::new(ax, ay, az), Vec3::new(bx, by, bz));
         let (along, zero, inverse) = (b - a, Float::splat(0.0), reciprocal(b - a));
         let visit = |best: Candidate<L>, node: Node<L>| {
             let triangle = search.triangle(node.start);
             let (start, end) = (triangle.height(a), triangle.height(b));
             when(start.min(end).max(-start.max(end)).lt(best.distance.max(1e-9)), best, || {
-                let (crosses, share) = triangle.crossing([a, b]);
-                let mut best = when(crosses, best, || {
+                let mut best = when((start * end).lt(0.0), best, || {
                     let out = triangle.normal - along * ((end - start) / along.length_squared());
-                    best.or_crossing(crosses, search, node, [share, zero], out)
+                    let crosses = triangle.meets_line(a, along);
+                    when(crosses, best, || best.or_crossing(crosses, search, node, [start / (start - end), zero], out))
                 });
                 for side in 0..3 {
                     let (from, to) = (triangle.corners[side], triangle.corners[(side + 1) % 3]);
-                    // Two segments are at least as far apart as their lines.
-                    let (across, limit) = (along.cross(to - from), best.distance * best.distance.abs());
-                    let apart = across.dot(a - from);
-                    best = when((apart * apart).le(limit * across.length_squared()), best, || {
-                        let (share, offset) = between_segments([a, b], [from, to]);
-                        when(offset.length_squared().lt(limit), best, || {
-                            let (normal, distance) = offset.direction_or(triangle.normal);
-                            let best = Candidate { clear: best.clear.min(distance), ..best };
-                            let touch = Candidate { distance, leaf: node.start, shares: [share, zero], normal, ..best };
-                            best.or(share.gt(0.0) & share.lt(1.0), touch)
+                    // In a closed piece each side comes once in each direction.
+                    let is_own = (to - from).dot(Vec3::splat(SKEW)).ge(0.0) | node.is(Solidity::Sheet);
+                    best = when(is_own, best, || {
+                        // Two segments are at least as far apart as their lines.
+                        let (across, limit) = (along.cross(to - from), best.distance * best.distance.abs());
+                        let apart = across.dot(a - from);
+                        when((apart * apart).le(limit * across.length_squared()), best, || {
+                            let (share, offset) = between_segments([a, b], [from, to]);
+                            when(offset.length_squared().lt(limit) & share.gt(0.0) & share.lt(1.0), best, || {
+                                let (normal, distance) = offset.direction_or(triangle.normal);
+                                Candidate { distance, leaf: node.start, shares: [share, zero], normal }
+                            })
                         })
                     });
                 }
@@ -207,11 +204,11 @@ fn between_segments<L: Lane>([a, b]: [Vec3<L>; 2], [c, d]: [Vec3<L>; 2]) -> (Flo
     (share, apart + first * share - second * other_share)
 }
 
-/// Maps the corners of a face and a limit to the numbers of its [`Proximity`] to the mesh's vertices, and its clear distance.
+/// Maps the corners of a face and a limit to the numbers of its [`Proximity`] to the mesh's vertices.
 pub(super) struct FaceQuery<'a>(pub Search<'a>);
 
-impl Routine<10, 10> for FaceQuery<'_> {
-    fn run<L: Lane>(&self, [numbers @ .., limit]: [Float<L>; 10]) -> [Float<L>; 10] {
+impl Routine<10, 9> for FaceQuery<'_> {
+    fn run<L: Lane>(&self, [numbers @ .., limit]: [Float<L>; 10]) -> [Float<L>; 9] {
         let corners @ [a, b, c] = [0, 3, 6].map(|it| Vec3::new(numbers[it], numbers[it + 1], numbers[it + 2]));
         let (search, face, bounds) = (&self.0, Triangle::new(corners), [a.min(b).min(c), a.max(b).max(c)]);
         // A point's shares are linear in its offset from the first corner.
@@ -237,9 +234,7 @@ impl Routine<10, 10> for FaceQuery<'_> {
                 });
                 best = when(height.abs().lt(best.distance), best, || {
                     let ((least_share, shares), normal) = (locate(from), face.normal * -height.sign());
-                    let clear = least_share.gt(-BESIDE).select(best.clear.min(height.abs()), best.clear);
-                    let touch = Candidate { distance: height.abs(), leaf: node.start, shares, normal, clear };
-                    Candidate { clear, ..best }.or(least_share.gt(0.0), touch)
+                    best.or(least_share.gt(0.0), Candidate { distance: height.abs(), leaf: node.start, shares, normal })
                 });
             }
             best

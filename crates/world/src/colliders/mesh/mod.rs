@@ -146,24 +146,22 @@ impl Mesh {
         (self.proximity([distance, x, y, z, vx, vy, vz, zero, zero], active), side.to_word())
     }
 
-    /// The nearest of its edges within `limit` of a cloth's edge, and how far that edge is clear of all of them.
+    /// The nearest of its edges within `limit` of a cloth's edge.
     #[inline(always)]
-    pub fn near_edge<L: Lane>(&self, moment: Moment, [a, b]: [Vec3<L>; 2], limit: Float<L>, active: Mask<L>) -> (Proximity<L>, Float<L>) {
+    pub fn near_edge<L: Lane>(&self, moment: Moment, [a, b]: [Vec3<L>; 2], limit: Float<L>, active: Mask<L>) -> Proximity<L> {
         let axes = Basis::param(&self.axes);
         let (a, b) = (axes.to_local(a), axes.to_local(b));
         let inputs = [a.x, a.y, a.z, b.x, b.y, b.z, limit];
-        let [numbers @ .., clear] = per_element(&EdgeQuery(self.search(moment)), active, inputs);
-        (self.proximity(numbers, active), clear)
+        self.proximity(per_element(&EdgeQuery(self.search(moment)), active, inputs), active)
     }
 
-    /// The nearest of its vertices within `limit` of a cloth's face, and how far that face is clear of all of them.
+    /// The nearest of its vertices within `limit` of a cloth's face.
     #[inline(always)]
-    pub fn near_face<L: Lane>(&self, moment: Moment, [a, b, c]: [Vec3<L>; 3], limit: Float<L>, active: Mask<L>) -> (Proximity<L>, Float<L>) {
+    pub fn near_face<L: Lane>(&self, moment: Moment, [a, b, c]: [Vec3<L>; 3], limit: Float<L>, active: Mask<L>) -> Proximity<L> {
         let axes = Basis::param(&self.axes);
         let (a, b, c) = (axes.to_local(a), axes.to_local(b), axes.to_local(c));
         let inputs = [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, limit];
-        let [numbers @ .., clear] = per_element(&FaceQuery(self.search(moment)), active, inputs);
-        (self.proximity(numbers, active), clear)
+        self.proximity(per_element(&FaceQuery(self.search(moment)), active, inputs), active)
     }
 
     #[inline(always)]

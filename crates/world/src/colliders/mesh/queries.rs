@@ -7,6 +7,9 @@ use super::solidity::Solidity;
 use crate::colliders::Path;
 use crate::colliders::sweep::Earliest;
 
+/// A direction along no axis or diagonal, on which a model's edges often lie.
+pub(super) const SKEW: [f32; 3] = [0.831, 0.467, 0.302];
+
 /// Maps a point to the distance and normal of the nearest triangle, at the end of the step.
 pub(super) struct NearestQuery<'a>(pub &'a Bvh);
 
@@ -52,9 +55,7 @@ fn descend<L: Lane>(tree: &Bvh, point: Vec3<L>) -> Word<L> {
 /// Whether a point lies within the closed pieces, `time_left` seconds before the step ends. A line through it must
 /// leave them more often than it enters them in both directions, so a hole cannot make a point seem inside.
 pub(super) fn encloses<L: Lane>(tree: &Bvh, point: Vec3<L>, time_left: Float<L>) -> Mask<L> {
-    /// It lies along no axis or diagonal, on which a model's edges often do.
-    const DIRECTION: [f32; 3] = [0.831, 0.467, 0.302];
-    let (along, inverse) = (Vec3::splat(DIRECTION), Vec3::splat(DIRECTION.map(f32::recip)));
+    let (along, inverse) = (Vec3::splat(SKEW), Vec3::splat(SKEW.map(f32::recip)));
     let [ahead, behind] = tree.fold(
         Mask::splat(true),
         [Float::splat(0.0); 2],

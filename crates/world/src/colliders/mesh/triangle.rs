@@ -52,6 +52,7 @@ impl<L: Lane> Triangle<L> {
     }
 
     /// Whether the line through a point passes all its edges the same way round.
+    #[inline(always)]
     pub fn meets_line(self, point: Vec3<L>, along: Vec3<L>) -> Mask<L> {
         let [a, b, c] = self.corners;
         let (a, b, c) = (a - point, b - point, c - point);
@@ -65,15 +66,8 @@ impl<L: Lane> Triangle<L> {
         (point - self.corners[0]).dot(self.normal)
     }
 
-    /// Whether a segment passes through it, and at which share of its length.
-    pub fn crossing(self, [from, to]: [Vec3<L>; 2]) -> (Mask<L>, Float<L>) {
-        let (start, end) = (self.height(from), self.height(to));
-        let straddles = (start * end).lt(0.0);
-        let crosses = when(straddles, straddles, || self.meets_line(from, to - from));
-        (crosses, start.abs() / (start - end).abs().max(1e-20))
-    }
-
     /// The nearest surface from either side, and whether the nearest point is within the face.
+    #[inline]
     pub fn nearest(self, point: Vec3<L>) -> (Nearest<L>, Mask<L>) {
         let [a, b, c] = self.corners;
         let edges = [(point - a, b - a), (point - b, c - b), (point - c, a - c)];

@@ -7,9 +7,6 @@ use crate::World;
 use crate::colliders::mesh::Triangle;
 use crate::colliders::{Nearest, Shape};
 
-/// A wall is put up this many meters beyond where a feature is expected to get.
-pub const FEATURE_MARGIN: f32 = 0.003;
-
 /// The halvings of an edge that find its nearest point.
 const BISECTIONS: u32 = 8;
 
@@ -37,16 +34,14 @@ teem_compute::lanes! {
         pub barrier: Barrier<L>,
         /// The point, as the shares of the second and the third vertex.
         pub shares: [Float<L>; 2],
-        /// How far the feature is from needing any wall, in meters. Only meshes, which are slow to search, tell more than zero.
-        pub clear: Float<L>,
     }
 }
 
 impl World {
-    /// How much a gap may shrink while a wall holds, in meters, for a feature that moves by up to `distance`.
+    /// How far a point that moves by `distance` within a search's duration can move relative to any collider, in meters.
     #[inline(always)]
-    pub fn feature_travel<L: Lane>(&self, search: &Search, distance: Float<L>) -> Float<L> {
-        distance * SAFETY + Float::param(self.broad_phase.greatest_speed * search.duration)
+    pub fn travel<L: Lane>(&self, search: &Search, distance: Float<L>) -> Float<L> {
+        distance + Float::param(self.broad_phase.greatest_speed * search.duration)
     }
 
     /// Finds the nearest wall of each `active` feature, if that may reach one.
@@ -65,13 +60,10 @@ impl World {
             uneven = uneven.max((moves[index] - moves[0]).length_squared());
         }
         let (farthest, uneven, tilt) = (farthest.sqrt(), uneven.sqrt(), moves[1] - moves[0]);
-        let ahead = (farthest + Float::param(self.broad_phase.greatest_speed * search.duration))
-            * Float::param(search.time_left / search.duration - 1.0) + FEATURE_MARGIN;
-        let horizon = self.feature_travel(search, farthest) + FEATURE_MARGIN + ahead;
-        let survey = horizon + Float::param(search.clearance.solids.max(search.clearance.surfaces));
+        let survey = self.travel(search, farthest) * SAFETY + Float::param(search.slack + search.clearance.solids.max(search.clearance.surfaces));
         self.fold_near(
             active,
-            FeatureContact { barrier: Barrier::none(), shares: [Float::splat(0.0); 2], clear: horizon },
+            FeatureContact { barrier: Barrier::none(), shares: [Float::splat(0.0); 2] },
             #[inline(always)]
             |_| Aabb::swept(low, high, survey),
             #[inline(always)]
@@ -86,22 +78,20 @@ impl World {
                 }
                 let radius = Float::param(search.clearance_from(collider));
                 let travel = (carried.sqrt() + Float::param(collider.deformation_speed())) * Float::param(search.duration);
-                let reach = farthest * SAFETY + travel + radius + FEATURE_MARGIN;
-                let (near, clear) = match &collider.shape {
+                let reach = farthest * SAFETY + travel + radius + Float::param(search.slack);
+                let near = match &collider.shape {
                     Shape::Mesh(mesh) => {
                         // What is clearly farther than a vertex is no nearest point, and would trip a cloth that slides.
                         let limit = reach.min(gap.max(0.0) + radius * 1.25 + uneven + travel);
                         let moment = search.moment((index, collider));
-                        let (near, clear) = match N {
-                            2 => mesh.near_edge(moment, [offsets[0], offsets[1]], limit + ahead + FEATURE_MARGIN, is_near),
-                            _ => mesh.near_face(moment, offsets, limit + ahead + FEATURE_MARGIN, is_near),
-                        };
-                        (near.distance.lt(limit).select(near, Proximity::none()), clear - radius)
+                        match N {
+                            2 => mesh.near_edge(moment, [offsets[0], offsets[1]], limit, is_near),
+                            _ => mesh.near_face(moment, offsets, limit, is_near),
+                        }
                     }
-                    shape if N == 2 => (near_edge(shape, [offsets[0], offsets[1]], tilt, is_near), Float::splat(0.0)),
-                    shape => (near_face(shape, offsets, is_near), Float::splat(0.0)),
+                    shape if N == 2 => near_edge(shape, [offsets[0], offsets[1]], tilt, is_near),
+                    shape => near_face(shape, offsets, is_near),
                 };
-                let best = FeatureContact { clear: is_near.select(best.clear.min(clear), best.clear), ..best };
                 when(
                     is_near & near.distance.lt(reach) & (near.distance - radius).lt(best.barrier.gap),
                     best,
@@ -110,7 +100,7 @@ impl World {
                         let (start, [second, third]) = (positions[0], near.shares);
                         let point = start + (positions[1] - start) * second + (positions[N - 1] - start) * third;
                         let (_, carried) = search.locate(collider, point);
-                        FeatureContact { barrier: search.barrier(collider, near, carried, is_near), shares: near.shares, ..best }
+                        FeatureContact { barrier: search.barrier(collider, near, carried, is_near), shares: near.shares }
                     },
                 )
             },

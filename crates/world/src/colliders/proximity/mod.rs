@@ -9,11 +9,11 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3, when_set};
 use super::mesh::Moment;
 use super::{Collider, FAR_AWAY, Shape};
 use crate::spin::Spin;
-pub use features::{FEATURE_MARGIN, Feature, FeatureContact};
+pub use features::{Feature, FeatureContact};
 pub use vertex::{MAX_SURFACES, Surroundings, Vertex};
 
 /// A point is allowed for going this many times as far as its velocity would take it.
-const SAFETY: f32 = 1.5;
+pub const SAFETY: f32 = 1.5;
 
 teem_compute::lanes! {
     /// A plane that touches a collider where that is nearest to a point.
@@ -94,6 +94,8 @@ pub struct Search<'a> {
     pub time_left: f32,
     /// How long the walls must hold, in seconds.
     pub duration: f32,
+    /// How much farther than that an edge or a face looks, in meters.
+    pub slack: f32,
     /// The indices of the closed meshes that it belongs inside of.
     pub containers: &'a [usize],
 }

@@ -45,9 +45,9 @@ teem_compute::lanes! {
 }
 
 impl World {
-    /// Finds the walls near a vertex.
+    /// Finds the walls near each `active` vertex.
     #[inline(always)]
-    pub fn surroundings<L: Lane>(&self, search: &Search, vertex: Vertex<L>) -> Surroundings<L> {
+    pub fn surroundings<L: Lane>(&self, search: &Search, vertex: Vertex<L>, active: Mask<L>) -> Surroundings<L> {
         let speed = vertex.velocity.length() + Float::param(self.broad_phase.greatest_speed);
         let horizon = speed * Float::param(SAFETY * search.duration) + vertex.span + MARGIN;
         let clearance = search.clearance;
@@ -60,7 +60,7 @@ impl World {
             is_trapped: Mask::splat(false),
         };
         self.fold_near(
-            Mask::splat(true),
+            active,
             none,
             #[inline(always)]
             |_| Aabb::swept(vertex.position, vertex.position, survey),
