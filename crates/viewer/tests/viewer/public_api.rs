@@ -13,7 +13,7 @@ const CRATES: [&str; 6] =
 const SHOWN_CRATES: [&str; 5] = ["teem", "core", "compute", "render", "audio"];
 
 /// Hidden methods whose names are also those of methods that the window may call, so that text cannot tell them apart.
-const AMBIGUOUS: [&str; 6] = ["all", "check", "finished", "map", "open", "read"];
+const AMBIGUOUS: [&str; 8] = ["all", "check", "finished", "map", "open", "read", "write", "zip"];
 
 /// Each Rust file below a folder, with its text.
 fn sources(folder: &Path) -> Vec<(PathBuf, String)> {
