@@ -78,15 +78,16 @@ fn link_target(link: &str) -> String {
 
 /// A scene's picture is the gallery's. Any other is put beside the pages.
 fn picture(link: &str, site: &Path) -> Result<String> {
-    let name = link.rsplit('/').next().unwrap_or(link);
-    if site.join("pictures").join(name).exists() {
+    let source = link.rsplit('/').next().unwrap_or(link);
+    let name = source.replace(".jpg", ".webp");
+    if site.join("pictures").join(&name).exists() {
         return Ok(format!("../pictures/{name}"));
     }
-    let copy = site.join("manual").join(name);
-    match name.strip_suffix(".jpg") {
+    let copy = site.join("manual").join(&name);
+    match source.strip_suffix(".jpg") {
         _ if copy.exists() => {}
         Some(stem) => web_gallery::shrink(stem, PICTURE_WIDTH, &copy)?,
-        None => _ = fs::copy(Path::new("docs/images").join(name), copy)?,
+        None => _ = fs::copy(Path::new("docs/images").join(source), copy)?,
     }
-    Ok(name.to_owned())
+    Ok(name)
 }
