@@ -65,3 +65,32 @@ def test_frames_show_colored_things_where_teem_does():
         red, green, blue = np.abs(np.subtract(where_each_color_is(blenders_picture(frame)), own)).max(axis=1)
         # In pixels. A bird is over twenty across, and flaps its wings only in Teem's picture.
         assert red < 1 and blue < 1 and green < 5
+
+
+def test_a_cape_moves_with_its_figure_and_keeps_its_pattern():
+    scene = teem.Scene.load("cape")
+    scene["duration"] = 0.5
+    teem.run(scene, backend="cpu", fps=FPS, out="cape.usda")
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    IMPORTER["load"](Path("cape.usda"))
+
+    def points(name, frame):
+        bpy.context.scene.frame_set(frame)
+        mesh = bpy.data.objects[name].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+        return np.array([vertex.co for vertex in mesh.vertices])
+
+    simulation = teem.Simulation(scene, backend="cpu")
+    simulation.advance_to(0.5)
+    assert np.allclose(points("cape", 12), simulation["cape"].positions, atol=1e-5)
+    assert np.abs(points("figure", 12) - points("figure", 0)).max() > 0.3
+
+    blender = bpy.context.scene
+    blender.collection.objects.link(bpy.data.objects.new("Sun", bpy.data.lights.new("Sun", "SUN")))
+    blender.world = bpy.data.worlds.new("World")
+    blender.world.node_tree.nodes["Background"].inputs["Color"].default_value = (1, 1, 1, 1)
+    blender.render.engine, blender.cycles.samples, blender.cycles.use_denoising = "CYCLES", 16, False
+    blender.render.resolution_x, blender.render.resolution_y = SIZE
+    red, green, blue = np.moveaxis(blenders_picture(12)[..., :3], 2, 0)
+    # Both cloths are white but for their patterns: the cape's is crimson, and the skirt's is green and blue.
+    assert np.count_nonzero(red > 1.6 * green) > 50
+    assert np.count_nonzero(green + blue > 2.3 * red) > 20

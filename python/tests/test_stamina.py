@@ -82,7 +82,8 @@ def enlarged(keys):
     for flock in keys["flock"].values():
         flock["size"] = [side * 10 ** (1 / len(flock["size"])) for side in flock["size"]]
     for cloth in keys.get("cloth", {}).values():
-        cloth["grid"] = [round(side * WIDER) for side in cloth["grid"]]
+        if "grid" in cloth:
+            cloth["grid"] = [round(side * WIDER) for side in cloth["grid"]]
     if keys["crowd"]:
         keys |= {table: widened(keys.get(table, {})) for table in ["crowd", "colliders"]}
     keys["billiards"] = {

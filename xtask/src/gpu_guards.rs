@@ -9,8 +9,9 @@ use crate::{Result, shell};
 /// With this many vector registers, a Navi 21 still holds ten waves on each SIMD.
 const MOST_REGISTERS: u64 = 96;
 
-/// The most dispatches in a step of a scene with a cloth, which has several in each substep, and of any other.
+/// The most dispatches in a step of a scene with a cloth, of `flag`, and of a scene with no cloth.
 const MOST_CLOTH_DISPATCHES: u64 = 400;
+const MOST_FLAG_DISPATCHES: u64 = 100;
 const MOST_DISPATCHES: u64 = 32;
 
 /// A run's length in seconds, which is at least 20 steps in every scene. Its second half is taken to be steady.
@@ -105,9 +106,10 @@ fn judge(name: &str, run: &Calls, registers: impl Iterator<Item = Registers>) ->
     println!("{name:18} {steps:6} {:8} {dispatches:11} {:8} {used:10}", working.len(), run.shaders.len());
 
     let has_cloth = systems.values().any(|system| system["kind"] == "cloth");
+    let most_with_cloth = if name == "flag" { MOST_FLAG_DISPATCHES } else { MOST_CLOTH_DISPATCHES };
     let figures = [
         ("submits", working.len() as u64, steps + MOST_SUBMITS_TO_START * systems.len() as u64),
-        ("dispatches a step", dispatches, if has_cloth { MOST_CLOTH_DISPATCHES } else { MOST_DISPATCHES }),
+        ("dispatches a step", dispatches, if has_cloth { most_with_cloth } else { MOST_DISPATCHES }),
         ("new buffers, bind groups and shaders in steady state", made, 0),
         ("registers", used, MOST_REGISTERS),
         ("spilled registers", spilled, 0),

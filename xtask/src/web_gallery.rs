@@ -71,6 +71,8 @@ pub fn shrink(name: &str, width: u32, to: &Path) -> Result {
     }
     let mut convert = Command::new("ffmpeg");
     convert.args("-nostdin -loglevel error -i".split(' ')).arg(picture);
-    convert.args(format!("-vf scale={width}:-2:flags=lanczos -q:v 64 -compression_level 6 -bitexact").split(' '));
+    convert.args(
+        format!("-vf scale={width}:-2:flags=lanczos -q:v 64 -compression_level 6 -bitexact").split(' '),
+    );
     shell::read(convert.arg(to)).map(drop)
 }

@@ -42,7 +42,10 @@ impl SceneryBuilder {
                         self.models.insert(name.clone(), spec.model.load(&**scene.assets())?);
                     }
                     let loaded = &self.models[name];
-                    let first = || Triangles { points: loaded.pose(0.0).positions, corners: loaded.model.topology().triangles };
+                    let first = || Triangles {
+                        points: loaded.pose(0.0).positions,
+                        corners: loaded.model.topology().triangles,
+                    };
                     match mesh(&|| Ok(first()))? {
                         ColliderShape::Mesh(first) if spec.animated && loaded.clip.is_some() => {
                             ColliderShape::Deforming(first, loaded.pose(time).positions)

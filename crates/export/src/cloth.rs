@@ -22,8 +22,11 @@ impl<'a> ClothTriangles<'a> {
         let (fabric, columns) = (drape.surface.downcast_ref::<ClothSurface>()?, elements.columns());
         let mut places = vec![None; columns.len()];
         (0..).zip(elements.slots()).for_each(|(place, slot)| places[*slot as usize] = Some(place));
-        let mut triangles = Self { fabric, vertices: Vec::new(), corners: Vec::new(), faces: Vec::new(), look: drape };
-        for (face, (triangle, [witness, bit])) in fabric.topology.triangles.iter().zip(&fabric.witnesses).enumerate() {
+        let mut triangles =
+            Self { fabric, vertices: Vec::new(), corners: Vec::new(), faces: Vec::new(), look: drape };
+        for (face, (triangle, [witness, bit])) in
+            fabric.topology.triangles.iter().zip(&fabric.witnesses).enumerate()
+        {
             let corners = triangle.map(|vertex| places[fabric.slots[vertex as usize] as usize]);
             if let ([Some(a), Some(b), Some(c)], 0) = (corners, columns.value(TORN, *witness as usize) & bit)
             {

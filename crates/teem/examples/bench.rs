@@ -1,7 +1,7 @@
 //! Times a scene's steps on the CPU after a warm-up, and prints JSON. `cargo xtask bench` runs it.
 //!
 //!     bench SCENE [--set KEY=VALUE]... [--simd LEVEL] [--threads N] [--warm-up SECONDS] [--steps N] [--batch N]
-//!           [--as-mesh CLOTH]
+//!           [--as-mesh CLOTH] [--scene OTHER]
 //!     bench --levels
 //!
 //! Steps are timed in batches, as a run takes them, and the median batch gives the time of a step.
@@ -30,6 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let (path, value) = value.split_once('=').ok_or("`--set` takes KEY=VALUE")?;
                 changes.push(Command::set(path, value));
             }
+            "--scene" => scene = Scene::load(value)?,
             "--as-mesh" => scene = as_mesh(scene, &value)?,
             "--simd" => options = options.simd(value.parse()?),
             "--threads" => options = options.threads(value.parse()?),

@@ -45,6 +45,7 @@ const AVX2: &str = "Teem, AVX2";
 const TWO_THREADS: &str = "Teem, two threads";
 const SMALL: &str = "Teem, a tenth";
 const SMALL_TWO_THREADS: &str = "Teem, a tenth, two threads";
+const DRAPE: &str = "Teem, drape";
 const LARGE: &str = "Teem, ten times as many";
 
 const fn case(name: &'static str, arguments: &'static str) -> Case {
@@ -110,12 +111,20 @@ pub const WORKLOADS: &[Workload] = &[
         name: "cloth",
         // The steps that the peer times: thirty, after three.
         arguments: "scenes/sheet.toml --threads 1 --warm-up 0.05 --steps 30 --batch 3",
-        cases: &[case(BEST, "")],
-        targets: &[target(
-            "speed over the peer's grid variant",
-            Figure::Ratio(PEER, BEST),
-            Limit::AtLeast(1.5),
-        )],
+        cases: &[
+            case(BEST, ""),
+            case(TWO_THREADS, "--threads 2"),
+            case(DRAPE, "--scene drape --warm-up 0 --steps 240 --batch 240"),
+        ],
+        targets: &[
+            target("speed over the peer's grid variant", Figure::Ratio(PEER, BEST), Limit::AtLeast(1.5)),
+            target("two threads over one", Figure::Ratio(BEST, TWO_THREADS), Limit::AtLeast(1.5)),
+            target(
+                "a vertex of `drape` over one of the peer's",
+                Figure::Ratio(DRAPE, PEER),
+                Limit::AtMost(20.0),
+            ),
+        ],
     },
     Workload {
         name: "cloth-mesh",

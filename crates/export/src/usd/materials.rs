@@ -30,9 +30,16 @@ pub(super) fn is_texture_file(name: &str) -> bool {
 /// Adds the textures of the cloth whose prim has this name.
 pub(super) fn add_textures(series: &Series, prim: &str, fabric: &ClothSurface) -> teem_core::Result<()> {
     for (index, material) in fabric.materials.iter().enumerate() {
-        let Some(image) = material.base_color_texture.as_ref().map(|texture| &*texture.image) else { continue };
+        let Some(image) = material.base_color_texture.as_ref().map(|texture| &*texture.image) else {
+            continue;
+        };
         series.add(&texture_name(prim, index), |file| {
-            let written = PngEncoder::new(file).write_image(image, image.width(), image.height(), image::ExtendedColorType::Rgba8);
+            let written = PngEncoder::new(file).write_image(
+                image,
+                image.width(),
+                image.height(),
+                image::ExtendedColorType::Rgba8,
+            );
             written.map_err(io::Error::other)
         })?;
     }
@@ -40,11 +47,19 @@ pub(super) fn add_textures(series: &Series, prim: &str, fabric: &ClothSurface) -
 }
 
 /// Writes the materials within the cloth's prim, and binds each to its triangles.
-pub(super) fn write(layer: &mut Layer, prim: &str, ClothTriangles { fabric, faces, look, .. }: &ClothTriangles) -> io::Result<()> {
-    let (path, sections) = (|material: usize| format!("/{ROOT}/{prim}/Material{material}"), &fabric.topology.sections);
-    let bind = |layer: &mut Layer, material| layer.fixed("rel material:binding", format!("<{}>", path(material)).as_str());
+pub(super) fn write(
+    layer: &mut Layer,
+    prim: &str,
+    ClothTriangles { fabric, faces, look, .. }: &ClothTriangles,
+) -> io::Result<()> {
+    let (path, sections) =
+        (|material: usize| format!("/{ROOT}/{prim}/Material{material}"), &fabric.topology.sections);
+    let bind = |layer: &mut Layer, material| {
+        layer.fixed("rel material:binding", format!("<{}>", path(material)).as_str())
+    };
     for (index, material) in fabric.materials.iter().enumerate() {
-        let (path, Vec3 { x, y, z }) = (path(index), Vec3::from_slice(&material.base_color) * Vec3::from(look.color));
+        let (path, Vec3 { x, y, z }) =
+            (path(index), Vec3::from_slice(&material.base_color) * Vec3::from(look.color));
         let (color, pattern) = match &material.base_color_texture {
             None => (format!(" = ({x}, {y}, {z})"), String::new()),
             Some(texture) => {
@@ -54,14 +69,26 @@ pub(super) fn write(layer: &mut Layer, prim: &str, ClothTriangles { fabric, face
                     Wrap::Clamp => "clamp",
                 });
                 let (file, scale) = (texture_name(prim, index), format!("({x}, {y}, {z}, 1)"));
-                let pattern = format!(include_str!("pattern.usda"), path = path, file = file, scale = scale, wrap_s = wrap_s, wrap_t = wrap_t);
+                let pattern = format!(
+                    include_str!("pattern.usda"),
+                    path = path,
+                    file = file,
+                    scale = scale,
+                    wrap_s = wrap_s,
+                    wrap_t = wrap_t
+                );
                 (format!(".connect = <{path}/Pattern.outputs:rgb>"), pattern)
             }
         };
         let roughness = look.roughness.unwrap_or(material.roughness);
         layer.fixed_text(format_args!(
             include_str!("material.usda"),
-            index = index, path = path, color = color, roughness = roughness, metallic = material.metallic, pattern = pattern
+            index = index,
+            path = path,
+            color = color,
+            roughness = roughness,
+            metallic = material.metallic,
+            pattern = pattern
         ))?;
     }
     if let [only] = &sections[..] {

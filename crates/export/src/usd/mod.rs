@@ -64,7 +64,8 @@ impl DataWriter for Usd {
         };
         if self.frames.is_none() {
             for (name, (_, elements)) in prims::system_names(frame).iter().zip(frame.systems) {
-                ClothTriangles::of(elements).map_or(Ok(()), |it| materials::add_textures(&self.series, name, it.fabric))?;
+                ClothTriangles::of(elements)
+                    .map_or(Ok(()), |it| materials::add_textures(&self.series, name, it.fabric))?;
             }
             add(PRIMS, Role::Definition)?;
             add(MANIFEST, Role::Manifest)?;
@@ -138,5 +139,7 @@ fn clip_name(frame: u64) -> String {
 
 fn is_frame_file(name: &str) -> bool {
     let frame = name.strip_prefix("frame_").and_then(|rest| rest.strip_suffix(".usda")?.parse().ok());
-    [MANIFEST, PRIMS].contains(&name) || materials::is_texture_file(name) || frame.is_some_and(|frame| name == clip_name(frame))
+    [MANIFEST, PRIMS].contains(&name)
+        || materials::is_texture_file(name)
+        || frame.is_some_and(|frame| name == clip_name(frame))
 }

@@ -16,7 +16,8 @@ pub(super) fn cape() -> Model {
         let radii = vec2(0.085 + 0.065 * shoulders + 0.36 * flare, 0.15 + 0.085 * shoulders + 0.2 * flare);
         // The top edge falls with the slope of the shoulders.
         let top = 1.462 - 0.02 * round.y * round.y;
-        (round * (radii + flute) - Vec2::X * (0.015 + 0.16 * flare)).extend(top - 0.92 * down * (0.8 + 0.2 * shoulders))
+        (round * (radii + flute) - Vec2::X * (0.015 + 0.16 * flare))
+            .extend(top - 0.92 * down * (0.8 + 0.2 * shoulders))
     })
 }
 
@@ -32,20 +33,29 @@ pub(super) fn skirt() -> Model {
 /// A sheet with so many cells across and down. `place` maps its texture coordinates to meters.
 fn sheet([columns, rows]: [u32; 2], place: impl Fn(Vec2) -> Vec3) -> Model {
     let ids = 0..(columns + 1) * (rows + 1);
-    let uv = |id: u32| vec2((id % (columns + 1)) as f32 / columns as f32, (id / (columns + 1)) as f32 / rows as f32);
+    let uv = |id: u32| {
+        vec2((id % (columns + 1)) as f32 / columns as f32, (id / (columns + 1)) as f32 / rows as f32)
+    };
     let uvs = Vec::from_iter(ids.clone().map(uv));
     let slope = |at: Vec2, along: Vec2| place(at + 1e-3 * along) - place(at - 1e-3 * along);
     let cells = ids.filter(|id| id % (columns + 1) < columns && id / (columns + 1) < rows);
     let mesh = Mesh {
         positions: uvs.iter().map(|uv| place(*uv)).collect(),
         normals: uvs.iter().map(|uv| slope(*uv, Vec2::Y).cross(slope(*uv, Vec2::X)).normalize()).collect(),
-        triangles: cells.flat_map(|id| [[id, id + columns + 1, id + columns + 2], [id, id + columns + 2, id + 1]]).collect(),
+        triangles: cells
+            .flat_map(|id| [[id, id + columns + 1, id + columns + 2], [id, id + columns + 2, id + 1]])
+            .collect(),
         uvs,
         ..Mesh::default()
     };
     Model {
         parts: vec![Part { mesh: Arc::new(mesh), material: 0, node: 0, skin: None }],
-        materials: vec![Material { roughness: 0.8, double_sided: true, is_paint: true, ..Material::default() }],
+        materials: vec![Material {
+            roughness: 0.8,
+            double_sided: true,
+            is_paint: true,
+            ..Material::default()
+        }],
         nodes: vec![Node::default()],
         ..Model::default()
     }

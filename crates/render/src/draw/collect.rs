@@ -98,7 +98,11 @@ impl Collector {
                 let is_repainted = spec.is_colored();
                 color = if is_repainted { color } else { Vec3::ONE };
                 let model = mesh.model.clone();
-                if mesh.animated { MeshSource::Model { model, is_repainted } } else { MeshSource::Still { model, is_repainted } }
+                if mesh.animated {
+                    MeshSource::Model { model, is_repainted }
+                } else {
+                    MeshSource::Still { model, is_repainted }
+                }
             }
             ShapeSpec::Elements(_) => return Ok(None),
             ShapeSpec::Painted(paint) => MeshSource::Strokes(paint.clone()),

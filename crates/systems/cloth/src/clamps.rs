@@ -36,11 +36,21 @@ struct Grip {
 
 impl Clamps {
     /// Takes hold of the vertices of a cloth at `center`. `holders` is what [`holders`](crate::tethers::holders) gives.
-    pub fn new(spec: &ClothSpec, mesh: &ClothMesh, holders: &[u32], center: Vec3, world: &World, containers: &[String]) -> Self {
-        let held = (0..).zip(holders).filter_map(|(id, holder)| Some((id, holder.checked_sub(CLAMPED)? as usize)));
+    pub fn new(
+        spec: &ClothSpec,
+        mesh: &ClothMesh,
+        holders: &[u32],
+        center: Vec3,
+        world: &World,
+        containers: &[String],
+    ) -> Self {
+        let held =
+            (0..).zip(holders).filter_map(|(id, holder)| Some((id, holder.checked_sub(CLAMPED)? as usize)));
         let grip = |(id, clamp)| Grip { id, clamp, local: Vec3::ZERO, anchor: None, lift: Vec3::ZERO };
         let mut grips = Vec::from_iter(held.map(grip));
-        for (index, name) in spec.clamps.values().enumerate().filter_map(|(index, it)| Some((index, it.collider.as_ref()?))) {
+        for (index, name) in
+            spec.clamps.values().enumerate().filter_map(|(index, it)| Some((index, it.collider.as_ref()?)))
+        {
             let Some(carrier) = world.collider(name) else { continue };
             let mut own = Vec::from_iter(grips.iter_mut().filter(|grip| grip.clamp == index));
             for grip in &mut own {
@@ -51,14 +61,24 @@ impl Clamps {
                 grip.local = carrier.pose().inverse().transform_point3(start + grip.lift);
             }
             let anchors = carrier.skin_anchors(&Vec::from_iter(own.iter().map(|grip| grip.local)));
-            own.into_iter().zip(anchors.into_iter().flatten()).for_each(|(grip, anchor)| grip.anchor = Some(anchor));
+            own.into_iter()
+                .zip(anchors.into_iter().flatten())
+                .for_each(|(grip, anchor)| grip.anchor = Some(anchor));
         }
         Self(grips)
     }
 
     /// The kernel that takes the held vertices to where they belong at `time`, in a step of `dt` seconds.
-    pub fn drive(&self, spec: &ClothSpec, mesh: &ClothMesh, center: Vec3, world: &World, [time, dt]: [f64; 2]) -> DriveHeldVertices {
-        let carriers = Vec::from_iter(spec.clamps.values().map(|clamp| world.collider(clamp.collider.as_ref()?)));
+    pub fn drive(
+        &self,
+        spec: &ClothSpec,
+        mesh: &ClothMesh,
+        center: Vec3,
+        world: &World,
+        [time, dt]: [f64; 2],
+    ) -> DriveHeldVertices {
+        let carriers =
+            Vec::from_iter(spec.clamps.values().map(|clamp| world.collider(clamp.collider.as_ref()?)));
         let target = |grip: &Grip| {
             let place = carriers[grip.clamp].map_or(mesh.sheet.point(grip.id), |carrier| {
                 let local = grip.anchor.and_then(|anchor| carrier.follow(&anchor)).unwrap_or(grip.local);
@@ -83,7 +103,8 @@ impl Clamps {
     /// Takes on the bits of the same cloth's clamps.
     pub fn restore(&mut self, words: &[u32]) {
         for (grip, words) in self.0.iter_mut().zip(words.chunks_exact(GRIP_WORDS)) {
-            let [local, lift, vertices, shares, offset] = std::array::from_fn(|index| words.as_chunks().0[index]);
+            let [local, lift, vertices, shares, offset] =
+                std::array::from_fn(|index| words.as_chunks().0[index]);
             [grip.local, grip.lift] = [local, lift].map(|bits| Vec3::from(bits.map(f32::from_bits)));
             grip.anchor = grip.anchor.map(|_| SkinAnchor::from_words([vertices, shares, offset]));
         }

@@ -45,7 +45,8 @@ impl Curvature {
         if bent.is_empty() {
             return Ok(None);
         }
-        let (mut hinges, mut by_vertex) = (HostColumns::new(HINGE, bent.len())?, vec![Vec::new(); mesh.len()]);
+        let (mut hinges, mut by_vertex) =
+            (HostColumns::new(HINGE, bent.len())?, vec![Vec::new(); mesh.len()]);
         for (row, bend) in bent.into_iter().enumerate() {
             let [factors @ .., _] = bend.factors;
             hinges.set_value(STRENGTH, row, bend.rest * bend.shares[2] * stiffening(bend, weights));
@@ -62,13 +63,27 @@ impl Curvature {
             *end += uses.len() as u32 / 2;
             Some(f32::from_bits(*end))
         }));
-        Ok(Some(Self { hinges: backend.upload(hinges)?, starts: Table::new(&starts), uses: Table::new(&by_vertex.concat()) }))
+        Ok(Some(Self {
+            hinges: backend.upload(hinges)?,
+            starts: Table::new(&starts),
+            uses: Table::new(&by_vertex.concat()),
+        }))
     }
 
     /// Adds the hinges' forces to each vertex's `KICK`.
-    pub fn add_forces(&mut self, backend: &Backend, schedule: &Schedule, [vertices, triangles]: [&Columns; 2], inputs: &mut Columns) {
+    pub fn add_forces(
+        &mut self,
+        backend: &Backend,
+        schedule: &Schedule,
+        [vertices, triangles]: [&Columns; 2],
+        inputs: &mut Columns,
+    ) {
         backend.map(&AimHinges, self.hinges.len(), &[vertices, triangles], &mut self.hinges);
-        let kernel = GatherHinges { starts: &self.starts, uses: &self.uses, gain: schedule.stiffness.z * schedule.pass };
+        let kernel = GatherHinges {
+            starts: &self.starts,
+            uses: &self.uses,
+            gain: schedule.stiffness.z * schedule.pass,
+        };
         backend.map(&kernel, vertices.len(), &[&self.hinges], inputs);
     }
 }
@@ -80,7 +95,8 @@ impl MapKernel for AimHinges {
     #[inline(always)]
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl RandomAccess<L>], hinge: &mut impl Write<L>) {
         let [vertices, triangles] = inputs else { unreachable!() };
-        let (ids, Vec3 { x, y, z }, [one, other]) = (hinge.get(VERTICES), hinge.get(FACTORS), hinge.get(WINGS));
+        let (ids, Vec3 { x, y, z }, [one, other]) =
+            (hinge.get(VERTICES), hinge.get(FACTORS), hinge.get(WINGS));
         let (last, mut sum) = (vertices.at(ids[3]).get(POSITION), Vec3::zero());
         for (id, factor) in ids.into_iter().zip([x, y, z]) {
             sum = sum + (vertices.at(id).get(POSITION) - last) * factor;
@@ -109,7 +125,10 @@ impl MapKernel for GatherHinges<'_> {
             Word::gather(self.starts, id + 1),
             Vec3::zero(),
             #[inline(always)]
-            |sum, index| sum + hinges.at(Word::gather(self.uses, index * 2)).get(FORCE) * Float::gather(self.uses, index * 2 + 1),
+            |sum, index| {
+                sum + hinges.at(Word::gather(self.uses, index * 2)).get(FORCE)
+                    * Float::gather(self.uses, index * 2 + 1)
+            },
         );
         output.set(KICK, output.get(KICK) + sum * Float::param(self.gain));
     }

@@ -1,7 +1,7 @@
 //! The external forces on each vertex: the scene's, and the air's on the cloth around it.
 
 use teem_compute::MapKernel;
-use teem_compute::columns::{RandomAccess, Read, Write};
+use teem_compute::columns::{Columns, RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when_set};
 use teem_world::Weather;
 
@@ -23,6 +23,9 @@ const SLOW_FLOW: f32 = 0.6;
 /// That speed is at most this share of the speed at which the cloth would fall, which it therefore leaves as it is.
 const SLOW_SHARE: f32 = 0.45;
 
+/// The share of that drag that also acts along the cloth, whose nap and folds take air with them.
+const SLOW_TANGENTIAL: f32 = 0.3;
+
 /// The cap on acceleration, in m/s², far above what any cloth survives. It keeps the squares of lengths within an
 /// `f32`.
 const MAX_ACCELERATION: f32 = 1e6;
@@ -30,14 +33,44 @@ const MAX_ACCELERATION: f32 = 1e6;
 /// While a cloth is being sewn, it feels only a drag at this rate, in 1/s.
 const SEWING_DRAG: f32 = 10.0;
 
+/// The point that the solver measures from, which moves with one vertex.
+#[derive(Clone, Copy)]
+pub(crate) enum Reference {
+    /// That vertex's position in meters, which only the CPU knows.
+    Position(glam::Vec3),
+    /// Its id.
+    #[cfg(feature = "gpu")]
+    Vertex(u32),
+}
+
+impl Reference {
+    pub fn new(vertices: &Columns, id: u32) -> Self {
+        match vertices {
+            Columns::Host(host) => Self::Position(host.value(POSITION, id as usize).into()),
+            #[cfg(feature = "gpu")]
+            Columns::Device(_) => Self::Vertex(id),
+        }
+    }
+
+    /// A vertex's precise offset from it, in meters.
+    #[inline(always)]
+    pub fn offset<L: Lane>(self, vertex: &impl Read<L>, _vertices: &impl RandomAccess<L>) -> Vec3<L> {
+        let origin = match self {
+            Self::Position(position) => Vec3::param(position),
+            #[cfg(feature = "gpu")]
+            Self::Vertex(id) => _vertices.at(Word::param(id)).get(POSITION),
+        };
+        opaque(vertex.get(POSITION) - origin) + vertex.get(REMAINDER)
+    }
+}
+
 /// Gives the solver each vertex's start, weight and external kick. The inputs are the vertices and their constants.
 pub(crate) struct ExternalForces<'a> {
     pub weather: &'a Weather,
     pub schedule: &'a Schedule,
     /// The cloth's `position` from the scene's origin, in meters.
     pub center: glam::Vec3,
-    /// The vertex that the solver measures from.
-    pub reference: u32,
+    pub reference: Reference,
     pub air: Air,
     /// The cloth's density, in kg/m².
     pub density: f32,
@@ -54,7 +87,8 @@ impl MapKernel for ExternalForces<'_> {
     #[inline(always)]
     fn run<L: Lane>(&self, id: Word<L>, inputs: &[impl RandomAccess<L>], output: &mut impl Write<L>) {
         let [vertex, constants] = inputs else { unreachable!() };
-        let (position, weight, interval) = (vertex.get(POSITION), constants.get(WEIGHT), self.schedule.interval());
+        let (position, weight, interval) =
+            (vertex.get(POSITION), constants.get(WEIGHT), self.schedule.interval());
         let probe = Probe {
             position: position + Vec3::param(self.center),
             velocity: vertex.get(VELOCITY),
@@ -74,16 +108,22 @@ impl MapKernel for ExternalForces<'_> {
                 let second = vertex.at(c).get(POSITION) - vertex.at(d).get(POSITION);
                 let (normal, size) = first.cross(second).direction_or(Vec3::zero());
                 let growth = (size * constants.get(CROSS_SCALE)).min(Float::param(self.max_growth));
-                self.aerodynamic(normal, growth, self.weather.wind(probe) - probe.velocity, air_density / 2.0 / self.density)
+                self.aerodynamic(
+                    normal,
+                    growth,
+                    self.weather.wind(probe) - probe.velocity,
+                    air_density / 2.0 / self.density,
+                )
             },
         );
         let in_hand = probe.velocity * Float::param(-SEWING_DRAG.min(1.0 / interval));
-        let sum = Mask::param(self.is_being_sewn).select(in_hand, self.weather.acceleration(probe) + from_air);
+        let sum =
+            Mask::param(self.is_being_sewn).select(in_hand, self.weather.acceleration(probe) + from_air);
         let is_pushed = weight.gt(0.0) & sum.length_squared().is_finite();
         let kick = sum.capped(Float::splat(MAX_ACCELERATION)) * Float::param(self.schedule.pass);
         output.set(KICK, is_pushed.select(kick, Vec3::zero()));
         output.set(OWN_WEIGHT, weight);
-        output.set(BASE, opaque(position - vertex.at(Word::param(self.reference)).get(POSITION)) + vertex.get(REMAINDER));
+        output.set(BASE, self.reference.offset(vertex, vertex));
     }
 }
 
@@ -97,8 +137,11 @@ impl ExternalForces<'_> {
         let Air { drag, lift, .. } = self.air;
         let slow = Float::param(SLOW_FLOW.min(SLOW_SHARE * (9.81 / (ratio * drag)).sqrt()));
         let ((along, speed), through) = (flow.direction_or(Vec3::zero()), flow.dot(normal));
-        let pressure = along * (through * through * Float::param(drag - lift) + speed * speed * SKIN_FRICTION)
-            + normal * (through * (speed * Float::param(lift) + (slow - speed).max(0.0) * Float::param(drag)));
+        let pressure = along
+            * (through * through * Float::param(drag - lift) + speed * speed * SKIN_FRICTION)
+            + normal * (through * speed * Float::param(lift))
+            + (normal * through).lerp(flow, Float::splat(SLOW_TANGENTIAL))
+                * ((slow - speed).max(0.0) * Float::param(drag));
         // At most, the air brings the cloth up to its own speed while the force is held.
         let rate = Float::param(ratio * (drag.max(lift) + SKIN_FRICTION) * self.schedule.interval());
         pressure * (growth * Float::param(ratio) / (speed.max(slow) * growth * rate).max(1.0))

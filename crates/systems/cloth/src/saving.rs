@@ -17,7 +17,12 @@ impl Cloth {
         let mut registers = vec![self.is_damaged.into(), self.holding.pinned.len() as u64];
         registers.extend(self.holding.pinned.iter().copied().map(u64::from));
         let clamps = Vec::from_iter(self.clamps.to_words().map(u64::from));
-        let parts = [self.vertices.read_as(VERTEX), self.routing[0].read_as(ROUTING), self.triangles.read_as(TEAR_STATE), self.contacts.read_memory()];
+        let parts = [
+            self.vertices.read_as(VERTEX),
+            self.routing[0].read_as(ROUTING),
+            self.triangles.read_as(TEAR_STATE),
+            self.contacts.read_memory(),
+        ];
         Pending::all(parts).map(move |mut parts| {
             let (routing, tear_states) = (&parts[1], &parts[2]);
             let routes = (0..routing.len()).map(|slot| routing.value(ROUTES, slot));
@@ -55,6 +60,7 @@ impl Cloth {
         self.triangles.overwrite(&tear_states);
         self.is_damaged = registers[0] == 1;
         self.holding.solver.forget();
+        self.holding.tethered_for = None;
         Ok(())
     }
 

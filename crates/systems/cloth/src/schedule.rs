@@ -71,8 +71,11 @@ impl Inertia {
         let rates = |areas: &[f64], sums: &[DVec3]| {
             Vec::from_iter(areas.iter().zip(sums).map(|(area, sum)| *sum / area.max(f64::MIN_POSITIVE)))
         };
-        let added = |rate: f64| areas.iter().zip(&sums).map(|(area, sum)| (sum.x / rate - area).max(0.0)).sum::<f64>();
-        let mut rate = 1.5 * percentile(rates(&areas, &sums).iter().map(|rate| rate.x), 50).max(f64::MIN_POSITIVE);
+        let added = |rate: f64| {
+            areas.iter().zip(&sums).map(|(area, sum)| (sum.x / rate - area).max(0.0)).sum::<f64>()
+        };
+        let mut rate =
+            1.5 * percentile(rates(&areas, &sums).iter().map(|rate| rate.x), 50).max(f64::MIN_POSITIVE);
         let allowed = ADDED_MASS * areas.iter().sum::<f64>();
         while added(rate) > allowed {
             rate *= 1.1;
@@ -85,7 +88,8 @@ impl Inertia {
             let quickest = bend.terms().map(|(id, _)| quickness[id as usize].z).fold(limit, f64::max);
             bend.shares[2] *= (limit / quickest) as f32;
         }
-        let bounds = rates(&areas, &row_sums(stencils, areas.len())).into_iter().fold(DVec3::ZERO, DVec3::max);
+        let bounds =
+            rates(&areas, &row_sums(stencils, areas.len())).into_iter().fold(DVec3::ZERO, DVec3::max);
         Self { areas, bounds }
     }
 }
@@ -96,7 +100,8 @@ fn row_sums(stencils: &Stencils, count: usize) -> Vec<DVec3> {
     for stencil in stencils.links.iter().chain(&stencils.bends) {
         let total: f32 = stencil.factors.iter().map(|factor| factor.abs()).sum();
         for (id, factor) in stencil.terms() {
-            sums[id as usize] += glam::Vec3::from(stencil.shares).as_dvec3() * f64::from(factor.abs() * total);
+            sums[id as usize] +=
+                glam::Vec3::from(stencil.shares).as_dvec3() * f64::from(factor.abs() * total);
         }
     }
     sums
@@ -129,13 +134,17 @@ impl Schedule {
     /// Divides a step of `dt` seconds, for a cloth that may or may not touch anything.
     pub fn new(spec: &ClothSpec, inertia: &Inertia, dt: f64, may_touch: bool) -> Self {
         let material = spec.material_params();
-        let stated = glam::vec3(material.stretch, material.shear, material.bending).as_dvec3() / f64::from(material.density);
+        let stated = glam::vec3(material.stretch, material.shear, material.bending).as_dvec3()
+            / f64::from(material.density);
         let wanted = stated.min(DVec3::splat(FASTEST_WAVE.powi(2)).with_z(f64::MAX));
         // A scene's `dt` may be written with eight digits.
         let count = |rate: f64| (dt * rate - 1e-3).ceil().max(1.0) as u32;
-        let needed = count((wanted.dot(inertia.bounds) / STABILITY).sqrt().clamp(PASS_RATES[0], PASS_RATES[1]) * 1.001);
+        let needed = count(
+            (wanted.dot(inertia.bounds) / STABILITY).sqrt().clamp(PASS_RATES[0], PASS_RATES[1]) * 1.001,
+        );
         let total = spec.substeps.map_or(needed, |substeps| needed.min(PASSES_IN_SUBSTEP * substeps));
-        let intervals = count(INTERVAL_RATE).min(if may_touch { total } else { (total / FREE_PASSES).max(1) });
+        let intervals =
+            count(INTERVAL_RATE).min(if may_touch { total } else { (total / FREE_PASSES).max(1) });
         let passes = total.div_ceil(intervals);
         let (interval, pass) = (dt / f64::from(intervals), dt / f64::from(intervals * passes));
 
@@ -146,7 +155,8 @@ impl Schedule {
         // Damping is applied once an interval, and is stable up to a product of 2. A softened cloth with nothing to
         // lie on has about as much from its look-ahead.
         let viscosity = VISCOSITY.min(1.2 / (interval * (bounds.x + bounds.y)));
-        let damping = DVec3::splat(viscosity).with_z((BENDING_LAG * wanted.z).min(0.6 / (interval * bounds.z)));
+        let damping =
+            DVec3::splat(viscosity).with_z((BENDING_LAG * wanted.z).min(0.6 / (interval * bounds.z)));
         let is_damped = may_touch || !is_softened;
         Self {
             intervals,

@@ -65,19 +65,37 @@ impl Seams {
         while let Some((id, stitch)) = open.pop_front() {
             if nearest[id as usize].is_none() {
                 nearest[id as usize] = Some(stitch);
-                open.extend(mesh.fans[id as usize].iter().flat_map(|corner| corner.others).map(|other| (other, stitch)));
+                open.extend(
+                    mesh.fans[id as usize]
+                        .iter()
+                        .flat_map(|corner| corner.others)
+                        .map(|other| (other, stitch)),
+                );
             }
         }
         nearest
     }
 
     /// Appends the stitches' contacts, `time_left` seconds before they are to be closed.
-    pub fn find(&mut self, mesh: &ClothMesh, schedule: &Schedule, time_left: f32, vertices: &Columns, contacts: &mut Contacts) -> Result<()> {
+    pub fn find(
+        &mut self,
+        mesh: &ClothMesh,
+        schedule: &Schedule,
+        time_left: f32,
+        vertices: &Columns,
+        contacts: &mut Contacts,
+    ) -> Result<()> {
         let least = LEAST_ACCELERATION * mesh.len() as f32 / self.len() as f32;
-        let grip = |strain: f32| (schedule.stiffness.x * strain * mesh.spacing / mesh.unit_area as f32).max(least) * schedule.pass;
+        let grip = |strain: f32| {
+            (schedule.stiffness.x * strain * mesh.spacing / mesh.unit_area as f32).max(least) * schedule.pass
+        };
         let finder = FindStitches {
             rate: 1.0 / time_left.max(schedule.interval() / RECOVERY),
-            speed: if time_left > schedule.interval() / RECOVERY { 100.0 * CLOSING_SPEED } else { CLOSING_SPEED },
+            speed: if time_left > schedule.interval() / RECOVERY {
+                100.0 * CLOSING_SPEED
+            } else {
+                CLOSING_SPEED
+            },
             first_key: contacts.keys.stitches,
             closed: CLOSED * mesh.spacing,
             grips: [OPEN_STRAIN, CLOSED_STRAIN].map(grip),
@@ -100,12 +118,30 @@ struct FindStitches {
 
 impl Finder for FindStitches {
     #[inline(always)]
-    fn find<L: Lane>(&self, index: Word<L>, stitch: &mut impl Write<L>, inputs: &[impl RandomAccess<L>], mut found: impl FnMut(Mask<L>, Contact<L>)) {
+    fn find<L: Lane>(
+        &self,
+        index: Word<L>,
+        stitch: &mut impl Write<L>,
+        inputs: &[impl RandomAccess<L>],
+        mut found: impl FnMut(Mask<L>, Contact<L>),
+    ) {
         let [vertices] = inputs else { unreachable!() };
         let [from, to] = stitch.get(JOINED);
         let offset = vertices.at(to).get(POSITION) - vertices.at(from).get(POSITION);
         let velocity = (offset * Float::param(self.rate)).capped(Float::param(self.speed));
-        let grip = offset.length().gt(Float::param(self.closed)).select(Float::param(self.grips[0]), Float::param(self.grips[1]));
-        found(Mask::splat(true), Contact::gripping(index + Word::param(self.first_key), [from, to, from], Vec3::splat([1.0, -1.0, 0.0]), velocity, grip));
+        let grip = offset
+            .length()
+            .gt(Float::param(self.closed))
+            .select(Float::param(self.grips[0]), Float::param(self.grips[1]));
+        found(
+            Mask::splat(true),
+            Contact::gripping(
+                index + Word::param(self.first_key),
+                [from, to, from],
+                Vec3::splat([1.0, -1.0, 0.0]),
+                velocity,
+                grip,
+            ),
+        );
     }
 }

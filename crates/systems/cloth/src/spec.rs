@@ -231,7 +231,9 @@ impl ClothSpec {
             let error = Error::input("the clamp holds nothing", "give it `vertices` or a `region`");
             return Err(error.under(name).under("clamps"));
         }
-        if let Some((name, Seam { from, to })) = self.seams.iter().find(|(_, it)| it.from.len() != it.to.len() || it.from.is_empty()) {
+        if let Some((name, Seam { from, to })) =
+            self.seams.iter().find(|(_, it)| it.from.len() != it.to.len() || it.from.is_empty())
+        {
             let cause = format!("the seam has {} vertices in `from` and {} in `to`", from.len(), to.len());
             let error = Error::input(cause, "list equally many on both sides, and at least one");
             return Err(error.under("to").under(name).under("seams"));

@@ -118,13 +118,15 @@ impl ClothMesh {
 
     /// Each vertex's `WEIGHT`.
     pub fn weights(&self, is_held: impl Fn(usize) -> bool) -> Vec<f32> {
-        let weight = |(id, area): (usize, &f64)| if is_held(id) || *area == 0.0 { 0.0 } else { self.unit_area / area };
+        let weight =
+            |(id, area): (usize, &f64)| if is_held(id) || *area == 0.0 { 0.0 } else { self.unit_area / area };
         self.inertia.areas.iter().enumerate().map(|it| weight(it) as f32).collect()
     }
 
     /// The vertices' constants.
     pub fn constants(&self, weights: &[f32]) -> Result<HostColumns> {
-        let (sheet, mut constants, mut next) = (&self.sheet, HostColumns::new(VERTEX_CONSTANTS, self.len())?, 0);
+        let (sheet, mut constants, mut next) =
+            (&self.sheet, HostColumns::new(VERTEX_CONSTANTS, self.len())?, 0);
         for ((id, slot), fan) in (0..).zip(0..).zip(&self.fans) {
             let mut ring = Vec::from_iter(fan.iter().flat_map(|corner| corner.others).chain([id]));
             ring.sort_unstable();
@@ -152,7 +154,8 @@ impl ClothMesh {
             vertices.set_value(MESH_SIDES, slot, teem_world::colliders::proximity::Side::INSIDE);
         }
         let mut corners = HostColumns::new(CORNER, 3 * sheet.triangles.len())?;
-        let all_corners = (0..).zip(&self.fans).flat_map(|(id, fan)| fan.iter().map(move |corner| (id, corner)));
+        let all_corners =
+            (0..).zip(&self.fans).flat_map(|(id, fan)| fan.iter().map(move |corner| (id, corner)));
         for (row, (id, corner)) in all_corners.enumerate() {
             corners.set_value(FACE, row, corner.face);
             corners.set_value(OTHERS, row, corner.others);
@@ -175,11 +178,16 @@ impl ClothMesh {
 /// Two long lines between vertices of a ring that are far from parallel, and the length of their cross product in m².
 fn widest_cross(sheet: &Sheet, ring: &[u32]) -> ([u32; 4], f64) {
     let best = |measure: &dyn Fn(u32) -> f64| {
-        ring.iter().copied().max_by(|one, other| measure(*one).total_cmp(&measure(*other))).unwrap_or_default()
+        ring.iter()
+            .copied()
+            .max_by(|one, other| measure(*one).total_cmp(&measure(*other)))
+            .unwrap_or_default()
     };
     let a = best(&|id| sheet.distance(id, ring[0]));
     let b = best(&|id| sheet.distance(id, a));
-    let size = |from: u32, to: u32| (sheet.point(a) - sheet.point(b)).cross(sheet.point(from) - sheet.point(to)).length();
+    let size = |from: u32, to: u32| {
+        (sheet.point(a) - sheet.point(b)).cross(sheet.point(from) - sheet.point(to)).length()
+    };
     let c = best(&|id| size(id, a));
     let d = best(&|id| size(c, id));
     ([a, b, c, d], size(c, d))

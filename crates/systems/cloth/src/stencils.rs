@@ -58,19 +58,21 @@ pub(crate) struct Stencils {
 type Edges = BTreeMap<[u32; 2], Vec<(u32, u32)>>;
 
 impl Stencils {
-pub fn new(sheet: &Sheet) -> Self {
-    let mut edges = Edges::new();
-    for (face, &[a, b, c]) in (0..).zip(&sheet.triangles) {
-        for [from, to, third] in [[a, b, c], [b, c, a], [c, a, b]] {
-            edges.entry([from.min(to), from.max(to)]).or_default().push((face, third));
+    pub fn new(sheet: &Sheet) -> Self {
+        let mut edges = Edges::new();
+        for (face, &[a, b, c]) in (0..).zip(&sheet.triangles) {
+            for [from, to, third] in [[a, b, c], [b, c, a], [c, a, b]] {
+                edges.entry([from.min(to), from.max(to)]).or_default().push((face, third));
+            }
+        }
+        Self {
+            links: links(sheet, &edges),
+            bends: sheet
+                .lattice
+                .map_or_else(|| hinges(sheet, &edges), |lattice| threads(sheet, lattice, &edges)),
+            edges: edges.iter().map(|(edge, faces)| (*edge, first_and_last(faces))).collect(),
         }
     }
-    Self {
-        links: links(sheet, &edges),
-        bends: sheet.lattice.map_or_else(|| hinges(sheet, &edges), |lattice| threads(sheet, lattice, &edges)),
-        edges: edges.iter().map(|(edge, faces)| (*edge, first_and_last(faces))).collect(),
-    }
-}
 }
 
 /// The cotangent of the angle at `apex`.
@@ -107,13 +109,19 @@ fn links(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
     let mut links = Vec::new();
     for (&edge, faces) in edges {
         let [first, last] = first_and_last(faces);
-        let weight = |&(face, third): &(u32, u32)| stiffening[face as usize] * cotangent(sheet, third, edge) / 2.0;
+        let weight =
+            |&(face, third): &(u32, u32)| stiffening[face as usize] * cotangent(sheet, third, edge) / 2.0;
         let stretch = faces.iter().map(weight).sum::<f64>();
         if is_diagonal(edge, faces) {
             let area: f64 = [first, last].map(|face| sheet.area(sheet.triangles[face as usize])).iter().sum();
             let shear = sheet.distance(edge[0], edge[1]).powi(2) / (2.0 * area);
             // On a grid the weight is zero but for rounding.
-            links.push(link(edge, if stretch > 1e-6 { stretch } else { 0.0 }, shear, [first, last, first, last]));
+            links.push(link(
+                edge,
+                if stretch > 1e-6 { stretch } else { 0.0 },
+                shear,
+                [first, last, first, last],
+            ));
             links.push(link([faces[0].1, faces[1].1], 0.0, shear, [first, first, last, last]));
         } else {
             let least = if sheet.lattice.is_some() { 0.0 } else { LEAST_STRETCH };
@@ -158,8 +166,12 @@ fn hinges(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
         let [from_left, from_right] = [left, right].map(|third| cotangent(sheet, from, [to, third]));
         let [to_left, to_right] = [left, right].map(|third| cotangent(sheet, to, [from, third]));
         let vertices = [left, right, from, to];
-        let factors = [-from_left - to_left, -from_right - to_right, to_left + to_right, from_left + from_right];
-        let terms = vertices.into_iter().zip(factors).map(|(id, factor)| (sheet.point(id) - sheet.point(to)) * factor);
+        let factors =
+            [-from_left - to_left, -from_right - to_right, to_left + to_right, from_left + from_right];
+        let terms = vertices
+            .into_iter()
+            .zip(factors)
+            .map(|(id, factor)| (sheet.point(id) - sheet.point(to)) * factor);
         let rest = terms.sum::<glam::DVec3>().length();
         Stencil {
             vertices,
@@ -187,7 +199,8 @@ mod tests {
     fn energy(sheet: &Sheet, stencils: &[Stencil], stiffness: usize, deform: fn(DVec3) -> DVec3) -> f64 {
         let of_stencil = |stencil: &Stencil| {
             let first = deform(sheet.point(stencil.vertices[0]));
-            let terms = stencil.terms().map(|(id, factor)| (deform(sheet.point(id)) - first) * f64::from(factor));
+            let terms =
+                stencil.terms().map(|(id, factor)| (deform(sheet.point(id)) - first) * f64::from(factor));
             let error = terms.sum::<DVec3>().length() - f64::from(stencil.rest);
             f64::from(stencil.shares[stiffness]) * error * error
         };

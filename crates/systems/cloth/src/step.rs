@@ -5,7 +5,7 @@ use teem_world::World;
 use teem_world::colliders::proximity::{Clearance, Search};
 
 use crate::contacts::{FindFeatureContacts, FindPlanes, Hand, Obstacles};
-use crate::forces::ExternalForces;
+use crate::forces::{ExternalForces, Reference};
 use crate::schedule::Schedule;
 use crate::solver::Pass;
 use crate::tear::Tear;
@@ -38,7 +38,8 @@ impl Cloth {
         backend.map(&CopyMotion, len, &[&self.vertices], &mut self.before);
         self.update_pins(spec)?;
         if self.holding.reference.is_some() {
-            let drive = self.clamps.drive(spec, &self.mesh, self.center, world, [f64::from(self.steps + 1) * dt, dt]);
+            let drive =
+                self.clamps.drive(spec, &self.mesh, self.center, world, [f64::from(self.steps + 1) * dt, dt]);
             backend.map(&drive, len, &[&self.holding.attachments], &mut self.vertices);
         }
         let may_touch = world.colliders().len() > 0 || self.self_collision.is_some() || self.seams.is_some();
@@ -47,11 +48,12 @@ impl Cloth {
         let weather = world.weather();
         for done in 0..schedule.intervals {
             let time = (f64::from(self.steps) + f64::from(done) / f64::from(schedule.intervals)) * dt;
+            let reference = Reference::new(&self.vertices, self.holding.reference.unwrap_or(0));
             let forces = ExternalForces {
                 weather: &weather,
                 schedule: &schedule,
                 center: self.center,
-                reference: self.holding.reference.unwrap_or(0),
+                reference,
                 air: spec.air,
                 density: spec.material_params().density,
                 time: time as f32,
@@ -60,9 +62,18 @@ impl Cloth {
             };
             backend.map(&forces, len, &[&self.vertices, &self.holding.constants], &mut self.inputs);
             if let Some(curvature) = &mut self.holding.curvature {
-                curvature.add_forces(&backend, &schedule, [&self.vertices, &self.triangles], &mut self.inputs);
+                curvature.add_forces(
+                    &backend,
+                    &schedule,
+                    [&self.vertices, &self.triangles],
+                    &mut self.inputs,
+                );
             }
-            let pass = Pass { schedule, has_tethers: self.update_tethers(spec, &schedule), has_planes: world.colliders().len() > 0 };
+            let pass = Pass {
+                schedule,
+                has_tethers: self.update_tethers(spec, &schedule, reference),
+                has_planes: world.colliders().len() > 0,
+            };
             let has_contacts = self.find_contacts(spec, world, &schedule, time as f32, done)?;
             let contacts = has_contacts.then_some(&mut self.contacts);
             self.holding.solver.run(&backend, &pass, &self.inputs, contacts, &mut self.vertices);
@@ -72,14 +83,16 @@ impl Cloth {
     }
 
     /// Gives the solver the tethers, if the cloth needs any. It returns whether it does.
-    fn update_tethers(&mut self, spec: &ClothSpec, schedule: &Schedule) -> bool {
-        let holding = &self.holding;
+    fn update_tethers(&mut self, spec: &ClothSpec, schedule: &Schedule, reference: Reference) -> bool {
+        let (holding, max_stretch) = (&mut self.holding, spec.material_params().max_stretch);
         let is_needed = holding.reference.is_some() && (schedule.is_softened || spec.max_stretch.is_some());
-        if is_needed {
+        let stay = spec.clamps.is_empty() && !self.is_damaged;
+        if is_needed && (holding.tethered_for.replace(max_stretch) != Some(max_stretch) || !stay) {
             let kernel = UpdateTethers {
                 pins: &holding.pins,
                 route_unit: holding.route_unit,
-                max_stretch: spec.material_params().max_stretch,
+                max_stretch,
+                reference,
                 interval: schedule.interval(),
             };
             let inputs = [&self.routing[0], &holding.attachments, &self.vertices];
@@ -90,7 +103,14 @@ impl Cloth {
 
     /// Finds the contact planes and the contacts of the interval that begins at `time`, after `done` others
     /// of its step. It returns whether there may be any contacts.
-    fn find_contacts(&mut self, spec: &ClothSpec, world: &World, schedule: &Schedule, time: f32, done: u32) -> Result<bool> {
+    fn find_contacts(
+        &mut self,
+        spec: &ClothSpec,
+        world: &World,
+        schedule: &Schedule,
+        time: f32,
+        done: u32,
+    ) -> Result<bool> {
         let (backend, mesh, constants) = (&self.setup.backend, &*self.mesh, &mut self.holding.constants);
         let time_left = schedule.interval() * (schedule.intervals - done) as f32;
         let (vertices, keys, contacts) = (&self.vertices, self.contacts.keys, &mut self.contacts);
@@ -101,11 +121,23 @@ impl Cloth {
             solids: spec.clearance.unwrap_or(spec.thickness).max(LEAST_CLEARANCE),
         };
         let containers = Vec::from_iter(self.containers.iter().filter_map(|name| world.collider_index(name)));
-        let search = Search { clearance, time_left, duration: schedule.interval(), slack: (SLACK * mesh.spacing).min(MAX_SLACK), containers: &containers };
-        let stretch = 1.0 + (GREAT_TENSION / (spec.material_params().stretch / spec.material_params().density)).min(2.0);
+        let search = Search {
+            clearance,
+            time_left,
+            duration: schedule.interval(),
+            slack: (SLACK * mesh.spacing).min(MAX_SLACK),
+            containers: &containers,
+        };
+        let stretch = 1.0
+            + (GREAT_TENSION / (spec.material_params().stretch / spec.material_params().density)).min(2.0);
         let obstacles = Obstacles { world, search, center: self.center, stretch, is_first: done == 0 };
         if world.colliders().len() > 0 {
-            backend.map(&FindPlanes(obstacles), mesh.len(), &[vertices, constants, self.holding.solver.work()], &mut self.inputs);
+            backend.map(
+                &FindPlanes(obstacles),
+                mesh.len(),
+                &[vertices, constants, self.holding.solver.work()],
+                &mut self.inputs,
+            );
         }
 
         let hold = world.own_hold().filter(|hold| (hold.element as usize) < mesh.len());
@@ -115,8 +147,16 @@ impl Cloth {
         contacts.clear();
         if world.has_solids() {
             let (edges, triangles, inputs) = (&mut self.edges, &mut self.triangles, &self.inputs);
-            contacts.find(&FindFeatureContacts::<2> { obstacles, first_key: keys.edges }, edges, &[vertices, inputs, triangles])?;
-            contacts.find(&FindFeatureContacts::<3> { obstacles, first_key: keys.faces }, triangles, &[vertices, inputs])?;
+            contacts.find(
+                &FindFeatureContacts::<2> { obstacles, first_key: keys.edges },
+                edges,
+                &[vertices, inputs, triangles],
+            )?;
+            contacts.find(
+                &FindFeatureContacts::<3> { obstacles, first_key: keys.faces },
+                triangles,
+                &[vertices, inputs],
+            )?;
         }
         if let Some(self_collision) = &mut self.self_collision {
             self_collision.find(backend, vertices, schedule.interval(), spec.friction, contacts)?;
@@ -125,7 +165,8 @@ impl Cloth {
             seams.find(mesh, schedule, spec.sewing_time - time, vertices, contacts)?;
         }
         if let Some(hold) = hold {
-            let hand = Hand::new(spec, mesh, schedule, (hold.element, hold.position - self.center), keys.hand);
+            let hand =
+                Hand::new(spec, mesh, schedule, (hold.element, hold.position - self.center), keys.hand);
             contacts.find(&hand, constants, &[vertices, &self.inputs])?;
         }
         contacts.load_springs(schedule, &self.inputs);
@@ -150,11 +191,14 @@ impl Cloth {
         let (backend, holding) = (&self.setup.backend, &self.holding);
         for _ in 0..rounds {
             let [routing, next] = &mut self.routing;
-            let inputs = [&*routing, &holding.attachments, &holding.constants, &self.corners, &self.triangles];
+            let inputs =
+                [&*routing, &holding.attachments, &holding.constants, &self.corners, &self.triangles];
             backend.map(&Reroute { route_unit: holding.route_unit }, self.mesh.len(), &inputs, next);
             std::mem::swap(routing, next);
             // Only the CPU can see at no cost that further rounds would change nothing.
-            if backend.cpu().is_some() && (0..2).all(|set| routing.host().column(set) == next.host().column(set)) {
+            if backend.cpu().is_some()
+                && (0..2).all(|set| routing.host().column(set) == next.host().column(set))
+            {
                 break;
             }
         }

@@ -83,6 +83,8 @@ pub(crate) struct Holding {
     pub pins: [Table; 2],
     /// The unit of a route's length, in meters.
     pub route_unit: f32,
+    /// The `max_stretch` that the solver's tethers are for, unless the pins have been placed elsewhere since.
+    pub tethered_for: Option<f32>,
     pub solver: Solver,
     pub curvature: Option<Curvature>,
 }
@@ -101,6 +103,7 @@ impl Holding {
             attachments: backend.upload(attachments)?,
             pins,
             route_unit,
+            tethered_for: None,
             solver: Solver::new(backend, mesh, &weights)?,
             curvature: Curvature::new(backend, mesh, &weights)?,
         })
@@ -168,7 +171,9 @@ impl System<World> for Cloth {
         let (backend, len, center) = (&setup.backend, mesh.len(), setup.origin.local(spec.position));
         let [vertices, corners, triangles, edges] = mesh.columns()?;
         let holds_all = |name: &&String| {
-            let encloses = |point: &glam::DVec3| world.collider(name).is_some_and(|it| it.encloses(point.as_vec3() + center));
+            let encloses = |point: &glam::DVec3| {
+                world.collider(name).is_some_and(|it| it.encloses(point.as_vec3() + center))
+            };
             mesh.sheet.points.iter().all(encloses)
         };
         let containers = Vec::from_iter(world.placements().map(|(name, _)| name).filter(holds_all).cloned());
@@ -177,7 +182,12 @@ impl System<World> for Cloth {
         let mut cloth = Self {
             center,
             steps: 0,
-            contacts: Contacts::new(backend, &mesh, spec.self_collision, seams.as_ref().map_or(0, Seams::len))?,
+            contacts: Contacts::new(
+                backend,
+                &mesh,
+                spec.self_collision,
+                seams.as_ref().map_or(0, Seams::len),
+            )?,
             vertices: backend.upload(vertices)?,
             before: backend.columns(MOTION, len)?,
             corners: backend.upload(corners)?,
@@ -185,7 +195,10 @@ impl System<World> for Cloth {
             edges: backend.upload(edges)?,
             is_damaged: false,
             inputs: backend.columns(INPUT, len)?,
-            self_collision: spec.self_collision.then(|| SelfCollision::new(backend, &mesh, seams.as_ref())).transpose()?,
+            self_collision: spec
+                .self_collision
+                .then(|| SelfCollision::new(backend, &mesh, seams.as_ref()))
+                .transpose()?,
             seams,
             clamps: Clamps::new(spec, &mesh, &tethers::holders(spec, &mesh)?, center, world, &containers),
             containers,
@@ -212,6 +225,7 @@ impl System<World> for Cloth {
     }
 
     fn place(&mut self, _spec: &ClothSpec, _: &World, placement: Placement) -> Result<()> {
+        self.holding.tethered_for = None;
         let slots = slots_of(placement.ids, (0..).zip(0..self.mesh.len()))?;
         match &mut self.vertices {
             Columns::Host(vertices) => {
@@ -322,7 +336,8 @@ impl Cloth {
 }
 
 fn workload(spec: &ClothSpec, mesh: &ClothMesh) -> Workload {
-    let Schedule { intervals, passes, .. } = Schedule::new(spec, &mesh.inertia, Cloth::preferred_dt(spec), true);
+    let Schedule { intervals, passes, .. } =
+        Schedule::new(spec, &mesh.inertia, Cloth::preferred_dt(spec), true);
     // The cost of a pass and of the rest of an interval: in nanoseconds for each vertex, and in dispatches.
     let pass = if spec.mesh.is_some() { 20.0 } else { 4.0 };
     let (search, dispatches) = if spec.self_collision { (250.0, 22) } else { (150.0, 8) };

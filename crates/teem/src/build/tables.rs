@@ -51,7 +51,7 @@ table! {
 table! {
     /// A model in its place. Nothing collides with it.
     Model new(model: String) {
-        /// A `.gltf`, `.glb`, `.obj`, `.ply` or `.stl` file, or a built-in model: `person`, `bird`, `duck`, `car`, `truck`, `ship`, `tower`, `pine`, `bush` or `torus-knot`.
+        /// A `.gltf`, `.glb`, `.obj`, `.ply` or `.stl` file, or a built-in model: `person`, `bird`, `duck`, `car`, `truck`, `ship`, `tower`, `pine`, `bush`, `torus-knot`, `cape` or `skirt`.
         model: String,
         /// The model's axis that points up. Without it, that is y for glTF and OBJ, and z for the rest.
         up: Up,
@@ -586,9 +586,9 @@ table! {
 }
 
 table! {
-    /// The triangles of a model, solid from both sides, so that it may be open or thin. It has no inside.
+    /// The triangles of a model, solid from both sides, so that it may be open or thin.
     MeshCollider: Collider("shape" = "mesh") new(model: String) {
-        /// A `.gltf`, `.glb`, `.obj`, `.ply` or `.stl` file, or a built-in model: `person`, `bird`, `duck`, `car`, `truck`, `ship`, `tower`, `pine`, `bush` or `torus-knot`.
+        /// A `.gltf`, `.glb`, `.obj`, `.ply` or `.stl` file, or a built-in model: `person`, `bird`, `duck`, `car`, `truck`, `ship`, `tower`, `pine`, `bush`, `torus-knot`, `cape` or `skirt`.
         model: String,
         /// The model's axis that points up. Without it, that is y for glTF and OBJ, and z for the rest.
         up: Up,
@@ -600,6 +600,8 @@ table! {
         clip: String,
         /// About x, then y, then z. (degrees)
         rotation: [f64; 3],
+        /// Whether it plays its model's clip, over and over. Otherwise it keeps the clip's first pose.
+        animated: bool,
         /// Its center, or a point on a plane. When this or its rotation changes, the collider moves there over one step and pushes what is in its way. (m)
         position: [f64; 3],
         /// Whether it moves now and then. Crowds then only make way for it, and do not plan their routes anew each time that it starts or stops.
@@ -1729,7 +1731,7 @@ entries!("billiards": Billiards);
 table! {
     /// The triangles of a model, in place of a grid.
     ClothMesh new(model: String) {
-        /// A `.gltf`, `.glb`, `.obj`, `.ply` or `.stl` file, or a built-in model: `person`, `bird`, `duck`, `car`, `truck`, `ship`, `tower`, `pine`, `bush` or `torus-knot`.
+        /// A `.gltf`, `.glb`, `.obj`, `.ply` or `.stl` file, or a built-in model: `person`, `bird`, `duck`, `car`, `truck`, `ship`, `tower`, `pine`, `bush`, `torus-knot`, `cape` or `skirt`.
         model: String,
         /// The model's axis that points up. Without it, that is y for glTF and OBJ, and z for the rest.
         up: Up,
@@ -1754,10 +1756,20 @@ table! {
         vertices: [u64],
         /// It also holds those that start in here.
         region: Region,
-        /// The name of a collider that carries it along.
+        /// The name of a collider that carries it along. On a mesh that plays a clip, it rides on the skin.
         collider: String,
         /// How far it is from where it started, or from where the collider has it. A driver can animate this. (m)
         offset: [f64; 3],
+    } {}
+}
+
+table! {
+    /// Joins each vertex of one row to its partner in another.
+    Seam new(from: [u64], to: [u64]) {
+        /// The ids along one side.
+        from: [u64],
+        /// As many along the other side, in the same order.
+        to: [u64],
     } {}
 }
 
@@ -1790,29 +1802,31 @@ table! {
         material: Material,
         /// Its mass for its area. (kg/m²)
         density: f64,
-        /// The tension that would double its length. At `1e9` its threads are infinitely stiff. (N/m)
+        /// The tension that would double its length. It counts up to 160,000 times the density. (N/m)
         stretch: f64,
         /// The stress that would skew its threads by a radian. (N/m)
         shear: f64,
         /// The moment for each meter of width that bends it to a radius of a meter. (N·m)
         bending: f64,
-        /// The share by which a vertex may get farther from a pin than it is along the cloth at rest.
+        /// The share by which a vertex may get farther from a pin than it is along the cloth at rest. Without it, there is no such limit unless `substeps` are too few for the material.
         max_stretch: f64,
         /// The share by which a triangle's side stretches before the triangle tears away. Without it, none does.
         tears_at: f64,
         /// The ids of vertices that stay where they are.
         pins: [u64],
+        /// How long the seams take to close. Until then, the cloth feels no force. (s)
+        sewing_time: f64,
         /// How the air acts on it.
         air: ClothAir,
-        /// The parts of a step that are each solved once. More make it stiffer under load, and cost in proportion.
+        /// The most parts that a step is solved in. Fewer than the material needs are quicker, and make it softer. Without it, there are as many as it needs.
         substeps: u64,
         /// Whether it keeps from passing through itself. Its layers then lie about one edge's length apart.
         self_collision: bool,
-        /// Coulomb's coefficient against itself. Against a collider, the collider's holds.
+        /// Coulomb's coefficient against itself and other cloths. Against a collider, the collider's holds.
         friction: f64,
-        /// How far it keeps from planes. (m)
+        /// How far it keeps from colliders. It keeps twice as far from another cloth. (m)
         thickness: f64,
-        /// How far its vertices keep from other colliders. The default, 0.72 of an edge's length, lets no corner poke through between them. (m)
+        /// How far it keeps from colliders other than planes, in place of `thickness`. (m)
         clearance: f64,
         /// It multiplies the pattern, the texture or a mesh's own colors.
         color: Color,
@@ -1829,6 +1843,8 @@ table! {
     } {
         /// Pins that hold a region, or that move, each under a name of your choice.
         clamps: Clamp,
+        /// Rows of vertices that are sewn together, each under a name of your choice.
+        seams: Seam,
     }
 }
 

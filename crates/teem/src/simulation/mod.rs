@@ -228,7 +228,12 @@ impl Simulation {
             let world = self.worlds.select_system(system, self.systems[system].name());
             self.systems[system].step(&self.spec.systems, world, &step)?;
             self.worlds.give_surfaces(system, Vec::new());
-            self.surfaces.correct(&self.backend, &self.spec, (system, &mut *self.systems[system]), self.dt)?;
+            self.surfaces.correct(
+                &self.backend,
+                &self.spec,
+                (system, &mut *self.systems[system]),
+                self.dt,
+            )?;
         }
         self.worlds.all.iter_mut().for_each(|world| world.blades.clear());
         (self.steps, self.rewind, self.kept_previous) = (number, 0.0, keep_previous);

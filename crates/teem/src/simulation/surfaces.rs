@@ -26,7 +26,13 @@ struct Surface {
 
 impl Surfaces {
     /// Fits each surface to the coming step of `dt` seconds.
-    pub fn predict(&mut self, backend: &Backend, spec: &SceneSpec, systems: &mut [Box<dyn RunningSystem>], dt: f64) -> Result<()> {
+    pub fn predict(
+        &mut self,
+        backend: &Backend,
+        spec: &SceneSpec,
+        systems: &mut [Box<dyn RunningSystem>],
+        dt: f64,
+    ) -> Result<()> {
         if systems.iter().filter(|system| system.has_surface()).count() < 2 {
             return Ok(());
         }
@@ -35,7 +41,8 @@ impl Surfaces {
             let view = system.view(&spec.systems, 0.0)?;
             let Drawing::Mesh(mesh) = &view.drawing else { continue };
             let Some(surface) = mesh.surface.downcast_ref::<ClothSurface>() else { continue };
-            let mut builder = known.next().map_or_else(|| SurfaceBuilder::new(backend, surface), |it| Ok(it.builder))?;
+            let mut builder =
+                known.next().map_or_else(|| SurfaceBuilder::new(backend, surface), |it| Ok(it.builder))?;
             let moving = builder.predict(backend, &view, dt as f32);
             self.0.push(Surface { system: index, builder, moving });
         }
@@ -51,7 +58,13 @@ impl Surfaces {
     }
 
     /// Fits a system's surface to the step that it has just taken, if another is yet to meet it.
-    pub fn correct(&mut self, backend: &Backend, spec: &SceneSpec, (index, system): (usize, &mut dyn RunningSystem), dt: f64) -> Result<()> {
+    pub fn correct(
+        &mut self,
+        backend: &Backend,
+        spec: &SceneSpec,
+        (index, system): (usize, &mut dyn RunningSystem),
+        dt: f64,
+    ) -> Result<()> {
         let earlier = self.0.split_last_mut().map_or(&mut [][..], |(_, earlier)| earlier);
         if let Some(surface) = earlier.iter_mut().find(|surface| surface.system == index) {
             surface.moving = surface.builder.correct(backend, &system.view(&spec.systems, 0.0)?, dt as f32);

@@ -9,7 +9,7 @@ use crate::support::*;
 /// Above one block of the CPU's, and no multiple of any lane's width.
 const CAP: u64 = 9001;
 
-/// The gallery with counts and rates scaled down.
+/// The gallery with counts, rates and substeps scaled down.
 fn small_gallery() -> impl Iterator<Item = Scene> {
     gallery::names().map(|name| {
         let mut scene = Scene::parse(gallery::source(name).unwrap()).unwrap();
@@ -28,6 +28,9 @@ fn small_gallery() -> impl Iterator<Item = Scene> {
                 }
             });
         }
+        commands.extend(
+            scene.spec().systems.cloth.keys().map(|name| Command::set(format!("cloth.{name}.substeps"), 12)),
+        );
         scene.edit(&commands).unwrap();
         scene
     })

@@ -9,6 +9,7 @@ mod commands;
 mod conformance;
 mod couplings;
 mod crowds;
+mod deforming_colliders;
 mod emitters;
 mod extremes;
 mod fields;

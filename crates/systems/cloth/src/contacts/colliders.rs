@@ -6,11 +6,16 @@ use teem_compute::MapKernel;
 use teem_compute::columns::{Column, RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
 use teem_world::World;
-use teem_world::colliders::proximity::{Barrier, Feature, FeatureContact, SAFETY, Search, Surroundings, Vertex};
+use teem_world::colliders::proximity::{
+    Barrier, Feature, FeatureContact, SAFETY, Search, Surroundings, Vertex,
+};
 
 use super::{Contact, Finder};
 use crate::solver::{EXPECTED_MOVE, GAPS, NEW_MESH_SIDES, OWN_WEIGHT, Plane, RANGE, SOLID_GAP, TRAVEL};
-use crate::state::{BETWEEN, CORNERS, EDGE_SEARCH, ENDS, FACE_SEARCH, IS_TORN, LONGEST_EDGE, MESH_SIDES, POSITION, VELOCITY, WEIGHT};
+use crate::state::{
+    BETWEEN, CORNERS, EDGE_SEARCH, ENDS, FACE_SEARCH, IS_TORN, LONGEST_EDGE, MESH_SIDES, POSITION, VELOCITY,
+    WEIGHT,
+};
 
 /// A gap within this many meters of zero is rounding, and counts as none. A vertex that hopped over it would slip.
 const ROUNDING: f32 = 1e-5;
@@ -51,14 +56,20 @@ impl MapKernel for FindPlanes<'_> {
     fn run<L: Lane>(&self, _: Word<L>, inputs: &[impl Read<L>], output: &mut impl Write<L>) {
         let [vertex, constants, work] = inputs else { unreachable!() };
         let Obstacles { world, search, center, stretch, is_first } = self.0;
-        let (velocity, span) = (vertex.get(VELOCITY), constants.get(LONGEST_EDGE) * Float::param(SPAN * stretch));
-        let (position, duration) = (vertex.get(POSITION) + Vec3::param(center), Float::param(search.duration));
+        let (velocity, span) =
+            (vertex.get(VELOCITY), constants.get(LONGEST_EDGE) * Float::param(SPAN * stretch));
+        let (position, duration) =
+            (vertex.get(POSITION) + Vec3::param(center), Float::param(search.duration));
         let travel = world.travel(&search, velocity.length() * duration);
 
         let ([first, second], gaps) = (Plane::BOTH, work.get(GAPS));
-        let known_gap = Mask::param(is_first).select(Float::splat(-FAR), output.get(SOLID_GAP) - output.get(TRAVEL).abs().max(travel));
+        let known_gap = Mask::param(is_first)
+            .select(Float::splat(-FAR), output.get(SOLID_GAP) - output.get(TRAVEL).abs().max(travel));
         let kept = Surroundings {
-            barriers: [Barrier { gap: gaps.x, ..first.load(output) }, Barrier { gap: gaps.y, ..second.load(output) }],
+            barriers: [
+                Barrier { gap: gaps.x, ..first.load(output) },
+                Barrier { gap: gaps.y, ..second.load(output) },
+            ],
             gap: known_gap,
             sides: vertex.get(MESH_SIDES),
             is_trapped: Mask::splat(false),
@@ -68,13 +79,22 @@ impl MapKernel for FindPlanes<'_> {
             is_due,
             kept,
             #[inline(always)]
-            || world.surroundings(&search, Vertex { position, velocity, span, known_gap, sides: kept.sides }, is_due),
+            || {
+                world.surroundings(
+                    &search,
+                    Vertex { position, velocity, span, known_gap, sides: kept.sides },
+                    is_due,
+                )
+            },
         );
         let (is_free, mut expected) = (constants.get(WEIGHT).gt(0.0), velocity * duration);
-        for (plane, barrier @ Barrier { normal, gap, velocity, .. }) in Plane::BOTH.into_iter().zip(found.barriers) {
+        for (plane, barrier @ Barrier { normal, gap, velocity, .. }) in
+            Plane::BOTH.into_iter().zip(found.barriers)
+        {
             let gap = is_free.select(gap.abs().gt(ROUNDING).keep(gap), Float::splat(FAR));
             plane.store(output, Barrier { gap, ..barrier });
-            expected = expected - normal * ((expected - velocity * duration).dot(normal) + gap.max(0.0)).min(0.0);
+            expected =
+                expected - normal * ((expected - velocity * duration).dot(normal) + gap.max(0.0)).min(0.0);
         }
         let travel = world.travel(&search, expected.length()).max(1e-9);
         let is_near = found.gap.lt(span + travel * SAFETY + Float::param(search.slack));
@@ -97,7 +117,13 @@ impl<const N: usize> Finder for FindFeatureContacts<'_, N> {
     const GRAIN: usize = 512;
 
     #[inline(always)]
-    fn find<L: Lane>(&self, index: Word<L>, own: &mut impl Write<L>, inputs: &[impl RandomAccess<L>], mut found: impl FnMut(Mask<L>, Contact<L>)) {
+    fn find<L: Lane>(
+        &self,
+        index: Word<L>,
+        own: &mut impl Write<L>,
+        inputs: &[impl RandomAccess<L>],
+        mut found: impl FnMut(Mask<L>, Contact<L>),
+    ) {
         let [vertices, solver, triangles @ ..] = inputs else { unreachable!() };
         let Obstacles { search, is_first, .. } = self.obstacles;
         let ids = if N == 2 {
@@ -116,7 +142,8 @@ impl<const N: usize> Finder for FindFeatureContacts<'_, N> {
         own.set(Self::RANGE, is_due.select(Float::param(search.slack), is_near.keep(range)) - travel);
 
         let zero = Float::splat(0.0);
-        let none = Barrier { normal: Vec3::zero(), gap: Float::splat(FAR), velocity: Vec3::zero(), friction: zero };
+        let none =
+            Barrier { normal: Vec3::zero(), gap: Float::splat(FAR), velocity: Vec3::zero(), friction: zero };
         let (has, contact, level) = when(
             is_near,
             (Mask::splat(false), FeatureContact { barrier: none, shares: [zero; 2] }, zero),
@@ -146,10 +173,14 @@ impl<const N: usize> Finder for FindFeatureContacts<'_, N> {
                 )
             },
         );
-        let FeatureContact { barrier: barrier @ Barrier { normal, gap, velocity, friction }, shares: [second, third] } = contact;
+        let FeatureContact {
+            barrier: barrier @ Barrier { normal, gap, velocity, friction },
+            shares: [second, third],
+        } = contact;
         Self::WALL.store_where(is_near, own, Barrier { gap: level, ..barrier });
         own.set_where(is_due, Self::SHARES, Vec3::new(second, third, zero));
-        let (key, shares) = (index + Word::param(self.first_key), Vec3::new(1.0 - second - third, second, third));
+        let (key, shares) =
+            (index + Word::param(self.first_key), Vec3::new(1.0 - second - third, second, third));
         found(has, Contact { key, vertices: ids, shares, normal, velocity, gap, friction, grip: zero });
     }
 }
@@ -165,9 +196,15 @@ impl<const N: usize> FindFeatureContacts<'_, N> {
 
     /// The nearest wall of each `active` feature.
     #[inline(always)]
-    fn search<L: Lane>(&self, ids: [Word<L>; 3], [vertices, solver]: [&impl RandomAccess<L>; 2], active: Mask<L>) -> FeatureContact<L> {
+    fn search<L: Lane>(
+        &self,
+        ids: [Word<L>; 3],
+        [vertices, solver]: [&impl RandomAccess<L>; 2],
+        active: Mask<L>,
+    ) -> FeatureContact<L> {
         let Obstacles { world, search, center, .. } = self.obstacles;
-        let mut feature = Feature { positions: [Vec3::zero(); N], moves: [Vec3::zero(); N], gap: Float::splat(FAR) };
+        let mut feature =
+            Feature { positions: [Vec3::zero(); N], moves: [Vec3::zero(); N], gap: Float::splat(FAR) };
         let (mut gaps, mut farthest, mut longest) = ([feature.gap; N], Float::splat(0.0), Float::splat(0.0));
         for corner in 0..N {
             let input = solver.at(ids[corner]);
@@ -177,10 +214,15 @@ impl<const N: usize> FindFeatureContacts<'_, N> {
             farthest = farthest.max(feature.moves[corner].length_squared());
         }
         for corner in 0..if N == 2 { 1 } else { N } {
-            longest = longest.max((feature.positions[corner] - feature.positions[(corner + 1) % N]).length_squared());
+            longest = longest
+                .max((feature.positions[corner] - feature.positions[(corner + 1) % N]).length_squared());
         }
         // A gap changes no faster than the distance along the cloth, which gives a lower bound for the whole feature.
-        let least = if N == 2 { (gaps[0] + gaps[1] - longest.sqrt()) * 0.5 } else { feature.gap - longest.sqrt() * SPAN };
+        let least = if N == 2 {
+            (gaps[0] + gaps[1] - longest.sqrt()) * 0.5
+        } else {
+            feature.gap - longest.sqrt() * SPAN
+        };
         let reach = world.travel(&search, farthest.sqrt()) * SAFETY + Float::param(search.slack);
         world.feature_contact(&search, feature, active & feature.gap.gt(-0.5 * FAR) & least.lt(reach))
     }
@@ -196,16 +238,19 @@ impl<const N: usize> FindFeatureContacts<'_, N> {
         is_new: Mask<L>,
         travel: Float<L>,
     ) -> (Mask<L>, FeatureContact<L>, Float<L>) {
-        let (FeatureContact { barrier, shares: [second, third] }, plane, zero) = (contact, Plane::BOTH[0], Float::splat(0.0));
+        let (FeatureContact { barrier, shares: [second, third] }, plane, zero) =
+            (contact, Plane::BOTH[0], Float::splat(0.0));
         let (mut is_parallel, [mut height, mut own_gap, mut weight]) = (Mask::splat(true), [zero; 3]);
         for (id, share) in ids.into_iter().zip([1.0 - second - third, second, third]).take(N) {
             let input = solver.at(id);
             is_parallel = is_parallel & input.get(plane.normal()).dot(barrier.normal).gt(PARALLEL);
             height = height + vertices.at(id).get(POSITION).dot(barrier.normal) * share;
-            (own_gap, weight) = (own_gap + input.get(plane.gap()) * share, weight + input.get(OWN_WEIGHT) * share);
+            (own_gap, weight) =
+                (own_gap + input.get(plane.gap()) * share, weight + input.get(OWN_WEIGHT) * share);
         }
         let gap = is_new.select(barrier.gap, height - barrier.gap);
-        let level = height - gap + barrier.velocity.dot(barrier.normal) * Float::param(self.obstacles.search.duration);
+        let level = height - gap
+            + barrier.velocity.dot(barrier.normal) * Float::param(self.obstacles.search.duration);
         let is_redundant = is_parallel & own_gap.lt(gap + super::TOUCHING);
         let is_needed = weight.gt(0.0) & gap.lt(travel * SAFETY + MARGIN) & !is_redundant;
         (is_needed, FeatureContact { barrier: Barrier { gap, ..barrier }, ..contact }, level)

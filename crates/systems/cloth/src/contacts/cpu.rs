@@ -10,20 +10,31 @@ use super::{CONTACT, Contact, Contacts, FOUND, Finder, IMPULSE, LOAD, SHARES, VE
 type FoundRow = [u32; FOUND.words()];
 
 impl Contacts {
-    pub(super) fn find_on_cpu<F: Finder>(&mut self, cpu: &Cpu, finder: &F, elements: &mut HostColumns, inputs: &[&Columns]) -> Result<()> {
+    pub(super) fn find_on_cpu<F: Finder>(
+        &mut self,
+        cpu: &Cpu,
+        finder: &F,
+        elements: &mut HostColumns,
+        inputs: &[&Columns],
+    ) -> Result<()> {
         let inputs = Vec::from_iter(inputs.iter().map(|columns| InputRow::new(columns.host())));
-        let tasks = elements.spans(F::GRAIN).map(|elements| Find { finder, elements, inputs: inputs.clone() });
+        let tasks =
+            elements.spans(F::GRAIN).map(|elements| Find { finder, elements, inputs: inputs.clone() });
         let found = cpu.run_all(tasks.collect()).concat();
         if self.len + found.len() > self.rows.len() {
             let mut larger = HostColumns::new(CONTACT, 2 * (self.len + found.len()))?;
             for column in 0..FOUND.words() {
-                larger.column_mut(column)[..self.len].copy_from_slice(&self.rows.host().column(column)[..self.len]);
+                larger.column_mut(column)[..self.len]
+                    .copy_from_slice(&self.rows.host().column(column)[..self.len]);
             }
             self.rows = Columns::Host(larger);
         }
         let (rows, sums) = (self.rows.host_mut(), self.sums.host_mut());
         for column in 0..FOUND.words() {
-            rows.column_mut(column)[self.len..].iter_mut().zip(&found).for_each(|(word, row)| *word = row[column]);
+            rows.column_mut(column)[self.len..]
+                .iter_mut()
+                .zip(&found)
+                .for_each(|(word, row)| *word = row[column]);
         }
         for index in self.len..self.len + found.len() {
             let amounts = loads::<Scalar>(rows.at(index).get(SHARES));
@@ -37,7 +48,12 @@ impl Contacts {
     }
 
     /// Takes all contacts through a pass. If there are any, it returns the vertices' sums.
-    pub fn apply_on_cpu(&mut self, simd: Simd, motion: &HostColumns, velocity: Column<[f32; 3]>) -> Option<&HostColumns> {
+    pub fn apply_on_cpu(
+        &mut self,
+        simd: Simd,
+        motion: &HostColumns,
+        velocity: Column<[f32; 3]>,
+    ) -> Option<&HostColumns> {
         let (rows, sums, len) = (self.rows.host_mut(), self.sums.host_mut(), self.len);
         (len > 0).then(|| {
             simd.run(Apply { rows, len, motion, velocity, sums });
@@ -74,7 +90,9 @@ impl<F: Finder> Task for Find<'_, F> {
                     if lanes != 0 {
                         let mut words = Transposed([[0; MAX_WIDTH]; _]);
                         contact.store(&mut words);
-                        rows.extend(set_bits(lanes).map(|lane| std::array::from_fn(|column| words.0[column][lane])));
+                        rows.extend(
+                            set_bits(lanes).map(|lane| std::array::from_fn(|column| words.0[column][lane])),
+                        );
                     }
                 },
             );
@@ -103,7 +121,8 @@ impl<L: HostLane> Write<L> for Transposed {
 #[inline(always)]
 fn set_bits(bits: u32) -> impl Iterator<Item = usize> {
     let without_lowest = |bits: &u32| Some(bits & (bits - 1)).filter(|rest| *rest != 0);
-    std::iter::successors((bits != 0).then_some(bits), without_lowest).map(|bits| bits.trailing_zeros() as usize)
+    std::iter::successors((bits != 0).then_some(bits), without_lowest)
+        .map(|bits| bits.trailing_zeros() as usize)
 }
 
 /// One pass over the first `len` contacts.
@@ -132,7 +151,8 @@ impl Task for Apply<'_> {
                 continue;
             }
             for (vertices, [x, y, z]) in Read::<L>::get(&contact, VERTICES).into_iter().zip(impulses) {
-                let (vertices, parts) = (L::to_array(vertices), [L::to_array(x), L::to_array(y), L::to_array(z)]);
+                let (vertices, parts) =
+                    (L::to_array(vertices), [L::to_array(x), L::to_array(y), L::to_array(z)]);
                 for lane in set_bits(lanes) {
                     for (column, part) in sums.iter_mut().zip(&parts) {
                         let sum = &mut column[vertices[lane % MAX_WIDTH] as usize];

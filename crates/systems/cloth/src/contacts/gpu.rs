@@ -20,7 +20,10 @@ impl Contacts {
 
     /// What a kernel must bind to use the methods below.
     pub fn bindings(&self) -> [Binding<'_>; 2] {
-        [Binding::write("contacts", &self.page().buffer), Binding::atomic("sums", &self.sums.device().pages()[0].buffer)]
+        [
+            Binding::write("contacts", &self.page().buffer),
+            Binding::atomic("sums", &self.sums.device().pages()[0].buffer),
+        ]
     }
 
     /// The index of a vertex's word in a column of the sums.
@@ -36,7 +39,11 @@ impl Contacts {
     pub(super) fn find_on_gpu(&self, gpu: &Gpu, finder: &impl Finder, elements: &Page, inputs: &[&Columns]) {
         const INPUTS: [&str; 4] = ["input0", "input1", "input2", "input3"];
         let inputs = INPUTS.into_iter().zip(inputs.iter().map(|columns| &columns.device().pages()[0]));
-        let bindings = inputs.clone().map(|(name, page)| Binding::read(name, &page.buffer)).chain(self.bindings()).chain([Binding::write("elements", &elements.buffer)]);
+        let bindings = inputs
+            .clone()
+            .map(|(name, page)| Binding::read(name, &page.buffer))
+            .chain(self.bindings())
+            .chain([Binding::write("elements", &elements.buffer)]);
         let mut batch = gpu.batch();
         batch.for_each(elements.len, &Vec::from_iter(bindings), |index| {
             let rows = Vec::from_iter(inputs.map(|(name, page)| page.row(name, index)));

@@ -37,23 +37,53 @@ pub(crate) struct Hand {
 }
 
 impl Hand {
-    pub fn new(spec: &ClothSpec, mesh: &ClothMesh, schedule: &Schedule, (vertex, goal): (u32, glam::Vec3), first_key: u32) -> Self {
+    pub fn new(
+        spec: &ClothSpec,
+        mesh: &ClothMesh,
+        schedule: &Schedule,
+        (vertex, goal): (u32, glam::Vec3),
+        first_key: u32,
+    ) -> Self {
         let (area, radius) = (mesh.inertia.areas.iter().sum::<f64>() as f32, RADIUS * mesh.spacing);
         // It is also strong enough to tear what can tear, and to stretch what is made to stretch.
         let strain = spec.tears_at.map_or(spec.material_params().max_stretch.min(1.0), |limit| 2.0 * limit);
         let pull = (ACCELERATION * area).max(schedule.stiffness.x * strain * 4.0 * radius);
-        Self { first_key, vertex, rest: mesh.sheet.point(vertex).as_vec3(), goal, radius, grip: pull / VERTICES_HELD / mesh.unit_area as f32 * schedule.pass }
+        Self {
+            first_key,
+            vertex,
+            rest: mesh.sheet.point(vertex).as_vec3(),
+            goal,
+            radius,
+            grip: pull / VERTICES_HELD / mesh.unit_area as f32 * schedule.pass,
+        }
     }
 }
 
 impl Finder for Hand {
     #[inline(always)]
-    fn find<L: Lane>(&self, id: Word<L>, constants: &mut impl Write<L>, inputs: &[impl RandomAccess<L>], mut found: impl FnMut(Mask<L>, Contact<L>)) {
+    fn find<L: Lane>(
+        &self,
+        id: Word<L>,
+        constants: &mut impl Write<L>,
+        inputs: &[impl RandomAccess<L>],
+        mut found: impl FnMut(Mask<L>, Contact<L>),
+    ) {
         let [vertices, solver] = inputs else { unreachable!() };
         let held = Word::param(self.vertex);
-        let is_in_hand = (constants.get(REST) - Vec3::param(self.rest)).length().le(Float::param(self.radius));
+        let is_in_hand =
+            (constants.get(REST) - Vec3::param(self.rest)).length().le(Float::param(self.radius));
         let is_free = constants.get(WEIGHT).min(solver.at(held).get(OWN_WEIGHT)).gt(0.0);
-        let velocity = ((Vec3::param(self.goal) - vertices.at(held).get(POSITION)) * Float::splat(RATE)).capped(Float::splat(SPEED));
-        found(is_in_hand & is_free, Contact::gripping(id + Word::param(self.first_key), [id; 3], Vec3::splat([1.0, 0.0, 0.0]), velocity, Float::param(self.grip)));
+        let velocity = ((Vec3::param(self.goal) - vertices.at(held).get(POSITION)) * Float::splat(RATE))
+            .capped(Float::splat(SPEED));
+        found(
+            is_in_hand & is_free,
+            Contact::gripping(
+                id + Word::param(self.first_key),
+                [id; 3],
+                Vec3::splat([1.0, 0.0, 0.0]),
+                velocity,
+                Float::param(self.grip),
+            ),
+        );
     }
 }

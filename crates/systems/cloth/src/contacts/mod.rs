@@ -9,8 +9,8 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod hand;
-mod warm_start;
 mod self_collision;
+mod warm_start;
 
 use teem_compute::columns::{Column, Columns, RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
@@ -111,7 +111,13 @@ pub(crate) struct Contact<L: Lane> {
 impl<L: Lane> Contact<L> {
     /// A contact that gives the point a velocity, as far as its grip allows.
     #[inline(always)]
-    pub fn gripping(key: Word<L>, vertices: [Word<L>; 3], shares: Vec3<L>, velocity: Vec3<L>, grip: Float<L>) -> Self {
+    pub fn gripping(
+        key: Word<L>,
+        vertices: [Word<L>; 3],
+        shares: Vec3<L>,
+        velocity: Vec3<L>,
+        grip: Float<L>,
+    ) -> Self {
         let zero = Float::splat(0.0);
         Self { key, vertices, shares, normal: Vec3::zero(), velocity, gap: zero, friction: zero, grip }
     }
@@ -136,7 +142,13 @@ pub(crate) trait Finder: Sync {
 
     /// Hands `found` the contacts of the elements numbered `index`, each with a mask of those that have it. Mark it
     /// `#[inline(always)]`, and call `found` outside every block.
-    fn find<L: Lane>(&self, index: Word<L>, own: &mut impl Write<L>, inputs: &[impl RandomAccess<L>], found: impl FnMut(Mask<L>, Contact<L>));
+    fn find<L: Lane>(
+        &self,
+        index: Word<L>,
+        own: &mut impl Write<L>,
+        inputs: &[impl RandomAccess<L>],
+        found: impl FnMut(Mask<L>, Contact<L>),
+    );
 }
 
 /// The list of an interval's contacts.
@@ -153,7 +165,12 @@ pub(crate) struct Contacts {
 
 impl Contacts {
     /// Makes the list for a cloth with so many stitches. On a GPU it has a row for each key, up to a page.
-    pub fn new(backend: &Backend, mesh: &ClothMesh, has_self_collision: bool, stitches: usize) -> Result<Self> {
+    pub fn new(
+        backend: &Backend,
+        mesh: &ClothMesh,
+        has_self_collision: bool,
+        stitches: usize,
+    ) -> Result<Self> {
         let keys = Keys::new(mesh, has_self_collision, stitches);
         let capacity = match backend {
             Backend::Cpu(_) => 0,
@@ -249,7 +266,8 @@ fn apply<L: Lane>(
     motion: &impl RandomAccess<L>,
     velocity: Column<[f32; 3]>,
 ) -> (Mask<L>, [[Word<L>; 3]; 3]) {
-    let (Vec3 { x, y, z }, normal, mut relative) = (contact.get(SHARES), contact.get(NORMAL), -contact.get(TARGET));
+    let (Vec3 { x, y, z }, normal, mut relative) =
+        (contact.get(SHARES), contact.get(NORMAL), -contact.get(TARGET));
     for (vertex, share) in contact.get(VERTICES).into_iter().zip([x, y, z]) {
         relative = relative + motion.at(vertex).get(velocity) * share;
     }
@@ -268,7 +286,11 @@ fn apply<L: Lane>(
             let bound = Vec3::splat([MAX_IMPULSE; 3]);
             let impulse = impulse.clamp(-bound, bound) * Float::splat(1.0 / IMPULSE_UNIT);
             for (words, share) in impulses.iter_mut().zip([x, y, z]) {
-                *words = [(impulse.x * share).to_word(), (impulse.y * share).to_word(), (impulse.z * share).to_word()];
+                *words = [
+                    (impulse.x * share).to_word(),
+                    (impulse.y * share).to_word(),
+                    (impulse.z * share).to_word(),
+                ];
             }
             (normal * compression + (spring - normal * compression).capped(limit), impulses)
         },

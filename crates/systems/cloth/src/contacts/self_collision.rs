@@ -70,7 +70,11 @@ impl SelfCollision {
             proxies.set_value(TO_SEAM_SQUARED, slot, f32::MAX);
             if let Some(Some([own, across])) = partners.get(slot) {
                 proxies.set_value(ACROSS_SEAM, slot, mesh.sheet.point(*across).as_vec3().into());
-                proxies.set_value(TO_SEAM_SQUARED, slot, point.distance_squared(mesh.sheet.point(*own)) as f32);
+                proxies.set_value(
+                    TO_SEAM_SQUARED,
+                    slot,
+                    point.distance_squared(mesh.sheet.point(*own)) as f32,
+                );
             }
         }
         let grid = Grid::new(backend, PROXY, mesh.len())?;
@@ -78,7 +82,14 @@ impl SelfCollision {
     }
 
     /// Appends the contacts between the vertices that may meet within `duration` seconds.
-    pub fn find(&mut self, backend: &Backend, vertices: &Columns, duration: f32, friction: f32, contacts: &mut Contacts) -> Result<()> {
+    pub fn find(
+        &mut self,
+        backend: &Backend,
+        vertices: &Columns,
+        duration: f32,
+        friction: f32,
+        contacts: &mut Contacts,
+    ) -> Result<()> {
         let (diameter, len) = (self.diameter, vertices.len());
         backend.map(&UpdateProxies, len, &[vertices], &mut self.proxies);
         let space = Space { is_flat: false, radius: SEARCH_RADIUS * diameter, wrap: None };
@@ -125,7 +136,8 @@ impl NeighborKernel for FindNeighbors {
                 // Those that are nearly as far as at rest are only part of the same flat stretch.
                 let mut at_rest = (other.get(PROXY_REST) - rest).length_squared();
                 if self.has_seams {
-                    let across = (other.get(PROXY_REST) - own.get(ACROSS_SEAM)).length_squared() + own.get(TO_SEAM_SQUARED);
+                    let across = (other.get(PROXY_REST) - own.get(ACROSS_SEAM)).length_squared()
+                        + own.get(TO_SEAM_SQUARED);
                     let back = (rest - other.get(ACROSS_SEAM)).length_squared() + other.get(TO_SEAM_SQUARED);
                     at_rest = at_rest.min(across).min(back);
                 }
@@ -178,7 +190,13 @@ struct FindPairs {
 
 impl Finder for FindPairs {
     #[inline(always)]
-    fn find<L: Lane>(&self, _: Word<L>, proxy: &mut impl Write<L>, inputs: &[impl RandomAccess<L>], mut found: impl FnMut(Mask<L>, Contact<L>)) {
+    fn find<L: Lane>(
+        &self,
+        _: Word<L>,
+        proxy: &mut impl Write<L>,
+        inputs: &[impl RandomAccess<L>],
+        mut found: impl FnMut(Mask<L>, Contact<L>),
+    ) {
         let [vertices] = inputs else { unreachable!() };
         let own = proxy.get(SLOT);
         for index in 0..MAX_NEIGHBORS {
@@ -190,13 +208,24 @@ impl Finder for FindPairs {
                 #[inline(always)]
                 || {
                     let (own, other) = (vertices.at(own), vertices.at(other));
-                    let (normal, distance) = (own.get(POSITION) - other.get(POSITION)).direction_or(Vec3::zero());
-                    let (gap, closing) = (distance - Float::param(self.diameter), (other.get(VELOCITY) - own.get(VELOCITY)).dot(normal));
-                    let reach = closing.max(0.0) * Float::param(1.5 * self.duration) + Float::param(MARGIN * self.diameter);
+                    let (normal, distance) =
+                        (own.get(POSITION) - other.get(POSITION)).direction_or(Vec3::zero());
+                    let (gap, closing) = (
+                        distance - Float::param(self.diameter),
+                        (other.get(VELOCITY) - own.get(VELOCITY)).dot(normal),
+                    );
+                    let reach = closing.max(0.0) * Float::param(1.5 * self.duration)
+                        + Float::param(MARGIN * self.diameter);
                     (gap.lt(reach), normal, gap)
                 },
             );
-            let contact = Contact::gripping(own * MAX_NEIGHBORS as u32 + index as u32, [own, other, own], Vec3::splat([1.0, -1.0, 0.0]), Vec3::zero(), Float::splat(0.0));
+            let contact = Contact::gripping(
+                own * MAX_NEIGHBORS as u32 + index as u32,
+                [own, other, own],
+                Vec3::splat([1.0, -1.0, 0.0]),
+                Vec3::zero(),
+                Float::splat(0.0),
+            );
             found(may_meet, Contact { normal, gap, friction: Float::param(self.friction), ..contact });
         }
     }

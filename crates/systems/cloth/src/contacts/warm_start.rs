@@ -39,10 +39,12 @@ impl Keys {
         let pairs = if has_self_collision { KEYS_IN_ROW * mesh.len() } else { 0 };
         let mut end = 0;
         let [edges, faces, stitches, hand, end] =
-            [pairs, mesh.stencils.edges.len(), mesh.sheet.triangles.len(), stitches, mesh.len()].map(|count| {
-                end += count as u32;
-                end
-            });
+            [pairs, mesh.stencils.edges.len(), mesh.sheet.triangles.len(), stitches, mesh.len()].map(
+                |count| {
+                    end += count as u32;
+                    end
+                },
+            );
         Self { edges, faces, stitches, hand, end }
     }
 
@@ -60,13 +62,20 @@ fn hash<L: Lane>(contact: &impl Read<L>) -> Word<L> {
 /// The spring that a contact had, or zero.
 #[inline(always)]
 pub(super) fn recall<L: Lane>(contact: &impl Read<L>, memory: &impl RandomAccess<L>) -> Vec3<L> {
-    let (row, hash, mut spring) = (memory.at(contact.get(KEY) >> KEYS_IN_ROW.ilog2()), hash(contact), Vec3::zero());
+    let (row, hash, mut spring) =
+        (memory.at(contact.get(KEY) >> KEYS_IN_ROW.ilog2()), hash(contact), Vec3::zero());
     for first in (ENTRIES.offset()..MEMORY.words()).step_by(ENTRY_WORDS) {
         spring = when(
             row.word(first).is(hash),
             spring,
             #[inline(always)]
-            || Vec3::new(row.word(first + 1).as_float(), row.word(first + 2).as_float(), row.word(first + 3).as_float()),
+            || {
+                Vec3::new(
+                    row.word(first + 1).as_float(),
+                    row.word(first + 2).as_float(),
+                    row.word(first + 3).as_float(),
+                )
+            },
         );
     }
     spring
@@ -111,7 +120,8 @@ impl Contacts {
                 let first = (key & (KEYS_IN_ROW as u32 - 1)) * ENTRY_WORDS as u32;
                 Tracer::only_if(bears, || {
                     for (word, value) in (0..).zip(words) {
-                        let index = (first + word) * Word::param(memory.len as u32) + (key >> KEYS_IN_ROW.ilog2());
+                        let index =
+                            (first + word) * Word::param(memory.len as u32) + (key >> KEYS_IN_ROW.ilog2());
                         Tracer::store("memory", index, value);
                     }
                 });
@@ -127,7 +137,9 @@ impl Contacts {
 
     /// Lists a memory's entries that are in use, each after its key.
     pub fn entries(memory: &HostColumns) -> impl Iterator<Item = u32> {
-        let word = |key: usize, word: usize| memory.column(key % KEYS_IN_ROW * ENTRY_WORDS + word)[key / KEYS_IN_ROW];
+        let word = |key: usize, word: usize| {
+            memory.column(key % KEYS_IN_ROW * ENTRY_WORDS + word)[key / KEYS_IN_ROW]
+        };
         let used = (0..memory.len() * KEYS_IN_ROW).filter(move |key| word(*key, 0) != 0);
         used.flat_map(move |key| [key as u32, word(key, 0), word(key, 1), word(key, 2), word(key, 3)])
     }
@@ -135,7 +147,9 @@ impl Contacts {
     /// Replaces the memory with such a list.
     pub fn restore_memory(&mut self, list: &[u32]) -> Result<()> {
         let mut memory = HostColumns::new(MEMORY, self.memory.len())?;
-        for [key, words @ ..] in list.as_chunks::<{ 1 + ENTRY_WORDS }>().0.iter().filter(|it| it[0] < self.keys.end) {
+        for [key, words @ ..] in
+            list.as_chunks::<{ 1 + ENTRY_WORDS }>().0.iter().filter(|it| it[0] < self.keys.end)
+        {
             set_entry(&mut memory, *key, *words);
         }
         self.memory.overwrite(&memory);

@@ -79,7 +79,11 @@ impl Coefficients {
             for lane in 0..BUNDLE {
                 let term = Word::<Scalar>::splat((index * BUNDLE + lane) as u32);
                 let values = matrix.coefficients(term, schedule, |face| Scalar::gather_words(is_torn, face));
-                block.0.iter_mut().zip(values).for_each(|(lanes, value)| lanes[lane] = value.as_word().into());
+                block
+                    .0
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(lanes, value)| lanes[lane] = value.as_word().into());
             }
             entry.block = *known.entry(block).or_insert_with(|| {
                 self.blocks.push(block);
@@ -88,16 +92,36 @@ impl Coefficients {
         }
     }
 
-    pub fn run(&self, pass: &Pass, [vertices, inputs]: [&HostColumns; 2], mut contacts: Option<&mut Contacts>, buffers: &mut Buffers) {
+    pub fn run(
+        &self,
+        pass: &Pass,
+        [vertices, inputs]: [&HostColumns; 2],
+        mut contacts: Option<&mut Contacts>,
+        buffers: &mut Buffers,
+    ) {
         let (work, [published, next]) = (buffers.work.host_mut(), &mut buffers.published);
         let (mut published, mut next) = (published.host_mut(), next.host_mut());
         let spans = work.spans(self.share).zip(published.spans(self.share));
-        self.cpu.run_all(spans.map(|(work, next)| Start(Run { coefficients: self, pass, source: vertices, inputs, work, next })).collect());
+        self.cpu.run_all(
+            spans
+                .map(|(work, next)| {
+                    Start(Run { coefficients: self, pass, source: vertices, inputs, work, next })
+                })
+                .collect(),
+        );
         for _ in 0..pass.schedule.passes {
-            let sums = contacts.as_mut().and_then(|contacts| contacts.apply_on_cpu(self.cpu.simd(), work, PASS_VELOCITY));
+            let sums = contacts
+                .as_mut()
+                .and_then(|contacts| contacts.apply_on_cpu(self.cpu.simd(), work, PASS_VELOCITY));
             let spans = work.spans(self.share).zip(next.spans(self.share));
             let source = &*published;
-            self.cpu.run_all(spans.map(|(work, next)| Advance(Run { coefficients: self, pass, source, inputs, work, next }, sums)).collect());
+            self.cpu.run_all(
+                spans
+                    .map(|(work, next)| {
+                        Advance(Run { coefficients: self, pass, source, inputs, work, next }, sums)
+                    })
+                    .collect(),
+            );
             std::mem::swap(&mut published, &mut next);
         }
     }
@@ -131,7 +155,11 @@ impl Task for Start<'_> {
         let columns = source.first_columns::<{ MOTION.words() }>(source.len() + MAX_WIDTH);
         for offset in (0..work.len()).step_by(L::WIDTH) {
             let (slot, mut row) = (next.first() + offset, work.at(offset));
-            let ahead = pass.start::<L>(&coefficients.terms(slot, columns), [&source.at(slot), &inputs.at(slot)], &mut row);
+            let ahead = pass.start::<L>(
+                &coefficients.terms(slot, columns),
+                [&source.at(slot), &inputs.at(slot)],
+                &mut row,
+            );
             next.at(offset).set(AHEAD, ahead);
         }
     }
@@ -146,7 +174,8 @@ impl Task for Advance<'_> {
     #[inline(always)]
     fn run<L: HostLane>(self) {
         let Self(Run { coefficients, pass, source, inputs, mut work, mut next }, sums) = self;
-        let (pass, mut work, mut next) = (*pass, work.narrowed(WORK.words()), next.narrowed(PUBLISHED.words()));
+        let (pass, mut work, mut next) =
+            (*pass, work.narrowed(WORK.words()), next.narrowed(PUBLISHED.words()));
         let columns = source.first_columns::<{ PUBLISHED.words() }>(source.len() + MAX_WIDTH);
         let inputs = inputs.first_columns::<{ EXPECTED_MOVE.offset() }>(source.len() + MAX_WIDTH);
         // Two short loops over a batch keep more of the processor busy than one long chain of operations would.
@@ -156,7 +185,10 @@ impl Task for Advance<'_> {
             let offsets = (first..work.len()).step_by(L::WIDTH);
             for (kick, offset) in kicks.iter_mut().zip(offsets.clone()) {
                 let slot = next.first() + offset;
-                *kick = Pass::elastic_kick(&coefficients.terms(slot, columns), Read::<L>::get(&source.at(slot), AHEAD));
+                *kick = Pass::elastic_kick(
+                    &coefficients.terms(slot, columns),
+                    Read::<L>::get(&source.at(slot), AHEAD),
+                );
             }
             for (mut kick, offset) in kicks.iter().copied().zip(offsets) {
                 let slot = next.first() + offset;
@@ -219,7 +251,9 @@ impl<'a, L: HostLane, const N: usize> Terms<L> for HostTerms<'a, N> {
     #[inline(always)]
     fn sum_pairs(&self, value: impl Fn([&Self::Term; 2]) -> Vec3<L>) -> Vec3<L> {
         let (first, end, mut sum) = (self.bundle[0] as usize, self.bundle[1] as usize, Vec3::zero());
-        for (index, [one, other]) in (first..).step_by(2).zip(self.coefficients.entries[first..end].as_chunks().0) {
+        for (index, [one, other]) in
+            (first..).step_by(2).zip(self.coefficients.entries[first..end].as_chunks().0)
+        {
             sum = sum + value([&self.term::<L>(index, one), &self.term::<L>(index + 1, other)]);
         }
         sum
@@ -235,7 +269,12 @@ impl<'a, const N: usize> HostTerms<'a, N> {
             SCATTERED => Neighbors::Scattered(&self.coefficients.neighbors[index]),
             start => Neighbors::From(start as usize + lane),
         };
-        HostTerm { block: &self.coefficients.blocks[entry.block as usize], lane, source: self.source, neighbors }
+        HostTerm {
+            block: &self.coefficients.blocks[entry.block as usize],
+            lane,
+            source: self.source,
+            neighbors,
+        }
     }
 }
 
@@ -247,7 +286,11 @@ impl<L: HostLane, const N: usize> Term<L> for HostTerm<'_, N> {
 
     #[inline(always)]
     fn neighbor(&self, column: Column<[f32; 3]>) -> Vec3<L> {
-        let [x, y, z] = [self.source[column.offset()], self.source[column.offset() + 1], self.source[column.offset() + 2]];
+        let [x, y, z] = [
+            self.source[column.offset()],
+            self.source[column.offset() + 1],
+            self.source[column.offset() + 2],
+        ];
         let [x, y, z] = match self.neighbors {
             Neighbors::From(start) => {
                 let end = start + L::WIDTH;

@@ -40,14 +40,20 @@ impl Coefficients {
         gpu.check_tables(4 * words.len() as u64)?;
         let terms = gpu.storage("terms", words.len());
         gpu.write(&terms, 0, &words);
-        Ok(Self { gpu: gpu.clone(), terms, entries: matrix.neighbors.len(), controls: [(); 2].map(|()| gpu.storage("control", 1)) })
+        Ok(Self {
+            gpu: gpu.clone(),
+            terms,
+            entries: matrix.neighbors.len(),
+            controls: [(); 2].map(|()| gpu.storage("control", 1)),
+        })
     }
 
     pub fn update(&self, matrix: &Matrix, schedule: &Schedule, triangles: &DeviceColumns) {
         let (mut batch, triangles) = (self.gpu.batch(), &triangles.pages()[0]);
         let bindings = [Binding::read("triangles", &triangles.buffer), Binding::write("terms", &self.terms)];
         batch.for_each(self.entries * BUNDLE, &bindings, |term| {
-            let values = matrix.coefficients(term, schedule, |face| triangles.row("triangles", face).get(IS_TORN));
+            let values =
+                matrix.coefficients(term, schedule, |face| triangles.row("triangles", face).get(IS_TORN));
             let first = (term >> BUNDLE.ilog2()) * ENTRY_WORDS as u32 + (term & (BUNDLE as u32 - 1));
             for (row, value) in (1..).zip(values) {
                 Tracer::store("terms", first + row * BUNDLE as u32, value.as_word());
@@ -56,10 +62,21 @@ impl Coefficients {
         batch.submit();
     }
 
-    pub fn run(&self, pass: &Pass, [vertices, inputs]: [&DeviceColumns; 2], contacts: Option<&Contacts>, buffers: &Buffers) {
-        let [vertices, inputs, work, even, odd] =
-            [vertices, inputs, buffers.work.device(), buffers.published[0].device(), buffers.published[1].device()]
-                .map(|columns| &columns.pages()[0]);
+    pub fn run(
+        &self,
+        pass: &Pass,
+        [vertices, inputs]: [&DeviceColumns; 2],
+        contacts: Option<&Contacts>,
+        buffers: &Buffers,
+    ) {
+        let [vertices, inputs, work, even, odd] = [
+            vertices,
+            inputs,
+            buffers.work.device(),
+            buffers.published[0].device(),
+            buffers.published[1].device(),
+        ]
+        .map(|columns| &columns.pages()[0]);
         let (mut batch, len) = (self.gpu.batch(), vertices.len);
         let mut bindings = vec![
             Binding::read("terms", &self.terms),
@@ -67,11 +84,16 @@ impl Coefficients {
             Binding::write("work", &work.buffer),
             Binding::write("even", &even.buffer),
         ];
-        batch.for_each(len, &[&bindings[..], &[Binding::read("vertices", &vertices.buffer)]].concat(), |slot| {
-            let (vertex, input) = (vertices.row("vertices", slot), inputs.row("inputs", slot));
-            let ahead = pass.start(&self.terms(slot, vertex), [&vertex, &input], &mut work.row("work", slot));
-            even.row("even", slot).set(AHEAD, ahead);
-        });
+        batch.for_each(
+            len,
+            &[&bindings[..], &[Binding::read("vertices", &vertices.buffer)]].concat(),
+            |slot| {
+                let (vertex, input) = (vertices.row("vertices", slot), inputs.row("inputs", slot));
+                let ahead =
+                    pass.start(&self.terms(slot, vertex), [&vertex, &input], &mut work.row("work", slot));
+                even.row("even", slot).set(AHEAD, ahead);
+            },
+        );
 
         bindings.push(Binding::write("odd", &odd.buffer));
         bindings.extend(contacts.into_iter().flat_map(Contacts::bindings));
@@ -87,21 +109,28 @@ impl Coefficients {
         };
         let apply_contacts = |first: Word<Tracer>, stride: usize| {
             if let Some(contacts) = contacts {
-                strided(first, stride, contacts.count(), |index| contacts.apply_on_gpu(index, &work.row("work", index), PASS_VELOCITY));
+                strided(first, stride, contacts.count(), |index| {
+                    contacts.apply_on_gpu(index, &work.row("work", index), PASS_VELOCITY)
+                });
             }
         };
 
         let passes = pass.schedule.passes;
         if len > MOST_IN_ONE_WORKGROUP {
-            let touch = contacts.map(|_| batch.prepare_for_each(len, &bindings, |slot| apply_contacts(slot, len)));
-            let moves = [0, 1].map(|parity| [batch.prepare_for_each(len, &bindings, |slot| advance(parity, slot))]);
+            let touch =
+                contacts.map(|_| batch.prepare_for_each(len, &bindings, |slot| apply_contacts(slot, len)));
+            let moves =
+                [0, 1].map(|parity| [batch.prepare_for_each(len, &bindings, |slot| advance(parity, slot))]);
             for number in 0..passes as usize {
                 batch.run(touch.as_slice());
                 batch.run(&moves[number % 2]);
             }
         } else {
-            let parts = [(MOST_PASSES_AT_ONCE, passes / MOST_PASSES_AT_ONCE), (passes % MOST_PASSES_AT_ONCE, 1)];
-            for (control, (passes, times)) in self.controls.iter().zip(parts).filter(|(_, (passes, times))| passes * times > 0) {
+            let parts =
+                [(MOST_PASSES_AT_ONCE, passes / MOST_PASSES_AT_ONCE), (passes % MOST_PASSES_AT_ONCE, 1)];
+            for (control, (passes, times)) in
+                self.controls.iter().zip(parts).filter(|(_, (passes, times))| passes * times > 0)
+            {
                 self.gpu.write(control, 0, &[2 * passes]);
                 let bindings = [&bindings[..], &[Binding::read("control", control)]].concat();
                 let prepared = [batch.prepare(include_str!("passes.wgsl"), 1, &bindings, || {
@@ -151,8 +180,13 @@ struct DeviceTerm {
 impl Terms<Tracer> for DeviceTerms {
     type Term = DeviceTerm;
 
-    fn sum<const SPRINGS: bool>(&self, start: Vec3<Tracer>, value: impl Fn(&DeviceTerm) -> Vec3<Tracer>) -> Vec3<Tracer> {
-        let [first, end] = [0, 1].map(|word| Tracer::load("terms", self.bundle + (word + u32::from(!SPRINGS))));
+    fn sum<const SPRINGS: bool>(
+        &self,
+        start: Vec3<Tracer>,
+        value: impl Fn(&DeviceTerm) -> Vec3<Tracer>,
+    ) -> Vec3<Tracer> {
+        let [first, end] =
+            [0, 1].map(|word| Tracer::load("terms", self.bundle + (word + u32::from(!SPRINGS))));
         fold_range(first, end, start, |sum, entry| sum + value(&self.term(entry)))
     }
 

@@ -79,12 +79,17 @@ impl Matrix {
         }
         all.sort_unstable_by_key(|it| (it.vertex, it.neighbor, it.stencil));
 
-        let (mut bundles, mut neighbors, mut starts, mut contributions) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut bundles, mut neighbors, mut starts, mut contributions) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut rest = &all[..];
         for first in (0..mesh.len() as u32).step_by(BUNDLE) {
-            let own = rest.split_off(..rest.partition_point(|it| it.vertex < first + BUNDLE as u32)).unwrap_or_default();
-            let terms = own.chunk_by(|one, other| (one.vertex, one.neighbor) == (other.vertex, other.neighbor));
-            let (springs, others): (Vec<_>, Vec<_>) = terms.partition(|term| (term[0].stencil as usize) < links.len());
+            let own = rest
+                .split_off(..rest.partition_point(|it| it.vertex < first + BUNDLE as u32))
+                .unwrap_or_default();
+            let terms =
+                own.chunk_by(|one, other| (one.vertex, one.neighbor) == (other.vertex, other.neighbor));
+            let (springs, others): (Vec<_>, Vec<_>) =
+                terms.partition(|term| (term[0].stencil as usize) < links.len());
             let mut bundle = [neighbors.len() as u32; 3];
             let mut springs = entries(&springs, first);
             springs.resize(springs.len().next_multiple_of(2), [&[]; BUNDLE]);
@@ -93,7 +98,8 @@ impl Matrix {
                     neighbors.push(entry_neighbors(&entry, first));
                     for term in entry {
                         starts.push(f32::from_bits(contributions.len() as u32 / 2));
-                        contributions.extend(term.iter().flat_map(|it| [f32::from_bits(it.stencil), it.factor]));
+                        contributions
+                            .extend(term.iter().flat_map(|it| [f32::from_bits(it.stencil), it.factor]));
                     }
                 }
                 *end = neighbors.len() as u32;
@@ -101,21 +107,34 @@ impl Matrix {
             bundles.push(bundle);
         }
         starts.push(f32::from_bits(contributions.len() as u32 / 2));
-        let [starts, contributions, stencils] = [starts, contributions, stencils].map(|words| Table::new(&words));
+        let [starts, contributions, stencils] =
+            [starts, contributions, stencils].map(|words| Table::new(&words));
         Self { bundles, neighbors, starts, contributions, stencils }
     }
 
     /// The coefficients of a term, which counts through the entries. `is_torn` gives 1 for a triangle that is torn.
-    pub fn coefficients<L: Lane>(&self, term: Word<L>, schedule: &Schedule, is_torn: impl Fn(Word<L>) -> Word<L>) -> [Float<L>; COEFFICIENTS] {
-        let (stiffness, damping) =
-            (Vec3::param(schedule.stiffness * schedule.pass), Vec3::param(schedule.damping * schedule.interval()));
+    pub fn coefficients<L: Lane>(
+        &self,
+        term: Word<L>,
+        schedule: &Schedule,
+        is_torn: impl Fn(Word<L>) -> Word<L>,
+    ) -> [Float<L>; COEFFICIENTS] {
+        let (stiffness, damping) = (
+            Vec3::param(schedule.stiffness * schedule.pass),
+            Vec3::param(schedule.damping * schedule.interval()),
+        );
         let [first, end] = [term, term + 1].map(|term| Word::gather(&self.starts, term));
-        let [spring, bending, softening, link_damping, bending_damping] =
-            fold_range(first, end, [Float::splat(0.0); 5], |[spring, bending, softening, link_damping, bending_damping], index| {
+        let [spring, bending, softening, link_damping, bending_damping] = fold_range(
+            first,
+            end,
+            [Float::splat(0.0); 5],
+            |[spring, bending, softening, link_damping, bending_damping], index| {
                 let row = Word::gather(&self.contributions, index * 2) * STENCIL_WORDS;
                 let number = |word: u32| Float::gather(&self.stencils, row + word);
-                let [a, b, c, d] = [0, 1, 2, 3].map(|face| is_torn(Word::gather(&self.stencils, row + (FACES + face))));
-                let factor = ((a & b) | (c & d)).is(0).keep(Float::gather(&self.contributions, index * 2 + 1));
+                let [a, b, c, d] =
+                    [0, 1, 2, 3].map(|face| is_torn(Word::gather(&self.stencils, row + (FACES + face))));
+                let factor =
+                    ((a & b) | (c & d)).is(0).keep(Float::gather(&self.contributions, index * 2 + 1));
                 let shares = Vec3::new(number(0), number(1), number(2)) * factor;
                 let (stiff, damped) = (shares * stiffness, shares * damping);
                 [
@@ -125,9 +144,16 @@ impl Matrix {
                     link_damping + damped.x + damped.y,
                     bending_damping + damped.z,
                 ]
-            });
+            },
+        );
         let spring = spring * (2.0 / 3.0);
-        [spring + bending, spring * softening * 4.0, softening.gt(0.0).select(softening, Float::splat(1.0)), link_damping, bending_damping]
+        [
+            spring + bending,
+            spring * softening * 4.0,
+            softening.gt(0.0).select(softening, Float::splat(1.0)),
+            link_damping,
+            bending_damping,
+        ]
     }
 }
 
@@ -160,8 +186,10 @@ fn entries<'a>(terms: &[&'a [Contribution]], first: u32) -> Vec<Entry<'a>> {
 
 /// An entry's neighbors. The empty terms continue a run if the others make one, and otherwise name the bundle's first vertex.
 fn entry_neighbors(entry: &Entry, first: u32) -> [u32; BUNDLE] {
-    let mut starts = (0..).zip(entry).filter_map(|(lane, term)| Some(term.first()?.neighbor.checked_sub(lane)));
-    let start = starts.next().unwrap_or(Some(first)).filter(|start| starts.all(|other| other == Some(*start)));
+    let mut starts =
+        (0..).zip(entry).filter_map(|(lane, term)| Some(term.first()?.neighbor.checked_sub(lane)));
+    let start =
+        starts.next().unwrap_or(Some(first)).filter(|start| starts.all(|other| other == Some(*start)));
     std::array::from_fn(|lane| match start {
         Some(start) => start + lane as u32,
         None => entry[lane].first().map_or(first, |it| it.neighbor),
@@ -181,7 +209,8 @@ mod tests {
         for sheet in [fixtures::grid([13, 7], [1.0, 0.4]), fixtures::irregular(9)] {
             let mesh = ClothMesh::new(sheet);
             let spec = ClothSpec { bending: Some(0.5), ..ClothSpec::default() };
-            let (schedule, weights) = (Schedule::new(&spec, &mesh.inertia, 0.01, true), mesh.weights(|_| false));
+            let (schedule, weights) =
+                (Schedule::new(&spec, &mesh.inertia, 0.01, true), mesh.weights(|_| false));
             let moved = |id: u32| {
                 let point = mesh.sheet.point(id.min(mesh.len() as u32 - 1));
                 point + 0.01 * DVec3::new(point.y * point.x, point.x, 9.0 * point.x * point.y * point.y)
@@ -189,23 +218,31 @@ mod tests {
             let mut expected = vec![DVec3::ZERO; mesh.len()];
             for stencil in mesh.stencils.links.iter().chain(&mesh.stencils.bends) {
                 let first = moved(stencil.vertices[0]);
-                let sum: DVec3 = stencil.terms().map(|(id, factor)| (moved(id) - first) * f64::from(factor)).sum();
+                let sum: DVec3 =
+                    stencil.terms().map(|(id, factor)| (moved(id) - first) * f64::from(factor)).sum();
                 let error = sum - sum.normalize_or_zero() * f64::from(stencil.rest);
                 let stiffness = schedule.stiffness.dot(stencil.shares.into()) * schedule.pass;
-                stencil.terms().for_each(|(id, factor)| expected[id as usize] -= error * f64::from(stiffness * factor));
+                stencil
+                    .terms()
+                    .for_each(|(id, factor)| expected[id as usize] -= error * f64::from(stiffness * factor));
             }
             let matrix = Matrix::new(&mesh, &weights);
             for (id, expected) in expected.iter().enumerate() {
                 let [first, _, end] = matrix.bundles[id / BUNDLE];
                 let of_entry = |entry: u32| {
                     let term = Word::<Scalar>::splat(entry * BUNDLE as u32 + (id % BUNDLE) as u32);
-                    let [gain, relief, softening, ..] =
-                        matrix.coefficients(term, &schedule, |_| Word::splat(0)).map(|it| f64::from(f32::from(it)));
+                    let [gain, relief, softening, ..] = matrix
+                        .coefficients(term, &schedule, |_| Word::splat(0))
+                        .map(|it| f64::from(f32::from(it)));
                     let offset = moved(matrix.neighbors[entry as usize][id % BUNDLE]) - moved(id as u32);
                     offset * (gain - relief / (offset.length_squared() + softening))
                 };
-                let (found, expected) = ((first..end).map(of_entry).sum::<DVec3>(), *expected / mesh.inertia.areas[id]);
-                assert!(found.distance(expected) < 0.002 + 0.002 * expected.length(), "{found} is not {expected}");
+                let (found, expected) =
+                    ((first..end).map(of_entry).sum::<DVec3>(), *expected / mesh.inertia.areas[id]);
+                assert!(
+                    found.distance(expected) < 0.002 + 0.002 * expected.length(),
+                    "{found} is not {expected}"
+                );
             }
         }
     }
@@ -214,7 +251,8 @@ mod tests {
     fn nearly_every_entry_of_a_grid_is_a_run() {
         let mesh = ClothMesh::new(fixtures::grid([61, 47], [1.0; 2]));
         let matrix = Matrix::new(&mesh, &mesh.weights(|_| false));
-        let is_run = |entry: &&[u32; BUNDLE]| entry.iter().zip(entry[0]..).all(|(found, next)| *found == next);
+        let is_run =
+            |entry: &&[u32; BUNDLE]| entry.iter().zip(entry[0]..).all(|(found, next)| *found == next);
         assert!(matrix.neighbors.len() <= 12 * matrix.bundles.len());
         assert!(matrix.neighbors.iter().filter(is_run).count() * 100 > matrix.neighbors.len() * 99);
     }

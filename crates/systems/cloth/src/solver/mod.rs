@@ -35,10 +35,10 @@ teem_compute::columns! {
         KICK: [f32; 3],
         /// Its `WEIGHT`.
         OWN_WEIGHT: f32,
-        /// The offset from the pin of its first tether, in meters.
-        FROM_FIRST_PIN: [f32; 3],
-        /// The same for its second.
-        FROM_SECOND_PIN: [f32; 3],
+        /// The pin of its first tether, measured as `BASE` is.
+        FIRST_PIN: [f32; 3],
+        /// The pin of its second.
+        SECOND_PIN: [f32; 3],
         /// The lengths of its tethers, in meters.
         TETHER_LENGTHS: [f32; 2],
         /// The nearer of its contact planes; see `Plane`.
@@ -109,7 +109,12 @@ impl Solver {
             Backend::Gpu(gpu) => Coefficients::Gpu(gpu::Coefficients::new(gpu, &matrix, len)?),
         };
         let published = [backend.columns(PUBLISHED, len)?, backend.columns(PUBLISHED, len)?];
-        Ok(Self { matrix, schedule: None, coefficients, buffers: Buffers { work: backend.columns(WORK, len)?, published } })
+        Ok(Self {
+            matrix,
+            schedule: None,
+            coefficients,
+            buffers: Buffers { work: backend.columns(WORK, len)?, published },
+        })
     }
 
     /// Works the coefficients out anew, if the schedule has changed or more triangles may be torn.
@@ -134,12 +139,23 @@ impl Solver {
     }
 
     /// Takes the vertices through one interval.
-    pub fn run(&mut self, backend: &Backend, pass: &Pass, inputs: &Columns, mut contacts: Option<&mut Contacts>, vertices: &mut Columns) {
+    pub fn run(
+        &mut self,
+        backend: &Backend,
+        pass: &Pass,
+        inputs: &Columns,
+        mut contacts: Option<&mut Contacts>,
+        vertices: &mut Columns,
+    ) {
         let finish = Finish { has_planes: pass.has_planes };
         match &self.coefficients {
-            Coefficients::Cpu(own) => own.run(pass, [vertices.host(), inputs.host()], contacts.as_deref_mut(), &mut self.buffers),
+            Coefficients::Cpu(own) => {
+                own.run(pass, [vertices.host(), inputs.host()], contacts.as_deref_mut(), &mut self.buffers)
+            }
             #[cfg(feature = "gpu")]
-            Coefficients::Gpu(own) => own.run(pass, [vertices.device(), inputs.device()], contacts.as_deref(), &self.buffers),
+            Coefficients::Gpu(own) => {
+                own.run(pass, [vertices.device(), inputs.device()], contacts.as_deref(), &self.buffers)
+            }
         }
         contacts.into_iter().for_each(Contacts::remember);
         backend.map(&finish, vertices.len(), &[&self.buffers.work, inputs], vertices);
@@ -169,5 +185,9 @@ impl MapKernel for Finish {
 #[inline(always)]
 pub(crate) fn opaque<L: Lane>(Vec3 { x, y, z }: Vec3<L>) -> Vec3<L> {
     let zero = Word::param(0);
-    Vec3::new((x.as_word() | zero).as_float(), (y.as_word() | zero).as_float(), (z.as_word() | zero).as_float())
+    Vec3::new(
+        (x.as_word() | zero).as_float(),
+        (y.as_word() | zero).as_float(),
+        (z.as_word() | zero).as_float(),
+    )
 }

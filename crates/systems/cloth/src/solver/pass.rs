@@ -63,9 +63,11 @@ impl Pass {
                     Vec3::zero(),
                     #[inline(always)]
                     |term| {
-                        let (offset, relative) = (term.neighbor(POSITION) - position, term.neighbor(VELOCITY) - own);
+                        let (offset, relative) =
+                            (term.neighbor(POSITION) - position, term.neighbor(VELOCITY) - own);
                         let along = relative.dot(offset) / (offset.length_squared() + 1e-20);
-                        offset * (along * term.get(Coefficient::LinkDamping)) + relative * term.get(Coefficient::BendingDamping)
+                        offset * (along * term.get(Coefficient::LinkDamping))
+                            + relative * term.get(Coefficient::BendingDamping)
                     },
                 );
                 own + terms.sum::<false>(
@@ -89,13 +91,15 @@ impl Pass {
         let by_springs = terms.sum_pairs(
             #[inline(always)]
             |[one, other]| {
-                let (to_one, to_other) = (one.neighbor(super::AHEAD) - own, other.neighbor(super::AHEAD) - own);
+                let (to_one, to_other) =
+                    (one.neighbor(super::AHEAD) - own, other.neighbor(super::AHEAD) - own);
                 let first = to_one.length_squared() + one.get(Coefficient::Softening);
                 let second = to_other.length_squared() + other.get(Coefficient::Softening);
                 // A division is the slowest operation here, and one serves both.
                 let inverse = 1.0 / (first * second);
                 to_one * (one.get(Coefficient::Gain) - one.get(Coefficient::Relief) * second * inverse)
-                    + to_other * (other.get(Coefficient::Gain) - other.get(Coefficient::Relief) * first * inverse)
+                    + to_other
+                        * (other.get(Coefficient::Gain) - other.get(Coefficient::Relief) * first * inverse)
             },
         );
         terms.sum::<false>(
@@ -108,7 +112,12 @@ impl Pass {
     /// Moves a vertex through a pass in which its neighbors and contacts add `kick` to its velocity. It returns the position
     /// to publish.
     #[inline(always)]
-    pub(super) fn advance<L: Lane>(&self, kick: Vec3<L>, input: &impl Read<L>, work: &mut impl Write<L>) -> Vec3<L> {
+    pub(super) fn advance<L: Lane>(
+        &self,
+        kick: Vec3<L>,
+        input: &impl Read<L>,
+        work: &mut impl Write<L>,
+    ) -> Vec3<L> {
         let (pass, shift) = (self.schedule.pass, work.get(SHIFT));
         let free = work.get(PASS_VELOCITY) + (kick + input.get(KICK));
         let mut velocity = when_set(
@@ -130,7 +139,12 @@ impl Pass {
 
     /// The velocity that keeps a vertex off its contact planes, with Coulomb's friction, and its gaps after the pass.
     #[inline(always)]
-    fn meet_planes<L: Lane>(&self, mut velocity: Vec3<L>, gaps: Vec3<L>, input: &impl Read<L>) -> (Vec3<L>, Vec3<L>) {
+    fn meet_planes<L: Lane>(
+        &self,
+        mut velocity: Vec3<L>,
+        gaps: Vec3<L>,
+        input: &impl Read<L>,
+    ) -> (Vec3<L>, Vec3<L>) {
         let (pass, mut gaps) = (self.schedule.pass, [gaps.x, gaps.y]);
         let [first, second] = Plane::BOTH;
         let is_pinched = when(
@@ -147,8 +161,10 @@ impl Pass {
                 velocity,
                 #[inline(always)]
                 || {
-                    let (normal, relative) = (input.get(plane.normal()), velocity - input.get(plane.velocity()));
-                    let least = gap.gt(0.0).select(gap * Float::param(-1.0 / pass), exit_speed(gap, &self.schedule));
+                    let (normal, relative) =
+                        (input.get(plane.normal()), velocity - input.get(plane.velocity()));
+                    let least =
+                        gap.gt(0.0).select(gap * Float::param(-1.0 / pass), exit_speed(gap, &self.schedule));
                     let (outward, push) = (relative.dot(normal), least - relative.dot(normal));
                     when(
                         push.gt(0.0),
@@ -167,7 +183,10 @@ impl Pass {
                 gap.lt(NO_PLANE),
                 *gap,
                 #[inline(always)]
-                || *gap + (velocity - input.get(plane.velocity())).dot(input.get(plane.normal())) * Float::param(pass),
+                || {
+                    *gap + (velocity - input.get(plane.velocity())).dot(input.get(plane.normal()))
+                        * Float::param(pass)
+                },
             );
         }
         (velocity, Vec3::new(gaps[0], gaps[1], Float::splat(0.0)))

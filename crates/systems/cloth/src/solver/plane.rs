@@ -36,7 +36,12 @@ impl Plane {
 
     #[inline(always)]
     pub fn load<L: Lane>(self, row: &impl Read<L>) -> Barrier<L> {
-        Barrier { normal: row.get(self.normal()), gap: row.get(self.gap()), velocity: row.get(self.velocity()), friction: row.get(self.friction()) }
+        Barrier {
+            normal: row.get(self.normal()),
+            gap: row.get(self.gap()),
+            velocity: row.get(self.velocity()),
+            friction: row.get(self.friction()),
+        }
     }
 
     #[inline(always)]

@@ -14,8 +14,9 @@ use teem_compute::MapKernel;
 use teem_compute::columns::{RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Table, Vec3, Word, fold_range};
 
-use crate::solver::{FROM_FIRST_PIN, FROM_SECOND_PIN, TETHER_LENGTHS};
-use crate::state::{EDGE_LENGTHS, FACE, FAN, IS_TORN, OTHERS, POSITION, REMAINDER, VELOCITY};
+use crate::forces::Reference;
+use crate::solver::{BASE, FIRST_PIN, SECOND_PIN, TETHER_LENGTHS};
+use crate::state::{EDGE_LENGTHS, FACE, FAN, IS_TORN, OTHERS, VELOCITY};
 pub(crate) use geodesics::{Geodesics, holders};
 
 /// The number of low bits of a route that name its pin.
@@ -68,9 +69,9 @@ teem_compute::columns! {
 #[inline(always)]
 pub(crate) fn restrain<L: Lane>(shift: Vec3<L>, input: &impl Read<L>) -> Vec3<L> {
     let lengths = input.get(TETHER_LENGTHS);
-    let offset = input.get(FROM_FIRST_PIN) + shift;
+    let offset = input.get(BASE) - input.get(FIRST_PIN) + shift;
     let first = offset * shortfall(lengths.x, offset).min(0.0);
-    let offset = input.get(FROM_SECOND_PIN) + shift + first;
+    let offset = input.get(BASE) - input.get(SECOND_PIN) + shift + first;
     first + offset * shortfall(lengths.y, offset).min(0.0)
 }
 
@@ -88,6 +89,7 @@ pub(crate) struct UpdateTethers<'a> {
     /// The unit of a route's length, in meters.
     pub route_unit: f32,
     pub max_stretch: f32,
+    pub reference: Reference,
     /// The length of an interval, in seconds.
     pub interval: f32,
 }
@@ -99,7 +101,7 @@ impl MapKernel for UpdateTethers<'_> {
         let (routes, whole, distances) =
             (routing.get(ROUTES), attachments.get(ROUTES), attachments.get(DISTANCES));
         let mut lengths = [distances.x, distances.y];
-        for (set, column) in [FROM_FIRST_PIN, FROM_SECOND_PIN].into_iter().enumerate() {
+        for (set, column) in [FIRST_PIN, SECOND_PIN].into_iter().enumerate() {
             let (pin, route_unit) = (route_pin(routes[set]), Float::param(self.route_unit));
             let (path, whole_path) =
                 (route_length(routes[set]).to_float(), route_length(whole[set]).to_float());
@@ -109,9 +111,11 @@ impl MapKernel for UpdateTethers<'_> {
             // A pin that moves is taken to be halfway, and its tether is longer by as much.
             let pin = vertices.at(Float::gather(&self.pins[set], pin).to_word());
             let halfway = pin.get(VELOCITY) * Float::param(self.interval / 2.0);
-            lengths[set] = (routes[set].is(NO_ROUTE) | !attachments.get(HOLDER).is(FREE))
-                .select(Float::splat(SLACK_LENGTH), length * Float::param(1.0 + self.max_stretch) + halfway.length());
-            output.set(column, vertices.get(POSITION) - pin.get(POSITION) + (vertices.get(REMAINDER) - halfway));
+            lengths[set] = (routes[set].is(NO_ROUTE) | !attachments.get(HOLDER).is(FREE)).select(
+                Float::splat(SLACK_LENGTH),
+                length * Float::param(1.0 + self.max_stretch) + halfway.length(),
+            );
+            output.set(column, self.reference.offset(&pin, vertices) + halfway);
         }
         output.set(TETHER_LENGTHS, Vec3::new(lengths[0], lengths[1], Float::splat(0.0)));
     }
@@ -174,7 +178,7 @@ mod tests {
     #[test]
     fn a_tether_pulls_a_vertex_back_to_its_length_and_never_pushes() {
         let mut input = HostColumns::new(crate::solver::INPUT, 1).unwrap();
-        input.set_value(FROM_FIRST_PIN, 0, [0.0, 0.0, -3.0]);
+        input.set_value(FIRST_PIN, 0, [0.0, 0.0, 3.0]);
         input.set_value(TETHER_LENGTHS, 0, [2.0, SLACK_LENGTH]);
         let height_from = |z: f32| {
             let change = restrain(Vec3::<Scalar>::splat(glam::Vec3::Z * z), &input.at(0));

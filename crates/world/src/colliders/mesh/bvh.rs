@@ -83,7 +83,13 @@ impl Bvh {
 
     /// A hierarchy of `nodes` rows in a table of columns, which only the backend may be able to read.
     pub(super) fn in_columns((table, stride): (Table, usize), nodes: usize, bounds: Bounds) -> Self {
-        Self { bounds, table, storage: Storage::Columns(stride as u32), end: nodes as u32, wide: OnceLock::new() }
+        Self {
+            bounds,
+            table,
+            storage: Storage::Columns(stride as u32),
+            end: nodes as u32,
+            wide: OnceLock::new(),
+        }
     }
 
     pub(super) fn deforms(&self) -> bool {
@@ -99,13 +105,19 @@ impl Bvh {
         is_needed: impl Fn(S, Node<L>) -> Mask<L>,
         visit: impl Fn(S, Node<L>) -> S,
     ) -> S {
-        let ((_, state), _) = repeat(MAX_NODES, active, (Word::splat(0), state), #[inline(always)] |_, (start, state)| {
-            let node = self.node(start);
-            let is_needed = is_needed(state, node);
-            let state = when(is_needed & node.is_leaf, state, || visit(state, node));
-            let next = (is_needed & !node.is_leaf).select(self.first_child(node), node.link);
-            ((next, state), next.lt(Word::param(self.end)))
-        });
+        let ((_, state), _) = repeat(
+            MAX_NODES,
+            active,
+            (Word::splat(0), state),
+            #[inline(always)]
+            |_, (start, state)| {
+                let node = self.node(start);
+                let is_needed = is_needed(state, node);
+                let state = when(is_needed & node.is_leaf, state, || visit(state, node));
+                let next = (is_needed & !node.is_leaf).select(self.first_child(node), node.link);
+                ((next, state), next.lt(Word::param(self.end)))
+            },
+        );
         state
     }
 
@@ -121,7 +133,8 @@ impl Bvh {
     ) -> S {
         let query = |state: S| -> Option<Corners> {
             // The margin is never zero, so that a box that only touches counts.
-            let (margin, known) = (reach(state).max(1e-6), |it: Vec3<L>| Some([it.x.known()?, it.y.known()?, it.z.known()?]));
+            let (margin, known) =
+                (reach(state).max(1e-6), |it: Vec3<L>| Some([it.x.known()?, it.y.known()?, it.z.known()?]));
             let margin = Vec3::new(margin, margin, margin);
             Some([known(low - margin)?, known(high + margin)?])
         };
@@ -159,7 +172,11 @@ impl Bvh {
     #[inline(always)]
     pub(super) fn triangle<L: Lane>(&self, leaf: Word<L>, time_left: Float<L>) -> Triangle<L> {
         let corners = self.corners(leaf, time_left);
-        if self.deforms() { Triangle::new(corners) } else { Triangle { corners, normal: self.vector(leaf, NODE + CORNERS) } }
+        if self.deforms() {
+            Triangle::new(corners)
+        } else {
+            Triangle { corners, normal: self.vector(leaf, NODE + CORNERS) }
+        }
     }
 
     /// That triangle's corners alone.
@@ -185,7 +202,12 @@ impl Bvh {
     }
 
     /// The velocity in m/s of the leaf's triangle where it is nearest to `point`, at that time.
-    pub(super) fn velocity_near<L: Lane>(&self, leaf: Word<L>, point: Vec3<L>, time_left: Float<L>) -> Vec3<L> {
+    pub(super) fn velocity_near<L: Lane>(
+        &self,
+        leaf: Word<L>,
+        point: Vec3<L>,
+        time_left: Float<L>,
+    ) -> Vec3<L> {
         if !self.deforms() {
             return Vec3::zero();
         }

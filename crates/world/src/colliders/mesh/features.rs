@@ -22,6 +22,9 @@ pub(super) struct Search<'a> {
     pub time_left: f32,
     /// Whether the cloth belongs outside its closed pieces.
     pub is_solid: bool,
+    /// How much of a limit only allows for the mesh's deformation, in meters. The boxes allow for that already, and
+    /// where it is slow they do so far more tightly.
+    pub lead: f32,
 }
 
 impl Search<'_> {
@@ -41,15 +44,17 @@ impl Search<'_> {
         limit: Float<L>,
         counts: impl Fn(Node<L>, Triangle<L>, Vec3<L>) -> Mask<L>,
     ) -> (Float<L>, Word<L>) {
+        let reach = |(least, _): (Float<L>, Word<L>)| least.min(limit - Float::param(self.lead));
         self.tree.fold_near(
-            ([point; 2], |(least, _)| least),
+            ([point; 2], reach),
             (limit, Word::splat(NO_LEAF)),
-            |(least, _), node| node.squared_distance([point; 2]).lt(least * least),
+            |best, node| node.squared_distance([point; 2]).lt(reach(best) * reach(best)),
             |best, node| {
                 let triangle = self.triangle(node.start);
                 when(triangle.height(point).abs().lt(best.0), best, || {
                     let (nearest, _) = triangle.nearest(point);
-                    let is_better = nearest.distance.lt(best.0) & counts(node, triangle, nearest.normal * nearest.distance);
+                    let is_better = nearest.distance.lt(best.0)
+                        & counts(node, triangle, nearest.normal * nearest.distance);
                     is_better.select((nearest.distance, node.start), best)
                 })
             },
@@ -64,7 +69,8 @@ pub(super) struct VertexQuery<'a>(pub Search<'a>);
 
 impl Routine<9, 8> for VertexQuery<'_> {
     fn run<L: Lane>(&self, [x, y, z, limit, nx, ny, nz, depth, side]: [Float<L>; 9]) -> [Float<L>; 8] {
-        let (search, point, plane, side) = (&self.0, Vec3::new(x, y, z), Vec3::new(nx, ny, nz), side.to_word());
+        let (search, point, plane, side) =
+            (&self.0, Vec3::new(x, y, z), Vec3::new(nx, ny, nz), side.to_word());
         let time_left = Float::param(search.time_left);
         let (_, leaf) = search.nearest(point, limit, |_, _, offset| offset.dot(plane).lt(depth));
         let facing = |leaf| {
@@ -75,8 +81,9 @@ impl Routine<9, 8> for VertexQuery<'_> {
         let is_behind = when(!leaf.is(NO_LEAF), Mask::splat(false), || {
             facing(leaf).2.lt(0.0) & search.is_closed(search.tree.node(leaf))
         });
-        let may_be_inside =
-            Mask::param(search.is_solid) & plane.length_squared().le(0.0) & (is_behind | side.is(Side::INSIDE));
+        let may_be_inside = Mask::param(search.is_solid)
+            & plane.length_squared().le(0.0)
+            & (is_behind | side.is(Side::INSIDE));
         let is_inside = when(may_be_inside, Mask::splat(false), || encloses(search.tree, point, time_left));
         let leaf = when(is_inside, leaf, || {
             let is_exit = |node: Node<L>, triangle: Triangle<L>, offset: Vec3<L>| {
@@ -116,7 +123,17 @@ teem_compute::lanes! {
 
 impl<L: Lane> Candidate<L> {
     fn within(limit: Float<L>) -> Self {
-        Self { distance: limit, leaf: Word::splat(NO_LEAF), shares: [Float::splat(0.0); 2], normal: Vec3::zero() }
+        Self {
+            distance: limit,
+            leaf: Word::splat(NO_LEAF),
+            shares: [Float::splat(0.0); 2],
+            normal: Vec3::zero(),
+        }
+    }
+
+    /// How far a node's box may be from the feature, in a search that began with this limit.
+    fn reach(self, search: &Search, limit: Float<L>) -> Float<L> {
+        self.distance.min(limit - Float::param(search.lead)).max(0.0)
     }
 
     fn or(self, counts: Mask<L>, other: Self) -> Self {
@@ -126,10 +143,20 @@ impl<L: Lane> Candidate<L> {
     /// Takes in a point at which the cloth crosses a triangle, and the direction `out` that would undo that.
     ///
     /// A closed piece then pushes it out. An open one has no outside, and lets go so that the cloth can slide free.
-    fn or_crossing(self, crosses: Mask<L>, search: &Search, node: Node<L>, shares: [Float<L>; 2], out: Vec3<L>) -> Self {
+    fn or_crossing(
+        self,
+        crosses: Mask<L>,
+        search: &Search,
+        node: Node<L>,
+        shares: [Float<L>; 2],
+        out: Vec3<L>,
+    ) -> Self {
         let ((normal, score), is_closed) = (out.direction_or(Vec3::zero()), search.is_closed(node));
         let leaf = is_closed.select(node.start, Word::splat(NO_LEAF));
-        self.or(crosses & !(is_closed & node.is(Solidity::Buried)), Self { distance: -score, leaf, shares, normal })
+        self.or(
+            crosses & !(is_closed & node.is(Solidity::Buried)),
+            Self { distance: -score, leaf, shares, normal },
+        )
     }
 
     fn to_numbers(self, search: &Search, [a, b, c]: [Vec3<L>; 3]) -> [Float<L>; 9] {
@@ -157,7 +184,9 @@ impl Routine<7, 9> for EdgeQuery<'_> {
                 let mut best = when((start * end).lt(0.0), best, || {
                     let out = triangle.normal - along * ((end - start) / along.length_squared());
                     let crosses = triangle.meets_line(a, along);
-                    when(crosses, best, || best.or_crossing(crosses, search, node, [start / (start - end), zero], out))
+                    when(crosses, best, || {
+                        best.or_crossing(crosses, search, node, [start / (start - end), zero], out)
+                    })
                 });
                 for side in 0..3 {
                     let (from, to) = (triangle.corners[side], triangle.corners[(side + 1) % 3]);
@@ -169,10 +198,14 @@ impl Routine<7, 9> for EdgeQuery<'_> {
                         let apart = across.dot(a - from);
                         when((apart * apart).le(limit * across.length_squared()), best, || {
                             let (share, offset) = between_segments([a, b], [from, to]);
-                            when(offset.length_squared().lt(limit) & share.gt(0.0) & share.lt(1.0), best, || {
-                                let (normal, distance) = offset.direction_or(triangle.normal);
-                                Candidate { distance, leaf: node.start, shares: [share, zero], normal }
-                            })
+                            when(
+                                offset.length_squared().lt(limit) & share.gt(0.0) & share.lt(1.0),
+                                best,
+                                || {
+                                    let (normal, distance) = offset.direction_or(triangle.normal);
+                                    Candidate { distance, leaf: node.start, shares: [share, zero], normal }
+                                },
+                            )
                         })
                     });
                 }
@@ -181,13 +214,21 @@ impl Routine<7, 9> for EdgeQuery<'_> {
         };
         // The slab test, against a box that is grown by the best distance so far.
         let is_needed = |best: Candidate<L>, node: Node<L>| {
-            let margin = best.distance.max(0.0);
+            let margin = best.reach(search, limit);
             let margin = Vec3::new(margin, margin, margin);
             let (low, high) = ((node.min - margin - a) * inverse, (node.max + margin - a) * inverse);
             let (enters, leaves) = (low.min(high).max_element(), low.max(high));
             enters.max(0.0).le(leaves.x.min(leaves.y).min(leaves.z).min(1.0))
         };
-        search.tree.fold_near(([a.min(b), a.max(b)], |best: Candidate<L>| best.distance), Candidate::within(limit), is_needed, visit).to_numbers(search, [a, b, a])
+        search
+            .tree
+            .fold_near(
+                ([a.min(b), a.max(b)], |best: Candidate<L>| best.reach(search, limit)),
+                Candidate::within(limit),
+                is_needed,
+                visit,
+            )
+            .to_numbers(search, [a, b, a])
     }
 }
 
@@ -195,7 +236,8 @@ impl Routine<7, 9> for EdgeQuery<'_> {
 /// (Ericson, "Real-Time Collision Detection", 5.1.9).
 fn between_segments<L: Lane>([a, b]: [Vec3<L>; 2], [c, d]: [Vec3<L>; 2]) -> (Float<L>, Vec3<L>) {
     let (first, second, apart) = (b - a, d - c, a - c);
-    let (first_squared, second_squared) = (first.length_squared().max(1e-24), second.length_squared().max(1e-24));
+    let (first_squared, second_squared) =
+        (first.length_squared().max(1e-24), second.length_squared().max(1e-24));
     let (both, along_first, along_second) = (first.dot(second), first.dot(apart), second.dot(apart));
     let skew = first.cross(second).length_squared().max(1e-30);
     let share = ((both * along_second - along_first * second_squared) / skew).clamp(0.0, 1.0);
@@ -209,11 +251,13 @@ pub(super) struct FaceQuery<'a>(pub Search<'a>);
 
 impl Routine<10, 9> for FaceQuery<'_> {
     fn run<L: Lane>(&self, [numbers @ .., limit]: [Float<L>; 10]) -> [Float<L>; 9] {
-        let corners @ [a, b, c] = [0, 3, 6].map(|it| Vec3::new(numbers[it], numbers[it + 1], numbers[it + 2]));
+        let corners @ [a, b, c] =
+            [0, 3, 6].map(|it| Vec3::new(numbers[it], numbers[it + 1], numbers[it + 2]));
         let (search, face, bounds) = (&self.0, Triangle::new(corners), [a.min(b).min(c), a.max(b).max(c)]);
         // A point's shares are linear in its offset from the first corner.
         let per_area = 1.0 / (b - a).cross(c - a).dot(face.normal).max(1e-24);
-        let (to_second, to_third) = ((c - a).cross(face.normal) * per_area, face.normal.cross(b - a) * per_area);
+        let (to_second, to_third) =
+            ((c - a).cross(face.normal) * per_area, face.normal.cross(b - a) * per_area);
         let locate = |point: Vec3<L>| {
             let (second, third) = ((point - a).dot(to_second), (point - a).dot(to_third));
             (second.min(third).min(1.0 - second - third), [second, third])
@@ -234,20 +278,28 @@ impl Routine<10, 9> for FaceQuery<'_> {
                 });
                 best = when(height.abs().lt(best.distance), best, || {
                     let ((least_share, shares), normal) = (locate(from), face.normal * -height.sign());
-                    best.or(least_share.gt(0.0), Candidate { distance: height.abs(), leaf: node.start, shares, normal })
+                    best.or(
+                        least_share.gt(0.0),
+                        Candidate { distance: height.abs(), leaf: node.start, shares, normal },
+                    )
                 });
             }
             best
         };
         let is_needed = |best: Candidate<L>, node: Node<L>| {
-            let limit = best.distance.max(0.0);
+            let limit = best.reach(search, limit);
             let is_near = node.squared_distance(bounds).le(limit * limit);
             when(is_near, is_near, || {
-                let (middle, half_size) = ((node.min + node.max) * Float::splat(0.5), (node.max - node.min) * Float::splat(0.5));
+                let (middle, half_size) =
+                    ((node.min + node.max) * Float::splat(0.5), (node.max - node.min) * Float::splat(0.5));
                 face.height(middle).abs().le(half_size.dot(face.normal.abs()) + limit)
             })
         };
-        let (none, near) = (Candidate::within(limit), (bounds, |best: Candidate<L>| best.distance));
-        when(face.normal.length_squared().gt(0.0), none, || search.tree.fold_near(near, none, is_needed, visit)).to_numbers(search, corners)
+        let (none, near) =
+            (Candidate::within(limit), (bounds, |best: Candidate<L>| best.reach(search, limit)));
+        when(face.normal.length_squared().gt(0.0), none, || {
+            search.tree.fold_near(near, none, is_needed, visit)
+        })
+        .to_numbers(search, corners)
     }
 }

@@ -62,6 +62,8 @@ impl PartialEq for Mesh {
 pub(super) struct Moment {
     /// The time to the end of the step, in seconds.
     pub time_left: f32,
+    /// How long what it finds must hold, in seconds. Its limits allow for the mesh's greatest speed over that time.
+    pub duration: f32,
     /// Whether the cloth belongs outside the mesh's closed pieces.
     pub is_solid: bool,
 }
@@ -78,7 +80,8 @@ impl Mesh {
         let posed = model.posed(times, dt, previous.filter(is_same).map(|previous| &previous.posed));
         let (bounds, deforms) = (posed.hierarchy.bounds, posed.hierarchy.deforms());
         let reach = (bounds.min.abs().max(bounds.max.abs()) + center.abs()).max_element();
-        let thickness = if deforms { MIN_DEFORMING_THICKNESS } else { MIN_THICKNESS }.max(reach * RELATIVE_THICKNESS);
+        let thickness =
+            if deforms { MIN_DEFORMING_THICKNESS } else { MIN_THICKNESS }.max(reach * RELATIVE_THICKNESS);
         let (middle, half_size) = (axes * bounds.center(), bounds.size() / 2.0 + 2.0 * thickness);
         Self { model: Some(model), posed, axes, middle, half_size, thickness }
     }
@@ -114,7 +117,12 @@ impl Mesh {
     /// The first touch of a path, and the velocity that its deformation gives it there. With a `time_left`, the path
     /// starts so many seconds before the step ends. Without one, the mesh stays as it is at the step's end.
     #[inline(always)]
-    pub fn sweep<L: Lane>(&self, path: Path<L>, time_left: Option<Float<L>>, active: Mask<L>) -> (Hit<L>, Vec3<L>) {
+    pub fn sweep<L: Lane>(
+        &self,
+        path: Path<L>,
+        time_left: Option<Float<L>>,
+        active: Mask<L>,
+    ) -> (Hit<L>, Vec3<L>) {
         let axes = Basis::param(&self.axes);
         let local =
             Path { offset: axes.to_local(path.offset), velocity: axes.to_local(path.velocity), ..path };
@@ -141,14 +149,21 @@ impl Mesh {
         let axes = Basis::param(&self.axes);
         let (point, normal) = (axes.to_local(offset), axes.to_local(normal));
         let inputs = [point.x, point.y, point.z, limit, normal.x, normal.y, normal.z, depth, side.to_float()];
-        let [distance, x, y, z, vx, vy, vz, side] = per_element(&VertexQuery(self.search(moment)), active, inputs);
+        let [distance, x, y, z, vx, vy, vz, side] =
+            per_element(&VertexQuery(self.search(moment)), active, inputs);
         let zero = Float::splat(0.0);
         (self.proximity([distance, x, y, z, vx, vy, vz, zero, zero], active), side.to_word())
     }
 
     /// The nearest of its edges within `limit` of a cloth's edge.
     #[inline(always)]
-    pub fn near_edge<L: Lane>(&self, moment: Moment, [a, b]: [Vec3<L>; 2], limit: Float<L>, active: Mask<L>) -> Proximity<L> {
+    pub fn near_edge<L: Lane>(
+        &self,
+        moment: Moment,
+        [a, b]: [Vec3<L>; 2],
+        limit: Float<L>,
+        active: Mask<L>,
+    ) -> Proximity<L> {
         let axes = Basis::param(&self.axes);
         let (a, b) = (axes.to_local(a), axes.to_local(b));
         let inputs = [a.x, a.y, a.z, b.x, b.y, b.z, limit];
@@ -157,7 +172,13 @@ impl Mesh {
 
     /// The nearest of its vertices within `limit` of a cloth's face.
     #[inline(always)]
-    pub fn near_face<L: Lane>(&self, moment: Moment, [a, b, c]: [Vec3<L>; 3], limit: Float<L>, active: Mask<L>) -> Proximity<L> {
+    pub fn near_face<L: Lane>(
+        &self,
+        moment: Moment,
+        [a, b, c]: [Vec3<L>; 3],
+        limit: Float<L>,
+        active: Mask<L>,
+    ) -> Proximity<L> {
         let axes = Basis::param(&self.axes);
         let (a, b, c) = (axes.to_local(a), axes.to_local(b), axes.to_local(c));
         let inputs = [a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z, limit];
@@ -165,13 +186,17 @@ impl Mesh {
     }
 
     #[inline(always)]
-    fn search(&self, Moment { time_left, is_solid }: Moment) -> Search<'_> {
-        Search { tree: &self.posed.hierarchy, time_left, is_solid }
+    fn search(&self, Moment { time_left, duration, is_solid }: Moment) -> Search<'_> {
+        Search { tree: &self.posed.hierarchy, time_left, is_solid, lead: self.speed() * duration }
     }
 
     /// Reads a walk's outputs.
     #[inline(always)]
-    fn proximity<L: Lane>(&self, [distance, x, y, z, vx, vy, vz, second, third]: [Float<L>; 9], active: Mask<L>) -> Proximity<L> {
+    fn proximity<L: Lane>(
+        &self,
+        [distance, x, y, z, vx, vy, vz, second, third]: [Float<L>; 9],
+        active: Mask<L>,
+    ) -> Proximity<L> {
         Proximity {
             distance: active.select(distance, Proximity::none().distance),
             normal: self.to_world(Vec3::new(x, y, z)),

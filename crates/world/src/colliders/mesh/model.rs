@@ -47,7 +47,11 @@ impl CollisionModel {
             false => vec![Solidity::Sheet; triangles.len()],
         };
         let build = |solidities: &[Solidity]| {
-            let leaf = |index| Leaf { corners: corners(triangles[index]), before: None, solidity: solidities[index] };
+            let leaf = |index| Leaf {
+                corners: corners(triangles[index]),
+                before: None,
+                solidity: solidities[index],
+            };
             Bvh::new(&splits, leaf, 0.0)
         };
         let mut still = build(&solidities);

@@ -50,7 +50,9 @@ fn split(items: &mut [(Bounds, usize)], depth: u32, splits: &mut Vec<u32>) {
 fn cheapest_split(items: &[(Bounds, usize)]) -> Option<impl Fn(Bounds) -> bool + use<>> {
     let centers = Bounds::of(items.iter().map(|(bounds, _)| bounds.center()));
     let scale = BINS as f32 / centers.size().max(Vec3::splat(1e-30));
-    let bins_of = move |bounds: Bounds| ((bounds.center() - centers.min) * scale).as_usizevec3().min([BINS - 1; 3].into());
+    let bins_of = move |bounds: Bounds| {
+        ((bounds.center() - centers.min) * scale).as_usizevec3().min([BINS - 1; 3].into())
+    };
     let join = |(one, count): (Bounds, u32), (other, more): (Bounds, u32)| {
         (Bounds { min: one.min.min(other.min), max: one.max.max(other.max) }, count + more)
     };

@@ -134,10 +134,7 @@ struct Ray<L: Lane> {
 impl<L: Lane> Ray<L> {
     fn new(Path { offset, velocity, .. }: Path<L>, margin: Float<L>) -> Self {
         let margin = Vec3::new(margin, margin, margin);
-        Self {
-            origins: [offset + margin, offset - margin],
-            inverse_velocity: reciprocal(velocity),
-        }
+        Self { origins: [offset + margin, offset - margin], inverse_velocity: reciprocal(velocity) }
     }
 
     /// When it enters the box, from zero on, and when it leaves. It misses if these are out of order.

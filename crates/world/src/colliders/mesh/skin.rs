@@ -35,7 +35,8 @@ impl SkinAnchor {
     /// smoothly, so that anchors on neighboring triangles keep together.
     fn frame(&self, pose: &Pose) -> (Vec3, Mat3) {
         let at_corners = |values: &[Vec3]| {
-            let [a, b, c] = self.vertices.map(|vertex| values.get(vertex as usize).copied().unwrap_or_default());
+            let [a, b, c] =
+                self.vertices.map(|vertex| values.get(vertex as usize).copied().unwrap_or_default());
             Mat3::from_cols(a, b, c)
         };
         let corners = at_corners(&pose.positions);
@@ -51,8 +52,9 @@ impl Mesh {
     /// nearest triangle.
     pub fn way_out(&self, offset: Vec3, clearance: f32) -> Vec3 {
         let Vec3 { x, y, z } = self.axes.transpose() * offset;
-        let query = VertexQuery(self.search(Moment { time_left: 0.0, is_solid: true }));
-        let inputs = [x, y, z, clearance, 0.0, 0.0, 0.0, 1.0, Side::INSIDE as f32].map(Float::<Scalar>::splat);
+        let query = VertexQuery(self.search(Moment { time_left: 0.0, duration: 0.0, is_solid: true }));
+        let inputs =
+            [x, y, z, clearance, 0.0, 0.0, 0.0, 1.0, Side::INSIDE as f32].map(Float::<Scalar>::splat);
         let found = query.run(inputs).map(f32::from);
         self.axes * Vec3::from_slice(&found[1..]) * (clearance - found[0]).max(0.0)
     }
@@ -62,17 +64,24 @@ impl Mesh {
         let (model, (_, pose)) = (self.model.as_ref()?, self.posed.pose.as_ref()?);
         let corners = |vertices: [u32; 3]| vertices.map(|vertex| pose.positions[vertex as usize]);
         let triangles = Vec::from_iter(model.triangles.iter().map(|vertices| {
-            (*vertices, teem_geometry::Bounds::of(corners(*vertices)), Triangle::<Scalar>::new(corners(*vertices).map(lane::Vec3::splat)))
+            (
+                *vertices,
+                teem_geometry::Bounds::of(corners(*vertices)),
+                Triangle::<Scalar>::new(corners(*vertices).map(lane::Vec3::splat)),
+            )
         }));
         let anchor = |point: &Vec3| {
-            let (mut least, mut anchor) = (f32::MAX, SkinAnchor { vertices: [0; 3], shares: Vec3::X, offset: Vec3::ZERO });
+            let (mut least, mut anchor) =
+                (f32::MAX, SkinAnchor { vertices: [0; 3], shares: Vec3::X, offset: Vec3::ZERO });
             for (vertices, bounds, triangle) in &triangles {
                 if point.distance_squared(point.clamp(bounds.min, bounds.max)) < least * least {
                     let (nearest, _) = triangle.nearest(lane::Vec3::splat(*point));
-                    let shares = triangle.barycentric(lane::Vec3::splat(*point) - nearest.normal * nearest.distance);
+                    let shares =
+                        triangle.barycentric(lane::Vec3::splat(*point) - nearest.normal * nearest.distance);
                     let shares = Vec3::from(<[f32; 3]>::from(shares));
                     if f32::from(nearest.distance) < least && shares != Vec3::ZERO {
-                        (least, anchor) = (nearest.distance.into(), SkinAnchor { vertices: *vertices, shares, ..anchor });
+                        (least, anchor) =
+                            (nearest.distance.into(), SkinAnchor { vertices: *vertices, shares, ..anchor });
                     }
                 }
             }

@@ -48,7 +48,10 @@ pub(super) fn classify(positions: &[Vec3], triangles: &mut [[u32; 3]]) -> Vec<So
     }
     let area_normal = |[a, b, c]: [u32; 3]| (point(b) - point(a)).cross(point(c) - point(a)) / 2.0;
     let roots = Vec::from_iter(triangles.iter().map(|triangle| pieces.root(welded[triangle[0] as usize])));
-    roots.iter().zip(&*triangles).for_each(|(root, triangle)| areas[*root] += area_normal(*triangle).length());
+    roots
+        .iter()
+        .zip(&*triangles)
+        .for_each(|(root, triangle)| areas[*root] += area_normal(*triangle).length());
 
     // A sheet whose triangles are given once for each side has no open edge, but no volume either.
     let mut volumes = vec![0.0; positions.len()];
@@ -101,7 +104,7 @@ mod tests {
             assert_eq!(classify(&corners, &mut triangles), [Solidity::Exposed; 4]);
             assert_eq!(triangles, outward);
         }
-        assert_eq!(classify(&corners, &mut outward.clone()[..3]), [Solidity::Sheet; 3]);
+        assert_eq!(classify(&corners, &mut outward[..3].to_vec()), [Solidity::Sheet; 3]);
         assert_eq!(classify(&corners, &mut [[0, 1, 2], [0, 2, 1]]), [Solidity::Sheet; 2]);
     }
 }

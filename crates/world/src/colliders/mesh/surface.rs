@@ -12,8 +12,8 @@ use teem_core::{Origin, Result};
 use teem_geometry::{Bounds, ClothSurface};
 
 use super::bvh::{Bvh, LINK_MARK};
-use super::partition::Partition;
 use super::model::PosedModel;
+use super::partition::Partition;
 use super::{MIN_THICKNESS, Mesh};
 use crate::colliders::FAR_AWAY;
 
@@ -90,15 +90,18 @@ pub struct SurfaceBuilder {
 impl SurfaceBuilder {
     /// Allocates the buffers for a surface.
     pub fn new(backend: &Backend, surface: &ClothSurface) -> Result<Self> {
-        let slots = |face: usize| surface.topology.triangles[face].map(|vertex| surface.slots[vertex as usize]);
+        let slots =
+            |face: usize| surface.topology.triangles[face].map(|vertex| surface.slots[vertex as usize]);
         let count = surface.topology.triangles.len();
-        let Partition { order, splits } = Partition::new((0..count).map(|face| slots(face).map(|slot| surface.rest[slot as usize])));
+        let Partition { order, splits } =
+            Partition::new((0..count).map(|face| slots(face).map(|slot| surface.rest[slot as usize])));
         let mut sources = HostColumns::new(SOURCE, count)?;
         for (leaf, face) in order.into_iter().enumerate() {
             sources.set_value(SLOTS, leaf, slots(face));
             sources.set_value(WITNESS, leaf, surface.witnesses[face]);
         }
-        let (mut subtrees, mut open) = (HostColumns::new(SUBTREE, 2 * count - 1)?, vec![Range { start: 0, end: count as u32 }]);
+        let (mut subtrees, mut open) =
+            (HostColumns::new(SUBTREE, 2 * count - 1)?, vec![Range { start: 0, end: count as u32 }]);
         let mut splits = splits.into_iter();
         for node in 0..subtrees.len() {
             let Range { start, end } = open.pop().unwrap_or_default();
@@ -132,8 +135,18 @@ impl SurfaceBuilder {
     fn fit(&mut self, backend: &Backend, view: &View, leaves: FitLeaves) -> MovingSurface {
         let count = self.leaves.len();
         backend.map(&leaves, count, &[&self.sources, view.columns, &self.starts], &mut self.leaves);
-        backend.map(&FitGroups { leaves: count as u32 }, self.groups.len(), &[&self.leaves], &mut self.groups);
-        backend.map(&FitNodes, self.nodes.len(), &[&self.subtrees, &self.leaves, &self.groups], &mut self.nodes);
+        backend.map(
+            &FitGroups { leaves: count as u32 },
+            self.groups.len(),
+            &[&self.leaves],
+            &mut self.groups,
+        );
+        backend.map(
+            &FitNodes,
+            self.nodes.len(),
+            &[&self.subtrees, &self.leaves, &self.groups],
+            &mut self.nodes,
+        );
         let half_size = glam::Vec3::splat(FAR_AWAY);
         let bounds = Bounds { min: -half_size, max: half_size };
         let hierarchy = Arc::new(Bvh::in_columns(self.nodes.as_table(), self.nodes.len(), bounds));

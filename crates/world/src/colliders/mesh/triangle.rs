@@ -72,7 +72,10 @@ impl<L: Lane> Triangle<L> {
         let [a, b, c] = self.corners;
         let edges = [(point - a, b - a), (point - b, c - b), (point - c, a - c)];
         let is_within = |(offset, edge): (Vec3<L>, Vec3<L>)| edge.cross(offset).dot(self.normal).ge(0.0);
-        let is_face = is_within(edges[0]) & is_within(edges[1]) & is_within(edges[2]) & self.normal.length_squared().gt(0.0);
+        let is_face = is_within(edges[0])
+            & is_within(edges[1])
+            & is_within(edges[2])
+            & self.normal.length_squared().gt(0.0);
         let height = (point - a).dot(self.normal);
         let face =
             Nearest { distance: height.abs(), normal: height.lt(0.0).select(-self.normal, self.normal) };
@@ -142,7 +145,8 @@ impl<L: Lane> Triangle<L> {
                 let root = (approach * approach + turning * speed * room * 4.0).sqrt();
                 let by_face = is_face.keep(room * 2.0 / (approach + root).max(1e-20));
 
-                let (found, time) = (gap.le(thickness * SKIN) & approach.gt(0.0), hit.time + by_corners.max(by_face));
+                let (found, time) =
+                    (gap.le(thickness * SKIN) & approach.gt(0.0), hit.time + by_corners.max(by_face));
                 let again = !found & time.lt(path.duration);
                 let buried = hit.buried | gap.lt(thickness * -BURIED);
                 (Hit { found, time: again.select(time, hit.time), normal, buried }, again)

@@ -47,8 +47,11 @@ impl WideBvh {
         self.0.push(node);
         for (child, own) in open[..count].iter().enumerate() {
             let [low, high]: Corners = [own.min.into(), own.max.into()];
-            (0..3).for_each(|axis| [node.bounds[axis][0][child], node.bounds[axis][1][child]] = [low[axis], high[axis]]);
-            node.children[child] = if own.is_leaf.into() { IS_LEAF | u32::from(own.start) } else { self.add(binary, *own) };
+            (0..3).for_each(|axis| {
+                [node.bounds[axis][0][child], node.bounds[axis][1][child]] = [low[axis], high[axis]]
+            });
+            node.children[child] =
+                if own.is_leaf.into() { IS_LEAF | u32::from(own.start) } else { self.add(binary, *own) };
         }
         self.0[index] = node;
         index as u32
@@ -65,7 +68,8 @@ impl WideBvh {
                 }
             }
         }
-        let mut overlaps = (0..CHILDREN).fold(0_u32, |bits, child| bits | (apart[child].to_bits() >> 31) << child);
+        let mut overlaps =
+            (0..CHILDREN).fold(0_u32, |bits, child| bits | (apart[child].to_bits() >> 31) << child);
         // A query that is not a number overlaps even the children that are not there, which would lead back to the root.
         while overlaps != 0 {
             match children[overlaps.trailing_zeros() as usize] {

@@ -10,8 +10,12 @@ use crate::colliders::{Nearest, Shape};
 /// The halvings of an edge that find its nearest point.
 const BISECTIONS: u32 = 8;
 
-/// An edge that leaves a surface at less than this slope lies along it, and its vertices hold it.
-const LEAST_SLOPE: f32 = 1e-3;
+/// An edge that leaves a surface at up to this slope may soon lie on it. It gets a wall where the surface bends away, or
+/// it would fall in and be pushed out over and over.
+const NEARLY_TANGENT: f32 = 0.3;
+
+/// That is where the slope has changed by this much.
+const BEND: f32 = 0.01;
 
 /// A convex solid's farthest point in a direction is found as its nearest to a point this many meters that way, thrice.
 const FAR: f32 = 2.0;
@@ -53,14 +57,16 @@ impl World {
         active: Mask<L>,
     ) -> FeatureContact<L> {
         let Feature { positions, moves, gap } = feature;
-        let (mut low, mut high, mut farthest, mut uneven) = (positions[0], positions[0], moves[0].length_squared(), Float::splat(0.0));
+        let (mut low, mut high, mut farthest, mut uneven) =
+            (positions[0], positions[0], moves[0].length_squared(), Float::splat(0.0));
         for index in 1..N {
             (low, high) = (low.min(positions[index]), high.max(positions[index]));
             farthest = farthest.max(moves[index].length_squared());
             uneven = uneven.max((moves[index] - moves[0]).length_squared());
         }
         let (farthest, uneven, tilt) = (farthest.sqrt(), uneven.sqrt(), moves[1] - moves[0]);
-        let survey = self.travel(search, farthest) * SAFETY + Float::param(search.slack + search.clearance.solids.max(search.clearance.surfaces));
+        let survey = self.travel(search, farthest) * SAFETY
+            + Float::param(search.slack + search.clearance.solids.max(search.clearance.surfaces));
         self.fold_near(
             active,
             FeatureContact { barrier: Barrier::none(), shares: [Float::splat(0.0); 2] },
@@ -77,7 +83,8 @@ impl World {
                     (offsets[corner], carried) = (offset, carried.max(velocity.length_squared()));
                 }
                 let radius = Float::param(search.clearance_from(collider));
-                let travel = (carried.sqrt() + Float::param(collider.deformation_speed())) * Float::param(search.duration);
+                let travel = (carried.sqrt() + Float::param(collider.deformation_speed()))
+                    * Float::param(search.duration);
                 let reach = farthest * SAFETY + travel + radius + Float::param(search.slack);
                 let near = match &collider.shape {
                     Shape::Mesh(mesh) => {
@@ -98,9 +105,13 @@ impl World {
                     #[inline(always)]
                     || {
                         let (start, [second, third]) = (positions[0], near.shares);
-                        let point = start + (positions[1] - start) * second + (positions[N - 1] - start) * third;
+                        let point =
+                            start + (positions[1] - start) * second + (positions[N - 1] - start) * third;
                         let (_, carried) = search.locate(collider, point);
-                        FeatureContact { barrier: search.barrier(collider, near, carried, is_near), shares: near.shares }
+                        FeatureContact {
+                            barrier: search.barrier(collider, near, carried, is_near),
+                            shares: near.shares,
+                        }
                     },
                 )
             },
@@ -116,7 +127,9 @@ impl World {
 fn near_edge<L: Lane>(shape: &Shape, [a, b]: [Vec3<L>; 2], tilt: Vec3<L>, active: Mask<L>) -> Proximity<L> {
     let (along, _) = (b - a + tilt).direction_or(Vec3::zero());
     let (start, end) = (shape.nearest(a), shape.nearest(b));
-    let dips = active & start.normal.dot(along).lt(-LEAST_SLOPE) & end.normal.dot(along).gt(LEAST_SLOPE);
+    let (least, most) = (start.normal.dot(along) + BEND, end.normal.dot(along) - BEND);
+    let dips = active & least.lt(most.min(NEARLY_TANGENT)) & most.gt(-NEARLY_TANGENT);
+    let slope = Float::splat(0.0).clamp(least, most);
     when(
         dips,
         Proximity::none(),
@@ -130,11 +143,11 @@ fn near_edge<L: Lane>(shape: &Shape, [a, b]: [Vec3<L>; 2], tilt: Vec3<L>, active
                 |_, [low, high]| {
                     let share = (low.0 + high.0) * 0.5;
                     let middle = (share, shape.nearest(a.lerp(b, share)));
-                    (middle.1.normal.dot(along).lt(0.0).select([middle, high], [low, middle]), dips)
+                    (middle.1.normal.dot(along).lt(slope).select([middle, high], [low, middle]), dips)
                 },
             );
             // Inside a box the normal jumps, so the two sides' are blended to one that is square to the edge.
-            let (down, up) = (-falling.normal.dot(along), rising.normal.dot(along));
+            let (down, up) = (slope - falling.normal.dot(along), rising.normal.dot(along) - slope);
             let blend = down / (down + up).max(1e-20);
             Proximity {
                 distance: falling.distance + (rising.distance - falling.distance) * blend,
@@ -164,6 +177,11 @@ fn near_face<L: Lane>(shape: &Shape, corners @ [a, b, c]: [Vec3<L>; 3], active: 
         },
     );
     let shares = face.barycentric(tip);
-    let near = Proximity { distance: (a - tip).dot(normal), normal, shares: [shares.y, shares.z], ..Proximity::none() };
+    let near = Proximity {
+        distance: (a - tip).dot(normal),
+        normal,
+        shares: [shares.y, shares.z],
+        ..Proximity::none()
+    };
     (-shares).max_element().lt(0.0).select(near, Proximity::none())
 }

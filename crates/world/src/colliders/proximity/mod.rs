@@ -114,7 +114,7 @@ impl Search<'_> {
     #[inline(always)]
     fn moment(&self, (index, collider): (usize, &Collider)) -> Moment {
         let is_solid = collider.surface_number.is_none() && !self.containers.contains(&index);
-        Moment { time_left: self.time_left, is_solid }
+        Moment { time_left: self.time_left, duration: self.duration, is_solid }
     }
 
     /// A position as a collider sees it, and the velocity that the collider's rigid motion has there.
@@ -126,14 +126,21 @@ impl Search<'_> {
 
     /// The wall at a collider's nearest point, where its rigid motion has the velocity `carried`.
     #[inline(always)]
-    fn barrier<L: Lane>(&self, collider: &Collider, near: Proximity<L>, carried: Vec3<L>, found: Mask<L>) -> Barrier<L> {
+    fn barrier<L: Lane>(
+        &self,
+        collider: &Collider,
+        near: Proximity<L>,
+        carried: Vec3<L>,
+        found: Mask<L>,
+    ) -> Barrier<L> {
         // The collider has its axes of the step's end, and has yet to turn to them.
         let normal = when_set(
             collider.spin.rate != 0.0,
             near.normal,
             #[inline(always)]
             || {
-                let (back, time_left) = (Spin { rate: -collider.spin.rate, ..collider.spin }, Float::param(self.time_left));
+                let (back, time_left) =
+                    (Spin { rate: -collider.spin.rate, ..collider.spin }, Float::param(self.time_left));
                 near.normal + back.mean_rate(near.normal, time_left) * time_left
             },
         );

@@ -47,12 +47,19 @@ teem_compute::lanes! {
 impl World {
     /// Finds the walls near each `active` vertex.
     #[inline(always)]
-    pub fn surroundings<L: Lane>(&self, search: &Search, vertex: Vertex<L>, active: Mask<L>) -> Surroundings<L> {
+    pub fn surroundings<L: Lane>(
+        &self,
+        search: &Search,
+        vertex: Vertex<L>,
+        active: Mask<L>,
+    ) -> Surroundings<L> {
         let speed = vertex.velocity.length() + Float::param(self.broad_phase.greatest_speed);
         let horizon = speed * Float::param(SAFETY * search.duration) + vertex.span + MARGIN;
         let clearance = search.clearance;
         let survey = horizon
-            + Float::param(clearance.planes.max(clearance.elements).max(clearance.surfaces).max(clearance.solids));
+            + Float::param(
+                clearance.planes.max(clearance.elements).max(clearance.surfaces).max(clearance.solids),
+            );
         let none = Surroundings {
             barriers: [Barrier::none(); 2],
             gap: horizon,
@@ -65,7 +72,9 @@ impl World {
             #[inline(always)]
             |_| Aabb::swept(vertex.position, vertex.position, survey),
             #[inline(always)]
-            |found, collider, is_near| is_near.select(add_walls(search, collider, vertex, found, is_near), found),
+            |found, collider, is_near| {
+                is_near.select(add_walls(search, collider, vertex, found, is_near), found)
+            },
         )
     }
 }
@@ -80,7 +89,8 @@ fn add_walls<L: Lane>(
     active: Mask<L>,
 ) -> Surroundings<L> {
     let is_plane = collider.is_plane();
-    let (radius, (offset, carried)) = (Float::param(search.clearance_from(collider)), search.locate(collider, vertex.position));
+    let (radius, (offset, carried)) =
+        (Float::param(search.clearance_from(collider)), search.locate(collider, vertex.position));
     let speed = (vertex.velocity - carried).length() * SAFETY + Float::param(collider.deformation_speed());
     let reach = speed * Float::param(search.duration) + radius + MARGIN;
     let bound = collider.shape.nearest(offset);
@@ -114,7 +124,13 @@ fn add_walls<L: Lane>(
             let (near, new_side) = match &collider.shape {
                 Shape::Mesh(mesh) => {
                     let (limit, side) = (reach + is_first.keep(span), is_first.keep_word(side));
-                    mesh.near_vertex(search.moment((index, collider)), (offset, limit), (earlier, depth), side, active)
+                    mesh.near_vertex(
+                        search.moment((index, collider)),
+                        (offset, limit),
+                        (earlier, depth),
+                        side,
+                        active,
+                    )
                 }
                 _ => {
                     let nearest = collider.nearest_to_offset(offset + earlier * radius, active);
@@ -122,8 +138,10 @@ fn add_walls<L: Lane>(
                     (rigid(Nearest { distance, ..nearest }), Word::splat(Side::UNKNOWN))
                 }
             };
-            let is_kept = is_first & (new_side.is(Side::INSIDE) | Mask::splat(collider.surface_number.is_some()));
-            let is_trapped = is_first & near.distance.lt(0.0) & Mask::splat(matches!(collider.shape, Shape::Mesh(_)));
+            let is_kept =
+                is_first & (new_side.is(Side::INSIDE) | Mask::splat(collider.surface_number.is_some()));
+            let is_trapped =
+                is_first & near.distance.lt(0.0) & Mask::splat(matches!(collider.shape, Shape::Mesh(_)));
             let meets_features = is_first & Mask::splat(!matches!(collider.shape, Shape::ElementSolids(_)));
             let counts = near.distance.lt(reach) & near.normal.dot(earlier).lt(0.95);
             let found = Surroundings {
@@ -132,7 +150,8 @@ fn add_walls<L: Lane>(
                 sides: found.sides | is_kept.keep_word(new_side << shift),
                 is_trapped: found.is_trapped | is_trapped,
             };
-            let again = is_first & near.distance.lt(reach) & !is_trapped & near.normal.length_squared().gt(0.5);
+            let again =
+                is_first & near.distance.lt(reach) & !is_trapped & near.normal.length_squared().gt(0.5);
             ((found, (near.normal, near.distance - radius * 0.25)), again)
         },
     );
