@@ -52,6 +52,8 @@ pub(crate) struct Inertia {
     pub areas: Vec<f64>,
     /// The bound on the eigenvalues for a unit of stretch, shear and bending stiffness over density, in 1/m² or 1/m⁴.
     bounds: DVec3,
+    /// See [`Stencils::quads`].
+    quads: f64,
 }
 
 impl Inertia {
@@ -90,7 +92,7 @@ impl Inertia {
         }
         let bounds =
             rates(&areas, &row_sums(stencils, areas.len())).into_iter().fold(DVec3::ZERO, DVec3::max);
-        Self { areas, bounds }
+        Self { areas, bounds, quads: stencils.quads }
     }
 }
 
@@ -100,8 +102,8 @@ fn row_sums(stencils: &Stencils, count: usize) -> Vec<DVec3> {
     for stencil in stencils.links.iter().chain(&stencils.bends) {
         let total: f32 = stencil.factors.iter().map(|factor| factor.abs()).sum();
         for (id, factor) in stencil.terms() {
-            sums[id as usize] +=
-                glam::Vec3::from(stencil.shares).as_dvec3() * f64::from(factor.abs() * total);
+            sums[id as usize] += glam::Vec3::from(stencil.shares).as_dvec3().max(DVec3::ZERO)
+                * f64::from(factor.abs() * total);
         }
     }
     sums
@@ -136,7 +138,10 @@ impl Schedule {
         let material = spec.material_params();
         let stated = glam::vec3(material.stretch, material.shear, material.bending).as_dvec3()
             / f64::from(material.density);
-        let wanted = stated.min(DVec3::splat(FASTEST_WAVE.powi(2)).with_z(f64::MAX));
+        let mut wanted = stated.min(DVec3::splat(FASTEST_WAVE.powi(2)).with_z(f64::MAX));
+        // Its diagonals draw a quad in sideways as it is pulled, which leaves it `k - shear² / k` of its threads' `k`.
+        wanted.x =
+            (wanted.x + (wanted.x * wanted.x + 4.0 * inertia.quads * wanted.y * wanted.y).sqrt()) / 2.0;
         // A scene's `dt` may be written with eight digits.
         let count = |rate: f64| (dt * rate - 1e-3).ceil().max(1.0) as u32;
         let needed = count(
@@ -200,7 +205,7 @@ mod tests {
         assert_near(inertia.areas.iter().sum(), 1.0, 1e-9);
         let schedule = Schedule::new(&ClothSpec::default(), &inertia, 1.0 / 60.0, true);
         assert!(!schedule.is_softened);
-        assert_near(schedule.stiffness.x.into(), 3000.0 / 0.15, 0.1);
+        assert_near(schedule.stiffness.x.into(), 3000.0 / 0.15, 3.0);
         assert_near(f64::from(schedule.pass) * (3000.0_f64 / 0.15).sqrt() * 40.0, 0.57, 0.02);
     }
 

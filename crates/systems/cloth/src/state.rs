@@ -8,6 +8,9 @@ use crate::schedule::{Inertia, percentile};
 use crate::sheet::{Corner, Sheet};
 use crate::stencils::Stencils;
 
+/// The words in which an edge or a face keeps its last search for a contact.
+pub(crate) const SEARCH_WORDS: usize = 11;
+
 teem_compute::columns! {
     /// Where a vertex is, and how it moves.
     pub(crate) MOTION {
@@ -74,7 +77,7 @@ teem_compute::columns! {
         /// The distance from each vertex to the next, at rest.
         SIDES: [f32; 3],
         /// Its last search for a contact; see `contacts::colliders`.
-        FACE_SEARCH: [u32; 11],
+        FACE_SEARCH: [u32; SEARCH_WORDS],
     }
 }
 
@@ -86,7 +89,7 @@ teem_compute::columns! {
         /// The triangles on its two sides, or the same one twice.
         BETWEEN: [u32; 2],
         /// As `FACE_SEARCH` is.
-        EDGE_SEARCH: [u32; 11],
+        EDGE_SEARCH: [u32; SEARCH_WORDS],
     }
 }
 

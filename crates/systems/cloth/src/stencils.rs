@@ -50,6 +50,8 @@ pub(crate) struct Stencils {
     pub edges: Vec<([u32; 2], [u32; 2])>,
     /// The springs against stretch and shear.
     pub links: Vec<Stencil>,
+    /// The share of the triangles that pair into quads.
+    pub quads: f64,
     /// The stencils against bending. The first two vertices of each are its wings.
     pub bends: Vec<Stencil>,
 }
@@ -65,8 +67,10 @@ impl Stencils {
                 edges.entry([from.min(to), from.max(to)]).or_default().push((face, third));
             }
         }
+        let (links, quads) = links(sheet, &edges);
         Self {
-            links: links(sheet, &edges),
+            links,
+            quads,
             bends: sheet
                 .lattice
                 .map_or_else(|| hinges(sheet, &edges), |lattice| threads(sheet, lattice, &edges)),
@@ -86,13 +90,14 @@ fn first_and_last(faces: &[(u32, u32)]) -> [u32; 2] {
 }
 
 /// A spring along each edge, with the cotangent weights of Pinkall and Polthier (1993). Those leave a quad's diagonal
-/// slack, so it and the other diagonal resist shear instead.
-fn links(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
+/// slack, so it and the other diagonal resist shear instead. As the diagonals resist stretch too, the quad's sides are
+/// relieved by as much. It also returns the share of the triangles that pair into quads.
+fn links(sheet: &Sheet, edges: &Edges) -> (Vec<Stencil>, f64) {
     let link = |[from, to]: [u32; 2], stretch: f64, shear: f64, faces| Stencil {
         vertices: [from.min(to), from.max(to), 0, 0],
         factors: [1.0, -1.0, 0.0, 0.0],
         rest: sheet.distance(from, to) as f32,
-        shares: [stretch.min(MOST_STRETCH) as f32, shear.min(MOST_STRETCH) as f32, 0.0],
+        shares: [stretch.min(MOST_STRETCH) as f32, shear.clamp(-MOST_STRETCH, MOST_STRETCH) as f32, 0.0],
         faces,
     };
     let is_diagonal = |edge @ [from, to]: [u32; 2], faces: &[(u32, u32)]| {
@@ -102,16 +107,21 @@ fn links(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
         };
         faces.len() == 2 && faces.iter().all(is_half_of_quad)
     };
-    let mut stiffening = vec![TRIANGULAR_STIFFENING; sheet.triangles.len()];
+    let mut is_in_quad = vec![false; sheet.triangles.len()];
     for (_, faces) in edges.iter().filter(|(edge, faces)| is_diagonal(**edge, faces)) {
-        faces.iter().for_each(|(face, _)| stiffening[*face as usize] = 1.0);
+        faces.iter().for_each(|(face, _)| is_in_quad[*face as usize] = true);
     }
     let mut links = Vec::new();
     for (&edge, faces) in edges {
         let [first, last] = first_and_last(faces);
-        let weight =
-            |&(face, third): &(u32, u32)| stiffening[face as usize] * cotangent(sheet, third, edge) / 2.0;
-        let stretch = faces.iter().map(weight).sum::<f64>();
+        let (mut stretch, mut relief) = (0.0, 0.0);
+        for &(face, third) in faces {
+            let weight = cotangent(sheet, third, edge) / 2.0;
+            match is_in_quad[face as usize] {
+                true => (stretch, relief) = (stretch + weight, relief + 0.25 / weight.max(LEAST_STRETCH)),
+                false => stretch += TRIANGULAR_STIFFENING * weight,
+            }
+        }
         if is_diagonal(edge, faces) {
             let area: f64 = [first, last].map(|face| sheet.area(sheet.triangles[face as usize])).iter().sum();
             let shear = sheet.distance(edge[0], edge[1]).powi(2) / (2.0 * area);
@@ -125,11 +135,11 @@ fn links(sheet: &Sheet, edges: &Edges) -> Vec<Stencil> {
             links.push(link([faces[0].1, faces[1].1], 0.0, shear, [first, first, last, last]));
         } else {
             let least = if sheet.lattice.is_some() { 0.0 } else { LEAST_STRETCH };
-            links.push(link(edge, stretch.max(least), 0.0, [first, last, first, last]));
+            links.push(link(edge, stretch.max(least), -relief, [first, last, first, last]));
         }
     }
     links.retain(|link| link.vertices[0] != link.vertices[1]);
-    links
+    (links, is_in_quad.iter().filter(|is_it| **is_it).count() as f64 / is_in_quad.len() as f64)
 }
 
 /// A second difference at each vertex along each of a grid's threads, as a woven cloth bends.
@@ -216,6 +226,8 @@ mod tests {
             assert_near(stretched / (0.1 * 0.1), area, 1e-4);
             let skewed = energy(&sheet, &links, SHEAR, |point| point.with_x(point.x + 0.01 * point.y));
             assert_near(skewed / (0.01 * 0.01), area, 1e-2);
+            let pulled = energy(&sheet, &links, SHEAR, |point| point.with_x(1.001 * point.x));
+            assert_near(pulled / (0.001 * 0.001), 0.0, 1e-2);
             // At a curvature of 1/m. Half a cell at each end does not bend.
             let bent = energy(&sheet, &bends, BENDING, |point| point.with_z(point.x * point.x / 2.0));
             assert_near(bent, area * (1.0 - 1.0 / f64::from(counts[0] - 1)), 1e-4);

@@ -13,8 +13,8 @@ use teem_world::colliders::proximity::{
 use super::{Contact, Finder};
 use crate::solver::{EXPECTED_MOVE, GAPS, NEW_MESH_SIDES, OWN_WEIGHT, Plane, RANGE, SOLID_GAP, TRAVEL};
 use crate::state::{
-    BETWEEN, CORNERS, EDGE_SEARCH, ENDS, FACE_SEARCH, IS_TORN, LONGEST_EDGE, MESH_SIDES, POSITION, VELOCITY,
-    WEIGHT,
+    BETWEEN, CORNERS, EDGE_SEARCH, ENDS, FACE_SEARCH, IS_TORN, LONGEST_EDGE, MESH_SIDES, POSITION,
+    SEARCH_WORDS, VELOCITY, WEIGHT,
 };
 
 /// A gap within this many meters of zero is rounding, and counts as none. A vertex that hopped over it would slip.
@@ -28,6 +28,15 @@ const SPAN: f32 = 0.6;
 
 /// An edge or a face gets a contact if it is expected to come within this many meters of a wall.
 const MARGIN: f32 = 0.002;
+
+/// Edges and faces may come closer to a still collider than the vertices, by this share of the clearance. On a gentle curve
+/// the vertices then bear the cloth alone.
+const SAG: f32 = 0.5;
+
+/// An edge rolls on a curve, and a contact that followed it late would set it rocking. So a contact on a still collider stays
+/// until another's gap differs by this many meters, or the cosine between their normals is below the second figure.
+const HYSTERESIS: f32 = 3e-4;
+const ALIKE: f32 = 0.98;
 
 /// A vertex's plane does the work of a feature's contact if the cosine between their normals is above this.
 const PARALLEL: f32 = 0.9999;
@@ -106,6 +115,15 @@ impl MapKernel for FindPlanes<'_> {
     }
 }
 
+/// What a later step reads of a feature's search, if that has found a wall: all but its range.
+pub(crate) fn lasting_part(mut words: [u32; SEARCH_WORDS]) -> Option<[u32; SEARCH_WORDS]> {
+    words[0] = 0;
+    words[WALL_WORD..][..3].iter().any(|bits| f32::from_bits(*bits) != 0.0).then_some(words)
+}
+
+/// The first word of the wall within a feature's search.
+const WALL_WORD: usize = 3;
+
 /// Finds the contacts of the edges if `N` is 2, or of the faces if it is 3. The inputs are the vertices, the solver's
 /// input and, for the edges, the triangles.
 pub(crate) struct FindFeatureContacts<'a, const N: usize> {
@@ -162,7 +180,7 @@ impl<const N: usize> Finder for FindFeatureContacts<'_, N> {
                         } else {
                             own.get(IS_TORN)
                         };
-                        self.search(ids, [vertices, solver], is_due & is_torn.is(0))
+                        self.search(ids, [vertices, solver], kept, is_due & is_torn.is(0))
                     },
                 );
                 when(
@@ -192,14 +210,15 @@ impl<const N: usize> FindFeatureContacts<'_, N> {
     /// The point that it has found.
     const SHARES: Column<[f32; 2]> = Column::at(Self::FIRST + 1);
     /// That point's wall. In place of a gap it has its level along the normal, as the next interval begins.
-    const WALL: Plane = Plane::at(Self::FIRST + 3);
+    const WALL: Plane = Plane::at(Self::FIRST + WALL_WORD);
 
-    /// The nearest wall of each `active` feature.
+    /// The nearest wall of each `active` feature, or the one that it has `kept` with its level if that is as good.
     #[inline(always)]
     fn search<L: Lane>(
         &self,
         ids: [Word<L>; 3],
         [vertices, solver]: [&impl RandomAccess<L>; 2],
+        kept: FeatureContact<L>,
         active: Mask<L>,
     ) -> FeatureContact<L> {
         let Obstacles { world, search, center, .. } = self.obstacles;
@@ -224,7 +243,21 @@ impl<const N: usize> FindFeatureContacts<'_, N> {
             feature.gap - longest.sqrt() * SPAN
         };
         let reach = world.travel(&search, farthest.sqrt()) * SAFETY + Float::param(search.slack);
-        world.feature_contact(&search, feature, active & feature.gap.gt(-0.5 * FAR) & least.lt(reach))
+        let mut contact =
+            world.feature_contact(&search, feature, active & feature.gap.gt(-0.5 * FAR) & least.lt(reach));
+        let is_still = contact.barrier.velocity.length_squared().le(0.0);
+        contact.barrier.gap =
+            contact.barrier.gap + is_still.keep(Float::param(SAG * search.clearance.solids));
+
+        let (mut height, [second, third], old, new) =
+            (Float::splat(0.0), kept.shares, kept.barrier, contact.barrier);
+        for (position, share) in feature.positions.into_iter().zip([1.0 - second - third, second, third]) {
+            height = height + (position - Vec3::param(center)).dot(old.normal) * share;
+        }
+        let gap = height - old.gap;
+        let is_alike = is_still & old.normal.dot(new.normal).gt(ALIKE) & (gap - new.gap).abs().lt(HYSTERESIS);
+        is_alike
+            .select(FeatureContact { barrier: Barrier { normal: old.normal, gap, ..new }, ..kept }, contact)
     }
 
     /// Takes a wall that `is_new`, or one that was kept with its level. It returns whether the passes need it, the wall with

@@ -20,7 +20,7 @@ use teem_core::Result;
 use crate::schedule::Schedule;
 use crate::solver::OWN_WEIGHT;
 use crate::state::ClothMesh;
-pub(crate) use colliders::{FindFeatureContacts, FindPlanes, Obstacles};
+pub(crate) use colliders::{FindFeatureContacts, FindPlanes, Obstacles, lasting_part};
 pub(crate) use hand::Hand;
 pub(crate) use self_collision::SelfCollision;
 pub(crate) use warm_start::Keys;
@@ -31,8 +31,13 @@ const EXIT_SPEED: f32 = 0.3;
 /// The share of an overlap that an interval undoes.
 pub(crate) const RECOVERY: f32 = 0.5;
 
-/// A contact whose gap is below this many meters touches, and may bear a load from the start.
+/// A contact whose gap is below this many meters touches.
 const TOUCHING: f32 = 1e-4;
+
+/// A contact that bears a load undoes a gap or an overlap of up to this many meters only at this rate, in 1/s. Any quicker,
+/// and the weight that hangs from it would swing ever more.
+const GIVE: f32 = 1e-3;
+const CREEP_RATE: f32 = 10.0;
 
 /// The share of the relative velocity that the spring takes up in a pass, and that the damper takes away. The springs
 /// of the cloth leave room for a sum of about 1 of the first and twice the second.
@@ -249,12 +254,16 @@ impl MapKernel for LoadSprings<'_> {
         }
         let response = weight.gt(0.0).keep(1.0 / weight.max(0.05));
         let last = warm_start::recall(contact, memory);
-        let bearing = last - normal * last.dot(normal).min(0.0);
+        let bears = last.dot(normal).gt(0.0) & gap.lt(GIVE);
+        let touches = (bears | gap.lt(TOUCHING)) & weight.gt(0.0);
         let open = normal * (gap * response * Float::param(-STIFFNESS / self.0.pass));
-        let touches = gap.lt(TOUCHING);
+        let given = bears.keep(gap.max(-GIVE));
         contact.set(RESPONSE, response);
-        contact.set(SPRING, (touches & weight.gt(0.0)).select(bearing, open));
-        contact.set(TARGET, contact.get(TARGET) + normal * touches.keep(exit_speed(gap, self.0)));
+        contact.set(SPRING, touches.select(last - normal * last.dot(normal).min(0.0), open));
+        contact.set(
+            TARGET,
+            contact.get(TARGET) + normal * touches.keep(exit_speed(gap - given, self.0) - given * CREEP_RATE),
+        );
     }
 }
 

@@ -14,6 +14,9 @@ pub(super) const BUNDLE: usize = 16;
 /// A bundle may have this many more entries than its vertices need, if each then loads as a vector.
 const SPARE_ENTRIES: usize = 4;
 
+/// A negative share of shear leaves a spring at least this share of its stiffness. Only a long, thin quad comes to that.
+const LEAST_AFTER_RELIEF: f32 = 0.25;
+
 /// The words of a stencil's row: its three shares, its four faces, and a third of its rest length squared.
 const STENCIL_WORDS: u32 = 8;
 const FACES: u32 = 3;
@@ -138,10 +141,10 @@ impl Matrix {
                 let shares = Vec3::new(number(0), number(1), number(2)) * factor;
                 let (stiff, damped) = (shares * stiffness, shares * damping);
                 [
-                    spring + stiff.x + stiff.y,
+                    spring + (stiff.x + stiff.y).max(stiff.x * LEAST_AFTER_RELIEF),
                     bending + stiff.z,
                     softening.max(number(SOFTENING)),
-                    link_damping + damped.x + damped.y,
+                    link_damping + damped.x + damped.y.max(0.0),
                     bending_damping + damped.z,
                 ]
             },

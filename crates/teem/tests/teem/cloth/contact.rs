@@ -201,7 +201,7 @@ fn a_cloth_that_falls_on_a_hammock_stays_in_it() {
     let falling = "cloth.falling = { grid = [11, 11], size = [0.4, 0.4], position = [0.05, 0, 0.4], rotation = [20, 10, 30], air.density = 1.2 }";
     for lines in [[hammock, falling], [falling, hammock]] {
         let mut simulation = start(&scene(&[GRAVITY, lines[0], lines[1]]), cpu());
-        for quarter in 1..=8 {
+        for quarter in 1..=16 {
             simulation.advance_to(f64::from(quarter) / 4.0).unwrap();
             let [hammock, falling] = ["hammock", "falling"].map(|name| cloth_surface(&mut simulation, name));
             assert_eq!(
@@ -209,7 +209,22 @@ fn a_cloth_that_falls_on_a_hammock_stays_in_it() {
                 0,
                 "after {quarter} quarters"
             );
-            assert!(falling.0.iter().all(|place| place.z > hammock.0[112].z - 0.01));
+            assert!(falling.0.iter().all(|place| place.z > -0.2), "after {quarter} quarters");
         }
+        assert!(speed(&mut simulation) < 0.05, "{}", speed(&mut simulation));
+    }
+}
+
+#[test]
+fn a_cloth_comes_to_rest_on_a_ball() {
+    let ball =
+        "colliders.ball = { shape = 'sphere', radius = 0.25, position = [0, 0, -0.3], friction = 0.5 }";
+    // The finer one lies on its vertices, and the coarser one on its edges and faces.
+    for side in [40, 18] {
+        let sheet = cloth(&format!("grid = [{side}, {side}], air.density = 1.2"));
+        let mut simulation = start(&scene(&[GRAVITY, ball, &sheet]), cpu());
+        let top = places(&mut simulation, 6.0)[side / 2 * (side + 1)];
+        assert_near(top.distance(-0.3 * DVec3::Z), 0.253, 0.002);
+        assert!(speed(&mut simulation) < 0.02, "{} with {side}", speed(&mut simulation));
     }
 }

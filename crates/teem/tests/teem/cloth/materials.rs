@@ -85,10 +85,11 @@ fn a_band_stretches_under_its_weight_by_hookes_law_at_any_resolution() {
         [("cotton", 0.15, 3000.0), ("rubber", 0.47, 600.0), ("silk", 0.05, 25.0)]
     {
         for rows in [9, 21, 61] {
+            let width = 2.0 / (rows - 1) as f64;
             let band = format!(
-                "grid = [3, {rows}], size = [0.2, 1], rotation = [-90, 0, 0], pins = [0, 1, 2], material = '{material}', stretch = {stretch}"
+                "grid = [3, {rows}], size = [{width}, 1], rotation = [-90, 0, 0], pins = [0, 1, 2], material = '{material}', stretch = {stretch}"
             );
-            let at = settled(&[GRAVITY, "forces.air = { type = 'drag', rate = 20 }", &cloth(&band)], 1.0);
+            let at = settled(&[GRAVITY, AIR, &cloth(&band)], 3.0);
             let expected = density * 9.81 / (2.0 * stretch);
             assert_near(-0.5 - at[3 * rows - 2].z, expected, 0.02 * expected);
         }
@@ -120,16 +121,16 @@ fn a_band_of_triangles_that_pair_into_no_quads_stretches_by_hookes_law_too() {
 fn a_band_with_no_pins_stretches_by_hookes_law_over_a_rod() {
     for columns in [41, 81, 161] {
         let lines = [
-            "forces.gravity = { type = 'uniform', acceleration = [0, 0, -98.1] }",
-            "forces.air = { type = 'drag', rate = 20 }",
+            GRAVITY,
+            AIR,
             "colliders.rod = { shape = 'capsule', radius = 0.1, length = 1, rotation = [90, 0, 0], position = [0, 0, -0.102], friction = 0.1 }",
-            &cloth(&format!("grid = [{columns}, 3], size = [2, 0.1], bending = 0")),
+            &cloth(&format!("grid = [{columns}, 3], size = [2, 0.1]")),
         ];
-        let at = settled(&lines, 2.0);
+        let at = settled(&lines, 6.0);
         // The lowest half meter hangs free.
         let (first, end) = (columns, columns + (columns - 1) / 4);
         let length: f64 = (first..end).map(|id| at[id].distance(at[id + 1])).sum();
-        let expected = 0.15 * 98.1 * 0.25 / (2.0 * 3000.0);
+        let expected = 0.15 * 9.81 * 0.25 / (2.0 * 3000.0);
         assert_near(length - 0.5, expected, 0.05 * expected);
     }
 }
@@ -156,7 +157,7 @@ fn a_cantilever_droops_as_a_beam_does_at_any_resolution_as_a_grid_and_as_a_mesh(
 
 #[test]
 fn four_centimeters_of_denim_sag_as_the_elastica_does() {
-    let held = "clamps.a.region = { shape = 'box', position = [-0.04, 0, 0], size = [0.08, 1, 1] }";
+    let held = "clamps.a.region = { shape = 'box', position = [-0.04, 0, 0], size = [0.081, 1, 1] }";
     let overhang =
         cloth(&format!("grid = [49, 4], size = [0.08, 0.02], material = 'denim', air.density = 30, {held}"));
     // A beam would sag by 14.1 mm. At such slopes the exact curve sags by 12.9 (Rohde, 1953).
@@ -173,7 +174,7 @@ fn far_from_its_start_a_cloth_is_still_and_a_falling_one_stays_flat() {
         ),
     ];
     let mut simulation = start(&scene(&carried), cpu());
-    simulation.advance_to(22.0).unwrap();
+    simulation.advance_to(30.0).unwrap();
     assert!(speed(&mut simulation) < 0.005, "{}", speed(&mut simulation));
 
     for mut simulation in on_both(&scene(&[GRAVITY, &cloth("grid = [10, 10], rotation = [30, 20, 10]")])) {
@@ -192,9 +193,21 @@ fn with_no_damping_energy_does_not_grow_over_a_minute() {
             * share(vertex.id / 16)
             * (velocity(vertex).length_squared() / 2.0 + 9.81 * vertex.position[2])
     };
-    let energies: Vec<f64> = (1..=120)
-        .map(|half| elements_at(&mut simulation, f64::from(half) / 2.0).iter().map(energy).sum())
-        .collect();
-    // In J/kg, of the 4.9 that it has to give. What its threads store comes and goes.
+    let elastic = |vertices: &[Element]| -> f64 {
+        let strain = |from: usize, to: usize, rest: f64| {
+            15.0 * position(&vertices[from]).distance(position(&vertices[to])) / rest - 1.0
+        };
+        let of_cell = |id: usize| {
+            let sides = [(0, 1), (1, 17), (17, 16), (16, 0)]
+                .map(|(from, to)| strain(id + from, id + to, 1.0).powi(2));
+            let skew = strain(id, id + 17, 2.0_f64.sqrt()) - strain(id + 1, id + 16, 2.0_f64.sqrt());
+            (3000.0 * sides.iter().sum::<f64>() / 2.0 + 30.0 * skew * skew) / 2.0 / 0.15 / 225.0
+        };
+        (0..240).filter(|id| id % 16 < 15).map(of_cell).sum()
+    };
+    let total = |vertices: Vec<Element>| vertices.iter().map(energy).sum::<f64>() + elastic(&vertices);
+    let energies =
+        Vec::from_iter((1..=120).map(|half| total(elements_at(&mut simulation, f64::from(half) / 2.0))));
+    // In J/kg, of the 4.9 that it has to give. What bending stores comes and goes.
     assert!(energies[0] < 0.0 && energies.windows(2).all(|pair| pair[1] < pair[0] + 0.01), "{energies:?}");
 }

@@ -20,6 +20,10 @@ use crate::colliders::FAR_AWAY;
 /// The leaves that share a box in the pass between the leaves and the nodes.
 const GROUP: u32 = 32;
 
+/// The share of its velocity that an element is predicted to keep. Two surfaces that touch each give way to the other,
+/// so with all of it they would go on together whatever pulled at them.
+const PERSISTENCE: f32 = 0.6;
+
 /// Only the backend knows how fast a surface moves. Searches allow for this speed, in m/s.
 const ASSUMED_SPEED: f32 = 2.0;
 
@@ -121,10 +125,10 @@ impl SurfaceBuilder {
         })
     }
 
-    /// Fits the surface to the step that its system is about to take, as if each element kept its velocity.
+    /// Fits the surface to the step that its system is about to take, as if each element kept most of its velocity.
     pub fn predict(&mut self, backend: &Backend, view: &View, dt: f32) -> MovingSurface {
         backend.map(&CopyStarts, self.starts.len(), &[view.columns], &mut self.starts);
-        self.fit(backend, view, FitLeaves { lead: dt, dt })
+        self.fit(backend, view, FitLeaves { lead: PERSISTENCE * dt, dt })
     }
 
     /// Fits the surface to the step that its system has taken since the last [`predict`](Self::predict).
