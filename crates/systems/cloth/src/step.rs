@@ -4,7 +4,7 @@ use teem_core::Result;
 use teem_world::World;
 use teem_world::colliders::proximity::{Clearance, Search};
 
-use crate::contacts::{FindFeatureContacts, FindPlanes, Hand, Obstacles};
+use crate::contacts::{FindFeatureContacts, FindPinches, FindPlanes, Hand, Obstacles};
 use crate::forces::{ExternalForces, Reference};
 use crate::schedule::Schedule;
 use crate::solver::Pass;
@@ -157,6 +157,8 @@ impl Cloth {
                 triangles,
                 &[vertices, inputs],
             )?;
+            let pinches = FindPinches { pass: schedule.pass, first_key: keys.pinches };
+            contacts.find(&pinches, constants, &[vertices, inputs, &self.corners])?;
         }
         if let Some(self_collision) = &mut self.self_collision {
             self_collision.find(backend, vertices, schedule.interval(), spec.friction, contacts)?;

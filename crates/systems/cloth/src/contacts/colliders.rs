@@ -2,6 +2,8 @@
 //!
 //! Searching a mesh is slow. So within a step, each of them keeps what it has found until it has traveled the search's slack.
 
+use std::cell::RefCell;
+
 use teem_compute::MapKernel;
 use teem_compute::columns::{Column, RandomAccess, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
@@ -74,16 +76,14 @@ impl MapKernel for FindPlanes<'_> {
         let ([first, second], gaps) = (Plane::BOTH, work.get(GAPS));
         let known_gap = Mask::param(is_first)
             .select(Float::splat(-FAR), output.get(SOLID_GAP) - output.get(TRAVEL).abs().max(travel));
-        let kept = Surroundings {
-            barriers: [
-                Barrier { gap: gaps.x, ..first.load(output) },
-                Barrier { gap: gaps.y, ..second.load(output) },
-            ],
-            gap: known_gap,
-            sides: vertex.get(MESH_SIDES),
-            is_trapped: Mask::splat(false),
-        };
+        let kept =
+            Surroundings { gap: known_gap, sides: vertex.get(MESH_SIDES), is_trapped: Mask::splat(false) };
         let is_due = known_gap.lt(-0.5 * FAR) | output.get(RANGE).lt(travel);
+        for (plane, gap) in [(first, gaps.x), (second, gaps.y)] {
+            plane.store_where(is_due, output, no_wall());
+            output.set(plane.gap(), is_due.select(Float::splat(FAR), gap));
+        }
+        let row = RefCell::new(output);
         let found = when(
             is_due,
             kept,
@@ -93,15 +93,17 @@ impl MapKernel for FindPlanes<'_> {
                     &search,
                     Vertex { position, velocity, span, known_gap, sides: kept.sides },
                     is_due,
+                    #[inline(always)]
+                    |has, wall| keep_nearest_two(*row.borrow_mut(), has, wall),
                 )
             },
         );
-        let (is_free, mut expected) = (constants.get(WEIGHT).gt(0.0), velocity * duration);
-        for (plane, barrier @ Barrier { normal, gap, velocity, .. }) in
-            Plane::BOTH.into_iter().zip(found.barriers)
-        {
+        let (output, is_free, mut expected) =
+            (row.into_inner(), constants.get(WEIGHT).gt(0.0), velocity * duration);
+        for plane in Plane::BOTH {
+            let Barrier { normal, gap, velocity, .. } = plane.load(output);
             let gap = is_free.select(gap.abs().gt(ROUNDING).keep(gap), Float::splat(FAR));
-            plane.store(output, Barrier { gap, ..barrier });
+            output.set(plane.gap(), gap);
             expected =
                 expected - normal * ((expected - velocity * duration).dot(normal) + gap.max(0.0)).min(0.0);
         }
@@ -113,6 +115,27 @@ impl MapKernel for FindPlanes<'_> {
         output.set(RANGE, is_due.select(Float::param(search.slack), output.get(RANGE)) - travel);
         output.set(NEW_MESH_SIDES, found.sides);
     }
+}
+
+#[inline(always)]
+fn no_wall<L: Lane>() -> Barrier<L> {
+    Barrier {
+        normal: Vec3::zero(),
+        gap: Float::splat(FAR),
+        velocity: Vec3::zero(),
+        friction: Float::splat(0.0),
+    }
+}
+
+/// Sorts a wall in among the planes of the vertices that have it. Every write is masked, so it may be called in a block.
+#[inline(always)]
+fn keep_nearest_two<L: Lane>(row: &mut impl Write<L>, has: Mask<L>, wall: Barrier<L>) {
+    let [first, second] = Plane::BOTH;
+    let (counts, is_nearest) =
+        (has & wall.gap.lt(row.get(second.gap())), has & wall.gap.lt(row.get(first.gap())));
+    let farther = is_nearest.select(first.load(row), wall);
+    second.store_where(counts, row, farther);
+    first.store_where(is_nearest, row, wall);
 }
 
 /// What a later step reads of a feature's search, if that has found a wall: all but its range.
@@ -159,44 +182,38 @@ impl<const N: usize> Finder for FindFeatureContacts<'_, N> {
         let is_due = is_near & range.lt(travel);
         own.set(Self::RANGE, is_due.select(Float::param(search.slack), is_near.keep(range)) - travel);
 
-        let zero = Float::splat(0.0);
-        let none =
-            Barrier { normal: Vec3::zero(), gap: Float::splat(FAR), velocity: Vec3::zero(), friction: zero };
-        let (has, contact, level) = when(
-            is_near,
-            (Mask::splat(false), FeatureContact { barrier: none, shares: [zero; 2] }, zero),
+        let row = RefCell::new(own);
+        let has_found = when(
+            is_due,
+            Mask::splat(false),
             #[inline(always)]
             || {
-                let Vec3 { x, y, .. } = own.get(Self::SHARES);
-                let kept = FeatureContact { barrier: Self::WALL.load(own), shares: [x, y] };
-                let contact = when(
-                    is_due,
-                    kept,
-                    #[inline(always)]
-                    || {
-                        let is_torn = if N == 2 {
-                            let [one, other] = own.get(BETWEEN);
-                            triangles[0].at(one).get(IS_TORN) & triangles[0].at(other).get(IS_TORN)
-                        } else {
-                            own.get(IS_TORN)
-                        };
-                        self.search(ids, [vertices, solver], kept, is_due & is_torn.is(0))
-                    },
-                );
-                when(
-                    is_near & contact.barrier.gap.lt(0.5 * FAR),
-                    (Mask::splat(false), contact, contact.barrier.gap),
-                    #[inline(always)]
-                    || self.follow(ids, [vertices, solver], contact, is_due, travel),
-                )
+                let is_torn = if N == 2 {
+                    let [one, other] = row.borrow().get(BETWEEN);
+                    triangles[0].at(one).get(IS_TORN) & triangles[0].at(other).get(IS_TORN)
+                } else {
+                    row.borrow().get(IS_TORN)
+                };
+                self.search(ids, [vertices, solver], &row, is_due & is_torn.is(0))
             },
         );
-        let FeatureContact {
-            barrier: barrier @ Barrier { normal, gap, velocity, friction },
-            shares: [second, third],
-        } = contact;
-        Self::WALL.store_where(is_near, own, Barrier { gap: level, ..barrier });
-        own.set_where(is_due, Self::SHARES, Vec3::new(second, third, zero));
+        let (own, zero) = (row.into_inner(), Float::splat(0.0));
+        Self::WALL.store_where(is_due & !has_found, own, no_wall());
+        let has_wall = when(
+            is_near,
+            is_near,
+            #[inline(always)]
+            || own.get(Self::WALL.gap()).lt(0.5 * FAR),
+        );
+        let (has, contact, level) = when(
+            has_wall,
+            (has_wall, FeatureContact { barrier: no_wall(), shares: [zero; 2] }, zero),
+            #[inline(always)]
+            || self.follow(ids, [vertices, solver], Self::kept(own), travel),
+        );
+        own.set_where(has_wall, Self::WALL.gap(), level);
+        let FeatureContact { barrier: Barrier { normal, gap, velocity, friction }, shares: [second, third] } =
+            contact;
         let (key, shares) =
             (index + Word::param(self.first_key), Vec3::new(1.0 - second - third, second, third));
         found(has, Contact { key, vertices: ids, shares, normal, velocity, gap, friction, grip: zero });
@@ -212,80 +229,139 @@ impl<const N: usize> FindFeatureContacts<'_, N> {
     /// That point's wall. In place of a gap it has its level along the normal, as the next interval begins.
     const WALL: Plane = Plane::at(Self::FIRST + WALL_WORD);
 
-    /// The nearest wall of each `active` feature, or the one that it has `kept` with its level if that is as good.
+    /// The point and the wall that a feature has kept.
+    #[inline(always)]
+    fn kept<L: Lane>(row: &impl Read<L>) -> FeatureContact<L> {
+        let Vec3 { x, y, .. } = row.get(Self::SHARES);
+        FeatureContact { barrier: Self::WALL.load(row), shares: [x, y] }
+    }
+
+    /// Gives each `active` feature's row its nearest wall, and returns which have one.
     #[inline(always)]
     fn search<L: Lane>(
         &self,
         ids: [Word<L>; 3],
         [vertices, solver]: [&impl RandomAccess<L>; 2],
-        kept: FeatureContact<L>,
+        row: &RefCell<&mut impl Write<L>>,
         active: Mask<L>,
-    ) -> FeatureContact<L> {
+    ) -> Mask<L> {
         let Obstacles { world, search, center, .. } = self.obstacles;
-        let mut feature =
-            Feature { positions: [Vec3::zero(); N], moves: [Vec3::zero(); N], gap: Float::splat(FAR) };
-        let (mut gaps, mut farthest, mut longest) = ([feature.gap; N], Float::splat(0.0), Float::splat(0.0));
+        let positions = Self::positions(ids, vertices, None);
+        let (mut moves, mut gaps) = ([Vec3::zero(); N], [Float::splat(FAR); N]);
+        let (mut gap, mut farthest, mut longest) = (Float::splat(FAR), Float::splat(0.0), Float::splat(0.0));
         for corner in 0..N {
             let input = solver.at(ids[corner]);
-            feature.positions[corner] = vertices.at(ids[corner]).get(POSITION) + Vec3::param(center);
-            (feature.moves[corner], gaps[corner]) = (input.get(EXPECTED_MOVE), input.get(SOLID_GAP));
-            feature.gap = feature.gap.min(gaps[corner]);
-            farthest = farthest.max(feature.moves[corner].length_squared());
-        }
-        for corner in 0..if N == 2 { 1 } else { N } {
-            longest = longest
-                .max((feature.positions[corner] - feature.positions[(corner + 1) % N]).length_squared());
+            (moves[corner], gaps[corner]) = (input.get(EXPECTED_MOVE), input.get(SOLID_GAP));
+            (gap, farthest) = (gap.min(gaps[corner]), farthest.max(moves[corner].length_squared()));
+            longest = longest.max((positions[corner] - positions[(corner + 1) % N]).length_squared());
         }
         // A gap changes no faster than the distance along the cloth, which gives a lower bound for the whole feature.
-        let least = if N == 2 {
-            (gaps[0] + gaps[1] - longest.sqrt()) * 0.5
-        } else {
-            feature.gap - longest.sqrt() * SPAN
-        };
+        let least =
+            if N == 2 { (gaps[0] + gaps[1] - longest.sqrt()) * 0.5 } else { gap - longest.sqrt() * SPAN };
         let reach = world.travel(&search, farthest.sqrt()) * SAFETY + Float::param(search.slack);
-        let mut contact =
-            world.feature_contact(&search, feature, active & feature.gap.gt(-0.5 * FAR) & least.lt(reach));
-        let is_still = contact.barrier.velocity.length_squared().le(0.0);
-        contact.barrier.gap =
-            contact.barrier.gap + is_still.keep(Float::param(SAG * search.clearance.solids));
-
-        let (mut height, [second, third], old, new) =
-            (Float::splat(0.0), kept.shares, kept.barrier, contact.barrier);
-        for (position, share) in feature.positions.into_iter().zip([1.0 - second - third, second, third]) {
-            height = height + (position - Vec3::param(center)).dot(old.normal) * share;
-        }
-        let gap = height - old.gap;
-        let is_alike = is_still & old.normal.dot(new.normal).gt(ALIKE) & (gap - new.gap).abs().lt(HYSTERESIS);
-        is_alike
-            .select(FeatureContact { barrier: Barrier { normal: old.normal, gap, ..new }, ..kept }, contact)
+        world.feature_contact(
+            &search,
+            Feature {
+                positions: inlined(
+                    #[inline(always)]
+                    || {
+                        let mut placed = Self::positions(ids, vertices, Some(positions));
+                        placed.iter_mut().for_each(
+                            #[inline(always)]
+                            |position| *position = *position + Vec3::param(center),
+                        );
+                        placed
+                    },
+                ),
+                moves,
+                gap,
+            },
+            active & gap.gt(-0.5 * FAR) & least.lt(reach),
+            #[inline(always)]
+            |has, contact| {
+                self.keep(*row.borrow_mut(), has, contact, Self::positions(ids, vertices, Some(positions)))
+            },
+        )
     }
 
-    /// Takes a wall that `is_new`, or one that was kept with its level. It returns whether the passes need it, the wall with
-    /// its gap, and its next level.
+    /// The vertices' positions. The CPU takes the `known` ones. A GPU reads them by ids that its compiler cannot recognize, so
+    /// that it holds none in registers meanwhile.
+    #[inline(always)]
+    fn positions<L: Lane>(
+        ids: [Word<L>; 3],
+        vertices: &impl RandomAccess<L>,
+        known: Option<[Vec3<L>; N]>,
+    ) -> [Vec3<L>; N] {
+        if let Some(known) = known.filter(|_| !L::IS_TRACER) {
+            return known;
+        }
+        let mut positions = [Vec3::zero(); N];
+        for (position, id) in positions.iter_mut().zip(ids) {
+            *position = vertices.at(id | Word::param(0)).get(POSITION);
+        }
+        positions
+    }
+
+    /// Writes a wall that was found to the rows of those that have it, unless the one that is there is as good. Every write is
+    /// masked, so it may be called in a block.
+    #[inline(always)]
+    fn keep<L: Lane>(
+        &self,
+        row: &mut impl Write<L>,
+        has: Mask<L>,
+        new: FeatureContact<L>,
+        positions: [Vec3<L>; N],
+    ) {
+        let (old, is_still) = (Self::kept(row), new.barrier.velocity.length_squared().le(0.0));
+        let gap = new.barrier.gap + is_still.keep(Float::param(SAG * self.obstacles.search.clearance.solids));
+        let is_alike = is_still
+            & old.barrier.normal.dot(new.barrier.normal).gt(ALIKE)
+            & (height(positions, old) - old.barrier.gap - gap).abs().lt(HYSTERESIS);
+        let (normal, level, [second, third]) = is_alike.select(
+            (old.barrier.normal, old.barrier.gap, old.shares),
+            (new.barrier.normal, height(positions, new) - gap, new.shares),
+        );
+        Self::WALL.store_where(has, row, Barrier { normal, gap: level, ..new.barrier });
+        row.set_where(has, Self::SHARES, Vec3::new(second, third, Float::splat(0.0)));
+    }
+
+    /// Takes a wall that was kept. It returns whether the passes need it, the wall with its gap, and its next level.
     #[inline(always)]
     fn follow<L: Lane>(
         &self,
         ids: [Word<L>; 3],
         [vertices, solver]: [&impl RandomAccess<L>; 2],
         contact: FeatureContact<L>,
-        is_new: Mask<L>,
         travel: Float<L>,
     ) -> (Mask<L>, FeatureContact<L>, Float<L>) {
         let (FeatureContact { barrier, shares: [second, third] }, plane, zero) =
             (contact, Plane::BOTH[0], Float::splat(0.0));
-        let (mut is_parallel, [mut height, mut own_gap, mut weight]) = (Mask::splat(true), [zero; 3]);
+        let (mut is_parallel, [mut own_gap, mut weight]) = (Mask::splat(true), [zero; 2]);
         for (id, share) in ids.into_iter().zip([1.0 - second - third, second, third]).take(N) {
             let input = solver.at(id);
             is_parallel = is_parallel & input.get(plane.normal()).dot(barrier.normal).gt(PARALLEL);
-            height = height + vertices.at(id).get(POSITION).dot(barrier.normal) * share;
             (own_gap, weight) =
                 (own_gap + input.get(plane.gap()) * share, weight + input.get(OWN_WEIGHT) * share);
         }
-        let gap = is_new.select(barrier.gap, height - barrier.gap);
-        let level = height - gap
-            + barrier.velocity.dot(barrier.normal) * Float::param(self.obstacles.search.duration);
+        let gap = height(Self::positions(ids, vertices, None), contact) - barrier.gap;
+        let level =
+            barrier.gap + barrier.velocity.dot(barrier.normal) * Float::param(self.obstacles.search.duration);
         let is_redundant = is_parallel & own_gap.lt(gap + super::TOUCHING);
         let is_needed = weight.gt(0.0) & gap.lt(travel * SAFETY + MARGIN) & !is_redundant;
         (is_needed, FeatureContact { barrier: Barrier { gap, ..barrier }, ..contact }, level)
     }
+}
+
+/// How far a contact's point lies along its normal, in meters.
+#[inline(always)]
+fn height<L: Lane, const N: usize>(positions: [Vec3<L>; N], contact: FeatureContact<L>) -> Float<L> {
+    let [second, third] = contact.shares;
+    (positions[0].lerp(positions[1], second) + (positions[N - 1] - positions[0]) * third)
+        .dot(contact.barrier.normal)
+}
+
+/// Only an argument can be marked to be inlined, so a closure for a field passes through here.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
 }

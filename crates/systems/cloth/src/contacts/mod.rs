@@ -9,6 +9,7 @@ mod cpu;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod hand;
+mod pinch;
 mod self_collision;
 mod warm_start;
 
@@ -22,6 +23,7 @@ use crate::solver::OWN_WEIGHT;
 use crate::state::ClothMesh;
 pub(crate) use colliders::{FindFeatureContacts, FindPlanes, Obstacles, lasting_part};
 pub(crate) use hand::Hand;
+pub(crate) use pinch::FindPinches;
 pub(crate) use self_collision::SelfCollision;
 pub(crate) use warm_start::Keys;
 

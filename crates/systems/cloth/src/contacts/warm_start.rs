@@ -31,6 +31,7 @@ pub(crate) struct Keys {
     pub faces: u32,
     pub stitches: u32,
     pub hand: u32,
+    pub pinches: u32,
     pub(super) end: u32,
 }
 
@@ -38,14 +39,13 @@ impl Keys {
     pub(super) fn new(mesh: &ClothMesh, has_self_collision: bool, stitches: usize) -> Self {
         let pairs = if has_self_collision { KEYS_IN_ROW * mesh.len() } else { 0 };
         let mut end = 0;
-        let [edges, faces, stitches, hand, end] =
-            [pairs, mesh.stencils.edges.len(), mesh.sheet.triangles.len(), stitches, mesh.len()].map(
-                |count| {
+        let [edges, faces, stitches, hand, pinches, end] =
+            [pairs, mesh.stencils.edges.len(), mesh.sheet.triangles.len(), stitches, mesh.len(), mesh.len()]
+                .map(|count| {
                     end += count as u32;
                     end
-                },
-            );
-        Self { edges, faces, stitches, hand, end }
+                });
+        Self { edges, faces, stitches, hand, pinches, end }
     }
 
     pub(super) fn memory(self, backend: &Backend) -> Result<Columns> {

@@ -8,7 +8,7 @@ use teem_compute::{Cpu, Task};
 
 use super::matrix::{BUNDLE, COEFFICIENTS, Coefficient, Matrix};
 use super::pass::{Pass, Term, Terms};
-use super::{AHEAD, Buffers, EXPECTED_MOVE, OWN_WEIGHT, PASS_VELOCITY, PUBLISHED, WORK};
+use super::{AHEAD, Buffers, EXPECTED_MOVE, PASS_VELOCITY, PUBLISHED, WORK};
 use crate::contacts::{Contacts, summed_impulse};
 use crate::schedule::Schedule;
 use crate::state::{IS_TORN, MOTION};
@@ -194,7 +194,7 @@ impl Task for Advance<'_> {
                 let slot = next.first() + offset;
                 let (input, mut row) = (SliceRow(&inputs, slot), work.at(offset));
                 if let Some(sums) = sums {
-                    kick = kick + summed_impulse(&sums.at(slot)) * Read::<L>::get(&input, OWN_WEIGHT);
+                    kick = kick + summed_impulse(&sums.at(slot));
                 }
                 let ahead = pass.advance(kick, &input, &mut row);
                 next.at(offset).set(AHEAD, ahead);

@@ -9,7 +9,7 @@ use teem_core::Result;
 
 use super::matrix::{BUNDLE, COEFFICIENTS, Coefficient, Matrix};
 use super::pass::{Pass, Term, Terms};
-use super::{AHEAD, Buffers, OWN_WEIGHT, PASS_VELOCITY};
+use super::{AHEAD, Buffers, PASS_VELOCITY};
 use crate::contacts::Contacts;
 use crate::schedule::Schedule;
 use crate::state::IS_TORN;
@@ -31,10 +31,10 @@ pub(super) struct Coefficients {
 }
 
 impl Coefficients {
-    pub fn new(gpu: &Gpu, matrix: &Matrix, len: usize) -> Result<Self> {
+    pub fn new(gpu: &Gpu, matrix: &Matrix) -> Result<Self> {
         let mut words = vec![0; matrix.neighbors.len() * ENTRY_WORDS];
         for (entry, neighbors) in words.chunks_exact_mut(ENTRY_WORDS).zip(&matrix.neighbors) {
-            entry[..BUNDLE].copy_from_slice(&neighbors.map(|neighbor| neighbor.min(len as u32 - 1)));
+            entry[..BUNDLE].copy_from_slice(neighbors);
         }
         words.extend(matrix.bundles.as_flattened());
         gpu.check_tables(4 * words.len() as u64)?;
@@ -103,7 +103,7 @@ impl Coefficients {
             let (input, mut row) = (inputs.row("inputs", slot), work.row("work", slot));
             let mut kick = Pass::elastic_kick(&self.terms(slot, source), source.get(AHEAD));
             if let Some(contacts) = contacts {
-                kick = kick + contacts.take_impulse(slot) * input.get(OWN_WEIGHT);
+                kick = kick + contacts.take_impulse(slot);
             }
             next.set(AHEAD, pass.advance(kick, &input, &mut row));
         };

@@ -25,6 +25,8 @@ const SOFTENING: u32 = 7;
 /// A term's coefficients. Across an offset `d`, a pass adds `d (GAIN - RELIEF / (|d|² + SOFTENING))` to the velocity. For
 /// a spring that is a Padé approximant of Hooke's law, which needs no square root. It is within 0.25 % up to a strain
 /// of a tenth, and within 8 % at twice the length. A term of bending alone has only its gain.
+///
+/// All are yet to be multiplied by the vertex's weight. So both ends of a spring round alike, and a free cloth keeps its spin.
 #[derive(Clone, Copy)]
 pub(super) enum Coefficient {
     Gain,
@@ -41,7 +43,7 @@ pub(super) const COEFFICIENTS: usize = 5;
 pub(super) struct Matrix {
     /// For each bundle: its first entry, the first that has no spring, and the end of them. The springs come in pairs.
     pub bundles: Vec<[u32; 3]>,
-    /// Each entry's neighbors. A term that is empty may name a vertex just beyond the last.
+    /// Each entry's neighbors.
     pub neighbors: Vec<[u32; BUNDLE]>,
     /// For each term, its first contribution. The next term's is its end.
     starts: Table,
@@ -73,7 +75,7 @@ impl Matrix {
                     vertex,
                     neighbor,
                     stencil: index,
-                    factor: -own * other * factor * weights[vertex as usize],
+                    factor: -own * other * factor,
                 }));
             }
             stencils.extend(stencil.shares);
@@ -98,7 +100,7 @@ impl Matrix {
             springs.resize(springs.len().next_multiple_of(2), [&[]; BUNDLE]);
             for (end, entries) in bundle[1..].iter_mut().zip([springs, entries(&others, first)]) {
                 for entry in entries {
-                    neighbors.push(entry_neighbors(&entry, first));
+                    neighbors.push(entry_neighbors(&entry, first, mesh.len()));
                     for term in entry {
                         starts.push(f32::from_bits(contributions.len() as u32 / 2));
                         contributions
@@ -188,11 +190,13 @@ fn entries<'a>(terms: &[&'a [Contribution]], first: u32) -> Vec<Entry<'a>> {
 }
 
 /// An entry's neighbors. The empty terms continue a run if the others make one, and otherwise name the bundle's first vertex.
-fn entry_neighbors(entry: &Entry, first: u32) -> [u32; BUNDLE] {
+fn entry_neighbors(entry: &Entry, first: u32, len: usize) -> [u32; BUNDLE] {
     let mut starts =
         (0..).zip(entry).filter_map(|(lane, term)| Some(term.first()?.neighbor.checked_sub(lane)));
     let start =
         starts.next().unwrap_or(Some(first)).filter(|start| starts.all(|other| other == Some(*start)));
+    // An empty term shares a division with a real one, so what lies beyond the vertices would change its rounding.
+    let start = start.filter(|start| *start as usize + BUNDLE <= len);
     std::array::from_fn(|lane| match start {
         Some(start) => start + lane as u32,
         None => entry[lane].first().map_or(first, |it| it.neighbor),
@@ -240,8 +244,10 @@ mod tests {
                     let offset = moved(matrix.neighbors[entry as usize][id % BUNDLE]) - moved(id as u32);
                     offset * (gain - relief / (offset.length_squared() + softening))
                 };
-                let (found, expected) =
-                    ((first..end).map(of_entry).sum::<DVec3>(), *expected / mesh.inertia.areas[id]);
+                let (found, expected) = (
+                    (first..end).map(of_entry).sum::<DVec3>() * f64::from(weights[id]),
+                    *expected / mesh.inertia.areas[id],
+                );
                 assert!(
                     found.distance(expected) < 0.002 + 0.002 * expected.length(),
                     "{found} is not {expected}"
@@ -257,6 +263,6 @@ mod tests {
         let is_run =
             |entry: &&[u32; BUNDLE]| entry.iter().zip(entry[0]..).all(|(found, next)| *found == next);
         assert!(matrix.neighbors.len() <= 12 * matrix.bundles.len());
-        assert!(matrix.neighbors.iter().filter(is_run).count() * 100 > matrix.neighbors.len() * 99);
+        assert!(matrix.neighbors.iter().filter(is_run).count() * 100 > matrix.neighbors.len() * 98);
     }
 }

@@ -20,7 +20,7 @@ use crate::schedule::Schedule;
 use crate::state::{ClothMesh, MESH_SIDES, POSITION, REMAINDER, VELOCITY};
 use matrix::Matrix;
 pub(crate) use matrix::stiffening;
-pub(crate) use pass::Pass;
+pub(crate) use pass::{PINCHED, Pass};
 pub(crate) use plane::Plane;
 
 /// No vertex is faster than this, in m/s. It keeps the squares of lengths within an `f32` under any force.
@@ -106,7 +106,7 @@ impl Solver {
         let coefficients = match backend {
             Backend::Cpu(cpu) => Coefficients::Cpu(cpu::Coefficients::new(cpu, &matrix, len)),
             #[cfg(feature = "gpu")]
-            Backend::Gpu(gpu) => Coefficients::Gpu(gpu::Coefficients::new(gpu, &matrix, len)?),
+            Backend::Gpu(gpu) => Coefficients::Gpu(gpu::Coefficients::new(gpu, &matrix)?),
         };
         let published = [backend.columns(PUBLISHED, len)?, backend.columns(PUBLISHED, len)?];
         Ok(Self {

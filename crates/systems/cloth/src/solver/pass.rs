@@ -4,7 +4,7 @@ use teem_compute::columns::{Column, Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, skip_unless, when, when_set};
 
 use super::matrix::Coefficient;
-use super::{BASE, GAPS, KICK, PASS_VELOCITY, Plane, SHIFT};
+use super::{BASE, GAPS, KICK, OWN_WEIGHT, PASS_VELOCITY, Plane, SHIFT};
 use crate::contacts::exit_speed;
 use crate::schedule::{LOOK_AHEAD, Schedule};
 use crate::state::{POSITION, VELOCITY};
@@ -15,7 +15,7 @@ const NO_PLANE: f32 = 1e9;
 
 /// A vertex is pinched between two planes if the cosine between their normals is below this. It then has no friction, so
 /// that it slips out before an arm that swings through a hip closes on it.
-const PINCHED: f32 = -0.5;
+pub(crate) const PINCHED: f32 = -0.5;
 
 /// The terms of some vertices, as a backend's loop finds them.
 pub(super) trait Terms<L: Lane> {
@@ -70,11 +70,12 @@ impl Pass {
                             + relative * term.get(Coefficient::BendingDamping)
                     },
                 );
-                own + terms.sum::<false>(
+                let impulse = terms.sum::<false>(
                     by_springs,
                     #[inline(always)]
                     |term| (term.neighbor(VELOCITY) - own) * term.get(Coefficient::BendingDamping),
-                )
+                );
+                own + impulse * input.get(OWN_WEIGHT)
             },
         );
         work.set(PASS_VELOCITY, velocity);
@@ -84,8 +85,8 @@ impl Pass {
         input.get(BASE) + velocity * Float::param(LOOK_AHEAD * self.schedule.pass)
     }
 
-    /// What the springs and hinges add to the velocity of a vertex that has published `own`, in m/s. The terms read the
-    /// published positions.
+    /// What the springs and hinges add to the velocity of a vertex of unit weight that has published `own`, in m/s. The terms
+    /// read the published positions.
     #[inline(always)]
     pub(super) fn elastic_kick<L: Lane>(terms: &impl Terms<L>, own: Vec3<L>) -> Vec3<L> {
         let by_springs = terms.sum_pairs(
@@ -109,8 +110,8 @@ impl Pass {
         )
     }
 
-    /// Moves a vertex through a pass in which its neighbors and contacts add `kick` to its velocity. It returns the position
-    /// to publish.
+    /// Moves a vertex through a pass in which its neighbors and contacts add `kick` times its weight to its velocity. It returns
+    /// the position to publish.
     #[inline(always)]
     pub(super) fn advance<L: Lane>(
         &self,
@@ -119,7 +120,7 @@ impl Pass {
         work: &mut impl Write<L>,
     ) -> Vec3<L> {
         let (pass, shift) = (self.schedule.pass, work.get(SHIFT));
-        let free = work.get(PASS_VELOCITY) + (kick + input.get(KICK));
+        let free = work.get(PASS_VELOCITY) + (kick * input.get(OWN_WEIGHT) + input.get(KICK));
         let mut velocity = when_set(
             self.has_tethers,
             free,

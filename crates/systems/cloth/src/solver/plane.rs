@@ -45,14 +45,6 @@ impl Plane {
     }
 
     #[inline(always)]
-    pub fn store<L: Lane>(self, row: &mut impl Write<L>, barrier: Barrier<L>) {
-        row.set(self.normal(), barrier.normal);
-        row.set(self.gap(), barrier.gap);
-        row.set(self.velocity(), barrier.velocity);
-        row.set(self.friction(), barrier.friction);
-    }
-
-    #[inline(always)]
     pub fn store_where<L: Lane>(self, mask: Mask<L>, row: &mut impl Write<L>, barrier: Barrier<L>) {
         row.set_where(mask, self.normal(), barrier.normal);
         row.set_where(mask, self.gap(), barrier.gap);

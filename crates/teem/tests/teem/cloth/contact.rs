@@ -209,7 +209,10 @@ fn a_cloth_that_falls_on_a_hammock_stays_in_it() {
                 0,
                 "after {quarter} quarters"
             );
-            assert!(falling.0.iter().all(|place| place.z > -0.2), "after {quarter} quarters");
+            assert!(
+                falling.0.iter().all(|place| place.z > hammock.0.iter().map(|it| it.z).fold(0.0, f64::min)),
+                "after {quarter} quarters"
+            );
         }
         assert!(speed(&mut simulation) < 0.05, "{}", speed(&mut simulation));
     }

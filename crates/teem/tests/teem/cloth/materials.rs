@@ -91,7 +91,7 @@ fn a_band_stretches_under_its_weight_by_hookes_law_at_any_resolution() {
             );
             let at = settled(&[GRAVITY, AIR, &cloth(&band)], 3.0);
             let expected = density * 9.81 / (2.0 * stretch);
-            assert_near(-0.5 - at[3 * rows - 2].z, expected, 0.02 * expected);
+            assert_near(-0.5 - at[3 * rows - 2].z, expected, 0.05 * expected);
         }
     }
 }

@@ -143,27 +143,17 @@ impl<L: Lane> Candidate<L> {
     /// Takes in a point at which the cloth crosses a triangle, and the direction `out` that would undo that.
     ///
     /// A closed piece then pushes it out. An open one has no outside, and lets go so that the cloth can slide free.
-    fn or_crossing(
-        self,
-        crosses: Mask<L>,
-        search: &Search,
-        node: Node<L>,
-        shares: [Float<L>; 2],
-        out: Vec3<L>,
-    ) -> Self {
+    fn or_crossing(self, search: &Search, node: Node<L>, shares: [Float<L>; 2], out: Vec3<L>) -> Self {
         let ((normal, score), is_closed) = (out.direction_or(Vec3::zero()), search.is_closed(node));
         let leaf = is_closed.select(node.start, Word::splat(NO_LEAF));
-        self.or(
-            crosses & !(is_closed & node.is(Solidity::Buried)),
-            Self { distance: -score, leaf, shares, normal },
-        )
+        self.or(!(is_closed & node.is(Solidity::Buried)), Self { distance: -score, leaf, shares, normal })
     }
 
-    fn to_numbers(self, search: &Search, [a, b, c]: [Vec3<L>; 3]) -> [Float<L>; 9] {
+    /// `place` gives the point on the cloth that has certain shares.
+    fn to_numbers(self, search: &Search, place: impl Fn([Float<L>; 2]) -> Vec3<L>) -> [Float<L>; 9] {
         let ([second, third], found) = (self.shares, !self.leaf.is(NO_LEAF));
         let velocity = when(found, Vec3::zero(), || {
-            let point = a + (b - a) * second + (c - a) * third;
-            search.tree.velocity_near(self.leaf, point, Float::param(search.time_left))
+            search.tree.velocity_near(self.leaf, place(self.shares), Float::param(search.time_left))
         });
         let (distance, normal) = (found.select(self.distance.max(0.0), Float::splat(FAR_AWAY)), self.normal);
         [distance, normal.x, normal.y, normal.z, velocity.x, velocity.y, velocity.z, second, third]
@@ -183,9 +173,8 @@ impl Routine<7, 9> for EdgeQuery<'_> {
             when(start.min(end).max(-start.max(end)).lt(best.distance.max(1e-9)), best, || {
                 let mut best = when((start * end).lt(0.0), best, || {
                     let out = triangle.normal - along * ((end - start) / along.length_squared());
-                    let crosses = triangle.meets_line(a, along);
-                    when(crosses, best, || {
-                        best.or_crossing(crosses, search, node, [start / (start - end), zero], out)
+                    when(triangle.meets_line(a, along), best, || {
+                        best.or_crossing(search, node, [start / (start - end), zero], out)
                     })
                 });
                 for side in 0..3 {
@@ -228,7 +217,7 @@ impl Routine<7, 9> for EdgeQuery<'_> {
                 is_needed,
                 visit,
             )
-            .to_numbers(search, [a, b, a])
+            .to_numbers(search, |[share, _]| a + along * share)
     }
 }
 
@@ -258,33 +247,35 @@ impl Routine<10, 9> for FaceQuery<'_> {
         let per_area = 1.0 / (b - a).cross(c - a).dot(face.normal).max(1e-24);
         let (to_second, to_third) =
             ((c - a).cross(face.normal) * per_area, face.normal.cross(b - a) * per_area);
+        // A place is a point's two shares and its height.
         let locate = |point: Vec3<L>| {
-            let (second, third) = ((point - a).dot(to_second), (point - a).dot(to_third));
-            (second.min(third).min(1.0 - second - third), [second, third])
+            Vec3::new((point - a).dot(to_second), (point - a).dot(to_third), face.height(point))
         };
-        let visit = |mut best: Candidate<L>, node: Node<L>| {
+        let is_within = |place: Vec3<L>| place.x.min(place.y).min(1.0 - place.x - place.y).gt(0.0);
+        // A candidate's normal is along the face's, so until the end it is given as a place is.
+        let along_normal = |z: Float<L>| Vec3 { z, ..Vec3::zero() };
+        let visit = |best: Candidate<L>, node: Node<L>| {
             let corners = search.tree.corners(node.start, Float::param(search.time_left));
-            let heights = [face.height(corners[0]), face.height(corners[1]), face.height(corners[2])];
-            for (corner, next) in [(0, 1), (1, 2), (2, 0)] {
-                let (from, to, height) = (corners[corner], corners[next], heights[corner]);
-                // A side that passes through the face's plane counts where it does so.
-                best = when((height * heights[next]).lt(0.0), best, || {
-                    let (least_share, shares) = locate(from.lerp(to, height / (height - heights[next])));
-                    let crosses = least_share.gt(0.0);
-                    when(crosses, best, || {
-                        let out = face.normal * face.normal.dot(search.triangle(node.start).normal);
-                        best.or_crossing(crosses, search, node, shares, out)
-                    })
-                });
-                best = when(height.abs().lt(best.distance), best, || {
-                    let ((least_share, shares), normal) = (locate(from), face.normal * -height.sign());
-                    best.or(
-                        least_share.gt(0.0),
-                        Candidate { distance: height.abs(), leaf: node.start, shares, normal },
-                    )
-                });
-            }
-            best
+            let [p, q, r] = corners.map(|corner| face.height(corner));
+            when(p.min(q).min(r).max(-p.max(q).max(r)).lt(best.distance.max(0.0)), best, || {
+                let (mut best, places) = (best, corners.map(locate));
+                for (from, to) in [(0, 1), (1, 2), (2, 0)].map(|(from, to)| (places[from], places[to])) {
+                    // A side that passes through the face's plane counts where it does so.
+                    best = when((from.z * to.z).lt(0.0), best, || {
+                        let place = from.lerp(to, from.z / (from.z - to.z));
+                        when(is_within(place), best, || {
+                            let cosine = face.normal.dot(search.triangle(node.start).normal);
+                            best.or_crossing(search, node, [place.x, place.y], along_normal(cosine))
+                        })
+                    });
+                    let (shares, normal) = ([from.x, from.y], along_normal(-from.z.sign()));
+                    best = best.or(
+                        is_within(from),
+                        Candidate { distance: from.z.abs(), leaf: node.start, shares, normal },
+                    );
+                }
+                best
+            })
         };
         let is_needed = |best: Candidate<L>, node: Node<L>| {
             let limit = best.reach(search, limit);
@@ -297,9 +288,13 @@ impl Routine<10, 9> for FaceQuery<'_> {
         };
         let (none, near) =
             (Candidate::within(limit), (bounds, |best: Candidate<L>| best.reach(search, limit)));
-        when(face.normal.length_squared().gt(0.0), none, || {
+        let best = when(face.normal.length_squared().gt(0.0), none, || {
             search.tree.fold_near(near, none, is_needed, visit)
+        });
+        Candidate { normal: face.normal * best.normal.z, ..best }.to_numbers(search, |[second, third]| {
+            // This undoes `locate`, so that a GPU need not hold the other corners through the walk.
+            let area = 1.0 / to_second.cross(to_third).dot(face.normal);
+            a + (to_third * second - to_second * third).cross(face.normal) * area
         })
-        .to_numbers(search, corners)
     }
 }

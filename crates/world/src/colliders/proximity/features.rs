@@ -5,7 +5,7 @@ use teem_compute::lane::{Aabb, Float, Lane, Mask, Vec3, repeat, when};
 use super::{Barrier, Proximity, SAFETY, Search};
 use crate::World;
 use crate::colliders::mesh::Triangle;
-use crate::colliders::{Nearest, Shape};
+use crate::colliders::{FAR_AWAY, Nearest, Shape};
 
 /// The halvings of an edge that find its nearest point.
 const BISECTIONS: u32 = 8;
@@ -22,9 +22,9 @@ const FAR: f32 = 2.0;
 
 /// An edge, with two vertices, or a face, with three.
 #[derive(Clone, Copy)]
-pub struct Feature<L: Lane, const N: usize> {
-    /// The vertices' positions, in meters.
-    pub positions: [Vec3<L>; N],
+pub struct Feature<L: Lane, F, const N: usize> {
+    /// Gives the vertices' positions, in meters. A GPU reads them anew each time, as it has no registers to hold them in.
+    pub positions: F,
     /// How far each is expected to move while the wall holds, in meters.
     pub moves: [Vec3<L>; N],
     /// The least [`Surroundings::gap`](super::Surroundings::gap) of its vertices, in meters.
@@ -48,39 +48,45 @@ impl World {
         distance + Float::param(self.broad_phase.greatest_speed * search.duration)
     }
 
-    /// Finds the nearest wall of each `active` feature, if that may reach one.
+    /// Hands `keep` ever nearer walls that an `active` feature may reach, each with a mask of those that have it. It returns
+    /// which have any.
     #[inline(always)]
     pub fn feature_contact<L: Lane, const N: usize>(
         &self,
         search: &Search,
-        feature: Feature<L, N>,
+        Feature { positions, moves, gap }: Feature<L, impl Fn() -> [Vec3<L>; N], N>,
         active: Mask<L>,
-    ) -> FeatureContact<L> {
-        let Feature { positions, moves, gap } = feature;
-        let (mut low, mut high, mut farthest, mut uneven) =
-            (positions[0], positions[0], moves[0].length_squared(), Float::splat(0.0));
-        for index in 1..N {
-            (low, high) = (low.min(positions[index]), high.max(positions[index]));
-            farthest = farthest.max(moves[index].length_squared());
-            uneven = uneven.max((moves[index] - moves[0]).length_squared());
+        keep: impl Fn(Mask<L>, FeatureContact<L>),
+    ) -> Mask<L> {
+        let (mut farthest, mut uneven) = (moves[0].length_squared(), Float::splat(0.0));
+        for other in &moves[1..] {
+            farthest = farthest.max(other.length_squared());
+            uneven = uneven.max((*other - moves[0]).length_squared());
         }
-        let (farthest, uneven, tilt) = (farthest.sqrt(), uneven.sqrt(), moves[1] - moves[0]);
-        let survey = self.travel(search, farthest) * SAFETY
-            + Float::param(search.slack + search.clearance.solids.max(search.clearance.surfaces));
-        self.fold_near(
+        let (farthest, beyond, tilt) = (farthest.sqrt(), gap.max(0.0) + uneven.sqrt(), moves[1] - moves[0]);
+        let least_gap = self.fold_near(
             active,
-            FeatureContact { barrier: Barrier::none(), shares: [Float::splat(0.0); 2] },
+            Float::splat(FAR_AWAY),
             #[inline(always)]
-            |_| Aabb::swept(low, high, survey),
+            |_| {
+                let (corners, clearance) =
+                    (positions(), search.clearance.solids.max(search.clearance.surfaces));
+                let survey = self.travel(search, farthest) * SAFETY + Float::param(search.slack + clearance);
+                Aabb::swept(
+                    corners[0].min(corners[1]).min(corners[N - 1]),
+                    corners[0].max(corners[1]).max(corners[N - 1]),
+                    survey,
+                )
+            },
             #[inline(always)]
-            |best, (index, collider), is_near| {
+            |least_gap, (index, collider), is_near| {
                 if matches!(collider.shape, Shape::Plane(_) | Shape::ElementSolids(_)) {
-                    return best;
+                    return least_gap;
                 }
                 let (mut offsets, mut carried) = ([Vec3::zero(); 3], Float::splat(0.0));
-                for corner in 0..N {
-                    let (offset, velocity) = search.locate(collider, positions[corner]);
-                    (offsets[corner], carried) = (offset, carried.max(velocity.length_squared()));
+                for (offset, position) in offsets.iter_mut().zip(positions()) {
+                    let (own, velocity) = search.locate(collider, position);
+                    (*offset, carried) = (own, carried.max(velocity.length_squared()));
                 }
                 let radius = Float::param(search.clearance_from(collider));
                 let travel = (carried.sqrt() + Float::param(collider.deformation_speed()))
@@ -89,8 +95,8 @@ impl World {
                 let near = match &collider.shape {
                     Shape::Mesh(mesh) => {
                         // What is clearly farther than a vertex is no nearest point, and would trip a cloth that slides.
-                        let limit = reach.min(gap.max(0.0) + radius * 1.25 + uneven + travel);
-                        let moment = search.moment((index, collider));
+                        let (limit, moment) =
+                            (reach.min(beyond + radius * 1.25 + travel), search.moment((index, collider)));
                         match N {
                             2 => mesh.near_edge(moment, [offsets[0], offsets[1]], limit, is_near),
                             _ => mesh.near_face(moment, offsets, limit, is_near),
@@ -99,23 +105,26 @@ impl World {
                     shape if N == 2 => near_edge(shape, [offsets[0], offsets[1]], tilt, is_near),
                     shape => near_face(shape, offsets, is_near),
                 };
+                let has_normal = near.normal.length_squared().gt(0.5);
+                let is_nearer =
+                    is_near & has_normal & near.distance.lt(reach) & (near.distance - radius).lt(least_gap);
                 when(
-                    is_near & near.distance.lt(reach) & (near.distance - radius).lt(best.barrier.gap),
-                    best,
+                    is_nearer,
+                    least_gap,
                     #[inline(always)]
                     || {
-                        let (start, [second, third]) = (positions[0], near.shares);
+                        let (corners, [second, third]) = (positions(), near.shares);
                         let point =
-                            start + (positions[1] - start) * second + (positions[N - 1] - start) * third;
-                        let (_, carried) = search.locate(collider, point);
-                        FeatureContact {
-                            barrier: search.barrier(collider, near, carried, is_near),
-                            shares: near.shares,
-                        }
+                            corners[0].lerp(corners[1], second) + (corners[N - 1] - corners[0]) * third;
+                        let barrier =
+                            search.barrier(collider, near, search.locate(collider, point).1, is_nearer);
+                        keep(is_nearer, FeatureContact { barrier, shares: near.shares });
+                        barrier.gap
                     },
                 )
             },
-        )
+        );
+        least_gap.lt(FAR_AWAY)
     }
 }
 

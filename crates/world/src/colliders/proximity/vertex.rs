@@ -33,8 +33,6 @@ pub struct Vertex<L: Lane> {
 teem_compute::lanes! {
     /// What a vertex has found.
     pub struct Surroundings<L> {
-        /// The two nearest walls that it may reach, the nearer first.
-        pub barriers: [Barrier<L>; 2],
         /// At most its gap to any collider but a plane, in meters.
         pub gap: Float<L>,
         /// Its side of each mesh, which the next search needs.
@@ -45,13 +43,15 @@ teem_compute::lanes! {
 }
 
 impl World {
-    /// Finds the walls near each `active` vertex.
+    /// Hands `keep` each wall that an `active` vertex may reach, with a mask of those that have it. A GPU has too few
+    /// registers to hold the walls through the search of a mesh.
     #[inline(always)]
     pub fn surroundings<L: Lane>(
         &self,
         search: &Search,
         vertex: Vertex<L>,
         active: Mask<L>,
+        keep: impl Fn(Mask<L>, Barrier<L>),
     ) -> Surroundings<L> {
         let speed = vertex.velocity.length() + Float::param(self.broad_phase.greatest_speed);
         let horizon = speed * Float::param(SAFETY * search.duration) + vertex.span + MARGIN;
@@ -60,12 +60,7 @@ impl World {
             + Float::param(
                 clearance.planes.max(clearance.elements).max(clearance.surfaces).max(clearance.solids),
             );
-        let none = Surroundings {
-            barriers: [Barrier::none(); 2],
-            gap: horizon,
-            sides: Word::splat(0),
-            is_trapped: Mask::splat(false),
-        };
+        let none = Surroundings { gap: horizon, sides: Word::splat(0), is_trapped: Mask::splat(false) };
         self.fold_near(
             active,
             none,
@@ -73,7 +68,7 @@ impl World {
             |_| Aabb::swept(vertex.position, vertex.position, survey),
             #[inline(always)]
             |found, collider, is_near| {
-                is_near.select(add_walls(search, collider, vertex, found, is_near), found)
+                is_near.select(add_walls(search, collider, vertex, found, is_near, &keep), found)
             },
         )
     }
@@ -87,6 +82,7 @@ fn add_walls<L: Lane>(
     vertex: Vertex<L>,
     mut found: Surroundings<L>,
     active: Mask<L>,
+    keep: &impl Fn(Mask<L>, Barrier<L>),
 ) -> Surroundings<L> {
     let is_plane = collider.is_plane();
     let (radius, (offset, carried)) =
@@ -98,8 +94,8 @@ fn add_walls<L: Lane>(
     if collider.is_convex() {
         let gap = if is_plane { found.gap } else { found.gap.min(bound.distance - radius) };
         let counts = active & (bound.distance.lt(reach) | Mask::splat(is_plane));
-        let wall = search.barrier(collider, rigid(bound), carried, counts);
-        return Surroundings { barriers: nearest_two(found.barriers, wall), gap, ..found };
+        keep(counts, search.barrier(collider, rigid(bound), carried, counts));
+        return Surroundings { gap, ..found };
     }
 
     // In a hollow, a second query finds the other side.
@@ -143,9 +139,9 @@ fn add_walls<L: Lane>(
             let is_trapped =
                 is_first & near.distance.lt(0.0) & Mask::splat(matches!(collider.shape, Shape::Mesh(_)));
             let meets_features = is_first & Mask::splat(!matches!(collider.shape, Shape::ElementSolids(_)));
-            let counts = near.distance.lt(reach) & near.normal.dot(earlier).lt(0.95);
+            let counts = active & near.distance.lt(reach) & near.normal.dot(earlier).lt(0.95);
+            keep(counts, search.barrier(collider, near, carried, counts));
             let found = Surroundings {
-                barriers: nearest_two(found.barriers, search.barrier(collider, near, carried, counts)),
                 gap: meets_features.select(found.gap.min(near.distance - radius), found.gap),
                 sides: found.sides | is_kept.keep_word(new_side << shift),
                 is_trapped: found.is_trapped | is_trapped,
@@ -156,12 +152,6 @@ fn add_walls<L: Lane>(
         },
     );
     found
-}
-
-#[inline(always)]
-fn nearest_two<L: Lane>([first, second]: [Barrier<L>; 2], other: Barrier<L>) -> [Barrier<L>; 2] {
-    let second = other.gap.lt(second.gap).select(other, second);
-    second.gap.lt(first.gap).select([second, first], [first, second])
 }
 
 /// The nearest point of a collider that does not deform.
