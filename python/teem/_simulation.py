@@ -26,6 +26,9 @@ _COLUMNS = {
     "opacities": ["opacity"],
 }
 
+# What the key of an attribute's array begins with.
+_ATTRIBUTE = "attributes."
+
 
 class Event(NamedTuple):
     """Something that happened to one element: a `contact`, a `death` or an `arrival`."""
@@ -34,6 +37,16 @@ class Event(NamedTuple):
     id: int
     position: tuple[float, float, float]
     velocity: tuple[float, float, float]
+
+
+def _joined(tables: list[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
+    """The rows of all the tables. An attribute that one of them lacks is NaN there."""
+    columns = dict.fromkeys(column for table in tables for column in table)
+    blanks = [np.full(len(table["id"]), np.nan, np.float32) for table in tables]
+    return {
+        column: np.concatenate([table.get(column, blank) for table, blank in zip(tables, blanks, strict=True)])
+        for column in columns
+    }
 
 
 class Simulation:
@@ -95,10 +108,7 @@ class Simulation:
 
     def table(self) -> dict[str, NDArray[Any]]:
         """A row for each element of every system, as columns for `pandas.DataFrame`."""
-        tables = [self[name].table() for name in self]
-        return {
-            column: np.concatenate([table[column] for table in tables]) for column in next(iter(tables), {})
-        }
+        return _joined([self[name].table() for name in self])
 
     def render(self, size: tuple[int, int] = (1280, 720), *, transparent: bool = False) -> NDArray[np.uint8]:
         """A picture of this width and height, as sRGB with alpha in the shape (height, width, 4)."""
@@ -167,15 +177,41 @@ class System:
         """(n,), in meters."""
         return self._array("radii")
 
+    @radii.setter
+    def radii(self, radii: ArrayLike) -> None:
+        self.set("radius", self.ids, radii)
+
     @property
     def ages(self) -> NDArray[np.float32]:
         """(n,), in seconds."""
         return self._array("ages")
 
+    @ages.setter
+    def ages(self, ages: ArrayLike) -> None:
+        self.set("age", self.ids, ages)
+
     @property
     def colors(self) -> NDArray[np.float32]:
         """(n, 3), in linear light."""
         return self._array("colors")
+
+    @colors.setter
+    def colors(self, colors: ArrayLike) -> None:
+        self.set("color", self.ids, colors)
+
+    @property
+    def opacities(self) -> NDArray[np.float32]:
+        """(n,), from 0 to 1."""
+        return self._array("opacities")
+
+    @opacities.setter
+    def opacities(self, opacities: ArrayLike) -> None:
+        self.set("opacity", self.ids, opacities)
+
+    @property
+    def attributes(self) -> "Attributes":
+        """The scene's own columns by name, each (n,) or (n, parts). Assign to one to set it."""
+        return Attributes(self)
 
     @property
     def rotations(self) -> NDArray[np.float32]:
@@ -193,7 +229,22 @@ class System:
         table = {"time": np.full(count, self._simulation.time), "system": np.full(count, self.name, object)}
         for array, columns in _COLUMNS.items():
             table.update(zip(columns, self._array(array).reshape(count, len(columns)).T.copy(), strict=True))
+        for name, array in self.attributes.items():
+            parts = [name] if array.ndim == 1 else [f"{name}_{axis}" for axis in "xyzw"[: array.shape[1]]]
+            table.update(zip(parts, array.reshape(count, len(parts)).T.copy(), strict=True))
         return table
+
+    def set(self, column: str, ids: ArrayLike, values: ArrayLike) -> None:
+        """Sets a column for some elements, to a row for each or to one for all.
+
+        It has the name that expressions use: `position`, `velocity`, `color`, `opacity`, `radius`,
+        `rotation`, `age` or an attribute's.
+        """
+        if column in ("position", "velocity"):
+            return (self.set_positions if column == "position" else self.set_velocities)(ids, values)
+        ids = _values.ids(ids)
+        numbers = _values.column(column, values, len(ids), self._width(column))
+        self._simulation._changing().set_column(self.name, column, ids, numbers)
 
     def set_positions(self, ids: ArrayLike, positions: ArrayLike) -> None:
         """Moves some elements."""
@@ -218,8 +269,8 @@ class System:
         return range(*self._simulation._changing().add_people(self.name, group, places))
 
     def remove(self, ids: ArrayLike) -> None:
-        """Takes people away."""
-        self._simulation._changing().remove_people(self.name, _values.ids(ids))
+        """Takes particles, birds or people away."""
+        self._simulation._changing().remove_elements(self.name, _values.ids(ids))
 
     def send(self, ids: ArrayLike, to: str) -> None:
         """Has people find their way to the goal or the exit of this name."""
@@ -234,10 +285,39 @@ class System:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def _width(self, column: str) -> int:
+        """The numbers that an element has in a column."""
+        array = self._arrays().get(_ATTRIBUTE + column)
+        return 3 if column == "color" else 1 if array is None or array.ndim == 1 else array.shape[1]
+
     def _array(self, name: str) -> NDArray[Any]:
+        return self._arrays()[name]
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
         known = self._simulation._arrays
         if self.name not in known:
             known[self.name] = self._simulation._native.elements(self.name)
             for array in known[self.name].values():
                 array.flags.writeable = False
-        return known[self.name][name]
+        return known[self.name]
+
+
+class Attributes(Mapping[str, NDArray[np.float32]]):
+    """A system's own columns, by name. Each array is a read-only copy; assign a whole one to set it."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        if name not in list(self):
+            raise KeyError(f"`{self._system.name}` has no attribute `{name}`; it has {list(self)}")
+        return self._system._array(_ATTRIBUTE + name)
+
+    def __setitem__(self, name: str, values: ArrayLike) -> None:
+        self._system.set(name, self._system.ids, values)
+
+    def __iter__(self) -> Iterator[str]:
+        return (key.removeprefix(_ATTRIBUTE) for key in self._system._arrays() if key.startswith(_ATTRIBUTE))
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))

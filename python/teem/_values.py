@@ -63,6 +63,14 @@ def rows(
     return array.reshape(-1, width)
 
 
+def column(name: str, values: ArrayLike, count: int, width: int) -> NDArray[np.float32]:
+    """An array of shape (n, width), where a width of one also takes a plain list or a single number."""
+    array = numbers(name, values, np.float32)
+    if width > 1:
+        return rows(name, array, width, np.float32, count)
+    return np.full((count, 1), array, np.float32) if array.ndim == 0 else array.reshape(-1, 1)
+
+
 def ids(values: ArrayLike) -> NDArray[np.uint64]:
     array = np.ravel(values)
     if array.size > 0 and (array.dtype.kind not in "iu" or array.min() < 0):

@@ -12,7 +12,7 @@ pub const PATH: &str = "crates/teem/src/build/tables.rs";
 const INTRODUCTION: &str = "\
 //! Written by `cargo xtask docs` from the doc comments of the scene's structs. `macros.rs` gives the forms.
 
-use super::{Color, DriverValue, Entry, Handle, Interval, Setting, Spread};
+use super::{Color, DriverValue, Entry, Handle, Interval, NamedValue, Setting, Spread};
 ";
 
 /// Keys whose types also take the name of their table, since theirs alone is unclear or is used elsewhere.
@@ -58,6 +58,7 @@ impl Types {
         }
         let name = match (schema["type"].as_str(), schema["maxItems"].as_u64()) {
             _ if schema["format"] == "color" => "Color",
+            _ if schema["format"] == "value" => "NamedValue",
             (Some("array"), Some(len)) => {
                 &format!("[{}; {len}]", self.name_of(&schema["items"], owner, key, true)?)
             }

@@ -100,6 +100,28 @@ impl Backend {
         Ok(columns)
     }
 
+    /// Gives columns at least so many words each. The new ones are zero.
+    pub fn widen(&self, columns: &mut Columns, words: usize) -> Result<(), ComputeError> {
+        if columns.layout().words() >= words {
+            return Ok(());
+        }
+        *columns = match &*columns {
+            Columns::Host(host) => Columns::Host(host.copy_as(Layout::of_words(words), host.len())?),
+            #[cfg(feature = "gpu")]
+            Columns::Device(narrow) => {
+                use crate::columns::Read;
+
+                let wide = DeviceColumns::new(narrow.gpu(), Layout::of_words(words), narrow.len())?;
+                narrow.gpu().for_each_row(narrow.len(), &[narrow], &[&wide], |_, from, to| {
+                    (0..narrow.layout().words())
+                        .for_each(|column| to[0].set_word(column, from[0].word(column)));
+                });
+                Columns::Device(wide)
+            }
+        };
+        Ok(())
+    }
+
     /// Moves columns to where this backend works on them.
     pub fn upload(&self, host: HostColumns) -> Result<Columns, ComputeError> {
         match self {

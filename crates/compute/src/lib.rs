@@ -11,6 +11,7 @@ mod cpu;
 pub mod gpu;
 pub mod grid;
 pub mod lane;
+pub mod noise;
 mod pending;
 pub mod random;
 

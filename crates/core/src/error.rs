@@ -20,6 +20,8 @@ struct Details {
     key: Vec<String>,
     file: Option<String>,
     place: Option<Place>,
+    /// The bytes at fault within the key's text, and the length of the words about them that the cause begins with.
+    within: Option<(Range<usize>, usize)>,
 }
 
 /// A stretch of one line in a text file.
@@ -106,6 +108,7 @@ impl Error {
             key: vec![],
             file: None,
             place: None,
+            within: None,
         }))
     }
 
@@ -120,6 +123,24 @@ impl Error {
     pub fn under(mut self, key: impl ToString) -> Self {
         self.0.key.insert(0, key.to_string());
         self
+    }
+
+    /// Says which bytes of an expression's `text` are at fault.
+    #[doc(hidden)]
+    pub fn in_expression(mut self, text: &str, bytes: Range<usize>) -> Self {
+        let Place { line, column, .. } = Place::of(text, bytes.clone());
+        let words = format!("line {line}, column {column} of the expression: ");
+        self.0.cause.insert_str(0, &words);
+        self.0.within = Some((bytes, words.len()));
+        self
+    }
+
+    /// Takes back what [`in_expression`](Self::in_expression) said, for a caller that has a better place to give.
+    #[doc(hidden)]
+    pub fn take_expression_bytes(&mut self) -> Option<Range<usize>> {
+        let (bytes, len) = self.0.within.take()?;
+        self.0.cause.drain(..len);
+        Some(bytes)
     }
 
     /// Drops the key's path, for a caller whose own key is at fault.

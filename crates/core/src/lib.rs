@@ -6,6 +6,7 @@ extern crate self as teem_core;
 
 mod asset_cache;
 mod assets;
+pub mod attributes;
 pub mod bounds;
 mod error;
 pub mod events;
@@ -22,6 +23,7 @@ pub mod sprites;
 mod system;
 pub mod table;
 pub mod text;
+pub mod values;
 pub mod view;
 
 pub use asset_cache::{AssetCache, Stamp};

@@ -20,6 +20,17 @@ pub struct Placement<'a> {
     pub rewind: f32,
 }
 
+/// New values in one column for some elements. The numbers are finite.
+#[derive(Clone, Copy, Debug)]
+pub struct ColumnValues<'a> {
+    /// The name by which an expression knows the column.
+    pub name: &'a str,
+    /// The ids of the elements to change.
+    pub ids: &'a [u64],
+    /// Each element's numbers in turn.
+    pub numbers: &'a [f32],
+}
+
 /// The slot of each of `ids`, given the id and the slot of every element.
 pub fn slots_of(ids: &[u64], elements: impl Iterator<Item = (u64, usize)>) -> Result<Vec<usize>> {
     let mut slots: HashMap<u64, Option<usize>> = ids.iter().map(|id| (*id, None)).collect();

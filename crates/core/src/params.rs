@@ -114,6 +114,12 @@ impl Color {
         format!("#{red:02x}{green:02x}{blue:02x}")
     }
 
+    /// The sRGB channel from 0 to 1 that is nearest to an amount of linear light.
+    pub fn encode(linear: f32) -> f32 {
+        let linear = linear.clamp(0.0, 1.0);
+        if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 }
+    }
+
     /// Converts the color to linear light, by the sRGB transfer function (IEC 61966-2-1).
     pub fn linear(self) -> [f32; 3] {
         self.0.map(

@@ -20,6 +20,11 @@ pub trait Reflect: Sized + 'static {
     fn from_value(_value: &Value) -> Option<Self> {
         None
     }
+
+    /// Takes on a value, and returns whether it could.
+    fn set_from(&mut self, value: &Value) -> bool {
+        Self::from_value(value).map(|new| *self = new).is_some()
+    }
 }
 
 /// A [`Reflect`] of any type.
@@ -37,7 +42,7 @@ impl<T: Reflect> DynReflect for T {
     }
 
     fn assign(&mut self, value: &Value) -> bool {
-        T::from_value(value).map(|new| *self = new).is_some()
+        self.set_from(value)
     }
 }
 

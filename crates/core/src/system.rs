@@ -5,10 +5,12 @@ use teem_compute::columns::{Columns, HostColumns, Layout};
 use teem_compute::random::Stream;
 use teem_compute::{Backend, Pending};
 
+use crate::attributes::Attributes;
 use crate::bounds::Bounds;
 use crate::framing::{FramingContext, Vantage};
-use crate::order::Placement;
+use crate::order::{ColumnValues, Placement};
 use crate::params::Point;
+use crate::values::SceneNames;
 use crate::view::View;
 use crate::{Assets, Error, Result};
 
@@ -70,8 +72,8 @@ pub trait System<World>: Send + Sized + 'static {
         Ok(())
     }
 
-    /// Refuses parameters that name a collider which is not among the scene's.
-    fn validate_colliders(_spec: &Self::Spec, _colliders: &[&str]) -> Result<()> {
+    /// Refuses parameters that name a collider or a value which the scene lacks, and compiles its expressions.
+    fn resolve_names(_spec: &Self::Spec, _names: SceneNames) -> Result<()> {
         Ok(())
     }
 
@@ -103,8 +105,14 @@ pub trait System<World>: Send + Sized + 'static {
         Ok(())
     }
 
-    /// Receives the events of its [`source`](Self::source) for the step that it is about to take.
-    fn receive_events(&mut self, _spec: &Self::Spec, _events: &Columns) -> Result<()> {
+    /// Receives the events of its [`source`](Self::source) for the step that it is about to take, and that system's
+    /// attributes, slot for slot.
+    fn receive_events(
+        &mut self,
+        _spec: &Self::Spec,
+        _events: &Columns,
+        _attributes: Option<Attributes>,
+    ) -> Result<()> {
         Ok(())
     }
 
@@ -114,6 +122,22 @@ pub trait System<World>: Send + Sized + 'static {
     /// Puts elements elsewhere or changes how they move, or on an error changes nothing.
     fn place(&mut self, _spec: &Self::Spec, _world: &World, _placement: Placement) -> Result<()> {
         Err(Error::input("this system's elements cannot be placed", "use the command that places a ball"))
+    }
+
+    /// Gives elements a color, a radius or an attribute, or on an error changes nothing.
+    fn set_column(&mut self, _spec: &Self::Spec, values: ColumnValues) -> Result<()> {
+        let cause = format!("the `{}` of this system's elements follows from the scene", values.name);
+        Err(Error::input(cause, "set the key that gives it"))
+    }
+
+    /// Takes elements away at once, or on an error changes nothing.
+    fn remove(&mut self, _spec: &Self::Spec, _world: &World, _ids: &[u64]) -> Result<()> {
+        Err(Error::input("this system's elements cannot be removed", "name particles, a flock or a crowd"))
+    }
+
+    /// Its elements' own attributes, slot for slot with its [`view`](Self::view).
+    fn attributes(&self) -> Option<Attributes<'_>> {
+        None
     }
 
     /// Its elements as they were `rewind` of a step ago, from 0 to 1. Above zero, the last step must
@@ -139,6 +163,11 @@ pub trait System<World>: Send + Sized + 'static {
 
     /// Returns to the state that a system with the same structure had after step `number`.
     fn restore(&mut self, spec: &Self::Spec, world: &World, state: &State, number: u32) -> Result<()>;
+
+    /// Whether a state with so many words an element can be restored, though its own has another number now.
+    fn takes_words(_spec: &Self::Spec, _words: usize) -> bool {
+        false
+    }
 
     /// Takes a state from a checkpoint of an earlier format to the present one.
     fn migrate(&self, _spec: &Self::Spec, state: State, _from: LegacyFormat) -> Result<State> {

@@ -7,6 +7,7 @@ use teem_compute::Pending;
 use teem_compute::columns::{Columns, HostColumns};
 
 use crate::Origin;
+use crate::attributes::{Attribute, Attributes};
 use crate::sprites::{Sprites, Trail};
 
 teem_compute::columns! {
@@ -48,6 +49,8 @@ teem_compute::columns! {
         LIFE: f32,
         /// Seconds for which it has been in the air, and so turned. It is updated only if the sprite spins.
         TURNING: f32,
+        /// The angle by which it is turned besides, in radians.
+        ROTATION: f32,
     }
 }
 
@@ -153,7 +156,7 @@ impl View<'_> {
             let mut slots: Vec<u32> = (0..columns.len() as u32).collect();
             slots.retain(|slot| columns.value(RADIUS, *slot as usize) >= 0.0);
             slots.sort_by_cached_key(|slot| columns.value(ID, *slot as usize));
-            Elements { origin, drawing, columns, slots }
+            Elements { origin, drawing, columns, slots, attributes: Vec::new() }
         })
     }
 }
@@ -164,6 +167,7 @@ pub struct Elements {
     drawing: Drawing,
     columns: HostColumns,
     slots: Vec<u32>,
+    attributes: Vec<Attribute>,
 }
 
 /// One particle, bird or other moving thing.
@@ -221,6 +225,26 @@ impl Elements {
         })
     }
 
+    /// The system's own `attributes`, in the scene's order, as they were after the last step.
+    pub fn attributes(&self) -> &[Attribute] {
+        &self.attributes
+    }
+
+    /// The attribute of this name.
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// Adds a system's attributes to elements that are on their way.
+    #[doc(hidden)]
+    pub fn with_attributes(elements: Pending<Self>, attributes: Attributes, len: usize) -> Pending<Self> {
+        let fields = attributes.fields.to_vec();
+        elements.zip(attributes.columns.read(len)).map(move |(elements, columns)| Self {
+            attributes: fields.iter().map(|field| field.read(&columns, &elements.slots)).collect(),
+            ..elements
+        })
+    }
+
     /// Adds to each position and velocity what `change` gives for its element's id.
     #[doc(hidden)]
     pub fn shift(&mut self, change: impl Fn(u64) -> Option<[glam::Vec3; 2]>) {
@@ -265,19 +289,30 @@ impl Elements {
         &self.slots
     }
 
-    /// The number of the view's slots, the slot of each element, and their words column by column.
+    /// The number of the view's slots, the slot of each element, their words column by column, and their attributes.
     #[doc(hidden)]
     pub fn to_words(&self) -> Vec<u32> {
         let columns = (0..self.columns.layout().words()).map(|column| self.columns.column(column));
         let words = columns.flat_map(|column| self.slots.iter().map(|slot| column[*slot as usize]));
-        [self.columns.len() as u32].into_iter().chain(self.slots.iter().copied()).chain(words).collect()
+        let numbers = self.attributes.iter().flat_map(|attribute| &attribute.numbers);
+        let head = [self.columns.len() as u32].into_iter().chain(self.slots.iter().copied());
+        head.chain(words).chain(numbers.map(|number| number.to_bits())).collect()
     }
 
     /// The same system's elements at another moment, from what [`to_words`](Self::to_words) gave then.
     #[doc(hidden)]
     pub fn with_words(&self, words: &[u32]) -> Option<Self> {
         let (layout, (len, words)) = (self.columns.layout(), words.split_first()?);
-        let (slots, words) = words.split_at(words.len() / (1 + layout.words()));
+        let numbers_each: usize = self.attributes.iter().map(|attribute| attribute.width).sum();
+        let (slots, words) = words.split_at(words.len() / (1 + layout.words() + numbers_each));
+        let (words, numbers) = words.split_at(slots.len() * layout.words());
+        let mut numbers = numbers.iter().copied().map(f32::from_bits);
+        let attributes =
+            Vec::from_iter(self.attributes.iter().map(|Attribute { name, width, .. }| Attribute {
+                name: name.clone(),
+                width: *width,
+                numbers: numbers.by_ref().take(slots.len() * width).collect(),
+            }));
         let mut columns = HostColumns::new(layout, *len as usize).ok()?;
         (0..columns.len()).for_each(|slot| columns.set_value(RADIUS, slot, EMPTY));
         for (column, words) in (0..layout.words()).zip(words.chunks(slots.len().max(1))) {
@@ -285,7 +320,13 @@ impl Elements {
                 *columns.column_mut(column).get_mut(*slot as usize)? = *word;
             }
         }
-        Some(Self { origin: self.origin, drawing: self.drawing.clone(), columns, slots: slots.into() })
+        Some(Self {
+            origin: self.origin,
+            drawing: self.drawing.clone(),
+            columns,
+            slots: slots.into(),
+            attributes,
+        })
     }
 
     fn is_oriented(&self) -> bool {

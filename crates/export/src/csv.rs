@@ -7,34 +7,48 @@ use std::path::PathBuf;
 use teem_core::Result;
 use teem_core::view::Element;
 
+use crate::attributes::AttributeColumns;
 use crate::draft::Draft;
 use crate::{DataWriter, Destination, Frame};
 
-const HEADER: &str = "frame,time,system,id,x,y,z,vx,vy,vz,radius,age,red,green,blue,opacity\n";
+const HEADER: &str = "frame,time,system,id,x,y,z,vx,vy,vz,radius,age,red,green,blue,opacity";
 
 pub(crate) struct Csv {
     file: BufWriter<File>,
     draft: Draft,
     /// The byte offset at which the last complete frame ends.
     complete: Option<u64>,
+    /// The columns of the systems' attributes, which the first frame tells.
+    attributes: Option<AttributeColumns>,
 }
 
 impl Csv {
     pub fn create(destination: &Destination) -> Result<Self> {
         let (draft, file) = destination.draft(0)?;
-        let mut file = BufWriter::with_capacity(1 << 20, file);
-        file.write_all(HEADER.as_bytes()).map_err(|error| draft.failure(error))?;
-        Ok(Self { file, draft, complete: None })
+        Ok(Self { file: BufWriter::with_capacity(1 << 20, file), draft, complete: None, attributes: None })
     }
 
     /// Returns where the frame ends.
     fn write_rows(&mut self, Frame { number, time, systems, .. }: &Frame) -> io::Result<u64> {
+        let attributes = match &mut self.attributes {
+            Some(attributes) => attributes,
+            unknown => {
+                let attributes = unknown.insert(AttributeColumns::of(systems));
+                writeln!(
+                    self.file,
+                    "{HEADER}{}",
+                    String::from_iter(attributes.names.iter().flat_map(|name| [",", name]))
+                )?;
+                attributes
+            }
+        };
         for (system, elements) in *systems {
+            let own = attributes.sources(elements);
             let mut row = format!("{number},{time},{},", text_cell(system)).into_bytes();
             let (shared, origin) = (row.len(), elements.origin());
-            for element in elements.iter() {
+            for (index, element) in elements.iter().enumerate() {
                 row.truncate(shared);
-                push_cells(&mut row, &element, origin);
+                push_cells(&mut row, &element, origin, own.iter().map(|source| source.at(index)));
                 self.file.write_all(&row)?;
             }
         }
@@ -71,8 +85,13 @@ pub(crate) fn float_columns(element: &Element) -> [f32; 9] {
 }
 
 /// Each number has the fewest digits that give the same `f32` back. A coordinate that is measured from a
-/// far origin has no such `f32`, and is written to the micrometer.
-fn push_cells(row: &mut Vec<u8>, element: &Element, origin: [f64; 3]) {
+/// far origin has no such `f32`, and is written to the micrometer. Another system's attribute is left empty.
+fn push_cells(
+    row: &mut Vec<u8>,
+    element: &Element,
+    origin: [f64; 3],
+    attributes: impl Iterator<Item = Option<f32>>,
+) {
     let mut digits = zmij::Buffer::new();
     row.extend_from_slice(itoa::Buffer::new().format(element.id).as_bytes());
     let mut push = |cell: &str| {
@@ -88,6 +107,9 @@ fn push_cells(row: &mut Vec<u8>, element: &Element, origin: [f64; 3]) {
     }
     for value in float_columns(element) {
         push(digits.format(value));
+    }
+    for value in attributes {
+        push(value.map_or("", |value| digits.format(value)));
     }
     row.push(b'\n');
 }

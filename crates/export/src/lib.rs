@@ -4,6 +4,7 @@
 //! works on a draft beside its target, which `finish` renames into place. A writer that is dropped
 //! instead removes its draft, so a failure leaves an existing file as it was.
 
+mod attributes;
 mod cloth;
 mod csv;
 mod data;

@@ -15,15 +15,16 @@ use parquet::schema::parser::parse_message_type;
 use teem_core::Result;
 use teem_core::view::Element;
 
+use crate::attributes::AttributeColumns;
 use crate::draft::Draft;
 use crate::{DataWriter, Destination, Frame};
 
-const SCHEMA: &str = "message teem {
+/// The columns that every file has. Those of the attributes follow, and are null for a system that lacks them.
+const SCHEMA: &str = "
     required int64 frame; required double time; required binary system (STRING); required int64 id (UINT_64);
     required double x; required double y; required double z;
     required float vx; required float vy; required float vz; required float radius; required float age;
-    required float red; required float green; required float blue; required float opacity;
-}";
+    required float red; required float green; required float blue; required float opacity;";
 
 /// A row group ends with the first frame that brings it to this many rows.
 const GROUP_ROWS: usize = 1 << 17;
@@ -44,6 +45,8 @@ pub(crate) struct Parquet {
     /// The buffered `rows`, divided by frame and system.
     runs: Vec<RowRun>,
     rows: Vec<Element>,
+    /// The columns of the systems' attributes, which the first frame tells, and the buffered cells of each.
+    attributes: Option<(AttributeColumns, Vec<Vec<Option<f32>>>)>,
     /// The number of complete row groups in the file, and the byte offset at which the last ends.
     complete: (usize, u64),
     /// Whether frames have come since the start, and no write has failed.
@@ -53,25 +56,14 @@ pub(crate) struct Parquet {
 impl Parquet {
     pub fn create(destination: &Destination) -> Result<Self> {
         let (draft, file) = destination.draft(0)?;
-        let mut properties = WriterProperties::builder()
-            .set_compression(Compression::SNAPPY)
-            .set_statistics_enabled(EnabledStatistics::Chunk)
-            .set_offset_index_disabled(true)
-            .set_dictionary_enabled(false);
-        for repetitive in ["frame", "time", "system"] {
-            properties = properties.set_column_dictionary_enabled(repetitive.into(), true);
-        }
-        let encoder = parse_message_type(SCHEMA)
-            .and_then(|schema| {
-                SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties.build()))
-            })
-            .map_err(|error| draft.failure(error))?;
+        let encoder = encoder(&[]).map_err(|error| draft.failure(error))?;
         Ok(Self {
             encoder,
             file,
             draft,
             runs: Vec::new(),
             rows: Vec::new(),
+            attributes: None,
             complete: (0, 0),
             is_open: false,
         })
@@ -95,6 +87,10 @@ impl Parquet {
                     rows.iter().map(|row| crate::csv::float_columns(row)[index]),
                 )?;
             }
+            for cells in self.attributes.iter_mut().flat_map(|(_, cells)| cells) {
+                let levels = Vec::from_iter(cells.iter().map(|cell| i16::from(cell.is_some())));
+                optional_column::<FloatType>(&mut group, cells.drain(..).flatten(), Some(&levels))?;
+            }
             group.close()?;
         }
         self.encoder.flush()?;
@@ -116,7 +112,19 @@ impl Parquet {
 
 impl DataWriter for Parquet {
     fn write(&mut self, frame: &Frame) -> Result<()> {
+        let (attributes, cells) = match &mut self.attributes {
+            Some(known) => known,
+            unknown => {
+                let attributes = AttributeColumns::of(frame.systems);
+                self.encoder = encoder(&attributes.names).map_err(|error| self.draft.failure(error))?;
+                let cells = vec![Vec::new(); attributes.names.len()];
+                unknown.insert((attributes, cells))
+            }
+        };
         for (name, elements) in frame.systems.iter().filter(|(_, elements)| !elements.is_empty()) {
+            for (cells, source) in cells.iter_mut().zip(attributes.sources(elements)) {
+                cells.extend((0..elements.len()).map(|index| source.at(index)));
+            }
             self.runs.push(RowRun {
                 frame: frame.number.cast_signed(),
                 time: frame.time,
@@ -152,11 +160,35 @@ impl DataWriter for Parquet {
     }
 }
 
+/// An encoder for rows with these attributes, whose names are plain words.
+fn encoder(attributes: &[String]) -> Encoded<SerializedFileWriter<Vec<u8>>> {
+    let mut properties = WriterProperties::builder()
+        .set_compression(Compression::SNAPPY)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true)
+        .set_dictionary_enabled(false);
+    for repetitive in ["frame", "time", "system"] {
+        properties = properties.set_column_dictionary_enabled(repetitive.into(), true);
+    }
+    let attributes = String::from_iter(attributes.iter().map(|name| format!("optional float {name};")));
+    let schema = parse_message_type(&format!("message teem {{ {SCHEMA} {attributes} }}"))?;
+    SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::new(properties.build()))
+}
+
 fn column<T: DataType>(
     group: &mut SerializedRowGroupWriter<Vec<u8>>,
     values: impl Iterator<Item = T::T>,
 ) -> Encoded<()> {
+    optional_column::<T>(group, values, None)
+}
+
+/// Where there are `levels`, each is 1 for a row that takes the next value, and 0 for a null.
+fn optional_column<T: DataType>(
+    group: &mut SerializedRowGroupWriter<Vec<u8>>,
+    values: impl Iterator<Item = T::T>,
+    levels: Option<&[i16]>,
+) -> Encoded<()> {
     let mut column = group.next_column()?.ok_or_else(|| ParquetError::General("a column too many".into()))?;
-    column.typed::<T>().write_batch(&values.collect::<Vec<_>>(), None, None)?;
+    column.typed::<T>().write_batch(&values.collect::<Vec<_>>(), levels, None)?;
     column.close()
 }

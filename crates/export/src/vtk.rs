@@ -95,6 +95,9 @@ fn write_piece(file: &mut Sink, time: f64, elements: &Elements) -> io::Result<()
     scalar("radius", |element| element.radius);
     scalar("age", |element| element.age);
     scalar("opacity", |element| element.opacity);
+    for attribute in elements.attributes() {
+        piece.numbers(&attribute.name, "Float32", attribute.width, attribute.numbers.iter().copied());
+    }
     piece.tag("</PointData>\n<Points>");
     piece.array("position", "Float64", elements.iter().map(|element| element.position));
     piece.tag(&format!("</Points>\n<{kind}>"));
@@ -124,12 +127,18 @@ impl Piece {
     }
 
     fn array<T: Pod, const N: usize>(&mut self, name: &str, kind: &str, rows: impl Iterator<Item = [T; N]>) {
+        self.numbers(name, kind, N, rows.flatten());
+    }
+
+    /// An array whose rows each have `width` of these numbers.
+    fn numbers<T: Pod>(&mut self, name: &str, kind: &str, width: usize, numbers: impl Iterator<Item = T>) {
         let offset = self.data.len();
         self.data.extend([0; 8]);
-        rows.for_each(|row| self.data.extend_from_slice(bytemuck::cast_slice(&row)));
+        numbers.for_each(|number| self.data.extend_from_slice(bytemuck::bytes_of(&number)));
         let bytes = self.data.len() - offset - 8;
         self.data[offset..][..8].copy_from_slice(&(bytes as u64).to_le_bytes());
-        let shape = format!(r#"NumberOfComponents="{N}" NumberOfTuples="{}""#, bytes / size_of::<[T; N]>());
+        let shape =
+            format!(r#"NumberOfComponents="{width}" NumberOfTuples="{}""#, bytes / (width * size_of::<T>()));
         self.tag(&format!(
             r#"<DataArray Name="{name}" type="{kind}" {shape} format="appended" offset="{offset}"/>"#
         ));

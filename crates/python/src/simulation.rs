@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use numpy::{IntoPyArray, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::{Map, Value, json};
-use teem::{Backend, Element, Gpu, Options, Renderer, wgpu};
+use teem::{Attribute, Backend, Element, Gpu, Options, Renderer, wgpu};
 
 use crate::scene::{Change, Scene, command};
 use crate::{Result, rows, to_array};
@@ -120,8 +120,10 @@ impl Simulation {
     }
 
     fn elements<'py>(&self, py: Python<'py>, system: &str) -> Result<Bound<'py, PyDict>> {
-        let elements: Vec<Element> =
-            self.with(py, |simulation| Ok(simulation.elements(system).wait()?.iter().collect()))?;
+        let (elements, attributes): (Vec<Element>, _) = self.with(py, |simulation| {
+            let elements = simulation.elements(system).wait()?;
+            Ok((elements.iter().collect(), elements.attributes().to_vec()))
+        })?;
         let (columns, each) = (PyDict::new(py), || elements.iter());
         columns.set_item("ids", Vec::from_iter(each().map(|it| it.id)).into_pyarray(py))?;
         columns.set_item("positions", to_array(py, each().map(|it| it.position).collect())?)?;
@@ -131,6 +133,11 @@ impl Simulation {
         columns.set_item("radii", Vec::from_iter(each().map(|it| it.radius)).into_pyarray(py))?;
         columns.set_item("ages", Vec::from_iter(each().map(|it| it.age)).into_pyarray(py))?;
         columns.set_item("opacities", Vec::from_iter(each().map(|it| it.opacity)).into_pyarray(py))?;
+        // No attribute's name has a dot, so these keys clash with none of the others.
+        for Attribute { name, width, numbers, .. } in attributes {
+            let shape = if width == 1 { vec![elements.len()] } else { vec![elements.len(), width] };
+            columns.set_item(format!("attributes.{name}"), numbers.into_pyarray(py).reshape(shape)?)?;
+        }
         Ok(columns)
     }
 
@@ -191,9 +198,21 @@ impl Simulation {
             .map(|ids| (ids.start, ids.end))
     }
 
-    fn remove_people(&self, py: Python, system: &str, ids: Ids) -> Result<()> {
+    fn set_column(
+        &self,
+        py: Python,
+        system: &str,
+        column: &str,
+        ids: Ids,
+        numbers: PyReadonlyArray2<f32>,
+    ) -> Result<()> {
+        let (ids, numbers) = (ids.as_array().to_vec(), Vec::from_iter(numbers.as_array().iter().copied()));
+        self.with(py, |simulation| simulation.set_column(system, column, &ids, &numbers))
+    }
+
+    fn remove_elements(&self, py: Python, system: &str, ids: Ids) -> Result<()> {
         let ids = ids.as_array().to_vec();
-        self.with(py, |simulation| simulation.remove_people(system, &ids))
+        self.with(py, |simulation| simulation.remove_elements(system, &ids))
     }
 
     fn send_people(&self, py: Python, system: &str, ids: Ids, to: &str) -> Result<()> {

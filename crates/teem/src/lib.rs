@@ -50,6 +50,7 @@ pub use teem_audio::{Clip, Soundtrack};
 pub use teem_compute::Simd;
 #[cfg(feature = "gpu")]
 pub use teem_compute::{gpu::Gpu, wgpu};
+pub use teem_core::attributes::Attribute;
 pub use teem_core::events::{Event, EventKind};
 pub use teem_core::view::{Element, Elements};
 pub use teem_core::{Error, Place, Result};

@@ -8,11 +8,13 @@ use serde::Deserialize;
 use teem_compute::Pending;
 use teem_compute::columns::{Columns, Layout};
 use teem_compute::random::Stream;
+use teem_core::attributes::Attributes;
 #[cfg(feature = "gpu")]
 use teem_core::bounds::Bounds;
 #[cfg(feature = "gpu")]
 use teem_core::framing::{FramingContext, Vantage};
-use teem_core::order::Placement;
+use teem_core::order::{ColumnValues, Placement};
+use teem_core::values::SceneNames;
 use teem_core::view::View;
 use teem_core::{Assets, LegacyFormat, Plan, Reflect, Report, Result, Setup, State, Step, System};
 use teem_world::World;
@@ -83,7 +85,7 @@ pub(crate) trait SystemEntry {
     fn pulse(&self) -> Option<f64>;
     fn has_events(&self) -> bool;
     fn validate(&self) -> Result<()>;
-    fn validate_colliders(&self, colliders: &[&str]) -> Result<()>;
+    fn resolve_names(&self, names: SceneNames) -> Result<()>;
     fn validate_seeded(&self, seed: u64) -> Result<()>;
     #[cfg(feature = "gpu")]
     fn bounds(&self, context: &FramingContext) -> Option<Bounds>;
@@ -139,8 +141,8 @@ impl<S: System<World>> SystemEntry for NamedSpec<'_, S> {
         S::validate(self.spec).map_err(|error| error.under(self.name).under(S::KIND))
     }
 
-    fn validate_colliders(&self, colliders: &[&str]) -> Result<()> {
-        S::validate_colliders(self.spec, colliders).map_err(|error| error.under(self.name).under(S::KIND))
+    fn resolve_names(&self, names: SceneNames) -> Result<()> {
+        S::resolve_names(self.spec, names).map_err(|error| error.under(self.name).under(S::KIND))
     }
 
     fn validate_seeded(&self, seed: u64) -> Result<()> {
@@ -185,9 +187,18 @@ pub(crate) trait RunningSystem: Send {
     fn set_start(&mut self, steps: u32);
     fn reload(&mut self, specs: &SystemSpecs, assets: &dyn Assets) -> Result<()>;
     fn pulse(&self, specs: &SystemSpecs) -> Option<f64>;
-    fn receive_events(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()>;
+    fn receive_events(
+        &mut self,
+        specs: &SystemSpecs,
+        events: &Columns,
+        attributes: Option<Attributes>,
+    ) -> Result<()>;
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()>;
     fn place(&mut self, specs: &SystemSpecs, world: &World, placement: Placement) -> Result<()>;
+    fn set_column(&mut self, specs: &SystemSpecs, values: ColumnValues) -> Result<()>;
+    fn remove(&mut self, specs: &SystemSpecs, world: &World, ids: &[u64]) -> Result<()>;
+    fn attributes(&self) -> Option<Attributes<'_>>;
+    fn takes_words(&self, specs: &SystemSpecs, words: usize) -> bool;
     fn as_any(&mut self) -> &mut dyn Any;
     fn view(&mut self, specs: &SystemSpecs, rewind: f32) -> Result<View<'_>>;
     fn events(&self) -> Option<&Columns>;
@@ -252,8 +263,13 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
         S::pulse(&(self.table)(specs)[&self.name])
     }
 
-    fn receive_events(&mut self, specs: &SystemSpecs, events: &Columns) -> Result<()> {
-        self.system.receive_events(&(self.table)(specs)[&self.name], events)
+    fn receive_events(
+        &mut self,
+        specs: &SystemSpecs,
+        events: &Columns,
+        attributes: Option<Attributes>,
+    ) -> Result<()> {
+        self.system.receive_events(&(self.table)(specs)[&self.name], events, attributes)
     }
 
     fn step(&mut self, specs: &SystemSpecs, world: &World, step: &Step) -> Result<()> {
@@ -270,6 +286,22 @@ impl<S: System<World>> RunningSystem for SystemInstance<S> {
             Placement { rewind: if self.has_stepped { placement.rewind } else { 0.0 }, ..placement };
         let placed = self.system.place(&(self.table)(specs)[&self.name], world, placement);
         placed.map_err(|error| error.under(&self.name).under(S::KIND))
+    }
+
+    fn set_column(&mut self, specs: &SystemSpecs, values: ColumnValues) -> Result<()> {
+        self.system.set_column(&(self.table)(specs)[&self.name], values)
+    }
+
+    fn remove(&mut self, specs: &SystemSpecs, world: &World, ids: &[u64]) -> Result<()> {
+        self.system.remove(&(self.table)(specs)[&self.name], world, ids)
+    }
+
+    fn attributes(&self) -> Option<Attributes<'_>> {
+        self.system.attributes()
+    }
+
+    fn takes_words(&self, specs: &SystemSpecs, words: usize) -> bool {
+        S::takes_words(&(self.table)(specs)[&self.name], words)
     }
 
     fn as_any(&mut self) -> &mut dyn Any {

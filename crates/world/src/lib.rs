@@ -4,13 +4,13 @@
 //! A scene's tables are turned into a [`World`] once a step. That is where parameter arithmetic is
 //! done, so that the lane code has only what differs by element left to do.
 
+mod bindings;
 pub mod colliders;
 mod collision;
 pub mod coupling;
 pub mod forces;
 mod free_flight;
 mod integrator;
-pub mod noise;
 pub mod region;
 mod spin;
 mod weather;
@@ -22,6 +22,7 @@ use indexmap::IndexMap;
 use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, ProbeField, Scalar, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::Origin;
+use teem_core::values::Values;
 
 use colliders::{BroadPhase, Collider, ColliderSpec, Meshes, MovingSurface};
 pub use collision::{Body, MAX_BOUNCES, MoveResult};
@@ -30,6 +31,9 @@ use forces::{ActiveForces, Force, ForceContext, ForceSpec, PreparedForce};
 pub use free_flight::{Flight, Ground, Reach};
 pub use integrator::{Integration, Integrator, Kick};
 pub use weather::Weather;
+
+/// The warning of a system whose elements cannot die, and which has passed over a force that was not finite.
+pub const FORCE_NOT_FINITE: &str = "a force or an expression gave a number that is not finite, which was passed over; look for a division by zero, or the root of a negative number";
 
 /// The forces and colliders during one step.
 #[derive(Clone)]
@@ -42,6 +46,8 @@ pub struct World {
     pub surfaces: Vec<MovingSurface>,
     /// The scene's seed, for forces that are random. Set it before the first [`update`](Self::update).
     pub seed: u64,
+    /// The scene's values, for expressions. Set them before each [`update`](Self::update).
+    pub values: Values,
     forces: Vec<SceneForce>,
     custom_forces: Vec<Arc<dyn ErasedField>>,
     /// The name of the system that is being stepped.
@@ -139,6 +145,7 @@ impl World {
             times: [0.0; 2],
             surfaces: Vec::new(),
             seed: 0,
+            values: Values::new(),
             forces: Vec::new(),
             custom_forces: custom_forces.iter().map(shifted).collect(),
             current_system: String::new(),
@@ -168,6 +175,17 @@ impl World {
         forces: &IndexMap<String, ForceSpec>,
         colliders: &IndexMap<String, ColliderSpec>,
     ) {
+        let prepare = |name: &String, spec| {
+            let parts = (&self.meshes, self.element_indices.colliders.get(name));
+            Collider::new(spec, self.colliders.get(name), parts, self.origin, (self.times, self.dt))
+        };
+        self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
+        self.broad_phase = BroadPhase::new(&self.colliders);
+        self.update_forces(forces);
+    }
+
+    /// The part of an [`update`](Self::update) that concerns the forces.
+    pub fn update_forces(&mut self, forces: &IndexMap<String, ForceSpec>) {
         let enabled = || forces.iter().filter(|(_, spec)| spec.enabled);
         // Forces that are quick beside the step share what it can follow.
         let quick = enabled().filter(|(_, spec)| spec.frequency() * self.dt > 0.1).count();
@@ -183,13 +201,11 @@ impl World {
                 fastest,
                 stream,
                 index,
+                world: self,
             });
-            SceneForce {
-                force: spec.prepare(&fine),
-                coarse: spec.prepare(&coarse),
-                systems: spec.systems.clone(),
-                air: spec.air(&coarse),
-            }
+            let (force, air) = (spec.prepare(&fine), spec.air(&coarse));
+            let coarse = if force.is_written { force.clone() } else { spec.prepare(&coarse) };
+            SceneForce { force, coarse, systems: spec.systems.clone(), air }
         };
         let custom =
             self.custom_forces.iter().map(|force| PreparedForce::from(Force::Dynamic(force.clone())));
@@ -197,12 +213,6 @@ impl World {
             custom.map(|force| SceneForce { coarse: force.clone(), force, systems: None, air: None });
         self.forces = enabled().map(prepare).chain(custom).collect();
         self.gather_forces();
-        let prepare = |name: &String, spec| {
-            let parts = (&self.meshes, self.element_indices.colliders.get(name));
-            Collider::new(spec, self.colliders.get(name), parts, self.origin, (self.times, self.dt))
-        };
-        self.colliders = colliders.iter().map(|(name, spec)| (name.clone(), prepare(name, spec))).collect();
-        self.broad_phase = BroadPhase::new(&self.colliders);
     }
 
     /// Returns the world as the system of this name meets it: without the forces that are limited to others, and
@@ -244,6 +254,16 @@ impl World {
         self.forces
             .iter()
             .filter(|entry| entry.systems.as_ref().is_none_or(|names| names.contains(&self.current_system)))
+    }
+
+    /// Whether a force on the system that is being stepped reads [`Probe::born`].
+    pub fn reads_ages(&self) -> bool {
+        self.fine_forces.reads_age
+    }
+
+    /// Whether a force on that system is an expression, which may give a number that is not finite.
+    pub fn has_written_forces(&self) -> bool {
+        self.current_forces().any(|entry| entry.force.is_written)
     }
 
     /// The user's hold, if it is on the system that is being stepped.
@@ -299,6 +319,7 @@ impl World {
                 duration,
                 lag: duration,
                 key: Word::splat(key),
+                born: time,
             };
             let Vec3 { x, y, z } = forces.acceleration(probe);
             [x, y, z].map(to_f32).into()

@@ -227,15 +227,15 @@ impl<'a> Span<'a> {
         self.columns[column]
     }
 
-    /// The same elements' first `words` columns. As a local value with one length for all of them, it
-    /// lets the compiler check a vector's bounds once and not for each column.
+    /// The same elements, with one length for their first `words` columns. As a local value, it lets the compiler
+    /// check a vector's bounds once and not for each column.
     #[inline(always)]
     pub fn narrowed(&mut self, words: usize) -> Span<'_> {
         let padded = self.len.next_multiple_of(MAX_WIDTH);
         let mut narrow =
-            Span { first: self.first, len: self.len, columns: std::array::from_fn(|_| Default::default()) };
-        for (to, from) in narrow.columns[..words].iter_mut().zip(&mut self.columns) {
-            *to = &mut from[..padded];
+            Span { first: self.first, len: self.len, columns: self.columns.each_mut().map(|it| &mut **it) };
+        for column in &mut narrow.columns[..words] {
+            *column = &mut std::mem::take(column)[..padded];
         }
         narrow
     }

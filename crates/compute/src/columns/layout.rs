@@ -28,6 +28,20 @@ pub struct Layout {
 }
 
 impl Layout {
+    /// A layout of so many words, up to [`MAX_WORDS`], for columns whose number follows from the scene.
+    pub fn of_words(words: usize) -> Self {
+        static FIELDS: [FieldLayout; MAX_WORDS] = {
+            let mut fields = [const { FieldLayout { name: "WORD", offset: 0, words: 1 } }; MAX_WORDS];
+            let mut offset = 0;
+            while offset < MAX_WORDS {
+                fields[offset].offset = offset;
+                offset += 1;
+            }
+            fields
+        };
+        Self { base: None, fields: &FIELDS[..words] }
+    }
+
     /// The number of 32-bit columns.
     pub const fn words(self) -> usize {
         match self.fields.last() {

@@ -32,6 +32,12 @@ pub struct Page {
 }
 
 impl Page {
+    /// The element that lies `index` after the slot `first`, which must be in this page. Pages of different layouts
+    /// differ in length, so a kernel goes by the shortest.
+    pub fn row_from(&self, binding: &'static str, first: usize, index: Word<Tracer>) -> DeviceRow {
+        self.row(binding, index + Word::param((first - self.first) as u32))
+    }
+
     /// The element `index` of this page, for a kernel that has it bound under `binding`.
     pub fn row(&self, binding: &'static str, index: Word<Tracer>) -> DeviceRow {
         DeviceRow { binding, index, stride: Word::param(self.len as u32) }
@@ -113,7 +119,7 @@ impl DeviceColumns {
     }
 
     /// The page that holds a slot.
-    pub(crate) fn page_at(&self, slot: usize) -> &Page {
+    pub fn page_at(&self, slot: usize) -> &Page {
         &self.pages[slot / page_len(self.layout)]
     }
 

@@ -188,9 +188,7 @@ impl Gpu {
                 Vec::from_iter(inputs.clone().map(|(name, page)| Binding::read(name, &page.buffer)));
             bindings.extend(outputs.clone().map(|(name, page)| Binding::write(name, &page.buffer)));
             batch.for_each(run.min(len - first), &bindings, |slot| {
-                let row = |(name, page): (&'static str, &Page)| {
-                    page.row(name, slot + Word::param((first - page.first) as u32))
-                };
+                let row = |(name, page): (&'static str, &Page)| page.row_from(name, first, slot);
                 let (inputs, mut outputs) =
                     (Vec::from_iter(inputs.map(row)), Vec::from_iter(outputs.map(row)));
                 kernel(slot + Word::param(first as u32), &inputs, &mut outputs);

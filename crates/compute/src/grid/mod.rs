@@ -222,6 +222,15 @@ impl Grid {
         Ok(Self { sorted: backend.columns(layout, len)?, engine })
     }
 
+    /// Makes room for elements of so many words.
+    pub fn widen(&mut self, backend: &Backend, words: usize) -> Result<(), ComputeError> {
+        #[cfg(feature = "gpu")]
+        if backend.cpu().is_none() && self.sorted.len() > Self::gpu_limit(Layout::of_words(words)) {
+            return Err(ComputeError::TooManyForGpu(Self::gpu_limit(Layout::of_words(words))));
+        }
+        backend.widen(&mut self.sorted, words)
+    }
+
     /// Sorts `state` into the grid, and runs `kernel` to fill it again, in the sorted order.
     pub fn run(&mut self, pass: Pass, state: &mut Columns, kernel: &impl NeighborKernel) {
         // A GPU's loop goes cell by cell, so it gains nothing from thinner ones.

@@ -35,6 +35,7 @@ impl<L: Lane> IndexEntry<'_, L> {
 }
 
 impl<L: Lane> Read<L> for IndexEntry<'_, L> {
+    #[inline]
     fn word(&self, column: usize) -> Word<L> {
         Word::gather(&self.0.elements, Word::param(self.0.stride * column as u32) + self.1)
     }
@@ -64,6 +65,11 @@ impl Grid {
 }
 
 impl NeighborIndex {
+    /// One column of the sorted elements, by [slot](IndexEntry::slot). It is for the CPU alone.
+    pub fn column(&self, column: usize) -> &[u32] {
+        &self.elements.words()[column * self.stride as usize..]
+    }
+
     /// An element that a search has met. Keeping its slot takes fewer of a GPU's registers than keeping its values.
     pub fn entry<L: Lane>(&self, slot: Word<L>) -> IndexEntry<'_, L> {
         IndexEntry(self, slot)
@@ -77,13 +83,31 @@ impl NeighborIndex {
         start: S,
         mut add: impl FnMut(S, &IndexEntry<L>) -> S,
     ) -> S {
+        if let Some(limit) = self.limit {
+            return self.fold_sample([low, high], limit, start, |sum, entry, _| add(sum, entry));
+        }
+        let entry = self.entries();
+        self.fold_rows([low, high], start, |sum, first, end| {
+            fold_range(first, end, sum, |sum, slot| add(sum, &entry(slot)))
+        })
+    }
+
+    /// Gives the element in a slot of a row, which may count on past the last.
+    fn entries<'a, L: Lane>(&'a self) -> impl Fn(Word<L>) -> IndexEntry<'a, L> {
         let members = Word::gather(&self.starts, Word::param(self.cells.keys));
-        let entry = |slot: Word<L>| IndexEntry(self, slot.lt(members).select(slot, slot - members));
-        let Some(limit) = self.limit else {
-            return self.fold_rows([low, high], start, |sum, first, end| {
-                fold_range(first, end, sum, |sum, slot| add(sum, &entry(slot)))
-            });
-        };
+        move |slot| IndexEntry(self, slot.lt(members).select(slot, slot - members))
+    }
+
+    /// Like [`fold`](Self::fold), but of more than about `limit` candidates it meets an even sample. `add` is told how
+    /// many each stands for.
+    pub fn fold_sample<L: Lane, S: Lanes<L>>(
+        &self,
+        [low, high]: [Vec3<L>; 2],
+        limit: u32,
+        start: S,
+        mut add: impl FnMut(S, &IndexEntry<L>, Word<L>) -> S,
+    ) -> S {
+        let entry = self.entries();
         // Rows may share keys, so their sum can exceed what converts to a float.
         let count = self
             .fold_rows([low, high], Word::splat(0), |count, first, end| (count + end - first).min(1 << 30));
@@ -93,7 +117,7 @@ impl NeighborIndex {
             self.fold_rows([low, high], (start, Word::splat(0)), |(sum, overshoot), first, end| {
                 let first = first + overshoot;
                 let ((sum, slot), _) = repeat(u32::MAX, first.lt(end), (sum, first), |_, (sum, slot)| {
-                    ((add(sum, &entry(slot)), slot + stride), (slot + stride).lt(end))
+                    ((add(sum, &entry(slot), stride), slot + stride), (slot + stride).lt(end))
                 });
                 (sum, slot - end)
             });

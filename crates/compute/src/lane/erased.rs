@@ -32,6 +32,8 @@ crate::lanes! {
         pub lag: Float<L>,
         /// A number that identifies the element, for random forces.
         pub key: Word<L>,
+        /// The time of its birth, in seconds. It is kept only while some force asks for an age.
+        pub born: Float<L>,
     }
 }
 

@@ -69,6 +69,7 @@ impl<L: HostLane> Primitives for Twice<L> {
             duration: Float(duration.0),
             lag: Float(lag.0),
             key: Word(key.0),
+            born: Float(probe.born.0.0),
         };
         let high = Probe {
             position: position.1,
@@ -77,6 +78,7 @@ impl<L: HostLane> Primitives for Twice<L> {
             duration: Float(duration.1),
             lag: Float(lag.1),
             key: Word(key.1),
+            born: Float(probe.born.0.1),
         };
         let (low, high) = (L::call(field, low), L::call(field, high));
         Vec3::new(Float((low.x.0, high.x.0)), Float((low.y.0, high.y.0)), Float((low.z.0, high.z.0)))

@@ -3,6 +3,7 @@
 use std::io::Result;
 
 use glam::{DAffine3, DMat4, DVec3, Vec3};
+use teem_core::attributes::Attribute;
 use teem_core::view::{ARROWHEAD, Drawing, Element, Elements, Instances};
 use teem_geometry::{Bounds, built_in};
 
@@ -152,6 +153,16 @@ fn system(
         layer.per_point("float[] primvars:displayOpacity", elements.iter().map(|element| element.opacity))?;
         layer.per_point("float[] primvars:age", elements.iter().map(|element| element.age))?;
         layer.per_point("int[] primvars:id", elements.iter().map(|element| short_id(element.id)))?;
+        for Attribute { name, width, numbers, .. } in elements.attributes() {
+            let declaration =
+                format!("{}[] primvars:{name}", ["float", "float2", "float3", "float4"][width - 1]);
+            match width {
+                1 => layer.per_point(&declaration, numbers.iter().copied()),
+                2 => layer.per_point(&declaration, numbers.as_chunks::<2>().0.iter().copied()),
+                3 => layer.per_point(&declaration, numbers.as_chunks::<3>().0.iter().copied()),
+                _ => layer.per_point(&declaration, numbers.as_chunks::<4>().0.iter().copied()),
+            }?;
+        }
         if kind == "PointInstancer" {
             layer.animated("point3f[] positions", points)?;
             layer.animated("int64[] ids", ids)?;

@@ -29,7 +29,8 @@ fn load_instance(slot: u32) -> Instance {
         let chance = random3(word(ID, slot));
         forward = normalize(random3(~word(ID, slot)) - 0.4999);
         let across = normalize(cross(forward, vec3f(1e-6, 0.0, 1.0)));
-        let angle = 6.2831853 * chance.x + mix(object.spin.x, object.spin.y, chance.y) * scalar(TURNING, slot);
+        let spun = 6.2831853 * chance.x + mix(object.spin.x, object.spin.y, chance.y) * scalar(TURNING, slot);
+        let angle = spun + scalar(ROTATION, slot);
         up = across * cos(angle) + cross(forward, across) * sin(angle);
     }
     if object.is_copies != 0u {

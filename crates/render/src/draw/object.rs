@@ -1,7 +1,7 @@
 //! The uniforms that describe one drawable to the shaders.
 
 use glam::{Mat4, Vec2, Vec3};
-use teem_core::view::{ORIENTED, TURNING};
+use teem_core::view::{ORIENTED, ROTATION, TURNING};
 use teem_world::colliders::Surface;
 
 use super::drawable::{Drawable, InstanceKind};
@@ -99,6 +99,6 @@ impl Object {
 /// The WGSL function `load_instance`, for a shader that declares `object` and `elements`.
 pub fn instance_wgsl() -> String {
     pages::wgsl(ORIENTED)
-        + &format!("const TURNING = {}u;\n", TURNING.offset())
+        + &format!("const TURNING = {}u;\nconst ROTATION = {}u;\n", TURNING.offset(), ROTATION.offset())
         + include_str!("load_instance.wgsl")
 }

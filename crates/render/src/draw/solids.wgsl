@@ -18,10 +18,17 @@ override SHOWS_MIRROR_IMAGE: bool;
 @group(2) @binding(9) var occlusion_map: texture_2d<f32>;
 @group(2) @binding(10) var occlusion_sampler: sampler;
 
+// The coordinates to sample textures at. Beside a triangle that is seen edge-on they may be of any size, and a software
+// driver's anisotropic filter then takes hours. Those get stand-ins that also give each texture's mean.
+fn tame_uv(in: Fragment) -> vec2f {
+    let change = fwidth(in.uv);
+    return select(4.0 * fract(0.5 * in.pixel.xy), in.uv, change.x + change.y < 32.0);
+}
+
 // Applies the normal texture in axes that come from how `uv` changes across the screen (Schüler, "Normal
 // mapping without precomputed tangents", 2006).
-fn mapped_normal(in: Fragment, normal: vec3f) -> vec3f {
-    let texel = textureSample(normal_map, normal_sampler, in.uv).xyz * 2.0 - 1.0;
+fn mapped_normal(in: Fragment, uv: vec2f, normal: vec3f) -> vec3f {
+    let texel = textureSample(normal_map, normal_sampler, uv).xyz * 2.0 - 1.0;
     let across = cross(dpdy(in.position), normal);
     let down = cross(normal, dpdx(in.position));
     let handedness = sign(dot(dpdx(in.position), across));
@@ -54,14 +61,15 @@ fn lit(in: Fragment, is_front: bool) -> vec4f {
     var surface = Surface(in.position, normal, normal, color, in.finish.x, in.finish.y, 1.0);
     var emissive = material.emissive;
     if HAS_TEXTURES {
-        let finish = textureSample(finish_map, finish_sampler, in.uv);
-        surface.color *= textureSample(color_map, color_sampler, in.uv).rgb;
+        let uv = tame_uv(in);
+        let finish = textureSample(finish_map, finish_sampler, uv);
+        surface.color *= textureSample(color_map, color_sampler, uv).rgb;
         surface.roughness *= finish.g;
         surface.metallic *= finish.b;
-        surface.normal = mapped_normal(in, normal);
-        let openness = textureSample(occlusion_map, occlusion_sampler, in.uv).r;
+        surface.normal = mapped_normal(in, uv, normal);
+        let openness = textureSample(occlusion_map, occlusion_sampler, uv).r;
         surface.openness = mix(1.0, openness, material.occlusion_strength);
-        emissive *= textureSample(emissive_map, emissive_sampler, in.uv).rgb;
+        emissive *= textureSample(emissive_map, emissive_sampler, uv).rgb;
     }
     surface.roughness = saturate(select(surface.roughness, object.roughness, object.roughness >= 0.0));
     surface.metallic = saturate(select(surface.metallic, object.metallic, object.metallic >= 0.0));
@@ -89,7 +97,7 @@ fn opaque(in: Fragment, @builtin(front_facing) is_front: bool) -> @location(0) v
 }
 
 fn coverage(in: Fragment) -> f32 {
-    let alpha = in.color.a * textureSample(color_map, color_sampler, in.uv).a;
+    let alpha = in.color.a * textureSample(color_map, color_sampler, tame_uv(in)).a;
     return saturate(alpha * material.coverage_scale + material.coverage_offset);
 }
 

@@ -6,7 +6,7 @@ use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when_set};
 use teem_world::Weather;
 
 use crate::schedule::Schedule;
-use crate::solver::{BASE, KICK, OWN_WEIGHT, opaque};
+use crate::solver::{BASE, HAD_FAULT, KICK, OWN_WEIGHT, opaque};
 use crate::spec::Air;
 use crate::state::{CROSS, CROSS_SCALE, POSITION, REMAINDER, VELOCITY, WEIGHT};
 
@@ -96,6 +96,7 @@ impl MapKernel for ExternalForces<'_> {
             duration: Float::param(interval),
             lag: Float::splat(0.0),
             key: id,
+            born: Float::splat(0.0),
         };
         let air_density = self.air.density.unwrap_or(if self.weather.is_windy { AIR_DENSITY } else { 0.0 });
         let from_air = when_set(
@@ -120,6 +121,7 @@ impl MapKernel for ExternalForces<'_> {
         let sum =
             Mask::param(self.is_being_sewn).select(in_hand, self.weather.acceleration(probe) + from_air);
         let is_pushed = weight.gt(0.0) & sum.length_squared().is_finite();
+        output.set_where(weight.gt(0.0) & !is_pushed, HAD_FAULT, Word::splat(1));
         let kick = sum.capped(Float::splat(MAX_ACCELERATION)) * Float::param(self.schedule.pass);
         output.set(KICK, is_pushed.select(kick, Vec3::zero()));
         output.set(OWN_WEIGHT, weight);

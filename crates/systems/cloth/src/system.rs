@@ -10,6 +10,7 @@ use teem_core::bounds::{Bounds, around_box};
 use teem_core::framing::FramingContext;
 use teem_core::order::{Placement, slots_of};
 use teem_core::params::rotation;
+use teem_core::values::SceneNames;
 use teem_core::view::{DeformedMesh, Drawing, MESH_VERTEX, View};
 use teem_core::{Assets, LegacyFormat, Plan, Report, Result, Setup, State, Step, System, Workload};
 use teem_geometry::ClothSurface;
@@ -22,7 +23,7 @@ use crate::curvature::Curvature;
 use crate::schedule::Schedule;
 use crate::seams::Seams;
 use crate::sheet::{self, RenderMesh};
-use crate::solver::{INPUT, Solver};
+use crate::solver::{FAULTS, HAD_FAULT, INPUT, Solver};
 use crate::state::{ClothMesh, IS_TORN, MOTION, POSITION, TEAR_STATE, VELOCITY};
 use crate::tethers::{self, FREE, Geodesics, NO_ROUTE, ROUTING};
 use crate::view::{self, ClothViewKernel, CopyMotion};
@@ -129,8 +130,8 @@ impl System<World> for Cloth {
         spec.validate()
     }
 
-    fn validate_colliders(spec: &ClothSpec, colliders: &[&str]) -> Result<()> {
-        spec.check_colliders(colliders)
+    fn resolve_names(spec: &ClothSpec, names: SceneNames) -> Result<()> {
+        spec.check_colliders(names.colliders)
     }
 
     fn bounds(spec: &ClothSpec, context: &FramingContext) -> Option<Bounds> {
@@ -266,8 +267,13 @@ impl System<World> for Cloth {
     }
 
     fn report(&self, _: &ClothSpec) -> Pending<Report> {
-        let (mesh, warnings) = (self.mesh.clone(), self.warnings.clone());
-        Pending::all([self.vertices.read_as(MOTION), self.triangles.read_as(TEAR_STATE)]).map(move |parts| {
+        let (mesh, mut warnings) = (self.mesh.clone(), self.warnings.clone());
+        let parts =
+            [self.vertices.read_as(MOTION), self.triangles.read_as(TEAR_STATE), self.inputs.read_as(FAULTS)];
+        Pending::all(parts).map(move |parts| {
+            if parts[2].column(HAD_FAULT.offset()).contains(&1) {
+                warnings.push(teem_world::FORCE_NOT_FINITE.to_owned());
+            }
             Report { warnings, ..measure(&mesh, &parts[0], parts[1].column(IS_TORN.offset())) }
         })
     }

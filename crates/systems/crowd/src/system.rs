@@ -167,6 +167,10 @@ impl System<World> for Crowd {
         self.execute(spec, world, None, |executor| executor.place(placement))
     }
 
+    fn remove(&mut self, spec: &CrowdSpec, world: &World, ids: &[u64]) -> Result<()> {
+        Self::remove(self, spec, world, ids)
+    }
+
     fn view(&mut self, spec: &CrowdSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, origin, dt, .. } = self.setup;
         let groups = group_words(spec, &self.map.site);

@@ -6,6 +6,7 @@
 
 mod flocking;
 mod heading;
+mod scripts;
 mod spawn;
 mod spec;
 mod species;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use teem_compute::columns::HostColumns;
+use teem_compute::columns::{HostColumns, Layout};
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_core::order::{Placement, slots_of};
 use teem_core::{Origin, Result, Setup, Start};
@@ -15,14 +15,20 @@ use crate::state::Bird;
 /// gives no velocity fly in a random direction, midway between their speed limits.
 pub(crate) fn spawn(
     spec: &FlockSpec,
-    species: &Species,
+    (species, words): (&Species, usize),
     start: &Start,
     setup: &Setup,
 ) -> Result<HostColumns> {
     let (dimensions, stream) = (spec.dimensions(), setup.stream.branch("start"));
     let (center, half_size) = (Vec3::splat(spec.center(setup.origin)), Vec3::splat(spec.sides() / 2.0));
     let wrap = spec.wrap(setup.origin);
-    let mut columns = HostColumns::new(dimensions.layout(), species.total as usize)?;
+    let mut columns = HostColumns::new(Layout::of_words(words), species.total as usize)?;
+    for field in spec.attribute_fields() {
+        field
+            .columns()
+            .zip(&field.initial)
+            .for_each(|(column, number)| columns.column_mut(column).fill(number.to_bits()));
+    }
     if let Some(mut span) = columns.spans(usize::MAX / 2).next() {
         for slot in 0..span.len() {
             let id = Word::<Scalar>::splat(slot as u32);
@@ -47,6 +53,23 @@ pub(crate) fn spawn(
     Ok(columns)
 }
 
+/// The slot of each of these birds.
+pub(crate) fn find(birds: &HostColumns, spec: &FlockSpec, ids: &[u64]) -> Result<Vec<usize>> {
+    slots_of(ids, (0..birds.len()).map(|slot| (birds.value(spec.dimensions().id(), slot).into(), slot)))
+}
+
+/// A copy of the birds without those in some slots.
+pub(crate) fn without(birds: &HostColumns, slots: &[usize]) -> Result<HostColumns> {
+    let mut stays = vec![true; birds.len()];
+    slots.iter().for_each(|slot| stays[*slot] = false);
+    let mut rest = HostColumns::new(birds.layout(), stays.iter().filter(|stays| **stays).count())?;
+    for column in 0..birds.layout().words() {
+        let kept = birds.column(column).iter().zip(&stays).filter(|(_, stays)| **stays);
+        rest.column_mut(column).iter_mut().zip(kept).for_each(|(to, (from, _))| *to = *from);
+    }
+    Ok(rest)
+}
+
 /// Gives the birds that `order` names its positions and velocities.
 pub(crate) fn place(
     birds: &mut HostColumns,
@@ -55,8 +78,7 @@ pub(crate) fn place(
     order: Placement,
 ) -> Result<()> {
     let (dimensions, wrap) = (spec.dimensions(), spec.wrap(origin));
-    let slots =
-        slots_of(order.ids, (0..birds.len()).map(|slot| (birds.value(dimensions.id(), slot).into(), slot)))?;
+    let slots = find(birds, spec, order.ids)?;
     let Some(mut span) = birds.spans(usize::MAX / 2).next() else { return Ok(()) };
     for (index, slot) in slots.into_iter().enumerate() {
         let mut bird: Bird<Scalar> = dimensions.read(&span.at(slot));

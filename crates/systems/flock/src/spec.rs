@@ -3,8 +3,11 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::attributes::AttributeSpecs;
 use teem_core::params::{Color, Interval, Point};
 use teem_core::{Error, Reflect, Result};
+use teem_expression::Expression;
+use teem_expression::elements::Script;
 
 /// These counts are limited because each bird selects its parameters from among all species, and tests every predator.
 const MAX_SPECIES: usize = 15;
@@ -88,6 +91,17 @@ pub struct FlockSpec {
     /// Wingbeats a second.
     #[schemars(extend("unit" = "1/s", "minimum" = 0, "maximum" = 1000))]
     pub flap_rate: f32,
+    /// An expression for a further acceleration, which may sum over the birds within `neighbor_radius`.
+    #[schemars(extend("unit" = "m/s²"))]
+    pub rule: Option<Expression<Script>>,
+    /// Columns of your own, each with its value at the start: a number, a vector or a color.
+    #[schemars(extend("structural" = true))]
+    pub attributes: AttributeSpecs,
+    /// Statements that run for each bird at the start.
+    #[schemars(extend("structural" = true))]
+    pub on_birth: Option<Expression<Script>>,
+    /// Statements that run at the end of each step.
+    pub on_step: Option<Expression<Script>>,
     /// Places that draw all but the predators, each under a name of your choice.
     pub goals: IndexMap<String, Goal>,
     /// Further kinds of bird, each under a name of your choice. They start at random in the box, and
@@ -124,6 +138,10 @@ impl Default for FlockSpec {
             color: Color::hex(0x9C_CBFF),
             fast_color: Color::hex(0xFF_B45A),
             flap_rate: 6.0,
+            rule: None,
+            attributes: AttributeSpecs::new(),
+            on_birth: None,
+            on_step: None,
             goals: IndexMap::new(),
             species: IndexMap::new(),
         }

@@ -75,6 +75,13 @@ impl Species {
         species
     }
 
+    /// Each species' first id, and the bits of its color and of its radius.
+    pub fn looks(&self) -> impl Iterator<Item = [u32; 5]> {
+        self.kinds.iter().map(|SpeciesParams { ids, color: [red, green, blue], radius, .. }| {
+            [ids[0], red.to_bits(), green.to_bits(), blue.to_bits(), radius.to_bits()]
+        })
+    }
+
     /// Whether the flock has more than one species.
     #[inline(always)]
     pub fn are_mixed(&self) -> bool {

@@ -1,8 +1,11 @@
 //! What is stored for each bird: 28 bytes in 2D and 52 in 3D, and as much again in the grid's sorted copy.
 //! Its species follows from its id.
 
+use std::ops::Range;
+
 use teem_compute::columns::{Column, Layout, Read, Write};
 use teem_compute::lane::{Float, Lane, Vec3, Word};
+use teem_expression::elements::ExtraColumns;
 
 mod flat {
     teem_compute::columns! {
@@ -70,6 +73,18 @@ impl Dimensions {
     #[inline(always)]
     pub fn layout(self) -> Layout {
         if self.is_flat { flat::BIRD } else { spatial::BIRD }
+    }
+
+    /// Where the columns begin that only some scenes' birds have.
+    #[inline(always)]
+    pub fn extra(self) -> ExtraColumns {
+        ExtraColumns(self.layout().words())
+    }
+
+    /// The columns of the position and of the velocity, which come first.
+    pub fn motion(self) -> [Range<usize>; 2] {
+        let axes = if self.is_flat { 2 } else { 3 };
+        [0..axes, axes..2 * axes]
     }
 
     #[inline(always)]

@@ -90,7 +90,7 @@ impl FlockStep<'_> {
     /// Prey flee from the predators near them, and predators make for the prey that is nearest.
     #[inline(always)]
     pub(crate) fn flee_or_chase<L: Lane>(&self, agent: &Agent<L>, outlook: &impl AllElements<L>) -> Vec3<L> {
-        let (prey, predators) = (self.species.prey, self.species.total - self.species.prey);
+        let (prey, predators) = (self.present.prey, self.present.predators);
         if prey == 0 || predators == 0 {
             return Vec3::zero();
         }

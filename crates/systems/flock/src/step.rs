@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use teem_compute::columns::{Read, Write};
+use teem_compute::columns::{Column, Read, Write};
 use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES, Wrap};
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when};
 use teem_compute::random::Stream;
 use teem_core::{Origin, Setup};
+use teem_expression::elements::{FAULT, Look, Overrides};
 use teem_world::{Body, World};
 
 use crate::FlockSpec;
@@ -48,6 +49,31 @@ pub(crate) struct FlockStep<'a> {
     pub steer_bounds: Option<[glam::Vec3; 2]>,
     /// Whether the step is taken, or the flock only measured.
     pub commits: bool,
+    pub present: Population,
+    pub extras: Extras,
+}
+
+/// The numbers of birds that have not been removed.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Population {
+    pub prey: u32,
+    pub predators: u32,
+}
+
+impl Population {
+    pub fn of(species: &Species) -> Self {
+        Self { prey: species.prey, predators: species.total - species.prey }
+    }
+}
+
+/// What a bird has beyond its own columns.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extras {
+    /// The number of those words.
+    pub words: usize,
+    pub overrides: Overrides,
+    /// The columns that hold the acceleration from the flock's `rule`, in m/s².
+    pub rule: Option<Column<[f32; 3]>>,
 }
 
 /// A bird as the steering behaviors see it: its state, its species' parameters and its direction of travel.
@@ -90,12 +116,19 @@ impl<'a> FlockStep<'a> {
             steer_bounds: (spec.boundary == Boundary::Steer)
                 .then(|| [-0.5, 0.5].map(|side| spec.center(origin) + spec.sides() * side)),
             commits,
+            present: Population::of(species),
+            extras: Extras::default(),
         }
     }
 }
 
 impl NeighborKernel for FlockStep<'_> {
     type NeighborSummary<L: Lane> = Flocking<L>;
+
+    #[inline(always)]
+    fn carried(&self) -> Range<usize> {
+        self.dimensions.layout().words()..self.dimensions.layout().words() + self.extras.words
+    }
 
     #[inline(always)]
     fn prefetched(&self) -> Range<usize> {
@@ -138,19 +171,24 @@ impl NeighborKernel for FlockStep<'_> {
             || self.dimensions.read(own).forward,
         );
         let (course, speed) = bird.velocity.direction_or(facing);
+        let (extra, params) = (self.dimensions.extra(), self.species.params(bird.id));
+        let radius = self.extras.overrides.get::<f32, L>(extra, Look::Radius, own, params.radius);
         let agent = Agent {
             bird,
-            params: self.species.params(bird.id),
+            params: BirdParams { radius, ..params },
             is_predator: self.species.is_predator(bird.id),
             course,
             speed,
         };
 
-        let desired = self.flock(&agent, flocking)
+        let mut desired = self.flock(&agent, flocking)
             + self.wander(&agent)
             + self.seek_goals(&agent)
             + self.react_to_pointer(&agent)
             + self.flee_or_chase(&agent, outlook);
+        if let Some(rule) = self.extras.rule {
+            desired = desired + self.dimensions.project(own.get(rule));
+        }
         let limit = agent.params.max_acceleration;
         let desired = when(
             desired.length_squared().gt(limit * limit),
@@ -159,7 +197,10 @@ impl NeighborKernel for FlockStep<'_> {
             || desired.capped(limit),
         );
         let steering = self.avoid_colliders(&agent, self.stay_in_box(&agent, desired));
-        let (position, velocity, new_course) = self.integrate(&agent, steering);
+        let (position, velocity, new_course, is_faulty) = self.integrate(&agent, steering);
+        if self.extras.words > 0 {
+            next.set_word(extra.flags(), own.word(extra.flags()) | is_faulty.keep_word(Word::splat(FAULT)));
+        }
         self.dimensions.write_motion(next, Motion { position, velocity, ..bird });
 
         let course = Mask::param(self.commits).select(new_course, course) * Float::splat(TALLY_SCALE);
@@ -173,9 +214,13 @@ impl NeighborKernel for FlockStep<'_> {
 }
 
 impl FlockStep<'_> {
-    /// The next position, velocity and course. A bird that could not steer clear of a collider bounces off it.
+    /// The next position, velocity and course, and whether a force was not finite. A bird that could not steer clear of a collider bounces off it.
     #[inline(always)]
-    fn integrate<L: Lane>(&self, agent: &Agent<L>, steering: Vec3<L>) -> (Vec3<L>, Vec3<L>, Vec3<L>) {
+    fn integrate<L: Lane>(
+        &self,
+        agent: &Agent<L>,
+        steering: Vec3<L>,
+    ) -> (Vec3<L>, Vec3<L>, Vec3<L>, Mask<L>) {
         let (Motion { position, velocity, .. }, params, step) =
             (agent.bird, &agent.params, Float::param(self.dt));
         let probe = Probe {
@@ -185,12 +230,14 @@ impl FlockStep<'_> {
             duration: step,
             lag: Float::splat(0.0),
             key: agent.bird.id,
+            born: Float::splat(0.0),
         };
         let acceleration = self.dimensions.project(steering + self.world.acceleration(probe));
         let wanted = velocity + acceleration * step;
         // A force beyond the range of numbers is ignored, so that no bird is ever lost.
+        let is_faulty = !wanted.length_squared().is_finite();
         let wanted = when(
-            !wanted.length_squared().is_finite(),
+            is_faulty,
             wanted,
             #[inline(always)]
             || velocity,
@@ -212,6 +259,11 @@ impl FlockStep<'_> {
             (position, velocity) = (journey.position, self.dimensions.project(journey.velocity));
             course = velocity.direction_or(course).0;
         }
-        (if let Some(wrap) = &self.wrap { wrap.inside(position) } else { position }, velocity, course)
+        (
+            if let Some(wrap) = &self.wrap { wrap.inside(position) } else { position },
+            velocity,
+            course,
+            is_faulty,
+        )
     }
 }

@@ -6,6 +6,7 @@ use teem_compute::grid::Wrap;
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::view;
+use teem_expression::elements::{Look, Overrides};
 
 use crate::FlockSpec;
 use crate::heading::across;
@@ -28,6 +29,7 @@ pub(crate) struct BirdViewKernel<'a> {
     pub time: f64,
     /// The share of a step by which the view lies before the state.
     pub rewind: f32,
+    pub overrides: Overrides,
 }
 
 impl MapKernel for BirdViewKernel<'_> {
@@ -52,8 +54,12 @@ impl MapKernel for BirdViewKernel<'_> {
 
         output.set(view::POSITION, dimensions.project(bird.position));
         output.set(view::VELOCITY, bird.velocity);
-        output.set(view::RADIUS, params.radius);
-        output.set(view::COLOR, self.color(bird, &params));
+        let (overrides, extra) = (self.overrides, dimensions.extra());
+        output.set(view::RADIUS, overrides.get::<f32, L>(extra, Look::Radius, current, params.radius));
+        output.set(
+            view::COLOR,
+            overrides.get::<[f32; 3], L>(extra, Look::Color, current, self.color(bird, &params)),
+        );
         output.set(view::OPACITY, Float::splat(1.0));
         output.set(view::AGE, Float::param(self.time as f32));
         output.set(view::ID, (bird.id, Word::splat(0)));

@@ -7,7 +7,8 @@
 //! 2. the lowest slots that were free when the step began take them, and `spawn` fills those in;
 //! 3. `update` moves every particle, the newborn for their part of the step, and retires those that die.
 //!    Beside the world's forces, `target` draws them to a `surface` and `pointer` to the user's pointer;
-//! 4. `rest` releases those that have been waiting on their emitter.
+//! 4. `scripts` runs the scene's own expressions, which have had a say at each birth too;
+//! 5. `rest` releases those that have been waiting on their emitter.
 //!
 //! `spawn`, `update` and `look` are lane code. The loop around them exists twice: `pool_cpu.rs` with
 //! `block_step`, and `pool_gpu.rs` with `pool.wgsl`.
@@ -23,6 +24,7 @@ mod pool_cpu;
 mod pool_gpu;
 mod rest;
 mod schedule;
+mod scripts;
 mod sleep;
 mod spawn;
 mod spec;

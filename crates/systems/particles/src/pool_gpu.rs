@@ -3,17 +3,19 @@
 //! Each workgroup leaves the number of its free slots behind. A scan turns those into the rank of each
 //! group's first free slot, and one dispatch a page then does births, motion and deaths.
 
-use teem_compute::columns::{Columns, HostColumns, Read};
+use teem_compute::columns::{Columns, HostColumns, Read, Write};
 use teem_compute::gpu::{Binding, Gpu, Scan, WORKGROUP};
 use teem_compute::lane::trace::Tracer;
 use teem_compute::lane::{Float, Mask, Word, when};
 use teem_compute::{Pending, wgpu};
 use teem_core::events;
-use teem_core::order_gpu::NewRows;
+use teem_core::order_gpu::{KeyedRows, NewRows};
+use teem_expression::elements::LOST;
 
 use crate::occupancy::{PoolStats, count_by_group};
+use crate::orders::Edit;
 use crate::spawn::Emitter;
-use crate::state::{ColumnSets, EXPIRES};
+use crate::state::{ColumnSets, EXPIRES, ID};
 use crate::update::ParticleUpdate;
 
 pub(crate) struct GpuPool {
@@ -85,6 +87,40 @@ impl GpuPool {
         batch.submit();
     }
 
+    /// Notes that a particle was lost outside a step.
+    pub fn note_loss(&self) {
+        self.gpu.write(&self.trouble, 1, &[1]);
+    }
+
+    /// Makes an edit to the particles of some ids that are alive after `step`, each with its own word.
+    pub fn edit(&self, state: &Columns, step: u32, edit: Edit, rows: impl Iterator<Item = (u64, u32)>) {
+        let mut batch = self.gpu.batch();
+        for part in KeyedRows::parts(rows.map(|(id, word)| (id, [word]))) {
+            for page in state.device().pages() {
+                let bindings = [
+                    Binding::write("state", &page.buffer),
+                    Binding::write("free", &self.free),
+                    Binding::atomic("trouble", &self.trouble),
+                ];
+                batch.dispatch(include_str!("pool.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {
+                    let (slot, never) = (Tracer::input("slot"), Mask::splat(false));
+                    let mut row = page.row("state", slot);
+                    Tracer::output("group += $0", Word::param((page.first / WORKGROUP) as u32));
+                    // Only the count that this begins is of use here.
+                    Tracer::output("rank_vacancies($0)", Word::splat(0));
+                    let is_vacant = when(slot.lt(Word::param(page.len as u32)), never, || {
+                        Tracer::only_if(Word::param(step).lt(row.get(EXPIRES)), || {
+                            part.find(row.get(ID), |[word]| edit.apply(&mut row, word));
+                        });
+                        !Word::param(step).lt(row.get(EXPIRES))
+                    });
+                    Tracer::output("count_vacancies($0)", is_vacant.to_word());
+                });
+            }
+        }
+        batch.submit();
+    }
+
     pub fn step(
         &mut self,
         columns: ColumnSets<&mut Columns>,
@@ -93,9 +129,9 @@ impl GpuPool {
     ) {
         let mut batch = self.gpu.batch();
         self.scan.run(&mut batch, &self.free);
-        for (index, page) in columns.state.device().pages().iter().enumerate() {
+        for page in columns.state.device().pages() {
             let [previous, events] = [&columns.previous, &columns.events]
-                .map(|set| set.as_ref().map(|columns| &columns.device().pages()[index]));
+                .map(|set| set.as_ref().map(|columns| columns.device().page_at(page.first)));
             let mut bindings = vec![
                 Binding::write("state", &page.buffer),
                 Binding::write("free", &self.free),
@@ -113,17 +149,17 @@ impl GpuPool {
                     Binding::read("counts", &compactor.counts),
                 ]);
             }
-            if let Some(page) = events {
-                let first = events::HAPPENED.offset() * page.len;
-                batch.clear(&page.buffer, first..first + page.len);
+            if let Some(events) = events {
+                let first = events::HAPPENED.offset() * events.len + (page.first - events.first);
+                batch.clear(&events.buffer, first..first + page.len);
             }
 
             batch.dispatch(include_str!("pool.wgsl"), page.len.div_ceil(WORKGROUP), &bindings, || {
                 let slot = Tracer::input("slot");
                 let mut rows = ColumnSets {
                     state: page.row("state", slot),
-                    previous: previous.map(|page| page.row("previous", slot)),
-                    events: events.map(|page| page.row("events", slot)),
+                    previous: previous.map(|previous| previous.row_from("previous", page.first, slot)),
+                    events: events.map(|events| events.row_from("events", page.first, slot)),
                 };
                 let exists = slot.lt(Word::param(page.len as u32));
                 let never = Mask::splat(false);
@@ -147,7 +183,12 @@ impl GpuPool {
                     step = when(born, step, || {
                         let event = trigger_events
                             .map(|(page, _)| page.row("trigger_events", emitter.trigger_event_index(rank)));
-                        emitter.spawn(&mut rows.state, rank, event)
+                        let step = emitter.spawn(&mut rows.state, rank, event);
+                        let Some(script) = &update.scripts.on_birth else { return step };
+                        let fate = script.trace(&mut rows.state, None);
+                        rows.state.set_where(!fate.is(0), EXPIRES, Word::splat(0));
+                        Tracer::output("note_loss($0)", fate.is(LOST).to_word());
+                        fate.is(0).keep(step)
                     });
                 }
                 let (alive, lost) = when(occupied | born, (never, never), || {

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use teem_compute::MapKernel;
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word, when};
+use teem_compute::noise;
 use teem_compute::random::Stream;
 use teem_core::Reflect;
 use teem_core::Setup;
-use teem_world::noise;
 use teem_world::region::{Region, RegionSpec};
 
 use crate::spawn::{Emitter, Initializer};

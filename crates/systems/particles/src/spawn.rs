@@ -7,10 +7,11 @@ use teem_compute::random::{Dice, Stream};
 use teem_core::params;
 
 use crate::schedule::{BirthSeries, Births};
+use crate::scripts::ExtraWords;
 use crate::spec::{EmitterShape, EmitterSpec, ParticlesSpec};
 use crate::state::{BORN, Clock, EXPIRES, ID, POSITION, RESTING, STEPS_ON_SURFACE, TOUCHED, VELOCITY, key};
 use crate::surface::PosedSurface;
-use crate::trigger::{EVENT_AGE, EVENT_POSITION, EVENT_VELOCITY, TriggerEvents};
+use crate::trigger::{EVENT_AGE, EVENT_POSITION, EVENT_VELOCITY, TRIGGER_EVENT, TriggerEvents};
 
 /// A particle that has touched nothing is taken to have done so this many steps before its birth.
 const NEVER_TOUCHED: f32 = 4_000_000.0;
@@ -23,12 +24,19 @@ pub(crate) struct Initializer {
     /// The shortest and the longest lifetime, in steps.
     lifetime: Option<[f32; 2]>,
     spins: bool,
+    extra: ExtraWords,
 }
 
 impl Initializer {
-    pub fn new(clock: Clock, dt: f64, stream: Stream, spec: &ParticlesSpec) -> Self {
+    pub fn new(clock: Clock, dt: f64, stream: Stream, spec: &ParticlesSpec, extra: ExtraWords) -> Self {
         let lifetime = spec.lifetime.map(|ends| ends.0.map(|seconds| (f64::from(seconds) / dt) as f32));
-        Self { clock, stream: stream.branch("lifetime"), lifetime, spins: spec.look.sprites.spin.is_some() }
+        Self {
+            clock,
+            stream: stream.branch("lifetime"),
+            lifetime,
+            spins: spec.look.sprites.spin.is_some(),
+            extra,
+        }
     }
 
     /// Starts the life of a particle that is born `age` steps before this step ends.
@@ -38,6 +46,7 @@ impl Initializer {
         state.set(BORN, self.clock.before(age));
         state.set(TOUCHED, self.clock.before(Float::splat(NEVER_TOUCHED)));
         state.set(ID, id);
+        self.extra.write(state);
         if self.spins {
             state.set(STEPS_ON_SURFACE, Word::splat(0));
         }
@@ -123,7 +132,7 @@ impl<'a> Emitter<'a> {
         let low = Word::param(self.births.first_id as u32) + rank;
         let id = (low, Word::param((self.births.first_id >> 32) as u32) + low.lt(rank).to_word());
         let dt = self.initializer.clock.dt;
-        let (moment, center, carried) = match event {
+        let (moment, center, carried) = match &event {
             Some(event) => {
                 let offset = Vec3::param(self.spec.position.map(|part| part as f32));
                 (
@@ -141,6 +150,9 @@ impl<'a> Emitter<'a> {
         state.set(POSITION, center + offset);
         state.set(VELOCITY, velocity + carried * Float::param(self.spec.inherit));
         self.initializer.initialize(state, id, 1.0 - moment);
+        if let Some(event) = &event {
+            self.initializer.extra.inherit(state, event, TRIGGER_EVENT.words());
+        }
         if self.spec.rest.is_some() {
             state.set(EXPIRES, Word::splat(RESTING));
         }

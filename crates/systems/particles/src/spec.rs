@@ -2,8 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_core::attributes::AttributeSpecs;
 use teem_core::params::{self, Interval, Point};
 use teem_core::{Error, Reflect, Result};
+use teem_expression::Expression;
+use teem_expression::elements::Script;
 use teem_world::Integrator;
 
 use crate::look::LookSpec;
@@ -43,6 +46,18 @@ pub struct ParticlesSpec {
     pub emitter: Option<EmitterSpec>,
     /// A model or a logo that they gather on.
     pub target: Option<TargetSpec>,
+    /// Columns of your own, each with its value at birth: a number, a vector or a color. A sub-emitter's particles begin with those of the same name that their parent has.
+    #[schemars(extend("structural" = true))]
+    pub attributes: AttributeSpecs,
+    /// Statements that run as a particle is born.
+    pub on_birth: Option<Expression<Script>>,
+    /// Statements that run at the end of each step.
+    pub on_step: Option<Expression<Script>>,
+    /// Statements that run at the end of a step in which a particle has struck a collider.
+    pub on_contact: Option<Expression<Script>>,
+    /// The distance within which `on_step` sums over other particles.
+    #[schemars(extend("unit" = "m", "minimum" = 0))]
+    pub neighbor_radius: f32,
     /// How they look.
     #[serde(flatten)]
     pub look: LookSpec,
@@ -61,6 +76,11 @@ impl Default for ParticlesSpec {
             pointer: 1.0,
             emitter: None,
             target: None,
+            attributes: AttributeSpecs::new(),
+            on_birth: None,
+            on_step: None,
+            on_contact: None,
+            neighbor_radius: 1.0,
             look: LookSpec::default(),
         }
     }

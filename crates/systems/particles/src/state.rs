@@ -1,5 +1,5 @@
 //! What is stored for each particle: 52 bytes, of which the last eight are touched only if it spins or falls asleep.
-//! Radius and color are derived when they are needed.
+//! Radius and color are derived when they are needed. Expressions and attributes add [further columns](crate::scripts::EXTRA).
 
 use teem_compute::columns::Write;
 use teem_compute::lane::{Float, Lane, Word};
@@ -86,7 +86,7 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
-    const TICKS_IN_STEP: u32 = 256;
+    pub const TICKS_IN_STEP: u32 = 256;
 
     /// The clock's reading `steps` ago.
     #[inline(always)]

@@ -3,29 +3,35 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use teem_compute::columns::{Columns, HostColumns, Layout, Write};
+use teem_compute::columns::{Columns, HostColumns, Layout, MAX_WORDS, Write};
+use teem_compute::grid::Space;
 use teem_compute::lane::{Float, Scalar, Vec3, Word};
 use teem_compute::{Backend, Pending};
+use teem_core::attributes::{AttributeField, Attributes};
 use teem_core::bounds::Bounds;
 use teem_core::events::EVENTS;
 use teem_core::framing::FramingContext;
-use teem_core::order::Placement;
+use teem_core::order::{ColumnValues, Placement};
 use teem_core::params::Point;
+use teem_core::values::SceneNames;
 use teem_core::view::{Drawing, SPRITE, View};
 use teem_core::{
     Assets, Error, LegacyFormat, Origin, Plan, Report, Result, Setup, Start, State, Step, System, Workload,
 };
+use teem_expression::elements::{ColumnOrder, NeighborSearch};
 use teem_world::World;
 
 use crate::ParticlesSpec;
 use crate::look::{ParticleViewKernel, TrailHistory};
 use crate::occupancy::PoolStats;
+use crate::orders::Edit;
 use crate::pointer::PointerForce;
 use crate::pool_cpu::CpuPool;
 #[cfg(feature = "gpu")]
 use crate::pool_gpu::GpuPool;
 use crate::rest::ReleaseKernel;
 use crate::schedule::{Births, Schedule};
+use crate::scripts::{EXTRA, ExtraWords, LOOKS, Scripts};
 use crate::spawn::{Emitter, Initializer};
 use crate::spec::EmitterSpec;
 use crate::state::{
@@ -33,7 +39,7 @@ use crate::state::{
 };
 use crate::surface::{AnimatedSurface, Surface};
 use crate::target::TargetAttractor;
-use crate::trigger::{Occasion, TriggerEvents};
+use crate::trigger::{Inheritance, Occasion, TriggerEvents};
 use crate::update::{ParticleUpdate, RadiusDistribution};
 use crate::{framing, orders};
 
@@ -41,6 +47,12 @@ const DEFAULT_CAPACITY: u64 = 100_000;
 
 /// About what a particle's step costs on one thread among a few forces and colliders, in nanoseconds.
 const NANOSECONDS_EACH: f64 = 10.0;
+
+/// About what one operation of an expression adds to that.
+const NANOSECONDS_AN_OPERATION: f64 = 0.08;
+
+/// The greatest age that a program can give, in steps. A [`Clock`] tells no longer.
+const MAX_STEPS_OF_AGE: f32 = 8e6;
 
 /// A pool of particles.
 pub struct Particles {
@@ -60,6 +72,8 @@ pub struct Particles {
     trigger_events: Option<TriggerEvents>,
     /// Whether any particle may be waiting on its emitter.
     any_resting: bool,
+    attributes: Vec<AttributeField>,
+    neighbors: NeighborSearch,
 }
 
 /// The emitter's surface and the target's.
@@ -126,8 +140,10 @@ fn workload(spec: &ParticlesSpec, capacity: u64, rows: usize) -> Workload {
         let rate = emitter.rate + emitter.burst_interval.map_or(0.0, |interval| burst / interval);
         if emitter.trigger.is_some() { f64::MAX } else { burst + rate * lifetime.min(span.max(0.0)) }
     });
+    let operations: usize = spec.compiled_scripts().map(|script| script.cost()).sum();
     Workload {
-        cpu_nanoseconds: NANOSECONDS_EACH * (rows as f64 + emitted).min(capacity as f64),
+        cpu_nanoseconds: (NANOSECONDS_EACH + NANOSECONDS_AN_OPERATION * operations as f64)
+            * (rows as f64 + emitted).min(capacity as f64),
         is_threaded: true,
         dispatches: if spec.trigger().is_some() { 6 } else { 3 },
     }
@@ -157,6 +173,10 @@ impl System<World> for Particles {
         spec.validate()
     }
 
+    fn resolve_names(spec: &ParticlesSpec, names: SceneNames) -> Result<()> {
+        spec.compile(names)
+    }
+
     fn bounds(spec: &ParticlesSpec, context: &FramingContext) -> Option<Bounds> {
         framing::bounds(spec, context)
     }
@@ -178,7 +198,7 @@ impl System<World> for Particles {
             Plan {
                 capacity,
                 capacity_key: "capacity",
-                bytes_each: PARTICLE.bytes() as u64,
+                bytes_each: 4 * spec.words(&spec.attribute_fields()) as u64,
                 anchor,
                 origin: Origin::near(anchor, Origin::GRID),
                 workload: workload(spec, capacity, rows),
@@ -194,14 +214,15 @@ impl System<World> for Particles {
         setup: Setup,
     ) -> Result<Self> {
         let (capacity, rows) = (capacity(spec, &start) as usize, start.positions.len());
-        let mut host = HostColumns::sparse(PARTICLE, capacity)?;
-        place(&mut host, &start, spec, &setup);
+        let attributes = spec.attribute_fields();
+        let mut host = HostColumns::sparse(Layout::of_words(spec.words(&attributes)), capacity)?;
+        let lost_some = place(&mut host, &start, (spec, &attributes), world, &setup);
         let pool = Pool::new(
             &setup.backend,
             capacity,
             &host.column(EXPIRES.offset())[..rows],
             0,
-            PoolStats::default(),
+            PoolStats { lost_some, ..PoolStats::default() },
         );
         let mut particles = Self {
             columns: ColumnSets { state: setup.backend.upload(host)?, previous: None, events: None },
@@ -216,6 +237,8 @@ impl System<World> for Particles {
             target_surface: None,
             trigger_events: None,
             any_resting: false,
+            attributes,
+            neighbors: NeighborSearch::default(),
             setup,
         };
         particles.set_surfaces(surfaces);
@@ -230,16 +253,22 @@ impl System<World> for Particles {
         load_surfaces(spec, assets, capacity, self.rows).map(|surfaces| self.set_surfaces(surfaces))
     }
 
-    fn receive_events(&mut self, spec: &ParticlesSpec, events: &Columns) -> Result<()> {
+    fn receive_events(
+        &mut self,
+        spec: &ParticlesSpec,
+        events: &Columns,
+        parents: Option<Attributes>,
+    ) -> Result<()> {
         let Some(trigger) = spec.trigger() else { return Ok(()) };
         let event_capacity = trigger.event_capacity(self.columns.state.len() as u64)?;
         let fitting = self
             .trigger_events
             .take()
             .filter(|trigger_events| trigger_events.columns.len() == event_capacity);
-        let trigger_events =
-            fitting.map_or_else(|| TriggerEvents::new(&self.setup.backend, event_capacity), Ok)?;
-        self.trigger_events.insert(trigger_events).collect(trigger.on, events);
+        let inheritance = Inheritance::new(&self.attributes, parents);
+        let trigger_events = fitting
+            .map_or_else(|| TriggerEvents::new(&self.setup.backend, event_capacity, &inheritance), Ok)?;
+        self.trigger_events.insert(trigger_events).collect(trigger.on, events, &inheritance);
         Ok(())
     }
 
@@ -253,8 +282,13 @@ impl System<World> for Particles {
             self.last_step.number,
         )?;
         self.last_step = *step;
+        let (initializer, scripts) = self.prepare(spec, world)?;
+        let (clock, radius, used) = (self.clock(), self.radius(spec), self.slots_in_use());
         let Setup { ref backend, stream, origin, dt } = self.setup;
-        let clock = self.clock();
+        if let Some(script) = &scripts.on_step {
+            let space = Space { is_flat: false, radius: spec.neighbor_radius, wrap: None };
+            script.sum_neighbors(backend, &mut self.neighbors, space, &mut self.columns.state, used)?;
+        }
         let rests = spec.emitter.as_ref().is_some_and(|emitter| emitter.rest.is_some());
         let target = spec.target.as_ref().zip(self.target_surface.as_mut());
         let spins = spec.look.sprites.spin.is_some();
@@ -263,9 +297,12 @@ impl System<World> for Particles {
             clock,
             elapsed: if step.number == 0 { 0.0 } else { clock.dt },
             time: (f64::from(step.number) * dt) as f32,
-            radius: RadiusDistribution::new(spec.radius, stream),
+            radius,
             bounds: spec.bounds.map(|corners| corners.map(|corner| origin.local(corner))),
-            remembers_contacts: spec.look.foam.is_some() || step.has_listener || spins,
+            remembers_contacts: spec.look.foam.is_some()
+                || step.has_listener
+                || spins
+                || scripts.on_contact.is_some(),
             spins,
             dies_on_contact: spec.dies_on_contact,
             integrator: spec.integrator,
@@ -273,8 +310,8 @@ impl System<World> for Particles {
                 .map(|(target, animated)| TargetAttractor::leading(target, animated, origin, clock)),
             pointer: PointerForce::new(world.pointer, spec.pointer, clock.dt),
             any_resting: std::mem::replace(&mut self.any_resting, rests) || rests,
+            scripts: &scripts,
         };
-        let initializer = Initializer::new(clock, dt, stream, spec);
         let emitter = spec.emitter.as_ref().map(|emitter| {
             let to = origin.local(emitter.position);
             let from = self.emitter_position.replace(to).unwrap_or(to);
@@ -294,8 +331,7 @@ impl System<World> for Particles {
         let previous = keep_previous
             .then(|| backend.sparse_columns_on_demand(previous, PREVIOUS, (0, len)))
             .transpose()?;
-        let events = step
-            .record_events
+        let events = (step.record_events || scripts.on_contact.is_some())
             .then(|| backend.sparse_columns_on_demand(events, EVENTS, (0, len)))
             .transpose()?;
         let columns = ColumnSets { state, previous, events };
@@ -319,6 +355,41 @@ impl System<World> for Particles {
         }
     }
 
+    fn set_column(&mut self, spec: &ParticlesSpec, values: ColumnValues) -> Result<()> {
+        if values.name == "age" {
+            let (clock, ColumnValues { ids, numbers, .. }) = (self.clock(), values);
+            let oldest = MAX_STEPS_OF_AGE * clock.dt;
+            if numbers.len() != ids.len() || numbers.iter().any(|age| !(0.0..=oldest).contains(age)) {
+                return Err(Error::input(
+                    "these ages do not fit",
+                    format!("give one for each id, from 0 to {oldest} s"),
+                ));
+            }
+            return self.edit(spec, Edit::SetAge(clock), ids, numbers.iter().map(|age| age.to_bits()));
+        }
+        let order = ColumnOrder::new(values, EXTRA, &LOOKS, &self.attributes)?;
+        let slots = self.find(spec, values.ids)?;
+        self.setup.backend.widen(&mut self.columns.state, EXTRA.attributes())?;
+        let _used = self.slots_in_use();
+        match &mut self.columns.state {
+            Columns::Host(state) => order.write(state, &slots),
+            #[cfg(feature = "gpu")]
+            Columns::Device(state) => order.write_on_gpu(state, _used, |row| {
+                teem_compute::columns::Read::get(row, crate::state::ID).into()
+            }),
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, spec: &ParticlesSpec, _: &World, ids: &[u64]) -> Result<()> {
+        self.edit(spec, Edit::Remove, ids, std::iter::repeat(0))
+    }
+
+    fn attributes(&self) -> Option<Attributes<'_>> {
+        (!self.attributes.is_empty())
+            .then(|| Attributes { columns: &self.columns.state, fields: &self.attributes })
+    }
+
     fn view(&mut self, spec: &ParticlesSpec, rewind: f32) -> Result<View<'_>> {
         let Setup { ref backend, stream, origin, dt } = self.setup;
         let clock = self.clock();
@@ -326,7 +397,8 @@ impl System<World> for Particles {
             &spec.look,
             &self.setup,
             clock,
-            RadiusDistribution::new(spec.radius, stream),
+            self.radius(spec),
+            &self.attributes,
             rewind,
         );
         let source =
@@ -356,7 +428,7 @@ impl System<World> for Particles {
         let of_files: Vec<_> = surfaces.flat_map(AnimatedSurface::warnings).cloned().collect();
         self.pool.stats().map(move |stats| {
             let full = format!("the pool of {capacity} was full, so some particles were not born; raise `capacity`");
-            let lost = "some particles flew beyond the range of numbers and were removed; weaken the forces or shorten `dt`";
+            let lost = "some particles flew beyond the range of numbers and were removed; weaken the forces or shorten `dt`, and in an expression look for a division by zero or the root of a negative number";
             let warnings = [stats.overflowed.then_some(full), stats.lost_some.then(|| lost.to_owned())];
             Report { count: stats.alive, warnings: warnings.into_iter().flatten().chain(of_files).collect(), ..Report::default() }
         })
@@ -378,7 +450,10 @@ impl System<World> for Particles {
         number: u32,
     ) -> Result<()> {
         let backend = &self.setup.backend;
-        self.columns.state = backend.upload(columns.sparse_copy(PARTICLE)?)?;
+        let words = columns.layout().words().max(EXTRA.words(&self.attributes));
+        self.columns.state = backend.upload(columns.sparse_copy(Layout::of_words(words))?)?;
+        // The view's rotations are written only while particles have any.
+        self.view = self.view.take().filter(|_| words > EXTRA.flags());
         self.pool =
             Pool::new(backend, columns.len(), columns.column(EXPIRES.offset()), number, PoolStats::default());
         self.any_resting = columns.column(EXPIRES.offset()).contains(&RESTING);
@@ -388,6 +463,10 @@ impl System<World> for Particles {
         self.emitter_position = position.map(glam::Vec3::from);
         self.last_step = Step { number, ..Step::default() };
         Ok(())
+    }
+
+    fn takes_words(_: &ParticlesSpec, words: usize) -> bool {
+        (PARTICLE.words()..=MAX_WORDS).contains(&words)
     }
 
     fn migrate(
@@ -411,41 +490,52 @@ impl System<World> for Particles {
 
 impl Particles {
     /// Spawns `count` particles at each of `places`, as if at the end of the last step. Returns their ids.
-    pub fn burst(&mut self, spec: &ParticlesSpec, places: &[Point], count: u32) -> Result<Range<u64>> {
+    pub fn burst(
+        &mut self,
+        spec: &ParticlesSpec,
+        world: &World,
+        places: &[Point],
+        count: u32,
+    ) -> Result<Range<u64>> {
         let is_plain = |emitter: &&EmitterSpec| emitter.trigger.is_none() && emitter.rest.is_none();
         let emitter = spec.emitter.as_ref().filter(is_plain).ok_or_else(|| {
             let cause = "a burst needs an emitter, with no `trigger` and no `rest`";
             Error::input(cause, "add one; it needs no `rate`").under("emitter")
         })?;
-        let Setup { ref backend, stream, origin, dt } = self.setup;
+        let (initializer, scripts) = self.prepare(spec, world)?;
+        let Setup { ref backend, stream, origin, .. } = self.setup;
         let clock = self.clock();
-        let initializer = Initializer::new(clock, dt, stream, spec);
         let mut emitter = Emitter::new(emitter, Births::default(), initializer, stream, Default::default());
         let surface = emitter.spec.surface().zip(self.emitter_surface.as_mut());
         emitter.surface = surface.map(|(surface, animated)| animated.emitting(surface, clock.step, stream));
         let first_id = self.schedule.next_id;
-        // Returns whether some found no room.
+        // Returns whether some found no room, and whether some were lost.
         let mut spawn = |state: &mut HostColumns| {
-            let mut cursor = 0;
+            let (mut cursor, mut lost_some) = (0, false);
             for place in places {
                 emitter.births = Births::at_end(self.schedule.next_id, count);
                 emitter.path = [origin.local(*place); 2];
-                self.schedule.next_id = orders::spawn_burst(state, clock.step, &emitter, &mut cursor).end;
+                let (ids, is_any_lost) =
+                    orders::spawn_burst(state, clock.step, (&emitter, &scripts), &mut cursor);
+                (self.schedule.next_id, lost_some) = (ids.end, lost_some || is_any_lost);
             }
-            self.schedule.next_id - first_id < places.len() as u64 * u64::from(count)
+            (self.schedule.next_id - first_id < places.len() as u64 * u64::from(count), lost_some)
         };
         match &self.pool {
             Pool::Cpu(pool) => {
                 let (state, mut stats) = (self.columns.state.host_mut(), pool.stats());
-                stats.overflowed |= spawn(state);
+                let (some_left_out, lost_some) = spawn(state);
+                stats.overflowed |= some_left_out;
+                stats.lost_some |= lost_some;
                 self.pool =
                     Pool::new(backend, state.len(), state.column(EXPIRES.offset()), clock.step, stats);
             }
             #[cfg(feature = "gpu")]
             Pool::Gpu(pool) => {
                 let len = places.len().saturating_mul(count as usize).min(self.columns.state.len());
-                let mut particles = HostColumns::new(PARTICLE, len)?;
-                let some_left_out = spawn(&mut particles);
+                let mut particles = HostColumns::new(self.columns.state.layout(), len)?;
+                let (some_left_out, lost_some) = spawn(&mut particles);
+                lost_some.then(|| pool.note_loss());
                 pool.insert(&self.columns.state, clock.step, &particles, some_left_out);
             }
         }
@@ -455,7 +545,7 @@ impl Particles {
     #[cfg(feature = "gpu")]
     fn place_on_gpu(&mut self, spec: &ParticlesSpec, placement: Placement) -> Result<()> {
         use teem_compute::columns::Read;
-        use teem_core::{order, order_gpu};
+        use teem_core::order_gpu;
 
         use crate::state::{PREVIOUS_POSITION, PREVIOUS_VELOCITY};
 
@@ -464,9 +554,7 @@ impl Particles {
             PREVIOUS_POSITION.offset() == POSITION.offset()
                 && PREVIOUS_VELOCITY.offset() == VELOCITY.offset()
         );
-        // Only the device knows how many ids a trigger has handed out in the last step.
-        let unknown = if spec.trigger().is_some() { 1 << 32 } else { 0 };
-        order::check_ids(placement.ids, self.schedule.next_id + unknown)?;
+        self.find(spec, placement.ids)?;
         let len = self.view(spec, placement.rewind)?.len;
         let Some(view) = &self.view else { return Ok(()) };
         let states = [&self.columns.state].into_iter().chain(&self.columns.previous).map(Columns::device);
@@ -481,6 +569,59 @@ impl Particles {
             },
         );
         Ok(())
+    }
+
+    /// Refuses an id that no particle has, as far as the host can tell. On the CPU it gives their slots.
+    fn find(&self, _spec: &ParticlesSpec, ids: &[u64]) -> Result<Vec<usize>> {
+        match &self.columns.state {
+            Columns::Host(state) => orders::living_slots(state, self.last_step.number, ids),
+            #[cfg(feature = "gpu")]
+            Columns::Device(_) => {
+                // Only the device knows how many ids a trigger has handed out in the last step.
+                let unknown = if _spec.trigger().is_some() { 1 << 32 } else { 0 };
+                teem_core::order::check_ids(ids, self.schedule.next_id + unknown).map(|()| Vec::new())
+            }
+        }
+    }
+
+    /// Makes an edit to some particles, each with its own word.
+    fn edit(
+        &mut self,
+        spec: &ParticlesSpec,
+        edit: Edit,
+        ids: &[u64],
+        words: impl Iterator<Item = u32>,
+    ) -> Result<()> {
+        let (slots, step) = (self.find(spec, ids)?, self.last_step.number);
+        match &self.pool {
+            Pool::Cpu(pool) => {
+                let state = self.columns.state.host_mut();
+                if let Some(mut span) = state.spans(usize::MAX / 2).next() {
+                    slots
+                        .into_iter()
+                        .zip(words)
+                        .for_each(|(slot, word)| edit.apply::<Scalar>(&mut span.at(slot), Word::splat(word)));
+                }
+                let expiries = &state.column(EXPIRES.offset())[..pool.extent().min(state.len())];
+                self.pool = Pool::new(&self.setup.backend, state.len(), expiries, step, pool.stats());
+            }
+            #[cfg(feature = "gpu")]
+            Pool::Gpu(pool) => pool.edit(&self.columns.state, step, edit, ids.iter().copied().zip(words)),
+        }
+        Ok(())
+    }
+
+    /// Gives the particles the columns that the scene now needs, and readies what their births and scripts take.
+    fn prepare(&mut self, spec: &ParticlesSpec, world: &World) -> Result<(Initializer, Scripts)> {
+        self.setup.backend.widen(&mut self.columns.state, spec.words(&self.attributes))?;
+        let extra = ExtraWords::new(&self.attributes, self.columns.state.layout().words());
+        let initializer = Initializer::new(self.clock(), self.setup.dt, self.setup.stream, spec, extra);
+        Ok((initializer, Scripts::new(spec, world, &self.setup, self.last_step.number)))
+    }
+
+    fn radius(&self, spec: &ParticlesSpec) -> RadiusDistribution {
+        let overrides = EXTRA.overrides(self.columns.state.layout().words(), spec.scripted_looks());
+        RadiusDistribution::new(spec.radius, self.setup.stream, overrides)
     }
 
     fn set_surfaces(&mut self, surfaces: Surfaces) {
@@ -507,10 +648,19 @@ impl Particles {
     }
 }
 
-/// Puts the particles of an `initial` file into the first slots.
-fn place(host: &mut HostColumns, start: &Start, spec: &ParticlesSpec, setup: &Setup) {
-    let initializer = Initializer::new(Clock { step: 0, dt: setup.dt as f32 }, setup.dt, setup.stream, spec);
-    let Some(mut span) = host.spans(usize::MAX / 2).next() else { return };
+/// Puts the particles of an `initial` file into the first slots. Returns whether `on_birth` has lost any.
+fn place(
+    host: &mut HostColumns,
+    start: &Start,
+    (spec, attributes): (&ParticlesSpec, &[AttributeField]),
+    world: &World,
+    setup: &Setup,
+) -> bool {
+    let (clock, extra) =
+        (Clock { step: 0, dt: setup.dt as f32 }, ExtraWords::new(attributes, host.layout().words()));
+    let initializer = Initializer::new(clock, setup.dt, setup.stream, spec, extra);
+    let (scripts, mut lost_some) = (Scripts::new(spec, world, setup, 0), false);
+    let Some(mut span) = host.spans(usize::MAX / 2).next() else { return false };
     for (slot, position) in start.positions.iter().enumerate() {
         let mut row = span.at(slot);
         row.set(POSITION, Vec3::<Scalar>::splat(setup.origin.local(*position)));
@@ -520,5 +670,7 @@ fn place(host: &mut HostColumns, start: &Start, spec: &ParticlesSpec, setup: &Se
             (Word::splat(slot as u32), Word::splat(0)),
             Float::splat(0.0),
         );
+        lost_some |= bool::from(scripts.at_birth::<Scalar>(&mut row)[1]);
     }
+    lost_some
 }

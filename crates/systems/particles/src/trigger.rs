@@ -6,10 +6,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_compute::Backend;
-use teem_compute::columns::{Columns, Read, Write};
+use teem_compute::columns::{Columns, Layout, Read, Write};
 use teem_compute::lane::{Float, HostLane, Lane, Scalar, Word};
+use teem_core::attributes::{AttributeField, Attributes};
 use teem_core::{Error, Reflect, Result, events};
 
+use crate::scripts::EXTRA;
 #[cfg(feature = "gpu")]
 use crate::trigger_gpu::EventCompactor;
 
@@ -104,6 +106,39 @@ impl Occasion {
     }
 }
 
+/// Where each word of a new particle's attributes comes from: a column of the other system's state, or else its own
+/// initial value. In a trigger's list those words follow the event's.
+pub(crate) struct Inheritance<'a> {
+    pub source: Option<&'a Columns>,
+    words: Vec<(Option<usize>, f32)>,
+}
+
+impl<'a> Inheritance<'a> {
+    /// An attribute is passed on to one of the same name and size.
+    pub fn new(own: &[AttributeField], source: Option<Attributes<'a>>) -> Self {
+        let mut words = vec![(None, 0.0); EXTRA.end(own) - EXTRA.attributes()];
+        for field in own {
+            let is_like = |other: &&AttributeField| {
+                other.name == field.name && other.initial.len() == field.initial.len()
+            };
+            let parent = source.and_then(|source| source.fields.iter().find(is_like));
+            for (part, initial) in field.initial.iter().enumerate() {
+                words[field.offset + part - EXTRA.attributes()] =
+                    (parent.map(|parent| parent.offset + part), *initial);
+            }
+        }
+        let is_any = words.iter().any(|(column, _)| column.is_some());
+        Self { source: source.filter(|_| is_any).map(|source| source.columns), words }
+    }
+
+    pub fn copy<L: Lane>(&self, parent: Option<&impl Read<L>>, row: &mut impl Write<L>) {
+        for (to, (column, initial)) in (TRIGGER_EVENT.words()..).zip(&self.words) {
+            let inherited = parent.zip(*column).map(|(parent, column)| parent.word(column));
+            row.set_word(to, inherited.unwrap_or_else(|| Word::splat(initial.to_bits())));
+        }
+    }
+}
+
 /// The events that cause one step's births.
 pub(crate) struct TriggerEvents {
     pub columns: Columns,
@@ -114,9 +149,10 @@ pub(crate) struct TriggerEvents {
 }
 
 impl TriggerEvents {
-    pub fn new(backend: &Backend, event_capacity: usize) -> Result<Self> {
+    pub fn new(backend: &Backend, event_capacity: usize, inheritance: &Inheritance) -> Result<Self> {
         Ok(Self {
-            columns: backend.columns(TRIGGER_EVENT, event_capacity)?,
+            columns: backend
+                .columns(Layout::of_words(TRIGGER_EVENT.words() + inheritance.words.len()), event_capacity)?,
             len: 0,
             #[cfg(feature = "gpu")]
             compactor: None,
@@ -124,7 +160,7 @@ impl TriggerEvents {
     }
 
     /// Takes the first events of this kind that it has room for.
-    pub fn collect(&mut self, occasion: Occasion, events: &Columns) {
+    pub fn collect(&mut self, occasion: Occasion, events: &Columns, inheritance: &Inheritance) {
         match events {
             Columns::Host(events) => {
                 let happened = events.column(events::HAPPENED.offset()).iter().enumerate();
@@ -134,8 +170,12 @@ impl TriggerEvents {
                 };
                 self.len = 0;
                 for slot in slots.take(trigger_events.len()) {
-                    occasion
-                        .copy_event::<Scalar>(&events.at(slot), &mut trigger_events.at(self.len as usize));
+                    let mut row = trigger_events.at(self.len as usize);
+                    occasion.copy_event::<Scalar>(&events.at(slot), &mut row);
+                    inheritance.copy::<Scalar>(
+                        inheritance.source.map(|source| source.host().at(slot)).as_ref(),
+                        &mut row,
+                    );
                     self.len += 1;
                 }
             }
@@ -143,7 +183,7 @@ impl TriggerEvents {
             Columns::Device(events) => {
                 self.compactor.get_or_insert_with(|| EventCompactor::new(events)).compact(
                     occasion,
-                    events,
+                    (events, inheritance),
                     self.columns.device(),
                 );
             }

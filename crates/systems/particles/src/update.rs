@@ -4,38 +4,44 @@
 //! through each in turn, in `block_step`.
 
 use teem_compute::columns::{Read, Write};
+#[cfg(feature = "gpu")]
+use teem_compute::lane::trace::Tracer;
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};
 use teem_compute::random::Stream;
 use teem_core::events;
 use teem_core::params::Interval;
+use teem_expression::elements::{Look, Overrides};
 use teem_world::{Body, Integrator, Kick, MoveResult, World};
 
 use crate::pointer::PointerForce;
+use crate::scripts::{EXTRA, Scripts};
 use crate::state::{
-    Clock, ColumnSets, EXPIRES, ID, POSITION, RESTING, STEPS_ON_SURFACE, TOUCHED, VELOCITY, key,
+    BORN, Clock, ColumnSets, EXPIRES, ID, POSITION, RESTING, STEPS_ON_SURFACE, TOUCHED, VELOCITY, key,
 };
 use crate::target::TargetAttractor;
 
-/// Each particle's radius, which follows from its id.
+/// Each particle's radius, which follows from its id unless it has been set.
 #[derive(Clone, Copy)]
 pub(crate) struct RadiusDistribution {
     interval: Interval,
     stream: Stream,
+    pub overrides: Overrides,
 }
 
 impl RadiusDistribution {
-    pub fn new(interval: Interval, stream: Stream) -> Self {
-        Self { interval, stream: stream.branch("radius") }
+    pub fn new(interval: Interval, stream: Stream, overrides: Overrides) -> Self {
+        Self { interval, stream: stream.branch("radius"), overrides }
     }
 
     #[inline(always)]
     pub fn of<L: Lane>(&self, state: &impl Read<L>) -> Float<L> {
-        when_set(
+        let drawn = when_set(
             self.interval.varies(),
             Float::param(self.interval.0[0]),
             #[inline(always)]
             || self.stream.dice(state.get(ID)).between(self.interval.0),
-        )
+        );
+        self.overrides.get::<f32, L>(EXTRA, Look::Radius, state, drawn)
     }
 }
 
@@ -60,13 +66,14 @@ pub(crate) struct ParticleUpdate<'a> {
     pub pointer: PointerForce,
     /// Whether any particle may be waiting on its emitter.
     pub any_resting: bool,
+    pub scripts: &'a Scripts,
 }
 
 /// How the step ended for each slot.
 #[cfg(feature = "gpu")]
 pub(crate) struct Outcome<L: Lane> {
     pub alive: Mask<L>,
-    /// Whether the particle's position overflowed, so that it was removed.
+    /// Whether the particle's numbers overflowed, so that it was removed.
     pub lost: Mask<L>,
 }
 
@@ -81,6 +88,10 @@ impl ParticleUpdate<'_> {
     #[inline(always)]
     pub fn probe<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> Probe<L> {
         let (position, velocity, key) = (state.get(POSITION), state.get(VELOCITY), key(state.get(ID)));
+        let mut born = Float::splat(0.0);
+        if self.world.reads_ages() {
+            born = Float::param(self.time) - self.clock.since(state.get(BORN)) * Float::param(self.clock.dt);
+        }
         Probe {
             position,
             velocity,
@@ -88,18 +99,19 @@ impl ParticleUpdate<'_> {
             duration: step,
             lag: Float::splat(0.0),
             key,
+            born,
         }
     }
 
     /// Takes the `occupied` slots through the last `step` seconds of the step.
     #[cfg(feature = "gpu")]
-    pub fn advance<L: Lane>(
+    pub fn advance(
         &self,
-        rows: &mut ColumnSets<impl Write<L>>,
-        occupied: Mask<L>,
-        step: Float<L>,
-    ) -> Outcome<L> {
-        rows.keep_previous::<L>();
+        rows: &mut ColumnSets<teem_compute::gpu::DeviceRow>,
+        occupied: Mask<Tracer>,
+        step: Float<Tracer>,
+    ) -> Outcome<Tracer> {
+        rows.keep_previous::<Tracer>();
         let moving = occupied & step.gt(0.0) & !self.rests(&rows.state);
         let (probe, mut batch) = (self.probe(&rows.state, step), teem_world::Integration::default());
         self.world
@@ -108,7 +120,11 @@ impl ParticleUpdate<'_> {
         let journey = self.world.move_and_collide(body, moving);
         rows.state.set_where(moving, POSITION, journey.position);
         rows.state.set_where(moving, VELOCITY, journey.velocity);
-        let lost = self.finish(rows, journey, occupied, moving);
+        let mut lost = self.finish(rows, journey, occupied, moving);
+        for script in self.scripts.after_motion() {
+            let fate = script.trace(&mut rows.state, rows.events.as_ref());
+            lost = lost | crate::scripts::meet_fate(rows, fate);
+        }
         Outcome { alive: self.is_alive(&rows.state), lost }
     }
 

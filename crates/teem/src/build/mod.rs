@@ -36,7 +36,7 @@ use crate::schema::{Kind, Param};
 use crate::{Command, Scene};
 pub use handle::Handle;
 pub use tables::*;
-pub use values::{Color, DriverValue, Interval, Setting, Spread};
+pub use values::{Color, DriverValue, Interval, NamedValue, Setting, Spread};
 
 /// A table that stands in a scene under a name of its own, such as a force, a collider or a system.
 pub trait Entry: Setting {

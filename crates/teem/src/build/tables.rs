@@ -1,6 +1,6 @@
 //! Written by `cargo xtask docs` from the doc comments of the scene's structs. `macros.rs` gives the forms.
 
-use super::{Color, DriverValue, Entry, Handle, Interval, Setting, Spread};
+use super::{Color, DriverValue, Entry, Handle, Interval, NamedValue, Setting, Spread};
 
 table! {
     /// A light nearby.
@@ -89,6 +89,8 @@ table! {
 }
 
 entries!("models": Model);
+
+entries!("values": NamedValue);
 
 family! {
     /// An acceleration.
@@ -395,7 +397,21 @@ table! {
     } {}
 }
 
-entries!("forces": Force, UniformForce, DragForce, AttractorForce, OrbitForce, RepellerForce, VortexForce, SpiralForce, DampingForce, JitterForce, WindForce, CurlNoiseForce, SphericalForce, ElementsForce);
+table! {
+    /// An acceleration of your own.
+    ExpressionForce: Force("type" = "expression") new(acceleration: String) {
+        /// An expression that gives a vector. It reads `position`, `velocity`, `age`, `id`, `time`, `dt` and `values`. (m/s²)
+        acceleration: String,
+        /// Whether it acts.
+        enabled: bool,
+        /// The names of the systems that feel it. Without this, all do.
+        systems: [String],
+        /// Confines it to a part of space.
+        region: Region,
+    } {}
+}
+
+entries!("forces": Force, UniformForce, DragForce, AttractorForce, OrbitForce, RepellerForce, VortexForce, SpiralForce, DampingForce, JitterForce, WindForce, CurlNoiseForce, SphericalForce, ElementsForce, ExpressionForce);
 
 family! {
     /// A solid that every system bounces off or steers round.
@@ -1102,6 +1118,26 @@ table! {
 }
 
 table! {
+    /// One of its own `attributes`, or that one's length if it is a vector.
+    AttributePalette: Palette("by" = "attribute") new(attribute: String) {
+        /// The attribute's name.
+        attribute: String,
+        /// Its values at the palette's start and end.
+        range: Interval,
+        /// A palette that is built in.
+        name: PaletteName,
+        /// A gradient of up to 16 colors, evenly spaced.
+        colors: [Color],
+        /// Whether there are only flat bands: one for each color, or five of a cosine palette.
+        stepped: bool,
+        /// Slides the colors along, by this share of the palette. Driven, it makes them cycle.
+        shift: f64,
+        /// A wave for each of red, green and blue.
+        cosine: PaletteCosine,
+    } {}
+}
+
+table! {
     /// Chance. Each keeps its color.
     RandomPalette: Palette("by" = "random") new() {
         /// A palette that is built in.
@@ -1215,6 +1251,14 @@ table! {
         emitter: Emitter,
         /// A model or a logo that they gather on.
         target: Target,
+        /// Statements that run as a particle is born.
+        on_birth: String,
+        /// Statements that run at the end of each step.
+        on_step: String,
+        /// Statements that run at the end of a step in which a particle has struck a collider.
+        on_contact: String,
+        /// The distance within which `on_step` sums over other particles. (m)
+        neighbor_radius: f64,
         /// The base color.
         color: Color,
         /// Multiplies the color. Above 1, particles bloom.
@@ -1251,7 +1295,10 @@ table! {
         speed_tint: SpeedTint,
         /// Whitens particles as they are born and after they touch a collider.
         foam: Foam,
-    } {}
+    } {
+        /// Columns of your own, each with its value at birth: a number, a vector or a color. A sub-emitter's particles begin with those of the same name that their parent has.
+        attributes: NamedValue,
+    }
 }
 
 entries!("particles": Particles);
@@ -1361,7 +1408,15 @@ table! {
         fast_color: Color,
         /// Wingbeats a second. (1/s)
         flap_rate: f64,
+        /// An expression for a further acceleration, which may sum over the birds within `neighbor_radius`. (m/s²)
+        rule: String,
+        /// Statements that run for each bird at the start.
+        on_birth: String,
+        /// Statements that run at the end of each step.
+        on_step: String,
     } {
+        /// Columns of your own, each with its value at the start: a number, a vector or a color.
+        attributes: NamedValue,
         /// Places that draw all but the predators, each under a name of your choice.
         goals: FlockGoal,
         /// Further kinds of bird, each under a name of your choice. They start at random in the box, and their ids follow in the file's order, with the predators' last.
@@ -1897,7 +1952,17 @@ table! {
     } {}
 }
 
-entries!("drivers": Driver, KeyframesDriver, SoundDriver);
+table! {
+    /// Works the value out. It is held to the parameter's range.
+    ExpressionDriver: Driver("type" = "expression") new(path: String, expression: String) {
+        /// The dotted path of a live number, vector, color or switch, such as `values.swell`.
+        path: String,
+        /// It reads `time` and `values` and, if the scene has a sound, `loudness`, `bass`, `mid`, `treble`, `beat` and `band(low, high)`.
+        expression: String,
+    } {}
+}
+
+entries!("drivers": Driver, KeyframesDriver, SoundDriver, ExpressionDriver);
 
 table! {
     /// Where the scene is seen from.

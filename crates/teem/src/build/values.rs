@@ -228,3 +228,52 @@ impl Setting for DriverValue {
         Some(Self(value.clone()))
     }
 }
+
+/// An entry of a scene's `values`, or an attribute's value at birth. It is made from a number, a vector of two to four,
+/// or a [`Color`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedValue(Value);
+
+impl NamedValue {
+    /// Colors that are evenly spaced from the place 0 to the place 1.
+    pub fn gradient(colors: impl IntoIterator<Item = Color>) -> Self {
+        Self(colors.into_iter().map(|color| color.0.to_hex()).collect())
+    }
+
+    /// Numbers that are evenly spaced from the place 0 to the place 1.
+    pub fn curve(numbers: impl IntoIterator<Item = f64>) -> Self {
+        Self(json!({ "curve": Vec::from_iter(numbers) }))
+    }
+}
+
+impl From<f64> for NamedValue {
+    fn from(number: f64) -> Self {
+        Self(number.into())
+    }
+}
+
+impl<const N: usize> From<[f64; N]> for NamedValue {
+    fn from(vector: [f64; N]) -> Self {
+        Self(vector.into())
+    }
+}
+
+impl From<Color> for NamedValue {
+    fn from(color: Color) -> Self {
+        Self(color.0.to_hex().into())
+    }
+}
+
+impl Setting for NamedValue {
+    fn to_value(&self) -> Value {
+        self.0.clone()
+    }
+
+    fn from_value(value: &Value) -> Option<Self> {
+        Some(Self(value.clone()))
+    }
+
+    fn to_small(&self) -> Option<SmallValue> {
+        SmallValue::of(&self.0)
+    }
+}

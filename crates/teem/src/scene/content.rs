@@ -36,13 +36,18 @@ impl Content {
         let (mut drivers, mut driven_paths, mut names) = (Vec::new(), HashSet::new(), Vec::new());
         for (name, driver) in std::mem::take(&mut spec.drivers) {
             let locate = |error: Error| error.under(&name).under("drivers");
-            let driver = Driver::new(driver, &values).map_err(locate)?;
+            let driver = Driver::new(driver, &values, &spec).map_err(locate)?;
             if !driven_paths.insert(driver.path().to_vec()) {
                 let error = Error::input("another driver has the same path", "join them into one");
                 return Err(locate(error.under("path")));
             }
             drivers.push(driver);
             names.push(name);
+        }
+        for (index, name) in names.iter().enumerate() {
+            drivers[index]
+                .check_order(&drivers[index + 1..])
+                .map_err(|error| error.under(name).under("drivers"))?;
         }
         let content = Self {
             structure: structure(&values, &spec).into(),
@@ -75,7 +80,8 @@ impl Content {
             reflect::assign(Arc::make_mut(driven), path, value);
             let checked =
                 driven.validate_field(path).filter(|_| is_blended).unwrap_or_else(|| driven.validate());
-            checked.map_err(|error| error.without_key().under("values"))?;
+            let key = if self.drivers[index].is_expression() { "expression" } else { "values" };
+            checked.map_err(|error| error.without_key().under(key))?;
         }
         Ok(())
     }
@@ -88,9 +94,9 @@ impl Content {
         if drivers.iter().all(&mut write) {
             return Ok(spec);
         }
-        // A driver brings into being a table that the scene leaves out.
+        // A driver brings into being a table that the scene leaves out. A named value is there, and has a spelling of its own.
         let mut values = self.values.clone();
-        for driver in drivers {
+        for driver in drivers.iter().filter(|driver| driver.path()[0] != "values") {
             *driver.path().iter().fold(&mut values, |table, key| &mut table[key]) =
                 driver.values()[0].clone();
         }
@@ -101,6 +107,7 @@ impl Content {
 /// The parameters that checked values stand for, without the drivers.
 pub(super) fn typed(values: &Value) -> Result<Arc<SceneSpec>> {
     let spec = SceneSpec::deserialize(values).map_err(unreadable)?;
+    spec.resolve_names()?;
     Ok(Arc::new(SceneSpec { drivers: Default::default(), ..spec }))
 }
 

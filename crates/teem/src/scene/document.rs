@@ -71,8 +71,54 @@ fn list(items: impl Iterator<Item = Result<Value>>) -> Result<Value> {
     items.enumerate().map(|(index, item)| item.map_err(|error| error.under(index))).collect()
 }
 
-/// Where the key at `path` is in `text`, or else the nearest table that holds it.
-pub(super) fn locate(text: &str, path: &[String]) -> Option<Place> {
+/// Points an error at its key in `text`, or else at the nearest table that holds that. A fault in an expression is
+/// pointed at within the key's text.
+pub(super) fn locate(mut error: Error, text: &str, file: &str) -> Error {
+    let Some((span, value)) = find(text, error.key_segments()) else { return error.in_file(file, None) };
+    let within = value.and_then(|value| Some((error.take_expression_bytes()?, value)));
+    let span = within.map_or(span, |(bytes, value)| {
+        let [start, end] =
+            [bytes.start, bytes.end].map(|at| value.start + written_offset(&text[value.clone()], at));
+        start..end.max(start + 1)
+    });
+    error.in_file(file, Some(Place::of(text, span)))
+}
+
+/// Where the byte `at` of a string's value lies in the way that TOML writes it, with its quotes and escapes.
+fn written_offset(written: &str, at: usize) -> usize {
+    let quotes = if written.len() >= 6 && (written.starts_with("\"\"\"") || written.starts_with("'''")) {
+        3
+    } else {
+        1
+    };
+    let (mut offset, mut passed) = (quotes + usize::from(quotes == 3 && written[3..].starts_with('\n')), 0);
+    while let Some(letter) = written.get(offset..).and_then(|rest| rest.chars().next()) {
+        let rest = &written[offset + letter.len_utf8()..];
+        let code = |digits: usize| {
+            let letter =
+                rest.get(1..=digits).and_then(|hex| char::from_u32(u32::from_str_radix(hex, 16).ok()?));
+            (2 + digits, letter.map_or(1, char::len_utf8))
+        };
+        let (len, decoded) = match rest.chars().next().filter(|_| letter == '\\' && written.starts_with('"'))
+        {
+            None => (letter.len_utf8(), letter.len_utf8()),
+            Some('x') => code(2),
+            Some('u') => code(4),
+            Some('U') => code(8),
+            // A backslash at the end of a line takes all the space after it away.
+            Some(' ' | '\t' | '\n') => (1 + rest.len() - rest.trim_start().len(), 0),
+            Some(_) => (2, 1),
+        };
+        if passed + decoded > at {
+            break;
+        }
+        (offset, passed) = (offset + len, passed + decoded);
+    }
+    offset.min(written.len())
+}
+
+/// The bytes of the key at `path` with its value, and those of that value alone if it is a string.
+fn find(text: &str, path: &[String]) -> Option<(Range<usize>, Option<Range<usize>>)> {
     let document = Document::parse(text).ok()?;
     let mut item = document.as_item();
     let mut span: Range<usize> = 0..0;
@@ -90,5 +136,5 @@ pub(super) fn locate(text: &str, path: &[String]) -> Option<Place> {
         };
         item = next;
     }
-    Some(Place::of(text, span))
+    Some((span, item.span().filter(|_| item.is_str())))
 }

@@ -1,5 +1,6 @@
 //! A scene's parameters at one time, with its drivers applied.
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -21,6 +22,8 @@ pub(crate) struct DrivenSpec {
     sound: Option<Sound>,
     /// The time that the driven fields hold, in seconds.
     time: f64,
+    /// The index of each driver that has ever given a number which is not finite.
+    faulty: BTreeSet<usize>,
 }
 
 impl DrivenSpec {
@@ -33,6 +36,7 @@ impl DrivenSpec {
             sound: if drivers.is_empty() { None } else { scene.sound()? },
             drivers,
             time: f64::NAN,
+            faulty: BTreeSet::new(),
         };
         driven.seek(time);
         Ok(driven)
@@ -41,19 +45,38 @@ impl DrivenSpec {
     /// Goes to `time` seconds.
     pub fn seek(&mut self, time: f64) -> &Arc<SceneSpec> {
         if std::mem::replace(&mut self.time, time) != time {
-            for (driver, value) in self.drivers.iter().zip(&mut self.values) {
-                driver.sample(time, self.sound.as_ref(), value);
-                let is_written = reflect::assign(Arc::make_mut(&mut self.spec), driver.path(), value);
-                debug_assert!(is_written, "{:?} cannot be written", driver.path());
+            for are_expressions in [false, true] {
+                let drivers = self.drivers.iter().zip(&mut self.values).enumerate();
+                for (index, (driver, value)) in
+                    drivers.filter(|(_, (driver, _))| driver.is_expression() == are_expressions)
+                {
+                    if !driver.sample(time, self.sound.as_ref(), &self.spec, value) {
+                        self.faulty.insert(index);
+                    }
+                    let is_written = reflect::assign(Arc::make_mut(&mut self.spec), driver.path(), value);
+                    debug_assert!(is_written, "{:?} cannot be written", driver.path());
+                }
             }
         }
         &self.spec
+    }
+
+    /// What has gone wrong with the drivers so far.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.faulty.iter().map(|index| {
+            let path = teem_core::text::key_path(self.drivers[*index].path());
+            format!("the driver of {path} gave a number that is not finite, and its first value stood in; look for a division by zero, or the root of a negative number")
+        })
     }
 
     /// Takes on what has just been changed in its scene.
     pub fn follow(&mut self, scene: &Scene, change: Change) {
         if !matches!(change, Change::Field(path) if scene.content.driven_paths.contains(path)) {
             change.copy(&scene.content, Arc::make_mut(&mut self.spec));
+        }
+        // An expression may read what has changed.
+        if matches!(change, Change::Field([section, ..]) if section == "values") {
+            self.time = f64::NAN;
         }
     }
 }
@@ -76,10 +99,14 @@ impl Scene {
     /// The camera's keys alone.
     #[cfg(feature = "gpu")]
     pub(crate) fn camera_at(&self, time: f64) -> Result<teem_render::spec::CameraSpec> {
+        let drivers = || self.content.drivers.iter().filter(|driver| driver.path()[0] == "camera");
+        if drivers().any(Driver::is_expression) {
+            return Ok(self.spec_at(time)?.stage.camera.clone());
+        }
         let mut camera = self.spec().stage.camera.clone();
-        for driver in self.content.drivers.iter().filter(|driver| driver.path()[0] == "camera") {
+        for driver in drivers() {
             let mut value = driver.values()[0].clone();
-            driver.sample(time, self.sound()?.as_ref(), &mut value);
+            driver.sample(time, self.sound()?.as_ref(), self.spec(), &mut value);
             reflect::assign(&mut camera, &driver.path()[1..], &value);
         }
         Ok(camera)

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use teem_core::{Result, reflect};
 use teem_world::colliders::{ColliderSpec, ShapeSpec, Stroke};
-use teem_world::forces::ForceSpec;
+use teem_world::forces::{ForceSpec, Law};
 
 use super::content::{self, Content};
 use super::param::{Kind, Param};
@@ -117,7 +117,9 @@ impl Scene {
 
     fn set_field(&mut self, path: &[String], value: SmallValue, follow: Follower) -> Option<()> {
         let (key, parents) = path.split_last()?;
-        if !value.fits(&self.live_param(path)?.kind) {
+        // A named color would become a vector if it were spelled as a list.
+        let is_named_color = path[0] == "values" && value_at(self.values(), path).is_string();
+        if is_named_color || !value.fits(&self.live_param(path)?.kind) {
             return None;
         }
         let old = SmallValue::of(value_at(self.values(), path));
@@ -144,7 +146,7 @@ impl Scene {
         None
     }
 
-    /// Adds or replaces a force or a collider that names no file, and has no ties to a system or a driver.
+    /// Adds or replaces a force or a collider that names no file, is no expression, and has no ties to a system or a driver.
     fn set_entry<'a>(&mut self, section: &str, name: &'a str, table: Value) -> Option<Change<'a>> {
         let Kind::Named(param) = &Param::scene().child(self.values(), section)?.kind else { return None };
         let checked = validate::named(param, &Map::from_iter([(name.to_owned(), table)])).ok()?[name].take();
@@ -159,7 +161,9 @@ impl Scene {
         }
         let change = match section {
             "forces" => {
-                let force = ForceSpec::deserialize(&checked).ok()?;
+                let force = ForceSpec::deserialize(&checked)
+                    .ok()
+                    .filter(|force| !matches!(force.law, Law::Expression(_)))?;
                 let force =
                     Some(force).filter(|force| force.index_request().is_none() && force.systems.is_none())?;
                 self.spec_mut().forces.insert(name.to_owned(), force);

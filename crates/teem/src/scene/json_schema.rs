@@ -65,6 +65,9 @@ fn describe_kind(kind: &Kind) -> Value {
             json!({ "oneOf": tables.iter().map(variant).collect::<Vec<_>>() })
         }
         Kind::Named(entry) => json!({ "type": "object", "additionalProperties": describe(entry) }),
+        Kind::Value(forms) => {
+            json!({ "format": "value", "anyOf": forms.iter().map(describe).collect::<Vec<_>>() })
+        }
         Kind::Any => json!({}),
     }
 }

@@ -83,7 +83,7 @@ impl Scene {
         teem_core::formats::refuse_as_scene(name)?;
         let source = teem_core::text::decode(bytes).map_err(|error| error.in_file(name, None))?;
         let content = Content::new(document::parse(&source, name)?)
-            .map_err(|error| error.clone().in_file(name, document::locate(&source, error.key_segments())))?;
+            .map_err(|error| document::locate(error, &source, name))?;
         let assets = Arc::new(AssetCache::new(assets));
         Ok(Self { name: name.into(), source: source.into(), assets, content: Arc::new(content) })
     }
@@ -253,8 +253,10 @@ impl Scene {
             .source
             .parse()
             .is_ok_and(|original| at(&original) == at(&self.content.text.document(self.values())));
-        let place = document::locate(&self.source, path).filter(|_| is_as_read && !path.is_empty());
-        error.in_file(&self.name, place)
+        match is_as_read && !path.is_empty() {
+            true => document::locate(error, &self.source, &self.name),
+            false => error.in_file(&self.name, None),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use schemars::generate::SchemaSettings;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::spec::SceneSpec;
 
@@ -72,6 +72,9 @@ pub enum Kind {
     },
     /// A table of like things under the user's own names.
     Named(Box<Param>),
+    /// A value whose kind follows from the way that it is written: a number, a vector, a color, a list of colors or a
+    /// table with a `curve`. These are those forms, of which [`Param::child`] gives the one that an entry has.
+    Value(Vec<Param>),
     /// A value that is checked elsewhere.
     Any,
 }
@@ -99,6 +102,12 @@ impl Limits {
 
     pub(super) fn holds(self, number: f64) -> bool {
         self.is_reached_by(number) && number <= self.max
+    }
+
+    /// The number within them that is nearest to this one.
+    pub(super) fn nearest(self, number: f32) -> f64 {
+        let above = (self.min as f32).next_up().max(f32::MIN_POSITIVE);
+        f64::from(number).clamp(if self.excludes_min { above.into() } else { self.min }, self.max)
     }
 
     fn narrowed_by(self, schema: &Value) -> Self {
@@ -139,9 +148,22 @@ impl Param {
     /// The parameter under `key`, when this one has `value`.
     pub fn child(&self, value: &Value, key: &str) -> Option<&Self> {
         match &self.kind {
-            Kind::Named(entry) => Some(entry),
+            Kind::Named(entry) => Some(entry.form_of(&value[key]).unwrap_or(entry)),
             _ => self.keys(value)?.get(key),
         }
+    }
+
+    /// The form that `value` has, if this is a [`Kind::Value`].
+    pub(super) fn form_of(&self, value: &Value) -> Option<&Self> {
+        let Kind::Value(forms) = &self.kind else { return None };
+        forms.iter().find(|form| match (&form.kind, value) {
+            (Kind::List { len: None, .. }, Value::Array(items)) => items.iter().any(Value::is_string),
+            (Kind::List { len, .. }, Value::Array(items)) => *len == Some(items.len()),
+            (Kind::Number(_), Value::Number(_))
+            | (Kind::Color, Value::String(_))
+            | (Kind::Table(_), Value::Object(_)) => true,
+            _ => false,
+        })
     }
 
     /// The parameter at a path below this one, which has `value`, and the value there.
@@ -209,6 +231,7 @@ impl Kind {
         }
         match (schema["format"].as_str(), schema["type"].get(0).unwrap_or(&schema["type"]).as_str()) {
             (Some("color"), _) => Self::Color,
+            (Some("value"), _) => Self::Value(value_forms(schema)),
             (Some("interval"), _) => Self::Interval(limits),
             (Some("spread"), _) => Self::Spread(limits),
             (_, Some("boolean")) => Self::Switch,
@@ -254,6 +277,20 @@ impl Kind {
             tables: words.keys().cloned().zip(options.iter().map(table)).collect(),
         }
     }
+}
+
+/// The forms of a [`Kind::Value`]. A list of colors comes before the vectors, which are lists of any other kind.
+fn value_forms(schema: &Value) -> Vec<Param> {
+    let (number, color) = (json!({ "type": "number" }), json!({ "format": "color" }));
+    let list = |item: &Value, len: Option<usize>| json!({ "type": "array", "items": item, "maxItems": len });
+    let mut curve = list(&number, None);
+    curve["description"] = "Numbers that are evenly spaced from the place 0 to the place 1.".into();
+    let curve = json!({ "type": "object", "properties": { "curve": curve }, "required": ["curve"] });
+    let vectors = (2..=4).map(|len| list(&number, Some(len)));
+    let forms = [number.clone(), color.clone(), list(&color, None), curve].into_iter().chain(vectors);
+    forms
+        .map(|form| Param { structural: schema["structural"] == true, ..Param::read(&form, Limits::DEFAULT) })
+        .collect()
 }
 
 fn describe_words<'a>(

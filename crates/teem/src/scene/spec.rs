@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use teem_core::values::{SceneNames, Values};
 use teem_core::{Error, Reflect, Result};
 use teem_render::spec::StageSpec;
 use teem_world::colliders::ColliderSpec;
@@ -42,6 +43,9 @@ pub struct SceneSpec {
     /// The camera, the light and the scenery.
     #[serde(flatten)]
     pub stage: StageSpec,
+    /// Numbers, vectors, colors, gradients and curves for expressions to read, each under a name of your choice.
+    #[serde(default)]
+    pub values: Values,
     /// Forces, each under a name of your choice.
     #[serde(default)]
     pub forces: IndexMap<String, ForceSpec>,
@@ -90,10 +94,24 @@ impl SceneSpec {
     pub(crate) fn validate_field(&self, path: &[String]) -> Option<Result<()>> {
         let [section, name, ..] = path else { return None };
         match section.as_str() {
-            "forces" | "colliders" | "sky" | "sun" | "lamps" | "guides" => Some(Ok(())),
+            "values" | "forces" | "colliders" | "sky" | "sun" | "lamps" | "guides" => Some(Ok(())),
             "camera" => Some(self.stage.camera.validate().map_err(|error| error.under("camera"))),
             kind => self.systems.validate(kind, name),
         }
+    }
+
+    /// Refuses a name of a value or a collider that the scene lacks, and compiles the expressions of forces and systems.
+    pub(crate) fn resolve_names(&self) -> Result<()> {
+        self.values
+            .iter()
+            .try_for_each(|(name, value)| value.validate(name))
+            .map_err(|error| error.under("values"))?;
+        let colliders: Vec<_> = self.colliders.keys().map(String::as_str).collect();
+        let names = SceneNames { values: &self.values, colliders: &colliders };
+        for (name, force) in &self.forces {
+            force.compile(names).map_err(|error| error.under(name).under("forces"))?;
+        }
+        self.systems.entries().iter().try_for_each(|entry| entry.resolve_names(names))
     }
 
     /// Refuses what the schema lets through but makes no sense.
@@ -109,8 +127,6 @@ impl SceneSpec {
             force.validate(&names).map_err(|error| error.under(name).under("forces"))?;
         }
         couplings::check(self, &names, &[])?;
-        let colliders: Vec<_> = self.colliders.keys().map(String::as_str).collect();
-        entries.iter().try_for_each(|entry| entry.validate_colliders(&colliders))?;
         for (index, entry) in entries.iter().enumerate() {
             entry.validate()?;
             if let Some(other) = entries[..index].iter().find(|other| other.name() == entry.name()) {
@@ -120,6 +136,7 @@ impl SceneSpec {
                     .under(entry.kind()));
             }
         }
+        self.resolve_names()?;
         entries.iter().try_for_each(|entry| entry.validate_seeded(self.seed))?;
         step_order(&entries).map(drop)
     }

@@ -73,6 +73,10 @@ pub(super) fn check(param: &Param, value: &Value) -> Result<Value> {
                 .map(|(index, value)| check(item, value).map_err(|error| error.under(index)))
                 .collect()
         }
+        // It keeps its spelling, from which its kind follows.
+        (Kind::Value(_), _) => {
+            check(param.form_of(value).ok_or_else(wrong_type)?, value).map(|_| value.clone())
+        }
         (Kind::Named(entry), Value::Object(entries)) => named(entry, entries),
         (Kind::Table(_) | Kind::Variants { .. }, Value::Object(members)) => table(param, value, members),
         _ => Err(wrong_type()),
@@ -107,7 +111,9 @@ pub(super) fn named(entry: &Param, entries: &Map<String, Value>) -> Result<Value
             _ if name.is_empty() || name.contains(char::is_control) => {
                 Err(Error::input("a name cannot be empty or hold control characters", "rename it"))
             }
-            _ if value.is_object() || matches!(entry.kind, Kind::Text | Kind::List { .. }) => {
+            _ if value.is_object()
+                || matches!(entry.kind, Kind::Text | Kind::List { .. } | Kind::Value(_)) =>
+            {
                 check(entry, value)
             }
             _ => Err(Error::input(
@@ -218,6 +224,10 @@ impl Kind {
             }
             Self::Named(entry) if matches!(entry.kind, Self::List { .. }) => {
                 format!("a table of names, each with {}", entry.kind.expected())
+            }
+            Self::Named(entry) if matches!(entry.kind, Self::Value(_)) => "a table of names, each with a value".to_owned(),
+            Self::Value(_) => {
+                "a number, a list of 2 to 4 numbers, `\"#rrggbb\"`, a list of colors, or `{ curve = [0, 1, 0] }`".to_owned()
             }
             Self::Named(_) => "named tables".to_owned(),
             Self::Any => "a value".to_owned(),

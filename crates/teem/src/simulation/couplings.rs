@@ -125,19 +125,18 @@ impl Couplings {
         Ok(())
     }
 
-    /// What a listener hears of `source` in step `number`: its events, or its pulses if they have an interval.
-    pub fn received_events<'a>(
-        &'a mut self,
+    /// Gives a listener what it hears of `source` in step `number`: its events, or its pulses if they have an interval.
+    pub fn pass_events(
+        &mut self,
         spec: &SceneSpec,
-        source: &'a mut dyn RunningSystem,
-        interval: Option<f64>,
+        source: &mut dyn RunningSystem,
+        listener: &mut dyn RunningSystem,
         number: u32,
-    ) -> Result<Option<&'a Columns>> {
-        let Some(interval) = interval.map(|interval| interval.max(self.dt)) else {
-            return source
-                .events()
-                .map(|events| resident(&self.backend, events, &mut self.uploads))
-                .transpose();
+    ) -> Result<()> {
+        let Some(interval) = listener.pulse(&spec.systems).map(|interval| interval.max(self.dt)) else {
+            let Some(events) = source.events() else { return Ok(()) };
+            let events = resident(&self.backend, events, &mut self.uploads)?;
+            return listener.receive_events(&spec.systems, events, source.attributes());
         };
         let stream = Stream::new(spec.seed, source.name()).branch("pulses");
         let view = source.view(&spec.systems, 0.0)?;
@@ -146,7 +145,7 @@ impl Couplings {
         let pulses = self.backend.columns_on_demand(self.pulses.entry(slots).or_default(), EVENTS, slots)?;
         let turns = [number - 1, number].map(|number| f64::from(number) * (self.dt / interval));
         coupling::pulse(&self.backend, &view, stream, turns, pulses);
-        Ok(Some(pulses))
+        listener.receive_events(&spec.systems, pulses, source.attributes())
     }
 }
 

@@ -1,4 +1,4 @@
-//! RunningSystem a scene.
+//! Running a scene.
 
 mod advancing;
 mod checkpoint;
@@ -204,19 +204,14 @@ impl Simulation {
         self.surfaces.predict(&self.backend, &self.spec, &mut self.systems, self.dt)?;
         for world in &mut self.worlds.all {
             world.times = [self.steps, number].map(|steps| f64::from(steps) * self.dt);
+            world.values.clone_from(&self.spec.values);
             world.update(&self.spec.forces, &self.spec.colliders);
         }
         for &ScheduledSystem { system, source, has_listener } in &self.order {
             if let Some(Ok([system, source])) =
                 source.map(|source| self.systems.get_disjoint_mut([system, source]))
-                && let Some(received_events) = self.couplings.received_events(
-                    &self.spec,
-                    &mut **source,
-                    system.pulse(&self.spec.systems),
-                    number,
-                )?
             {
-                system.receive_events(&self.spec.systems, received_events)?;
+                self.couplings.pass_events(&self.spec, &mut **source, &mut **system, number)?;
             }
             let step = Step {
                 number,
@@ -280,11 +275,16 @@ impl Simulation {
         let (rewind, time) = (self.rewind, self.time());
         let view = self.find(system).and_then(|index| {
             let (spec, changes) = (self.shown_spec.seek(time), self.changes.get(&index).cloned());
-            Ok((self.systems[index].view(&spec.systems, rewind as f32)?, changes.unwrap_or_default()))
+            let view = self.systems[index].view(&spec.systems, rewind as f32)?;
+            let (mut elements, len) = (view.read(), view.len);
+            if let Some(attributes) = self.systems[index].attributes() {
+                elements = Elements::with_attributes(elements, attributes, len);
+            }
+            Ok((elements, changes.unwrap_or_default()))
         });
         match view {
-            Ok((view, changes)) => {
-                view.read().map(move |elements| placing::complete(elements, &changes, rewind))
+            Ok((elements, changes)) => {
+                elements.map(move |elements| placing::complete(elements, &changes, rewind))
             }
             Err(error) => Pending::ready(Err(error)),
         }
@@ -315,7 +315,8 @@ impl Simulation {
     #[cfg(feature = "gpu")]
     pub(crate) fn forces_of(&self, spec: &SceneSpec) -> World {
         let mut world = self.worlds.all[0].clone();
-        world.update(&spec.forces, &Default::default());
+        world.values.clone_from(&spec.values);
+        world.update_forces(&spec.forces);
         world
     }
 
@@ -336,7 +337,7 @@ fn new_world(
     meshes: &Meshes,
 ) -> World {
     let mut world = World::new(own, dt, &options.forces, of_scene);
-    (world.seed, world.meshes) = (spec.seed, meshes.clone());
+    (world.seed, world.meshes, world.values) = (spec.seed, meshes.clone(), spec.values.clone());
     world.update(&spec.forces, &spec.colliders);
     world
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use teem_core::order::ColumnValues;
 use teem_core::{Error, Result, System};
 use teem_crowd::Crowd;
 use teem_particles::Particles;
@@ -9,6 +10,7 @@ use teem_world::World;
 
 use super::Simulation;
 use super::placing::Quantity;
+use crate::systems::{RunningSystem, SystemSpecs};
 
 /// The cause and the remedy for an order that is given to a system of the wrong kind.
 type Refusal = [&'static str; 2];
@@ -39,12 +41,25 @@ impl Simulation {
         self.place(system, Quantity::Velocity, rows)
     }
 
+    /// Sets a column of particles or birds, by the name that expressions know it by: `color`, `radius`, one of the
+    /// system's `attributes` or, for particles, `opacity`, `rotation` or `age`. `numbers` has each id's in turn.
+    pub fn set_column(&mut self, system: &str, column: &str, ids: &[u64], numbers: &[f32]) -> Result<()> {
+        self.give_any(system, |system, specs, _| {
+            system.set_column(specs, ColumnValues { name: column, ids, numbers })
+        })
+    }
+
+    /// Takes particles, birds or people away at once, with no event. For birds, this one order does wait for a GPU.
+    pub fn remove_elements(&mut self, system: &str, ids: &[u64]) -> Result<()> {
+        self.give_any(system, |system, specs, world| system.remove(specs, world, ids))
+    }
+
     /// Fires `count` particles from each of `places`, as the system's emitter would if it stood there. Returns their
     /// ids, which on the CPU are fewer if the pool is full.
     pub fn burst(&mut self, particles: &str, places: &[[f64; 3]], count: u32) -> Result<Range<u64>> {
         check_vectors("place", None, places)?;
-        self.give(particles, NOT_PARTICLES, |particles: &mut Particles, spec, _| {
-            particles.burst(spec, places, count)
+        self.give(particles, NOT_PARTICLES, |particles: &mut Particles, spec, world| {
+            particles.burst(spec, world, places, count)
         })
     }
 
@@ -83,13 +98,22 @@ impl Simulation {
         [cause, remedy]: Refusal,
         order: impl FnOnce(&mut S, &S::Spec, &World) -> Result<T>,
     ) -> Result<T> {
-        let index = self.find(name)?;
-        let (kind, world) = (self.systems[index].kind(), self.worlds.select_system(index, name));
-        let _one_submit = self.backend.defer_submits();
-        let outcome = match self.systems[index].downcast::<S>(&self.spec.systems) {
+        self.give_any(name, |system, specs, world| match system.downcast::<S>(specs) {
             Some((system, spec)) => order(system, spec, world),
             None => Err(Error::input(cause, remedy)),
-        };
+        })
+    }
+
+    fn give_any<T>(
+        &mut self,
+        name: &str,
+        order: impl FnOnce(&mut (dyn RunningSystem + 'static), &SystemSpecs, &World) -> Result<T>,
+    ) -> Result<T> {
+        let index = self.find(name)?;
+        self.worlds.all.iter_mut().for_each(|world| world.values.clone_from(&self.spec.values));
+        let (kind, world) = (self.systems[index].kind(), self.worlds.select_system(index, name));
+        let _one_submit = self.backend.defer_submits();
+        let outcome = order(&mut *self.systems[index], &self.spec.systems, world);
         self.backend.check()?;
         outcome.map_err(|error| error.under(name).under(kind))
     }

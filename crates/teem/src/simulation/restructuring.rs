@@ -70,7 +70,7 @@ impl Simulation {
                 world.update(&spec.forces, &spec.colliders);
                 world
             });
-            world.meshes = meshes.clone();
+            (world.meshes, world.values) = (meshes.clone(), spec.values.clone());
             world
         });
         let mut systems = Vec::from_iter(entries.iter().map(|_| None));

@@ -75,7 +75,8 @@ impl Simulation {
         let names: Vec<_> =
             self.systems.iter().map(|system| (system.name().to_owned(), system.kind())).collect();
         let reports = self.systems.iter().map(|system| system.report(&self.spec.systems));
-        let warnings = [self.worlds.all[0].meshes.warnings(), &self.warnings].concat();
+        let mut warnings = [self.worlds.all[0].meshes.warnings(), &self.warnings].concat();
+        warnings.extend(self.spec.warnings());
         teem_compute::Pending::all(reports).map(move |reports| {
             let mut summary = Summary { systems: Vec::new(), warnings };
             for ((name, kind), report) in names.into_iter().zip(reports) {

@@ -46,11 +46,25 @@ pub(crate) struct PreparedForce {
     pub frequency: f32,
     /// See [`Prepare::is_noise`](super::Prepare::is_noise).
     pub is_noise: bool,
+    /// Whether it is an expression.
+    pub is_written: bool,
+    /// Whether it depends on the velocity in a way that the leapfrog method would get right only to first order.
+    pub follows_velocity: bool,
+    pub reads_age: bool,
 }
 
 impl From<Force> for PreparedForce {
     fn from(force: Force) -> Self {
-        Self { force, region: None, damping: 0.0, frequency: 0.0, is_noise: false }
+        Self {
+            force,
+            region: None,
+            damping: 0.0,
+            frequency: 0.0,
+            is_noise: false,
+            is_written: false,
+            follows_velocity: false,
+            reads_age: false,
+        }
     }
 }
 
@@ -117,12 +131,21 @@ pub(crate) struct ActiveForces {
     pub frequency: f32,
     /// The part of that sum which is due to noise.
     pub noise_frequency: f32,
+    /// Whether any force [follows the velocity](PreparedForce::follows_velocity).
+    pub follows_velocity: bool,
+    /// Whether any force reads an element's age.
+    pub reads_age: bool,
 }
 
 impl ActiveForces {
     pub fn of<'a>(forces: impl Iterator<Item = &'a PreparedForce>) -> Self {
         let mut active = Self::default();
-        for PreparedForce { force, region, damping, frequency, is_noise } in forces.cloned() {
+        for PreparedForce {
+            force, region, damping, frequency, is_noise, follows_velocity, reads_age, ..
+        } in forces.cloned()
+        {
+            active.follows_velocity |= follows_velocity;
+            active.reads_age |= reads_age;
             active.frequency += frequency;
             *(if region.is_some() { &mut active.confined_damping } else { &mut active.damping }) += damping;
             let Some(field) = active.inline(force, region.as_ref()) else { continue };

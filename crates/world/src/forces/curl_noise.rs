@@ -10,7 +10,7 @@ use teem_compute::random::Stream;
 use teem_core::Reflect;
 
 use super::{Force, ForceContext, Prepare};
-use crate::noise;
+use teem_compute::noise;
 
 /// An eddy's width in the noise's own units.
 const EDDY: f32 = 0.7;

@@ -8,6 +8,7 @@ mod curl_noise;
 mod damping;
 mod drag;
 mod elements;
+mod expression;
 mod jitter;
 mod orbit;
 mod repeller;
@@ -22,8 +23,10 @@ use serde::{Deserialize, Serialize};
 use teem_compute::grid::NeighborIndex;
 use teem_compute::random::Stream;
 use teem_core::params::{self, Point};
+use teem_core::values::SceneNames;
 use teem_core::{Error, Origin, Reflect, Result, text};
 
+use crate::World;
 use crate::coupling::IndexRequest;
 use crate::region::{Region, RegionSpec};
 pub(crate) use active::{ActiveForces, Force, PreparedForce, add_fields};
@@ -74,6 +77,8 @@ forces! {
     Spherical in spherical,
     /// A pull toward the elements of a system, or a push from them.
     Elements in elements,
+    /// An acceleration of your own.
+    Expression in expression,
 }
 
 /// An acceleration.
@@ -113,21 +118,24 @@ impl ForceSpec {
         })
     }
 
+    /// Compiles it, if it is an expression.
+    pub fn compile(&self, names: SceneNames) -> Result<()> {
+        if let Law::Expression(spec) = &self.law { spec.compile(names) } else { Ok(()) }
+    }
+
     /// See [`Prepare::frequency`].
     pub(crate) fn frequency(&self) -> f32 {
         self.law.spec().frequency()
     }
 
     pub(crate) fn prepare(&self, context: &ForceContext) -> PreparedForce {
-        let spec = self.law.spec();
-        let (force, region) = (spec.prepare(context), self.prepare_region(context));
-        let frequency = match &force {
+        let (prepared, region) = (self.law.spec().prepare_in_full(context), self.prepare_region(context));
+        let frequency = match &prepared.force {
             // Without a potential to hold it to, it needs short steps everywhere.
             Force::Attractor(attractor) if region.is_some() => 3.0 * attractor.greatest_frequency(),
-            _ => spec.frequency(),
+            _ => prepared.frequency,
         };
-        let damping = context.cap_damping(spec.damping());
-        PreparedForce { force, region, damping, frequency, is_noise: spec.is_noise() }
+        PreparedForce { region, frequency, ..prepared }
     }
 
     /// For a wind, a force whose effect on something at rest is the air's velocity. Other forces give `None`.
@@ -146,6 +154,12 @@ impl ForceSpec {
 trait Prepare {
     /// Does the arithmetic that is the same for every element.
     fn prepare(&self, context: &ForceContext) -> Force;
+
+    /// That law, with what an integrator must know of it.
+    fn prepare_in_full(&self, context: &ForceContext) -> PreparedForce {
+        let (damping, frequency) = (context.cap_damping(self.damping()), self.frequency());
+        PreparedForce { damping, frequency, is_noise: self.is_noise(), ..self.prepare(context).into() }
+    }
 
     /// The `λ` of a term `-λ v` in its law, in 1/s. That term is integrated exactly, at any rate.
     fn damping(&self) -> f32 {
@@ -185,6 +199,8 @@ pub(crate) struct ForceContext<'a> {
     pub stream: Stream,
     /// The index of the system that it [asked for](Prepare::index_request).
     pub index: Option<&'a NeighborIndex>,
+    /// The world, whose colliders are ready for the step.
+    pub world: &'a World,
 }
 
 impl ForceContext<'_> {

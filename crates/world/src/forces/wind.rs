@@ -8,7 +8,7 @@ use teem_core::Reflect;
 use teem_core::params;
 
 use super::{Force, ForceContext, Prepare};
-use crate::noise;
+use teem_compute::noise;
 
 /// How far a gust veers, against how much it strengthens.
 const VEER: f32 = 0.5;

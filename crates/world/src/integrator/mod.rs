@@ -52,6 +52,7 @@ teem_compute::lanes! {
         /// The scene's time when the step ends, in seconds.
         end: Float<L>,
         key: Word<L>,
+        born: Float<L>,
     }
 }
 
@@ -76,6 +77,7 @@ impl<L: Lane> Progress<L> {
             duration,
             lag: Float::splat(0.0),
             key: self.key,
+            born: self.born,
         }
     }
 }
@@ -125,6 +127,7 @@ impl World {
     pub fn is_smooth(&self, integrator: Integrator) -> bool {
         integrator == Integrator::Euler
             && self.fine_forces.is_simple()
+            && !self.fine_forces.follows_velocity
             && self.fine_forces.frequency * self.dt <= PHASE
             && !self.has_stiff_attractor
     }
@@ -180,7 +183,7 @@ impl World {
             count,
             #[inline(always)]
             |index| {
-                let (Probe { position, velocity, time, duration, key, .. }, zero) =
+                let (Probe { position, velocity, time, duration, key, born, .. }, zero) =
                     (start(index), Vec3::zero());
                 Progress {
                     position,
@@ -193,6 +196,7 @@ impl World {
                     step: duration,
                     end: time + duration,
                     key,
+                    born,
                 }
             },
         );
@@ -200,6 +204,8 @@ impl World {
     }
 
     fn take_substeps<L: Lane>(&self, integrator: Integrator, batch: &mut Integration<L>) {
+        let is_too_coarse = integrator == Integrator::Euler && self.fine_forces.follows_velocity;
+        let integrator = if is_too_coarse { Integrator::Verlet } else { integrator };
         // The methods of several stages know nothing of damping or of turning, and would gain or lose speed.
         let greatest_turn = if integrator == Integrator::Rk4 { 0.2 } else { 0.02 };
         let is_beyond_stages = self.fine_forces.greatest_damping() * self.dt > 0.5
@@ -284,9 +290,12 @@ impl World {
         let (stages, is_leapfrog) = (integrator.stages(), integrator == Integrator::Euler);
         for (now, sample) in progress.iter().zip(samples.iter_mut()) {
             let start = now.probe(self.substep_length(now));
-            // The sample has its key already, and gets a weight for each field. Stores are what limits this loop.
-            sample.probe =
-                Probe { key: sample.probe.key, ..if is_leapfrog { halfway(start) } else { start } };
+            // The sample has its key and its birth already, and gets a weight for each field. Stores are what limits this loop.
+            sample.probe = Probe {
+                key: sample.probe.key,
+                born: sample.probe.born,
+                ..if is_leapfrog { halfway(start) } else { start }
+            };
             (sample.sum, sample.damping) = (now.noise, Float::splat(0.0));
         }
         for (number, stage) in stages.iter().enumerate() {

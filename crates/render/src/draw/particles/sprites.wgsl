@@ -97,7 +97,8 @@ fn billboard(@builtin(vertex_index) index: u32) -> Splat {
 
 fn turn(style: Style, slot: u32) -> mat2x2f {
     let chance = random3(word(ID, slot));
-    let angle = style.turns * 2.0 * PI * chance.x + mix(style.spin.x, style.spin.y, chance.y) * scalar(TURNING, slot);
+    let spun = style.turns * 2.0 * PI * chance.x + mix(style.spin.x, style.spin.y, chance.y) * scalar(TURNING, slot);
+    let angle = spun + scalar(ROTATION, slot);
     return mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle));
 }
 

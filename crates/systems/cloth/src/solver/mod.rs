@@ -27,8 +27,16 @@ pub(crate) use plane::Plane;
 const MAX_SPEED: f32 = 1000.0;
 
 teem_compute::columns! {
+    /// What has gone wrong at a vertex.
+    pub(crate) FAULTS {
+        /// It is 1 once the forces on it have not been finite.
+        HAD_FAULT: u32,
+    }
+}
+
+teem_compute::columns! {
     /// What a vertex's passes read, and what its contacts are found from. It holds through an interval.
-    pub(crate) INPUT {
+    pub(crate) INPUT extends FAULTS {
         /// The position as the interval begins, in meters from the reference vertex. Springs need it precisely.
         BASE: [f32; 3],
         /// What the external forces add to the velocity in a pass, in m/s.

@@ -96,11 +96,12 @@ impl Pass {
                     (one.neighbor(super::AHEAD) - own, other.neighbor(super::AHEAD) - own);
                 let first = to_one.length_squared() + one.get(Coefficient::Softening);
                 let second = to_other.length_squared() + other.get(Coefficient::Softening);
-                // A division is the slowest operation here, and one serves both.
+                // A division is the slowest operation here, and one serves both. It rounds differently at a spring's two
+                // ends, so it comes after the difference, in which nearly all cancels.
                 let inverse = 1.0 / (first * second);
-                to_one * (one.get(Coefficient::Gain) - one.get(Coefficient::Relief) * second * inverse)
-                    + to_other
-                        * (other.get(Coefficient::Gain) - other.get(Coefficient::Relief) * first * inverse)
+                let of_one = one.get(Coefficient::Gain) * first - one.get(Coefficient::Relief);
+                let of_other = other.get(Coefficient::Gain) * second - other.get(Coefficient::Relief);
+                to_one * (of_one * (second * inverse)) + to_other * (of_other * (first * inverse))
             },
         );
         terms.sum::<false>(

@@ -68,6 +68,8 @@ impl Task for BlockStep<'_> {
         self.step(&mut scratch);
         // Paths through the colliders diverge and need every register, which wide lanes would make worse.
         self.collide::<L>(&mut scratch);
+        let before = self.update.clock.step.saturating_sub(1);
+        scratch.lost_some |= self.update.scripts.run_on_block(L::SIMD, &mut self.spans, before);
         self.count_alive::<L>();
         let lost_some = std::mem::take(&mut scratch.lost_some);
         scratch.put_back();
@@ -304,7 +306,9 @@ impl BlockStep<'_> {
                         let offsets = L::to_array(offset);
                         let mut rows = rows!(self.spans, scattered(&offsets));
                         let step = emitter.spawn(&mut rows.state, rank, event);
-                        let is_moving = step.gt(0.0) & !update.rests(&rows.state);
+                        let [has_died, is_lost] = update.scripts.at_birth(&mut rows.state);
+                        scratch.lost_some |= L::bitmask(is_lost) != 0;
+                        let is_moving = step.gt(0.0) & !update.rests(&rows.state) & !has_died;
                         rows.keep_previous::<L>();
                         if rows.events.is_some() {
                             update.finish(

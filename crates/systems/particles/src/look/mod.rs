@@ -9,8 +9,11 @@ use teem_compute::MapKernel;
 use teem_compute::columns::{Read, Write};
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::Stream;
+use teem_core::attributes::AttributeField;
 use teem_core::{Setup, view};
+use teem_expression::elements::Look;
 
+use crate::scripts::EXTRA;
 use crate::state::{
     BORN, Clock, EXPIRES, GOLDEN_RATIO, ID, POSITION, PREVIOUS_POSITION, PREVIOUS_VELOCITY, STEPS_ON_SURFACE,
     TOUCHED, VELOCITY, key,
@@ -71,6 +74,7 @@ impl<'a> ParticleViewKernel<'a> {
         setup: &Setup,
         clock: Clock,
         radius: RadiusDistribution,
+        attributes: &[AttributeField],
         rewind: f32,
     ) -> Self {
         let LookSpec { position_tint, speed_tint, foam, .. } = spec;
@@ -81,7 +85,7 @@ impl<'a> ParticleViewKernel<'a> {
             radius,
             stream: setup.stream.branch("look"),
             color: spec.color.linear(),
-            palette: spec.palette.as_ref().map(|palette| Palette::new(palette, setup.origin)),
+            palette: spec.palette.as_ref().map(|palette| Palette::new(palette, setup.origin, attributes)),
             fade_rates: spec.fade.map(rate),
             by_position: position_tint
                 .as_ref()
@@ -98,9 +102,9 @@ impl<'a> ParticleViewKernel<'a> {
     }
 
     #[inline(always)]
-    fn color<L: Lane>(&self, particle: &Particle<L>) -> Vec3<L> {
+    fn color<L: Lane>(&self, particle: &Particle<L>, state: &impl Read<L>) -> Vec3<L> {
         let mut color = match &self.palette {
-            Some(palette) => palette.color(particle, self.target.as_ref()),
+            Some(palette) => palette.color(particle, state, self.target.as_ref()),
             None => Vec3::param(self.color),
         };
         if let Some(source) = &self.source {
@@ -109,6 +113,7 @@ impl<'a> ParticleViewKernel<'a> {
         if let Some(target) = self.target.as_ref().filter(|target| target.spec.surface.colors) {
             color = target.has_chosen(particle.key).select(target.surface.color(particle.key), color);
         }
+        color = self.radius.overrides.get::<[f32; 3], L>(EXTRA, Look::Color, state, color);
         if let Some((tint, scale)) = self.by_position {
             color = color.lerp(Vec3::param(tint), scale.share(particle.position));
         }
@@ -176,18 +181,23 @@ impl MapKernel for ParticleViewKernel<'_> {
             key: key(state.get(ID)),
         };
         let visible = progress(age, self.fade_rates[0]) * progress(life_left, self.fade_rates[1]);
-        let opacity =
-            scaled(visible * Float::param(self.spec.opacity), &self.spec.opacity_over_life, particle.life);
+        let overrides = self.radius.overrides;
+        let opacity = overrides.get::<f32, L>(EXTRA, Look::Opacity, state, Float::param(self.spec.opacity));
+        let opacity = scaled(visible * opacity, &self.spec.opacity_over_life, particle.life);
         let radius = scaled(self.radius.of(state), &self.spec.size_over_life, particle.life);
 
         output.set(view::POSITION, position);
         output.set(view::VELOCITY, velocity);
         output.set(view::RADIUS, present.select(radius, Float::splat(view::EMPTY)));
-        output.set(view::COLOR, self.color(&particle));
+        output.set(view::COLOR, self.color(&particle, state));
         output.set(view::OPACITY, opacity);
         output.set(view::AGE, age);
         output.set(view::ID, state.get(ID));
         output.set(view::LIFE, particle.life);
+        if overrides.may_be_any() {
+            let degrees = overrides.get::<f32, L>(EXTRA, Look::Rotation, state, Float::splat(0.0));
+            output.set(view::ROTATION, degrees * 1.0f32.to_radians());
+        }
         if self.spec.sprites.spin.is_some() {
             // One that lies still has not turned in the part of the step that is rewound either.
             let on_surface = state.get(STEPS_ON_SURFACE).to_float()

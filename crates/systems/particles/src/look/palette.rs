@@ -2,10 +2,14 @@
 //!
 //! A measure of the particle gives a place from 0 to 1, and a ramp gives the color at that place.
 
+use std::ops::Range;
+
 use glam::Mat3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use teem_compute::columns::Read;
 use teem_compute::lane::{Basis, Float, Lane, Mask, Vec3};
+use teem_core::attributes::AttributeField;
 use teem_core::params::{self, Color, Interval, Point};
 use teem_core::{Error, Origin, Reflect, Result};
 
@@ -72,6 +76,14 @@ pub enum Measure {
         /// The distances at the palette's start and end.
         #[serde(default = "up_to_one")]
         #[schemars(extend("unit" = "m", "minimum" = 0))]
+        range: Interval,
+    },
+    /// One of its own `attributes`, or that one's length if it is a vector.
+    Attribute {
+        /// The attribute's name.
+        attribute: String,
+        /// Its values at the palette's start and end.
+        #[serde(default = "up_to_one")]
         range: Interval,
     },
     /// Chance. Each keeps its color.
@@ -151,6 +163,8 @@ enum PreparedMeasure {
     Age,
     Position(Scale<glam::Vec3>),
     Target(Scale<f32>),
+    /// With the attribute's columns.
+    Attribute(Scale<f32>, Range<usize>),
     Random,
     Burst,
 }
@@ -164,7 +178,7 @@ pub(super) struct Palette {
 }
 
 impl Palette {
-    pub fn new(spec: &PaletteSpec, origin: Origin) -> Self {
+    pub fn new(spec: &PaletteSpec, origin: Origin, attributes: &[AttributeField]) -> Self {
         let measure = match spec.measure {
             Measure::Direction { axis } => PreparedMeasure::Direction(params::axes_around(axis)),
             Measure::Speed { range: Interval([from, to]) } => {
@@ -174,6 +188,13 @@ impl Palette {
             Measure::Position { from, to } => PreparedMeasure::Position(Scale::along(origin, from, to)),
             Measure::Target { range: Interval([from, to]) } => {
                 PreparedMeasure::Target(Scale::between(from, to))
+            }
+            Measure::Attribute { ref attribute, range: Interval([from, to]) } => {
+                let field = attributes.iter().find(|field| field.name == *attribute);
+                PreparedMeasure::Attribute(
+                    Scale::between(from, to),
+                    field.map_or(0..0, AttributeField::columns),
+                )
             }
             Measure::Random => PreparedMeasure::Random,
             Measure::Burst => PreparedMeasure::Burst,
@@ -188,7 +209,12 @@ impl Palette {
 
     /// A particle's color, in linear light.
     #[inline(always)]
-    pub fn color<L: Lane>(&self, particle: &Particle<L>, target: Option<&TargetAttractor>) -> Vec3<L> {
+    pub fn color<L: Lane>(
+        &self,
+        particle: &Particle<L>,
+        state: &impl Read<L>,
+        target: Option<&TargetAttractor>,
+    ) -> Vec3<L> {
         let place = match &self.measure {
             PreparedMeasure::Direction(axes) => bearing(Basis::param(axes).to_local(particle.velocity)),
             PreparedMeasure::Speed(scale) => scale.share(particle.velocity.length()),
@@ -198,6 +224,16 @@ impl Palette {
                 Some(target) => scale.share((target.spot(particle.key) - particle.position).length()),
                 None => Float::splat(1.0),
             },
+            PreparedMeasure::Attribute(scale, columns) if columns.len() == 1 => {
+                scale.share(state.word(columns.start).as_float())
+            }
+            PreparedMeasure::Attribute(scale, columns) => {
+                let mut square = Float::splat(0.0);
+                for column in columns.clone() {
+                    square = square + state.word(column).as_float() * state.word(column).as_float();
+                }
+                scale.share(square.sqrt())
+            }
             PreparedMeasure::Random => particle.random,
             PreparedMeasure::Burst => particle.batch,
         };

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use teem_core::params::{Color, Point};
 use teem_core::sprites::{Sprites, Trail};
+use teem_core::text::suggest;
 use teem_core::{Error, Reflect, Result};
 
 use super::palette::{Measure, PaletteSpec};
@@ -85,6 +86,18 @@ impl LookSpec {
         }
         if let Some(palette) = &self.palette {
             palette.validate().map_err(|error| error.under("palette"))?;
+            if let Measure::Attribute { attribute, .. } = &palette.measure
+                && !particles.attributes.contains_key(attribute)
+            {
+                let known = Vec::from_iter(particles.attributes.keys().map(String::as_str));
+                let remedy = if known.is_empty() {
+                    "add it to `attributes`".into()
+                } else {
+                    suggest(attribute, &known)
+                };
+                let error = Error::input(format!("these particles have no attribute `{attribute}`"), remedy);
+                return Err(error.under("attribute").under("palette"));
+            }
             if palette.measure == Measure::Age {
                 needs_an_end("add `lifetime`").map_err(|error| error.under("by").under("palette"))?;
             }

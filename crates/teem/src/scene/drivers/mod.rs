@@ -1,5 +1,6 @@
 //! Drivers: changes to a parameter over time. They act on a key's path, so systems know nothing of them.
 
+mod expression;
 mod keyframes;
 mod sound;
 
@@ -11,7 +12,9 @@ use teem_core::{Error, Reflect, Result};
 use super::document::split_path;
 use super::param::{Kind, Param};
 use super::sound::Sound;
+use super::spec::SceneSpec;
 use super::validate;
+use expression::ExpressionDriverSpec;
 use keyframes::KeyframesSpec;
 pub(super) use sound::EnvelopeCache;
 use sound::SoundDriverSpec;
@@ -25,6 +28,8 @@ pub enum DriverSpec {
     Keyframes(KeyframesSpec),
     /// Follows the loudness, a band or the beat of the scene's `sound`.
     Sound(SoundDriverSpec),
+    /// Works the value out. It is held to the parameter's range.
+    Expression(ExpressionDriverSpec),
 }
 
 /// Where a driver stands between two of its values, which are given by their numbers.
@@ -46,14 +51,21 @@ pub(super) struct Driver {
     path: Vec<String>,
     /// Its keys, with each value in the spelling that validation gives.
     spec: DriverSpec,
+    /// The value that an expression starts from, and falls back on.
+    first: Value,
 }
 
 impl Driver {
-    /// `scene` is the validated scene.
-    pub fn new(mut spec: DriverSpec, scene: &Value) -> Result<Self> {
+    /// `scene` is the validated scene, and `typed` its parameters.
+    pub fn new(mut spec: DriverSpec, scene: &Value, typed: &SceneSpec) -> Result<Self> {
         let (fit, path, values) = match &mut spec {
             DriverSpec::Keyframes(spec) => (spec.validate(), &spec.path, &mut spec.values),
             DriverSpec::Sound(spec) => (spec.validate(scene), &spec.path, &mut spec.values),
+            DriverSpec::Expression(own) => {
+                let (path, param) = find(&own.path, scene).map_err(|error| error.under("path"))?;
+                let first = own.compile(param, path.iter().fold(scene, |table, key| &table[key]), typed)?;
+                return Ok(Self { path, spec, first });
+            }
         };
         let (path, param) = find(path, scene).map_err(|error| error.under("path"))?;
         fit?;
@@ -68,7 +80,7 @@ impl Driver {
             }
             *value = validate::check(param, value).map_err(locate)?;
         }
-        Ok(Self { path, spec })
+        Ok(Self { path, spec, first: Value::Null })
     }
 
     pub fn path(&self) -> &[String] {
@@ -80,17 +92,40 @@ impl Driver {
         match &self.spec {
             DriverSpec::Keyframes(spec) => &spec.values,
             DriverSpec::Sound(spec) => &spec.values,
+            DriverSpec::Expression(_) => std::slice::from_ref(&self.first),
         }
     }
 
-    /// Turns one of its values into that at `time`, in place. Only a driver that follows the sound needs that.
-    pub fn sample(&self, time: f64, sound: Option<&Sound>, value: &mut Value) {
+    /// Whether it is an expression. Those run after the other drivers, in the scene's order.
+    pub fn is_expression(&self) -> bool {
+        matches!(self.spec, DriverSpec::Expression(_))
+    }
+
+    /// Refuses an expression that reads a value which it or one of the `later` expressions drives.
+    pub fn check_order(&self, later: &[Self]) -> Result<()> {
+        let DriverSpec::Expression(spec) = &self.spec else { return Ok(()) };
+        let driven =
+            later.iter().chain([self]).filter(|other| other.is_expression() && other.path[0] == "values");
+        driven.map(|other| &other.path[1]).find(|name| spec.reads(name)).map_or(Ok(()), |name| {
+            let cause = format!("this reads `{name}`, which is worked out only here or further on");
+            Err(Error::input(cause, "drive another value, or move that one's driver up").under("expression"))
+        })
+    }
+
+    /// Turns one of its values into that at `time`, in place. Returns false if an expression gave no finite number.
+    pub fn sample(&self, time: f64, sound: Option<&Sound>, scene: &SceneSpec, value: &mut Value) -> bool {
         let Blend { from, to, share } = match (&self.spec, sound) {
             (DriverSpec::Keyframes(spec), _) => spec.blend_at(time),
             (DriverSpec::Sound(spec), Some(sound)) => spec.blend_at(time, sound),
             (DriverSpec::Sound(_), None) => Blend::only(0),
+            (DriverSpec::Expression(spec), _) => {
+                let found = spec.evaluate(time, sound, scene);
+                *value = found.clone().unwrap_or_else(|| self.first.clone());
+                return found.is_some();
+            }
         };
         interpolate(&self.values()[from], &self.values()[to], share, value);
+        true
     }
 }
 

@@ -26,7 +26,7 @@ pub struct SoundDriverSpec {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(default)]
-struct Analysis {
+pub(super) struct Analysis {
     /// What it listens to.
     follows: Feature,
     /// The lowest and the highest that it hears, in place of those that `follows` gives.
@@ -45,7 +45,7 @@ impl Default for Analysis {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 #[serde(rename_all = "kebab-case")]
-enum Feature {
+pub(super) enum Feature {
     /// The amplitude of the whole sound.
     Loudness,
     /// That from 20 to 250 Hz.
@@ -61,6 +61,32 @@ enum Feature {
 }
 
 impl Analysis {
+    pub fn of(follows: Feature) -> Self {
+        Self { follows, ..Self::default() }
+    }
+
+    /// The loudness between two frequencies, in Hz.
+    pub fn of_band(frequencies: [f32; 2]) -> Self {
+        Self { frequencies: Some(frequencies), ..Self::default() }
+    }
+
+    /// What it hears at `time` seconds: from 0 to 1, or else the beats so far.
+    pub fn level(self, time: f64, Sound { track, recording }: &Sound) -> f64 {
+        let mut envelopes = recording.envelopes.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = envelopes.iter().position(|(analysis, _)| *analysis == self).unwrap_or_else(|| {
+            if envelopes.len() == MOST_KEPT {
+                envelopes.clear();
+            }
+            envelopes.push((self, self.envelope(recording.spectrum())));
+            envelopes.len() - 1
+        });
+        let (envelope, (laps, seconds)) = (&envelopes[index].1, track.place(time));
+        match self.follows {
+            Feature::BeatCount => laps as f64 * envelope.held_at(f64::INFINITY) + envelope.held_at(seconds),
+            _ => envelope.at(seconds),
+        }
+    }
+
     fn envelope(self, spectrum: &Spectrum) -> Envelope {
         let frequencies = self.frequencies.unwrap_or(match self.follows {
             Feature::Bass => [20.0, 250.0],
@@ -100,22 +126,11 @@ impl SoundDriverSpec {
         }
     }
 
-    pub(super) fn blend_at(&self, time: f64, Sound { track, recording }: &Sound) -> Blend {
-        let mut envelopes = recording.envelopes.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let index =
-            envelopes.iter().position(|(analysis, _)| *analysis == self.analysis).unwrap_or_else(|| {
-                if envelopes.len() == MOST_KEPT {
-                    envelopes.clear();
-                }
-                envelopes.push((self.analysis, self.analysis.envelope(recording.spectrum())));
-                envelopes.len() - 1
-            });
-        let (envelope, (laps, seconds), count) = (&envelopes[index].1, track.place(time), self.values.len());
+    pub(super) fn blend_at(&self, time: f64, sound: &Sound) -> Blend {
+        let (level, count) = (self.analysis.level(time, sound), self.values.len());
         if self.analysis.follows == Feature::BeatCount {
-            let beats = laps as f64 * envelope.held_at(f64::INFINITY) + envelope.held_at(seconds);
-            return Blend::only((beats % count as f64) as usize);
+            return Blend::only((level % count as f64) as usize);
         }
-        let level = envelope.at(seconds);
         if matches!(self.values[0], Value::String(_) | Value::Bool(_)) {
             return Blend::only(((level * count as f64) as usize).min(count - 1));
         }

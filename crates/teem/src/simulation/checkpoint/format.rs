@@ -61,7 +61,7 @@ pub(super) struct Part {
     pub system: String,
     pub is_traces: bool,
     slots: usize,
-    columns: usize,
+    pub columns: usize,
 }
 
 impl Part {

@@ -7,6 +7,7 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use serde_json::Value;
+use teem_compute::columns::Layout;
 use teem_core::text::key_path;
 use teem_core::view::WAYPOINTS;
 use teem_core::{Error, Folder, LegacyFormat, Origin, Result};
@@ -144,6 +145,9 @@ impl Simulation {
             let system = &self.systems[index];
             match formats.get(index).copied().flatten() {
                 _ if part.is_traces => traces.insert(name, reader.state(part, WAYPOINTS)?),
+                None if system.takes_words(&self.spec.systems, part.columns) => {
+                    states.insert(name, reader.state(part, Layout::of_words(part.columns))?)
+                }
                 None => states.insert(name, reader.state(part, system.state().wait()?.columns.layout())?),
                 Some((_, layout)) => {
                     states.insert(name, system.migrate(&first.systems, reader.state(part, layout)?, earlier)?)
@@ -167,6 +171,7 @@ impl Simulation {
         for world in &mut worlds.all {
             (world.pointer, world.hold, world.blades, world.element_indices) = Default::default();
             world.times = [f64::from(steps) * self.dt; 2];
+            world.values.clone_from(&stepped.values);
             world.update(&stepped.forces, &colliders);
         }
         let starts = (0..self.systems.len())

@@ -1,7 +1,7 @@
 //! Noise from hashes of lattice points, with features about one unit wide.
 
-use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
-use teem_compute::random::mix;
+use crate::lane::{Float, Lane, Mask, Vec3, Word};
+use crate::random::mix;
 
 /// What a step along each axis adds to a lattice point's number: 2³² over the powers of the root of
 /// x⁴ = x + 1, whose multiples fall far apart.
@@ -87,8 +87,8 @@ fn unpack<L: Lane>(word: Word<L>, bits: u32) -> Vec3<L> {
 
 #[cfg(test)]
 mod tests {
-    use teem_compute::lane::Scalar;
-    use teem_compute::random::Stream;
+    use crate::lane::Scalar;
+    use crate::random::Stream;
 
     use super::*;
 

@@ -1,0 +1,264 @@
+//! The expressions that run at a particle's birth, at its contacts and in each step.
+
+use teem_compute::Simd;
+use teem_compute::columns::{MAX_WORDS, Read, Span, Write};
+use teem_compute::lane::{HostLane, Lane, Mask, Scalar, Word};
+use teem_core::attributes::AttributeField;
+use teem_core::values::SceneNames;
+use teem_core::{Result, Setup, events};
+use teem_expression::elements::{
+    BoundScript, ExtraColumns, LOST, Look, Moment, OWN_PARAMETERS, SECOND, Script, Subject,
+};
+use teem_expression::{BATCH, Expression, Graph, Kind, Node, Value, Variable};
+use teem_world::World;
+
+use crate::ParticlesSpec;
+use crate::state::{
+    BORN, Clock, ColumnSets, EXPIRES, GOLDEN_RATIO, ID, PARTICLE, POSITION, RESTING, VELOCITY,
+};
+
+/// Where the columns begin that only some scenes' particles have.
+pub(crate) const EXTRA: ExtraColumns = ExtraColumns(PARTICLE.words());
+
+/// What can be set of a particle's look.
+pub(crate) const LOOKS: [Look; 4] = [Look::Color, Look::Opacity, Look::Radius, Look::Rotation];
+
+/// The index of the stream that radii are drawn from.
+const RADIUS_STREAM: usize = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Birth,
+    Contact,
+    Step,
+}
+
+impl ParticlesSpec {
+    fn scripts(&self) -> [(&'static str, Occasion, Option<&Expression<Script>>); 3] {
+        [
+            ("on_birth", Occasion::Birth, self.on_birth.as_ref()),
+            ("on_contact", Occasion::Contact, self.on_contact.as_ref()),
+            ("on_step", Occasion::Step, self.on_step.as_ref()),
+        ]
+    }
+
+    pub(crate) fn compiled_scripts(&self) -> impl Iterator<Item = &Script> {
+        self.scripts().into_iter().filter_map(|(.., script)| Some(&**script?.compiled()))
+    }
+
+    pub(crate) fn attribute_fields(&self) -> Vec<AttributeField> {
+        AttributeField::lay_out(&self.attributes, EXTRA.attributes())
+    }
+
+    /// The words that each particle needs.
+    pub(crate) fn words(&self, attributes: &[AttributeField]) -> usize {
+        self.compiled_scripts().map(|script| script.words).fold(EXTRA.words(attributes), usize::max)
+    }
+
+    /// The bits of the looks that its expressions set.
+    pub(crate) fn scripted_looks(&self) -> u32 {
+        self.compiled_scripts().fold(0, |looks, script| looks | script.looks)
+    }
+
+    pub(crate) fn compile(&self, names: SceneNames) -> Result<()> {
+        teem_core::attributes::validate(&self.attributes)?;
+        let attributes = self.attribute_fields();
+        self.scripts().into_iter().try_for_each(|(key, occasion, script)| {
+            let compile =
+                |text: &str| subject(&Graph::default(), names, &attributes, occasion).statements(text);
+            script.map_or(Ok(()), |script| script.compile(compile)).map_err(|error| error.under(key))
+        })
+    }
+}
+
+fn subject<'a, 'g>(
+    graph: &'g Graph,
+    names: SceneNames<'a>,
+    attributes: &'a [AttributeField],
+    occasion: Occasion,
+) -> Subject<'a, 'g> {
+    let (step, dt, expires) = (Moment::step(graph), Moment::dt(graph), graph.input(EXPIRES.offset()));
+    let id = [0, 1].map(|word| graph.input(ID.offset() + word));
+    let key = id[0].wrapping_add(id[1].wrapping_mul(GOLDEN_RATIO));
+    // A difference of words that wraps is too long to tell, as it is for a `Clock`.
+    let span = |words: Node<'g>| words.is_below(i32::MAX as u32).select(words, i32::MAX as u32).to_float();
+    let ticks = step.wrapping_mul(Clock::TICKS_IN_STEP).wrapping_sub(graph.input(BORN.offset()));
+    let steps_lived = span(ticks) * (1.0 / Clock::TICKS_IN_STEP as f32);
+    let life =
+        steps_lived / (steps_lived + span(expires.wrapping_sub(step)) - 1.0).max(steps_lived).max(1e-6);
+
+    let number = |name: &str, node| Variable::readable(name, Value::floats([node]));
+    let (always, is_alive) = (graph.word(true), step.is_below(expires));
+    let (mut time, mut age, mut circumstances) =
+        (Moment::time(graph), [steps_lived * dt, life], vec![number("dt", dt)]);
+    let (shows, runs) = match occasion {
+        Occasion::Birth => {
+            (time, age) = (time - age[0], [graph.float(0.0); 2]);
+            (always, always)
+        }
+        Occasion::Contact => {
+            let contact = (0..3).map(|axis| {
+                graph.input(SECOND + events::CONTACT.offset() + axis) + Moment::origin(graph, axis)
+            });
+            circumstances.push(Variable::readable("contact", Value::floats(contact)));
+            let has_struck = !(graph.input(SECOND + events::HAPPENED.offset()) & events::STRUCK).is(0u32);
+            (has_struck, has_struck)
+        }
+        // One that has not begun to live takes its look from the script, and nothing else.
+        Occasion::Step => {
+            circumstances = vec![number("dt", steps_lived.min(1.0) * dt)];
+            (is_alive, is_alive.and(!(ticks.is(0u32) | expires.is(RESTING))))
+        }
+    };
+    let own = |index: usize| graph.parameter(OWN_PARAMETERS + index);
+    let radius = own(4) + own(5) * id[0].random(id[1], RADIUS_STREAM);
+    let was_there = step.is(0u32).select(step, step.wrapping_sub(1u32)).is_below(expires);
+    Subject {
+        graph,
+        names,
+        extra: EXTRA,
+        attributes,
+        motion: [POSITION.offset(), VELOCITY.offset()].map(|first| first..first + 3),
+        id,
+        key,
+        time,
+        traits: vec![
+            number("age", age[0]),
+            number("life", age[1]),
+            Variable::readable("id", Value::one(Kind::Unsigned, key)),
+        ],
+        circumstances,
+        looks: LOOKS
+            .into_iter()
+            .zip([vec![own(0), own(1), own(2)], vec![own(3)], vec![radius], vec![graph.float(0.0)]])
+            .collect(),
+        shows,
+        runs,
+        can_die: true,
+        neighbors: (occasion == Occasion::Step).then(|| (was_there, EXTRA.end(attributes))),
+    }
+}
+
+/// A system's expressions during one step.
+#[derive(Default)]
+pub(crate) struct Scripts {
+    pub on_birth: Option<BoundScript>,
+    pub on_contact: Option<BoundScript>,
+    pub on_step: Option<BoundScript>,
+}
+
+impl Scripts {
+    pub fn new(
+        spec: &ParticlesSpec,
+        world: &World,
+        &Setup { stream, origin, dt, .. }: &Setup,
+        step: u32,
+    ) -> Self {
+        let [on_birth, on_contact, on_step] = spec.scripts().map(|(key, _, script)| {
+            let (script, [low, high]) = (script?.compiled(), spec.radius.0);
+            let (moment, [red, green, blue]) =
+                (Moment { origin, step, dt, looks: spec.scripted_looks() }, spec.look.color.linear());
+            let own = [red, green, blue, spec.look.opacity, low, high - low];
+            let parameter = |index: usize| {
+                index
+                    .checked_sub(OWN_PARAMETERS)
+                    .map_or_else(|| moment.parameter(index), |index| own[index].to_bits())
+            };
+            let streams = [key, "element", "radius"].map(|purpose| stream.branch(purpose));
+            Some(script.bind(world.bindings(&streams, &parameter)))
+        });
+        Self { on_birth, on_contact, on_step }
+    }
+
+    /// Runs `on_birth` on particles that have just been spawned. Returns those that have died, and those that are lost.
+    #[inline(always)]
+    pub fn at_birth<L: HostLane>(&self, state: &mut impl Write<L>) -> [Mask<L>; 2] {
+        let Some(script) = &self.on_birth else { return [Mask::splat(false); 2] };
+        let fate = script.run_on_row(state);
+        state.set_where(!fate.is(0), EXPIRES, Word::splat(0));
+        [!fate.is(0), fate.is(LOST)]
+    }
+
+    /// The scripts that run after the particles have moved, in order.
+    pub fn after_motion(&self) -> impl Iterator<Item = &BoundScript> {
+        self.on_contact.iter().chain(&self.on_step)
+    }
+
+    /// Runs those on a block of slots, whose particles were there after the step `before`. Returns whether any is lost.
+    pub fn run_on_block(&self, simd: Simd, spans: &mut ColumnSets<Span>, before: u32) -> bool {
+        let (len, mut lost_some) = (spans.state.len(), false);
+        for script in self.after_motion() {
+            for first in (0..len).step_by(BATCH) {
+                // One that has died of a contact has an event and no expiry.
+                let latest = spans.state.column(EXPIRES.offset())[first..len.min(first + BATCH)]
+                    .iter()
+                    .fold(0, |a, b| a.max(*b));
+                if latest <= before && self.on_contact.is_none() {
+                    continue;
+                }
+                let Some(fates) = script.run_on_batch(simd, &mut spans.state, spans.events.as_mut(), first)
+                else {
+                    continue;
+                };
+                for (offset, fate) in (first..).zip(fates).filter(|(_, fate)| *fate != 0) {
+                    let events = spans.events.as_mut().map(|events| events.at(offset));
+                    let mut rows = ColumnSets { state: spans.state.at(offset), previous: None, events };
+                    lost_some |= bool::from(meet_fate::<Scalar>(&mut rows, Word::splat(fate)));
+                }
+            }
+        }
+        lost_some
+    }
+}
+
+/// Ends the particles that a script has given a fate, and records that. Returns those that are lost.
+#[inline(always)]
+pub(crate) fn meet_fate<L: Lane>(rows: &mut ColumnSets<impl Write<L>>, fate: Word<L>) -> Mask<L> {
+    let (ends, state) = (!fate.is(0), &mut rows.state);
+    state.set_where(ends, EXPIRES, Word::splat(0));
+    if let Some(row) = &mut rows.events {
+        row.set_where(ends, events::HAPPENED, row.get(events::HAPPENED) | events::DIED);
+        row.set_where(ends, events::POSITION, state.get(POSITION));
+        row.set_where(ends, events::VELOCITY, state.get(VELOCITY));
+        row.set_where(ends, events::ID, state.get(ID));
+    }
+    fate.is(LOST)
+}
+
+/// What a new particle has in its extra columns.
+#[derive(Clone, Copy)]
+pub(crate) struct ExtraWords {
+    /// By column. All but the attributes are zero.
+    initial: [u32; MAX_WORDS],
+    /// The words of a particle, and the end of its attributes among them.
+    words: usize,
+    attributes_end: usize,
+}
+
+impl ExtraWords {
+    pub fn new(attributes: &[AttributeField], words: usize) -> Self {
+        let mut initial = [0; MAX_WORDS];
+        for (column, number) in attributes.iter().flat_map(|field| field.columns().zip(&field.initial)) {
+            initial[column] = number.to_bits();
+        }
+        Self { initial, words, attributes_end: EXTRA.end(attributes) }
+    }
+
+    #[inline(always)]
+    pub fn write<L: Lane>(&self, state: &mut impl Write<L>) {
+        if self.words > EXTRA.flags() {
+            state.set_word(EXTRA.flags(), Word::splat(0));
+            for column in EXTRA.attributes()..self.words {
+                state.set_word(column, Word::splat(self.initial[column]));
+            }
+        }
+    }
+
+    /// Gives a particle the attributes that the event which caused it holds from the column `first` on.
+    #[inline(always)]
+    pub fn inherit<L: Lane>(&self, state: &mut impl Write<L>, event: &impl Read<L>, first: usize) {
+        for column in EXTRA.attributes()..self.attributes_end {
+            state.set_word(column, event.word(first + column - EXTRA.attributes()));
+        }
+    }
+}
