@@ -230,3 +230,27 @@ print(run(100_000) - small)
 """
     # The fifty pools have room for 260 MB.
     assert int(subprocess.check_output([sys.executable, "-c", program])) < 25e6
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+def test_any_column_is_set_and_any_element_removed(backend):
+    dots = {"emitter": {"burst": 3}, "attributes": {"heat": 1.0, "home": [0, 0, 0]}, "on_step": "heat *= 2.0;"}
+    scene = teem.Scene({"particles": {"dots": dots}, "flock": {"birds": {"count": 4}}})
+    simulation = teem.Simulation(scene, backend=backend)
+    dots, birds = simulation["dots"], simulation["birds"]
+    dots.colors, dots.radii, dots.opacities, dots.ages = [1, 0, 0], [0.25, 0.5, 0.75], 0.5, 2
+    dots.attributes["heat"] = [1, 2, 3]
+    dots.set("home", [2], [4, 5, 6])
+    dots.remove([0])
+    birds.remove([1, 2])
+    simulation.step()
+    assert dots.colors.tolist() == [[1, 0, 0]] * 2 and dots.radii.tolist() == [0.5, 0.75]
+    assert dots.opacities.tolist() == [0.5] * 2 and np.allclose(dots.ages, 2 + 1 / 60)
+    assert list(dots.attributes) == ["heat", "home"] and dots.attributes["heat"].tolist() == [4, 6]
+    table = simulation.table()
+    assert table["id"].tolist() == [1, 2, 0, 3]
+    np.testing.assert_array_equal(table["home_z"], [0, 6, np.nan, np.nan])
+    with pytest.raises(teem.InputError, match="did you mean `heat`"):
+        dots.set("heats", [1], 0)
+    with pytest.raises(teem.InputError, match="give 1 for each id"):
+        dots.radii = [1, 2, 3]

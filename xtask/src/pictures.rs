@@ -36,6 +36,7 @@ const BEST_MOMENTS: &[(&str, &str)] = &[
     ("dissolve", "3.2"),
     ("tornado", "9"),
     ("equalizer", "1.1"),
+    ("fireflies", "14.8"),
     ("cape", "2"),
     ("flag", "4.2"),
     ("curtain", "3"),

@@ -14,7 +14,7 @@ use crate::{Error, Reflect, Result};
 pub const MAX_ATTRIBUTE_WORDS: usize = 14;
 
 /// The names that expressions and exported files have already.
-const TAKEN: &str = "position velocity age life id time dt color opacity radius rotation contact neighbors other \
+const TAKEN: &str = "position velocity age life id time dt color opacity radius rotation contact other \
     frame system x y z vx vy vz red green blue heading phase displayColor displayOpacity st tint";
 
 /// What the columns of a vector's parts end in.

@@ -244,7 +244,7 @@ impl<L: HostLane> Evaluator<L> for Pass<'_, L> {
                 }
             };
         }
-        let mut further = (OUT > 1).then(|| [[0; BATCH]; 2]);
+        let mut further = (OUT > 1).then_some([[0; BATCH]; 2]);
         for vector in 0..len.min(BATCH).div_ceil(L::WIDTH) {
             let offset = (vector * L::WIDTH) & (BATCH - L::WIDTH);
             let mut words = [Word::splat(0); IN];

@@ -19,6 +19,8 @@ const SCENES: &[(&str, &str)] = scenes![
     "fireworks",
     "tornado",
     "equalizer",
+    "attractor",
+    "fireflies",
     "ten-ball",
     "break",
     "boids",

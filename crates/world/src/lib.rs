@@ -204,7 +204,7 @@ impl World {
                 world: self,
             });
             let (force, air) = (spec.prepare(&fine), spec.air(&coarse));
-            let coarse = if force.is_written { force.clone() } else { spec.prepare(&coarse) };
+            let coarse = if force.is_expression { force.clone() } else { spec.prepare(&coarse) };
             SceneForce { force, coarse, systems: spec.systems.clone(), air }
         };
         let custom =
@@ -261,9 +261,14 @@ impl World {
         self.fine_forces.reads_age
     }
 
+    /// Whether a force on that system reads [`Probe::key`].
+    pub fn reads_keys(&self) -> bool {
+        self.fine_forces.reads_key
+    }
+
     /// Whether a force on that system is an expression, which may give a number that is not finite.
-    pub fn has_written_forces(&self) -> bool {
-        self.current_forces().any(|entry| entry.force.is_written)
+    pub fn has_expression_forces(&self) -> bool {
+        self.current_forces().any(|entry| entry.force.is_expression)
     }
 
     /// The user's hold, if it is on the system that is being stepped.

@@ -46,6 +46,7 @@ const TWO_THREADS: &str = "Teem, two threads";
 const SMALL: &str = "Teem, a tenth";
 const SMALL_TWO_THREADS: &str = "Teem, a tenth, two threads";
 const DRAPE: &str = "Teem, drape";
+const WRITTEN: &str = "Teem, forces as an expression";
 const LARGE: &str = "Teem, ten times as many";
 
 const fn case(name: &'static str, arguments: &'static str) -> Case {
@@ -63,6 +64,7 @@ pub const WORKLOADS: &[Workload] = &[
         cases: &[
             case(BEST, ""),
             Case { level: Some("avx2"), ..case(AVX2, "") },
+            case(WRITTEN, "--scene bench/scenes/fountain-expression.toml"),
             case(
                 SMALL,
                 "--steps 1200 --set particles.spray.capacity=105000 --set particles.spray.emitter.rate=33333",
@@ -81,6 +83,7 @@ pub const WORKLOADS: &[Workload] = &[
             ),
             target("speed over the peer's, AVX2", Figure::Ratio(PEER, AVX2), Limit::AtLeast(0.65)),
             target("two threads over one", Figure::Ratio(SMALL, SMALL_TWO_THREADS), Limit::AtLeast(1.6)),
+            target("an expression's cost over the forces'", Figure::Ratio(WRITTEN, BEST), Limit::AtMost(2.0)),
             target("bytes a particle", Figure::BytesEach(BEST, SMALL), Limit::AtMost(64.0)),
         ],
     },

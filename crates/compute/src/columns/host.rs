@@ -227,15 +227,21 @@ impl<'a> Span<'a> {
         self.columns[column]
     }
 
-    /// The same elements, with one length for their first `words` columns. As a local value, it lets the compiler
-    /// check a vector's bounds once and not for each column.
+    /// The same elements' first `words` columns, and the `further` ones that they may have. As a local value with one
+    /// length for the first, it lets the compiler check a vector's bounds once and not for each column.
     #[inline(always)]
-    pub fn narrowed(&mut self, words: usize) -> Span<'_> {
+    pub fn narrowed<const N: usize>(&mut self, words: usize, further: [usize; N]) -> Span<'_> {
         let padded = self.len.next_multiple_of(MAX_WIDTH);
         let mut narrow =
-            Span { first: self.first, len: self.len, columns: self.columns.each_mut().map(|it| &mut **it) };
-        for column in &mut narrow.columns[..words] {
-            *column = &mut std::mem::take(column)[..padded];
+            Span { first: self.first, len: self.len, columns: std::array::from_fn(|_| Default::default()) };
+        let (first, rest) = self.columns.split_at_mut(words);
+        for (to, from) in narrow.columns[..words].iter_mut().zip(first) {
+            *to = &mut from[..padded];
+        }
+        let (mut rest, mut next) = (rest.iter_mut(), words);
+        for column in further {
+            narrow.columns[column] = rest.nth(column - next).expect("the further columns rise");
+            next = column + 1;
         }
         narrow
     }

@@ -1,9 +1,11 @@
 //! A spatial index of sorted elements, which any kernel can search from any position.
 
+use std::ops::Range;
+
 use super::cells::Cells;
 use super::{Engine, Exclusion, Grid, Space};
 use crate::columns::{Columns, Read};
-use crate::lane::{Float, Lane, Lanes, Table, Vec3, Word, fold_range, repeat};
+use crate::lane::{Float, Lane, Lanes, Scalar, Table, Vec3, Word, fold_range, repeat};
 
 /// The most rows of cells that a search on a GPU looks at, and about the most elements. Of more it meets an even
 /// sample. Without a limit, a clump would take so long that the driver resets the device.
@@ -35,7 +37,6 @@ impl<L: Lane> IndexEntry<'_, L> {
 }
 
 impl<L: Lane> Read<L> for IndexEntry<'_, L> {
-    #[inline]
     fn word(&self, column: usize) -> Word<L> {
         Word::gather(&self.0.elements, Word::param(self.0.stride * column as u32) + self.1)
     }
@@ -68,6 +69,17 @@ impl NeighborIndex {
     /// One column of the sorted elements, by [slot](IndexEntry::slot). It is for the CPU alone.
     pub fn column(&self, column: usize) -> &[u32] {
         &self.elements.words()[column * self.stride as usize..]
+    }
+
+    /// Lists the runs of slots that [`fold`](Self::fold) would go through. It is for the CPU alone.
+    pub fn list_runs(&self, corners: [Vec3<Scalar>; 2], runs: &mut Vec<Range<u32>>) {
+        let members = self.starts.words()[self.cells.keys as usize];
+        self.fold_rows(corners, Word::splat(0), |nothing, first, end| {
+            let (first, end) = (u32::from(first), u32::from(end));
+            let halves = [first..end.min(members), 0..end.saturating_sub(members)];
+            runs.extend(halves.into_iter().filter(|run| !run.is_empty()));
+            nothing
+        });
     }
 
     /// An element that a search has met. Keeping its slot takes fewer of a GPU's registers than keeping its values.

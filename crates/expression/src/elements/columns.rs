@@ -17,7 +17,7 @@ pub const FAULT: u32 = 1 << 8;
 
 /// A part of an element's look that follows from the scene, unless it has been set.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Look {
+pub enum Appearance {
     /// Red, green and blue in linear light.
     Color,
     /// From 0 to 1.
@@ -28,7 +28,7 @@ pub enum Look {
     Rotation,
 }
 
-impl Look {
+impl Appearance {
     /// What expressions and programs call it.
     pub fn name(self) -> &'static str {
         ["color", "opacity", "radius", "rotation"][self as usize]
@@ -60,9 +60,9 @@ impl ExtraColumns {
 
     /// The columns of a look.
     #[inline(always)]
-    pub const fn look(self, look: Look) -> Range<usize> {
+    pub const fn look(self, look: Appearance) -> Range<usize> {
         match look {
-            Look::Color => self.0 + 1..self.0 + 4,
+            Appearance::Color => self.0 + 1..self.0 + 4,
             _ => self.0 + 3 + look as usize..self.0 + 4 + look as usize,
         }
     }
@@ -70,7 +70,7 @@ impl ExtraColumns {
     /// The first column of the attributes.
     #[inline(always)]
     pub const fn attributes(self) -> usize {
-        self.look(Look::Rotation).end
+        self.look(Appearance::Rotation).end
     }
 
     /// The first column after these attributes.
@@ -105,7 +105,7 @@ impl Overrides {
     pub fn get<T: Stored, L: Lane>(
         self,
         extra: ExtraColumns,
-        look: Look,
+        look: Appearance,
         state: &impl Read<L>,
         unset: T::Lanes<L>,
     ) -> T::Lanes<L> {

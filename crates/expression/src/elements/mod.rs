@@ -1,11 +1,12 @@
 //! Expressions that work on a system's state: what particles and flocks share.
 //!
-//! A system describes its elements as a [`Subject`]. All the bookkeeping around the text is built into the same graph,
+//! A system describes its elements as a [`ElementScope`]. All the bookkeeping around the text is built into the same graph,
 //! so a [`Script`] is a program from columns to columns, and costs only what the text uses.
 
 mod columns;
 mod neighbors;
 mod orders;
+mod pairs_cpu;
 mod running;
 
 use std::ops::Range;
@@ -17,7 +18,7 @@ use teem_core::values::SceneNames;
 use teem_core::{Error, Origin, Result};
 
 use crate::{Bindings, Bound, Graph, Kind, Node, Program, Scope, Value, Variable};
-pub use columns::{ExtraColumns, FAULT, Look, Overrides};
+pub use columns::{Appearance, ExtraColumns, FAULT, Overrides};
 pub use neighbors::NeighborSearch;
 use neighbors::Sums;
 pub use orders::ColumnOrder;
@@ -32,14 +33,14 @@ pub const DIED: u32 = 1;
 /// The fate of an element that was given a number which is not finite.
 pub const LOST: u32 = 2;
 
-/// The first parameter that is a system's own. Those of a [`Moment`] come before.
+/// The first parameter that is a system's own. Those of a [`StepParams`] come before.
 pub const OWN_PARAMETERS: usize = 7;
 /// The greatest radius, which is that of any number in a scene, in meters.
 const MAX_RADIUS: f32 = 1e9;
 
 /// What all scripts know of the step that they run in.
 #[derive(Clone, Copy)]
-pub struct Moment {
+pub struct StepParams {
     /// What the system's positions are measured from.
     pub origin: Origin,
     /// The number of the step that ends now.
@@ -50,7 +51,7 @@ pub struct Moment {
     pub looks: u32,
 }
 
-impl Moment {
+impl StepParams {
     /// The node of one of the [`origin`](Self::origin)'s coordinates.
     pub fn origin(graph: &Graph, axis: usize) -> Node<'_> {
         graph.parameter(axis)
@@ -84,7 +85,7 @@ impl Moment {
 }
 
 /// A system's elements, as its scripts see them.
-pub struct Subject<'a, 'g> {
+pub struct ElementScope<'a, 'g> {
     /// The graph that all the nodes are of.
     pub graph: &'g Graph,
     /// The scene's values and colliders.
@@ -102,11 +103,11 @@ pub struct Subject<'a, 'g> {
     /// The time at which the script runs for an element, in seconds.
     pub time: Node<'g>,
     /// What else can be read of each element, and of its neighbors.
-    pub traits: Vec<Variable<'g>>,
+    pub properties: Vec<Variable<'g>>,
     /// What else can be read of the moment.
-    pub circumstances: Vec<Variable<'g>>,
+    pub context: Vec<Variable<'g>>,
     /// The looks that can be set, each with its value if it has not been.
-    pub looks: Vec<(Look, Vec<Node<'g>>)>,
+    pub looks: Vec<(Appearance, Vec<Node<'g>>)>,
     /// Whether the script's changes to an element's look are kept.
     pub shows: Node<'g>,
     /// Whether all its changes are kept, which implies that.
@@ -131,10 +132,10 @@ pub struct Script {
 enum Storage {
     Position,
     Columns(Range<usize>),
-    Look(Look),
+    Appearance(Appearance),
 }
 
-impl<'g> Subject<'_, 'g> {
+impl<'g> ElementScope<'_, 'g> {
     /// Compiles statements that may change the elements.
     pub fn statements(&self, text: &str) -> Result<Script> {
         let (variables, storage): (Vec<_>, Vec<_>) = self.stored_variables().into_iter().unzip();
@@ -143,8 +144,9 @@ impl<'g> Subject<'_, 'g> {
         let stored = storage.iter().zip(&scope.variables).zip(&outcome.variables);
         let assigned = Vec::from_iter(stored.filter(|(_, (_, is_set))| is_set.constant() != Some(0)));
         let are_finite = |of_look: bool| {
-            let chosen =
-                assigned.iter().filter(|((storage, _), _)| matches!(storage, Storage::Look(_)) == of_look);
+            let chosen = assigned
+                .iter()
+                .filter(|((storage, _), _)| matches!(storage, Storage::Appearance(_)) == of_look);
             let changed = chosen
                 .flat_map(|((_, old), (new, _))| new.iter().zip(&old.value.parts).filter(|(a, b)| a != b));
             changed.fold(self.graph.word(true), |are_finite, (new, _)| are_finite.and_finite(*new))
@@ -157,21 +159,21 @@ impl<'g> Subject<'_, 'g> {
             let (columns, is_kept) = match storage {
                 Storage::Position => (self.motion[0].clone(), runs),
                 Storage::Columns(columns) => (columns.clone(), runs),
-                Storage::Look(look) => (self.extra.look(*look), shows.and(*is_set)),
+                Storage::Appearance(look) => (self.extra.look(*look), shows.and(*is_set)),
             };
-            if let Storage::Look(look) = storage {
+            if let Storage::Appearance(look) = storage {
                 (flags, looks) = (is_kept.select(flags | look.bit(), flags), looks | look.bit());
             }
             for (axis, (column, (new, old))) in columns.zip(new.iter().zip(&old.value.parts)).enumerate() {
-                let (stored, origin) = (self.graph.input(column), Moment::origin(self.graph, axis));
+                let (stored, origin) = (self.graph.input(column), StepParams::origin(self.graph, axis));
                 let new = match storage {
                     Storage::Position | Storage::Columns(_) if new == old => continue,
                     // Far from the world's origin, only the change is as precise as the position that is stored.
                     Storage::Position => origin.abs().le(0.0).select(*new, stored + (*new - *old)),
-                    Storage::Look(Look::Color) => new.max(0.0),
-                    Storage::Look(Look::Opacity) => new.max(0.0).min(1.0),
-                    Storage::Look(Look::Radius) => new.max(0.0).min(MAX_RADIUS),
-                    Storage::Columns(_) | Storage::Look(Look::Rotation) => *new,
+                    Storage::Appearance(Appearance::Color) => new.max(0.0),
+                    Storage::Appearance(Appearance::Opacity) => new.max(0.0).min(1.0),
+                    Storage::Appearance(Appearance::Radius) => new.max(0.0).min(MAX_RADIUS),
+                    Storage::Columns(_) | Storage::Appearance(Appearance::Rotation) => *new,
                 };
                 outputs.push((column, is_kept.select(new, stored)));
             }
@@ -234,15 +236,15 @@ impl<'g> Subject<'_, 'g> {
 
     fn scope(&self, mut variables: Vec<Variable<'g>>) -> Scope<'_, 'g> {
         let graph = self.graph;
-        variables.extend(self.traits.iter().cloned());
+        variables.extend(self.properties.iter().cloned());
         if self.neighbors.is_some() {
             variables.extend(neighbors::variables(graph, &variables));
         }
         variables.push(Variable::readable("time", Value::floats([self.time])));
-        variables.extend(self.circumstances.iter().cloned());
+        variables.extend(self.context.iter().cloned());
         Scope {
             variables,
-            seeds: [self.key, Moment::step(graph)],
+            seeds: [self.key, StepParams::step(graph)],
             first_sum: self.neighbors.map(|(_, first)| first),
             ..Scope::new(graph, self.names)
         }
@@ -261,7 +263,7 @@ impl<'g> Subject<'_, 'g> {
             .vector_in(position)
             .into_iter()
             .enumerate()
-            .map(|(axis, part)| part + Moment::origin(graph, axis));
+            .map(|(axis, part)| part + StepParams::origin(graph, axis));
         let mut variables = vec![
             (variable("position", from_world.collect()), Storage::Position),
             (variable("velocity", self.vector_in(velocity.clone())), Storage::Columns(velocity)),
@@ -274,7 +276,7 @@ impl<'g> Subject<'_, 'g> {
                 .look(*look)
                 .zip(unset)
                 .map(|(column, unset)| is_unset.select(*unset, graph.input(column)));
-            variables.push((variable(look.name(), parts.collect()), Storage::Look(*look)));
+            variables.push((variable(look.name(), parts.collect()), Storage::Appearance(*look)));
         }
         for field in self.attributes {
             let parts = field.columns().map(|column| graph.input(column));

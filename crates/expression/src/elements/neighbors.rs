@@ -1,31 +1,30 @@
 //! Sums over neighbors. A pass before the step leaves them in columns, which the script then reads.
 //!
-//! What the terms need of each element is copied into a neighbor index. The CPU lists the pairs that are truly near,
-//! and takes the terms over a batch of pairs at a time. Each element adds its own in the index's order, so the sums are
-//! the same on any lane.
+//! What the terms need of each element is copied into a neighbor index. The CPU's loop over that is in `pairs_cpu`.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use teem_compute::columns::{BLOCK, Columns, HostColumns, Layout, Read, Span};
-use teem_compute::grid::{Exclusion, Grid, IndexEntry, NeighborIndex, Space};
-use teem_compute::lane::{Float, Lane, Lanes, Mask, Scalar, Vec3, Word, fold_range, when};
+use teem_compute::grid::{Exclusion, Grid, Space};
+use teem_compute::lane::{Float, Lane, Lanes, Mask, Vec3, Word, fold_range, when};
 use teem_compute::{Backend, Simd};
 use teem_core::Result;
 
-use super::{BoundScript, FATE, SECOND, Subject};
+use super::pairs_cpu::PairSums;
+use super::{BoundScript, ElementScope, FATE, SECOND};
 use crate::graph::{OF_NEIGHBOR, Source, VARIES};
 use crate::{BATCH, Bindings, Bound, Graph, Node, Program, Value, Variable};
 
 /// About the most candidates that one element looks at. In a denser clump it meets an even sample, and weighs it up.
-const MAX_CANDIDATES: u32 = 1024;
+pub(super) const MAX_CANDIDATES: u32 = 1024;
 
 /// The slot of the first part of the offset to a neighbor.
-const OFFSET: usize = FATE + 1;
+pub(super) const OFFSET: usize = FATE + 1;
 
 teem_compute::columns! {
     /// An element in the index. The words that the terms read of it follow.
-    MEMBER {
+    pub(super) MEMBER {
         /// The position from the system's origin, in meters.
         POSITION: [f32; 3],
         /// It is 1 in a slot that holds nothing, and 0 in the others.
@@ -67,29 +66,29 @@ pub(super) struct Sums {
 
 impl Sums {
     pub fn new<'g>(
-        subject: &Subject<'_, 'g>,
+        scope: &ElementScope<'_, 'g>,
         is_present: Node<'g>,
         terms: &[Node<'g>],
         first: usize,
     ) -> Self {
         let columns = first..first + terms.len();
-        let terms = Program::new(subject.graph, columns.clone().zip(terms.iter().copied()));
-        let own = subject
+        let terms = Program::new(scope.graph, columns.clone().zip(terms.iter().copied()));
+        let own = scope
             .stored_variables()
             .into_iter()
             .skip(1)
             .map(|(variable, _)| variable)
-            .chain(subject.traits.clone());
+            .chain(scope.properties.clone());
         let parts = (SECOND..).zip(own.flat_map(|variable| variable.value.parts));
         let (shared, parts): (_, Vec<_>) = parts.filter(|(slot, _)| terms.reads(*slot)).unzip();
-        let members = subject
-            .vector_in(subject.motion[0].clone())
+        let members = scope
+            .vector_in(scope.motion[0].clone())
             .into_iter()
             .chain([!is_present])
-            .chain(subject.id)
+            .chain(scope.id)
             .chain(parts);
         Self {
-            members: Program::new(subject.graph, members.enumerate()).into(),
+            members: Program::new(scope.graph, members.enumerate()).into(),
             terms: terms.into(),
             shared,
             columns,
@@ -102,15 +101,15 @@ impl Sums {
     }
 
     pub fn cost(&self) -> usize {
-        30 * (self.terms.cost() + 200)
+        30 * (self.terms.cost() + 60)
     }
 }
 
 pub(super) struct BoundSums {
     members: Bound,
-    terms: Bound,
+    pub terms: Bound,
     shared: Vec<usize>,
-    columns: Range<usize>,
+    pub columns: Range<usize>,
 }
 
 /// The buffers in which a system's neighbor index is built, step after step.
@@ -150,16 +149,10 @@ impl BoundScript {
                 });
                 let (index, spans) =
                     (build(members), state.host_mut().spans(2 * BATCH).take(len.div_ceil(2 * BATCH)));
-                cpu.map(spans.collect(), |state| {
-                    let mut pairs = Pairs {
-                        sums,
-                        simd: cpu.simd(),
-                        index: &index,
-                        state,
-                        list: Vec::with_capacity(BATCH),
-                    };
-                    pairs.sum(space, members.host());
-                });
+                let members = members.host();
+                cpu.run_all(
+                    spans.map(|state| PairSums { sums, space, index: &index, members, state }).collect(),
+                );
             }
             #[cfg(feature = "gpu")]
             Backend::Gpu(gpu) => {
@@ -184,7 +177,7 @@ impl BoundScript {
 
 impl BoundSums {
     /// The column of a member that the terms know by this slot.
-    fn member_column(&self, slot: usize) -> usize {
+    pub fn member_column(&self, slot: usize) -> usize {
         MEMBER.words()
             + self.shared.iter().position(|shared| *shared == slot).expect("each that they read is shared")
     }
@@ -204,148 +197,86 @@ impl BoundSums {
     #[cfg(feature = "gpu")]
     fn trace(
         &self,
-        index: &NeighborIndex,
+        index: &teem_compute::grid::NeighborIndex,
         space: Space,
         own: &teem_compute::gpu::DeviceRow,
         state: &mut teem_compute::gpu::DeviceRow,
     ) {
         use teem_compute::columns::{MAX_WORDS, Write};
+        use teem_compute::grid::IndexEntry;
 
         // The shader's compiler drops the totals that are never stored.
-        let nothing = [Float::splat(0.0); MAX_WORDS / 2 + 8];
-        let totals = fold_neighbors(index, space, own, nothing, |mut totals, other, offset, weight| {
-            let terms = self.terms.trace(&|slot| match slot {
-                OFFSET.. => [offset.x, offset.y, offset.z][slot - OFFSET].as_word(),
-                SECOND.. => other.word(self.member_column(slot)),
-                column => state.word(column),
-            });
-            for (total, (_, term)) in totals.iter_mut().zip(terms) {
-                *total = *total + term.as_float() * weight;
-            }
-            totals
+        let nothing = [Float::splat(0.0); MAX_WORDS];
+        let add =
+            |mut totals: [Float<_>; MAX_WORDS], other: &IndexEntry<_>, offset: Vec3<_>, weight: Float<_>| {
+                let terms = self.terms.trace(&|slot| match slot {
+                    OFFSET.. => [offset.x, offset.y, offset.z][slot - OFFSET].as_word(),
+                    SECOND.. => other.word(self.member_column(slot)),
+                    column => state.word(column),
+                });
+                for (total, (_, term)) in totals.iter_mut().zip(terms) {
+                    *total = *total + term.as_float() * weight;
+                }
+                totals
+            };
+        let around = |totals, center| {
+            index.fold_sample(corners(space, center), MAX_CANDIDATES, totals, |totals, other, weight| {
+                let offset = other.get(POSITION) - center;
+                when(is_neighbor(space, offset, other, own.get(ID)), totals, || {
+                    add(totals, other, offset, weight.to_float())
+                })
+            })
+        };
+        let totals = when(own.get(IS_ABSENT).is(0), nothing, || {
+            fold_images(space, own.get(POSITION), nothing, around)
         });
         self.columns.clone().zip(totals).for_each(|(column, total)| state.set_word(column, total.as_word()));
     }
 }
 
-/// Folds over the neighbors of a member. `add` gets each one, the offset to it in meters, and how many it stands for.
-fn fold_neighbors<L: Lane, S: Lanes<L>>(
-    index: &NeighborIndex,
+/// Folds over the places to search around for an element's neighbors: its own and, in a box that wraps, its images
+/// across the sides that it is near.
+pub(super) fn fold_images<L: Lane, S: Lanes<L>>(
     space: Space,
-    own: &impl Read<L>,
+    position: Vec3<L>,
     start: S,
-    mut add: impl FnMut(S, &IndexEntry<L>, Vec3<L>, Float<L>) -> S,
+    mut add: impl FnMut(S, Vec3<L>) -> S,
 ) -> S {
-    let (position, (low, high), radius) = (own.get(POSITION), own.get(ID), Float::param(space.radius));
-    let half_size = space.wrap.map(|wrap| Vec3::param(wrap.size / 2.0));
-    let mut around = |center: Vec3<L>, sum: S| {
-        let reach = Vec3::new(radius, radius, radius);
-        index.fold_sample([center - reach, center + reach], MAX_CANDIDATES, sum, |sum, other, weight| {
-            let offset = other.get(POSITION) - center;
-            when(offset.length_squared().lt(radius * radius), sum, || {
-                let is_own = other.get(ID).0.is(low) & other.get(ID).1.is(high);
-                // Of the images of a neighbor in a small box, only the nearest counts.
-                let is_nearest =
-                    half_size.map_or(Mask::splat(true), |half| (offset.abs() - half).max_element().le(0.0));
-                when(!is_own & is_nearest, sum, || add(sum, other, offset, weight.to_float()))
-            })
-        })
-    };
-    when(own.get(IS_ABSENT).is(0), start, || {
-        let Some(wrap) = space.wrap else { return around(position, start) };
-        // Each bit of an image's number takes the element across the nearer side along one axis.
-        let (inside, size) = (position - Vec3::param(wrap.center), Vec3::param(wrap.size));
-        fold_range(Word::splat(0), Word::splat(if space.is_flat { 4 } else { 8 }), start, |sum, image| {
-            let mut is_near = Mask::splat(true);
-            let [x, y, z] = [(1, inside.x, size.x), (2, inside.y, size.y), (4, inside.z, size.z)].map(
-                |(bit, inside, size)| {
-                    let stays = (image & bit).is(0);
-                    is_near = is_near & (stays | (inside.abs() + radius).gt(size * 0.5));
-                    (!stays).keep(size * inside.sign())
-                },
-            );
-            when(is_near, sum, || around(position - Vec3::new(x, y, z), sum))
-        })
+    let Some(wrap) = space.wrap else { return add(start, position) };
+    let (inside, size) = (position - Vec3::param(wrap.center), Vec3::param(wrap.size));
+    // Each bit of an image's number takes the element across the nearer side along one axis.
+    fold_range(Word::splat(0), Word::splat(if space.is_flat { 4 } else { 8 }), start, |sum, image| {
+        let mut is_near = Mask::splat(true);
+        let [x, y, z] = [(1, inside.x, size.x), (2, inside.y, size.y), (4, inside.z, size.z)].map(
+            |(bit, inside, size)| {
+                let stays = (image & bit).is(0);
+                is_near = is_near & (stays | (inside.abs() + Float::param(space.radius)).gt(size * 0.5));
+                (!stays).keep(size * inside.sign())
+            },
+        );
+        when(is_near, sum, || add(sum, position - Vec3::new(x, y, z)))
     })
 }
 
-/// An element and one of its neighbors.
-struct Pair {
-    /// The element's offset in its span.
-    own: u32,
-    /// The neighbor's slot in the index.
-    other: u32,
-    /// The offset to the neighbor, in meters.
-    offset: [f32; 3],
-    weight: f32,
+/// The corners of the box that is searched around a place.
+pub(super) fn corners<L: Lane>(space: Space, center: Vec3<L>) -> [Vec3<L>; 2] {
+    let reach = Vec3::param([space.radius; 3]);
+    [center - reach, center + reach]
 }
 
-/// The pairs of one span of elements, a batch at a time.
-struct Pairs<'a> {
-    sums: &'a BoundSums,
-    simd: Simd,
-    index: &'a NeighborIndex,
-    state: Span<'a>,
-    list: Vec<Pair>,
-}
-
-impl Pairs<'_> {
-    fn sum(&mut self, space: Space, members: &HostColumns) {
-        let (index, first) = (self.index, self.state.first());
-        let len = self.state.len().min(members.len() - first);
-        self.sums.columns.clone().for_each(|column| self.state.column(column)[..len].fill(0));
-        for own in 0..len {
-            fold_neighbors::<Scalar, _>(
-                index,
-                space,
-                &members.at(first + own),
-                Word::splat(0),
-                |nothing, other, offset, weight| {
-                    self.list.push(Pair {
-                        own: own as u32,
-                        other: other.slot().into(),
-                        offset: offset.into(),
-                        weight: weight.into(),
-                    });
-                    if self.list.len() == BATCH {
-                        self.add_terms();
-                    }
-                    nothing
-                },
-            );
-        }
-        self.add_terms();
-    }
-
-    #[inline(never)]
-    fn add_terms(&mut self) {
-        let mut frame = self.sums.terms.frame();
-        frame.load(|slot, row| {
-            let pairs = row.iter_mut().zip(&self.list);
-            match slot {
-                OFFSET.. => pairs.for_each(|(word, pair)| *word = pair.offset[slot - OFFSET].to_bits()),
-                SECOND.. => {
-                    let column = self.index.column(self.sums.member_column(slot));
-                    pairs.for_each(|(word, pair)| *word = column[pair.other as usize]);
-                }
-                column => {
-                    let column = self.state.column(column);
-                    pairs.for_each(|(word, pair)| *word = column[pair.own as usize]);
-                }
-            }
-        });
-        frame.run(self.simd, self.list.len());
-        for (column, row) in frame.outputs() {
-            let (totals, mut terms) = (self.state.column(column), row.iter());
-            for pairs in self.list.chunk_by(|a, b| a.own == b.own) {
-                let total = &mut totals[pairs[0].own as usize];
-                let weighted =
-                    pairs.iter().zip(&mut terms).map(|(pair, term)| f32::from_bits(*term) * pair.weight);
-                let sum = weighted.fold(f32::from_bits(*total), |sum, term| sum + term);
-                // Platforms differ in the bits of a NaN, and these go into the state.
-                *total = if sum.is_nan() { f32::NAN } else { sum }.to_bits();
-            }
-        }
-        self.list.clear();
+/// Whether a member at an offset from the element of this `id` is its neighbor.
+#[inline(always)]
+pub(super) fn is_neighbor<L: Lane>(
+    space: Space,
+    offset: Vec3<L>,
+    other: &impl Read<L>,
+    id: (Word<L>, Word<L>),
+) -> Mask<L> {
+    let is_own = other.get(ID).0.is(id.0) & other.get(ID).1.is(id.1);
+    let is_near = offset.length_squared().lt(Float::param(space.radius * space.radius)) & !is_own;
+    match space.wrap {
+        // Of the images of a neighbor in a small box, only the nearest counts.
+        Some(wrap) => is_near & (offset.abs() - Vec3::param(wrap.size / 2.0)).max_element().le(0.0),
+        None => is_near,
     }
 }

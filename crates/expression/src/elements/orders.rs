@@ -8,7 +8,7 @@ use teem_core::order::ColumnValues;
 use teem_core::text::suggest;
 use teem_core::{Error, Result};
 
-use super::{ExtraColumns, Look};
+use super::{Appearance, ExtraColumns};
 
 /// An order that is known to fit a system.
 pub struct ColumnOrder<'a> {
@@ -24,7 +24,7 @@ impl<'a> ColumnOrder<'a> {
     pub fn new(
         values: ColumnValues<'a>,
         extra: ExtraColumns,
-        looks: &[Look],
+        looks: &[Appearance],
         attributes: &[AttributeField],
     ) -> Result<Self> {
         let ColumnValues { name, ids, numbers } = values;
@@ -46,9 +46,9 @@ impl<'a> ColumnOrder<'a> {
             return Err(Error::input(cause, format!("give {} for each id", columns.len())));
         }
         let range = match look {
-            Some(Look::Opacity) => 0.0..=1.0,
-            Some(Look::Color | Look::Radius) => 0.0..=1e9,
-            Some(Look::Rotation) | None => f32::MIN..=f32::MAX,
+            Some(Appearance::Opacity) => 0.0..=1.0,
+            Some(Appearance::Color | Appearance::Radius) => 0.0..=1e9,
+            Some(Appearance::Rotation) | None => f32::MIN..=f32::MAX,
         };
         if let Some(index) = numbers.iter().position(|number| !range.contains(number)) {
             let cause = format!("the {name} in row {} is out of range", index / columns.len());

@@ -168,6 +168,12 @@ impl<'g> Lowering<'_, 'g> {
 
     /// The sum or the mean of a term over the neighbors. An earlier pass has left each sum in an input.
     fn sum(&mut self, term: Value<'g>, is_mean: bool) -> Result<Value<'g>, Refusal> {
+        if term.kind != Kind::Float {
+            return Err((
+                format!("only floats are summed, and this is `{}`", term.type_()),
+                "write `1.0`, or `f32(...)` around it",
+            ));
+        }
         if term.parts.iter().any(|part| part.dependence() & OF_SUM != 0) {
             return Err((
                 "one sum cannot depend on another".into(),
@@ -181,7 +187,7 @@ impl<'g> Lowering<'_, 'g> {
             graph.add(Source::Input(self.scope.first_sum.unwrap_or_default() + index), VARIES | OF_SUM)
         };
         let count = if is_mean { total(graph.float(1.0)).max(1.0) } else { graph.float(1.0) };
-        let parts = operators::convert(term, Kind::Float).parts.into_iter().map(total);
+        let parts = term.parts.into_iter().map(total);
         Ok(Value::floats(parts.map(|sum| if is_mean { sum / count } else { sum })))
     }
 }

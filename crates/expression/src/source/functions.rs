@@ -96,7 +96,8 @@ pub(super) fn callees<'a>(scope: &'a Scope, arguments: usize) -> Vec<(&'a str, C
 pub(super) fn hint(name: &str) -> Option<&'static str> {
     Some(match name {
         "die" => "only particles die, in `on_birth`, `on_step` or `on_contact`",
-        "sum" | "mean" | "other" | "neighbors" => {
+        "neighbors" => "count them with `sum(1.0)`",
+        "sum" | "mean" | "other" => {
             "neighbors are summed in `on_step`, or in a flock's `rule`, as in `sum(other.velocity)`"
         }
         "band" | "bass" | "mid" | "treble" | "loudness" | "beat" => {

@@ -7,7 +7,7 @@ use teem_compute::lane::{Lane, Word};
 use teem_core::attributes::AttributeField;
 use teem_core::values::SceneNames;
 use teem_core::{Result, Setup};
-use teem_expression::elements::{BoundScript, Look, Moment, OWN_PARAMETERS, Script, Subject};
+use teem_expression::elements::{Appearance, BoundScript, ElementScope, OWN_PARAMETERS, Script, StepParams};
 use teem_expression::{Graph, Kind, Value, Variable};
 use teem_world::World;
 
@@ -16,7 +16,7 @@ use crate::species::Species;
 use crate::state::{Dimensions, Motion};
 
 /// What can be set of a bird's look.
-pub(crate) const LOOKS: [Look; 2] = [Look::Color, Look::Radius];
+pub(crate) const LOOKS: [Appearance; 2] = [Appearance::Color, Appearance::Radius];
 
 /// The parameters of each species: see [`Species::looks`].
 const OF_SPECIES: usize = 5;
@@ -50,14 +50,14 @@ impl FlockSpec {
         {
             let compile = |text: &str| {
                 let graph = Graph::default();
-                let subject = self.subject(&graph, names, &attributes);
-                let (always, has_begun) = (graph.word(true), !Moment::step(&graph).is(0u32));
+                let scope = self.scope(&graph, names, &attributes);
+                let (always, has_begun) = (graph.word(true), !StepParams::step(&graph).is(0u32));
                 let neighbors = Some((always, of_rule + 3));
                 match key {
-                    "rule" => Subject { neighbors, ..subject }.vector(text, of_rule),
-                    "on_birth" => subject.statements(text),
+                    "rule" => ElementScope { neighbors, ..scope }.vector(text, of_rule),
+                    "on_birth" => scope.statements(text),
                     // Before the first step, a bird takes only its look from the script.
-                    _ => Subject { neighbors, runs: has_begun, ..subject }.statements(text),
+                    _ => ElementScope { neighbors, runs: has_begun, ..scope }.statements(text),
                 }
             };
             script
@@ -68,13 +68,13 @@ impl FlockSpec {
         Ok(())
     }
 
-    fn subject<'a, 'g>(
+    fn scope<'a, 'g>(
         &self,
         graph: &'g Graph,
         names: SceneNames<'a>,
         attributes: &'a [AttributeField],
-    ) -> Subject<'a, 'g> {
-        let (dimensions, always, time) = (self.dimensions(), graph.word(true), Moment::time(graph));
+    ) -> ElementScope<'a, 'g> {
+        let (dimensions, always, time) = (self.dimensions(), graph.word(true), StepParams::time(graph));
         let id = graph.input(dimensions.id().offset());
         let of_species = |index: usize| {
             let parameter =
@@ -84,7 +84,7 @@ impl FlockSpec {
                 id.is_below(parameter(species, 0)).select(earlier, parameter(species, index))
             })
         };
-        Subject {
+        ElementScope {
             graph,
             names,
             extra: dimensions.extra(),
@@ -93,8 +93,8 @@ impl FlockSpec {
             id: [id, graph.word(0u32)],
             key: id,
             time,
-            traits: vec![Variable::readable("id", Value::one(Kind::Unsigned, id))],
-            circumstances: [("age", time), ("dt", Moment::dt(graph))]
+            properties: vec![Variable::readable("id", Value::one(Kind::Unsigned, id))],
+            context: [("age", time), ("dt", StepParams::dt(graph))]
                 .map(|(name, node)| Variable::readable(name, Value::floats([node])))
                 .into(),
             looks: LOOKS.into_iter().zip([(1..4).map(of_species).collect(), vec![of_species(4)]]).collect(),
@@ -114,10 +114,10 @@ impl FlockSpec {
         (setup, species): (&Setup, &Species),
         step: u32,
     ) -> BoundScript {
-        let moment = Moment { origin: setup.origin, step, dt: setup.dt, looks: self.scripted_looks() };
+        let params = StepParams { origin: setup.origin, step, dt: setup.dt, looks: self.scripted_looks() };
         let own = Vec::from_iter(species.looks().flatten());
         let parameter = |index: usize| {
-            index.checked_sub(OWN_PARAMETERS).map_or_else(|| moment.parameter(index), |index| own[index])
+            index.checked_sub(OWN_PARAMETERS).map_or_else(|| params.parameter(index), |index| own[index])
         };
         script.bind(world.bindings(&[key, "element"].map(|purpose| setup.stream.branch(purpose)), &parameter))
     }

@@ -7,7 +7,7 @@ use teem_compute::grid::{AllElements, NeighborKernel, Neighborhood, TALLIES, Wra
 use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when};
 use teem_compute::random::Stream;
 use teem_core::{Origin, Setup};
-use teem_expression::elements::{FAULT, Look, Overrides};
+use teem_expression::elements::{Appearance, FAULT, Overrides};
 use teem_world::{Body, World};
 
 use crate::FlockSpec;
@@ -172,7 +172,7 @@ impl NeighborKernel for FlockStep<'_> {
         );
         let (course, speed) = bird.velocity.direction_or(facing);
         let (extra, params) = (self.dimensions.extra(), self.species.params(bird.id));
-        let radius = self.extras.overrides.get::<f32, L>(extra, Look::Radius, own, params.radius);
+        let radius = self.extras.overrides.get::<f32, L>(extra, Appearance::Radius, own, params.radius);
         let agent = Agent {
             bird,
             params: BirdParams { radius, ..params },

@@ -315,7 +315,7 @@ impl System<World> for Flock {
 
 /// The words that each bird needs. One that feels an expression has a flag for its faults.
 fn words_needed(spec: &FlockSpec, world: &World) -> usize {
-    spec.words().max(spec.dimensions().layout().words() + usize::from(world.has_written_forces()))
+    spec.words().max(spec.dimensions().layout().words() + usize::from(world.has_expression_forces()))
 }
 
 impl Flock {

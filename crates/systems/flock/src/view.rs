@@ -6,7 +6,7 @@ use teem_compute::grid::Wrap;
 use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::view;
-use teem_expression::elements::{Look, Overrides};
+use teem_expression::elements::{Appearance, Overrides};
 
 use crate::FlockSpec;
 use crate::heading::across;
@@ -55,10 +55,10 @@ impl MapKernel for BirdViewKernel<'_> {
         output.set(view::POSITION, dimensions.project(bird.position));
         output.set(view::VELOCITY, bird.velocity);
         let (overrides, extra) = (self.overrides, dimensions.extra());
-        output.set(view::RADIUS, overrides.get::<f32, L>(extra, Look::Radius, current, params.radius));
+        output.set(view::RADIUS, overrides.get::<f32, L>(extra, Appearance::Radius, current, params.radius));
         output.set(
             view::COLOR,
-            overrides.get::<[f32; 3], L>(extra, Look::Color, current, self.color(bird, &params)),
+            overrides.get::<[f32; 3], L>(extra, Appearance::Color, current, self.color(bird, &params)),
         );
         output.set(view::OPACITY, Float::splat(1.0));
         output.set(view::AGE, Float::param(self.time as f32));

@@ -7,7 +7,7 @@ use teem_core::attributes::AttributeField;
 use teem_core::values::SceneNames;
 use teem_core::{Result, Setup, events};
 use teem_expression::elements::{
-    BoundScript, ExtraColumns, LOST, Look, Moment, OWN_PARAMETERS, SECOND, Script, Subject,
+    Appearance, BoundScript, ElementScope, ExtraColumns, LOST, OWN_PARAMETERS, SECOND, Script, StepParams,
 };
 use teem_expression::{BATCH, Expression, Graph, Kind, Node, Value, Variable};
 use teem_world::World;
@@ -20,8 +20,12 @@ use crate::state::{
 /// Where the columns begin that only some scenes' particles have.
 pub(crate) const EXTRA: ExtraColumns = ExtraColumns(PARTICLE.words());
 
+/// The extra columns that a particle's radius is read from.
+pub(crate) const OF_RADIUS: [usize; 2] = [EXTRA.flags(), EXTRA.look(Appearance::Radius).start];
+
 /// What can be set of a particle's look.
-pub(crate) const LOOKS: [Look; 4] = [Look::Color, Look::Opacity, Look::Radius, Look::Rotation];
+pub(crate) const LOOKS: [Appearance; 4] =
+    [Appearance::Color, Appearance::Opacity, Appearance::Radius, Appearance::Rotation];
 
 /// The index of the stream that radii are drawn from.
 const RADIUS_STREAM: usize = 2;
@@ -65,19 +69,19 @@ impl ParticlesSpec {
         let attributes = self.attribute_fields();
         self.scripts().into_iter().try_for_each(|(key, occasion, script)| {
             let compile =
-                |text: &str| subject(&Graph::default(), names, &attributes, occasion).statements(text);
+                |text: &str| scope(&Graph::default(), names, &attributes, occasion).statements(text);
             script.map_or(Ok(()), |script| script.compile(compile)).map_err(|error| error.under(key))
         })
     }
 }
 
-fn subject<'a, 'g>(
+fn scope<'a, 'g>(
     graph: &'g Graph,
     names: SceneNames<'a>,
     attributes: &'a [AttributeField],
     occasion: Occasion,
-) -> Subject<'a, 'g> {
-    let (step, dt, expires) = (Moment::step(graph), Moment::dt(graph), graph.input(EXPIRES.offset()));
+) -> ElementScope<'a, 'g> {
+    let (step, dt, expires) = (StepParams::step(graph), StepParams::dt(graph), graph.input(EXPIRES.offset()));
     let id = [0, 1].map(|word| graph.input(ID.offset() + word));
     let key = id[0].wrapping_add(id[1].wrapping_mul(GOLDEN_RATIO));
     // A difference of words that wraps is too long to tell, as it is for a `Clock`.
@@ -89,8 +93,8 @@ fn subject<'a, 'g>(
 
     let number = |name: &str, node| Variable::readable(name, Value::floats([node]));
     let (always, is_alive) = (graph.word(true), step.is_below(expires));
-    let (mut time, mut age, mut circumstances) =
-        (Moment::time(graph), [steps_lived * dt, life], vec![number("dt", dt)]);
+    let (mut time, mut age, mut context) =
+        (StepParams::time(graph), [steps_lived * dt, life], vec![number("dt", dt)]);
     let (shows, runs) = match occasion {
         Occasion::Birth => {
             (time, age) = (time - age[0], [graph.float(0.0); 2]);
@@ -98,22 +102,22 @@ fn subject<'a, 'g>(
         }
         Occasion::Contact => {
             let contact = (0..3).map(|axis| {
-                graph.input(SECOND + events::CONTACT.offset() + axis) + Moment::origin(graph, axis)
+                graph.input(SECOND + events::CONTACT.offset() + axis) + StepParams::origin(graph, axis)
             });
-            circumstances.push(Variable::readable("contact", Value::floats(contact)));
+            context.push(Variable::readable("contact", Value::floats(contact)));
             let has_struck = !(graph.input(SECOND + events::HAPPENED.offset()) & events::STRUCK).is(0u32);
             (has_struck, has_struck)
         }
         // One that has not begun to live takes its look from the script, and nothing else.
         Occasion::Step => {
-            circumstances = vec![number("dt", steps_lived.min(1.0) * dt)];
+            context = vec![number("dt", steps_lived.min(1.0) * dt)];
             (is_alive, is_alive.and(!(ticks.is(0u32) | expires.is(RESTING))))
         }
     };
     let own = |index: usize| graph.parameter(OWN_PARAMETERS + index);
     let radius = own(4) + own(5) * id[0].random(id[1], RADIUS_STREAM);
     let was_there = step.is(0u32).select(step, step.wrapping_sub(1u32)).is_below(expires);
-    Subject {
+    ElementScope {
         graph,
         names,
         extra: EXTRA,
@@ -122,12 +126,12 @@ fn subject<'a, 'g>(
         id,
         key,
         time,
-        traits: vec![
+        properties: vec![
             number("age", age[0]),
             number("life", age[1]),
             Variable::readable("id", Value::one(Kind::Unsigned, key)),
         ],
-        circumstances,
+        context,
         looks: LOOKS
             .into_iter()
             .zip([vec![own(0), own(1), own(2)], vec![own(3)], vec![radius], vec![graph.float(0.0)]])
@@ -156,13 +160,13 @@ impl Scripts {
     ) -> Self {
         let [on_birth, on_contact, on_step] = spec.scripts().map(|(key, _, script)| {
             let (script, [low, high]) = (script?.compiled(), spec.radius.0);
-            let (moment, [red, green, blue]) =
-                (Moment { origin, step, dt, looks: spec.scripted_looks() }, spec.look.color.linear());
+            let (params, [red, green, blue]) =
+                (StepParams { origin, step, dt, looks: spec.scripted_looks() }, spec.look.color.linear());
             let own = [red, green, blue, spec.look.opacity, low, high - low];
             let parameter = |index: usize| {
                 index
                     .checked_sub(OWN_PARAMETERS)
-                    .map_or_else(|| moment.parameter(index), |index| own[index].to_bits())
+                    .map_or_else(|| params.parameter(index), |index| own[index].to_bits())
             };
             let streams = [key, "element", "radius"].map(|purpose| stream.branch(purpose));
             Some(script.bind(world.bindings(&streams, &parameter)))

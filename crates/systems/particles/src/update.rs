@@ -10,7 +10,7 @@ use teem_compute::lane::{Float, Lane, Mask, Probe, Vec3, Word, when, when_set};
 use teem_compute::random::Stream;
 use teem_core::events;
 use teem_core::params::Interval;
-use teem_expression::elements::{Look, Overrides};
+use teem_expression::elements::{Appearance, Overrides};
 use teem_world::{Body, Integrator, Kick, MoveResult, World};
 
 use crate::pointer::PointerForce;
@@ -41,7 +41,7 @@ impl RadiusDistribution {
             #[inline(always)]
             || self.stream.dice(state.get(ID)).between(self.interval.0),
         );
-        self.overrides.get::<f32, L>(EXTRA, Look::Radius, state, drawn)
+        self.overrides.get::<f32, L>(EXTRA, Appearance::Radius, state, drawn)
     }
 }
 
@@ -66,6 +66,8 @@ pub(crate) struct ParticleUpdate<'a> {
     pub pointer: PointerForce,
     /// Whether any particle may be waiting on its emitter.
     pub any_resting: bool,
+    /// Whether a force or the target tells particles apart. If not, their ids are never fetched from memory.
+    pub reads_keys: bool,
     pub scripts: &'a Scripts,
 }
 
@@ -87,7 +89,8 @@ impl ParticleUpdate<'_> {
     /// What the forces see of a particle that has `step` seconds to go.
     #[inline(always)]
     pub fn probe<L: Lane>(&self, state: &impl Read<L>, step: Float<L>) -> Probe<L> {
-        let (position, velocity, key) = (state.get(POSITION), state.get(VELOCITY), key(state.get(ID)));
+        let (position, velocity) = (state.get(POSITION), state.get(VELOCITY));
+        let key = if self.reads_keys { key(state.get(ID)) } else { Word::splat(0) };
         let mut born = Float::splat(0.0);
         if self.world.reads_ages() {
             born = Float::param(self.time) - self.clock.since(state.get(BORN)) * Float::param(self.clock.dt);

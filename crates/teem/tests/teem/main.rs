@@ -11,6 +11,7 @@ mod couplings;
 mod crowds;
 mod deforming_colliders;
 mod emitters;
+mod expressions;
 mod extremes;
 mod fields;
 mod flocks;

@@ -47,10 +47,11 @@ pub(crate) struct PreparedForce {
     /// See [`Prepare::is_noise`](super::Prepare::is_noise).
     pub is_noise: bool,
     /// Whether it is an expression.
-    pub is_written: bool,
+    pub is_expression: bool,
     /// Whether it depends on the velocity in a way that the leapfrog method would get right only to first order.
     pub follows_velocity: bool,
     pub reads_age: bool,
+    pub reads_key: bool,
 }
 
 impl From<Force> for PreparedForce {
@@ -61,9 +62,10 @@ impl From<Force> for PreparedForce {
             damping: 0.0,
             frequency: 0.0,
             is_noise: false,
-            is_written: false,
+            is_expression: false,
             follows_velocity: false,
             reads_age: false,
+            reads_key: false,
         }
     }
 }
@@ -135,16 +137,27 @@ pub(crate) struct ActiveForces {
     pub follows_velocity: bool,
     /// Whether any force reads an element's age.
     pub reads_age: bool,
+    /// Whether any force tells elements apart.
+    pub reads_key: bool,
 }
 
 impl ActiveForces {
     pub fn of<'a>(forces: impl Iterator<Item = &'a PreparedForce>) -> Self {
         let mut active = Self::default();
         for PreparedForce {
-            force, region, damping, frequency, is_noise, follows_velocity, reads_age, ..
+            force,
+            region,
+            damping,
+            frequency,
+            is_noise,
+            follows_velocity,
+            reads_age,
+            reads_key,
+            ..
         } in forces.cloned()
         {
             active.follows_velocity |= follows_velocity;
+            active.reads_key |= reads_key;
             active.reads_age |= reads_age;
             active.frequency += frequency;
             *(if region.is_some() { &mut active.confined_damping } else { &mut active.damping }) += damping;

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 #[cfg(feature = "gpu")]
 use teem_compute::lane::trace::Tracer;
-use teem_compute::lane::{ErasedField, HostLane, Lane, Probe, Sample, Vec3, Word, out_of_line};
+use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, Sample, Vec3, Word, out_of_line};
 use teem_compute::{Simd, Task};
 use teem_core::values::SceneNames;
 use teem_core::{Reflect, Result};
@@ -40,8 +40,8 @@ const TRIALS: [[f32; 6]; 5] = [
 /// The change in meters, and in m/s, over which a slope is taken.
 const NUDGE: f32 = 0.02;
 
-/// A turn that follows the velocity gains energy unless its substeps are this many times shorter than a spring's.
-const TURNING_CARE: f32 = 5.0;
+/// A turn that follows the velocity loses speed unless its substeps are this many times shorter than a spring's.
+const TURNING_CARE: f32 = 2.5;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, Reflect)]
 pub struct Spec {
@@ -97,7 +97,7 @@ impl Prepare for Spec {
         let step = (world.times[1] / f64::from(context.dt)).round() as u32;
         let parameter = |index| [step, context.dt.to_bits()][index];
         let bind = |program| Bound::new(program, world.bindings(&streams, &parameter));
-        let field = Written { bound: bind(acceleration), origin: context.origin.0.as_vec3() };
+        let field = ExpressionField { bound: bind(acceleration), origin: context.origin.0.as_vec3() };
         let rate = damping.as_ref().map(|damping| f32::from_bits(bind(damping).evaluate()[0]));
         // A rate below zero feeds the motion, and is followed like any other dependence on the velocity.
         let rate = rate.filter(|rate| *rate >= 0.0);
@@ -106,29 +106,38 @@ impl Prepare for Spec {
             frequency: field.frequency(world.times[1] as f32, rate.is_none()),
             follows_velocity: damping.is_none(),
             reads_age: acceleration.reads(BORN),
-            is_written: true,
+            reads_key: acceleration.reads(KEY),
+            is_expression: true,
             ..Force::Dynamic(Arc::new(field)).into()
         }
     }
 }
 
-struct Written {
+struct ExpressionField {
     bound: Bound,
     /// The system's origin, in meters from the world's.
     origin: glam::Vec3,
 }
 
-impl Written {
+impl ExpressionField {
     #[inline(always)]
-    fn input<L: Lane>(&self, slot: usize, probe: &Probe<L>) -> Word<L> {
-        let part = |Vec3 { x, y, z }: Vec3<L>, axis: usize| [x, y, z][axis].as_word();
-        match slot {
-            POSITION..VELOCITY => part(probe.position + Vec3::param(self.origin), slot),
-            VELOCITY..TIME => part(probe.velocity, slot - VELOCITY),
-            TIME => probe.time.as_word(),
-            BORN => probe.born.as_word(),
-            _ => probe.key,
-        }
+    fn input<L: Lane>(
+        &self,
+        slot: usize,
+        Probe { position, velocity, time, born, key, .. }: &Probe<L>,
+    ) -> Word<L> {
+        let number = match slot {
+            0 => position.x + Float::param(self.origin.x),
+            1 => position.y + Float::param(self.origin.y),
+            2 => position.z + Float::param(self.origin.z),
+            3 => velocity.x,
+            4 => velocity.y,
+            5 => velocity.z,
+            TIME => *time,
+            BORN => *born,
+            _ => return *key,
+        };
+        number.as_word()
     }
 
     /// The median over the trials of the rate at which the force turns or reverses a motion, in 1/s. A pole near one
@@ -189,7 +198,7 @@ impl Written {
 }
 
 /// It takes a whole batch of samples at once, where other fields take a vector at a time.
-impl ErasedField for Written {
+impl ErasedField for ExpressionField {
     fn on_host(&self, simd: Simd, samples: &mut dyn Any) {
         simd.run(Evaluation { field: self, samples });
     }
@@ -202,7 +211,7 @@ impl ErasedField for Written {
 }
 
 struct Evaluation<'a> {
-    field: &'a Written,
+    field: &'a ExpressionField,
     samples: &'a mut dyn Any,
 }
 

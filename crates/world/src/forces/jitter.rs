@@ -35,6 +35,10 @@ impl Prepare for Spec {
             stream: context.stream,
         })
     }
+
+    fn reads_key(&self) -> bool {
+        true
+    }
 }
 
 struct Jitter {

@@ -158,7 +158,13 @@ trait Prepare {
     /// That law, with what an integrator must know of it.
     fn prepare_in_full(&self, context: &ForceContext) -> PreparedForce {
         let (damping, frequency) = (context.cap_damping(self.damping()), self.frequency());
-        PreparedForce { damping, frequency, is_noise: self.is_noise(), ..self.prepare(context).into() }
+        PreparedForce {
+            damping,
+            frequency,
+            is_noise: self.is_noise(),
+            reads_key: self.reads_key(),
+            ..self.prepare(context).into()
+        }
     }
 
     /// The `λ` of a term `-λ v` in its law, in 1/s. That term is integrated exactly, at any rate.
@@ -175,6 +181,11 @@ trait Prepare {
     /// Whether it is noise that does not follow the velocity. That is dear and has no energy to keep, so the leapfrog
     /// method evaluates it only as often as its own frequency asks, however many substeps other forces need.
     fn is_noise(&self) -> bool {
+        false
+    }
+
+    /// Whether its law tells elements apart by their keys.
+    fn reads_key(&self) -> bool {
         false
     }
 

@@ -205,7 +205,7 @@ impl World {
 
     fn take_substeps<L: Lane>(&self, integrator: Integrator, batch: &mut Integration<L>) {
         let is_too_coarse = integrator == Integrator::Euler && self.fine_forces.follows_velocity;
-        let integrator = if is_too_coarse { Integrator::Verlet } else { integrator };
+        let integrator = if is_too_coarse { Integrator::Rk4 } else { integrator };
         // The methods of several stages know nothing of damping or of turning, and would gain or lose speed.
         let greatest_turn = if integrator == Integrator::Rk4 { 0.2 } else { 0.02 };
         let is_beyond_stages = self.fine_forces.greatest_damping() * self.dt > 0.5

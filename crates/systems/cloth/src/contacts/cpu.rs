@@ -142,7 +142,7 @@ impl Task for Apply<'_> {
         let mut sums = self.sums.first_columns_mut::<{ IMPULSE.offset() + 3 }>();
         sums.iter_mut().for_each(|column| column.fill(0));
         let Some(mut span) = self.rows.spans(usize::MAX / 2).next() else { return };
-        let (mut span, motion) = (span.narrowed(CONTACT.words()), InputRow::new(self.motion));
+        let (mut span, motion) = (span.narrowed(CONTACT.words(), []), InputRow::new(self.motion));
         for first in (0..self.len).step_by(L::WIDTH) {
             let mut contact = span.at(first);
             let (acts, impulses) = apply::<L>(&mut contact, &motion, self.velocity);

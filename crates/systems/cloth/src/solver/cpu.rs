@@ -175,7 +175,7 @@ impl Task for Advance<'_> {
     fn run<L: HostLane>(self) {
         let Self(Run { coefficients, pass, source, inputs, mut work, mut next }, sums) = self;
         let (pass, mut work, mut next) =
-            (*pass, work.narrowed(WORK.words()), next.narrowed(PUBLISHED.words()));
+            (*pass, work.narrowed(WORK.words(), []), next.narrowed(PUBLISHED.words(), []));
         let columns = source.first_columns::<{ PUBLISHED.words() }>(source.len() + MAX_WIDTH);
         let inputs = inputs.first_columns::<{ EXPECTED_MOVE.offset() }>(source.len() + MAX_WIDTH);
         // Two short loops over a batch keep more of the processor busy than one long chain of operations would.

@@ -13,9 +13,10 @@ use teem_compute::columns::{Read, Span, Write};
 use teem_compute::lane::{Float, HostLane, Mask, Probe, Vec3, Word, out_of_line, when};
 use teem_world::{Flight, Integration, MAX_BOUNCES, MoveResult, Reach};
 
+use crate::scripts::OF_RADIUS;
 use crate::sleep::{is_at_rest, sleep_hash, sleeping_step};
 use crate::spawn::Emitter;
-use crate::state::{BORN, ColumnSets, EXPIRES, PARTICLE, PLAIN_PARTICLE, POSITION, SLEEP, VELOCITY};
+use crate::state::{BORN, ColumnSets, EXPIRES, ID, PARTICLE, PLAIN_PARTICLE, POSITION, SLEEP, VELOCITY};
 use crate::trigger::GatheredEvents;
 use crate::update::ParticleUpdate;
 use contact_queue::{Entry, Indices};
@@ -104,7 +105,7 @@ impl BlockStep<'_> {
 
     #[inline(always)]
     fn count_alive<L: HostLane>(&mut self) {
-        let (state, mut alive) = (self.spans.state.narrowed(PARTICLE.words()), 0);
+        let (state, mut alive) = (self.spans.state.narrowed(PARTICLE.words(), []), 0);
         for offset in (0..state.len()).step_by(L::WIDTH) {
             alive += L::bitmask(self.update.is_alive(&state.at_shared(offset))).count_ones();
         }
@@ -142,7 +143,7 @@ impl BlockStep<'_> {
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                let (state, step) = (state.narrowed(PARTICLE.words()), Float::param(update.elapsed));
+                let (state, step) = (state.narrowed(PARTICLE.words(), []), Float::param(update.elapsed));
                 let (probe, is_moving) = (
                     #[inline(always)]
                     |index: usize| update.probe(&state.at_shared(first + index * L::WIDTH), step),
@@ -182,7 +183,8 @@ impl BlockStep<'_> {
         out_of_line::<L, _>(
             #[inline(always)]
             || {
-                let (mut state, kicks) = (state.narrowed(PARTICLE.words()), &scratch.integration.kicks[..]);
+                let (mut state, kicks) =
+                    (state.narrowed(PARTICLE.words(), OF_RADIUS), &scratch.integration.kicks[..]);
                 let (step, ground) = (Float::param(update.elapsed), update.world.ground());
                 if KEEPS && scratch.flown.len() != kicks.len() {
                     scratch.flown.resize(kicks.len(), Flown::blank());
@@ -191,6 +193,9 @@ impl BlockStep<'_> {
                 for (index, kick) in kicks.iter().enumerate().skip(done) {
                     let offset = first + index * L::WIDTH;
                     state.prefetch::<L>(0..EXPIRES.offset() + 1, offset + PREFETCH_DISTANCE);
+                    if update.reads_keys {
+                        state.prefetch::<L>(ID.offset()..PLAIN_PARTICLE.words(), offset + PREFETCH_DISTANCE);
+                    }
                     let mut row = state.at(offset);
                     let (is_moving, velocity) = (update.is_moving(&row, step), row.get(VELOCITY));
                     let body = update.body(&row, step, *kick);

@@ -11,7 +11,7 @@ use teem_compute::lane::{Float, Lane, Mask, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::attributes::AttributeField;
 use teem_core::{Setup, view};
-use teem_expression::elements::Look;
+use teem_expression::elements::Appearance;
 
 use crate::scripts::EXTRA;
 use crate::state::{
@@ -113,7 +113,7 @@ impl<'a> ParticleViewKernel<'a> {
         if let Some(target) = self.target.as_ref().filter(|target| target.spec.surface.colors) {
             color = target.has_chosen(particle.key).select(target.surface.color(particle.key), color);
         }
-        color = self.radius.overrides.get::<[f32; 3], L>(EXTRA, Look::Color, state, color);
+        color = self.radius.overrides.get::<[f32; 3], L>(EXTRA, Appearance::Color, state, color);
         if let Some((tint, scale)) = self.by_position {
             color = color.lerp(Vec3::param(tint), scale.share(particle.position));
         }
@@ -182,7 +182,8 @@ impl MapKernel for ParticleViewKernel<'_> {
         };
         let visible = progress(age, self.fade_rates[0]) * progress(life_left, self.fade_rates[1]);
         let overrides = self.radius.overrides;
-        let opacity = overrides.get::<f32, L>(EXTRA, Look::Opacity, state, Float::param(self.spec.opacity));
+        let opacity =
+            overrides.get::<f32, L>(EXTRA, Appearance::Opacity, state, Float::param(self.spec.opacity));
         let opacity = scaled(visible * opacity, &self.spec.opacity_over_life, particle.life);
         let radius = scaled(self.radius.of(state), &self.spec.size_over_life, particle.life);
 
@@ -195,7 +196,7 @@ impl MapKernel for ParticleViewKernel<'_> {
         output.set(view::ID, state.get(ID));
         output.set(view::LIFE, particle.life);
         if overrides.may_be_any() {
-            let degrees = overrides.get::<f32, L>(EXTRA, Look::Rotation, state, Float::splat(0.0));
+            let degrees = overrides.get::<f32, L>(EXTRA, Appearance::Rotation, state, Float::splat(0.0));
             output.set(view::ROTATION, degrees * 1.0f32.to_radians());
         }
         if self.spec.sprites.spin.is_some() {

@@ -1,6 +1,7 @@
 //! The particle system as the engine sees it.
 
-use std::ops::Range;
+mod ordering;
+
 use std::sync::Arc;
 
 use teem_compute::columns::{Columns, HostColumns, Layout, MAX_WORDS, Write};
@@ -12,13 +13,12 @@ use teem_core::bounds::Bounds;
 use teem_core::events::EVENTS;
 use teem_core::framing::FramingContext;
 use teem_core::order::{ColumnValues, Placement};
-use teem_core::params::Point;
 use teem_core::values::SceneNames;
 use teem_core::view::{Drawing, SPRITE, View};
 use teem_core::{
     Assets, Error, LegacyFormat, Origin, Plan, Report, Result, Setup, Start, State, Step, System, Workload,
 };
-use teem_expression::elements::{ColumnOrder, NeighborSearch};
+use teem_expression::elements::NeighborSearch;
 use teem_world::World;
 
 use crate::ParticlesSpec;
@@ -30,10 +30,9 @@ use crate::pool_cpu::CpuPool;
 #[cfg(feature = "gpu")]
 use crate::pool_gpu::GpuPool;
 use crate::rest::ReleaseKernel;
-use crate::schedule::{Births, Schedule};
-use crate::scripts::{EXTRA, ExtraWords, LOOKS, Scripts};
+use crate::schedule::Schedule;
+use crate::scripts::{EXTRA, ExtraWords, Scripts};
 use crate::spawn::{Emitter, Initializer};
-use crate::spec::EmitterSpec;
 use crate::state::{
     Clock, ColumnSets, EXPIRES, PARTICLE, PLAIN_PARTICLE, POSITION, PREVIOUS, RESTING, VELOCITY,
 };
@@ -50,9 +49,6 @@ const NANOSECONDS_EACH: f64 = 10.0;
 
 /// About what one operation of an expression adds to that.
 const NANOSECONDS_AN_OPERATION: f64 = 0.08;
-
-/// The greatest age that a program can give, in steps. A [`Clock`] tells no longer.
-const MAX_STEPS_OF_AGE: f32 = 8e6;
 
 /// A pool of particles.
 pub struct Particles {
@@ -310,6 +306,7 @@ impl System<World> for Particles {
                 .map(|(target, animated)| TargetAttractor::leading(target, animated, origin, clock)),
             pointer: PointerForce::new(world.pointer, spec.pointer, clock.dt),
             any_resting: std::mem::replace(&mut self.any_resting, rests) || rests,
+            reads_keys: world.reads_keys() || spec.target.is_some(),
             scripts: &scripts,
         };
         let emitter = spec.emitter.as_ref().map(|emitter| {
@@ -356,29 +353,7 @@ impl System<World> for Particles {
     }
 
     fn set_column(&mut self, spec: &ParticlesSpec, values: ColumnValues) -> Result<()> {
-        if values.name == "age" {
-            let (clock, ColumnValues { ids, numbers, .. }) = (self.clock(), values);
-            let oldest = MAX_STEPS_OF_AGE * clock.dt;
-            if numbers.len() != ids.len() || numbers.iter().any(|age| !(0.0..=oldest).contains(age)) {
-                return Err(Error::input(
-                    "these ages do not fit",
-                    format!("give one for each id, from 0 to {oldest} s"),
-                ));
-            }
-            return self.edit(spec, Edit::SetAge(clock), ids, numbers.iter().map(|age| age.to_bits()));
-        }
-        let order = ColumnOrder::new(values, EXTRA, &LOOKS, &self.attributes)?;
-        let slots = self.find(spec, values.ids)?;
-        self.setup.backend.widen(&mut self.columns.state, EXTRA.attributes())?;
-        let _used = self.slots_in_use();
-        match &mut self.columns.state {
-            Columns::Host(state) => order.write(state, &slots),
-            #[cfg(feature = "gpu")]
-            Columns::Device(state) => order.write_on_gpu(state, _used, |row| {
-                teem_compute::columns::Read::get(row, crate::state::ID).into()
-            }),
-        }
-        Ok(())
+        self.write_column(spec, values)
     }
 
     fn remove(&mut self, spec: &ParticlesSpec, _: &World, ids: &[u64]) -> Result<()> {
@@ -489,128 +464,6 @@ impl System<World> for Particles {
 }
 
 impl Particles {
-    /// Spawns `count` particles at each of `places`, as if at the end of the last step. Returns their ids.
-    pub fn burst(
-        &mut self,
-        spec: &ParticlesSpec,
-        world: &World,
-        places: &[Point],
-        count: u32,
-    ) -> Result<Range<u64>> {
-        let is_plain = |emitter: &&EmitterSpec| emitter.trigger.is_none() && emitter.rest.is_none();
-        let emitter = spec.emitter.as_ref().filter(is_plain).ok_or_else(|| {
-            let cause = "a burst needs an emitter, with no `trigger` and no `rest`";
-            Error::input(cause, "add one; it needs no `rate`").under("emitter")
-        })?;
-        let (initializer, scripts) = self.prepare(spec, world)?;
-        let Setup { ref backend, stream, origin, .. } = self.setup;
-        let clock = self.clock();
-        let mut emitter = Emitter::new(emitter, Births::default(), initializer, stream, Default::default());
-        let surface = emitter.spec.surface().zip(self.emitter_surface.as_mut());
-        emitter.surface = surface.map(|(surface, animated)| animated.emitting(surface, clock.step, stream));
-        let first_id = self.schedule.next_id;
-        // Returns whether some found no room, and whether some were lost.
-        let mut spawn = |state: &mut HostColumns| {
-            let (mut cursor, mut lost_some) = (0, false);
-            for place in places {
-                emitter.births = Births::at_end(self.schedule.next_id, count);
-                emitter.path = [origin.local(*place); 2];
-                let (ids, is_any_lost) =
-                    orders::spawn_burst(state, clock.step, (&emitter, &scripts), &mut cursor);
-                (self.schedule.next_id, lost_some) = (ids.end, lost_some || is_any_lost);
-            }
-            (self.schedule.next_id - first_id < places.len() as u64 * u64::from(count), lost_some)
-        };
-        match &self.pool {
-            Pool::Cpu(pool) => {
-                let (state, mut stats) = (self.columns.state.host_mut(), pool.stats());
-                let (some_left_out, lost_some) = spawn(state);
-                stats.overflowed |= some_left_out;
-                stats.lost_some |= lost_some;
-                self.pool =
-                    Pool::new(backend, state.len(), state.column(EXPIRES.offset()), clock.step, stats);
-            }
-            #[cfg(feature = "gpu")]
-            Pool::Gpu(pool) => {
-                let len = places.len().saturating_mul(count as usize).min(self.columns.state.len());
-                let mut particles = HostColumns::new(self.columns.state.layout(), len)?;
-                let (some_left_out, lost_some) = spawn(&mut particles);
-                lost_some.then(|| pool.note_loss());
-                pool.insert(&self.columns.state, clock.step, &particles, some_left_out);
-            }
-        }
-        Ok(first_id..self.schedule.next_id)
-    }
-
-    #[cfg(feature = "gpu")]
-    fn place_on_gpu(&mut self, spec: &ParticlesSpec, placement: Placement) -> Result<()> {
-        use teem_compute::columns::Read;
-        use teem_core::order_gpu;
-
-        use crate::state::{PREVIOUS_POSITION, PREVIOUS_VELOCITY};
-
-        // The previous state is written through the same columns as the present one.
-        const _: () = assert!(
-            PREVIOUS_POSITION.offset() == POSITION.offset()
-                && PREVIOUS_VELOCITY.offset() == VELOCITY.offset()
-        );
-        self.find(spec, placement.ids)?;
-        let len = self.view(spec, placement.rewind)?.len;
-        let Some(view) = &self.view else { return Ok(()) };
-        let states = [&self.columns.state].into_iter().chain(&self.columns.previous).map(Columns::device);
-        order_gpu::place(
-            placement,
-            self.setup.origin,
-            (view.device(), len),
-            &Vec::from_iter(states),
-            |new, row| {
-                let column = if new.is_position { POSITION } else { VELOCITY };
-                row.set(column, new.applied_to(row.get(column)));
-            },
-        );
-        Ok(())
-    }
-
-    /// Refuses an id that no particle has, as far as the host can tell. On the CPU it gives their slots.
-    fn find(&self, _spec: &ParticlesSpec, ids: &[u64]) -> Result<Vec<usize>> {
-        match &self.columns.state {
-            Columns::Host(state) => orders::living_slots(state, self.last_step.number, ids),
-            #[cfg(feature = "gpu")]
-            Columns::Device(_) => {
-                // Only the device knows how many ids a trigger has handed out in the last step.
-                let unknown = if _spec.trigger().is_some() { 1 << 32 } else { 0 };
-                teem_core::order::check_ids(ids, self.schedule.next_id + unknown).map(|()| Vec::new())
-            }
-        }
-    }
-
-    /// Makes an edit to some particles, each with its own word.
-    fn edit(
-        &mut self,
-        spec: &ParticlesSpec,
-        edit: Edit,
-        ids: &[u64],
-        words: impl Iterator<Item = u32>,
-    ) -> Result<()> {
-        let (slots, step) = (self.find(spec, ids)?, self.last_step.number);
-        match &self.pool {
-            Pool::Cpu(pool) => {
-                let state = self.columns.state.host_mut();
-                if let Some(mut span) = state.spans(usize::MAX / 2).next() {
-                    slots
-                        .into_iter()
-                        .zip(words)
-                        .for_each(|(slot, word)| edit.apply::<Scalar>(&mut span.at(slot), Word::splat(word)));
-                }
-                let expiries = &state.column(EXPIRES.offset())[..pool.extent().min(state.len())];
-                self.pool = Pool::new(&self.setup.backend, state.len(), expiries, step, pool.stats());
-            }
-            #[cfg(feature = "gpu")]
-            Pool::Gpu(pool) => pool.edit(&self.columns.state, step, edit, ids.iter().copied().zip(words)),
-        }
-        Ok(())
-    }
-
     /// Gives the particles the columns that the scene now needs, and readies what their births and scripts take.
     fn prepare(&mut self, spec: &ParticlesSpec, world: &World) -> Result<(Initializer, Scripts)> {
         self.setup.backend.widen(&mut self.columns.state, spec.words(&self.attributes))?;
