@@ -97,6 +97,28 @@ def test_vtk():
                 close(vtk_to_numpy(data.GetPointData().GetArray(array)), rows[columns])
 
 
+def test_attributes_are_in_every_format():
+    dots = {"emitter": {"rate": 20}, "attributes": {"heat": 0.0, "home": [0, 0, 0]}}
+    dots["on_step"] = "heat += dt; home = vec3(1, 2, 3) * f32(id);"
+    scene = teem.Scene({"particles": {"dots": dots, "plain": {"emitter": {"burst": 1}}}})
+    names = ["a.csv", "a.parquet", "a.pvd", "a.usda"]
+    teem.run(scene, backend="cpu", out=names, fps=4, duration=0.5)
+    rows = pd.read_csv("a.csv")
+    assert list(rows)[-4:] == ["heat", "home_x", "home_y", "home_z"]
+    assert rows[rows.system == "plain"].heat.isna().all()
+    pd.testing.assert_frame_equal(pq.read_table("a.parquet").to_pandas(), rows, check_dtype=False)
+    last = rows[(rows.frame == 2) & (rows.system == "dots")]
+    close(last.heat, last.age)
+    homes = np.outer(last.id, [1, 2, 3])
+    close(last[["home_x", "home_y", "home_z"]], homes)
+    *_, data = (data for _, name, data in read_collection("a.pvd") if name == "dots")
+    close(vtk_to_numpy(data.GetPointData().GetArray("home")), homes)
+    stage = Usd.Stage.Open("a.usda")
+    primvars = UsdGeom.PrimvarsAPI(stage.GetPrimAtPath("/Teem/dots"))
+    close(primvars.GetPrimvar("home").Get(2), homes)
+    close(primvars.GetPrimvar("heat").Get(2), last.heat)
+
+
 def test_usd_points_camera_and_colliders():
     frames = drops(export(teem.Scene(BRIEF), "a@b #.usda"))
     stage = Usd.Stage.Open("a@b #.usda")
