@@ -124,6 +124,7 @@ impl<'a> Page<'a> {
         match (key["type"].as_str(), key["maxItems"].as_u64()) {
             _ if key["const"].is_string() => format!("`{}`", key["const"]),
             _ if key["format"] == "color" => "`\"#rrggbb\"` or 3 numbers".to_owned(),
+            _ if key["format"] == "expression" => "expression".to_owned(),
             (Some("object"), _) => {
                 format!(
                     "a {} for each name",

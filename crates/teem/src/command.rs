@@ -19,6 +19,22 @@ pub enum Command {
         /// The key's dotted path.
         path: String,
     },
+    /// Made by [`Command::rename`].
+    #[non_exhaustive]
+    Rename {
+        /// The entry's dotted path.
+        path: String,
+        /// Its new name.
+        name: String,
+    },
+    /// Made by [`Command::duplicate`].
+    #[non_exhaustive]
+    Duplicate {
+        /// The entry's dotted path.
+        path: String,
+        /// The copy's name.
+        name: String,
+    },
     /// Made by [`Command::paint`] and [`Command::erase`].
     #[non_exhaustive]
     BeginStroke {
@@ -106,6 +122,17 @@ impl Command {
     /// Removes a force or collider, or returns a key to its default.
     pub fn remove(path: impl Into<String>) -> Self {
         Self::Remove { path: path.into() }
+    }
+
+    /// Renames a system, a force or any other entry of a named table, such as `forces.air`. Whatever names it follows:
+    /// lists of systems, triggers, drivers and sliders. Renaming a system is structural, and gives it other random numbers.
+    pub fn rename(path: impl Into<String>, name: impl Into<String>) -> Self {
+        Self::Rename { path: path.into(), name: name.into() }
+    }
+
+    /// Adds a copy of such an entry under `name`, with copies of its drivers. A system's copy feels the same forces.
+    pub fn duplicate(path: impl Into<String>, name: impl Into<String>) -> Self {
+        Self::Duplicate { path: path.into(), name: name.into() }
     }
 
     /// Puts the brush down on a painted collider.

@@ -17,5 +17,6 @@
 
 pub use teem_core::text::key_path;
 
+pub use crate::scene::document::split_path;
 pub use crate::scene::param::{Kind, Limits, Param};
 pub use crate::scene::text::to_toml;

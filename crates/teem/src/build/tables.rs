@@ -1900,6 +1900,22 @@ table! {
 entries!("drivers": Driver, KeyframesDriver, SoundDriver);
 
 table! {
+    /// A value that the window offers when the scene opens.
+    Slider new(path: String) {
+        /// The dotted path of any key but a table, such as `forces.air.rate`. A color, a curve or a choice gets the editor that suits it.
+        path: String,
+        /// What the window calls it. The default is made from the path.
+        label: String,
+        /// Which of a vector's numbers it moves. The default is all of them.
+        component: Up,
+        /// The number at its left end. The default follows from the key's range and its value.
+        min: f64,
+        /// The number at its right end. The steps are by ratio if that is at least 100 times a positive `min`.
+        max: f64,
+    } {}
+}
+
+table! {
     /// Where the scene is seen from.
     Camera new() {
         /// Where the eye is. Without it, the camera stands back far enough to frame the scene. (m)
@@ -2057,6 +2073,8 @@ table! {
         duration: f64,
         /// Picks the random numbers. The same seed gives the same run.
         seed: u64,
+        /// The few values that the window offers when the scene opens, in this order.
+        sliders: [Slider],
         /// Where the scene is seen from.
         camera: Camera,
         /// What lies behind everything, and lights it from all sides.

@@ -161,6 +161,7 @@ impl Renderer {
             .at(&scene, &moment.spec, moment.time, moment.origin)
             .map_err(|error| scene.locate(error))?;
         let mut views: Vec<_> = names.into_iter().zip(moment.views).collect();
+        views.retain(|(name, _)| !self.overrides.hidden_systems.contains(name));
         if let Some(table) = &self.overrides.table {
             views.iter_mut().for_each(|(_, view)| table.apply(&mut view.drawing));
         }

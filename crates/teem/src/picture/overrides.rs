@@ -26,6 +26,8 @@ pub struct ViewOverrides {
     pub camera: Option<Camera>,
     /// Whether to leave out all colliders but planes.
     pub hide_obstacles: bool,
+    /// The names of systems whose elements are left out. They still move, and act on others.
+    pub hidden_systems: Vec<String>,
     /// Whether to draw what `guides.forces` does, even if the scene does not ask for it.
     pub mark_forces: bool,
     /// Whether to draw what `guides.field` does, even if the scene does not ask for it.

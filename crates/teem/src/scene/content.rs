@@ -12,7 +12,7 @@ use super::drivers::Driver;
 use super::param::Param;
 use super::spec::SceneSpec;
 use super::text::Text;
-use super::{document, validate};
+use super::{document, sliders, validate};
 
 #[derive(Clone)]
 pub(super) struct Content {
@@ -33,6 +33,7 @@ impl Content {
         let values = validate::scene(&document::values(document.as_table())?)?;
         let mut spec = SceneSpec::deserialize(&values).map_err(unreadable)?;
         spec.validate()?;
+        sliders::check(&spec.sliders, &values)?;
         let (mut drivers, mut driven_paths, mut names) = (Vec::new(), HashSet::new(), Vec::new());
         for (name, driver) in std::mem::take(&mut spec.drivers) {
             let locate = |error: Error| error.under(&name).under("drivers");

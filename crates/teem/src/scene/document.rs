@@ -19,8 +19,8 @@ pub(super) fn parse(text: &str, file: &str) -> Result<DocumentMut> {
     })
 }
 
-/// The keys of a dotted path.
-pub(super) fn split_path(path: &str) -> Result<Vec<String>> {
+/// The keys of a dotted path. It undoes [`key_path`](crate::schema::key_path).
+pub fn split_path(path: &str) -> Result<Vec<String>> {
     match Key::parse(path) {
         Ok(keys) => Ok(keys.into_iter().map(String::from).collect()),
         // TOML wants quotes around names with spaces or accents, which a shell makes hard to give.

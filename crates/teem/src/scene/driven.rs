@@ -7,7 +7,7 @@ use serde_json::Value;
 use teem_core::{Result, reflect};
 
 use super::Scene;
-use super::drivers::Driver;
+use super::drivers::{self, Driver};
 use super::in_place::Change;
 use super::sound::Sound;
 use super::spec::SceneSpec;
@@ -71,6 +71,20 @@ impl Scene {
     #[doc(hidden)]
     pub fn spec_at(&self, time: f64) -> Result<Arc<SceneSpec>> {
         Ok(DrivenSpec::new(self, time)?.spec)
+    }
+
+    /// Whether a driver could set the key at this dotted path.
+    pub fn is_drivable(&self, path: &str) -> bool {
+        drivers::find(path, self.values()).is_ok()
+    }
+
+    /// The value that a driver gives the key at `keys` at `time` seconds, if one sets it. It is spelled as in
+    /// [`values`](Self::values).
+    pub fn driven_value(&self, keys: &[String], time: f64) -> Option<Value> {
+        let driver = self.content.drivers.iter().find(|driver| driver.path() == keys)?;
+        let mut value = driver.values()[0].clone();
+        driver.sample(time, self.sound().ok()?.as_ref(), &mut value);
+        Some(value)
     }
 
     /// The camera's keys alone.

@@ -4,7 +4,7 @@ use teem_core::{Error, Result};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::document::split_path;
-use super::shots;
+use super::{naming, shots};
 use crate::Command;
 
 pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()> {
@@ -21,6 +21,8 @@ pub(super) fn apply(document: &mut DocumentMut, command: &Command) -> Result<()>
             let table = existing(document, parents).and_then(Item::as_table_like_mut);
             table.and_then(|table| table.remove(key)).map(drop).ok_or_else(|| under(not_there(), &path))
         }
+        Command::Rename { path, name, .. } => naming::rename(document, &split_path(path)?, name),
+        Command::Duplicate { path, name, .. } => naming::duplicate(document, &split_path(path)?, name),
         Command::BeginStroke { collider, point, radius, erase, .. } => {
             let mut stroke = InlineTable::new();
             stroke.insert("radius", number(*radius));
@@ -131,10 +133,10 @@ fn number(value: f32) -> Value {
     value.to_string().parse().unwrap_or(f64::NAN).into()
 }
 
-fn not_there() -> Error {
+pub(super) fn not_there() -> Error {
     Error::input("the scene has no such key", "check its spelling")
 }
 
-fn under(error: Error, path: &[impl AsRef<str>]) -> Error {
+pub(super) fn under(error: Error, path: &[impl AsRef<str>]) -> Error {
     path.iter().rev().fold(error, |error, key| error.under(key.as_ref()))
 }

@@ -144,14 +144,21 @@ impl Scene {
         None
     }
 
-    /// Adds or replaces a force or a collider that names no file, and has no ties to a system or a driver.
+    /// Adds or replaces a force or a collider that names no file, and has no ties to a system or a driver. One
+    /// that has a slider must keep its keys.
     fn set_entry<'a>(&mut self, section: &str, name: &'a str, table: Value) -> Option<Change<'a>> {
         let Kind::Named(param) = &Param::scene().child(self.values(), section)?.kind else { return None };
         let checked = validate::named(param, &Map::from_iter([(name.to_owned(), table)])).ok()?[name].take();
         let has_structure = |table: &Value| !param.structure(table).is_empty();
         let is_driven = |path: &Vec<String>| path.iter().take(2).eq([section, name]);
         let old = &self.values()[section][name];
+        let keeps_keys = old.as_object().zip(checked.as_object()).is_some_and(|(old_keys, new_keys)| {
+            old_keys.keys().eq(new_keys.keys())
+                && ["type", "shape", "region"].iter().all(|tag| old[tag] == checked[tag])
+        });
+        let has_slider = || self.spec().sliders.iter().any(|slider| slider.lies_in([section, name]));
         if has_structure(&checked)
+            || (!keeps_keys && has_slider())
             || has_structure(old)
             || (!old.is_null() && self.content.driven_paths.iter().any(is_driven))
         {

@@ -40,6 +40,7 @@ fn describe_kind(kind: &Kind) -> Value {
         }
         Kind::Color => <Color as schemars::JsonSchema>::json_schema(&mut Default::default()).to_value(),
         Kind::Text => json!({ "type": "string" }),
+        Kind::Expression => json!({ "type": "string", "format": "expression" }),
         Kind::Choice(words) => json!({ "enum": words.keys().collect::<Vec<_>>() }),
         Kind::List { item, len: None, .. } => json!({ "type": "array", "items": describe(item) }),
         Kind::List { item, len, .. } => {

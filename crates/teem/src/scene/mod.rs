@@ -5,16 +5,19 @@
 //! way again.
 
 mod content;
-mod document;
+pub(crate) mod document;
 pub(crate) mod driven;
 mod drivers;
 mod edit;
 pub(crate) mod in_place;
 mod json_schema;
+mod naming;
 mod outline;
 pub(crate) mod param;
 mod reading;
+mod references;
 mod shots;
+mod sliders;
 pub(crate) mod small_value;
 mod sound;
 pub(crate) mod spec;
@@ -98,7 +101,8 @@ impl Scene {
         self.edit(&[Command::set(path, value)])
     }
 
-    /// Carries out all the commands, or on an error none. Only their joint result has to be valid.
+    /// Carries out all the commands, or on an error none. Only their joint result has to be valid. A slider goes
+    /// with the key that it is on.
     pub fn edit(&mut self, commands: &[Command]) -> Result<()> {
         if matches!(commands, [only] if self.edit_in_place(only, &mut |_, _| Ok(()))) {
             return Ok(());
@@ -107,7 +111,18 @@ impl Scene {
         for command in commands {
             edit::apply(&mut document, command)?;
         }
-        self.content = Arc::new(Content::new(document)?);
+        let writes_sliders = |command: &Command| matches!(command, Command::Set { path, .. } if path.trim_matches([' ', '"', '\'']) == sliders::KEY);
+        let may_drop_sliders = document.contains_key(sliders::KEY) && !commands.iter().any(writes_sliders);
+        let mut spare = may_drop_sliders.then(|| document.clone());
+        self.content = loop {
+            let error = match Content::new(document) {
+                Ok(content) => break Arc::new(content),
+                Err(error) => error,
+            };
+            let mended =
+                spare.as_mut().and_then(|spare| sliders::remove_faulty(spare, &error).then_some(spare));
+            document = mended.ok_or(error)?.clone();
+        };
         Ok(())
     }
 

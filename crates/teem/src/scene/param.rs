@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use schemars::generate::SchemaSettings;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use teem_core::params::Color;
 
 use super::spec::SceneSpec;
 
@@ -46,6 +47,8 @@ pub enum Kind {
     Color,
     /// A string.
     Text,
+    /// A string of code, which may have several lines.
+    Expression,
     /// One of some words, each with its description.
     Choice(IndexMap<String, String>),
     /// A list.
@@ -144,8 +147,37 @@ impl Param {
         }
     }
 
+    /// For a key of [`Kind::Any`], the parameter that describes its present `value`: a number, a vector of two to four
+    /// numbers, a longer list of numbers, a color, or a list of colors. Any other key or value gives this one.
+    pub fn suited_to(&self, value: &Value) -> &Self {
+        static FORMS: LazyLock<[Param; 7]> = LazyLock::new(|| {
+            let (number, color) = (json!({ "type": "number" }), json!({ "format": "color" }));
+            let list =
+                |item: &Value, len: Option<u8>| json!({ "type": "array", "items": item, "maxItems": len });
+            let [two, three, four, curve] = [Some(2), Some(3), Some(4), None].map(|len| list(&number, len));
+            let gradient = list(&color, None);
+            [number, color, two, three, four, curve, gradient]
+                .map(|schema| Param::read(&schema, Limits::DEFAULT))
+        });
+        if !matches!(self.kind, Kind::Any) {
+            return self;
+        }
+        let [number, color, vectors @ .., curve, gradient] = &*FORMS;
+        let is_color = |value: &Value| value.as_str().and_then(Color::parse).is_some();
+        match value {
+            Value::Number(_) => number,
+            Value::Array(items) if items.is_empty() => self,
+            Value::Array(items) if items.iter().all(Value::is_number) => {
+                vectors.get(items.len().wrapping_sub(2)).unwrap_or(curve)
+            }
+            Value::Array(items) if items.iter().all(|item| is_color(item) || item[2].is_number()) => gradient,
+            _ if is_color(value) => color,
+            _ => self,
+        }
+    }
+
     /// The parameter at a path below this one, which has `value`, and the value there.
-    pub(crate) fn find<'a>(&self, value: &'a Value, path: &[String]) -> Option<(&Self, &'a Value)> {
+    pub fn find<'a>(&self, value: &'a Value, path: &[String]) -> Option<(&Self, &'a Value)> {
         path.iter()
             .try_fold((self, value), |(param, value), key| Some((param.child(value, key)?, &value[key])))
     }
@@ -209,6 +241,7 @@ impl Kind {
         }
         match (schema["format"].as_str(), schema["type"].get(0).unwrap_or(&schema["type"]).as_str()) {
             (Some("color"), _) => Self::Color,
+            (Some("expression"), _) => Self::Expression,
             (Some("interval"), _) => Self::Interval(limits),
             (Some("spread"), _) => Self::Spread(limits),
             (_, Some("boolean")) => Self::Switch,

@@ -9,6 +9,7 @@ use teem_world::colliders::ColliderSpec;
 use teem_world::forces::ForceSpec;
 
 use super::drivers::DriverSpec;
+use super::sliders::SliderSpec;
 use super::sound::SoundSpec;
 use crate::simulation::couplings;
 use crate::simulation::step_order::step_order;
@@ -39,6 +40,9 @@ pub struct SceneSpec {
     #[serde(default)]
     #[schemars(extend("maximum" = i64::MAX, "structural" = true))]
     pub seed: u64,
+    /// The few values that the window offers when the scene opens, in this order.
+    #[serde(default)]
+    pub sliders: Vec<SliderSpec>,
     /// The camera, the light and the scenery.
     #[serde(flatten)]
     pub stage: StageSpec,

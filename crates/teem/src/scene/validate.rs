@@ -33,7 +33,9 @@ pub(super) fn check(param: &Param, value: &Value) -> Result<Value> {
         )
     };
     match (&param.kind, value) {
-        (Kind::Switch, Value::Bool(_)) | (Kind::Text, Value::String(_)) | (Kind::Any, _) => Ok(value.clone()),
+        (Kind::Switch, Value::Bool(_))
+        | (Kind::Text | Kind::Expression, Value::String(_))
+        | (Kind::Any, _) => Ok(value.clone()),
         (Kind::Number(limits) | Kind::Spread(limits), Value::Number(_)) => {
             number(value, *limits).map(Value::from)
         }
@@ -200,6 +202,7 @@ impl Kind {
             Self::Spread(_) => "a number, a range `[low, high]`, or `{ mean, sd }`".to_owned(),
             Self::Color => "a color: `\"#rrggbb\"`, or three numbers from 0 to 1".to_owned(),
             Self::Text => "text in quotes".to_owned(),
+            Self::Expression => "an expression in quotes".to_owned(),
             Self::Choice(words) => {
                 format!("one of \"{}\"", words.keys().cloned().collect::<Vec<_>>().join("\", \""))
             }

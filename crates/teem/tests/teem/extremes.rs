@@ -73,6 +73,7 @@ impl Dice {
             }
             Kind::Color => self.one_of([json!("#000000"), json!([1, 1, 1])]),
             Kind::Text => json!(self.one_of(TEXTS)),
+            Kind::Expression => json!(self.one_of(["", "position", "1.0 / 0.0", "die();"])),
             Kind::Choice(words) => json!(self.one_of(words.keys())),
             Kind::List { item, len, .. } => {
                 (0..len.unwrap_or_else(|| self.below(4))).map(|_| self.value(item)).collect()

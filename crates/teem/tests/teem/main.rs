@@ -1,5 +1,6 @@
 //! The engine, tested through its public interface against closed forms and brute force.
 
+mod authoring;
 mod billiards;
 mod building;
 mod checkpoints;

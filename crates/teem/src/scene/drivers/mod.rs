@@ -94,7 +94,7 @@ impl Driver {
     }
 }
 
-fn find(path: &str, scene: &Value) -> Result<(Vec<String>, &'static Param)> {
+pub(super) fn find(path: &str, scene: &Value) -> Result<(Vec<String>, &'static Param)> {
     let keys = split_path(path)?;
     let (mut param, mut value) = (Param::scene(), scene);
     let mut is_fixed = ["duration", "sound", "drivers"].contains(&keys[0].as_str());

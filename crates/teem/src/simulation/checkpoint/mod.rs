@@ -226,15 +226,16 @@ fn remove_abandoned_drafts(path: &Path) {
     }
 }
 
-/// The first thing below `path` in which two scenes differ, other than the duration. The order of named things
-/// counts, since a state refers to groups, exits and the like by their numbers.
+/// The first thing below `path` in which two scenes differ, other than the duration and the sliders. The order of
+/// named things counts, since a state refers to groups, exits and the like by their numbers.
 fn difference<'a>(
     param: Option<&Param>,
     [one, other]: [&'a Value; 2],
     path: &mut Vec<&'a str>,
 ) -> Option<String> {
     let (Value::Object(first), Value::Object(second)) = (one, other) else {
-        return (one != other && path[..] != ["duration"]).then(|| format!("`{}`", key_path(path)));
+        return (one != other && !matches!(path[..], ["duration" | "sliders"]))
+            .then(|| format!("`{}`", key_path(path)));
     };
     let is_reordered =
         param.is_some_and(|param| matches!(param.kind, Kind::Named(_))) && !first.keys().eq(second.keys());
