@@ -8,6 +8,7 @@ use crate::tools::{CrowdEdit, ToolKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
+    New,
     Open,
     Gallery(&'static str),
     /// Go to the page that shows the gallery.
@@ -21,11 +22,13 @@ pub enum Action {
     /// Save a pool game's shot as a scene.
     SaveShot,
     CopyLink,
+    CopyText,
     Screenshot,
     Record,
     Quit,
     Undo,
     Redo,
+    Duplicate,
     Delete,
     PlayPause,
     StepForward,
@@ -71,11 +74,12 @@ pub const GROUPS: [(&str, &[Action]); 4] = [
             Tool(ToolKind::Cut),
             SmallerBrush,
             LargerBrush,
+            Duplicate,
             Delete,
         ],
     ),
     ("View", &[ResetCamera, LockCamera, HideObstacles, MarkForces, ShowField, Inspector, Help]),
-    ("File", &[Open, Save, SaveAs, Undo, Redo, Screenshot, Record, Quit]),
+    ("File", &[New, Open, Save, SaveAs, Undo, Redo, Screenshot, Record, Quit]),
 ];
 
 impl Action {
@@ -139,6 +143,8 @@ impl Action {
         let command = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
         let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
         match self {
+            // A browser keeps that key for a new window.
+            New => ("New…", command(Key::N).filter(|_| !IS_BROWSER)),
             Open => ("Open…", command(Key::O)),
             Gallery(name) | TargetModel(name) => (name, None),
             Home => ("All scenes, with pictures", None),
@@ -149,12 +155,14 @@ impl Action {
             SaveAs => ("Save as…", shifted(Key::S)),
             SaveShot => ("Save shot", None),
             CopyLink => ("Copy a link", None),
+            CopyText => ("Copy the scene's text", None),
             Screenshot if IS_BROWSER => ("Download a screenshot", command(Key::P)),
             Screenshot => ("Screenshot…", command(Key::P)),
             Record => ("Record…", command(Key::R)),
             Quit => ("Quit", command(Key::Q)),
             Undo => ("Undo", command(Key::Z)),
             Redo => ("Redo", shifted(Key::Z)),
+            Duplicate => ("Duplicate the selection", command(Key::D)),
             Delete => ("Delete the selection", plain(Key::Delete)),
             PlayPause => ("Play or pause", plain(Key::Space)),
             StepForward => ("Step forward", plain(Key::ArrowRight)),

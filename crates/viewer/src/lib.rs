@@ -5,10 +5,11 @@
 //! | `session` | The scene, its undo steps and its timeline, with no interface |
 //! | `app`, `action` | One frame, and what the menus and keys ask for |
 //! | `viewport`, `tools` | The picture and the camera; a module for each mouse tool |
-//! | `inspector` | Every key of the scene, from its schema |
+//! | `inspector` | The scene's sliders, and every key of it, from its schema |
+//! | `drivers`, `series` | The edits that keyframes need; curves and gradients as values |
 //! | `chrome` | The bars, the help and the notices around the picture |
 //! | `game` | Pool, which takes the window over for a table that is a game |
-//! | `files`, `capture` | Opening, saving and reloading; screenshots and recordings |
+//! | `files`, `capture` | Templates, opening, saving and reloading; screenshots and recordings |
 //! | `mesh_target` | Loading a mesh for particles to gather on |
 //! | `platform` | The window, the disk, dialogs, sound and threads, once for a desktop and once for a browser |
 
@@ -16,11 +17,13 @@ mod action;
 mod app;
 mod capture;
 mod chrome;
+mod drivers;
 mod files;
 mod game;
 mod inspector;
 mod mesh_target;
 mod platform;
+mod series;
 mod session;
 mod tools;
 mod viewport;

@@ -51,12 +51,12 @@ pub async fn open_files(
     names: Vec<String>,
     backend: String,
 ) -> Result<(), JsValue> {
-    let (runner, imported) = (RUNNER.with(WebRunner::clone), ImportedFile::of(&names));
+    let runner = RUNNER.with(WebRunner::clone);
     if let Some(mut tab) = runner.app_mut::<Tab>() {
-        tab.receive(imported);
+        tab.receive_files(&names);
         return Ok(());
     }
-    let (scene, rest) = imported.and_then(ImportedFile::into_first_scene).map_err(message)?;
+    let (scene, rest) = ImportedFile::of(&names).and_then(ImportedFile::into_first_scene).map_err(message)?;
     start(canvas, scene, &backend, rest).await
 }
 

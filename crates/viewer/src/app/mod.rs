@@ -192,17 +192,18 @@ impl Viewer {
             Panel::bottom("game").frame(bar(6, 6)).show(ui, |ui| pool_game.bar(ui, controls.session));
             return [controls.actions, pool_game.take_actions()].concat();
         }
-        Panel::bottom("time").frame(bar(6, 6)).show(ui, |ui| {
+        Panel::bottom("time").frame(bar(0, 4)).show(ui, |ui| {
             controls.transport(ui);
             self.status.show(ui, &controls.session.timeline);
         });
         if self.shows_inspector {
             let panel = match chrome::is_narrow(ui) && ui.available_width() >= *INSPECTOR_WIDTH.start() {
                 true => Panel::bottom("low inspector").exact_size(ui.available_height().max(0.0) / 2.0),
-                false => Panel::right("inspector").default_size(340.0).size_range(INSPECTOR_WIDTH),
+                false => Panel::right("inspector").default_size(350.0).size_range(INSPECTOR_WIDTH),
             };
             panel.frame(Frame::NONE.fill(theme::PANEL)).show(ui, |ui| {
-                self.inspector.show(ui, controls.session, self.viewport.projection());
+                let asked = self.inspector.show(ui, controls.session, self.viewport.projection());
+                controls.actions.extend(asked);
             });
         }
         controls.palette(ui, ui.available_rect_before_wrap());
@@ -254,7 +255,7 @@ impl eframe::App for Viewer {
             context.send_viewport_cmd(ViewportCommand::Close);
         } else if context.input(|input| input.viewport().close_requested())
             && !self.may_close
-            && self.document().is_unsaved()
+            && self.session.has_unsaved_work()
         {
             for command in
                 [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus]
@@ -288,9 +289,12 @@ impl eframe::App for Viewer {
 
         let clicked = self.show_panels(ui);
         self.show_picture(ui);
+        if let Some(wait) = self.session.try_drafts(ui.time()) {
+            ui.request_repaint_after_secs(wait as f32);
+        }
         // After the mouse, so that a stroke and the Save that follows it keep their order in a slow frame.
         for action in pressed.into_iter().chain(clicked) {
-            let result = self.perform(action);
+            let result = self.perform(ui, action);
             self.session.notices.report(result);
             ui.request_repaint();
         }

@@ -19,6 +19,12 @@ impl Viewer {
         std::mem::take(&mut self.page_actions)
     }
 
+    /// Gives the inspector the file that it waits for, and returns whether that is among these.
+    pub(crate) fn offer_to_inspector(&mut self, names: &[String]) -> bool {
+        let name = names.iter().find(|name| self.inspector.awaits(name));
+        name.map(|name| self.inspector.receive_file(name.clone(), &mut self.session)).is_some()
+    }
+
     /// Applies a file that the user dropped or picked. One that is not valid changes nothing.
     pub(crate) fn apply_import(&mut self, imported: ImportedFile) -> Result<()> {
         match imported {

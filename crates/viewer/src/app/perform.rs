@@ -1,14 +1,15 @@
 //! Doing what the menus, the keys and the file dialogs ask for.
 
 use eframe::egui::{self, ViewportCommand};
-use teem::schema::key_path;
-use teem::{Command, Result};
+use teem::Result;
 
 use super::Viewer;
 use crate::action::Action;
 use crate::capture::Capture;
 use crate::chrome::SPEEDS;
+use crate::drivers::removal;
 use crate::files::{Exit, FileEvent, FilePurpose};
+use crate::inspector::{Inspector, duplicate};
 use crate::mesh_target::MeshTargetLoader;
 use crate::platform;
 use crate::tools::ToolKind;
@@ -17,20 +18,28 @@ use crate::tools::ToolKind;
 const BRUSH_FACTOR: f32 = 1.25;
 
 impl Viewer {
-    pub(super) fn perform(&mut self, action: Action) -> Result<()> {
+    pub(super) fn perform(&mut self, context: &egui::Context, action: Action) -> Result<()> {
         if self.pool_game.as_mut().is_some_and(|pool_game| pool_game.intercept(action)) {
             return Ok(());
         }
-        if matches!(action, Action::Tool(_) | Action::Undo | Action::Redo | Action::Delete) {
+        if matches!(
+            action,
+            Action::Tool(_) | Action::Undo | Action::Redo | Action::Duplicate | Action::Delete
+        ) {
             self.viewport.release(&mut self.session, &mut self.tools);
         }
         let is_recording = self.recording().is_some();
         let Self { session, viewport, files, tools, target_loader, .. } = self;
         let timeline = &mut session.timeline;
         match action {
+            Action::New => files.ask_for_template(),
             Action::Open => files.ask(FilePurpose::Open, &session.document),
             Action::Gallery(name) => files.open(name.as_ref())?,
             Action::Home | Action::CopyLink => self.page_actions.push(action),
+            Action::CopyText => {
+                context.copy_text(session.document.scene().to_toml());
+                session.notices.info("Copied the scene with your edits");
+            }
             Action::Save => files.save(session)?,
             Action::SaveAs => files.ask(FilePurpose::Save, &session.document),
             Action::SaveShot => files.ask(FilePurpose::Shot, &session.document),
@@ -45,9 +54,14 @@ impl Viewer {
 
             Action::Undo => session.undo()?,
             Action::Redo => session.redo()?,
+            Action::Duplicate => {
+                if let Some(keys) = session.selection.clone() {
+                    duplicate(session, &keys);
+                }
+            }
             Action::Delete => {
                 if let Some(keys) = session.selection.clone() {
-                    session.edit(vec![Command::remove(key_path(&keys))]);
+                    session.edit(removal(session.scene(), &keys));
                 }
             }
 
@@ -91,6 +105,9 @@ impl Viewer {
                 false => self.files.open(dropped.path())?,
             }
         }
+        if let Some(extensions) = self.inspector.take_file_request() {
+            self.files.ask(FilePurpose::Key(extensions), &self.session.document);
+        }
         self.target_loader.update(context, &mut self.session)?;
         let Some(outcome) = self.files.update(context, &mut self.session)? else { return Ok(()) };
         let canvas = &mut self.viewport.canvas;
@@ -98,10 +115,15 @@ impl Viewer {
             FileEvent::Opened => {
                 self.viewport.reset_camera();
                 (self.target_loader, self.pool_game) = (MeshTargetLoader::default(), None);
+                self.inspector = Inspector::default();
                 self.tools = self.tools.for_new_scene(self.session.scene());
             }
             FileEvent::Mesh(file) => {
                 self.target_loader.begin_file(&file, &self.session, self.viewport.projection())?
+            }
+            FileEvent::Key(file) => {
+                let path = platform::path_for_scene(&file, self.session.document.file());
+                self.inspector.receive_file(path, &mut self.session);
             }
             FileEvent::Shot(file) => {
                 if let Some(pool_game) = &self.pool_game {

@@ -22,7 +22,9 @@ pub fn help(context: &egui::Context, scene: &Scene) -> bool {
     let tools = ToolKind::offered(scene);
     let keys = |ui: &mut Ui, (heading, actions): (&str, &[Action])| {
         let offered = actions.iter().filter(|action| {
-            action.is_offered() && !matches!(action, Action::Tool(kind) if !tools.contains(kind))
+            action.is_offered()
+                && action.shortcut().is_some()
+                && !matches!(action, Action::Tool(kind) if !tools.contains(kind))
         });
         group(
             ui,

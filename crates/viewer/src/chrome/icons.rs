@@ -2,7 +2,7 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{
-    Color32, Painter, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2,
+    Color32, FontId, Painter, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::theme;
@@ -42,6 +42,20 @@ pub enum Icon {
     Close,
     Folded,
     Unfolded,
+    Keyframe,
+    NoKeyframe,
+    Wave,
+    Solo,
+    Rename,
+    Copy,
+    Folder,
+    Plus,
+    Minus,
+    Tiles,
+    Share,
+    Sparks,
+    Smoke,
+    Birds,
 }
 
 /// A square button. `is_on` is given for a switch, and `name` is what a screen reader calls it.
@@ -59,6 +73,26 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, size: f32, is_on: Option<bool>, name
     };
     ui.painter().rect_filled(rect, 5, fill);
     icon.paint(ui.painter(), Rect::from_center_size(rect.center(), Vec2::splat(0.7 * size)), color);
+    response
+}
+
+/// A button with an icon before its label. The main one of a bar `is_accented`.
+pub fn labeled_button(ui: &mut Ui, icon: Icon, label: &str, is_accented: bool) -> Response {
+    const ICON_ROOM: f32 = 30.0;
+    let text = ui.painter().layout_no_wrap(label.to_owned(), FontId::proportional(13.5), Color32::WHITE);
+    let size = vec2(ICON_ROOM + text.size().x + 11.0, ui.spacing().interact_size.y);
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), label));
+    let fill = match (is_accented, response.hovered() || response.has_focus()) {
+        (true, true) => theme::ACCENT_FILL.lerp_to_gamma(theme::ACCENT, 0.3),
+        (true, false) => theme::ACCENT_FILL,
+        (false, true) => theme::HOVER,
+        (false, false) => theme::FIELD,
+    };
+    ui.painter().rect_filled(rect, 6, fill);
+    let square = Rect::from_center_size(rect.left_center() + vec2(17.0, 0.0), Vec2::splat(15.0));
+    icon.paint(ui.painter(), square, Color32::WHITE);
+    ui.painter().galley(rect.left_center() + vec2(ICON_ROOM, -text.size().y / 2.0), text, Color32::WHITE);
     response
 }
 
@@ -208,6 +242,65 @@ impl Icon {
             Self::Close => [6., 18.].into_iter().for_each(|x| pen.line(&[[x, 6.], [24. - x, 18.]])),
             Self::Folded => pen.line(&[[9., 5.], [16., 12.], [9., 19.]]),
             Self::Unfolded => pen.line(&[[5., 9.], [12., 16.], [19., 9.]]),
+            Self::Keyframe => pen.fill(&[[12., 2.5], [21.5, 12.], [12., 21.5], [2.5, 12.]]),
+            Self::NoKeyframe => pen.outline(&[[12., 4.], [20., 12.], [12., 20.], [4., 12.]]),
+            Self::Wave => {
+                pen.arc([7., 12.], [5., 7.], 180., 360.);
+                pen.arc([17., 12.], [5., 7.], 0., 180.);
+            }
+            Self::Solo => {
+                pen.arc([12., 12.], [8.5, 8.5], 0., 360.);
+                pen.dot([12., 12.], 3.2);
+            }
+            Self::Rename => {
+                pen.outline(&[[16.5, 3.5], [20.5, 7.5], [8.5, 19.5], [3.5, 20.5], [4.5, 15.5]]);
+                pen.line(&[[13.5, 6.5], [17.5, 10.5]]);
+            }
+            Self::Copy => {
+                pen.outline(&[[9., 9.], [21., 9.], [21., 21.], [9., 21.]]);
+                pen.line(&[[5.5, 15.], [3., 15.], [3., 3.], [15., 3.], [15., 5.5]]);
+            }
+            Self::Folder => pen.outline(&[[2., 5.], [9., 5.], [11.5, 8.], [22., 8.], [22., 20.], [2., 20.]]),
+            Self::Plus => {
+                pen.line(&[[5., 12.], [19., 12.]]);
+                pen.line(&[[12., 5.], [12., 19.]]);
+            }
+            Self::Minus => pen.line(&[[5., 12.], [19., 12.]]),
+            Self::Tiles => {
+                for [x, y] in [[2., 2.], [13.5, 2.], [2., 13.5], [13.5, 13.5]] {
+                    pen.bar([x, y], [x + 8.5, y + 8.5]);
+                }
+            }
+            Self::Share => {
+                pen.line(&[[3., 13.], [3., 21.], [21., 21.], [21., 13.]]);
+                pen.line(&[[12., 16.], [12., 2.5]]);
+                pen.line(&[[7., 7.5], [12., 2.5], [17., 7.5]]);
+            }
+            Self::Sparks => {
+                for [x, y] in [[3., 9.], [7., 4.], [12., 2.], [17., 4.], [21., 9.]] {
+                    pen.line(&[
+                        [12. + (x - 12.) * 0.3, 22. + (y - 22.) * 0.3],
+                        [12. + (x - 12.) * 0.75, 22. + (y - 22.) * 0.75],
+                    ]);
+                    pen.dot([x, y], 1.3);
+                }
+            }
+            Self::Smoke => {
+                for (center, radius) in [([7., 20.], 2.), ([10., 14.], 3.2), ([16., 6.5], 5.)] {
+                    pen.arc(center, [radius; 2], 0., 360.);
+                }
+            }
+            Self::Birds => {
+                for [x, y] in [[8., 8.], [17., 13.], [8., 20.]] {
+                    pen.line(&[
+                        [x - 5., y - 4.],
+                        [x - 2., y - 3.],
+                        [x, y],
+                        [x + 2., y - 3.],
+                        [x + 5., y - 4.],
+                    ]);
+                }
+            }
         }
     }
 }

@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use eframe::egui::accesskit::Role;
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, FontId, Label, Layout, MenuBar, Pos2, RichText, ScrollArea, Stroke, TextFormat,
+    Align, Button, FontId, Label, Layout, MenuBar, Popup, Pos2, RichText, ScrollArea, Stroke, TextFormat,
     TextWrapMode, Ui, WidgetInfo, vec2,
 };
 use teem::assets::built_in_models;
 use teem::build::Particles;
 use teem::{Backend, Scene, gallery};
 
-use super::{Controls, Icon, is_narrow, theme};
+use super::{Controls, Icon, icon_button, is_narrow, labeled_button, theme};
 use crate::action::Action;
 use crate::game::game_in;
 use crate::inspector::add_menu;
@@ -39,7 +39,7 @@ impl Controls<'_> {
             self.menus(ui);
             ui.add_space(10.0);
             // Else they are in the File menu alone.
-            if self.is_editing() && ui.available_width() > 3.0 * (BUTTON_SIZE + 2.0) {
+            if self.is_editing() && ui.available_width() > 4.0 * (BUTTON_SIZE + 2.0) {
                 self.history(ui);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -66,9 +66,11 @@ impl Controls<'_> {
         use Action::*;
         ui.menu_button("File", |ui| {
             let history: &[Action] = if is_narrow(ui) && self.is_editing() { &[Undo, Redo] } else { &[] };
-            self.items(ui, &[&[Open, Save, SaveAs, CopyLink], history, &[Screenshot, Record], &[Quit]])
+            self.items(ui, &[&[New, Open, Save, SaveAs, CopyLink], history, &[Screenshot, Record], &[Quit]])
         });
-        ui.menu_button("Gallery", |ui| self.gallery(ui));
+        if !has_room_for_buttons(ui) {
+            ui.menu_button("Gallery", |ui| self.gallery(ui));
+        }
         if !self.is_editing() {
             return;
         }
@@ -168,10 +170,16 @@ impl Controls<'_> {
         }
         // The menus have the rest too.
         if is_narrow(ui) {
-            return;
+            return self.share_button(ui);
         }
         self.button(ui, Action::Help, Icon::Help, BUTTON_SIZE, None);
-        ui.add_space(10.0);
+        ui.add_space(8.0);
+        self.share_button(ui);
+        if has_room_for_buttons(ui) {
+            ui.add_space(4.0);
+            Popup::menu(&labeled_button(ui, Icon::Tiles, "Gallery", false)).show(|ui| self.gallery(ui));
+        }
+        ui.add_space(8.0);
         self.button(ui, Action::Screenshot, Icon::Photo, BUTTON_SIZE, None);
         if !Action::Record.is_offered() {
             return;
@@ -182,6 +190,16 @@ impl Controls<'_> {
             ui.add_space(6.0);
             ui.colored_label(theme::ERROR, format!("Recording {seconds:.1} s"));
         }
+    }
+
+    fn share_button(&mut self, ui: &mut Ui) {
+        use Action::*;
+        let button = match has_room_for_buttons(ui) {
+            true => labeled_button(ui, Icon::Share, "Share", true),
+            false => icon_button(ui, Icon::Share, BUTTON_SIZE, None, "Share"),
+        };
+        let file = if SaveAs.is_offered() { SaveAs } else { Save };
+        Popup::menu(&button).show(|ui| self.items(ui, &[&[CopyLink, CopyText, file], &[Screenshot, Record]]));
     }
 
     fn title(&self, ui: &mut Ui) {
@@ -200,6 +218,11 @@ impl Controls<'_> {
             );
         });
     }
+}
+
+/// Whether the bar is wide enough for *Gallery* and *Share* as buttons with labels.
+fn has_room_for_buttons(ui: &Ui) -> bool {
+    ui.content_rect().width() >= 680.0
 }
 
 fn tick(ui: &Ui, center: Pos2) {

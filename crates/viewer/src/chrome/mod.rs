@@ -4,7 +4,9 @@
 mod crowd;
 mod help;
 mod icons;
+mod keyframe_marks;
 mod menu_bar;
+mod new_scene;
 mod notices;
 mod palette;
 mod status;
@@ -23,7 +25,8 @@ use crate::viewport::Viewport;
 pub use help::help;
 #[cfg(not(target_family = "wasm"))]
 pub use icons::window_icon;
-pub use icons::{Icon, icon_button};
+pub use icons::{Icon, icon_button, labeled_button};
+pub use new_scene::choose_template;
 pub use notices::Notices;
 pub use status::Status;
 pub use transport::SPEEDS;

@@ -35,7 +35,6 @@ impl Notices {
         self.add(message.into(), theme::ACCENT, INFO_TIME);
     }
 
-    #[cfg(target_family = "wasm")]
     pub fn warn(&mut self, warning: String) {
         self.add(warning, theme::WARNING, ERROR_TIME);
     }

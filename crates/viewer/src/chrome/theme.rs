@@ -17,6 +17,7 @@ pub const FAINT: Color32 = Color32::from_rgb(124, 134, 151);
 pub const ACCENT: Color32 = Color32::from_rgb(96, 186, 255);
 pub const ACCENT_FILL: Color32 = Color32::from_rgb(32, 100, 168);
 pub const WARNING: Color32 = Color32::from_rgb(255, 196, 92);
+pub const KEYFRAME: Color32 = Color32::from_rgb(255, 184, 76);
 pub const ERROR: Color32 = Color32::from_rgb(255, 112, 112);
 /// The colors of the x, y and z axes.
 pub const AXES: [Color32; 3] =

@@ -7,9 +7,10 @@ use eframe::egui::{
     pos2, vec2,
 };
 
+use super::keyframe_marks::keyframe_marks;
 use super::{Controls, Icon, is_narrow, theme};
 use crate::action::Action;
-use crate::session::Timeline;
+use crate::session::{Session, Timeline};
 use crate::viewport::round_to;
 
 /// Simulated seconds for each real one, and their names.
@@ -24,7 +25,7 @@ pub const SPEEDS: [(f64, &str); 7] = [
 ];
 
 /// The bar's height, in points.
-const HEIGHT: f32 = 32.0;
+const HEIGHT: f32 = 40.0;
 
 /// The least distance between two labels on the ruler, in points.
 const TICK_ROOM: f32 = 56.0;
@@ -46,7 +47,7 @@ impl Controls<'_> {
                     ui,
                     Action::PlayPause,
                     if is_playing { Icon::Pause } else { Icon::Play },
-                    HEIGHT,
+                    32.0,
                     None,
                 );
                 if has_room {
@@ -65,7 +66,7 @@ impl Controls<'_> {
                         ui.add_space(4.0);
                         speed(ui, &mut self.session.timeline.speed);
                     }
-                    let seeking = ruler(ui, &mut self.session.timeline);
+                    let seeking = ruler(ui, self.session);
                     self.session.notices.report(seeking);
                 });
             },
@@ -83,7 +84,8 @@ fn speed(ui: &mut Ui, speed: &mut f64) {
     list.response.accessible_name("Speed").on_hover_text("Speed");
 }
 
-fn ruler(ui: &mut Ui, timeline: &mut Timeline) -> teem::Result<()> {
+fn ruler(ui: &mut Ui, session: &mut Session) -> teem::Result<()> {
+    let timeline = &mut session.timeline;
     let (outer, _) = ui.allocate_exact_size(vec2(ui.available_width().max(40.0), HEIGHT), Sense::hover());
     let rect = outer.shrink2(vec2(16.0, 0.0));
     let response = ui.interact(rect, ui.make_persistent_id("ruler"), Sense::CLICK | Sense::DRAG);
@@ -103,7 +105,7 @@ fn ruler(ui: &mut Ui, timeline: &mut Timeline) -> teem::Result<()> {
 
     let painter = ui.painter_at(outer);
     let x = |time: f64| remap(time as f32, 0.0..=length, rect.x_range());
-    let y = rect.top() + 11.0;
+    let y = rect.top() + 20.0;
     let bar = |time, color| {
         painter.rect_filled(Rect::from_x_y_ranges(rect.left()..=x(time), y - 2.0..=y + 2.0), 2, color)
     };
@@ -116,7 +118,7 @@ fn ruler(ui: &mut Ui, timeline: &mut Timeline) -> teem::Result<()> {
         let time = round_to(f64::from(index) * spacing, spacing);
         painter.vline(x(time), Rangef::new(y + 4.0, y + 7.0), Stroke::new(1.0, theme::HOVER));
         painter.text(
-            pos2(x(time), y + 8.0),
+            pos2(x(time), y + 7.0),
             Align2::CENTER_TOP,
             time,
             FontId::proportional(10.5),
@@ -126,14 +128,14 @@ fn ruler(ui: &mut Ui, timeline: &mut Timeline) -> teem::Result<()> {
     let mut edits: Vec<f32> = timeline.change_times().map(|time| x(time).round()).collect();
     edits.dedup();
     for edit in edits {
-        painter.circle_filled(pos2(edit, y - 7.0), 1.5, theme::WARNING);
+        painter.circle_filled(pos2(edit, y - 7.0), 1.5, theme::MUTED);
     }
     painter.circle_filled(
         pos2(x(timeline.time()), y),
         if response.hovered() { 7.0 } else { 5.5 },
         Color32::WHITE,
     );
-    seeking
+    seeking.and(keyframe_marks(ui, session, rect.x_range(), y - 12.5, length))
 }
 
 /// The least of 1, 2, 5, 10, 20 and so on, or of their tenths, that is no less than `least`.

@@ -18,6 +18,8 @@ const POLL_PERIOD: Duration = Duration::from_millis(50);
 pub enum FilePurpose {
     Open,
     Mesh,
+    /// The value of a key, which takes files with these extensions.
+    Key(&'static [&'static str]),
     Save,
     Shot,
     Screenshot,
@@ -40,6 +42,7 @@ impl FilePurpose {
                 "Choose",
                 &["glb", "gltf", "obj", "ply", "stl", "svg", "png", "jpg", "jpeg"],
             ),
+            Self::Key(extensions) => ("Choose a file", "Choose", extensions),
             Self::Save => ("Save the scene", "Save", &["toml"]),
             Self::Shot => ("Save the shot as a scene", "Save", &["toml"]),
             Self::Screenshot => ("Save a screenshot", "Save", &["png"]),
@@ -48,7 +51,7 @@ impl FilePurpose {
     }
 
     fn writes(self) -> bool {
-        !matches!(self, Self::Open | Self::Mesh)
+        !matches!(self, Self::Open | Self::Mesh | Self::Key(_))
     }
 
     /// Refuses to write a format that does not suit it.

@@ -1,18 +1,21 @@
-//! Opening, saving and reloading the scene, and the questions that keep edits from being lost on the way.
+//! Starting, opening, saving and reloading the scene, and the questions that keep edits from being lost on the way.
 
 mod file_prompt;
+mod templates;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eframe::egui;
+use teem::schema::key_path;
 use teem::{Error, Result, Scene};
 
-use crate::chrome::prompt;
+use crate::chrome::{choose_template, prompt};
 use crate::platform::{self, FileWatcher};
 use crate::session::{Document, Session};
 use file_prompt::FilePrompt;
 pub use file_prompt::FilePurpose;
+pub use templates::{TEMPLATES, Template};
 
 /// How often the scene's file is looked at.
 const WATCH_PERIOD: Duration = Duration::from_millis(200);
@@ -22,6 +25,7 @@ pub struct Files {
     /// Whether to try the system's dialogs.
     pub has_dialogs: bool,
     file_prompt: Option<FilePrompt>,
+    shows_templates: bool,
     /// The scene to open, or the request to quit, that waits until unsaved edits are dealt with.
     leaving: Option<Exit>,
     watch: Option<FileWatcher>,
@@ -37,6 +41,8 @@ pub struct Files {
 
 pub enum Exit {
     To(Scene),
+    /// To a scene from a template, which has no file yet.
+    New(Scene),
     Quit,
 }
 
@@ -45,6 +51,8 @@ pub enum FileEvent {
     Opened,
     Quit,
     Mesh(PathBuf),
+    /// The file that the inspector has asked for.
+    Key(PathBuf),
     Shot(PathBuf),
     Screenshot(PathBuf),
     Record(PathBuf),
@@ -53,6 +61,10 @@ pub enum FileEvent {
 impl Files {
     pub fn ask(&mut self, purpose: FilePurpose, document: &Document) {
         self.file_prompt.get_or_insert_with(|| FilePrompt::new(purpose, document, self.has_dialogs));
+    }
+
+    pub fn ask_for_template(&mut self) {
+        self.shows_templates = true;
     }
 
     /// Opens a file or a gallery scene. One that is not valid changes nothing.
@@ -84,7 +96,10 @@ impl Files {
 
     /// Whether it is waiting for the user.
     pub fn is_asking(&self) -> bool {
-        self.file_prompt.is_some() || self.leaving.is_some() || self.conflict.is_some()
+        self.file_prompt.is_some()
+            || self.shows_templates
+            || self.leaving.is_some()
+            || self.conflict.is_some()
     }
 
     /// Starts watching the document's file afresh.
@@ -109,6 +124,13 @@ impl Files {
             context.request_repaint();
             return self.take_answer(purpose, answer, session);
         }
+        if self.shows_templates {
+            let Some(answer) = choose_template(context) else { return Ok(None) };
+            self.shows_templates = false;
+            self.leaving = answer.map(|template| template.scene()).transpose()?.map(Exit::New);
+            context.request_repaint();
+            return Ok(None);
+        }
         if self.leaving.is_some() {
             return self.confirm_leaving(context, session);
         }
@@ -131,6 +153,7 @@ impl Files {
             FilePurpose::Open => self.open(&file).map(|()| None),
             FilePurpose::Save => self.save_as(&file, session).map(|()| None),
             FilePurpose::Mesh => Ok(Some(FileEvent::Mesh(file))),
+            FilePurpose::Key(_) => Ok(Some(FileEvent::Key(file))),
             FilePurpose::Shot => Ok(Some(FileEvent::Shot(file))),
             FilePurpose::Screenshot => Ok(Some(FileEvent::Screenshot(file))),
             FilePurpose::Record => Ok(Some(FileEvent::Record(file))),
@@ -153,6 +176,13 @@ impl Files {
         }
         session.document.mark_saved();
         session.notices.info(format!("Saved {}", file.display()));
+        if let Some(keys) = session.drafts.first() {
+            let path = key_path(keys);
+            session.notices.warn(format!("`{path}` has an error, so the file has its last good version."));
+        }
+        if !session.timeline.mutes().is_empty() {
+            session.notices.info("Mute and solo are not saved: the file plays everything.");
+        }
         self.watch(&session.document);
         Ok(())
     }
@@ -173,17 +203,32 @@ impl Files {
                 Some(_) => self.leaving = None,
                 None => return Ok(None),
             }
+        } else if let Some(keys) = session.drafts.first() {
+            let choice = prompt(context, "Leave an unfinished expression?", &["Discard", "Cancel"], |ui| {
+                ui.label(format!("`{}` has an error, so what you typed there is not saved.", key_path(keys)));
+            });
+            match choice {
+                Some(0) => {}
+                Some(_) => self.leaving = None,
+                None => return Ok(None),
+            }
         }
         match self.leaving.take() {
             Some(Exit::To(scene)) => {
                 let file = platform::file_of(&scene);
                 session.open(Document::new(scene, file))?;
-                self.watch(&session.document);
-                Ok(Some(FileEvent::Opened))
             }
-            Some(Exit::Quit) => Ok(Some(FileEvent::Quit)),
-            None => Ok(None),
+            Some(Exit::New(scene)) => {
+                // An effect is made to fit its duration, which is all that a render shows.
+                let has_duration = scene.steps().is_some();
+                session.open(Document::new(scene, None))?;
+                session.timeline.is_looping = has_duration;
+            }
+            Some(Exit::Quit) => return Ok(Some(FileEvent::Quit)),
+            None => return Ok(None),
         }
+        self.watch(&session.document);
+        Ok(Some(FileEvent::Opened))
     }
 
     fn poll_file(&mut self, context: &egui::Context, session: &mut Session) {

@@ -5,8 +5,8 @@ use teem::Command;
 use teem::schema::key_path;
 use teem::schema::{Kind, Param};
 
-use super::templates::{Placement, blank_keys, free_name};
-use super::{sections, title, to_toml};
+use super::templates::{Placement, blank_keys, entry_name, free_name, value_kinds};
+use super::{VALUES, child_keys, sections, title, to_toml};
 use crate::session::{Keys, Session};
 use crate::viewport::Projection;
 
@@ -38,6 +38,20 @@ pub fn add_menu(ui: &mut Ui, session: &mut Session, projection: &Projection) -> 
             ui.scope(list);
         }
     }
+    ui.menu_button("Value", |ui| {
+        let table = [VALUES.to_owned()];
+        for (label, stem, value) in value_kinds(&table) {
+            if ui
+                .button(label)
+                .on_hover_text("It gets a slider, and expressions read it by its name.")
+                .clicked()
+            {
+                let keys = child_keys(&table, &entry_name(session.scene(), &table, stem));
+                let command = Command::set(key_path(&keys), to_toml(&value));
+                chosen = Some(MenuItem { variant: None, description: "", keys, command });
+            }
+        }
+    });
     let added = chosen.and_then(|item| session.edit(vec![item.command]).then_some(item.keys));
     added.map(|keys| session.selection = Some(keys)).is_some()
 }

@@ -2,17 +2,18 @@
 //! user has changed it.
 
 use eframe::egui::style::ScrollAnimation;
-use eframe::egui::{self, Color32, ComboBox, DragValue, TextEdit, Ui, vec2};
+use eframe::egui::{self, ComboBox, DragValue, TextEdit, Ui, vec2};
 use serde_json::{Value, json};
 use teem::schema::{Kind, Limits, Param};
 
-use super::to_toml;
+use super::{color, curve, gradient, to_toml};
+use crate::series::{color_of, hex, rounded};
 
 /// A list of more numbers than this is edited as text.
 const NUMBERS_IN_A_ROW: usize = 4;
 
 /// A variable-length list with more entries than this is edited as text.
-const LONGEST_SERIES: usize = 8;
+const LONGEST_LIST: usize = 8;
 
 /// A finger moves this many points before its direction counts.
 const SWIPE_THRESHOLD: f32 = 8.0;
@@ -23,8 +24,51 @@ pub enum Edited {
     Toml(String),
 }
 
-/// Shows the editor that suits `param`. `name` is what a screen reader calls it.
-pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edited> {
+/// A list of evenly spaced values, which is edited as a picture.
+enum Series {
+    Curve(Limits),
+    Gradient,
+    /// Colors that are not blended.
+    Stripes,
+}
+
+impl Series {
+    fn of(keys: &[String], param: &Param) -> Option<Self> {
+        let (Kind::List { item, len: None, .. }, Some(key)) = (&param.kind, keys.last()) else { return None };
+        match item.kind {
+            Kind::Number(limits) if key.ends_with("_over_life") || key == "curve" => {
+                Some(Self::Curve(limits))
+            }
+            Kind::Color if ["cloth", "models"].contains(&keys[0].as_str()) => Some(Self::Stripes),
+            Kind::Color => Some(Self::Gradient),
+            _ => None,
+        }
+    }
+}
+
+/// Whether this is a curve or a gradient with nothing in it, which is as good as not set.
+pub fn is_empty_series(keys: &[String], param: &Param, value: &Value) -> bool {
+    Series::of(keys, param).is_some() && value.get(0).is_none()
+}
+
+/// Whether the editor of the key at `keys` needs the whole width of the panel.
+pub fn is_wide(keys: &[String], param: &Param, value: Option<&Value>) -> bool {
+    let is_series = Series::of(keys, param).is_some() && value.is_some_and(|value| value.get(0).is_some());
+    is_series || matches!(param.kind, Kind::Expression)
+}
+
+/// Shows the editor that suits the key at `keys`. `name` is what a screen reader calls it.
+pub fn edit(ui: &mut Ui, name: &str, keys: &[String], param: &Param, value: &Value) -> Option<Edited> {
+    let items = value.as_array().map_or(&[][..], Vec::as_slice);
+    let changed = match Series::of(keys, param).filter(|_| !items.is_empty()) {
+        Some(Series::Curve(limits)) => curve::edit(ui, name, limits, items),
+        Some(series) => gradient::edit(ui, name, items, matches!(series, Series::Gradient)),
+        None => return plain(ui, name, param, value),
+    };
+    changed.map(Edited::Value)
+}
+
+fn plain(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edited> {
     let items = value.as_array().map_or(&[][..], Vec::as_slice);
     let changed = match &param.kind {
         Kind::Switch => {
@@ -35,14 +79,14 @@ pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edi
         Kind::Interval(limits) => interval(ui, name, *limits, value),
         Kind::Spread(limits) if value.is_object() => normal(ui, name, *limits, value),
         Kind::Spread(limits) => interval(ui, name, *limits, value),
-        Kind::Color => ui.name_inputs(name, |ui| color(ui, value)),
+        Kind::Color => color::edit(ui, name, color_of(value)?).map(|color| hex(color).into()),
         Kind::Text => text(ui, name, value.as_str().unwrap_or_default()).map(Value::from),
         Kind::Choice(words) => {
             let options = words.iter().map(|(word, meaning)| (word.as_str(), meaning.as_str()));
             choice(ui, name, value.as_str().unwrap_or_default(), options).map(Value::from)
         }
-        Kind::List { item, len: None, .. } if is_numeric(item) || matches!(item.kind, Kind::Color) => {
-            return ui.vertical(|ui| series(ui, name, item, items)).inner;
+        Kind::List { item, len: None, .. } if is_numeric(item) => {
+            return ui.vertical(|ui| growing_list(ui, name, item, items)).inner;
         }
         Kind::List { item, .. } if is_numeric(item) && (1..=NUMBERS_IN_A_ROW).contains(&items.len()) => {
             numbers(ui, name, &item.kind, items)
@@ -57,26 +101,11 @@ pub fn edit(ui: &mut Ui, name: &str, param: &Param, value: &Value) -> Option<Edi
     changed.map(Edited::Value)
 }
 
-/// Shows a choice among the scene's systems.
-pub fn system<'a>(
-    ui: &mut Ui,
-    name: &str,
-    value: &Value,
-    systems: impl Iterator<Item = &'a str>,
-) -> Option<Edited> {
-    let mut options = systems.map(|system| (system, "")).peekable();
-    if options.peek().is_none() {
-        ui.weak("Add another system first");
-        return None;
-    }
-    choice(ui, name, value.as_str().unwrap_or_default(), options).map(|system| Edited::Value(system.into()))
-}
-
 fn is_numeric(param: &Param) -> bool {
     matches!(param.kind, Kind::Number(_) | Kind::Count(_))
 }
 
-fn number(ui: &mut Ui, name: &str, kind: &Kind, value: &Value, width: f32) -> Option<Value> {
+pub fn number(ui: &mut Ui, name: &str, kind: &Kind, value: &Value, width: f32) -> Option<Value> {
     let (Kind::Number(limits) | Kind::Count(limits)) = *kind else { return None };
     let is_whole = matches!(kind, Kind::Count(_));
     let before = value.as_f64().unwrap_or_default();
@@ -91,7 +120,7 @@ fn number(ui: &mut Ui, name: &str, kind: &Kind, value: &Value, width: f32) -> Op
         .clamp_existing_to_range(false)
         .speed(if is_whole { speed.max(0.1) } else { speed })
         .max_decimals(if is_whole { 0 } else { 9 })
-        .custom_formatter(|number, _| number.to_string())
+        .custom_formatter(|number, _| spell(number))
         .update_while_editing(false)
         .clip_text(true);
     let response = ui.add_sized(vec2(width, ui.spacing().interact_size.y), field).accessible_name(name);
@@ -99,9 +128,15 @@ fn number(ui: &mut Ui, name: &str, kind: &Kind, value: &Value, width: f32) -> Op
     is_edit.then(|| json!(if is_whole { number.round() } else { number }))
 }
 
+/// A number as the scene has it, or to four digits if it has as many as only a blend of two keyframes gives.
+fn spell(number: f64) -> String {
+    let exact = number.to_string();
+    if exact.len() > 12 && number.abs() < 1e4 { rounded(number).to_string() } else { exact }
+}
+
 /// Whether a finger that landed on a field is scrolling, or may yet be. Its first few points decide: up or down
 /// scrolls the panel, and sideways changes the value.
-fn yields_to_scrolling(ui: &Ui, field: &egui::Response) -> bool {
+pub fn yields_to_scrolling(ui: &Ui, field: &egui::Response) -> bool {
     let id = field.id.with("scrolls");
     if field.drag_started() {
         ui.data_mut(|data| data.remove::<bool>(id));
@@ -133,7 +168,7 @@ fn numbers(ui: &mut Ui, name: &str, kind: &Kind, items: &[Value]) -> Option<Valu
 fn rows(ui: &mut Ui, name: &str, param: &Param, items: &[Value]) -> Option<Edited> {
     let mut changed = None;
     for (index, item) in items.iter().enumerate() {
-        let edited = ui.horizontal(|ui| edit(ui, &format!("{name}[{index}]"), param, item)).inner;
+        let edited = ui.horizontal(|ui| plain(ui, &format!("{name}[{index}]"), param, item)).inner;
         if let Some(Edited::Value(row)) = edited {
             changed = Some(Edited::Value(with_item(items, index, row)));
         }
@@ -141,9 +176,9 @@ fn rows(ui: &mut Ui, name: &str, param: &Param, items: &[Value]) -> Option<Edite
     changed
 }
 
-/// A list that can grow and shrink at its end, such as a gradient or a curve.
-fn series(ui: &mut Ui, name: &str, param: &Param, items: &[Value]) -> Option<Edited> {
-    let Some(last) = items.last().filter(|_| items.len() <= LONGEST_SERIES) else {
+/// A list that can grow and shrink at its end.
+fn growing_list(ui: &mut Ui, name: &str, param: &Param, items: &[Value]) -> Option<Edited> {
+    let Some(last) = items.last().filter(|_| items.len() <= LONGEST_LIST) else {
         return text(ui, name, &to_toml(&items.into())).map(Edited::Toml);
     };
     let edited = rows(ui, name, param, items);
@@ -163,7 +198,7 @@ fn with_item(items: &[Value], index: usize, item: Value) -> Value {
 }
 
 /// Edits a range. An end that is dragged past the other takes it along.
-fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
+pub fn interval(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Value> {
     let ends = [0, 1].map(|end| value.get(end).unwrap_or(value).clone());
     let changed = numbers(ui, name, &Kind::Number(limits), &ends)?;
     let (low, high) = (changed[0].as_f64()?, changed[1].as_f64()?);
@@ -185,23 +220,8 @@ fn normal(ui: &mut Ui, name: &str, limits: Limits, value: &Value) -> Option<Valu
     Some(value)
 }
 
-fn color(ui: &mut Ui, value: &Value) -> Option<Value> {
-    // A default is in hexadecimal, and what the scene states is a list.
-    let before = match value.as_str() {
-        Some(hex) => Color32::from_hex(hex).map(|color| [color.r(), color.g(), color.b()]).ok()?,
-        None => serde_json::from_value::<[f32; 3]>(value.clone())
-            .ok()?
-            .map(|channel| (channel * 255.0).round() as u8),
-    };
-    let mut bytes = before;
-    ui.spacing_mut().interact_size.x = ui.available_width();
-    ui.color_edit_button_srgb(&mut bytes);
-    let [red, green, blue] = bytes;
-    (bytes != before).then(|| format!("#{red:02x}{green:02x}{blue:02x}").into())
-}
-
 /// Edits text. What is typed counts once the field loses focus.
-fn text(ui: &mut Ui, name: &str, current: &str) -> Option<String> {
+pub fn text(ui: &mut Ui, name: &str, current: &str) -> Option<String> {
     let id = egui::Id::unique(("typed", name));
     let mut typed = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
     let response =
@@ -216,13 +236,13 @@ fn text(ui: &mut Ui, name: &str, current: &str) -> Option<String> {
 }
 
 /// Shows a drop-down list. Each of `options` is a word and its meaning.
-fn choice<'a>(
+pub fn choice<'a>(
     ui: &mut Ui,
     name: &str,
     current: &str,
     options: impl Iterator<Item = (&'a str, &'a str)>,
 ) -> Option<&'a str> {
-    let list = ComboBox::from_id_salt(name).selected_text(current).width(ui.available_width());
+    let list = ComboBox::from_id_salt(name).selected_text(current).width(ui.available_width()).truncate();
     let shown = list.show_ui(ui, |ui| {
         let mut chosen = None;
         for (word, meaning) in options {

@@ -1,35 +1,135 @@
-//! A table as rows of labeled fields.
+//! A table as rows of labeled fields, and the edits that they make.
 
-use eframe::egui::{self, Align, Label, Layout, RichText, Sense, Ui, text::LayoutJob, vec2};
+use eframe::egui::{self, Popup, Response, RichText, Sense, Ui, vec2};
 use serde_json::Value;
-use teem::schema::key_path;
-use teem::schema::{Kind, Param};
+use teem::schema::{Kind, Param, key_path};
 use teem::{Command, Scene};
 
-use super::fields::{self, Edited};
-use super::templates::{Placement, addition, blank_keys, numbered};
-use super::{is_driven, to_toml};
+use super::fields::Edited;
+use super::row::BUTTON_SIZE;
+use super::templates::{Placement, addition, blank_keys, entry_name, value_kinds};
+use super::{button_name, child_keys, to_toml};
+use crate::action::Action;
 use crate::chrome::{Icon, icon_button, theme};
-use crate::session::Keys;
+use crate::drivers::{Driver, Playhead, removal};
+use crate::session::{Keys, Session};
 
-/// The share of a row that its label takes.
-const LABEL_SHARE: f32 = 0.38;
-
-/// The side of an icon button, in points.
-const BUTTON_SIZE: f32 = 18.0;
+/// What the forms keep from one frame to the next.
+#[derive(Default)]
+pub struct FormState {
+    /// A structural value that is being dragged. The run restarts once, when the drag ends.
+    held: Option<(Keys, Value)>,
+    /// A new table that waits for a text which cannot be guessed, such as a file's name. It is not in the scene yet.
+    unfinished: Option<(Keys, Value)>,
+    /// The entry whose name is being typed.
+    pub renaming: Option<Keys>,
+    /// The key for which the user is picking a file, and the extensions that it takes.
+    pub awaited_file: Option<(Keys, &'static [&'static str])>,
+    /// Whether the dialog for that file has yet to be opened.
+    pub asks_for_file: bool,
+}
 
 /// One frame's forms, and the edits made in them.
 pub struct Form<'a> {
+    pub session: &'a mut Session,
+    /// The scene as it was when the frame began.
     pub scene: &'a Scene,
     pub placement: &'a Placement,
-    /// A structural value that is being dragged. The run restarts once, when the drag ends.
-    pub draft: &'a mut Option<(String, Value)>,
-    /// A new table that waits for a text which cannot be guessed, such as a file's name. It is not in the scene yet.
-    pub unfinished: &'a mut Option<(Keys, Value)>,
+    pub state: &'a mut FormState,
+    pub playhead: Playhead,
+    drivers: Vec<Driver<'a>>,
     pub commands: Vec<Command>,
+    /// The table to select, open and scroll to once the commands have been carried out.
+    pub shown_table: Option<Keys>,
+    pub actions: Vec<Action>,
 }
 
-impl Form<'_> {
+impl FormState {
+    /// The edits that give the key at `keys` this text. An unfinished table enters the scene with its last text.
+    pub fn set_text(&mut self, scene: &Scene, keys: &[String], text: String) -> Vec<Command> {
+        let (table, key) = (&keys[..keys.len() - 1], &keys[keys.len() - 1]);
+        match self.unfinished.clone().filter(|(unfinished, _)| unfinished == table) {
+            Some((_, mut value)) => {
+                value[key] = text.into();
+                self.add(scene, table, value)
+            }
+            None => addition(keys, text.into(), scene),
+        }
+    }
+
+    /// The edits that put a new value at `keys`. There are none for a table that still has blanks.
+    fn add(&mut self, scene: &Scene, keys: &[String], value: Value) -> Vec<Command> {
+        if blank_keys(&value).is_empty() {
+            return addition(keys, value, scene);
+        }
+        self.unfinished = Some((keys.to_vec(), value));
+        Vec::new()
+    }
+}
+
+impl<'a> Form<'a> {
+    pub fn new(
+        session: &'a mut Session,
+        scene: &'a Scene,
+        placement: &'a Placement,
+        state: &'a mut FormState,
+    ) -> Self {
+        Self {
+            playhead: Playhead::of(session),
+            drivers: Driver::all(scene),
+            session,
+            scene,
+            placement,
+            state,
+            commands: Vec::new(),
+            shown_table: None,
+            actions: Vec::new(),
+        }
+    }
+
+    /// Makes the frame's edits. Returns the table that is to be shown next, and what it asks of the window.
+    pub fn finish(mut self, ui: &Ui) -> (Option<Keys>, Vec<Action>) {
+        if !ui.input(|input| input.pointer.any_down()) {
+            let held = self.state.held.take();
+            self.commands.extend(held.map(|(keys, value)| Command::set(key_path(&keys), to_toml(&value))));
+        }
+        let is_done = self.commands.is_empty() || self.session.edit(self.commands);
+        (self.shown_table.filter(|_| is_done), self.actions)
+    }
+
+    /// The driver that sets the key at `keys`, if any does.
+    pub fn driver(&self, keys: &[String]) -> Option<Driver<'a>> {
+        self.drivers.iter().find(|driver| driver.target == keys).cloned()
+    }
+
+    /// The value that the key at `keys` has at the playhead, if it has any.
+    pub fn value(&self, keys: &[String], param: &Param, written: &Value) -> Option<Value> {
+        let held = self.state.held.as_ref().filter(|(held, _)| held == keys).map(|(_, value)| value.clone());
+        held.or_else(|| self.driver(keys)?.value_at(self.scene, self.playhead))
+            .or_else(|| Some(written).filter(|value| !value.is_null()).or(param.default.as_ref()).cloned())
+    }
+
+    /// Takes what an editor has made of the key at `keys`. A key with keyframes gets one at the playhead.
+    pub fn write(&mut self, keys: &[String], param: &Param, edited: Edited) {
+        let path = key_path(keys);
+        match (edited, self.driver(keys)) {
+            (Edited::Value(value), Some(driver)) => {
+                // Otherwise a drag would leave a keyframe at every step.
+                self.session.timeline.is_playing = false;
+                self.commands.extend(driver.set_keyframe(self.playhead, value));
+            }
+            (Edited::Value(value), _) if value == "" && !param.required => {
+                self.commands.push(Command::remove(path))
+            }
+            (Edited::Value(Value::String(text)), _) if matches!(param.kind, Kind::Text) => {
+                self.commands.extend(self.state.set_text(self.scene, keys, text))
+            }
+            (Edited::Value(value), _) if param.structural => self.state.held = Some((keys.to_vec(), value)),
+            (Edited::Value(value), _) => self.commands.push(Command::set(path, to_toml(&value))),
+            (Edited::Toml(text), _) => self.commands.push(Command::set(path, text)),
+        }
+    }
+
     /// Shows the keys of the table at `keys` that pass `is_shown`: first the plain ones, then the tables.
     pub fn table(
         &mut self,
@@ -43,86 +143,27 @@ impl Form<'_> {
         let (tables, plain): (Vec<_>, Vec<_>) =
             members.partition(|(_, param)| is_table(param) || matches!(param.kind, Kind::Named(_)));
         for (key, member) in plain.into_iter().chain(tables) {
-            let path: Keys = [keys, std::slice::from_ref(key)].concat();
-            ui.push_id(key, |ui| match &param.kind {
-                Kind::Variants { tag, .. } if tag == key => {
-                    if let Some(Edited::Value(Value::String(variant))) =
-                        self.row(ui, &path, member, &table[key], false)
-                    {
+            let path = child_keys(keys, key);
+            ui.push_id(key, |ui| match (&param.kind, &member.kind) {
+                (Kind::Variants { tag, .. }, _) if tag == key => {
+                    if let Some(variant) = self.variant_row(ui, &path, member, &table[key]) {
                         self.commands.extend(self.placement.change_variant(keys, param, table, &variant));
                     }
                 }
-                _ => match &member.kind {
-                    Kind::Named(entry) => self.named_tables(ui, &path, member, entry, &table[key]),
-                    _ if is_table(member) => self.inner_table(ui, &path, member, &table[key]),
-                    _ => self.key(ui, &path, member, &table[key]),
-                },
+                _ if matches!(&path[..], [section, _, key] if section == "drivers" && (key == "times" || key == "values")) => {
+                    self.driver_rows(ui, &path, member)
+                }
+                (_, Kind::Named(_)) => self.named_table(ui, &path, member, &table[key]),
+                _ if is_table(member) => self.inner_table(ui, &path, member, &table[key]),
+                _ => self.row(ui, &path, member, &table[key]),
             });
         }
-    }
-
-    fn key(&mut self, ui: &mut Ui, keys: &[String], param: &Param, written: &Value) {
-        let path = key_path(keys);
-        let draft = self.draft.clone().filter(|(drafted, _)| *drafted == path).map(|(_, value)| value);
-        match self.row(ui, keys, param, draft.as_ref().unwrap_or(written), !param.required) {
-            Some(Edited::Value(value)) if value == "" && !param.required => {
-                self.commands.push(Command::remove(path))
-            }
-            Some(Edited::Value(value)) if param.structural => *self.draft = Some((path, value)),
-            Some(Edited::Value(value)) => self.commands.push(Command::set(path, to_toml(&value))),
-            Some(Edited::Toml(text)) => self.commands.push(Command::set(path, text)),
-            None => {}
-        }
-    }
-
-    fn row(
-        &mut self,
-        ui: &mut Ui,
-        keys: &[String],
-        param: &Param,
-        written: &Value,
-        can_unset: bool,
-    ) -> Option<Edited> {
-        let path = key_path(keys);
-        let is_driven = is_driven(self.scene, &path);
-        let value = Some(written).filter(|value| !value.is_null()).or(param.default.as_ref());
-        let row = ui.horizontal_top(|ui| {
-            label(ui, keys, param, !written.is_null(), is_driven);
-            let size = vec2(
-                ui.available_width() - BUTTON_SIZE - ui.spacing().item_spacing.x,
-                ui.spacing().interact_size.y,
-            );
-            let field = ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-                ui.set_width(size.x.max(0.0));
-                if is_driven {
-                    ui.disable();
-                }
-                match value {
-                    _ if matches!(param.kind, Kind::Text)
-                        && keys.last().is_some_and(|key| key == "system") =>
-                    {
-                        fields::system(ui, &path, written, other_systems(self.scene, keys))
-                    }
-                    Some(value) => fields::edit(ui, &path, param, value),
-                    None if matches!(param.kind, Kind::Text) => fields::edit(ui, &path, param, &Value::Null),
-                    None => {
-                        self.add_button(ui, keys, param, "Set");
-                        None
-                    }
-                }
-            });
-            if can_unset && !written.is_null() {
-                self.remove_button(ui, &path, if param.default.is_some() { "Reset" } else { "Remove" });
-            }
-            field.inner
-        });
-        row.inner
     }
 
     fn inner_table(&mut self, ui: &mut Ui, keys: &[String], param: &Param, table: &Value) {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
-            label(ui, keys, param, !table.is_null(), false);
+            self.label(ui, keys, param, !table.is_null());
             if table.is_null() {
                 return self.add_button(ui, keys, param, "Add");
             }
@@ -130,123 +171,98 @@ impl Form<'_> {
             let (rule, _) = ui.allocate_exact_size(vec2(width.max(0.0), 1.0), Sense::hover());
             ui.painter().rect_filled(rule, 0, theme::RULE);
             if !param.required {
-                self.remove_button(ui, &key_path(keys), "Remove");
+                self.remove_button(ui, keys, "Remove");
             }
         });
         if table.is_null() {
             self.blanks(ui, keys, param);
         } else {
-            self.unfinished.take_if(|(unfinished, _)| unfinished == keys);
+            self.state.unfinished.take_if(|(unfinished, _)| unfinished == keys);
             ui.indent("keys", |ui| self.table(ui, keys, param, table, |_, _| true));
         }
     }
 
     /// Shows the keys that the unfinished table lacks, if it is this one. With the last of them it enters the scene.
     fn blanks(&mut self, ui: &mut Ui, keys: &[String], param: &Param) {
-        let Some((_, mut table)) = self.unfinished.clone().filter(|(unfinished, _)| unfinished == keys)
+        let Some((_, table)) = self.state.unfinished.clone().filter(|(unfinished, _)| unfinished == keys)
         else {
             return;
         };
-        let mut is_edited = false;
         for key in blank_keys(&table) {
-            let (path, Some(member)) =
-                ([keys, std::slice::from_ref(&key)].concat(), param.child(&table, &key))
-            else {
-                continue;
-            };
-            if let Some(Edited::Value(value)) =
-                ui.indent(&key, |ui| self.row(ui, &path, member, &Value::Null, false)).inner
-            {
-                (table[key], is_edited) = (value, true);
+            if let Some(member) = param.child(&table, &key) {
+                ui.indent(&key, |ui| self.row(ui, &child_keys(keys, &key), member, &Value::Null));
             }
         }
-        if is_edited {
-            self.add(keys, table);
-        }
-    }
-
-    fn add(&mut self, keys: &[String], value: Value) {
-        if !blank_keys(&value).is_empty() {
-            *self.unfinished = Some((keys.to_vec(), value));
-            return;
-        }
-        self.commands.extend(addition(keys, value, self.scene));
     }
 
     /// Shows a table of named entries, such as a flock's goals.
-    fn named_tables(&mut self, ui: &mut Ui, keys: &[String], param: &Param, entry: &Param, tables: &Value) {
-        let path_of = |name: &String| [keys, std::slice::from_ref(name)].concat();
-        let next = path_of(&numbered("new", |name| tables.get(name).is_some()));
+    fn named_table(&mut self, ui: &mut Ui, keys: &[String], param: &Param, entries: &Value) {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
-            label(ui, keys, param, !tables.is_null(), false);
-            self.add_button(ui, &next, entry, "Add");
+            self.label(ui, keys, param, !entries.is_null());
+            self.add_entry_button(ui, keys, param);
         });
-        self.blanks(ui, &next, entry);
-        for (name, table) in tables.as_object().into_iter().flatten() {
-            let show = if is_table(entry) { Self::inner_table } else { Self::key };
-            ui.indent(name, |ui| show(self, ui, &path_of(name), entry, table));
+        if let Kind::Named(entry) = &param.kind {
+            self.blanks(ui, &child_keys(keys, &entry_name(self.scene, keys, "new")), entry);
+        }
+        ui.indent("entries", |ui| self.entries(ui, keys, param, entries));
+    }
+
+    /// Shows the entries of the named table at `keys`.
+    pub fn entries(&mut self, ui: &mut Ui, keys: &[String], param: &Param, entries: &Value) {
+        let Kind::Named(entry) = &param.kind else { return };
+        for (name, value) in entries.as_object().into_iter().flatten() {
+            let show = if is_table(entry) { Self::inner_table } else { Self::row };
+            ui.push_id(name, |ui| show(self, ui, &child_keys(keys, name), entry.suited_to(value), value));
         }
     }
 
-    fn add_button(&mut self, ui: &mut Ui, keys: &[String], param: &Param, verb: &str) {
-        let path = key_path(keys);
-        let button = egui::Button::new(RichText::new(verb).color(theme::ACCENT)).frame_when_inactive(false);
-        if ui.add(button).accessible_name(format!("{verb} {path}")).clicked() {
-            self.add(keys, self.placement.value(keys, param, self.scene));
+    /// Shows the button that adds to the named table at `keys`. Where an entry may be of several kinds, it asks which.
+    pub fn add_entry_button(&mut self, ui: &mut Ui, keys: &[String], param: &Param) {
+        let Kind::Named(entry) = &param.kind else { return };
+        let kinds = value_kinds(keys);
+        if kinds.is_empty() {
+            return self.add_button(
+                ui,
+                &child_keys(keys, &entry_name(self.scene, keys, "new")),
+                entry,
+                "Add",
+            );
+        }
+        Popup::menu(&link_button(ui, "Add", &button_name("Add to", keys))).show(|ui| {
+            for (label, stem, value) in kinds {
+                if ui.button(label).clicked() {
+                    let keys = child_keys(keys, &entry_name(self.scene, keys, stem));
+                    self.commands.push(Command::set(key_path(&keys), to_toml(&value)));
+                    self.state.renaming = Some(keys);
+                }
+            }
+        });
+    }
+
+    pub fn add_button(&mut self, ui: &mut Ui, keys: &[String], param: &Param, verb: &str) {
+        if link_button(ui, verb, &button_name(verb, keys)).clicked() {
+            let value = self.placement.value(keys, param, self.scene);
+            self.commands.extend(self.state.add(self.scene, keys, value));
         }
     }
 
-    fn remove_button(&mut self, ui: &mut Ui, path: &str, verb: &str) {
-        if icon_button(ui, Icon::Close, BUTTON_SIZE, None, &format!("{verb} {path}"))
+    pub fn remove_button(&mut self, ui: &mut Ui, keys: &[String], verb: &str) {
+        if icon_button(ui, Icon::Close, BUTTON_SIZE, None, &button_name(verb, keys))
             .on_hover_text(verb)
             .clicked()
         {
-            self.commands.push(Command::remove(path));
+            self.commands.extend(removal(self.scene, keys));
         }
     }
 }
 
-/// The names of the scene's systems, but for the one that `keys` lead into.
-fn other_systems<'a>(scene: &'a Scene, keys: &'a [String]) -> impl Iterator<Item = &'a str> {
-    let kinds = super::sections().into_iter().filter(|(_, param, _)| param.structural);
-    let names = kinds.flat_map(|(kind, ..)| {
-        scene.values()[kind].as_object().into_iter().flatten().map(move |(name, _)| [kind, name.as_str()])
-    });
-    names.filter(|system| !keys.iter().take(2).eq(system)).map(|[_, name]| name)
+/// A button that looks like a link. `name` is what a screen reader calls it.
+pub fn link_button(ui: &mut Ui, text: &str, name: &str) -> Response {
+    ui.add(egui::Button::new(RichText::new(text).color(theme::ACCENT)).frame_when_inactive(false))
+        .accessible_name(name)
 }
 
 pub fn is_table(param: &Param) -> bool {
     matches!(param.kind, Kind::Table(_) | Kind::Variants { .. })
-}
-
-/// Shows a key's name and unit, brighter if the scene states it, with all that the schema knows as its tooltip.
-fn label(ui: &mut Ui, keys: &[String], param: &Param, is_written: bool, is_driven: bool) {
-    let format = |size, color| egui::TextFormat {
-        valign: Align::Center,
-        ..egui::TextFormat::simple(egui::FontId::proportional(size), color)
-    };
-    let mut text = LayoutJob::default();
-    let name = keys.last().map(|key| key.replace('_', " ")).unwrap_or_default();
-    text.append(&name, 0.0, format(13.0, if is_written { theme::TEXT } else { theme::MUTED }));
-    text.append(&param.unit.replace("degrees", "°"), 5.0, format(11.0, theme::FAINT));
-
-    // Measured from the panel's edge, so that fields line up however deep their tables lie.
-    let panel = ui.clip_rect();
-    let width = (panel.left() + LABEL_SHARE * panel.width() + 16.0 - ui.cursor().left()).max(20.0);
-    let size = vec2(width, ui.spacing().interact_size.y);
-    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-        ui.set_min_size(size);
-        ui.add(Label::new(text).truncate().show_tooltip_when_elided(false)).on_hover_ui(|ui| {
-            ui.label(RichText::new(key_path(keys)).monospace().color(theme::ACCENT));
-            let default = param.default.as_ref().map(|value| format!("The default is {}.", to_toml(value)));
-            let notes = [
-                Some(param.description.as_str()).filter(|text| !text.is_empty()),
-                default.as_deref(),
-                param.structural.then_some("Changing it restarts the run."),
-                is_driven.then_some("A driver sets it."),
-            ];
-            ui.label(notes.into_iter().flatten().collect::<Vec<_>>().join(" "));
-        });
-    });
 }

@@ -1,87 +1,180 @@
-//! The panel that shows and edits every key of the scene.
+//! The panel that edits the scene: the few `sliders` that its author chose, or every key.
 //!
-//! It is generated from the schema, so a new parameter appears here by itself. Each force, collider and
-//! system is a card; `form` lays a table out as rows, and `fields` has the editor for each kind of value.
+//! It is generated from the schema, so a new parameter appears here by itself. Each force, collider and system is
+//! a `card`. `form` walks a table, `row` lays out one key with its menu and its keyframe button, and `fields` picks
+//! the editor for each kind of value.
 
 mod add;
+mod card;
+mod color;
+mod curve;
+mod driver_rows;
+mod expression;
 mod fields;
 mod form;
+mod gradient;
+mod highlight;
+mod naming;
+mod pickers;
+mod pins;
+mod row;
+mod sliders;
 mod templates;
 
-use eframe::egui::collapsing_header::CollapsingState;
-use eframe::egui::{self, Align2, FontId, Frame, Margin, Rect, ScrollArea, Sense, Stroke, Ui, vec2};
-use serde_json::Value;
-use teem::schema::key_path;
-pub use teem::schema::to_toml;
-use teem::schema::{Kind, Param};
-use teem::{Command, Scene};
+use std::path::Path;
 
-use crate::chrome::{Icon, icon_button, theme};
-use crate::session::{Keys, Session};
+use eframe::egui::accesskit::Role;
+use eframe::egui::{
+    Align, Align2, Color32, FontId, Frame, Layout, Margin, ScrollArea, Sense, Ui, WidgetInfo, vec2,
+};
+use serde_json::Value;
+pub use teem::schema::to_toml;
+use teem::schema::{Kind, Param, key_path};
+
+use crate::action::Action;
+use crate::chrome::theme;
+use crate::platform::IS_BROWSER;
+use crate::session::{Keys, Mutes, Session};
 use crate::viewport::Projection;
 pub use add::add_menu;
-use form::Form;
+use card::Card;
+use form::{Form, FormState};
+pub use naming::duplicate;
 use templates::Placement;
 pub use templates::{free_name, numbered};
 
+/// The scene's table of named values, which expressions read.
+const VALUES: &str = "values";
+
 #[derive(Default)]
 pub struct Inspector {
-    draft: Option<(String, Value)>,
-    unfinished: Option<(Keys, Value)>,
+    /// The page that is shown. A scene opens with its sliders, if it has any.
+    page: Option<Page>,
+    state: FormState,
     /// The selection when it was last shown. A new one is opened and scrolled to.
     selection: Option<Keys>,
 }
 
-/// The heading of a table that can be folded away.
-#[derive(Default)]
-struct Card<'a> {
-    /// Its table's dotted path.
-    path: String,
-    name: &'a str,
-    /// The table's variant, such as a collider's shape.
-    variant: &'a str,
-    starts_open: bool,
-    can_delete: bool,
-    is_selected: bool,
-    is_newly_selected: bool,
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+enum Page {
+    Sliders,
+    AllSettings,
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, projection: &Projection) {
+    /// Shows the panel, and returns what it asks of the window.
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, projection: &Projection) -> Vec<Action> {
         let (scene, placement) = (session.scene().clone(), Placement::in_view(projection));
-        let is_new_selection = self.selection != session.selection;
-        let mut form = Form {
-            scene: &scene,
-            placement: &placement,
-            draft: &mut self.draft,
-            unfinished: &mut self.unfinished,
-            commands: Vec::new(),
-        };
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let is_new_selection = self.selection != session.selection && session.selection.is_some();
+        let first = || if sliders::rows(&scene).is_empty() { Page::AllSettings } else { Page::Sliders };
+        let page = self.page.get_or_insert_with(first);
+        if is_new_selection {
+            *page = Page::AllSettings;
+        }
+        // A browser does not say that its picker was canceled, but the user has moved on.
+        if IS_BROWSER && ui.input(|input| input.pointer.any_pressed()) {
+            self.state.awaited_file = None;
+        }
+        Frame::NONE.inner_margin(Margin { left: 10, right: 10, top: 8, bottom: 2 }).show(ui, |ui| {
+            tabs(ui, page);
+            mute_banner(ui, session);
+        });
+
+        let mut form = Form::new(session, &scene, &placement, &mut self.state);
+        ScrollArea::vertical().id_salt(*page).auto_shrink(false).show(ui, |ui| {
             Frame::NONE.inner_margin(Margin::symmetric(10, 2)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
-                named_tables(ui, &mut form, &mut session.selection, is_new_selection);
-                settings(ui, &mut form);
+                match page {
+                    Page::Sliders => form.sliders(ui),
+                    Page::AllSettings => {
+                        named_values(ui, &mut form, is_new_selection);
+                        named_tables(ui, &mut form, is_new_selection);
+                        settings(ui, &mut form);
+                    }
+                }
                 ui.add_space(8.0);
             });
         });
-        let mut commands = form.commands;
-        if !ui.input(|input| input.pointer.any_down()) {
-            commands.extend(self.draft.take().map(|(path, value)| Command::set(path, to_toml(&value))));
+        self.selection.clone_from(&form.session.selection);
+        let (shown_table, actions) = form.finish(ui);
+        if shown_table.is_some() {
+            (session.selection, self.selection) = (shown_table, None);
+            ui.request_repaint();
         }
-        if !commands.is_empty() {
-            session.edit(commands);
+        actions
+    }
+
+    /// The extensions of the file that the user has just asked to pick.
+    pub fn take_file_request(&mut self) -> Option<&'static [&'static str]> {
+        let (_, extensions) = self.state.awaited_file.as_ref()?;
+        std::mem::take(&mut self.state.asks_for_file).then_some(*extensions)
+    }
+
+    /// Whether a key is waiting for a file like this one.
+    #[cfg_attr(
+        not(target_family = "wasm"),
+        expect(dead_code, reason = "a desktop's dialog gives its own answer")
+    )]
+    pub fn awaits(&self, file: &str) -> bool {
+        let extension = Path::new(file).extension().unwrap_or_default();
+        let mut extensions = self.state.awaited_file.iter().flat_map(|(_, extensions)| *extensions);
+        extensions.any(|known| extension.eq_ignore_ascii_case(known))
+    }
+
+    /// Gives the file at `path` to the key that has asked for one.
+    pub fn receive_file(&mut self, path: String, session: &mut Session) {
+        if let Some((keys, _)) = self.state.awaited_file.take() {
+            let commands = self.state.set_text(session.scene(), &keys, path);
+            if !commands.is_empty() {
+                session.edit(commands);
+            }
         }
-        self.selection.clone_from(&session.selection);
     }
 }
 
-/// The scene's sections of named entries, with what moves before what is only seen. Each is its key, its parameter,
+/// Shows the switch between the two pages.
+fn tabs(ui: &mut Ui, page: &mut Page) {
+    let (track, _) = ui.allocate_exact_size(vec2(ui.available_width(), 30.0), Sense::hover());
+    ui.painter().rect_filled(track, 7, theme::CARD);
+    let (left, right) = track.shrink(2.0).split_left_right_at_fraction(0.5);
+    for (rect, own, label) in [(left, Page::Sliders, "Sliders"), (right, Page::AllSettings, "All settings")] {
+        let (response, is_shown) =
+            (ui.interact(rect, ui.make_persistent_id(label), Sense::click()), *page == own);
+        response.widget_info(|| WidgetInfo::selected(Role::Tab, true, is_shown, label));
+        if is_shown {
+            ui.painter().rect_filled(rect, 5, theme::HOVER);
+        }
+        let is_lit = is_shown || response.hovered() || response.has_focus();
+        let color = if is_lit { Color32::WHITE } else { theme::MUTED };
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, label, FontId::proportional(13.5), color);
+        if response.clicked() {
+            *page = own;
+        }
+    }
+}
+
+/// Says that the picture is not the whole scene, while it is not.
+fn mute_banner(ui: &mut Ui, session: &mut Session) {
+    if session.timeline.mutes().is_empty() {
+        return;
+    }
+    ui.horizontal(|ui| {
+        ui.colored_label(theme::WARNING, "Parts are muted in this window");
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if ui.button("Unmute all").clicked() {
+                let unmuting = session.timeline.set_mutes(Mutes::default());
+                session.notices.report(unmuting);
+            }
+        });
+    });
+}
+
+/// The scene's sections of named tables, with what moves before what is only seen. Each is its key, its parameter,
 /// and the parameter of its entries.
 fn sections() -> Vec<(&'static str, &'static Param, &'static Param)> {
     let keys = Param::scene().keys(&Value::Null).into_iter().flatten();
     let named = keys.filter_map(|(key, param)| match &param.kind {
-        Kind::Named(entry) => Some((key.as_str(), param, &**entry)),
+        Kind::Named(entry) if form::is_table(entry) => Some((key.as_str(), param, &**entry)),
         _ => None,
     });
     let mut sections: Vec<_> = named.collect();
@@ -89,25 +182,41 @@ fn sections() -> Vec<(&'static str, &'static Param, &'static Param)> {
     sections
 }
 
-fn named_tables(ui: &mut Ui, form: &mut Form, selection: &mut Option<Keys>, is_new_selection: bool) {
+/// Shows the scene's `values`, if it has any.
+fn named_values(ui: &mut Ui, form: &mut Form, is_new_selection: bool) {
+    let (keys, values) = (vec![VALUES.to_owned()], &form.scene.values()[VALUES]);
+    let Some(param) = Param::scene().child(&Value::Null, VALUES) else { return };
+    if values.as_object().is_none_or(|values| values.is_empty()) {
+        return;
+    }
+    let is_newly_selected =
+        is_new_selection && form.session.selection.as_ref().is_some_and(|selection| selection[0] == VALUES);
+    ui.add_space(4.0);
+    let card = Card { keys: keys.clone(), starts_open: true, is_newly_selected, ..Card::default() };
+    card.show(ui, form, |ui, form| {
+        form.entries(ui, &keys, param, values);
+        ui.horizontal(|ui| form.add_entry_button(ui, &keys, param));
+    });
+}
+
+fn named_tables(ui: &mut Ui, form: &mut Form, is_new_selection: bool) {
     let values = form.scene.values();
     for (section, named, entry) in sections() {
         let Some(tables) = values[section].as_object().filter(|tables| !tables.is_empty()) else { continue };
         theme::heading(ui, section);
         for (name, table) in tables {
             let keys = vec![section.to_owned(), name.clone()];
-            let is_selected = selection.as_ref() == Some(&keys);
+            let is_selected = form.session.selection.as_ref() == Some(&keys);
             let card = Card {
-                path: key_path(&keys),
-                name,
+                keys: keys.clone(),
                 variant: variant(entry, table),
                 starts_open: named.structural && tables.len() == 1,
-                can_delete: true,
+                is_entry: true,
                 is_selected,
                 is_newly_selected: is_selected && is_new_selection,
             };
             if card.show(ui, form, |ui, form| form.table(ui, &keys, entry, table, |_, _| true)) {
-                *selection = Some(keys);
+                form.session.selection = Some(keys);
             }
         }
     }
@@ -119,13 +228,15 @@ fn settings(ui: &mut Ui, form: &mut Form) {
     theme::heading(ui, "scene");
     for (name, param) in root.keys(values).into_iter().flatten().filter(|(_, param)| form::is_table(param)) {
         let table = &values[name];
-        let card = Card { path: name.clone(), name, variant: variant(param, table), ..Card::default() };
-        card.show(ui, form, |ui, form| form.table(ui, std::slice::from_ref(name), param, table, |_, _| true));
+        let card = Card { keys: vec![name.clone()], variant: variant(param, table), ..Card::default() };
+        card.show(ui, form, |ui, form| form.table(ui, &card.keys, param, table, |_, _| true));
     }
     let is_plain = |key: &str, param: &Param| {
-        key != "version" && !form::is_table(param) && !matches!(param.kind, Kind::Named(_))
+        !["version", pins::KEY].contains(&key)
+            && !form::is_table(param)
+            && !matches!(param.kind, Kind::Named(_))
     };
-    let card = Card { path: "general".to_owned(), name: "general", ..Card::default() };
+    let card = Card { keys: vec!["general".to_owned()], ..Card::default() };
     card.show(ui, form, |ui, form| form.table(ui, &[], root, values, is_plain));
 }
 
@@ -136,73 +247,8 @@ fn variant<'a>(param: &Param, table: &'a Value) -> &'a str {
     }
 }
 
-impl Card<'_> {
-    /// Shows the card, and returns whether a click opened it.
-    fn show(&self, ui: &mut Ui, form: &mut Form, body: impl FnOnce(&mut Ui, &mut Form)) -> bool {
-        let id = egui::Id::unique(("card", form.scene.name(), &self.path));
-        let mut state = CollapsingState::load_with_default_open(ui.ctx(), id, self.starts_open);
-        let edge = if self.is_selected { theme::ACCENT.gamma_multiply(0.6) } else { theme::CARD };
-        let frame = Frame::NONE.fill(theme::CARD).stroke(Stroke::new(1.0, edge)).corner_radius(6);
-        let card = ui.push_id(&self.path, |ui| {
-            frame.inner_margin(Margin::symmetric(6, 2)).show(ui, |ui| {
-                let is_clicked = self.header(ui, form, state.is_open());
-                if is_clicked || self.is_newly_selected {
-                    state.set_open(self.is_newly_selected || !state.is_open());
-                }
-                state.store(ui.ctx());
-                if state.is_open() {
-                    body(ui, form);
-                    ui.add_space(4.0);
-                }
-                is_clicked && state.is_open()
-            })
-        });
-        if self.is_newly_selected {
-            card.response.scroll_to_me(None);
-        }
-        card.inner.inner
-    }
-
-    /// Shows the header, and returns whether it was clicked.
-    fn header(&self, ui: &mut Ui, form: &mut Form, is_open: bool) -> bool {
-        const HEIGHT: f32 = 24.0;
-        let header = ui.horizontal(|ui| {
-            let width = ui.available_width() - HEIGHT - ui.spacing().item_spacing.x;
-            let (rect, response) = ui.allocate_exact_size(vec2(width.max(0.0), HEIGHT), Sense::click());
-            response
-                .widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Button, true, &self.path));
-            let color = if response.hovered() || is_open { egui::Color32::WHITE } else { theme::TEXT };
-            let painter = ui.painter_at(rect);
-            let arrow = Rect::from_center_size(rect.left_center() + vec2(7.0, 0.0), vec2(14.0, 14.0));
-            (if is_open { Icon::Unfolded } else { Icon::Folded }).paint(&painter, arrow, theme::MUTED);
-            let write = |at, text, size, color| {
-                painter.text(at, Align2::LEFT_CENTER, text, FontId::proportional(size), color)
-            };
-            let name = write(arrow.right_center() + vec2(5.0, 0.0), self.name, 14.0, color);
-            write(name.right_center() + vec2(8.0, 1.0), self.variant, 12.0, theme::FAINT);
-
-            let is_pointed_at = ui.rect_contains_pointer(rect.with_max_x(rect.right() + 2.0 * HEIGHT));
-            if !self.can_delete || !(is_open || is_pointed_at) {
-                ui.allocate_space(vec2(HEIGHT, HEIGHT));
-            } else if icon_button(ui, Icon::Trash, HEIGHT, None, &format!("Delete {}", self.path))
-                .on_hover_text("Delete")
-                .clicked()
-            {
-                form.commands.push(Command::remove(&self.path));
-            }
-            response.clicked()
-        });
-        header.inner
-    }
-}
-
-/// Whether a driver sets the key at this dotted path.
-pub fn is_driven(scene: &Scene, path: &str) -> bool {
-    scene.values()["drivers"].as_object().into_iter().flatten().any(|(_, driver)| driver["path"] == path)
-}
-
 /// Capitalizes a key or a word from the schema, and turns its separators into spaces.
-fn title(word: &str) -> String {
+pub fn title(word: &str) -> String {
     let mut letters = word.chars();
     letters
         .next()
@@ -211,4 +257,20 @@ fn title(word: &str) -> String {
         .chain(letters)
         .collect::<String>()
         .replace(['_', '-'], " ")
+}
+
+/// A key's path in words, such as "Sparks emitter rate". The section of a named table is left out.
+pub fn caption(keys: &[String]) -> String {
+    let has_section = keys.len() > 2 || keys[0] == VALUES;
+    title(&keys[usize::from(has_section).min(keys.len() - 1)..].join(" "))
+}
+
+/// The path of `key` within the table at `keys`.
+fn child_keys(keys: &[String], key: &str) -> Keys {
+    keys.iter().cloned().chain([key.to_owned()]).collect()
+}
+
+/// What a screen reader calls the button that does `verb` to the key at `keys`.
+fn button_name(verb: &str, keys: &[String]) -> String {
+    format!("{verb} {}", key_path(keys))
 }

@@ -8,11 +8,15 @@ use teem::schema::key_path;
 use teem::schema::{Kind, Limits, Param};
 use teem::{Command, Scene};
 
-use super::to_toml;
+use super::{VALUES, to_toml};
+use crate::session::is_system;
 use crate::viewport::{Projection, round_to};
 
 /// Optional keys without which a new table would be out of sight, or do nothing.
 const WANTED: [&str; 3] = ["position", "lifetime", "emitter"];
+
+/// The keys of a palette of which it may have only one.
+const PALETTE_KINDS: [&str; 3] = ["name", "colors", "cosine"];
 
 /// The position and the size that newly added things get.
 pub struct Placement {
@@ -103,7 +107,9 @@ impl Placement {
             ("strength" | "to" | "stop" | "angle", Kind::Number(limits)) => within(10.0, *limits),
             ("model", Kind::Text) => json!("torus-knot"),
             ("size_over_life" | "opacity_over_life", _) => json!([1, 1, 1, 0]),
-            ("colors", _) => json!(["#ffc845", "#d638c4", "#1266c4"]),
+            ("acceleration", Kind::Expression) => json!("vec3(-position.y, position.x, 0.0)"),
+            ("expression", Kind::Expression) => json!("1.0"),
+            ("colors" | "warp" | "weft", Kind::List { .. }) => json!(["#ffc845", "#d638c4", "#1266c4"]),
             ("spin", Kind::Interval(_)) => json!([-180, 180]),
             ("frequencies", _) => json!([20, 250]),
             ("position", Kind::List { len: Some(2), .. }) => json!([center.x, center.y]),
@@ -145,7 +151,8 @@ pub fn blank_keys(table: &Value) -> Vec<String> {
     blanks.map(|(key, _)| key.clone()).collect()
 }
 
-/// The edits that put a new value at `keys`. A trigger takes the place of its emitter's other ways to emit.
+/// The edits that put a new value at `keys`. A trigger takes the place of its emitter's other ways to emit, and
+/// one kind of palette that of the others.
 pub fn addition(keys: &[String], mut value: Value, scene: &Scene) -> Vec<Command> {
     let mut commands = Vec::new();
     if let Some((_, outer)) = keys.split_last().filter(|(key, _)| *key == "trigger" && value.is_object()) {
@@ -157,6 +164,14 @@ pub fn addition(keys: &[String], mut value: Value, scene: &Scene) -> Vec<Command
             value["on"] = json!("pulse");
         }
     }
+    if let [outer @ .., key] = keys
+        && outer.last().is_some_and(|table| table == "palette")
+        && PALETTE_KINDS.contains(&key.as_str())
+    {
+        let palette = outer.iter().fold(scene.values(), |table, key| &table[key]);
+        let written = PALETTE_KINDS.into_iter().filter(|other| other != key && palette.get(other).is_some());
+        commands.extend(written.map(|other| Command::remove(format!("{}.{other}", key_path(outer)))));
+    }
     commands.push(Command::set(key_path(keys), to_toml(&value)));
     commands
 }
@@ -167,8 +182,6 @@ fn within(value: f64, limits: Limits) -> Value {
 
 /// `stem`, with a number after it if the table `section`, or any system, has that name already.
 pub fn free_name(scene: &Scene, section: &str, stem: &str) -> String {
-    let is_system =
-        |section: &str| Param::scene().child(&Value::Null, section).is_some_and(|param| param.structural);
     let is_taken = |name: &str| {
         let mut sections = scene.values().as_object().into_iter().flatten();
         sections.any(|(other, entries)| {
@@ -176,6 +189,35 @@ pub fn free_name(scene: &Scene, section: &str, stem: &str) -> String {
         })
     };
     numbered(stem, is_taken)
+}
+
+/// `stem`, with a number after it if the named table at `keys` has that name already. An expression can read the
+/// name of a value or an attribute, so that has no hyphen.
+pub fn entry_name(scene: &Scene, keys: &[String], stem: &str) -> String {
+    let table = keys.iter().fold(scene.values(), |table, key| &table[key]);
+    let spelled =
+        |name: &str| if value_kinds(keys).is_empty() { name.to_owned() } else { name.replace('-', "_") };
+    spelled(&numbered(stem, |name| table.get(spelled(name)).is_some()))
+}
+
+/// The kinds of entry that can be added to the table at `keys`, if that holds values for expressions. Each is
+/// its label, the stem of its name, and its first value.
+pub fn value_kinds(keys: &[String]) -> Vec<(&'static str, &'static str, Value)> {
+    let count = match keys {
+        [table] if table == VALUES => 7,
+        [_, _, table] if table == "attributes" => 4,
+        _ => return Vec::new(),
+    };
+    let kinds = [
+        ("Number", "amount", json!(1.0)),
+        ("Pair of numbers", "pair", json!([0, 0])),
+        ("Vector", "offset", json!([0, 0, 0])),
+        ("Four numbers", "quad", json!([0, 0, 0, 0])),
+        ("Color", "tint", json!("#ffb03a")),
+        ("Gradient", "ramp", json!(["#ffc845", "#d638c4", "#1266c4"])),
+        ("Curve", "swell", json!({ "curve": [0, 1, 0] })),
+    ];
+    kinds.into_iter().take(count).collect()
 }
 
 /// The first of `stem`, `stem-2`, `stem-3` and so on that is not taken.

@@ -5,15 +5,20 @@
 
 mod audio_output;
 mod document;
+mod drafts;
+mod mutes;
 mod snapshots;
 mod step_budget;
 mod timeline;
 
+use teem::schema::split_path;
 use teem::{Command, Options, Result, Scene};
 
 use crate::chrome::Notices;
 pub use audio_output::AudioOutput;
 pub use document::Document;
+pub use drafts::Drafts;
+pub use mutes::{Mutes, is_system};
 use timeline::Change;
 pub use timeline::Timeline;
 
@@ -25,6 +30,7 @@ pub struct Session {
     pub timeline: Timeline,
     /// The force, collider or system that is being worked on.
     pub selection: Option<Keys>,
+    pub drafts: Drafts,
     pub notices: Notices,
     pub audio_output: AudioOutput,
 }
@@ -36,6 +42,7 @@ impl Session {
             document,
             timeline,
             selection: None,
+            drafts: Drafts::default(),
             notices: Notices::default(),
             audio_output: AudioOutput::default(),
         })
@@ -46,22 +53,42 @@ impl Session {
         self.document.scene()
     }
 
+    /// Whether leaving the scene now would lose something that the user has made.
+    pub fn has_unsaved_work(&self) -> bool {
+        self.document.is_unsaved() || self.drafts.first().is_some()
+    }
+
     /// Leaves this scene and its edits for another.
     pub fn open(&mut self, document: Document) -> Result<()> {
-        self.timeline.start(document.scene())?;
+        self.timeline.open(document.scene())?;
         self.timeline.is_playing = true;
-        (self.document, self.selection) = (document, None);
+        (self.document, self.selection, self.drafts) = (document, None, Drafts::default());
         Ok(())
     }
 
     /// Carries out all the commands, or else none and shows why. Returns whether it did.
     pub fn edit(&mut self, commands: Vec<Command>) -> bool {
+        let result = self.try_edit(commands);
+        self.notices.report(result).is_some()
+    }
+
+    /// Carries out all the commands, or else none. What the window knows of a renamed table follows it.
+    fn try_edit(&mut self, commands: Vec<Command>) -> Result<()> {
         let mut scene = self.scene().clone();
-        let result =
-            scene.edit(&commands).and_then(|()| self.timeline.change(Change::Edit(commands), &scene));
-        let is_done = self.notices.report(result).map(|()| self.document.commit(scene)).is_some();
+        scene.edit(&commands)?;
+        let renamings = Vec::from_iter(commands.iter().filter_map(renaming));
+        renamings.iter().for_each(|(old, new)| self.timeline.copy_mutes(old, new));
+        self.timeline.change(Change::Edit(commands), &scene)?;
+        for (old, new) in renamings {
+            self.drafts.rename(&old, &new);
+            self.drafts.rebase(&scene);
+            if self.selection.as_ref() == Some(&old) {
+                self.selection = Some(new);
+            }
+        }
+        self.document.commit(scene);
         self.check_selection();
-        is_done
+        Ok(())
     }
 
     /// Sends a pointer command, such as a grab or a release. The timeline logs it, but the scene is not edited.
@@ -94,4 +121,12 @@ impl Session {
         let values = self.document.scene().values();
         self.selection.take_if(|keys| keys.iter().fold(values, |table, key| &table[key]).is_null());
     }
+}
+
+/// The old and the new path of the table that a command renames, if it does that.
+fn renaming(command: &Command) -> Option<(Keys, Keys)> {
+    let Command::Rename { path, name, .. } = command else { return None };
+    let old = split_path(path).ok()?;
+    let new = [old.split_last()?.1, std::slice::from_ref(name)].concat();
+    Some((old, new))
 }

@@ -4,6 +4,8 @@
 //! restores the nearest earlier snapshot and replays the log from there, so it ends in exactly the state
 //! that playing did. A change made in the past brings the later edits forward to that step: none is lost.
 //!
+//! Drivers describe the whole run, so once they have been edited, a seek into the past begins a new run with them.
+//!
 //! Playing and seeking only move the `clock`. [`Timeline::catch_up`] steps toward it for a slice of each frame.
 
 use std::time::Duration;
@@ -11,6 +13,7 @@ use std::time::Duration;
 use teem::{Backend, Command, Options, Result, Scene, Simulation};
 use teem_audio::{Cue, Soundtrack};
 
+use super::Mutes;
 use super::snapshots::Snapshots;
 use super::step_budget::StepBudget;
 
@@ -24,6 +27,11 @@ pub struct Timeline {
     pub speed: f64,
     options: Options,
     run: Run,
+    /// The scene with every edit, and without the mutes.
+    latest: Scene,
+    mutes: Mutes,
+    /// Whether the drivers have been edited since the run began.
+    has_new_drivers: bool,
     /// Grows whenever there is something new to draw.
     revision: u64,
 }
@@ -53,23 +61,65 @@ pub(super) enum Change {
 
 impl Timeline {
     pub(super) fn new(scene: Scene, options: Options) -> Result<Self> {
-        let run = Run::new(scene, &options)?;
-        Ok(Self { is_playing: true, is_looping: false, speed: 1.0, options, run, revision: 0 })
+        Ok(Self {
+            is_playing: true,
+            is_looping: false,
+            speed: 1.0,
+            run: Run::new(scene.clone(), &options)?,
+            options,
+            latest: scene,
+            mutes: Mutes::default(),
+            has_new_drivers: false,
+            revision: 0,
+        })
+    }
+
+    /// Begins a run of another scene, with nothing muted. On an error the old run goes on.
+    pub(super) fn open(&mut self, scene: &Scene) -> Result<()> {
+        let mutes = std::mem::take(&mut self.mutes);
+        self.start(scene).inspect_err(|_| self.mutes = mutes)
     }
 
     /// Begins a new run. On an error the old one goes on.
-    pub(super) fn start(&mut self, scene: &Scene) -> Result<()> {
-        self.run = Run::new(scene.clone(), &self.options)?;
+    fn start(&mut self, scene: &Scene) -> Result<()> {
+        let mut mutes = self.mutes.clone();
+        mutes.prune(scene);
+        self.run = Run::new(mutes.apply(scene)?.unwrap_or_else(|| scene.clone()), &self.options)?;
+        (self.latest, self.mutes, self.has_new_drivers) = (scene.clone(), mutes, false);
         self.revision += 1;
         Ok(())
     }
 
     /// Begins a new run on another backend. On an error the old one goes on.
     pub(crate) fn move_to(&mut self, backend: Backend, scene: &Scene) -> Result<()> {
-        let options = self.options.clone().backend(backend);
-        (self.run, self.options) = (Run::new(scene.clone(), &options)?, options);
+        let options = self.options.clone();
+        self.options = options.clone().backend(backend);
+        self.start(scene).inspect_err(|_| self.options = options)
+    }
+
+    pub(crate) fn mutes(&self) -> &Mutes {
+        &self.mutes
+    }
+
+    /// Mutes and unmutes. For a force that is a change of the run, and is logged as one.
+    pub(crate) fn set_mutes(&mut self, mutes: Mutes) -> Result<()> {
+        let scene = self.latest.clone();
+        let running =
+            |mutes: &Mutes| mutes.apply(&scene).map(|muted| muted.map(|muted| muted.values().clone()));
+        let changes_forces = running(&mutes)? != running(&self.mutes)?;
+        self.mutes = mutes;
         self.revision += 1;
-        Ok(())
+        if changes_forces { self.replace_scene(&scene) } else { Ok(()) }
+    }
+
+    /// Prepares for the renaming of the table at `old`, which stays muted or soloed.
+    pub(super) fn copy_mutes(&mut self, old: &[String], new: &[String]) {
+        self.mutes.copy(old, new);
+    }
+
+    /// The names of the systems that are not drawn.
+    pub(crate) fn hidden_systems(&self) -> Vec<String> {
+        self.mutes.hidden_systems(&self.latest)
     }
 
     /// Goes back to time zero, with all the edits that led to `scene` in place from the start.
@@ -82,6 +132,15 @@ impl Timeline {
         if !scene.has_structure_of(self.simulation().scene()) {
             return self.start(scene);
         }
+        let mut mutes = self.mutes.clone();
+        mutes.prune(scene);
+        let muted = mutes.apply(scene)?;
+        let (unmuted, scene) = (scene, muted.as_ref().unwrap_or(scene));
+        // An edit is replayed on the running scene, so while a mute may have changed that, the result is logged.
+        let change = match change {
+            Change::Edit(_) | Change::Scene(_) if !self.mutes.is_empty() => Change::Scene(scene.clone()),
+            change => change,
+        };
         let run = &mut self.run;
         let is_in_past = run.applied < run.log.len();
         if is_in_past {
@@ -92,6 +151,8 @@ impl Timeline {
         if !is_in_past || matches!(change, Change::Pointer(_)) {
             run.record(change, scene)?;
         }
+        self.has_new_drivers |= unmuted.values()["drivers"] != self.latest.values()["drivers"];
+        (self.latest, self.mutes) = (unmuted.clone(), mutes);
         self.revision += 1;
         Ok(())
     }
@@ -103,8 +164,14 @@ impl Timeline {
 
     /// Heads for the step that is nearest to `time` seconds.
     pub(crate) fn seek(&mut self, time: f64) -> Result<()> {
-        let (dt, run) = (self.dt(), &mut self.run);
+        let dt = self.dt();
         let step = (time / dt).round().max(0.0) as u64;
+        if self.has_new_drivers && step < self.run.simulation.steps() {
+            let reached = self.run.reached;
+            self.start(&self.latest.clone())?;
+            self.run.reached = reached;
+        }
+        let run = &mut self.run;
         let now = run.simulation.steps();
         run.snapshots.collect()?;
         match run.snapshots.before(step) {

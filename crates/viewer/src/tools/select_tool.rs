@@ -9,13 +9,13 @@ use eframe::egui::{
 use glam::DVec3;
 use serde_json::{Value, json};
 use teem::BoundingBox;
-use teem::schema::key_path;
-use teem::schema::{Kind, Param};
+use teem::schema::{Kind, Param, key_path};
 use teem::{Command, Scene};
 
 use super::{Tool, ToolContext, draw_polyline, outline};
 use crate::chrome::theme;
-use crate::inspector::{is_driven, to_toml};
+use crate::drivers::{Driver, Playhead};
+use crate::inspector::to_toml;
 use crate::session::Keys;
 use crate::viewport::Projection;
 
@@ -44,8 +44,8 @@ struct Movable<'a> {
 }
 
 struct Drag {
-    /// The dotted path of the position that moves.
-    key: String,
+    /// The path of the position that moves.
+    keys: Keys,
     start: DVec3,
     pressed_at: Pos2,
     axis: Option<usize>,
@@ -62,11 +62,11 @@ impl Tool for SelectTool {
             return false;
         }
         let scene = context.session.scene().clone();
-        let movables = movables(&scene);
+        let movables = movables(&scene, Playhead::of(context.session));
         let picked = pick(&movables, at, context);
         context.session.selection = picked.map(|(movable, _)| movable.owner().to_vec());
         self.drag = picked.map(|(movable, axis)| Drag {
-            key: movable.position_key(),
+            keys: movable.position_keys(),
             start: movable.position,
             pressed_at: at,
             axis,
@@ -79,7 +79,15 @@ impl Tool for SelectTool {
         let (Some(drag), Some(&at)) = (&mut self.drag, path.last()) else { return };
         drag.has_moved |= at.distance(drag.pressed_at) > DRAG_THRESHOLD;
         let Some(place) = drag.place(at, context.projection).filter(|_| drag.has_moved) else { return };
-        context.session.edit(vec![Command::set(&drag.key, to_toml(&json!(place.to_array())))]);
+        let (scene, place) = (context.session.scene().clone(), json!(place.to_array()));
+        let commands = match Driver::of(&scene, &drag.keys) {
+            Some(driver) => {
+                context.session.timeline.is_playing = false;
+                driver.set_keyframe(Playhead::of(context.session), place)
+            }
+            None => vec![Command::set(key_path(&drag.keys), to_toml(&place))],
+        };
+        context.session.edit(commands);
     }
 
     fn release(&mut self, _: &mut ToolContext) {
@@ -87,7 +95,7 @@ impl Tool for SelectTool {
     }
 
     fn draw_overlay(&self, painter: &Painter, hover: Option<Pos2>, context: &ToolContext) -> CursorIcon {
-        let movables = movables(context.session.scene());
+        let movables = movables(context.session.scene(), Playhead::of(context.session));
         let hovered = hover.filter(|_| self.drag.is_none()).and_then(|at| pick(&movables, at, context));
         for movable in &movables {
             let is_selected = movable.is_selected(context);
@@ -126,8 +134,8 @@ impl Drag {
     }
 }
 
-/// Finds the tables whose positions can change during a run and are not set by a driver.
-fn movables(scene: &Scene) -> Vec<Movable<'_>> {
+/// Finds the tables whose positions can change during a run, and are set by keyframes or by no driver.
+fn movables(scene: &Scene, playhead: Playhead) -> Vec<Movable<'_>> {
     fn collect<'a>(keys: Keys, param: &Param, table: &'a Value, found: &mut Vec<Movable<'a>>) {
         let position =
             param.keys(table).and_then(|keys| keys.get("position")).filter(|param| !param.structural);
@@ -147,9 +155,18 @@ fn movables(scene: &Scene) -> Vec<Movable<'_>> {
     }
     let mut found = Vec::new();
     collect(Vec::new(), Param::scene(), scene.values(), &mut found);
-    found.retain(|movable| !is_driven(scene, &movable.position_key()));
+    let drivers = Driver::all(scene);
+    found.retain_mut(|movable| {
+        let keys = movable.position_keys();
+        let Some(driver) = drivers.iter().find(|driver| driver.target == keys) else { return true };
+        let keyed = driver.has_keyframes().then(|| driver.value_at(scene, playhead)).flatten();
+        keyed.as_ref().and_then(outline::vector).map(|position| movable.position = position).is_some()
+    });
     for movable in found.iter_mut().filter(|movable| movable.keys[0] == "colliders") {
         movable.bounds = scene.collider_bounds(&movable.keys[1]);
+        if let Some(bounds) = movable.bounds.as_mut().filter(|_| movable.keys.len() == 2) {
+            bounds.center = movable.position.to_array();
+        }
     }
     found
 }
@@ -200,8 +217,8 @@ impl Movable<'_> {
         &self.keys[..2]
     }
 
-    fn position_key(&self) -> String {
-        format!("{}.position", key_path(&self.keys))
+    fn position_keys(&self) -> Keys {
+        [&self.keys[..], &["position".to_owned()]].concat()
     }
 
     fn is_selected(&self, context: &ToolContext) -> bool {

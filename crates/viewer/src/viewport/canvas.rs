@@ -79,6 +79,7 @@ impl Canvas {
         let overrides = self.renderer.overrides_mut();
         (overrides.camera, overrides.hide_obstacles) = (settings.camera, settings.hide_obstacles);
         (overrides.mark_forces, overrides.show_field) = (settings.guides.forces, settings.guides.field);
+        overrides.hidden_systems = timeline.hidden_systems();
         overrides.table.clone_from(&settings.table);
         let size = settings.size;
         self.drawn = Some((settings, timeline.revision()));

@@ -1,5 +1,7 @@
 //! The viewer's actions, through its widgets, its keys and the mouse, with no display.
 
+mod animating;
+mod authoring;
 mod cloth;
 mod crowd;
 mod editing;
@@ -8,6 +10,7 @@ mod files;
 mod flock;
 mod pool;
 mod public_api;
+mod sliders;
 mod sound;
 mod timeline;
 mod user;

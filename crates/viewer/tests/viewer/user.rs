@@ -159,6 +159,37 @@ impl User {
         self.click_at(self.harness.get_by_label(label).rect().center());
     }
 
+    /// Clicks each of these in turn, after scrolling to it.
+    pub fn choose(&mut self, labels: &[&str]) {
+        for label in labels {
+            self.scroll_to(label);
+            self.click(label);
+        }
+    }
+
+    /// The point at these shares of a widget's width and height.
+    pub fn within(&self, label: &str, shares: [f32; 2]) -> Pos2 {
+        self.harness.get_by_label(label).rect().lerp_inside(shares)
+    }
+
+    /// Drags the left button through a widget, by shares of its width and height.
+    pub fn drag_within(&mut self, label: &str, path: &[[f32; 2]]) {
+        let path = Vec::from_iter(path.iter().map(|shares| self.within(label, *shares)));
+        self.drag(PointerButton::Primary, &path);
+    }
+
+    /// Moves the mouse onto a widget.
+    pub fn point_at(&mut self, label: &str) {
+        self.frame([Event::PointerMoved(self.within(label, [0.5, 0.5]))]);
+        self.frame([]);
+    }
+
+    /// Types into the field that has the focus, and presses Enter.
+    pub fn type_line(&mut self, text: &str) {
+        self.frame([Event::Text(text.to_owned())]);
+        self.press(Key::Enter);
+    }
+
     pub fn scroll_to(&mut self, label: &str) {
         self.harness.get_by_label(label).scroll_to_me();
         (0..5).for_each(|_| self.frame([]));
@@ -187,8 +218,7 @@ impl User {
     pub fn enter(&mut self, label: &str, text: &str) {
         self.click(label);
         self.frame(keystroke(Modifiers::COMMAND, Key::A));
-        self.frame([Event::Text(text.to_owned())]);
-        self.press(Key::Enter);
+        self.type_line(text);
     }
 
     /// Answers the question for a file.

@@ -54,8 +54,14 @@ pub fn load(path_or_name: &Path) -> Result<Scene> {
     }
 }
 
-pub(super) fn read_scene(name: &str, bytes: &[u8]) -> Result<Scene> {
+/// Reads a scene whose files are those that have been imported.
+pub fn read_scene(name: &str, bytes: &[u8]) -> Result<Scene> {
     Scene::from_bytes(name, bytes, Arc::new(ImportedAssets))
+}
+
+/// How a scene names an imported file: by its name alone.
+pub fn path_for_scene(file: &Path, _scene_file: Option<&Path>) -> String {
+    file.to_string_lossy().into_owned()
 }
 
 /// Always false: a download replaces nothing, since the browser finds it a free name.

@@ -10,7 +10,7 @@ mod tab;
 mod thread;
 mod touch;
 
-pub use disk::{FileWatcher, exists, file_of, keep_file, load};
+pub use disk::{FileWatcher, exists, file_of, keep_file, load, path_for_scene, read_scene};
 pub use download::{Answer, Dialog, Encoder, save};
 pub use imported_file::ImportedFile;
 pub use link::scene_from_link;

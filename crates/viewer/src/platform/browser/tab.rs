@@ -49,6 +49,14 @@ impl Tab {
         })
     }
 
+    /// Takes files that have been [stored](super::keep_file): for the key that has asked for one, or else as dropped.
+    pub fn receive_files(&mut self, names: &[String]) {
+        match self.viewer.offer_to_inspector(names) {
+            true => self.context.request_repaint(),
+            false => self.receive(ImportedFile::of(names)),
+        }
+    }
+
     /// Takes files that the user has dropped or picked, or shows what is wrong with them.
     pub fn receive(&mut self, imported: Result<ImportedFile>) {
         let outcome = imported.and_then(|imported| self.viewer.apply_import(imported));

@@ -15,6 +15,21 @@ pub fn load(path_or_name: &Path) -> Result<Scene> {
     Scene::load(path_or_name)
 }
 
+/// Reads a scene that has no file. The files that it names are looked for in the current folder.
+pub fn read_scene(name: &str, bytes: &[u8]) -> Result<Scene> {
+    Scene::from_bytes(name, bytes, Scene::parse("version = 1")?.assets().clone())
+}
+
+/// How a scene that is saved as `scene_file` should name `file`: from its own folder if the file lies within that,
+/// so that the two can move together, and else in full.
+pub fn path_for_scene(file: &Path, scene_file: Option<&Path>) -> String {
+    let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    let scene_file = scene_file.and_then(|scene_file| std::path::absolute(scene_file).ok());
+    let within = scene_file.and_then(|scene_file| file.strip_prefix(scene_file.parent()?).ok());
+    let relative = within.map(|path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+    relative.unwrap_or_else(|| file.to_string_lossy().into_owned())
+}
+
 pub fn exists(path: &Path) -> bool {
     path.exists()
 }

@@ -10,7 +10,7 @@ mod window;
 
 pub use background_task::BackgroundTask;
 pub use dialog::{Answer, Dialog};
-pub use disk::{FileWatcher, exists, file_of, load, save};
+pub use disk::{FileWatcher, exists, file_of, load, path_for_scene, read_scene, save};
 pub use encoder::Encoder;
 pub use sound::SoundDevice;
 pub use stopwatch::Stopwatch;

@@ -10,7 +10,8 @@ use teem::schema::key_path;
 use teem::{Command, Scene};
 
 use super::{CrowdEdit, PICK_RADIUS, ToolContext, names_in};
-use crate::inspector::{is_driven, numbered, to_toml};
+use crate::drivers::is_driven;
+use crate::inspector::{numbered, to_toml};
 use crate::viewport::{Projection, round_to};
 
 /// A wall follows the mouse to within this many points, and a smaller drag draws nothing.
