@@ -143,7 +143,7 @@ impl Action {
         let command = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND, key));
         let shifted = |key| Some(KeyboardShortcut::new(Modifiers::COMMAND | Modifiers::SHIFT, key));
         match self {
-            // A browser keeps that key for a new window.
+            // A browser keeps this key, and that of Duplicate, for itself.
             New => ("New…", command(Key::N).filter(|_| !IS_BROWSER)),
             Open => ("Open…", command(Key::O)),
             Gallery(name) | TargetModel(name) => (name, None),
@@ -162,7 +162,7 @@ impl Action {
             Quit => ("Quit", command(Key::Q)),
             Undo => ("Undo", command(Key::Z)),
             Redo => ("Redo", shifted(Key::Z)),
-            Duplicate => ("Duplicate the selection", command(Key::D)),
+            Duplicate => ("Duplicate the selection", command(Key::D).filter(|_| !IS_BROWSER)),
             Delete => ("Delete the selection", plain(Key::Delete)),
             PlayPause => ("Play or pause", plain(Key::Space)),
             StepForward => ("Step forward", plain(Key::ArrowRight)),

@@ -51,6 +51,20 @@ def test_a_scene_is_picked_with_its_mesh_and_its_screenshot_is_downloaded(visito
     assert sum(count for count, color in colors if isinstance(color, tuple) and color[0] > 2 * color[1]) > 200
 
 
+def test_a_new_scene_takes_a_picked_model_and_a_keyframe(visitor: Visitor) -> None:
+    visitor.go(link_to(RAIN))
+    visitor.click("Play or pause", "File", "New…", "Shape", "Play or pause")
+    if not visitor.sees("All settings"):
+        visitor.click("Inspector")
+    with visitor.page.expect_file_chooser() as chooser:
+        visitor.click("Pick particles.motes.target.model", "A file…")
+    chooser.value.set_files([{"name": "wedge.obj", "mimeType": "", "buffer": WEDGE}])
+    visitor.wait_until(lambda: 'model = "wedge.obj"' in visitor.scene_in_address())
+    visitor.click("Keyframe particles.motes.target.share")
+    visitor.wait_until(lambda: "[drivers.target-share]" in visitor.scene_in_address())
+    assert visitor.state()["scene"] == "untitled"
+
+
 def test_dropped_files_join_the_scene_and_bad_ones_change_nothing(visitor: Visitor) -> None:
     visitor.page.add_init_script(EAR)
     scene = RAIN + '[sound]\nrepeat = true\nfile = "quiet.wav"\n'

@@ -75,16 +75,18 @@ impl Inspector {
         if IS_BROWSER && ui.input(|input| input.pointer.any_pressed()) {
             self.state.awaited_file = None;
         }
+        // The page that is left shows once more, so that a field on it takes what was typed there.
+        let shown = *page;
         Frame::NONE.inner_margin(Margin { left: 10, right: 10, top: 8, bottom: 2 }).show(ui, |ui| {
             tabs(ui, page);
             mute_banner(ui, session);
         });
 
         let mut form = Form::new(session, &scene, &placement, &mut self.state);
-        ScrollArea::vertical().id_salt(*page).auto_shrink(false).show(ui, |ui| {
+        ScrollArea::vertical().id_salt(shown).auto_shrink(false).show(ui, |ui| {
             Frame::NONE.inner_margin(Margin::symmetric(10, 2)).show(ui, |ui| {
                 ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
-                match page {
+                match shown {
                     Page::Sliders => form.sliders(ui),
                     Page::AllSettings => {
                         named_values(ui, &mut form, is_new_selection);
@@ -149,6 +151,7 @@ fn tabs(ui: &mut Ui, page: &mut Page) {
         ui.painter().text(rect.center(), Align2::CENTER_CENTER, label, FontId::proportional(13.5), color);
         if response.clicked() {
             *page = own;
+            ui.request_repaint();
         }
     }
 }

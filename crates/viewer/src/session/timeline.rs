@@ -199,7 +199,9 @@ impl Timeline {
     /// slows the scene down.
     pub(crate) fn play(&mut self, seconds: f64) {
         if self.is_playing && !self.run.is_seeking {
-            self.run.clock += seconds * self.speed;
+            // A loop that overshot its end would double the ruler.
+            let end = if self.is_looping { self.duration().max(self.run.clock) } else { f64::INFINITY };
+            self.run.clock = (self.run.clock + seconds * self.speed).min(end);
         }
     }
 

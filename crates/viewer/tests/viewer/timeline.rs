@@ -133,4 +133,6 @@ fn a_loop_starts_again_at_the_duration() {
     user.press(Key::Space);
     user.wait_until(|user| !(60..260).contains(&user.steps()));
     assert!(user.steps() < 60 && user.timeline().is_playing);
+    user.seek(3.0, 4.0);
+    assert_eq!(user.steps(), 180, "the ruler is as long as before");
 }
