@@ -4,18 +4,17 @@
 
 #![cfg(target_os = "linux")]
 
-use std::io::{BufRead, BufReader};
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+mod from_new;
+mod mirror;
+mod screen;
 
+use std::ops::Range;
+use std::process::Command;
+
+use screen::{Process, Screen, wait_for};
 use teem::{Backend, Options, Scene, Simulation};
 
 const TEEM: &str = env!("CARGO_BIN_EXE_teem");
-
-/// After this a wait counts as a hang.
-const PATIENCE: Duration = Duration::from_secs(300);
 
 /// The inspector, which shows the drops' color too, lies to the right of this column.
 const PICTURE_WIDTH: usize = 540;
@@ -49,90 +48,15 @@ size = [4, 0.2, 0]
 rate = 4000
 "##;
 
-/// A process that ends with the test.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
-
-struct Screen {
-    display: String,
-    /// The server keeps its pixels in this file.
-    dump: PathBuf,
-    _server: Process,
-}
-
-impl Screen {
-    fn start(folder: &Path) -> Self {
-        let mut server = Command::new("Xvfb");
-        server.args([
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-screen",
-            "0",
-            "900x600x24",
-            "-fbdir",
-        ]);
-        let mut server = Process(
-            server
-                .arg(folder)
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null())
-                .spawn()
-                .expect("Xvfb is installed"),
-        );
-        let mut number = String::new();
-        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        assert!(!number.is_empty(), "Xvfb did not start");
-        Self { display: format!(":{}", number.trim()), dump: folder.join("Xvfb_screen0"), _server: server }
-    }
-
-    fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        command
-            .env("DISPLAY", &self.display)
-            .env_remove("WAYLAND_DISPLAY")
-            .env("WINIT_X11_SCALE_FACTOR", "1");
-        command
-    }
-
-    fn xdotool(&self, words: &str) {
-        let status = self.command("xdotool").args(words.split(' ')).status().expect("xdotool is installed");
-        assert!(status.success(), "xdotool {words}");
-    }
-
-    /// The column and row of each pixel that shows a drop.
-    fn drops(&self) -> Vec<[usize; 2]> {
-        // An X window dump: a header of big-endian words, 12 bytes for each named color, then BGRx pixels.
-        let dump = std::fs::read(&self.dump).unwrap();
-        let word = |index: usize| u32::from_be_bytes(dump[4 * index..][..4].try_into().unwrap()) as usize;
-        let (start, width) = (word(0) + 12 * word(19), word(12) / 4);
-        let is_magenta = |pixel: &[u8]| pixel[0].min(pixel[2]).saturating_sub(pixel[1]) > 60;
-        let pixels = dump[start..].chunks_exact(4).enumerate();
-        pixels
-            .filter(|(_, pixel)| is_magenta(pixel))
-            .map(|(index, _)| [index % width, index / width])
-            .filter(|[column, _]| *column < PICTURE_WIDTH)
-            .collect()
-    }
-}
-
-fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
-    let began = Instant::now();
-    loop {
-        if let Some(found) = check() {
-            return found;
-        }
-        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(100));
-    }
+/// The column and row of each pixel that shows a drop.
+fn drops(screen: &Screen) -> Vec<[usize; 2]> {
+    let picture = screen.picture();
+    let magenta =
+        picture.enumerate_pixels().filter(|(.., pixel)| pixel[0].min(pixel[2]).saturating_sub(pixel[1]) > 60);
+    magenta
+        .map(|(column, row, _)| [column as usize, row as usize])
+        .filter(|[column, _]| *column < PICTURE_WIDTH)
+        .collect()
 }
 
 fn count_in(pixels: &[[usize; 2]], columns: &Range<usize>, rows: &Range<usize>) -> usize {
@@ -161,7 +85,7 @@ fn a_stroke_painted_with_the_mouse_shelters_what_is_beneath_it() {
     // The curtain is 4 m wide and falls 5.9 m. Its own width on the screen gives the scale.
     let (left, top, meter) = wait_for("the curtain to fall", || {
         assert_eq!(teem.0.try_wait().unwrap(), None, "the window closed");
-        let drops = screen.drops();
+        let drops = drops(&screen);
         let extent = |axis: usize| {
             Some((drops.iter().map(|at| at[axis]).min()?, drops.iter().map(|at| at[axis]).max()?))
         };
@@ -172,7 +96,7 @@ fn a_stroke_painted_with_the_mouse_shelters_what_is_beneath_it() {
     let row = top + 2 * meter;
     let beneath = row + meter / 2..row + 2 * meter;
     let (sheltered, open) = (left + 3 * meter / 2..left + 5 * meter / 2, left..left + meter / 2);
-    let unpainted = count_in(&screen.drops(), &sheltered, &beneath);
+    let unpainted = count_in(&drops(&screen), &sheltered, &beneath);
     assert!(unpainted > 200, "only {unpainted} pixels show drops");
 
     screen.xdotool(&format!(
@@ -184,7 +108,7 @@ fn a_stroke_painted_with_the_mouse_shelters_what_is_beneath_it() {
     }
     screen.xdotool("mouseup 1");
     wait_for("the stroke's shadow, with drops still falling beside it", || {
-        let drops = screen.drops();
+        let drops = drops(&screen);
         let is_shadowed = 10 * count_in(&drops, &sheltered, &beneath) < unpainted;
         (is_shadowed && 4 * count_in(&drops, &open, &beneath) > unpainted).then_some(())
     });
