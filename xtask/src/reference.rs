@@ -125,6 +125,7 @@ impl<'a> Page<'a> {
             _ if key["const"].is_string() => format!("`{}`", key["const"]),
             _ if key["format"] == "color" => "`\"#rrggbb\"` or 3 numbers".to_owned(),
             _ if key["format"] == "expression" => "expression".to_owned(),
+            _ if key["format"] == "value" => "[value](expressions.md#values)".to_owned(),
             (Some("object"), _) => {
                 format!(
                     "a {} for each name",

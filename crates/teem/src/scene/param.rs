@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
-use teem_core::params::Color;
 
 use super::spec::SceneSpec;
 
@@ -75,6 +74,9 @@ pub enum Kind {
     },
     /// A table of like things under the user's own names.
     Named(Box<Param>),
+    /// A value whose kind follows from the way that it is written: a number, a vector, a color, a list of colors or a
+    /// table with a `curve`. These are those forms, of which [`Param::child`] gives the one that an entry has.
+    Value(Vec<Param>),
     /// A value that is checked elsewhere.
     Any,
 }
@@ -102,6 +104,12 @@ impl Limits {
 
     pub(super) fn holds(self, number: f64) -> bool {
         self.is_reached_by(number) && number <= self.max
+    }
+
+    /// The number within them that is nearest to this one.
+    pub(super) fn nearest(self, number: f32) -> f64 {
+        let above = (self.min as f32).next_up().max(f32::MIN_POSITIVE);
+        f64::from(number).clamp(if self.excludes_min { above.into() } else { self.min }, self.max)
     }
 
     fn narrowed_by(self, schema: &Value) -> Self {
@@ -142,38 +150,22 @@ impl Param {
     /// The parameter under `key`, when this one has `value`.
     pub fn child(&self, value: &Value, key: &str) -> Option<&Self> {
         match &self.kind {
-            Kind::Named(entry) => Some(entry),
+            Kind::Named(entry) => Some(entry.form_of(&value[key]).unwrap_or(entry)),
             _ => self.keys(value)?.get(key),
         }
     }
 
-    /// For a key of [`Kind::Any`], the parameter that describes its present `value`: a number, a vector of two to four
-    /// numbers, a longer list of numbers, a color, or a list of colors. Any other key or value gives this one.
-    pub fn suited_to(&self, value: &Value) -> &Self {
-        static FORMS: LazyLock<[Param; 7]> = LazyLock::new(|| {
-            let (number, color) = (json!({ "type": "number" }), json!({ "format": "color" }));
-            let list =
-                |item: &Value, len: Option<u8>| json!({ "type": "array", "items": item, "maxItems": len });
-            let [two, three, four, curve] = [Some(2), Some(3), Some(4), None].map(|len| list(&number, len));
-            let gradient = list(&color, None);
-            [number, color, two, three, four, curve, gradient]
-                .map(|schema| Param::read(&schema, Limits::DEFAULT))
-        });
-        if !matches!(self.kind, Kind::Any) {
-            return self;
-        }
-        let [number, color, vectors @ .., curve, gradient] = &*FORMS;
-        let is_color = |value: &Value| value.as_str().and_then(Color::parse).is_some();
-        match value {
-            Value::Number(_) => number,
-            Value::Array(items) if items.is_empty() => self,
-            Value::Array(items) if items.iter().all(Value::is_number) => {
-                vectors.get(items.len().wrapping_sub(2)).unwrap_or(curve)
-            }
-            Value::Array(items) if items.iter().all(|item| is_color(item) || item[2].is_number()) => gradient,
-            _ if is_color(value) => color,
-            _ => self,
-        }
+    /// The form that `value` has, if this is a [`Kind::Value`].
+    pub(super) fn form_of(&self, value: &Value) -> Option<&Self> {
+        let Kind::Value(forms) = &self.kind else { return None };
+        forms.iter().find(|form| match (&form.kind, value) {
+            (Kind::List { len: None, .. }, Value::Array(items)) => items.iter().any(Value::is_string),
+            (Kind::List { len, .. }, Value::Array(items)) => *len == Some(items.len()),
+            (Kind::Number(_), Value::Number(_))
+            | (Kind::Color, Value::String(_))
+            | (Kind::Table(_), Value::Object(_)) => true,
+            _ => false,
+        })
     }
 
     /// The parameter at a path below this one, which has `value`, and the value there.
@@ -242,6 +234,7 @@ impl Kind {
         match (schema["format"].as_str(), schema["type"].get(0).unwrap_or(&schema["type"]).as_str()) {
             (Some("color"), _) => Self::Color,
             (Some("expression"), _) => Self::Expression,
+            (Some("value"), _) => Self::Value(value_forms(schema)),
             (Some("interval"), _) => Self::Interval(limits),
             (Some("spread"), _) => Self::Spread(limits),
             (_, Some("boolean")) => Self::Switch,
@@ -287,6 +280,20 @@ impl Kind {
             tables: words.keys().cloned().zip(options.iter().map(table)).collect(),
         }
     }
+}
+
+/// The forms of a [`Kind::Value`]. A list of colors comes before the vectors, which are lists of any other kind.
+fn value_forms(schema: &Value) -> Vec<Param> {
+    let (number, color) = (json!({ "type": "number" }), json!({ "format": "color" }));
+    let list = |item: &Value, len: Option<usize>| json!({ "type": "array", "items": item, "maxItems": len });
+    let mut curve = list(&number, None);
+    curve["description"] = "Numbers that are evenly spaced from the place 0 to the place 1.".into();
+    let curve = json!({ "type": "object", "properties": { "curve": curve }, "required": ["curve"] });
+    let vectors = (2..=4).map(|len| list(&number, Some(len)));
+    let forms = [number.clone(), color.clone(), list(&color, None), curve].into_iter().chain(vectors);
+    forms
+        .map(|form| Param { structural: schema["structural"] == true, ..Param::read(&form, Limits::DEFAULT) })
+        .collect()
 }
 
 fn describe_words<'a>(

@@ -116,7 +116,7 @@ fn find(path: &str, scene: &Value) -> Result<(Vec<String>, &'static Param)> {
         let remedy = "name a key that holds a value, such as `forces.air.rate`";
         return Err(Error::input(format!("`{path}` cannot have a slider"), remedy));
     }
-    Ok((keys, param.suited_to(value)))
+    Ok((keys, param))
 }
 
 /// Takes the slider that `error` is about out of the document, and returns whether there was one.

@@ -159,21 +159,6 @@ fn an_editor_learns_what_a_key_may_name_and_what_a_driver_gives() {
 }
 
 #[test]
-fn a_key_that_takes_anything_is_described_by_its_value() {
-    let scene = Scene::parse(LINKED).unwrap();
-    let (list, _) = Param::scene().find(scene.values(), &split_path("drivers.fade.values").unwrap()).unwrap();
-    let Kind::List { item: any, .. } = &list.kind else { panic!("{list:?}") };
-    let kind = |value| &any.suited_to(&value).kind;
-    assert!(matches!(kind(json!(2)), Kind::Number(_)) && matches!(kind(json!("#f80")), Kind::Color));
-    assert!(matches!(kind(json!([1, 2, 3])), Kind::List { len: Some(3), .. }));
-    assert!(matches!(kind(json!([0, 1, 1, 1, 0])), Kind::List { len: None, .. }));
-    assert!(
-        matches!(kind(json!(["#f80", [0, 0, 1]])), Kind::List { item, .. } if matches!(item.kind, Kind::Color))
-    );
-    assert!(matches!(kind(json!("word")), Kind::Any));
-}
-
-#[test]
 fn text_of_several_lines_is_saved_on_several_lines() {
     let text = "let a = 1.0; // \"one\"\nif a > 0.0 {\n    die();\n}\n";
     let scene = edited(Command::set("description", to_toml(&text.into())));

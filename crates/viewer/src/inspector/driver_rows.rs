@@ -113,8 +113,8 @@ impl Form<'_> {
         let driver =
             Driver::all(scene).into_iter().find(|driver| driver.name == keys[1] && keys[2] == "values");
         let Some(driver) = driver else { return };
-        let Some((target, written)) = Param::scene().find(scene.values(), &driver.target) else { return };
-        let (target, times, values) = (target.suited_to(written), driver.times(), driver.values());
+        let Some((target, _)) = Param::scene().find(scene.values(), &driver.target) else { return };
+        let (times, values) = (driver.times(), driver.values());
         if values.len() > MOST_LISTED {
             return self.row(ui, keys, param, &driver.table["values"]);
         }

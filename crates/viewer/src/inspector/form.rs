@@ -210,10 +210,10 @@ impl<'a> Form<'a> {
 
     /// Shows the entries of the named table at `keys`.
     pub fn entries(&mut self, ui: &mut Ui, keys: &[String], param: &Param, entries: &Value) {
-        let Kind::Named(entry) = &param.kind else { return };
         for (name, value) in entries.as_object().into_iter().flatten() {
+            let Some(entry) = param.child(entries, name) else { continue };
             let show = if is_table(entry) { Self::inner_table } else { Self::row };
-            ui.push_id(name, |ui| show(self, ui, &child_keys(keys, name), entry.suited_to(value), value));
+            ui.push_id(name, |ui| show(self, ui, &child_keys(keys, name), entry, value));
         }
     }
 

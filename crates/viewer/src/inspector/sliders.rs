@@ -63,7 +63,6 @@ impl Form<'_> {
     fn slider(&mut self, ui: &mut Ui, slider: &Value, index: usize) {
         let (keys, scene) = (pins::target(slider), self.scene);
         let Some((param, written)) = Param::scene().find(scene.values(), &keys) else { return };
-        let param = param.suited_to(written);
         let value = self.value(&keys, param, written);
         let rail = value.as_ref().and_then(|value| Rail::of(&keys, slider, param, value));
         let range = rail.as_ref().map(|rail| rail.range(ui, slider));
