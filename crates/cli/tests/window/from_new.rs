@@ -25,12 +25,13 @@ fn an_animated_effect_with_an_expression_is_made_from_new_and_renders_the_same()
     let mut window = MirroredWindow::open(folder.path());
     window.click(&["File", "New…", "Sparks", "Play or pause", "Restart"]);
 
-    window.click(&["Add", "Force", "Vortex"]);
+    window.click(&["Add", "Value", "Number", "Add", "Force", "Expression"]);
+    window.type_into("forces.expression.acceleration", WHIRL);
 
     // The amount rises from 1 at the start to 9 at two seconds.
-    window.click(&["Sliders", "Keyframe particles.sparks.emitter.angle"]);
+    window.click(&["Sliders", "Keyframe values.amount"]);
     window.click_within("Time", [1.0 / 3.0, 0.5]);
-    window.type_into("particles.sparks.emitter.angle", "9");
+    window.type_into("values.amount", "9");
     window.press("Return", Modifiers::NONE, Key::Enter);
     window.click(&["Keyframes at 0 s", "Keyframes at 2 s"]);
     window.wait_to_see("Time");
@@ -38,7 +39,9 @@ fn an_animated_effect_with_an_expression_is_made_from_new_and_renders_the_same()
     window.save("ctrl+p", &path("untitled.png"));
 
     let saved = Scene::load(path("untitled.toml")).unwrap();
-    println!("{}", saved.to_toml());
+    assert_eq!(saved.values()["forces"]["expression"]["acceleration"], WHIRL);
+    let driver = &saved.values()["drivers"]["values-amount"];
+    assert_eq!((&driver["times"], &driver["values"]), (&json!([0.0, 2.0]), &json!([1, 9])));
 
     let [width, height] = window.picture_size();
     let render = |changes: &str| {
@@ -55,4 +58,8 @@ fn an_animated_effect_with_an_expression_is_made_from_new_and_renders_the_same()
     };
     let shown = image::open(path("untitled.png")).unwrap().into_rgb8();
     assert_eq!(share_that_differs(&shown, &render("")), 0.0);
+    // The picture does show the expression, and its animation.
+    for change in ["--set forces.expression.enabled=false", "--set drivers.values-amount.values=[1,1]"] {
+        assert!(share_that_differs(&shown, &render(change)) > 0.05, "{change}");
+    }
 }

@@ -117,8 +117,6 @@ impl MirroredWindow {
         wait_for(label, || {
             assert_eq!(self.teem.0.try_wait().unwrap(), None, "the window closed");
             let shown = self.screen.picture();
-            shown.save("/tmp/auth/real.png").ok();
-            expected.save("/tmp/auth/twin.png").ok(); //DEBUG
             let differs = |at: &&(u32, u32)| {
                 (0..3).any(|channel| shown[**at][channel].abs_diff(expected[**at][channel]) > 32)
             };

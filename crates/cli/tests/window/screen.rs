@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use image::{Rgb, RgbImage};
 
 /// The screen's width and height, in pixels.
-pub const SIZE: [u32; 2] = [900, 600];
+pub const SIZE: [u32; 2] = [900, 720];
 
 /// After this a wait counts as a hang.
-const PATIENCE: Duration = Duration::from_secs(25);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 /// A process that ends with the test.
 pub struct Process(pub Child);

@@ -11,6 +11,7 @@ mod drivers;
 mod edit;
 pub(crate) mod in_place;
 mod json_schema;
+mod mentions;
 mod naming;
 mod outline;
 pub(crate) mod param;

@@ -7,6 +7,7 @@ use toml_edit::{DocumentMut, Item, Key, TableLike, Value};
 
 use super::document::{self, split_path};
 use super::edit::{existing, not_there, under};
+use super::mentions::{Role, mentions, renamed};
 use super::param::{Kind, Param};
 use super::references::{Reference, reference};
 
@@ -24,7 +25,17 @@ pub(super) fn rename(document: &mut DocumentMut, path: &[String], name: &str) ->
         return Ok(());
     }
     let naming = Naming::new(document, path, name)?;
-    for_each_value(document.as_table_mut(), &mut Vec::new(), &mut |keys, value| naming.follow(keys, value));
+    let mut clash = None;
+    for_each_value(document.as_table_mut(), &mut Vec::new(), &mut |keys, value| {
+        if naming.clashes_at(keys, value) {
+            clash = Some(key_path(keys));
+        }
+        naming.follow(keys, value);
+    });
+    if let Some(expression) = clash {
+        let cause = format!("`{expression}` uses the name `{name}` for something else");
+        return Err(under(Error::input(cause, "choose another"), path));
+    }
     let table = naming.table_in(document)?;
     let entries = table.iter().filter_map(|(key, item)| Some((table.key(key)?.clone(), item.clone())));
     let entries = Vec::from_iter(entries);
@@ -99,18 +110,30 @@ impl<'a> Naming<'a> {
         Some(key_path(&keys))
     }
 
-    /// Whether the text at `keys` is an expression in which this table's entries are variables. The scene's `values`
-    /// are that everywhere, and a system's `attributes` in its own expressions and in forces.
-    fn is_variable_at(&self, keys: &[String]) -> bool {
-        let is_in_scope = match self.table {
-            [table] => table == "values",
-            [system @ .., table] => {
-                table == "attributes" && (keys.starts_with(system) || keys[0] == "forces")
-            }
-            [] => false,
+    /// How the text at `keys` would refer to the entry, if it is an expression that can.
+    fn role_at(&self, keys: &[String]) -> Option<Role> {
+        let role = match self.table {
+            [table] if table == "colliders" => Role::Collider,
+            [table] if table == "values" => match &self.scene[table][self.old] {
+                value
+                    if value.is_object()
+                        || value.as_array().is_some_and(|items| items.iter().any(Json::is_string)) =>
+                {
+                    Role::Function
+                }
+                _ => Role::Variable,
+            },
+            [system @ .., table] if table == "attributes" && keys.starts_with(system) => Role::Attribute,
+            _ => return None,
         };
-        let found = Param::scene().find(&self.scene, keys);
-        is_in_scope && found.is_some_and(|(param, _)| matches!(param.kind, Kind::Expression))
+        let (param, _) = Param::scene().find(&self.scene, keys)?;
+        matches!(param.kind, Kind::Expression).then_some(role)
+    }
+
+    /// Whether the expression at `keys` uses the old name and also the new one, so that the two would become one.
+    fn clashes_at(&self, keys: &[String], value: &Value) -> bool {
+        let Some((text, role)) = value.as_str().zip(self.role_at(keys)) else { return false };
+        [self.old, self.new].iter().all(|name| !name.is_empty() && !mentions(text, name, role).is_empty())
     }
 
     /// Makes the value at `keys` refer to the new name wherever it refers to the old.
@@ -124,7 +147,7 @@ impl<'a> Naming<'a> {
             Some(Reference::Name(_)) => {
                 (text == self.old && self.is_named_at(keys)).then(|| self.new.to_owned())
             }
-            None => self.is_variable_at(keys).then(|| rename_variable(text, self.old, self.new)),
+            None => self.role_at(keys).map(|role| renamed(text, self.old, self.new, role)),
         };
         if let Some(followed) = followed.filter(|followed| followed != text) {
             replace_text(value, &followed);
@@ -178,28 +201,4 @@ fn copy_entry(table: &mut dyn TableLike, old: &str, new: &str) {
     let mut copy = table.get(old).cloned().unwrap_or_default();
     detach(&mut copy);
     table.insert(new, copy);
-}
-
-/// Replaces the whole word `old` in an expression, except as a member (`a.old`) or as a function (`old(`).
-fn rename_variable(expression: &str, old: &str, new: &str) -> String {
-    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let (mut renamed, mut copied) = (String::new(), 0);
-    for (start, _) in expression.match_indices(old) {
-        let (before, after) = (&expression[..start], &expression[start + old.len()..]);
-        let is_whole = !before.ends_with(is_in_word) && !after.starts_with(is_in_word);
-        if is_whole && !before.ends_with('.') && !after.trim_start().starts_with('(') {
-            renamed.extend([&expression[copied..start], new]);
-            copied = start + old.len();
-        }
-    }
-    renamed + &expression[copied..]
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_variable_is_renamed_only_where_it_stands_alone() {
-        let renamed = super::rename_variable("x * max(x, p.x) + x2 - x (x)+x", "x", "width");
-        assert_eq!(renamed, "width * max(width, p.x) + x2 - x (width)+width");
-    }
 }

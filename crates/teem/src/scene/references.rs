@@ -26,6 +26,7 @@ pub(super) fn reference(keys: &[String], scene: &Value) -> Option<Reference> {
                 sections.filter(|(_, param)| param.structural && matches!(param.kind, Kind::Named(_)));
             systems.map(|(section, _)| vec![section.clone()]).collect()
         }
+        ["particles", system, "palette", "attribute"] => vec![owned(&["particles", system, "attributes"])],
         ["cloth", _, .., "collider"] => vec![owned(&["colliders"])],
         ["crowd", crowd, "groups", _, "goals"] => vec![owned(&["crowd", crowd, "goals"])],
         ["crowd", crowd, "groups", _, "exits"] => {

@@ -165,3 +165,41 @@ fn text_of_several_lines_is_saved_on_several_lines() {
     assert_eq!(scene.description(), Some(text));
     assert!(scene.to_toml().contains(&format!("description = \"\"\"\n{text}\"\"\"")), "{}", scene.to_toml());
 }
+
+#[test]
+fn renaming_reaches_into_expressions() {
+    let toml = r##"version = 1
+values = { x = 1.0, step = 2.0, ramp = ["#ff0000", "#0000ff"] }
+colliders.x = { shape = "plane" }
+forces.pull = { type = "expression", acceleration = "let far = position.x; vec3(x * step(step, far), distance_to(x, position), 0.0)" }
+
+[particles.a]
+emitter.burst = 1
+attributes = { heat = 0.0 }
+on_step = "heat = mean(other.heat); color = ramp(heat);"
+palette = { by = "attribute", attribute = "heat" }
+
+[particles.b]
+emitter.burst = 1
+attributes = { heat = 0.0 }
+on_step = "heat += dt;"
+"##;
+    let renamed = |path, name| {
+        let mut scene = Scene::parse(toml).unwrap();
+        scene.edit(&[Command::rename(path, name)]).map(|()| scene.values().clone())
+    };
+    for (path, name, expected) in [
+        ("values.x", "gain", "vec3(gain * step(step, far), distance_to(x, position), 0.0)"),
+        ("values.step", "edge", "vec3(x * step(edge, far), distance_to(x, position), 0.0)"),
+        ("colliders.x", "the floor", "vec3(x * step(step, far), distance_to(\"the floor\", position), 0.0)"),
+    ] {
+        let values = renamed(path, name).unwrap();
+        assert_eq!(values["forces"]["pull"]["acceleration"], format!("let far = position.x; {expected}"));
+    }
+    let systems = renamed("values.ramp", "fire").unwrap()["particles"].take();
+    assert_eq!(systems["a"]["on_step"], "heat = mean(other.heat); color = fire(heat);");
+    let systems = renamed("particles.a.attributes.heat", "glow").unwrap()["particles"].take();
+    assert_eq!(systems["a"]["on_step"], "glow = mean(other.glow); color = ramp(glow);");
+    assert!(systems["a"]["palette"]["attribute"] == "glow" && systems["b"]["on_step"] == "heat += dt;");
+    assert!(renamed("values.x", "far").unwrap_err().to_string().contains("for something else"));
+}

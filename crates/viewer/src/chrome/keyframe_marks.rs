@@ -2,7 +2,7 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::emath::{remap, remap_clamp};
-use eframe::egui::{Color32, CursorIcon, Rangef, Rect, Response, Sense, Ui, Vec2, WidgetInfo, pos2};
+use eframe::egui::{Color32, CursorIcon, Rangef, Rect, Response, Sense, Ui, Vec2, WidgetInfo, pos2, vec2};
 use teem::schema::{Kind, Param, key_path, to_toml};
 use teem::{Command, Error, Result};
 
@@ -13,6 +13,9 @@ use crate::session::Session;
 
 /// The side of a diamond's square, in points.
 const SIZE: f32 = 14.0;
+
+/// Diamonds that crowd one another shrink, down to this many points.
+const LEAST_SIZE: f32 = 6.0;
 
 /// A diamond within this many points of the one before it is left out.
 const LEAST_GAP: f32 = 2.0;
@@ -31,12 +34,16 @@ pub fn keyframe_marks(ui: &mut Ui, session: &mut Session, across: Rangef, y: f32
         Rect::from_center_size(pos2(remap(time as f32, 0.0..=length, across), y), Vec2::splat(SIZE))
     };
     let (mut commands, mut last_x) = (Vec::new(), f32::MIN);
-    for group in keyframes.chunk_by(|one, other| one.0 == other.0) {
+    let groups = Vec::from_iter(keyframes.chunk_by(|one, other| one.0 == other.0));
+    for (index, group) in groups.iter().enumerate() {
         let (time, rect) = (group[0].0, square(group[0].0));
         if rect.center().x < last_x + LEAST_GAP || time as f32 > length {
             continue;
         }
+        let next_x = groups.get(index + 1).map_or(f32::MAX, |next| square(next[0].0).center().x);
+        let room = (rect.center().x - last_x).min(next_x - rect.center().x).clamp(LEAST_SIZE, SIZE);
         last_x = rect.center().x;
+        let rect = rect.shrink2(vec2((SIZE - room) / 2.0, 0.0));
         let label = format!("Keyframes at {time} s");
         let response = ui.interact(rect, ui.make_persistent_id(&label), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &label));
@@ -44,11 +51,15 @@ pub fn keyframe_marks(ui: &mut Ui, session: &mut Session, across: Rangef, y: f32
         let pointer =
             response.interact_pointer_pos().filter(|_| response.dragged() || response.drag_stopped());
         let dragged = pointer.map(|at| playhead.snap(remap_clamp(at.x, across, 0.0..=length).into()));
-        let color = match response.hovered() || dragged.is_some() {
-            true => Color32::WHITE,
-            false => theme::KEYFRAME,
+        let (size, color) = match response.hovered() || dragged.is_some() {
+            true => (SIZE, Color32::WHITE),
+            false => (room, theme::KEYFRAME),
         };
-        Icon::Keyframe.paint(ui.painter(), square(dragged.unwrap_or(time)), color);
+        Icon::Keyframe.paint(
+            ui.painter(),
+            square(dragged.unwrap_or(time)).shrink((SIZE - size) / 2.0),
+            color,
+        );
 
         if response.clicked() {
             session.timeline.is_playing = false;
@@ -64,7 +75,7 @@ pub fn keyframe_marks(ui: &mut Ui, session: &mut Session, across: Rangef, y: f32
             commands.extend(group.iter().flat_map(|(_, driver, index)| driver.move_keyframe(*index, to)));
         }
         response.context_menu(|ui| {
-            for (_, driver, index) in group {
+            for (_, driver, index) in *group {
                 commands.extend(menu(ui, driver, *index));
             }
         });

@@ -13,7 +13,7 @@ pub struct Template {
     toml: &'static str,
 }
 
-pub const TEMPLATES: [Template; 7] = [
+pub const TEMPLATES: [Template; 8] = [
     Template {
         name: "Sparks",
         summary: "An emitter, gravity and a floor",
@@ -25,6 +25,12 @@ pub const TEMPLATES: [Template; 7] = [
         summary: "Soft puffs that rise and curl",
         icon: Icon::Smoke,
         toml: include_str!("templates/smoke.toml"),
+    },
+    Template {
+        name: "Swirl",
+        summary: "Motion and color from expressions",
+        icon: Icon::Wave,
+        toml: include_str!("templates/swirl.toml"),
     },
     Template {
         name: "Shape",

@@ -171,13 +171,13 @@ impl Plot {
     /// Puts the points that lie along a pen's line onto it, and returns the index of the one at its end.
     fn draw(&self, points: &mut [f64], from: Pos2, to: Pos2, value_at: impl Fn(f32) -> f64) -> usize {
         let [first, last] = [from, to].map(|at| self.index_at(points.len(), at.x));
-        for index in first.min(last)..=first.max(last) {
+        for (index, point) in points.iter_mut().enumerate().take(first.max(last) + 1).skip(first.min(last)) {
             let share = if first == last {
                 1.0
             } else {
                 (index as f32 - first as f32) / (last as f32 - first as f32)
             };
-            points[index] = value_at(egui::lerp(from.y..=to.y, share));
+            *point = value_at(egui::lerp(from.y..=to.y, share));
         }
         last
     }

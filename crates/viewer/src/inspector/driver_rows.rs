@@ -1,7 +1,7 @@
 //! What the forms show of drivers: the diamond beside a live value, the ways to drive it, and a driver's own values.
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Color32, Rect, Sense, Ui, Vec2, WidgetInfo, vec2};
+use eframe::egui::{Color32, Rect, Rgba, Sense, Ui, Vec2, WidgetInfo, vec2};
 use serde_json::{Value, json};
 use teem::Command;
 use teem::schema::{Kind, Param, key_path};
@@ -208,9 +208,12 @@ fn as_expression(param: &Param, value: &Value) -> Option<String> {
             value.as_f64().map(|number| format!("{number:?} * (0.75 + 0.25 * cos(3.0 * time))"))
         }
         Kind::Color => {
-            let channels = color_of(value)?.to_array();
-            vector(channels[..3].iter().map(|channel| rounded(f64::from(*channel) / 255.0)).collect())
+            // An expression's colors are in linear light.
+            let channels = Rgba::from(color_of(value)?).to_array();
+            vector(channels[..3].iter().map(|channel| rounded(f64::from(*channel))).collect())
         }
+        Kind::Interval(_) => value.get(1).unwrap_or(value).as_f64().map(|number| format!("{number:?}")),
+        Kind::Switch => Some(value.to_string()),
         Kind::List { len: Some(_), .. } => vector(serde_json::from_value(value.clone()).ok()?),
         _ => None,
     }

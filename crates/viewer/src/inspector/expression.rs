@@ -1,6 +1,7 @@
 //! The editor of an expression, with its error in place. What is typed goes to the session's drafts.
 
 use eframe::egui::{self, Frame, Key, Label, Margin, RichText, Stroke, TextBuffer, TextEdit, Ui};
+use serde_json::Value;
 use teem::Error;
 use teem::schema::key_path;
 
@@ -18,9 +19,8 @@ impl Form<'_> {
         let fault = draft.and_then(|draft| draft.error()).map(|error| Fault::new(error, &text));
 
         let values = self.scene.values();
-        let systems =
-            values["particles"].as_object().into_iter().flatten().map(|(_, system)| &system["attributes"]);
-        let tables = systems.chain([&values[VALUES]]).filter_map(|table| table.as_object());
+        let attributes = keys.get(1).map_or(&Value::Null, |name| &values[&keys[0]][name]["attributes"]);
+        let tables = [attributes, &values[VALUES]].into_iter().filter_map(Value::as_object);
         let own_names = Vec::from_iter(tables.flat_map(|table| table.keys()).map(String::as_str));
         let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
             let mut job = highlight(text.as_str(), &own_names, fault.as_ref().and_then(|fault| fault.byte));
@@ -41,7 +41,9 @@ impl Form<'_> {
             .frame(frame.inner_margin(Margin::symmetric(7, 6)))
             .desired_rows(1)
             .desired_width(f32::INFINITY)
-            .hint_text(RichText::new(example(keys)).font(FONT).color(theme::FAINT.gamma_multiply(0.7)))
+            .hint_text(
+                RichText::new(example(keys)).font(FONT).italics().color(theme::FAINT.gamma_multiply(0.5)),
+            )
             .layouter(&mut layouter);
         let response = ui.add(editor).accessible_name(key_path(keys));
 
@@ -102,6 +104,8 @@ fn split_place(cause: &str) -> Option<(usize, usize, &str)> {
 fn example(keys: &[String]) -> &'static str {
     match keys[keys.len() - 1].as_str() {
         "on_birth" => "velocity.z += 2.0;",
+        "on_step" if keys[0] == "flock" => "color = abs(normalize(velocity));",
+        "rule" => "mean(other.velocity) - velocity",
         "on_step" => "if position.z > 3.0 { die(); }",
         "on_contact" => "color = vec3(1.0, 0.3, 0.1);",
         "expression" => "1.0 + sin(time)",

@@ -1,7 +1,7 @@
 //! A table as rows of labeled fields, and the edits that they make.
 
 use eframe::egui::{self, Popup, Response, RichText, Sense, Ui, vec2};
-use serde_json::Value;
+use serde_json::{Value, json};
 use teem::schema::{Kind, Param, key_path};
 use teem::{Command, Scene};
 
@@ -21,12 +21,22 @@ pub struct FormState {
     held: Option<(Keys, Value)>,
     /// A new table that waits for a text which cannot be guessed, such as a file's name. It is not in the scene yet.
     unfinished: Option<(Keys, Value)>,
+    /// A change of a table's variant that waits for such a text.
+    new_variant: Option<NewVariant>,
     /// The entry whose name is being typed.
     pub renaming: Option<Keys>,
     /// The key for which the user is picking a file, and the extensions that it takes.
     pub awaited_file: Option<(Keys, &'static [&'static str])>,
     /// Whether the dialog for that file has yet to be opened.
     pub asks_for_file: bool,
+}
+
+struct NewVariant {
+    variant: String,
+    /// The path of the key that it lacks.
+    blank: Keys,
+    /// The edits that make the change, but for that key.
+    commands: Vec<Command>,
 }
 
 /// One frame's forms, and the edits made in them.
@@ -47,6 +57,9 @@ pub struct Form<'a> {
 impl FormState {
     /// The edits that give the key at `keys` this text. An unfinished table enters the scene with its last text.
     pub fn set_text(&mut self, scene: &Scene, keys: &[String], text: String) -> Vec<Command> {
+        if let Some(new) = self.new_variant.as_ref().filter(|new| new.blank == keys) {
+            return [new.commands.clone(), addition(keys, text.into(), scene)].concat();
+        }
         let (table, key) = (&keys[..keys.len() - 1], &keys[keys.len() - 1]);
         match self.unfinished.clone().filter(|(unfinished, _)| unfinished == table) {
             Some((_, mut value)) => {
@@ -145,11 +158,7 @@ impl<'a> Form<'a> {
         for (key, member) in plain.into_iter().chain(tables) {
             let path = child_keys(keys, key);
             ui.push_id(key, |ui| match (&param.kind, &member.kind) {
-                (Kind::Variants { tag, .. }, _) if tag == key => {
-                    if let Some(variant) = self.variant_row(ui, &path, member, &table[key]) {
-                        self.commands.extend(self.placement.change_variant(keys, param, table, &variant));
-                    }
-                }
+                (Kind::Variants { tag, .. }, _) if tag == key => self.variant(ui, &path, member, param, table),
                 _ if matches!(&path[..], [section, _, key] if section == "drivers" && (key == "times" || key == "values")) => {
                     self.driver_rows(ui, &path, member)
                 }
@@ -157,6 +166,33 @@ impl<'a> Form<'a> {
                 _ if is_table(member) => self.inner_table(ui, &path, member, &table[key]),
                 _ => self.row(ui, &path, member, &table[key]),
             });
+        }
+    }
+
+    /// Shows the key at `keys`, which picks the variant of its `table`. A variant that needs a file or a name asks
+    /// for that first.
+    fn variant(&mut self, ui: &mut Ui, keys: &[String], tag: &Param, param: &Param, table: &Value) {
+        let (outer, key) = (&keys[..keys.len() - 1], &keys[keys.len() - 1]);
+        let is_own = |new: &NewVariant| new.blank[..new.blank.len() - 1] == *outer;
+        self.state.new_variant.take_if(|new| is_own(new) && table[key] == new.variant);
+        let waiting = self.state.new_variant.as_ref().filter(|new| is_own(new));
+        let waiting = waiting.map(|new| (Value::from(new.variant.as_str()), new.blank.clone()));
+        let chosen =
+            self.variant_row(ui, keys, tag, waiting.as_ref().map_or(&table[key], |(variant, _)| variant));
+        if let Some((variant, blank)) = waiting
+            && let Some(member) = param.child(&json!({ key: variant }), &blank[blank.len() - 1])
+        {
+            self.row(ui, &blank, member, &Value::Null);
+        }
+        let Some(variant) = chosen else { return };
+        self.state.new_variant = None;
+        match self.placement.change_variant(outer, param, table, &variant) {
+            _ if table[key] == variant => {}
+            (commands, None) => self.commands.extend(commands),
+            (commands, Some(blank)) => {
+                self.state.new_variant =
+                    Some(NewVariant { variant, blank: child_keys(outer, &blank), commands })
+            }
         }
     }
 

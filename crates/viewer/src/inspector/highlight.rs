@@ -5,8 +5,22 @@ use eframe::egui::{Color32, FontId, Stroke};
 
 use crate::chrome::theme;
 
-const KEYWORDS: [&str; 11] =
-    ["let", "var", "const", "if", "else", "for", "break", "continue", "return", "true", "false"];
+const KEYWORDS: [&str; 14] = [
+    "let",
+    "var",
+    "const",
+    "if",
+    "else",
+    "for",
+    "while",
+    "loop",
+    "continuing",
+    "break",
+    "continue",
+    "return",
+    "true",
+    "false",
+];
 
 const KEYWORD: Color32 = Color32::from_rgb(208, 150, 255);
 const NUMBER: Color32 = Color32::from_rgb(255, 184, 120);
@@ -31,8 +45,8 @@ pub fn highlight(text: &str, own_names: &[&str], fault: Option<usize>) -> Layout
             _ if is_number(token) => NUMBER,
             _ if KEYWORDS.contains(&token) => KEYWORD,
             first if !is_in_word(first) => theme::MUTED,
-            _ if is_call => FUNCTION,
             _ if own_names.contains(&token) && !text[..start].ends_with('.') => OWN_NAME,
+            _ if is_call => FUNCTION,
             _ => theme::TEXT,
         };
         let mut format = TextFormat::simple(FONT, color);

@@ -24,8 +24,11 @@ const EDITOR_SHARE: f32 = 0.52;
 
 /// The scene's sliders, as it writes them, and one for each of its `values` that has none.
 pub fn rows(scene: &Scene) -> Vec<Value> {
-    let names = scene.values()[VALUES].as_object().into_iter().flatten().map(|(name, _)| name);
-    let paths = names.map(|name| [VALUES.to_owned(), name.clone()]);
+    let values = scene.values()[VALUES].as_object().into_iter().flatten();
+    let paths = values.map(|(name, value)| {
+        let keys = [VALUES, name].into_iter().chain(value.get("curve").map(|_| "curve"));
+        Vec::from_iter(keys.map(str::to_owned))
+    });
     let unpinned = paths.filter(|keys| !pins::is_pinned(scene, keys));
     pins::list(scene).iter().cloned().chain(unpinned.map(|keys| json!({ "path": key_path(&keys) }))).collect()
 }

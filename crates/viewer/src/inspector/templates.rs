@@ -2,6 +2,8 @@
 //!
 //! The schema says what a key takes. A few well-known keys have a better first value, fitted to the view.
 
+use std::mem::discriminant;
+
 use glam::DVec3;
 use serde_json::{Map, Value, json};
 use teem::schema::key_path;
@@ -70,26 +72,28 @@ impl Placement {
         table
     }
 
-    /// The edits that turn `table`, which is at `keys`, into another variant. The keys that both have stay.
+    /// The edits that turn `table`, which is at `keys`, into another variant, and the key of that which only the user
+    /// can fill, if it has one. The keys that both variants have, and that take the same kind of value, stay.
     pub fn change_variant(
         &self,
         keys: &[String],
         param: &Param,
         table: &Value,
         variant: &str,
-    ) -> Vec<Command> {
-        let Kind::Variants { tag, .. } = &param.kind else { return Vec::new() };
+    ) -> (Vec<Command>, Option<String>) {
+        let Kind::Variants { tag, .. } = &param.kind else { return Default::default() };
         let path = |key: &str| format!("{}.{}", key_path(keys), key_path(&[key]));
         let fresh = self.table(param, Some(variant));
+        let kind = |table: &Value, key: &str| param.child(table, key).map(|key| discriminant(&key.kind));
+        let stays = |key: &str| table.get(key).is_some() && kind(table, key) == kind(&fresh, key);
         let written = table.as_object().into_iter().flat_map(Map::keys);
-        let stale =
-            written.filter(|key| param.child(&fresh, key).is_none()).map(|key| Command::remove(path(key)));
+        let stale = written.filter(|key| !stays(key)).map(|key| Command::remove(path(key)));
         let is_needed = |key: &str| {
-            key == tag
-                || (table.get(key).is_none() && param.child(&fresh, key).is_some_and(|key| key.required))
+            key == tag || (!stays(key) && param.child(&fresh, key).is_some_and(|key| key.required))
         };
         let needed = fresh.as_object().into_iter().flatten().filter(|(key, _)| is_needed(key));
-        stale.chain(needed.map(|(key, value)| Command::set(path(key), to_toml(value)))).collect()
+        let commands = stale.chain(needed.map(|(key, value)| Command::set(path(key), to_toml(value))));
+        (commands.collect(), blank_keys(&fresh).into_iter().find(|key| is_needed(key)))
     }
 
     fn guess(&self, key: &str, param: &Param) -> Value {
@@ -205,7 +209,7 @@ pub fn entry_name(scene: &Scene, keys: &[String], stem: &str) -> String {
 pub fn value_kinds(keys: &[String]) -> Vec<(&'static str, &'static str, Value)> {
     let count = match keys {
         [table] if table == VALUES => 7,
-        [_, _, table] if table == "attributes" => 4,
+        [_, _, table] if table == "attributes" => 5,
         _ => return Vec::new(),
     };
     let kinds = [

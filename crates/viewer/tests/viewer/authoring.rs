@@ -22,7 +22,7 @@ particles.snow = { color = "#0000ff", radius = 0.5, emitter = { position = [1, 0
 #[test]
 fn every_template_runs_and_has_no_file_yet() {
     let mut user = User::with(RAIN);
-    for name in ["Sparks", "Smoke", "Shape", "Flock", "Cloth", "Crowd", "Empty"] {
+    for name in ["Sparks", "Smoke", "Swirl", "Shape", "Flock", "Cloth", "Crowd", "Empty"] {
         user.choose(&["File", "New…", name]);
         user.wait_until(|user| user.steps() >= 2);
         user.press(Key::Space);
@@ -139,6 +139,11 @@ fn systems_models_and_files_are_picked() {
     user.choose(&["forces.east", "forces.east.systems", "rain"]);
     assert_eq!(user.value("forces.east.systems"), json!(["snow"]));
     user.press(Key::Escape);
+    // A variant that needs a name waits for it.
+    user.choose(&["forces.east.type", "elements"]);
+    assert_eq!(user.value("forces.east.type"), "uniform");
+    user.choose(&["forces.east.system", "rain"]);
+    assert!(user.value("forces.east.type") == "elements" && user.value("forces.east.system") == "rain");
     user.choose(&["models.prop", "Pick models.prop.model", "duck", "models.prop.system", "snow"]);
     assert_eq!(user.value("models.prop"), json!({ "model": "duck", "system": "snow" }));
 

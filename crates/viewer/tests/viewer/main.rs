@@ -6,6 +6,7 @@ mod cloth;
 mod crowd;
 mod editing;
 mod effects;
+mod expressions;
 mod files;
 mod flock;
 mod pool;
