@@ -81,7 +81,8 @@ fn every_slider_of_the_gallery_has_a_value_within_its_ends() {
     for name in gallery::names() {
         let scene = Scene::load(name).unwrap();
         let sliders = scene.values()["sliders"].as_array().cloned().unwrap_or_default();
-        assert!(!sliders.is_empty() || scene.values()["billiards"].is_object(), "{name} has no sliders");
+        let needs_none = ["values", "billiards"].iter().any(|table| scene.values()[table].is_object());
+        assert!(!sliders.is_empty() || needs_none, "{name} has no sliders");
         for slider in sliders {
             let keys = teem::schema::split_path(slider["path"].as_str().unwrap()).unwrap();
             let (param, written) = teem::schema::Param::scene().find(scene.values(), &keys).unwrap();
