@@ -46,6 +46,8 @@ pub enum Kind {
     Color,
     /// A string.
     Text,
+    /// A string of code, which may have several lines.
+    Expression,
     /// One of some words, each with its description.
     Choice(IndexMap<String, String>),
     /// A list.
@@ -167,7 +169,7 @@ impl Param {
     }
 
     /// The parameter at a path below this one, which has `value`, and the value there.
-    pub(crate) fn find<'a>(&self, value: &'a Value, path: &[String]) -> Option<(&Self, &'a Value)> {
+    pub fn find<'a>(&self, value: &'a Value, path: &[String]) -> Option<(&Self, &'a Value)> {
         path.iter()
             .try_fold((self, value), |(param, value), key| Some((param.child(value, key)?, &value[key])))
     }
@@ -231,6 +233,7 @@ impl Kind {
         }
         match (schema["format"].as_str(), schema["type"].get(0).unwrap_or(&schema["type"]).as_str()) {
             (Some("color"), _) => Self::Color,
+            (Some("expression"), _) => Self::Expression,
             (Some("value"), _) => Self::Value(value_forms(schema)),
             (Some("interval"), _) => Self::Interval(limits),
             (Some("spread"), _) => Self::Spread(limits),
