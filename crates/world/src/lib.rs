@@ -19,7 +19,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Probe, ProbeField, Scalar, Vec3, Word};
+use teem_compute::lane::{ErasedField, Float, HostLane, Lane, Mask, Probe, ProbeField, Scalar, Vec3, Word};
 use teem_compute::random::Stream;
 use teem_core::Origin;
 use teem_core::values::Values;
@@ -204,7 +204,10 @@ impl World {
                 world: self,
             });
             let (force, air) = (spec.prepare(&fine), spec.air(&coarse));
-            let coarse = if force.is_expression { force.clone() } else { spec.prepare(&coarse) };
+            let coarse = match &force.held {
+                Some(held) => PreparedForce { force: Force::Dynamic(held.clone()), ..force.clone() },
+                None => spec.prepare(&coarse),
+            };
             SceneForce { force, coarse, systems: spec.systems.clone(), air }
         };
         let custom =
@@ -268,7 +271,7 @@ impl World {
 
     /// Whether a force on that system is an expression, which may give a number that is not finite.
     pub fn has_expression_forces(&self) -> bool {
-        self.current_forces().any(|entry| entry.force.is_expression)
+        self.fine_forces.has_expression
     }
 
     /// The user's hold, if it is on the system that is being stepped.
@@ -302,9 +305,9 @@ impl World {
         self.colliders.values()
     }
 
-    /// The sum of the forces in m/s², for a system that holds it through a whole step.
+    /// The sum of the forces in m/s², for a system that holds it through a whole step, and where one was not finite.
     #[inline(always)]
-    pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
+    pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> (Vec3<L>, Mask<L>) {
         self.coarse_forces.acceleration(probe)
     }
 
@@ -326,7 +329,7 @@ impl World {
                 key: Word::splat(key),
                 born: time,
             };
-            let Vec3 { x, y, z } = forces.acceleration(probe);
+            let Vec3 { x, y, z } = forces.acceleration(probe).0;
             [x, y, z].map(to_f32).into()
         };
         (0..).zip(places).map(at).collect()

@@ -1,6 +1,6 @@
 //! The forces as a sail feels them: wind is moving air, which acts on its faces, and no pull of its own.
 
-use teem_compute::lane::{Lane, Probe, Vec3};
+use teem_compute::lane::{Lane, Mask, Probe, Vec3};
 
 use crate::World;
 use crate::forces::ActiveForces;
@@ -27,15 +27,15 @@ impl World {
 }
 
 impl Weather {
-    /// The acceleration from all forces but the winds, in m/s².
+    /// The acceleration from all forces but the winds, in m/s², and where one was not finite.
     #[inline(always)]
-    pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
+    pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> (Vec3<L>, Mask<L>) {
         self.calm.acceleration(probe)
     }
 
     /// The air's velocity, in m/s.
     #[inline(always)]
     pub fn wind<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        self.air.acceleration(Probe { velocity: Vec3::zero(), ..probe })
+        self.air.acceleration(Probe { velocity: Vec3::zero(), ..probe }).0
     }
 }

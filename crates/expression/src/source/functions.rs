@@ -93,30 +93,34 @@ pub(super) fn callees<'a>(scope: &'a Scope, arguments: usize) -> Vec<(&'a str, C
 }
 
 /// A remedy for a name that another language has, or that belongs to another place in a scene.
-pub(super) fn hint(name: &str) -> Option<&'static str> {
+pub(super) fn hint(name: &str, scope: &Scope) -> Option<&'static str> {
     Some(match name {
+        "die" if scope.can_die => "write `die();`",
         "die" => "only particles die, in `on_birth`, `on_step` or `on_contact`",
+        "life" => "only particles that have a `lifetime` have it, in their own statements",
         "neighbors" => "count them with `sum(1.0)`",
         "sum" | "mean" | "other" => {
             "neighbors are summed in `on_step`, or in a flock's `rule`, as in `sum(other.velocity)`"
         }
         "band" | "bass" | "mid" | "treble" | "loudness" | "beat" => {
-            "only a driver hears the scene's `sound`; let one drive an entry of `[values]`"
+            "it takes a `[sound]` table, and a driver; that can drive an entry of `[values]`"
         }
         "lerp" => "use `mix`",
         "frac" => "use `fract`",
-        "mod" | "fmod" => "use the operator `%`",
+        "mod" | "fmod" => "write `x - y * floor(x / y)`, or `x % y`, which keeps the sign of `x`",
         "rand" => "use `random()`",
         "speed" => "write `length(velocity)`",
         "t" => "use `time` or `age`",
+        "pi" => "write `PI`",
+        "elif" => "write `else if`",
         "x" | "y" | "z" => "write `position.x`, `position.y` or `position.z`",
         "and" | "or" | "not" => "write `&&`, `||` or `!`",
-        "float" | "int" | "float3" | "vector" => {
-            "begin with `let` or `var`; the types are `f32`, `i32` and `vec3f`"
-        }
+        "float" | "int" | "float3" | "vector" => DECLARE,
         "fn" | "struct" | "switch" | "array" | "discard" => {
             "an expression has `let`, `var`, `if` and loops, on numbers and vectors"
         }
         _ => return None,
     })
 }
+
+pub(super) const DECLARE: &str = "declare a name with `let` or `var`, as in `let up = vec3(0.0, 0.0, 1.0);`";

@@ -4,6 +4,7 @@
 //! reserved words, and each call must name a function that is on our list. Nothing else of WGSL can be reached.
 
 mod functions;
+mod slips;
 mod tokens;
 
 use std::f32::consts::{PI, TAU};
@@ -83,6 +84,7 @@ impl<'g> Module<'g> {
         // The depth of each open call whose arguments are wrapped in a conversion.
         let (mut wrapped, mut index) = (Vec::new(), 0);
         while let Some(token) = tokens[..end].get(index) {
+            slips::check(tokens, index, scope)?;
             let before = index.checked_sub(1).map(|index| tokens[index]);
             if before.is_some_and(|before| before.bytes().end < token.start) {
                 self.wgsl.push(' ');
@@ -135,6 +137,7 @@ impl<'g> Module<'g> {
             None => {
                 let known = callees.iter().map(|(known, _)| *known);
                 return Err(unknown(
+                    scope,
                     "function",
                     name.text,
                     name.bytes(),
@@ -209,7 +212,7 @@ impl<'g> Module<'g> {
                     "declare it with `let`, add it to `[values]`, or use one of `{}`",
                     own.join("`, `")
                 );
-                return Err(unknown("name", &name, bytes, all, &otherwise));
+                return Err(unknown(scope, "name", &name, bytes, all, &otherwise));
             }
         };
         self.variables.push((Variable::readable(&name, value), None));
@@ -233,26 +236,27 @@ impl<'g> Module<'g> {
     /// Words naga's error in terms of the text.
     fn explain(&self, error: &naga::front::wgsl::ParseError, text: &str) -> Fault {
         let bytes = error.labels().next().map_or(0..0, |(span, _)| self.bytes(span));
-        let plain = |words: &str| {
-            let words = words.replace(PREFIX, "").replace("dpdx", "sum").replace("dpdy", "mean");
-            let words = words.replace("{AbstractInt}", "integer").replace("{AbstractFloat}", "float");
-            words.lines().next().unwrap_or_default().trim_end_matches('.').to_owned()
+        let found = &text[bytes.clone()];
+        let cause = match error.message().split_once(", found") {
+            Some((expected, _)) if found.is_empty() => format!("{expected} at the end"),
+            Some((expected, _)) if expected.starts_with("expected") && !expected.contains("argument") => {
+                format!("{expected}, found `{found}`")
+            }
+            _ => error.message().lines().next().unwrap_or_default().trim_end_matches('.').to_owned(),
         };
-        let cause = plain(error.message());
+        let cause = cause.replace(PREFIX, "").replace("dpdx", "sum").replace("dpdy", "mean");
+        let cause = cause.replace("{AbstractInt}", "integer").replace("{AbstractFloat}", "float");
         // A statement that lacks its semicolon is noticed where the next line begins.
         let before = text[..bytes.start].trim_end();
         if cause.starts_with("expected `;`") && text[before.len()..bytes.start].contains('\n') {
             return Fault::new(before.len()..before.len(), "this statement lacks its `;`", "add it");
         }
-        let remedy = match error.notes().next() {
-            _ if cause.starts_with("expected") => {
-                "check the signs before this, and end each statement with `;`".into()
-            }
-            Some(note) if !note.contains("function") => plain(note),
-            _ => "check the types: `f32(i)` makes a float of an integer, and `vec3(x)` a vector of a number"
-                .into(),
-        };
-        Fault::new(bytes, cause, remedy)
+        let details = error.labels().map(|(_, label)| label).chain(error.notes());
+        Fault::new(
+            bytes,
+            cause,
+            slips::remedy(&details.fold(error.message().to_owned(), |all, detail| all + detail), found),
+        )
     }
 }
 
@@ -277,6 +281,7 @@ fn collider(function: Token, arguments: &[&Token], scope: &Scope) -> Result<Stri
 }
 
 fn unknown<'a>(
+    scope: &Scope,
     what: &str,
     name: &str,
     bytes: Range<usize>,
@@ -284,6 +289,6 @@ fn unknown<'a>(
     otherwise: &str,
 ) -> Fault {
     let guess = || nearest(name, known).map(|guess| format!("did you mean `{guess}`?"));
-    let remedy = hint(name).map(str::to_owned).or_else(guess).unwrap_or_else(|| otherwise.to_owned());
+    let remedy = hint(name, scope).map(str::to_owned).or_else(guess).unwrap_or_else(|| otherwise.to_owned());
     Fault::new(bytes, format!("there is no {what} `{name}` here"), remedy)
 }

@@ -110,6 +110,9 @@ fn measure(rest: &str) -> Result<(usize, bool), (usize, String, &'static str)> {
             Ok((run(|letter| letter.is_ascii_alphanumeric() || letter == '_'), true))
         }
         ('?', _) => Err((1, "there is no operator `?`".into(), "write `select(no, yes, condition)`")),
+        ('@', _) => {
+            Err((1, "`@` means nothing here".into(), "write a plain name, such as `position` or `velocity`"))
+        }
         ('#', _) => Err((
             1,
             "`#` means nothing here".into(),

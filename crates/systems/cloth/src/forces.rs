@@ -89,12 +89,14 @@ impl MapKernel for ExternalForces<'_> {
         let [vertex, constants] = inputs else { unreachable!() };
         let (position, weight, interval) =
             (vertex.get(POSITION), constants.get(WEIGHT), self.schedule.interval());
+        // A force that is held through the interval keeps a swing's energy only if it is taken halfway.
+        let (velocity, lag) = (vertex.get(VELOCITY), Float::param(interval / 2.0));
         let probe = Probe {
-            position: position + Vec3::param(self.center),
-            velocity: vertex.get(VELOCITY),
-            time: Float::param(self.time),
+            position: position + Vec3::param(self.center) + velocity * lag,
+            velocity,
+            time: Float::param(self.time) + lag,
             duration: Float::param(interval),
-            lag: Float::splat(0.0),
+            lag,
             key: id,
             born: Float::splat(0.0),
         };
@@ -118,10 +120,10 @@ impl MapKernel for ExternalForces<'_> {
             },
         );
         let in_hand = probe.velocity * Float::param(-SEWING_DRAG.min(1.0 / interval));
-        let sum =
-            Mask::param(self.is_being_sewn).select(in_hand, self.weather.acceleration(probe) + from_air);
+        let (from_forces, has_bad_force) = self.weather.acceleration(probe);
+        let sum = Mask::param(self.is_being_sewn).select(in_hand, from_forces + from_air);
         let is_pushed = weight.gt(0.0) & sum.length_squared().is_finite();
-        output.set_where(weight.gt(0.0) & !is_pushed, HAD_FAULT, Word::splat(1));
+        output.set_where(weight.gt(0.0) & (has_bad_force | !is_pushed), HAD_FAULT, Word::splat(1));
         let kick = sum.capped(Float::splat(MAX_ACCELERATION)) * Float::param(self.schedule.pass);
         output.set(KICK, is_pushed.select(kick, Vec3::zero()));
         output.set(OWN_WEIGHT, weight);

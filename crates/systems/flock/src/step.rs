@@ -232,7 +232,8 @@ impl FlockStep<'_> {
             key: agent.bird.id,
             born: Float::splat(0.0),
         };
-        let acceleration = self.dimensions.project(steering + self.world.acceleration(probe));
+        let (from_forces, has_bad_force) = self.world.acceleration(probe);
+        let acceleration = self.dimensions.project(steering + from_forces);
         let wanted = velocity + acceleration * step;
         // A force beyond the range of numbers is ignored, so that no bird is ever lost.
         let is_faulty = !wanted.length_squared().is_finite();
@@ -263,7 +264,7 @@ impl FlockStep<'_> {
             if let Some(wrap) = &self.wrap { wrap.inside(position) } else { position },
             velocity,
             course,
-            is_faulty,
+            is_faulty | has_bad_force,
         )
     }
 }

@@ -68,8 +68,12 @@ impl ParticlesSpec {
         teem_core::attributes::validate(&self.attributes)?;
         let attributes = self.attribute_fields();
         self.scripts().into_iter().try_for_each(|(key, occasion, script)| {
-            let compile =
-                |text: &str| scope(&Graph::default(), names, &attributes, occasion).statements(text);
+            let compile = |text: &str| {
+                let graph = Graph::default();
+                let mut scope = scope(&graph, names, &attributes, occasion);
+                scope.properties.retain(|property| property.name != "life" || self.lifetime.is_some());
+                scope.statements(text)
+            };
             script.map_or(Ok(()), |script| script.compile(compile)).map_err(|error| error.under(key))
         })
     }

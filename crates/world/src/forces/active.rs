@@ -12,6 +12,7 @@ use teem_compute::lane::{
 
 use super::attractor::Attractor;
 use super::drag::Drag;
+use super::expression::ExpressionField;
 use super::spiral;
 use super::uniform::Uniform;
 use crate::integrator::Decay;
@@ -25,6 +26,7 @@ pub(crate) enum Force {
     Attractor(Attractor),
     /// A spiral's angular velocity, in radians a second.
     Spiral(glam::Vec3),
+    Expression(Arc<ExpressionField>),
     /// Any other force, which is called through a pointer.
     Dynamic(Arc<dyn ErasedField>),
 }
@@ -46,8 +48,8 @@ pub(crate) struct PreparedForce {
     pub frequency: f32,
     /// See [`Prepare::is_noise`](super::Prepare::is_noise).
     pub is_noise: bool,
-    /// Whether it is an expression.
-    pub is_expression: bool,
+    /// For an expression, its law for a system that holds it through a whole step.
+    pub held: Option<Arc<dyn ErasedField>>,
     /// Whether it depends on the velocity in a way that the leapfrog method would get right only to first order.
     pub follows_velocity: bool,
     pub reads_age: bool,
@@ -62,7 +64,7 @@ impl From<Force> for PreparedForce {
             damping: 0.0,
             frequency: 0.0,
             is_noise: false,
-            is_expression: false,
+            held: None,
             follows_velocity: false,
             reads_age: false,
             reads_key: false,
@@ -123,6 +125,10 @@ pub(crate) struct ActiveForces {
     spirals: Vec<(glam::Vec3, Option<Region>)>,
     /// All other forces, with those that are noise first.
     pub fields: Vec<DynamicField>,
+    /// The expression among those, if it is all of them and has no region.
+    pub only_expression: Option<Arc<ExpressionField>>,
+    /// Whether any of them is an expression, which may give a number that is not finite.
+    pub has_expression: bool,
     /// How many of those are noise.
     pub noises: usize,
     /// The total damping of the forces that act everywhere, in 1/s.
@@ -153,10 +159,11 @@ impl ActiveForces {
             follows_velocity,
             reads_age,
             reads_key,
-            ..
+            held,
         } in forces.cloned()
         {
             active.follows_velocity |= follows_velocity;
+            active.has_expression |= held.is_some();
             active.reads_key |= reads_key;
             active.reads_age |= reads_age;
             active.frequency += frequency;
@@ -171,6 +178,7 @@ impl ActiveForces {
                 active.fields.push(field);
             }
         }
+        active.only_expression = active.only_expression.filter(|_| active.fields.len() == 1);
         active
     }
 
@@ -184,6 +192,10 @@ impl ActiveForces {
             (Force::Uniform(force), Some(_)) => return Some(Arc::new(force)),
             (Force::Drag(force), Some(_)) => return Some(Arc::new(force)),
             (Force::Attractor(force), Some(_)) => return Some(Arc::new(force)),
+            (Force::Expression(field), region) => {
+                self.only_expression = region.is_none().then(|| field.clone());
+                return Some(field);
+            }
             (Force::Dynamic(field), _) => return Some(field),
         }
         None
@@ -204,31 +216,37 @@ impl ActiveForces {
         self.spirals.iter().map(|(spin, _)| spin.length()).sum()
     }
 
-    /// The total acceleration in m/s². It is the mean over the probe's step, so that no damping overshoots.
+    /// The total acceleration in m/s². It is the mean over the probe's step, so that no damping overshoots. An expression
+    /// that is not finite is left out, and the mask tells where.
     #[inline(always)]
-    pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> Vec3<L> {
-        let (fields, damping) = fold_items(
+    pub fn acceleration<L: Lane>(&self, probe: Probe<L>) -> (Vec3<L>, Mask<L>) {
+        let (fields, damping, is_faulty) = fold_items(
             self.fields.len(),
-            (Vec3::zero(), Float::param(self.damping)),
+            (Vec3::zero(), Float::param(self.damping), Mask::splat(false)),
             #[inline(always)]
-            |(sum, damping), item| {
+            |(sum, damping, is_faulty), item| {
                 let (mut sample, entry) = (Sample { sum, damping, ..Sample::new(probe) }, &self.fields[item]);
                 entry.weigh(&mut sample, Mask::splat(true));
                 sample.add(
                     #[inline(always)]
                     |probe| entry.field.evaluate(probe),
                 );
-                (sample.sum, sample.damping)
+                if !self.has_expression {
+                    return (sample.sum, sample.damping, is_faulty);
+                }
+                let is_finite = sample.sum.length_squared().is_finite();
+                (is_finite.select(sample.sum, sum), sample.damping, is_faulty | !is_finite)
             },
         );
         let sum =
             self.attraction(probe.position) + self.with_linear_and_spirals(fields, probe, probe.duration);
-        when_set(
+        let mean = when_set(
             self.greatest_damping() > 0.0,
             sum,
             #[inline(always)]
             || sum * Decay::over(damping * probe.duration).mean,
-        )
+        );
+        (mean, is_faulty)
     }
 
     /// Folds over the attractors.

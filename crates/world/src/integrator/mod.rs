@@ -9,8 +9,10 @@
 mod method;
 
 use teem_compute::lane::{
-    Float, Lane, Mask, Probe, Sample, Vec3, Word, any_in_batch, out_of_line, repeat_batch, when, when_set,
+    Float, HostLane, Lane, Mask, Probe, Sample, Vec3, Word, any_in_batch, out_of_line, repeat_batch, when,
+    when_set,
 };
+use teem_expression::BATCH;
 
 use crate::World;
 use crate::forces::add_fields;
@@ -135,32 +137,57 @@ impl World {
     /// What [`integrate`](Self::integrate) comes to over a whole step in a world that [is smooth](Self::is_smooth), where
     /// there is no progress to keep. Only the `active` elements' kicks mean anything.
     #[inline(always)]
-    pub fn leapfrog<L: Lane>(
+    pub fn leapfrog<L: HostLane>(
         &self,
         batch: &mut Integration<L>,
         count: usize,
         start: impl Fn(usize) -> Probe<L>,
         active: impl Fn(usize) -> Mask<L>,
     ) {
-        let forces = &self.fine_forces;
+        let (forces, Integration { samples, kicks, .. }) = (&self.fine_forces, batch);
+        if kicks.len() != count {
+            kicks.resize(count, Kick { to_mean: Vec3::zero(), to_end: Vec3::zero() });
+        }
+        // An expression copies what it needs of the probes, so by itself it needs no samples.
+        if let Some(expression) = forces.only_expression.as_ref().filter(|_| count * L::WIDTH <= BATCH) {
+            let results = expression.run(
+                count,
+                #[inline(always)]
+                |index| halfway(start(index)),
+            );
+            return self.whole_kicks(kicks, start, Some(results.vectors()));
+        }
         if !forces.fields.is_empty() {
             fill(
-                &mut batch.samples,
+                samples,
                 count,
                 #[inline(always)]
                 |index| Sample::new(halfway(start(index))),
             );
-            add_fields(&forces.fields, &mut batch.samples, active);
+            add_fields(&forces.fields, samples, active);
         }
-        let [to_mean, to_end] = [self.dt * self.decay[0], self.dt * self.decay[1]];
-        if batch.kicks.len() != count {
-            batch.kicks.resize(count, Kick { to_mean: Vec3::zero(), to_end: Vec3::zero() });
-        }
-        for (index, kick) in batch.kicks.iter_mut().enumerate() {
+        let from_fields = (!forces.fields.is_empty()).then_some(
+            #[inline(always)]
+            |index: usize| samples[index].sum,
+        );
+        self.whole_kicks(kicks, start, from_fields);
+    }
+
+    /// The kicks of a whole leapfrog step, given the acceleration from the fields if there are any.
+    #[inline(always)]
+    fn whole_kicks<L: Lane>(
+        &self,
+        kicks: &mut [Kick<L>],
+        start: impl Fn(usize) -> Probe<L>,
+        from_fields: Option<impl Fn(usize) -> Vec3<L>>,
+    ) {
+        let (forces, [to_mean, to_end]) =
+            (&self.fine_forces, [self.dt * self.decay[0], self.dt * self.decay[1]]);
+        for (index, kick) in kicks.iter_mut().enumerate() {
             let Probe { position, velocity, .. } = halfway(start(index));
             let mut acceleration = forces.attraction(position) + forces.linear(velocity);
-            if !forces.fields.is_empty() {
-                acceleration = acceleration + batch.samples[index].sum;
+            if let Some(from_fields) = &from_fields {
+                acceleration = acceleration + from_fields(index);
             }
             *kick = Kick {
                 to_mean: acceleration * Float::param(to_mean),

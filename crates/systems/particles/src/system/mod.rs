@@ -403,7 +403,7 @@ impl System<World> for Particles {
         let of_files: Vec<_> = surfaces.flat_map(AnimatedSurface::warnings).cloned().collect();
         self.pool.stats().map(move |stats| {
             let full = format!("the pool of {capacity} was full, so some particles were not born; raise `capacity`");
-            let lost = "some particles flew beyond the range of numbers and were removed; weaken the forces or shorten `dt`, and in an expression look for a division by zero or the root of a negative number";
+            let lost = "some particles went beyond the range of numbers and were removed; weaken the forces or shorten `dt`, or look in an expression for a division by zero or the root of a negative number";
             let warnings = [stats.overflowed.then_some(full), stats.lost_some.then(|| lost.to_owned())];
             Report { count: stats.alive, warnings: warnings.into_iter().flatten().chain(of_files).collect(), ..Report::default() }
         })

@@ -67,7 +67,7 @@ fn a_ring_is_refused_and_a_number_that_is_not_finite_is_reported() {
     let ring =
         refusal(&["values = { a = 0, b = 0 }", &driver("a", "values.a", "b"), &driver("b", "values.b", "a")]);
     assert_eq!(ring.key().unwrap(), "drivers.a.expression");
-    assert!(refusal(&[DOT, &driver("a", "particles.dot.radius", "bass")]).to_string().contains("`sound`"));
+    assert!(refusal(&[DOT, &driver("a", "particles.dot.radius", "bass")]).to_string().contains("`[sound]`"));
     assert_eq!(refusal(&[DOT, &driver("a", "particles.dot.sprite", "1.0")]).key().unwrap(), "drivers.a.path");
 
     let mut simulation =

@@ -69,6 +69,57 @@ fn a_force_that_follows_the_velocity_keeps_its_closed_form() {
 }
 
 #[test]
+fn a_soft_wall_gives_back_what_it_takes_and_a_fast_start_is_followed() {
+    for stiffness in [3e3, 5e4] {
+        let wall = force(&format!("vec3(0, 0, -9.81 + {stiffness:?} * max(0.0, -position.z))"));
+        let mut simulation =
+            start(&scene(&[&wall, "particles.dot.emitter = { position = [0, 0, 1], burst = 1 }"]), cpu());
+        let heights =
+            (540..600).map(|step| elements_at(&mut simulation, f64::from(step) / 60.0)[0].position[2]);
+        assert_near(heights.fold(0.0, f64::max), 1.0, 0.1);
+    }
+    let shot = [
+        &force("-3.0 * length(velocity) * velocity"),
+        "particles.dot.emitter = { velocity = [60, 0, 0], burst = 1 }",
+    ];
+    assert_near(
+        elements_at(&mut start(&scene(&shot), cpu()), 2.0)[0].position[0],
+        361.0_f64.ln() / 3.0,
+        0.002,
+    );
+}
+
+#[test]
+fn nothing_grows_in_a_system_that_takes_no_substeps() {
+    let sheet = "cloth.sheet.grid = [4, 4]";
+    let bird =
+        "flock.bird = { count = 1, size = [1e-3, 1e-3, 1e-3], boundary = 'open', speed_limits = [0, 1e3] }";
+    for (acceleration, fastest) in [
+        ("cross(velocity, vec3(0, 0, 20)) + vec3(1, 0, 0)", 0.1),
+        ("vec3(0, 0, 5e3 * (0.1 - position.z))", 7.1),
+    ] {
+        for mut simulation in on_both(&scene(&[&force(acceleration), sheet])) {
+            let end = if simulation.backend() == teem::Backend::Cpu { 10.0 } else { 1.0 };
+            assert!(
+                velocity(&elements_at(&mut simulation, end)[0]).length() < 1.02 * fastest,
+                "{acceleration}"
+            );
+        }
+    }
+    let turned =
+        elements_at(&mut start(&scene(&[&force("cross(velocity, vec3(0, 0, 90))"), bird]), cpu()), 3.0)[0];
+    assert_near(velocity(&turned).length(), 500.0, 10.0);
+    let held = elements_at(&mut start(&scene(&[&force("-1e6 * position"), bird]), cpu()), 3.0)[0];
+    assert!(position(&held).length() < 10.0 && velocity(&held).length() < 999.0, "{held:?}");
+}
+
+#[test]
+fn a_force_that_is_not_finite_leaves_the_others_at_work() {
+    let lines = [GRAVITY, &force("vec3(sqrt(-1.0 - time))"), "cloth.sheet.grid = [4, 4]"];
+    assert_near(elements_at(&mut start(&scene(&lines), cpu()), 1.0)[0].velocity[2].into(), -9.81, 1e-3);
+}
+
+#[test]
 fn it_reads_each_ones_age_and_id_and_the_time() {
     let lines = [
         &force("vec3(6.0 * age, f32(id % 3), 2.0 * time)"),

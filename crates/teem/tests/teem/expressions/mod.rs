@@ -69,6 +69,8 @@ fn names_and_sizes_that_cannot_work_are_refused() {
             "depend on another",
         ),
         (dots("on_birth = 'radius = sum(1.0);'"), "particles.dots.on_birth", "`on_step`"),
+        (dots("on_step = 'let color = vec3(1.0);'"), "particles.dots.on_step", "leave out `let`"),
+        (dots("on_step = 'opacity = life;'"), "particles.dots.on_step", "`lifetime`"),
         (dots("on_step = 'age = 0.0;'"), "particles.dots.on_step", "only be read"),
         (
             dots("palette = { by = 'attribute', attribute = 'heat' }"),
