@@ -39,7 +39,7 @@ const BEST_MOMENTS: &[(&str, &str)] = &[
     ("fireflies", "14.8"),
     ("cape", "2"),
     ("flag", "4.2"),
-    ("curtain", "3"),
+    ("curtain", "2.8"),
     ("plaza", "4"),
     ("ten-ball", "0"),
     ("break", "1.5"),
