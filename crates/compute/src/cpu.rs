@@ -42,10 +42,21 @@ impl Simd {
         Self::NAMES.into_iter().map(|(level, _)| level).filter(|level| simd::is_supported(*level)).collect()
     }
 
-    /// Runs a task on this thread with these instructions.
+    /// Runs a task on this thread with these instructions, on the very lane that they name.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn run_on_lane<T: Task>(self, task: T) -> T::Output {
+        simd::run(self, task)
+    }
+
+    /// Runs a task that works on any lane. WebAssembly that has SIMD always uses that, which spares its download a
+    /// scalar copy of every kernel.
     #[doc(hidden)]
     #[inline(always)]
     pub fn run<T: Task>(self, task: T) -> T::Output {
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        return simd::run_on_wasm(task);
+        #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
         simd::run(self, task)
     }
 }

@@ -16,7 +16,7 @@ pub trait Reflect: Sized + 'static {
         None
     }
 
-    /// Reads it, unless it is a table, text or a count, which are only ever read with the whole scene.
+    /// Reads it, unless it is a table or text, which are only ever read with the whole scene.
     fn from_value(_value: &Value) -> Option<Self> {
         None
     }
@@ -54,13 +54,18 @@ pub fn assign(root: &mut impl Reflect, path: &[String], value: &Value) -> bool {
 }
 
 impl Reflect for String {}
-impl Reflect for u32 {}
 impl Reflect for u64 {}
 impl Reflect for Value {}
 
 impl Reflect for bool {
     fn from_value(value: &Value) -> Option<Self> {
         value.as_bool()
+    }
+}
+
+impl Reflect for u32 {
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_u64()?.try_into().ok()
     }
 }
 

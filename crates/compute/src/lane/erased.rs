@@ -96,7 +96,7 @@ pub trait ErasedField: Send + Sync {
 
 impl<F: ProbeField> ErasedField for F {
     fn on_host(&self, simd: Simd, samples: &mut dyn Any) {
-        simd.run(Evaluation { field: self, samples });
+        simd.run_on_lane(Evaluation { field: self, samples });
     }
 
     #[cfg(feature = "gpu")]

@@ -70,6 +70,13 @@ levels! {
     all(target_arch = "wasm32", target_feature = "simd128") => fearless_simd::WasmSimd128: Wasm, as_wasm_simd128, Vector<Self>;
 }
 
+/// Like [`run`], where the instructions are part of the target.
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+#[inline(never)]
+pub(crate) fn run_on_wasm<T: Task>(task: T) -> T::Output {
+    task.run::<Vector<fearless_simd::WasmSimd128>>()
+}
+
 /// Makes the compiler align the calling function's frame. It otherwise spills vectors across cache lines.
 #[inline(always)]
 fn align_stack() {

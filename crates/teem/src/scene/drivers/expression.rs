@@ -53,6 +53,7 @@ struct Compiled {
 enum Target {
     Switch,
     Number(Limits),
+    Count(Limits),
     /// Both ends of a range.
     Interval(Limits),
     Color,
@@ -65,6 +66,7 @@ impl Target {
         Some(match &param.kind {
             Kind::Switch => Self::Switch,
             Kind::Number(limits) => Self::Number(*limits),
+            Kind::Count(limits) => Self::Count(*limits),
             Kind::Interval(limits) => Self::Interval(*limits),
             Kind::Color => Self::Color,
             Kind::List { item, len, .. } => match (&item.kind, len.or(written.as_array().map(Vec::len))?) {
@@ -78,7 +80,7 @@ impl Target {
     fn result(self) -> (expression::Kind, usize) {
         match self {
             Self::Switch => (expression::Kind::Truth, 1),
-            Self::Number(_) | Self::Interval(_) => (expression::Kind::Float, 1),
+            Self::Number(_) | Self::Count(_) | Self::Interval(_) => (expression::Kind::Float, 1),
             Self::Color => (expression::Kind::Float, 3),
             Self::List(_, len) => (expression::Kind::Float, len),
         }
@@ -90,6 +92,7 @@ impl Target {
         match self {
             Self::Switch => (words[0] != 0).into(),
             Self::Number(limits) => limits.nearest(f32::from_bits(words[0])).into(),
+            Self::Count(limits) => (limits.nearest(f32::from_bits(words[0])).round() as u64).into(),
             Self::Interval(limits) => [limits.nearest(f32::from_bits(words[0])); 2].into(),
             Self::Color => numbers.map(Color::encode).collect(),
             Self::List(limits, _) => numbers.map(|number| limits.nearest(number)).collect(),

@@ -150,7 +150,10 @@ pub(super) fn find(path: &str, scene: &Value) -> Result<(Vec<String>, &'static P
         value = &value[key];
     }
     let can_step = matches!(param.kind, Kind::Switch | Kind::Choice(_));
-    if is_fixed || param.structural || !(can_step || can_blend(&param.kind)) {
+    if is_fixed
+        || param.structural
+        || !(can_step || matches!(param.kind, Kind::Count(_)) || can_blend(&param.kind))
+    {
         let remedy =
             "drive a number, a color, a list, a switch or a choice that may change while the scene runs";
         return Err(Error::input(format!("`{path}` cannot be driven"), remedy));
@@ -165,13 +168,16 @@ fn can_blend(kind: &Kind) -> bool {
     }
 }
 
-/// Numbers are blended, and anything else is `from`.
+/// Numbers are blended, counts to the nearest, and anything else is `from`.
 fn interpolate(from: &Value, to: &Value, share: f64, result: &mut Value) {
     match (from, to, result, from.as_f64().zip(to.as_f64())) {
         (Value::Array(from), Value::Array(to), Value::Array(results), _) => {
             for ((from, to), result) in from.iter().zip(to).zip(results) {
                 interpolate(from, to, share, result);
             }
+        }
+        (count, _, result, Some((from, to))) if count.is_u64() => {
+            *result = ((from + (to - from) * share).round() as u64).into();
         }
         (_, _, result, Some((from, to))) => *result = (from + (to - from) * share).into(),
         (_, _, result, None) if result != from => *result = from.clone(),

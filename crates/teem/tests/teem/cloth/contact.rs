@@ -227,7 +227,9 @@ fn a_cloth_comes_to_rest_on_a_ball() {
         let sheet = cloth(&format!("grid = [{side}, {side}], air.density = 1.2"));
         let mut simulation = start(&scene(&[GRAVITY, ball, &sheet]), cpu());
         let top = places(&mut simulation, 6.0)[side / 2 * (side + 1)];
-        assert_near(top.distance(-0.3 * DVec3::Z), 0.253, 0.002);
+        // The top cell is flat, and its middle lies from half the thickness to all of it above the ball.
+        let half_diagonal = 0.5_f64.sqrt() / (side - 1) as f64;
+        assert_near(top.distance(-0.3 * DVec3::Z), half_diagonal.hypot(0.2515), 0.001);
         assert!(speed(&mut simulation) < 0.02, "{} with {side}", speed(&mut simulation));
     }
 }

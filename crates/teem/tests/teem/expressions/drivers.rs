@@ -48,6 +48,16 @@ fn they_move_a_collider_and_throw_a_switch() {
 }
 
 #[test]
+fn a_whole_number_is_driven_to_the_nearest() {
+    let path = "particles.dots.emitter.burst";
+    let keyframes = format!("drivers.more = {{ path = '{path}', times = [0, 4], values = [0, 10] }}");
+    for driver in [keyframes, driver("more", path, "2.5 * time")] {
+        let bursts = scene(&["particles.dots.emitter = { start = 0.5, burst_interval = 1 }", &driver]);
+        assert_eq!(elements_at(&mut start(&bursts, cpu()), 4.0).len(), 1 + 4 + 6 + 9);
+    }
+}
+
+#[test]
 fn they_hear_what_a_sound_driver_hears() {
     let radii = |driver: &str| {
         let mut simulation = start(&scene(&["sound = {}", DOT, driver]), cpu());

@@ -110,7 +110,7 @@ impl Results<'_> {
 /// It takes a whole batch of samples at once, where other fields take a vector at a time.
 impl ErasedField for ExpressionField {
     fn on_host(&self, simd: Simd, samples: &mut dyn Any) {
-        simd.run(Evaluation { field: self, samples });
+        simd.run_on_lane(Evaluation { field: self, samples });
     }
 
     #[cfg(feature = "gpu")]
