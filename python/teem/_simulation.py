@@ -44,7 +44,9 @@ def _joined(tables: list[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
     columns = dict.fromkeys(column for table in tables for column in table)
     blanks = [np.full(len(table["id"]), np.nan, np.float32) for table in tables]
     return {
-        column: np.concatenate([table.get(column, blank) for table, blank in zip(tables, blanks, strict=True)])
+        column: np.concatenate(
+            [table.get(column, blank) for table, blank in zip(tables, blanks, strict=True)]
+        )
         for column in columns
     }
 
@@ -229,9 +231,9 @@ class System:
         table = {"time": np.full(count, self._simulation.time), "system": np.full(count, self.name, object)}
         for array, columns in _COLUMNS.items():
             table.update(zip(columns, self._array(array).reshape(count, len(columns)).T.copy(), strict=True))
-        for name, array in self.attributes.items():
-            parts = [name] if array.ndim == 1 else [f"{name}_{axis}" for axis in "xyzw"[: array.shape[1]]]
-            table.update(zip(parts, array.reshape(count, len(parts)).T.copy(), strict=True))
+        for name, values in self.attributes.items():
+            parts = [name] if values.ndim == 1 else [f"{name}_{axis}" for axis in "xyzw"[: values.shape[1]]]
+            table.update(zip(parts, values.reshape(count, len(parts)).T.copy(), strict=True))
         return table
 
     def set(self, column: str, ids: ArrayLike, values: ArrayLike) -> None:

@@ -234,7 +234,11 @@ print(run(100_000) - small)
 
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])
 def test_any_column_is_set_and_any_element_removed(backend):
-    dots = {"emitter": {"burst": 3}, "attributes": {"heat": 1.0, "home": [0, 0, 0]}, "on_step": "heat *= 2.0;"}
+    dots = {
+        "emitter": {"burst": 3},
+        "attributes": {"heat": 1.0, "home": [0, 0, 0]},
+        "on_step": "heat *= 2.0;",
+    }
     scene = teem.Scene({"particles": {"dots": dots}, "flock": {"birds": {"count": 4}}})
     simulation = teem.Simulation(scene, backend=backend)
     dots, birds = simulation["dots"], simulation["birds"]

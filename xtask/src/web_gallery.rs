@@ -8,7 +8,7 @@ use std::process::Command;
 use crate::{Result, shell};
 
 /// In pixels.
-const CARD_WIDTH: u32 = 560;
+const CARD_WIDTH: u32 = 480;
 const BANNER_WIDTH: u32 = 1280;
 
 struct Card {
@@ -22,15 +22,15 @@ struct Card {
 pub fn write(site: &Path) -> Result<String> {
     let (cards, pictures) = (cards()?, site.join("pictures"));
     fs::create_dir(&pictures)?;
-    shrink("waterfall", BANNER_WIDTH, &pictures.join("banner.webp"))?;
+    shrink("waterfall", BANNER_WIDTH, &pictures.join("banner.avif"))?;
     let mut html = String::new();
     for Card { name, description, systems } in cards {
-        shrink(&name, CARD_WIDTH, &pictures.join(format!("{name}.webp")))?;
+        shrink(&name, CARD_WIDTH, &pictures.join(format!("{name}.avif")))?;
         let (description, systems) =
             (description.replace('&', "&amp;").replace('<', "&lt;"), systems.join(" · "));
         writeln!(
             html,
-            "<a class=\"card\" href=\"#scene={name}\"><img src=\"pictures/{name}.webp\" alt=\"\" loading=\"lazy\">\
+            "<a class=\"card\" href=\"#scene={name}\"><img src=\"pictures/{name}.avif\" alt=\"\" loading=\"lazy\">\
              <small>{systems}</small><h3>{name}</h3><p>{description}</p></a>"
         )?;
     }
@@ -63,7 +63,7 @@ fn system_kinds() -> Result<Vec<String>> {
     Ok(entries.filter_map(|line| Some(line.split_once(": ")?.0.trim().to_owned())).collect())
 }
 
-/// Writes a picture of the docs at this width, as WebP, which takes a third less than JPEG.
+/// Writes a picture of the docs at this width, as AVIF, which takes half of what JPEG does.
 pub fn shrink(name: &str, width: u32, to: &Path) -> Result {
     let picture = format!("docs/images/{name}.jpg");
     if !Path::new(&picture).is_file() {
@@ -71,8 +71,8 @@ pub fn shrink(name: &str, width: u32, to: &Path) -> Result {
     }
     let mut convert = Command::new("ffmpeg");
     convert.args("-nostdin -loglevel error -i".split(' ')).arg(picture);
-    convert.args(
-        format!("-vf scale={width}:-2:flags=lanczos -q:v 64 -compression_level 6 -bitexact").split(' '),
-    );
+    convert.arg("-vf").arg(format!("scale={width}:-2:flags=lanczos"));
+    convert
+        .args("-c:v libaom-av1 -still-picture 1 -crf 37 -cpu-used 4 -pix_fmt yuv420p -bitexact".split(' '));
     shell::read(convert.arg(to)).map(drop)
 }

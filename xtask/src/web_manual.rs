@@ -79,7 +79,7 @@ fn link_target(link: &str) -> String {
 /// A scene's picture is the gallery's. Any other is put beside the pages.
 fn picture(link: &str, site: &Path) -> Result<String> {
     let source = link.rsplit('/').next().unwrap_or(link);
-    let name = source.replace(".jpg", ".webp");
+    let name = source.replace(".jpg", ".avif");
     if site.join("pictures").join(&name).exists() {
         return Ok(format!("../pictures/{name}"));
     }

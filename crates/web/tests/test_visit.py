@@ -117,7 +117,7 @@ def test_a_browser_without_webgpu_is_told_the_truth(visitor: Visitor) -> None:
     visitor.wait_until(lambda: visitor.view() == "unsupported")
     said = visitor.page.inner_text("#unsupported")
     assert all(part in said for part in ["waterfall", "turned off", promise, "CPU needs WebGPU too"])
-    assert visitor.page.is_visible("#unsupported img[src$='waterfall.webp']")
+    assert visitor.page.is_visible("#unsupported img[src$='waterfall.avif']")
 
     visitor.go("#scene=waterfal")
     assert "no scene “waterfal”" in visitor.page.inner_text("#problem")

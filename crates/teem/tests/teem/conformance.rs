@@ -124,7 +124,8 @@ fn a_step_on_the_gpu_agrees_with_the_cpu() {
                         position(a).distance(position(b)) < 1e-4 && velocity(a).distance(velocity(b)) < 1e-3
                     })
                 });
-                assert!(agreeing.count() as f64 >= 0.999 * expected.len().max(actual.len()) as f64, "{name}");
+                let (agreeing, all) = (agreeing.count(), expected.len().max(actual.len()));
+                assert!(agreeing as f64 >= 0.999 * all as f64, "{name}: {agreeing} of {all}");
             }
         }
     }

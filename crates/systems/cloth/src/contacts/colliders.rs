@@ -20,6 +20,7 @@ use crate::state::{
 };
 
 /// A gap within this many meters of zero is rounding, and counts as none. A vertex that hopped over it would slip.
+/// A gap counts in full from twice this on, and in part between, since a jump would set the backends apart.
 const ROUNDING: f32 = 1e-5;
 
 /// The gap of a vertex that meets no plane, in meters. Its negative is the `SOLID_GAP` of one that is trapped.
@@ -102,7 +103,8 @@ impl MapKernel for FindPlanes<'_> {
             (row.into_inner(), constants.get(WEIGHT).gt(0.0), velocity * duration);
         for plane in Plane::BOTH {
             let Barrier { normal, gap, velocity, .. } = plane.load(output);
-            let gap = is_free.select(gap.abs().gt(ROUNDING).keep(gap), Float::splat(FAR));
+            let counted = ((gap.abs() - ROUNDING) * 2.0).max(0.0);
+            let gap = is_free.select(gap.min(counted).max(-counted), Float::splat(FAR));
             output.set(plane.gap(), gap);
             expected =
                 expected - normal * ((expected - velocity * duration).dot(normal) + gap.max(0.0)).min(0.0);
