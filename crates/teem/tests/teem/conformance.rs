@@ -103,6 +103,27 @@ fn the_gpu_repeats_itself() {
     }
 }
 
+/// Takes a step on both backends from the CPU's state. For each system it returns its name, how many of its elements agree
+/// within 0.1 mm and 1 mm/s, and how many there are.
+fn step_on_both(on_cpu: &mut Simulation, on_gpu: &mut Simulation) -> Vec<(String, usize, usize)> {
+    on_gpu.restore(&on_cpu.snapshot().wait().unwrap()).unwrap();
+    on_cpu.step(1).unwrap();
+    on_gpu.step(1).unwrap();
+    let names = Vec::from_iter(on_cpu.systems().map(str::to_owned));
+    Vec::from_iter(names.into_iter().map(|name| {
+        let [expected, actual] =
+            [&mut *on_cpu, &mut *on_gpu].map(|simulation| simulation.elements(&name).wait().unwrap());
+        let actual: std::collections::HashMap<_, _> =
+            actual.iter().map(|element| (element.id, element)).collect();
+        let agreeing = expected.iter().filter(|a| {
+            actual.get(&a.id).is_some_and(|b| {
+                position(a).distance(position(b)) < 1e-4 && velocity(a).distance(velocity(b)) < 1e-3
+            })
+        });
+        (name, agreeing.count(), expected.len().max(actual.len()))
+    }))
+}
+
 /// The promised tolerance: from one state, a step leaves 99.9 % of the elements within 0.1 mm and
 /// 1 mm/s. The others are those that rounding puts on the other side of a contact or a radius.
 #[test]
@@ -111,24 +132,25 @@ fn a_step_on_the_gpu_agrees_with_the_cpu() {
         let [mut on_cpu, mut on_gpu] = on_both(&scene);
         for _ in 0..3 {
             on_cpu.step(50).unwrap();
-            on_gpu.restore(&on_cpu.snapshot().wait().unwrap()).unwrap();
-            on_cpu.step(1).unwrap();
-            on_gpu.step(1).unwrap();
-            for name in on_cpu.systems().map(str::to_owned).collect::<Vec<_>>() {
-                let [expected, actual] =
-                    [&mut on_cpu, &mut on_gpu].map(|simulation| simulation.elements(&name).wait().unwrap());
-                let actual: std::collections::HashMap<_, _> =
-                    actual.iter().map(|element| (element.id, element)).collect();
-                let agreeing = expected.iter().filter(|a| {
-                    actual.get(&a.id).is_some_and(|b| {
-                        position(a).distance(position(b)) < 1e-4 && velocity(a).distance(velocity(b)) < 1e-3
-                    })
-                });
-                let (agreeing, all) = (agreeing.count(), expected.len().max(actual.len()));
+            for (name, agreeing, all) in step_on_both(&mut on_cpu, &mut on_gpu) {
                 assert!(agreeing as f64 >= 0.999 * all as f64, "{name}: {agreeing} of {all}");
             }
         }
     }
+}
+
+/// In a cloth, one contact that rounding switches pulls its neighbors along. On a walking figure that takes a few steps
+/// in a hundred past the tolerance, which the three steps above can miss. This bounds the share over a whole stride.
+#[test]
+#[ignore = "slow"]
+fn garments_agree_on_both_backends_over_a_stride() {
+    let scene = small_gallery().find(|scene| scene.spec().systems.cloth.contains_key("cape")).unwrap();
+    let [mut on_cpu, mut on_gpu] = on_both(&scene);
+    on_cpu.step(30).unwrap();
+    let counts = Vec::from_iter((0..100).flat_map(|_| step_on_both(&mut on_cpu, &mut on_gpu)));
+    let (agreeing, all) = counts.iter().fold((0, 0), |sum, count| (sum.0 + count.1, sum.1 + count.2));
+    println!("{:?}", Vec::from_iter(counts.iter().filter(|count| count.1 < count.2)));
+    assert!(agreeing as f64 >= 0.999 * all as f64, "{agreeing} of {all}");
 }
 
 #[test]

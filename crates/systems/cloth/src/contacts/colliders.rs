@@ -20,7 +20,7 @@ use crate::state::{
 };
 
 /// A gap within this many meters of zero is rounding, and counts as none. A vertex that hopped over it would slip.
-/// A gap counts in full from twice this on, and in part between, since a jump would set the backends apart.
+/// A gap counts in full from three times this on, and in part between, since a jump or a steep rise magnifies rounding.
 const ROUNDING: f32 = 1e-5;
 
 /// The gap of a vertex that meets no plane, in meters. Its negative is the `SOLID_GAP` of one that is trapped.
@@ -103,7 +103,7 @@ impl MapKernel for FindPlanes<'_> {
             (row.into_inner(), constants.get(WEIGHT).gt(0.0), velocity * duration);
         for plane in Plane::BOTH {
             let Barrier { normal, gap, velocity, .. } = plane.load(output);
-            let counted = ((gap.abs() - ROUNDING) * 2.0).max(0.0);
+            let counted = ((gap.abs() - ROUNDING) * 1.5).max(0.0);
             let gap = is_free.select(gap.min(counted).max(-counted), Float::splat(FAR));
             output.set(plane.gap(), gap);
             expected =
