@@ -109,7 +109,8 @@ def test_attributes_are_in_every_format():
     pd.testing.assert_frame_equal(pq.read_table("a.parquet").to_pandas(), rows, check_dtype=False)
     last = rows[(rows.frame == 2) & (rows.system == "dots")]
     close(last.heat, last.age)
-    homes = np.outer(last.id, [1, 2, 3])
+    # The last is born as the frame is taken, so no step has set its attributes.
+    homes = np.outer(last.id * (last.age > 0), [1, 2, 3])
     close(last[["home_x", "home_y", "home_z"]], homes)
     *_, data = (data for _, name, data in read_collection("a.pvd") if name == "dots")
     close(vtk_to_numpy(data.GetPointData().GetArray("home")), homes)

@@ -217,7 +217,7 @@ pub fn value_kinds(keys: &[String]) -> Vec<(&'static str, &'static str, Value)> 
         ("Pair of numbers", "pair", json!([0, 0])),
         ("Vector", "offset", json!([0, 0, 0])),
         ("Four numbers", "quad", json!([0, 0, 0, 0])),
-        ("Color", "tint", json!("#ffb03a")),
+        ("Color", "paint", json!("#ffb03a")),
         ("Gradient", "ramp", json!(["#ffc845", "#d638c4", "#1266c4"])),
         ("Curve", "swell", json!({ "curve": [0, 1, 0] })),
     ];

@@ -115,6 +115,22 @@ fn values_are_added_moved_renamed_and_removed() {
 }
 
 #[test]
+fn every_kind_of_attribute_is_added_under_a_name_that_is_free() {
+    let kinds = [
+        ("Number", "amount"),
+        ("Pair of numbers", "pair"),
+        ("Vector", "offset"),
+        ("Four numbers", "quad"),
+        ("Color", "paint"),
+    ];
+    for (kind, name) in kinds {
+        let mut user = User::with(RAIN);
+        user.choose(&["Add to particles.rain.attributes", kind]);
+        assert!(user.toml().contains(&format!("{name} = ")), "{}", user.toml());
+    }
+}
+
+#[test]
 fn particles_get_an_attribute_and_statements_of_their_own() {
     let mut user = User::with(RAIN);
     user.choose(&["Add to particles.rain.attributes", "Number"]);
