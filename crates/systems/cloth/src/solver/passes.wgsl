@@ -7,7 +7,9 @@ var<private> stage: u32;
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(local_invocation_index) invocation: u32) {
     first = invocation;
-    for (stage = 0u; stage < control[0]; stage++) {
+    // The counter is local, since WGSL takes a private variable to be non-uniform and then forbids the barrier.
+    for (var number = 0u; number < control[0]; number++) {
+        stage = number;
         kernel();
         storageBarrier();
     }
