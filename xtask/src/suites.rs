@@ -36,10 +36,11 @@ fn prepare() -> Result {
 }
 
 fn run_tests(runner: &str, filter: &str) -> Result {
-    let has_shared = Path::new(SHARED).is_dir();
-    let shared = if has_shared { "--test shared" } else { "" };
-    run(&mut cargo(&format!("{runner} --workspace --no-fail-fast --tests {shared} {filter}")))?;
-    if !has_shared {
+    run(&mut cargo(&format!("{runner} --workspace --no-fail-fast --tests {filter}")))?;
+    if Path::new(SHARED).is_dir() {
+        // Beside `--tests`, cargo ignores `--test`.
+        run(&mut cargo(&format!("{runner} --workspace --no-fail-fast --test shared {filter}")))?;
+    } else {
         eprintln!("Left out: the `shared` suite, which reads other people's files from {SHARED}.");
     }
     Ok(())
